@@ -1,0 +1,16 @@
+package dev.antiphon.media;
+
+/// Turns each route of audio into a `transcript` text channel with the same id, whose EOS makes the
+/// text final. Silence gives an empty transcript, not an error.
+public interface Recognizer extends Transformer {
+
+  /// Whether it gives text while audio still arrives. If not, it is handed whole utterances.
+  default boolean streams() {
+    return false;
+  }
+
+  /// This recogniser set to an ISO 639-1 language, or itself if it has no such choice.
+  default Recognizer withLanguage(String language) {
+    return this;
+  }
+}

@@ -1,0 +1,110 @@
+package dev.antiphon.media;
+
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/// The lifetime of some work: closing it interrupts its threads and releases what they block on.
+///
+/// Any thread may call any method, and none of them blocks except [#awaitEnd].
+public final class Scope implements AutoCloseable {
+  private static final System.Logger LOG = System.getLogger(Scope.class.getName());
+
+  private final @Nullable Scope parent;
+  private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+  private final Set<AutoCloseable> resources = ConcurrentHashMap.newKeySet();
+  private volatile boolean cancelled;
+
+  /// Work that may be interrupted.
+  @FunctionalInterface
+  public interface Task {
+    void run() throws InterruptedException;
+  }
+
+  public Scope() {
+    this(null);
+  }
+
+  private Scope(@Nullable Scope parent) {
+    this.parent = parent;
+  }
+
+  /// A scope that ends with this one, or earlier. Close it when its work is done.
+  public Scope child() {
+    var child = new Scope(this);
+    own(child);
+    return child;
+  }
+
+  /// Runs the task on a virtual thread that is interrupted when the scope is cancelled.
+  public void fork(String name, Task task) {
+    Thread thread = Thread.ofVirtual().name(name).unstarted(() -> run(task));
+    for (Scope scope = this; scope != null; scope = scope.parent) {
+      scope.threads.add(thread);
+    }
+    thread.start();
+  }
+
+  private void run(Task task) {
+    Thread thread = Thread.currentThread();
+    try {
+      if (!cancelled) {
+        task.run();
+      }
+    } catch (InterruptedException | RuntimeException e) {
+      if (!cancelled) {
+        LOG.log(System.Logger.Level.ERROR, "Thread " + thread.getName() + " failed", e);
+      }
+    } finally {
+      for (Scope scope = this; scope != null; scope = scope.parent) {
+        scope.threads.remove(thread);
+      }
+    }
+  }
+
+  /// Closes the resource when the scope is cancelled, or now if it has been. The close must not
+  /// block.
+  public void own(AutoCloseable resource) {
+    resources.add(resource);
+    if (cancelled) {
+      release(resource);
+    }
+  }
+
+  public boolean isCancelled() {
+    return cancelled;
+  }
+
+  /// Cancels the scope and its children, without waiting for their threads.
+  @Override
+  public void close() {
+    cancelled = true;
+    if (parent != null) {
+      parent.resources.remove(this);
+    }
+    resources.forEach(this::release);
+    threads.forEach(Thread::interrupt);
+  }
+
+  /// Waits for the threads of this scope and its children, and says whether all have ended.
+  public boolean awaitEnd(Duration timeout) throws InterruptedException {
+    long deadline = System.nanoTime() + timeout.toNanos();
+    for (Thread thread : threads) {
+      if (thread.isAlive() && !thread.join(Duration.ofNanos(deadline - System.nanoTime()))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private void release(AutoCloseable resource) {
+    try {
+      if (resources.remove(resource)) {
+        resource.close();
+      }
+    } catch (Exception e) {
+      LOG.log(System.Logger.Level.WARNING, "A resource failed to close", e);
+    }
+  }
+}

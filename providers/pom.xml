@@ -1,0 +1,43 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.antiphon</groupId>
+    <artifactId>antiphon</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>antiphon-providers</artifactId>
+  <description>Speech and language providers, one package per vendor.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.antiphon</groupId>
+      <artifactId>antiphon-turn-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.antiphon</groupId>
+      <artifactId>antiphon-media-pipeline</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.microsoft.onnxruntime</groupId>
+      <artifactId>onnxruntime</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>net.sf.sociaal</groupId>
+      <artifactId>freetts</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>dev.antiphon</groupId>
+      <artifactId>antiphon-media-pipeline</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

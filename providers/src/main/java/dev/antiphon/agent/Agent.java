@@ -1,0 +1,54 @@
+package dev.antiphon.agent;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/// Answers one call.
+///
+/// The server calls [#respond] on a virtual thread for each reply, and again after running the
+/// tools that the reply asked for. To cancel a reply it interrupts that thread and ignores whatever
+/// is still written; the next reply does not wait for it to return.
+@FunctionalInterface
+public interface Agent {
+
+  /// Makes the agent of each call.
+  @FunctionalInterface
+  interface Factory {
+    /// Runs on the call's own virtual thread as the call opens. If it throws, the call is closed.
+    Agent create(CallInfo call) throws Exception;
+  }
+
+  /// Writes the reply as it comes, and returns when it is complete. An exception fails the reply;
+  /// its message is logged and never spoken.
+  void respond(Prompt prompt, Reply reply) throws Exception;
+
+  /// The tools that the server runs for this agent. Asked once for each reply.
+  default List<Tool> tools() {
+    return List.of();
+  }
+
+  /// Called once, when the call has ended.
+  default void close() {}
+
+  /// This agent with more tools.
+  default Agent withTools(Tool... more) {
+    Agent inner = this;
+    List<Tool> added = List.of(more);
+    return new Agent() {
+      @Override
+      public void respond(Prompt prompt, Reply reply) throws Exception {
+        inner.respond(prompt, reply);
+      }
+
+      @Override
+      public List<Tool> tools() {
+        return Stream.concat(inner.tools().stream(), added.stream()).toList();
+      }
+
+      @Override
+      public void close() {
+        inner.close();
+      }
+    };
+  }
+}
