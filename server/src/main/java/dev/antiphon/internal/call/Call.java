@@ -1,0 +1,43 @@
+package dev.antiphon.internal.call;
+
+import java.io.IOException;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/// A call as its dialect drives it. Only the socket's reader thread uses it.
+///
+/// Audio and commands take effect in the order given. A method waits, with a deadline, while the
+/// call is behind or the client is not reading; once the call has ended, all do nothing.
+public interface Call extends AutoCloseable {
+
+  String id();
+
+  /// When the server will end the call, at the latest.
+  Instant expiresAt();
+
+  /// Starts the call's threads. Once, and before any audio or command.
+  void start(CallOptions options, CallClient client);
+
+  /// Takes input in the format of the latest options: one packet if Opus, otherwise any length.
+  ///
+  /// @throws dev.antiphon.media.StreamException if it is corrupt, or the input buffer is full; the
+  ///   call goes on
+  void hear(byte[] audio, int offset, int length) throws InterruptedException;
+
+  /// Queues a command. If it is refused, a [CallEvent.Refused] quotes `requestId`.
+  void submit(Command command, @Nullable String requestId) throws InterruptedException;
+
+  /// Has the writer thread run the dialect's own message, after the immediate answers to all
+  /// earlier commands.
+  void inOrder(Message message) throws InterruptedException;
+
+  /// The client has gone: ends every thread and returns the slot. Repeats do nothing.
+  @Override
+  void close();
+
+  /// Something that a dialect writes to its socket.
+  @FunctionalInterface
+  interface Message {
+    void write() throws IOException;
+  }
+}

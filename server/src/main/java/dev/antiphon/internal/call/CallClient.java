@@ -1,0 +1,28 @@
+package dev.antiphon.internal.call;
+
+import dev.antiphon.media.internal.ring.Frame;
+import java.io.IOException;
+
+/// A dialect's sending side. Only the call's writer thread uses it, except for [#close].
+public interface CallClient {
+
+  /// Why the server ends a call.
+  enum Ending {
+    AGENT_HUNG_UP,
+    EXPIRED,
+    /// The client did not read its events, or the server could not keep up with it.
+    OVERLOADED,
+    FAILED
+  }
+
+  void send(CallEvent event) throws IOException;
+
+  /// Sends about 20 ms of audio in the response's format. The frame is only lent for this call.
+  void audio(CallEvent.Part part, Frame frame) throws IOException;
+
+  /// Ends a burst of events and audio; nothing may stay buffered after it.
+  void flush() throws IOException;
+
+  /// Closes the socket without blocking. Any thread may call it, more than once.
+  void close(Ending why);
+}

@@ -1,0 +1,23 @@
+package dev.antiphon.internal.call;
+
+/// Something that a client is told went wrong. The message is safe to send.
+public record Problem(Kind kind, String message) {
+
+  /// What went wrong; each dialect has its own code for it.
+  public enum Kind {
+    NOTHING_TO_COMMIT,
+    NOTHING_TO_CANCEL,
+    RESPONSE_ALREADY_ACTIVE,
+    UNKNOWN_ITEM_TO_RETRIEVE,
+    UNKNOWN_ITEM,
+    DUPLICATE_ITEM_ID,
+    UNKNOWN_FUNCTION_CALL,
+    NOT_A_SPOKEN_REPLY,
+    LIMIT_EXCEEDED,
+    RECOGNITION_FAILED,
+    AGENT_FAILED,
+    SYNTHESIS_FAILED,
+    CALL_EXPIRED,
+    INTERNAL
+  }
+}

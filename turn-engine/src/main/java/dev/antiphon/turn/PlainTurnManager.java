@@ -1,0 +1,114 @@
+package dev.antiphon.turn;
+
+import dev.antiphon.turn.TurnDecision.Reason;
+import dev.antiphon.turn.TurnSnapshot.Floor;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/// Silence ends a turn, and speech interrupts.
+///
+/// It needs no timer: the detector measures the silence in samples, and the call answers every
+/// request for a final transcript within a deadline.
+final class PlainTurnManager implements TurnManager {
+  private static final Reason SPEECH = Reason.of("speech");
+  private static final Reason SILENCE = Reason.of("silence");
+  private static final Reason NO_TEXT = Reason.of("no_text");
+  private static final Reason RECOGNITION_FAILED = Reason.of("recognition_failed");
+
+  private final TurnContext context;
+  private final Set<Long> awaitingFinal = new HashSet<>();
+  private long lastInputId;
+  private long openInputId;
+  private long responseId;
+  private long yieldingId;
+  private boolean responseAudible;
+
+  /// Whether our own `Respond` led to the response that is being prepared.
+  private boolean answering;
+
+  /// Whether a committed turn still lacks an answer that the user has begun to hear.
+  private boolean answerOwed;
+
+  PlainTurnManager(TurnContext context) {
+    this.context = context;
+  }
+
+  @Override
+  public void send(TurnEvent event, long nowMillis, Consumer<TurnDecision> out) {
+    switch (event) {
+      case TurnEvent.SpeechStarted _ -> open(out);
+      case TurnEvent.SpeechStopped _ -> requestFinal(out);
+      case TurnEvent.FinalTranscript(long id, String text) -> resolve(id, text, NO_TEXT, out);
+      case TurnEvent.TranscriptFailed(long id) -> resolve(id, "", RECOGNITION_FAILED, out);
+      case TurnEvent.InputsWithdrawn _ -> {
+        openInputId = 0;
+        awaitingFinal.clear();
+        answerOwed = false;
+      }
+      case TurnEvent.ResponseStarted(long id) -> {
+        responseId = id;
+        responseAudible = false;
+      }
+      case TurnEvent.PlaybackProgress progress ->
+          responseAudible |= progress.responseId() == responseId;
+      case TurnEvent.ResponseEnded(long id) -> closeResponse(id);
+      case TurnEvent.ResponseYielded(long id) -> closeResponse(id);
+      default -> {}
+    }
+  }
+
+  private void open(Consumer<TurnDecision> out) {
+    if (openInputId != 0) {
+      return;
+    }
+    openInputId = ++lastInputId;
+    out.accept(new TurnDecision.OpenInput(openInputId, SPEECH));
+    if (responseId != 0 && responseId != yieldingId && context.interruptsResponses()) {
+      yieldingId = responseId;
+      // A cough before the first audio must not leave the question unanswered.
+      answerOwed |= answering && !responseAudible;
+      out.accept(new TurnDecision.Yield(responseId, SPEECH));
+    }
+  }
+
+  private void requestFinal(Consumer<TurnDecision> out) {
+    if (openInputId != 0) {
+      awaitingFinal.add(openInputId);
+      out.accept(new TurnDecision.RequestFinal(openInputId, SILENCE));
+      openInputId = 0;
+    }
+  }
+
+  private void resolve(long inputId, String text, Reason ifEmpty, Consumer<TurnDecision> out) {
+    if (!awaitingFinal.remove(inputId)) {
+      return;
+    }
+    if (text.isBlank()) {
+      out.accept(new TurnDecision.Discard(inputId, ifEmpty));
+    } else {
+      out.accept(new TurnDecision.Commit(inputId, text, 0, SILENCE));
+      answerOwed = context.createsResponses();
+    }
+    // If the user has gone on speaking, one answer follows all of it.
+    if (answerOwed && openInputId == 0 && awaitingFinal.isEmpty()) {
+      answerOwed = false;
+      answering = true;
+      out.accept(new TurnDecision.Respond(SILENCE));
+    }
+  }
+
+  private void closeResponse(long id) {
+    if (id == responseId) {
+      responseId = 0;
+      answering = false;
+    }
+  }
+
+  @Override
+  public TurnSnapshot snapshot() {
+    boolean awaiting = !awaitingFinal.isEmpty();
+    Floor floor = responseId != 0 || (awaiting && openInputId == 0) ? Floor.ASSISTANT : Floor.USER;
+    return new TurnSnapshot(floor, openInputId, 0, responseId, awaiting);
+  }
+}

@@ -1,0 +1,49 @@
+package dev.antiphon.turn;
+
+/// What a [TurnManager] has its call do. Later releases may add kinds.
+///
+/// The manager numbers its inputs from 1. Each is opened once, and then committed or discarded.
+public interface TurnDecision {
+
+  Reason reason();
+
+  /// Why a decision was made.
+  ///
+  /// @param code a short, stable name such as `silence`
+  /// @param evidence the details, for people; may be empty
+  record Reason(String code, String evidence) {
+    public static Reason of(String code) {
+      return new Reason(code, "");
+    }
+  }
+
+  /// The user may be starting a turn.
+  record OpenInput(long inputId, Reason reason) implements TurnDecision {}
+
+  /// Ends the input's audio here and asks for its final text. Later speech is another input.
+  record RequestFinal(long inputId, Reason reason) implements TurnDecision {}
+
+  /// Adds the input to the conversation.
+  ///
+  /// @param inputId the input
+  /// @param text its final text
+  /// @param continuedInputId the committed input that this one goes on from, or 0
+  /// @param reason why
+  record Commit(long inputId, String text, long continuedInputId, Reason reason)
+      implements TurnDecision {}
+
+  /// Forgets the input and its audio.
+  record Discard(long inputId, Reason reason) implements TurnDecision {}
+
+  /// Answers the conversation as it stands, after any response that is still running.
+  record Respond(Reason reason) implements TurnDecision {}
+
+  /// Stops the response for good.
+  record Yield(long responseId, Reason reason) implements TurnDecision {}
+
+  /// Holds the response's audio back until [Resume] or [Yield].
+  record Pause(long responseId, Reason reason) implements TurnDecision {}
+
+  /// Plays on from the first sample that was held back.
+  record Resume(long responseId, Reason reason) implements TurnDecision {}
+}
