@@ -1,0 +1,71 @@
+package dev.antiphon.internal.socket;
+
+import io.helidon.common.buffers.BufferData;
+import java.io.IOException;
+import java.util.Objects;
+
+/// Gathers frames in one reused buffer and writes them out.
+///
+/// **Threads.** The call's writer and the [ControlSender] take turns, a whole frame at a time. The
+/// watchdog bounds each write, and so the wait for a turn.
+final class FrameWriter {
+  /// Holds a reply's opening burst: 200 ms of 24 kHz PCM in base64, with its events.
+  private static final int BUFFER_BYTES = 16 * 1024;
+
+  private static final int MAX_HEADER_BYTES = 10;
+
+  private final Wire wire;
+  private final BufferData buffer = BufferData.create(BUFFER_BYTES);
+  private boolean closed;
+
+  FrameWriter(Wire wire) {
+    this.wire = wire;
+  }
+
+  /// Adds a frame, unless a close frame has gone before it, and says whether it did.
+  synchronized boolean add(int opcode, byte[] payload, int offset, int length) throws IOException {
+    Objects.checkFromIndexSize(offset, length, payload.length);
+    if (closed) {
+      return false;
+    }
+    closed = opcode == Rfc6455.CLOSE;
+    if (room() < MAX_HEADER_BYTES) {
+      flush();
+    }
+    addHeader(opcode, length);
+    for (int done = 0; done < length; ) {
+      if (room() == 0) {
+        flush();
+      }
+      int step = Math.min(length - done, room());
+      buffer.write(payload, offset + done, step);
+      done += step;
+    }
+    return true;
+  }
+
+  synchronized void flush() throws IOException {
+    if (buffer.available() > 0) {
+      try {
+        wire.write(buffer);
+      } finally {
+        buffer.reset();
+      }
+    }
+  }
+
+  private void addHeader(int opcode, int length) {
+    buffer.write(Rfc6455.FINAL_BIT | opcode);
+    if (length < Rfc6455.LENGTH_IN_2_BYTES) {
+      buffer.write(length);
+    } else if (length <= 0xFFFF) {
+      buffer.write(Rfc6455.LENGTH_IN_2_BYTES).writeInt16(length);
+    } else {
+      buffer.write(Rfc6455.LENGTH_IN_8_BYTES).writeInt32(0).writeInt32(length);
+    }
+  }
+
+  private int room() {
+    return BUFFER_BYTES - buffer.available();
+  }
+}

@@ -1,0 +1,42 @@
+package dev.antiphon.internal.socket;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/// A client's upgrade request. It is no record, so that printing it shows no key.
+public final class Handshake {
+  private final String path;
+  private final Map<String, String> query;
+  private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  public Handshake(String path, Map<String, String> query, Map<String, String> headers) {
+    this.path = path;
+    this.query = Map.copyOf(query);
+    this.headers.putAll(headers);
+  }
+
+  public String path() {
+    return path;
+  }
+
+  /// Decoded parameters; of a repeated one, the first.
+  public Map<String, String> query() {
+    return query;
+  }
+
+  /// The name's case does not matter. A repeated header's values are joined by commas.
+  public @Nullable String header(String name) {
+    return headers.get(name);
+  }
+
+  /// What the client offers, in its order.
+  public List<String> subprotocols() {
+    return Arrays.stream(headers.getOrDefault("Sec-WebSocket-Protocol", "").split(","))
+        .map(String::strip)
+        .filter(offer -> !offer.isEmpty())
+        .toList();
+  }
+}

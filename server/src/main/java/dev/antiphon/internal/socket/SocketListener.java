@@ -1,0 +1,25 @@
+package dev.antiphon.internal.socket;
+
+/// Receives one connection's messages.
+///
+/// **Threads.** Everything runs on the connection's reader, so a method that blocks holds back this
+/// client alone. An abort interrupts it. Any other exception is logged and closes with 1011.
+///
+/// **Buffers.** A message arrives whole, in an array that is the transport's and is valid only
+/// during the call. The listener may overwrite the message's range.
+public interface SocketListener {
+  void opened(Socket socket);
+
+  /// The bytes are not checked to be UTF-8: the parser that reads them does that in its one pass.
+  void text(byte[] utf8, int offset, int length) throws InterruptedException;
+
+  void binary(byte[] bytes, int offset, int length) throws InterruptedException;
+
+  /// A message has passed the limit and is being skipped. The connection goes on, unless the
+  /// message passes four times the limit, which closes it with 1009.
+  void oversized(long limitBytes);
+
+  /// Runs exactly once, last, however the connection ends, and even if [#opened] never ran. By then
+  /// every send fails at once.
+  void closed();
+}
