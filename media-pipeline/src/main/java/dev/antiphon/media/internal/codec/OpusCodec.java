@@ -1,0 +1,76 @@
+package dev.antiphon.media.internal.codec;
+
+import dev.antiphon.media.internal.ring.Frame;
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+
+/// An implementation of Opus. It is stateless and shared; its encoders and decoders are not.
+public interface OpusCodec {
+  /// The rate that encoders take.
+  int ENCODER_RATE = 24_000;
+
+  /// The 20 ms that an encoder takes at a time.
+  int ENCODER_SAMPLES = ENCODER_RATE / 50;
+
+  /// Encoders use only Opus's transform mode, which costs a fraction of its speech mode and needs a
+  /// few more bits for the same quality.
+  int ENCODER_BITRATE = 32_000;
+
+  int ENCODER_COMPLEXITY = 3;
+
+  /// For the start-up message.
+  String name();
+
+  Encoder encoder();
+
+  /// A mono decoder at the cheapest rate that keeps all of `wantedRate`; see [Decoder#rate].
+  Decoder decoder(int wantedRate);
+
+  /// The pure Java codec, which works everywhere.
+  static OpusCodec concentus() {
+    return ConcentusCodec.INSTANCE;
+  }
+
+  /// The native codec, if it is installed and the JVM allows native access.
+  static Optional<OpusCodec> libopus() {
+    return LibopusCodec.INSTALLED;
+  }
+
+  static OpusCodec best() {
+    return libopus().orElse(concentus());
+  }
+
+  /// Mono samples to packets.
+  interface Encoder extends AutoCloseable {
+    /// Writes the first [OpusCodec#ENCODER_SAMPLES] samples as one packet.
+    void encode(short[] pcm, Frame into);
+
+    /// Forgets all earlier audio.
+    void reset();
+
+    @Override
+    void close();
+  }
+
+  /// Packets, mono or stereo, to mono samples.
+  interface Decoder extends AutoCloseable {
+    int rate();
+
+    /// Decodes a packet in native memory, and returns how many samples it gave.
+    ///
+    /// @param pcm room for the whole packet, which lasts at most 120 ms
+    /// @throws BadAudioException if the packet is corrupt; the decoder stays usable
+    int decode(MemorySegment packet, int length, short[] pcm);
+
+    /// Decodes the frame's packet. The caller still owns the frame.
+    default int decode(Frame packet, short[] pcm) {
+      return decode(packet.memory(), packet.length(), pcm);
+    }
+
+    /// Forgets all earlier audio.
+    void reset();
+
+    @Override
+    void close();
+  }
+}

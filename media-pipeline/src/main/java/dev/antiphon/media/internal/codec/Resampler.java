@@ -1,0 +1,141 @@
+package dev.antiphon.media.internal.codec;
+
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/// Changes the rate of a stream of mono samples, with at least 70 dB of alias and image rejection.
+///
+/// The output is aligned in time with the input, and is the same however the input is cut. About 34
+/// samples of the lower rate are held back until more input comes, or [#flush]. No call allocates.
+public final class Resampler {
+  static final int MIN_RATE = 8_000;
+  static final int MAX_RATE = 192_000;
+
+  /// Null at equal rates.
+  private final @Nullable PolyphaseFilter filter;
+
+  private final @Nullable PlanarConvolution planar;
+
+  /// The input that the next output needs, then room for 20 ms more.
+  private final short[] window;
+
+  private final short[] output;
+  private int held;
+
+  /// How far the next output lies past an input sample, in `1 / up` of a sample.
+  private int phase;
+
+  public Resampler(int inRate, int outRate) {
+    checkRate(inRate);
+    checkRate(outRate);
+    if (inRate == outRate) {
+      filter = null;
+      planar = null;
+      window = new short[0];
+      output = window;
+      return;
+    }
+    filter = PolyphaseFilter.between(inRate, outRate);
+    int block = Math.ceilDiv(inRate, 50);
+    window = new short[filter.taps - 1 + block];
+    output = new short[Math.ceilDiv(block * filter.up, filter.down)];
+    planar =
+        PlanarConvolution.suits(filter)
+            ? new PlanarConvolution(filter, window.length, output.length)
+            : null;
+    reset();
+  }
+
+  static void checkRate(int rate) {
+    if (rate < MIN_RATE || rate > MAX_RATE) {
+      throw new IllegalArgumentException("Sample rate " + rate + " is not in 8000 to 192000 Hz");
+    }
+  }
+
+  /// Resamples `count` samples. At equal rates `out` is handed the caller's own array.
+  public void process(short[] in, int offset, int count, PcmSink out) throws InterruptedException {
+    Objects.checkFromIndexSize(offset, count, in.length);
+    if (filter == null) {
+      if (count > 0) {
+        out.accept(in, offset, count);
+      }
+      return;
+    }
+    for (int done = 0; done < count; ) {
+      int taken = Math.min(count - done, window.length - held);
+      System.arraycopy(in, offset + done, window, held, taken);
+      held += taken;
+      done += taken;
+      emit(filter, out);
+    }
+  }
+
+  /// Emits the tail, so that the output lasts as long as the input, and starts a new stream.
+  public void flush(PcmSink out) throws InterruptedException {
+    if (filter == null) {
+      return;
+    }
+    try {
+      int silence = filter.taps / 2; // Always less than one block.
+      Arrays.fill(window, held, held + silence, (short) 0);
+      held += silence;
+      emit(filter, out);
+    } finally {
+      reset();
+    }
+  }
+
+  /// Drops the tail and starts a new stream.
+  public void reset() {
+    held = filter == null ? 0 : filter.taps / 2 - 1;
+    phase = 0;
+    Arrays.fill(window, 0, held, (short) 0);
+  }
+
+  private void emit(PolyphaseFilter by, PcmSink out) throws InterruptedException {
+    int starts = held - by.taps + 1;
+    int count = Math.ceilDiv(starts * by.up - phase, by.down);
+    if (count <= 0) {
+      return;
+    }
+    if (planar != null) {
+      planar.run(window, held, phase, output, count);
+    } else {
+      convolve(by, count);
+    }
+    int position = phase + count * by.down;
+    int used = position / by.up;
+    phase = position % by.up;
+    held -= used;
+    System.arraycopy(window, used, window, 0, held);
+    out.accept(output, 0, count);
+  }
+
+  private void convolve(PolyphaseFilter by, int count) {
+    for (int i = 0, position = phase; i < count; i++, position += by.down) {
+      int start = position / by.up;
+      int scaled = position % by.up * by.phases;
+      int row = scaled / by.up;
+      int past = scaled % by.up;
+      float value = dot(by, row, start);
+      if (past != 0) {
+        value += (dot(by, row + 1, start) - value) * past / by.up;
+      }
+      output[i] = Pcm.round(value);
+    }
+  }
+
+  private float dot(PolyphaseFilter by, int row, int start) {
+    float[] k = by.rows;
+    short[] x = window;
+    int first = row * by.taps;
+    float sum = 0;
+    for (int tap = 0; tap < by.taps; tap += 4) {
+      int t = first + tap;
+      int i = start + tap;
+      sum += (k[t] * x[i] + k[t + 1] * x[i + 1]) + (k[t + 2] * x[i + 2] + k[t + 3] * x[i + 3]);
+    }
+    return sum;
+  }
+}
