@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-/// A listener that echoes messages and lets a test wait for what happened to it.
+/// A listener that echoes binary messages and lets a test wait for what happened to it.
 class Probe implements SocketListener {
   static final int LIMIT = 200_000;
   static final Duration NEVER = Duration.ofMinutes(10);
