@@ -50,4 +50,36 @@
       <artifactId>archunit</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Gathers the jars that ./antiphon runs the server with. -->
+    <profile>
+      <id>launcher</id>
+      <activation>
+        <property>
+          <name>launcher</name>
+          <value>server</value>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <outputDirectory>${project.build.directory}/lib</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
