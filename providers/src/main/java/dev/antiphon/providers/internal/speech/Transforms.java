@@ -1,0 +1,44 @@
+package dev.antiphon.providers.internal.speech;
+
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.ChunkStream;
+import dev.antiphon.media.OutputBuffer;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.StreamException;
+
+/// What every transform does with its scope and its failures.
+final class Transforms {
+  private static final System.Logger LOG = System.getLogger(Transforms.class.getName());
+
+  private Transforms() {}
+
+  /// A child scope whose end aborts whichever of the two streams is still open.
+  static Scope scopeFor(Scope parent, ChunkStream input, OutputBuffer output) {
+    Scope scope = parent.child();
+    scope.own(
+        () -> {
+          var cancelled =
+              new StreamException("The transform was cancelled", "cancelled", false, null);
+          output.abort(cancelled);
+          input.abort(cancelled);
+        });
+    return scope;
+  }
+
+  /// Whether the chunk names no route, and so belongs to the current one.
+  static boolean isUnnamed(Chunk chunk) {
+    return chunk.streamId().isEmpty() || chunk.streamId().equals("audio");
+  }
+
+  /// The failure of a route whose engine or decoder threw.
+  static Chunk.Failure failure(RuntimeException thrown, Scope scope) throws InterruptedException {
+    if (scope.isCancelled()) {
+      throw new InterruptedException();
+    }
+    if (thrown instanceof StreamException expected) {
+      return expected.failure();
+    }
+    LOG.log(System.Logger.Level.ERROR, "A speech engine failed", thrown);
+    return new Chunk.Failure(thrown.toString(), "internal", false);
+  }
+}
