@@ -1,0 +1,165 @@
+package dev.antiphon.internal.settings;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.net.InetAddress;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/// The values that a setting takes.
+///
+/// @param allowed completes the sentence "It must be ..."
+/// @param parser throws [IllegalArgumentException] for anything else
+/// @param mayHoldKey whether a wrong value must stay out of the error message
+record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
+  private static final Pattern KEY = Pattern.compile("[!-~]+");
+  private static final Pattern LANGUAGE = Pattern.compile("[A-Za-z]{2,3}");
+
+  static Kind<String> text() {
+    return new Kind<>("text", value -> value, false);
+  }
+
+  static Kind<String> oneOf(String... choices) {
+    List<String> names = List.of(choices);
+    return new Kind<>(
+        (names.size() == 1 ? "" : "one of ") + String.join(", ", names),
+        value -> checked(value.toLowerCase(Locale.ROOT), names::contains),
+        false);
+  }
+
+  static Kind<Boolean> flag() {
+    return new Kind<>(
+        "true or false",
+        value ->
+            switch (value.toLowerCase(Locale.ROOT)) {
+              case "true", "yes", "on", "1" -> true;
+              case "false", "no", "off", "0" -> false;
+              default -> throw new IllegalArgumentException();
+            },
+        false);
+  }
+
+  static Kind<Integer> number(int least, int most) {
+    return new Kind<>(
+        "a whole number from " + least + " to " + most,
+        value -> checked(Integer.parseInt(value), n -> n >= least && n <= most),
+        false);
+  }
+
+  static Kind<Duration> millis(int least, int most) {
+    return number(least, most).map(Duration::ofMillis);
+  }
+
+  static Kind<Duration> seconds(int least, int most) {
+    return number(least, most).map(Duration::ofSeconds);
+  }
+
+  static Kind<String> language() {
+    return new Kind<>(
+        "an ISO 639-1 code such as en or zh",
+        value -> checked(value, LANGUAGE.asMatchPredicate()).toLowerCase(Locale.ROOT),
+        false);
+  }
+
+  static Kind<InetAddress> address() {
+    return new Kind<>("an IP address or a host name, with no port", Kind::resolve, false);
+  }
+
+  static Kind<URI> baseUrl() {
+    return new Kind<>(
+        "an http:// or https:// URL with no password in it, such as http://localhost:11434/v1",
+        value -> checked(URI.create(value), Kind::isHttp),
+        true);
+  }
+
+  static Kind<String> key() {
+    return new Kind<>(
+        "printable ASCII with no spaces", value -> checked(value, KEY.asMatchPredicate()), true);
+  }
+
+  static Kind<Set<String>> keys() {
+    return new Kind<>(
+        "keys separated by commas, each printable ASCII with no spaces",
+        value ->
+            checked(
+                Stream.of(value.split(",", -1))
+                    .filter(key -> !key.isBlank())
+                    .map(key -> checked(key.strip(), KEY.asMatchPredicate()))
+                    .collect(Collectors.toUnmodifiableSet()),
+                keys -> !keys.isEmpty()),
+        true);
+  }
+
+  static Kind<String> jsonObject() {
+    return new Kind<>(
+        "a JSON object such as {\"enable_thinking\": false}",
+        value -> checked(value, Kind::isJsonObject),
+        true);
+  }
+
+  static Kind<Path> file() {
+    return new Kind<>(
+        "a file that exists", value -> checked(path(value), Files::isRegularFile), false);
+  }
+
+  static Kind<Path> folder() {
+    return new Kind<>(
+        "a folder that exists", value -> checked(path(value), Files::isDirectory), false);
+  }
+
+  private <R> Kind<R> map(Function<T, R> conversion) {
+    return new Kind<>(allowed, parser.andThen(conversion), mayHoldKey);
+  }
+
+  private static <V> V checked(V value, Predicate<V> valid) {
+    if (!valid.test(value)) {
+      throw new IllegalArgumentException();
+    }
+    return value;
+  }
+
+  /// No shell has expanded a `~` that comes from a file.
+  private static Path path(String value) {
+    return value.startsWith("~/")
+        ? Path.of(System.getProperty("user.home"), value.substring(2))
+        : Path.of(value);
+  }
+
+  private static InetAddress resolve(String host) {
+    try {
+      return InetAddress.getByName(host);
+    } catch (UnknownHostException e) {
+      throw new IllegalArgumentException(e);
+    }
+  }
+
+  private static boolean isHttp(URI url) {
+    return ("http".equalsIgnoreCase(url.getScheme()) || "https".equalsIgnoreCase(url.getScheme()))
+        && url.getHost() != null
+        && url.getPort() <= 65_535
+        && url.getUserInfo() == null;
+  }
+
+  private static boolean isJsonObject(String value) {
+    try {
+      return new ObjectMapper()
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .readTree(value)
+          .isObject();
+    } catch (JsonProcessingException _) {
+      return false;
+    }
+  }
+}

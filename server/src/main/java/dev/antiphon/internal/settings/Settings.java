@@ -1,0 +1,176 @@
+package dev.antiphon.internal.settings;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.antiphon.turn.TurnManagerProvider;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/// A valid value for every setting. Immutable.
+public final class Settings {
+  private record Written(String text, String where) {}
+
+  private final Map<String, Written> written = new HashMap<>();
+  private final Map<Setting<?>, Object> values = new HashMap<>();
+  private final List<String> problems = new ArrayList<>();
+  private final TurnManagerProvider turnManager;
+
+  /// Reads and validates everything, telling `warnings` of names that have no effect.
+  ///
+  /// @throws SettingsException with every problem that was found
+  public static Settings read(Sources sources, Consumer<String> warnings) {
+    var settings = new Settings(sources, warnings);
+    if (!settings.problems.isEmpty()) {
+      throw new SettingsException(settings.problems);
+    }
+    return settings;
+  }
+
+  private Settings(Sources sources, Consumer<String> warnings) {
+    Path file = sources.file();
+    if (file != null) {
+      Map<String, String> entries = DotEnv.read(file, problems);
+      warnOfMissingPrefixes(entries.keySet(), file, warnings);
+      collect(entries, " in " + file, warnings);
+    }
+    collect(sources.environment(), " in the environment", warnings);
+    var given = new LinkedHashMap<String, String>();
+    sources.given().forEach((name, value) -> given.put(fullName(name), value));
+    collect(given, "", problems::add);
+
+    Setting.all().forEach(this::parse);
+    turnManager = findTurnManager();
+    requireKeysBeyondLoopback();
+    checkService(Setting.ASR, Setting.ASR_PROVIDER, warnings);
+    checkService(Setting.TTS, Setting.TTS_PROVIDER, warnings);
+    warnIfUnused(Setting.LLM, warnings);
+  }
+
+  /// The value of a setting that has a default.
+  public <T> T get(Setting<T> setting) {
+    return find(setting).orElseThrow();
+  }
+
+  @SuppressWarnings("unchecked") // Only the setting's own parser fills its entry.
+  public <T> Optional<T> find(Setting<T> setting) {
+    return Optional.ofNullable((T) values.get(setting));
+  }
+
+  /// Whether a speech stage runs in this process. A base URL with no provider named means `openai`.
+  public boolean isLocal(Setting<String> provider, Setting.Service service) {
+    return find(provider).map("local"::equals).orElse(!isSet(service.baseUrl()));
+  }
+
+  public TurnManagerProvider turnManager() {
+    return turnManager;
+  }
+
+  /// The name as the environment spells it.
+  public static String fullName(String name) {
+    return Setting.exists(name) || name.startsWith(Setting.PREFIX) ? name : Setting.PREFIX + name;
+  }
+
+  private boolean isSet(Setting<?> setting) {
+    return written.containsKey(setting.name());
+  }
+
+  private void collect(Map<String, String> entries, String where, Consumer<String> unknown) {
+    entries.forEach(
+        (name, value) -> {
+          if (Setting.exists(name)) {
+            if (!value.isBlank()) {
+              written.put(name, new Written(value.strip(), where));
+            }
+          } else if (name.toUpperCase(Locale.ROOT).startsWith(Setting.PREFIX)) {
+            unknown.accept(notASetting(name + where, Spelling.nearestSetting(name)));
+          }
+        });
+  }
+
+  private static void warnOfMissingPrefixes(Set<String> names, Path file, Consumer<String> out) {
+    for (String name : names) {
+      if (!name.equals(fullName(name))
+          && Setting.exists(fullName(name))
+          && !names.contains(fullName(name))) {
+        out.accept(notASetting(name + " in " + file, fullName(name)));
+      }
+    }
+  }
+
+  private static String notASetting(String what, String nearest) {
+    return what + " is not a setting. Did you mean " + nearest + "?";
+  }
+
+  private void parse(Setting<?> setting) {
+    String text = written.getOrDefault(setting.name(), new Written(setting.fallback(), "")).text();
+    try {
+      if (!text.isEmpty()) {
+        values.put(setting, setting.kind().parser().apply(text));
+      }
+    } catch (IllegalArgumentException _) {
+      refuse(setting, setting.kind().allowed());
+    }
+  }
+
+  private void refuse(Setting<?> setting, String allowed) {
+    Written wrong = requireNonNull(written.get(setting.name()));
+    // After an unclosed quote, the value runs on over lines that may hold keys.
+    boolean hidden = setting.kind().mayHoldKey() || wrong.text().contains("\n");
+    String quoted = hidden ? "" : "; it is '" + wrong.text() + "'";
+    problems.add(setting + wrong.where() + " must be " + allowed + quoted);
+  }
+
+  private TurnManagerProvider findTurnManager() {
+    TurnManagerProvider plain = TurnManagerProvider.plain();
+    var known = new LinkedHashMap<>(Map.of(plain.name(), plain));
+    try {
+      ServiceLoader.load(TurnManagerProvider.class).forEach(p -> known.putIfAbsent(p.name(), p));
+    } catch (ServiceConfigurationError e) {
+      problems.add("A provider for " + Setting.TURN_MANAGER + " did not load: " + e.getMessage());
+    }
+    for (TurnManagerProvider provider : known.values()) {
+      if (provider.name().equalsIgnoreCase(get(Setting.TURN_MANAGER))) {
+        return provider;
+      }
+    }
+    refuse(Setting.TURN_MANAGER, Kind.oneOf(known.keySet().toArray(String[]::new)).allowed());
+    return plain;
+  }
+
+  private void requireKeysBeyondLoopback() {
+    find(Setting.HOST)
+        .filter(host -> !host.isLoopbackAddress() && !isSet(Setting.API_KEYS))
+        .ifPresent(
+            host ->
+                problems.add(
+                    "%s must be set to listen on %s, which is not loopback"
+                        .formatted(Setting.API_KEYS, host.getHostAddress())));
+  }
+
+  private void checkService(
+      Setting.Service service, Setting<String> provider, Consumer<String> warnings) {
+    if (!isLocal(provider, service) && !isSet(service.baseUrl())) {
+      problems.add(service.baseUrl() + " must be set when " + provider + " is openai");
+    } else {
+      warnIfUnused(service, warnings);
+    }
+  }
+
+  private void warnIfUnused(Setting.Service service, Consumer<String> warnings) {
+    for (Setting<?> setting : List.of(service.model(), service.apiKey())) {
+      if (isSet(setting) && !isSet(service.baseUrl())) {
+        warnings.accept(setting + " has no effect without " + service.baseUrl());
+      }
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package dev.antiphon.internal.settings;
+
+import java.util.Comparator;
+import java.util.Locale;
+
+/// Finds the setting that a misspelt name was meant to be.
+final class Spelling {
+  private static final int MAX_COMPARED_CHARS = 100;
+
+  private Spelling() {}
+
+  static String nearestSetting(String name) {
+    String typed =
+        name.substring(0, Math.min(name.length(), MAX_COMPARED_CHARS)).toUpperCase(Locale.ROOT);
+    return Setting.all().stream()
+        .map(Setting::name)
+        .min(Comparator.comparingInt(known -> distance(typed, known)))
+        .orElseThrow();
+  }
+
+  /// How many letters must be added or removed, so that `LLM_URL` is near `LLM_BASE_URL`.
+  private static int distance(String a, String b) {
+    int[][] common = new int[a.length() + 1][b.length() + 1];
+    for (int i = 0; i < a.length(); i++) {
+      for (int j = 0; j < b.length(); j++) {
+        common[i + 1][j + 1] =
+            a.charAt(i) == b.charAt(j)
+                ? common[i][j] + 1
+                : Math.max(common[i][j + 1], common[i + 1][j]);
+      }
+    }
+    return a.length() + b.length() - 2 * common[a.length()][b.length()];
+  }
+}

@@ -1,0 +1,216 @@
+package dev.antiphon.internal.settings;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.antiphon.media.testing.Prerequisites;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SettingsTest {
+  @TempDir Path folder;
+  private final List<String> warnings = new ArrayList<>();
+
+  private Settings read(Map<String, String> flags, Map<String, String> environment, String file)
+      throws IOException {
+    Path dotEnv = Files.writeString(folder.resolve(".env"), file);
+    return Settings.read(new Sources(flags, environment, dotEnv), warnings::add);
+  }
+
+  private Settings file(String text) throws IOException {
+    return read(Map.of(), Map.of(), text);
+  }
+
+  @Test
+  void flagsBeatTheEnvironmentWhichBeatsTheFile() throws IOException {
+    Settings settings =
+        read(
+            Map.of("PORT", "1"),
+            Map.of("VOICEAGENT_PORT", "2", "VOICEAGENT_MAX_CALLS", "2"),
+            "VOICEAGENT_PORT=3\nVOICEAGENT_MAX_CALLS=3\nVOICEAGENT_MAX_CALL_SECONDS=3");
+
+    assertThat(settings.get(Setting.PORT)).isEqualTo(1);
+    assertThat(settings.get(Setting.MAX_CALLS)).isEqualTo(2);
+    assertThat(settings.get(Setting.MAX_CALL_LENGTH)).hasSeconds(3);
+    assertThat(settings.get(Setting.OUTPUT_LEAD)).hasMillis(200);
+    assertThat(warnings).isEmpty();
+  }
+
+  @Test
+  void anEmptyValueIsUnset() throws IOException {
+    Settings settings =
+        read(
+            Map.of(),
+            Map.of("VOICEAGENT_PORT", " ", "VOICEAGENT_MAX_CALLS", ""),
+            "VOICEAGENT_LLM_BASE_URL= # later\nVOICEAGENT_MAX_CALLS=7\nVOICEAGENT_API_KEYS=\"\"");
+
+    assertThat(settings.get(Setting.PORT)).isEqualTo(8080);
+    assertThat(settings.get(Setting.MAX_CALLS)).isEqualTo(7);
+    assertThat(settings.find(Setting.LLM.baseUrl())).isEmpty();
+    assertThat(settings.find(Setting.API_KEYS)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "VOICEAGENT_TTS_VOICE=a b#c",
+        "\uFEFFVOICEAGENT_TTS_VOICE=a b#c\r\n\r\n",
+        "# it's a comment\rVOICEAGENT_TTS_VOICE=a b#c\r",
+        "  export  VOICEAGENT_TTS_VOICE = a b#c  # the \"usual\" one\n",
+        "VOICEAGENT_TTS_VOICE = \"a b#c\" # quoted\n",
+        "VOICEAGENT_TTS_VOICE=old\nVOICEAGENT_TTS_VOICE='a b#c'\t\n",
+        "OTHER_KEY=\"line one\nline two\"\nVOICEAGENT_TTS_VOICE=a b#c\n",
+      })
+  void readsAFileAsPeopleSaveIt(String text) throws IOException {
+    assertThat(file(text).find(Setting.TTS_VOICE)).contains("a b#c");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"{\"a\": 1}", "'{\"a\": 1}'", "\"{\\\"a\\\": 1}\""})
+  void readsJsonHoweverItIsQuoted(String value) throws IOException {
+    assertThat(file("VOICEAGENT_LLM_EXTRA_BODY=" + value).find(Setting.LLM_EXTRA_BODY))
+        .contains("{\"a\": 1}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"sk-secret", "VOICEAGENT_API_KEYS: sk-secret", "VOICEAGENT_API_KEYS=\"sk-secret"})
+  void namesABadLineByNumberOnly(String line) {
+    assertThatThrownBy(() -> file("# keys\r\n\r\n" + line + "\r\n"))
+        .hasMessageContaining(".env, line 3")
+        .hasMessageNotContaining("sk-secret");
+  }
+
+  @Test
+  void refusesAFileThatIsNotUtf8OrIsHuge() throws IOException {
+    Path wide = Files.writeString(folder.resolve("wide"), "VOICEAGENT_PORT=1", UTF_16);
+
+    assertThatThrownBy(() -> Settings.read(new Sources(Map.of(), Map.of(), wide), warnings::add))
+        .hasMessageContaining("save it as UTF-8");
+    assertThatThrownBy(() -> file("#".repeat(2 << 20))).hasMessageContaining("larger than 1 MiB");
+  }
+
+  @Test
+  void ignoresAFolderWithTheFilesName() {
+    var sources = new Sources(Map.of(), Map.of(), folder);
+
+    assertThat(Settings.read(sources, warnings::add).get(Setting.PORT)).isEqualTo(8080);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          PORT             | http       | a whole number from 0 to 65535; it is 'http'
+          MAX_CALLS        | 0          | a whole number from 1 to 100000
+          PROFILE          | cloud      | must be local; it is 'cloud'
+          OPUS_CODEC       | fast       | one of auto, libopus, concentus
+          TURN_MANAGER     | clever     | plain
+          ASR_LANGUAGE     | English    | ISO 639-1
+          LLM_CALL_CONTROL | maybe      | true or false
+          LLM_BASE_URL     | ollama:1   | http:// or https://
+          LLM_EXTRA_BODY   | [1]        | a JSON object
+          API_KEYS         | ,          | keys separated by commas
+          MODEL_DIR        | no/such    | a folder that exists
+          VAD_MODEL        | no/such    | a file that exists
+          ASR_PROVIDER     | openai     | VOICEAGENT_ASR_BASE_URL must be set
+          """)
+  void aWrongValueNamesTheSettingAndWhatIsAllowed(String name, String value, String allowed) {
+    assertThatThrownBy(() -> file("VOICEAGENT_" + name + "=" + value))
+        .isInstanceOf(SettingsException.class)
+        .hasMessageContainingAll("VOICEAGENT_" + name, allowed);
+  }
+
+  @Test
+  void reportsEveryProblemAtOnceWithoutKeys() {
+    var environment =
+        Map.of(
+            "VOICEAGENT_LLM_API_KEY", "Bearer sk-secret",
+            "VOICEAGENT_LLM_BASE_URL", "http://me:sk-secret@localhost/v1");
+
+    assertThatThrownBy(() -> read(Map.of("PORT", "-1"), environment, "VOICEAGENT_TTS_FORMAT=flac"))
+        .hasMessageContainingAll(
+            "VOICEAGENT_PORT must",
+            "VOICEAGENT_LLM_API_KEY in the environment",
+            "VOICEAGENT_LLM_BASE_URL in the environment",
+            "VOICEAGENT_TTS_FORMAT in ")
+        .hasMessageNotContaining("sk-secret");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "VOICEAGENT_LLM_URL, VOICEAGENT_LLM_BASE_URL",
+    "VOICEAGENT_API_KEY, VOICEAGENT_API_KEYS",
+    "voiceagent_port, VOICEAGENT_PORT",
+    "LLM_BASE_URL, VOICEAGENT_LLM_BASE_URL"
+  })
+  void warnsOfAMisspeltName(String typed, String meant) throws IOException {
+    file(typed + "=1\nDATABASE_URL=other");
+
+    assertThat(warnings).singleElement().asString().startsWith(typed).endsWith(meant + "?");
+  }
+
+  @Test
+  void aMisspeltNameInCodeIsAnError() {
+    assertThatThrownBy(() -> read(Map.of("MAXCALLS", "1"), Map.of(), ""))
+        .hasMessageContaining("Did you mean VOICEAGENT_MAX_CALLS?");
+  }
+
+  @Test
+  void warnsOfAKeyWithNoUrl() throws IOException {
+    file("VOICEAGENT_LLM_API_KEY=sk-secret");
+
+    assertThat(warnings)
+        .containsExactly("VOICEAGENT_LLM_API_KEY has no effect without VOICEAGENT_LLM_BASE_URL");
+  }
+
+  @Test
+  void listeningBeyondLoopbackNeedsKeys() throws IOException {
+    assertThatThrownBy(() -> file("VOICEAGENT_HOST=0.0.0.0"))
+        .hasMessageContaining("VOICEAGENT_API_KEYS must be set");
+    assertThat(file("VOICEAGENT_HOST=0.0.0.0\nVOICEAGENT_API_KEYS=a, b,").get(Setting.API_KEYS))
+        .containsExactlyInAnyOrder("a", "b");
+  }
+
+  @Test
+  void aBaseUrlChoosesTheProviderUnlessOneIsNamed() throws IOException {
+    Settings settings =
+        file(
+            """
+            VOICEAGENT_ASR_BASE_URL=http://127.0.0.1:1/v1
+            VOICEAGENT_TTS_BASE_URL=http://127.0.0.1:1/v1
+            VOICEAGENT_TTS_PROVIDER=Local
+            """);
+
+    assertThat(settings.isLocal(Setting.ASR_PROVIDER, Setting.ASR)).isFalse();
+    assertThat(settings.isLocal(Setting.TTS_PROVIDER, Setting.TTS)).isTrue();
+  }
+
+  @Test
+  void theManualListsEverySettingWithItsDefault() throws IOException {
+    Map<String, String> documented =
+        Pattern.compile("(?m)^\\| `([A-Z_]+)` \\| (?:`(.*?)`)?")
+            .matcher(Files.readString(Prerequisites.root().resolve("docs/settings.md")))
+            .results()
+            .collect(
+                Collectors.toMap(row -> row.group(1), row -> Objects.toString(row.group(2), "")));
+
+    assertThat(documented)
+        .isEqualTo(
+            Setting.all().stream().collect(Collectors.toMap(Setting::name, Setting::fallback)));
+  }
+}
