@@ -1,19 +1,14 @@
 package dev.antiphon.providers.internal.local;
 
+import dev.antiphon.media.internal.codec.AudioFiles;
 import dev.antiphon.media.testing.Prerequisites;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.file.Files;
 
-/// The public recordings, which are 16 kHz mono with a plain 44-byte header.
+/// The public recordings of speech, at 16 kHz.
 final class Clips {
   private Clips() {}
 
   static short[] read(String name) throws IOException {
-    byte[] wav = Files.readAllBytes(Prerequisites.outsideData("speech/" + name));
-    short[] samples = new short[(wav.length - 44) / 2];
-    ByteBuffer.wrap(wav).position(44).order(ByteOrder.LITTLE_ENDIAN).asShortBuffer().get(samples);
-    return samples;
+    return AudioFiles.read(Prerequisites.outsideData("speech/" + name), 16_000);
   }
 }

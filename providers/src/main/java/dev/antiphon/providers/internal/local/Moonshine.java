@@ -1,0 +1,152 @@
+package dev.antiphon.providers.internal.local;
+
+import ai.onnxruntime.OnnxTensor;
+import ai.onnxruntime.OrtEnvironment;
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.OrtSession;
+import ai.onnxruntime.OrtSession.RunOptions;
+import dev.antiphon.providers.internal.local.store.ModelFile;
+import java.io.IOException;
+import java.nio.FloatBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/// The Moonshine tiny recogniser, with greedy decoding. Many threads may use it at once.
+final class Moonshine implements AutoCloseable {
+  static final ModelFile ENCODER =
+      file(
+          "onnx/encoder_model_quantized.onnx",
+          7_937_661,
+          "c6fc4b7bc5af75c0591fd157a1f3829b533d18e9769a888fd95a62e470dd4f4a");
+  static final ModelFile DECODER =
+      file(
+          "onnx/decoder_model_merged_quantized.onnx",
+          20_243_286,
+          "eed87831c3a6103534aae7d47a5d485025c659a1323901513961c39fe8a1a367");
+  static final ModelFile TOKENIZER =
+      file(
+          "tokenizer.json",
+          3_761_754,
+          "7b913404bdd039af4756783218af4440bc07fb7d6d8258d677e34f95b3ec416f");
+
+  private static final int RATE = 16_000;
+  private static final int START = 1;
+  private static final int END = 2;
+  private static final String PAST = "past_key_values.";
+  private static final long[] EMPTY_PAST_SHAPE = {1, 8, 0, 36};
+
+  /// Audio cut tight makes the decoder repeat itself, and the encoder refuses under 56 ms.
+  private static final int PADDING_SAMPLES = RATE / 5;
+
+  private final OrtEnvironment environment = Onnx.environment();
+  private final Vocabulary vocabulary;
+  private final OrtSession encoder;
+  private final OrtSession decoder;
+  private final List<String> pastNames;
+
+  private static ModelFile file(String path, long bytes, String sha256) {
+    String revision = "a6da1241cd305dcd64eab1edbd615f2bb9aabb95";
+    return new ModelFile("onnx-community/moonshine-tiny-ONNX", revision, path, bytes, sha256);
+  }
+
+  Moonshine(Path encoderFile, Path decoderFile, Path tokenizer) throws OrtException, IOException {
+    vocabulary = Vocabulary.read(tokenizer);
+    try (var options = Onnx.options()) {
+      options.addConfigEntry("session.disable_quant_qdq", "1");
+      encoder = environment.createSession(encoderFile.toString(), options);
+      decoder = environment.createSession(decoderFile.toString(), options);
+    }
+    pastNames = decoder.getInputNames().stream().filter(name -> name.startsWith(PAST)).toList();
+  }
+
+  /// The words in up to half a minute of 16 kHz audio.
+  ///
+  /// @param surelySpeech forbids an empty answer, which the model often gives for a short word.
+  ///   Noise would then be heard as words.
+  String transcribe(short[] pcm, boolean surelySpeech, RunOptions run) throws OrtException {
+    float[] samples = new float[pcm.length + PADDING_SAMPLES];
+    for (int i = 0; i < pcm.length; i++) {
+      samples[i] = pcm[i] / 32768f;
+    }
+    // More than anyone says in the time, so only a decoder that loops meets it.
+    int maxTokens = 6 + (int) (6.5 * pcm.length / RATE);
+    try (var audio = OnnxTensor.createTensor(environment, new float[][] {samples});
+        var encoded = encoder.run(Map.of("input_values", audio), run)) {
+      return vocabulary.text(decode((OnnxTensor) encoded.get(0), maxTokens, surelySpeech, run));
+    }
+  }
+
+  private List<Integer> decode(
+      OnnxTensor encoded, int maxTokens, boolean surelySpeech, RunOptions run) throws OrtException {
+    var inputs = new HashMap<String, OnnxTensor>();
+    inputs.put("encoder_hidden_states", encoded);
+    var tokens = new ArrayList<Integer>();
+    try (var empty =
+        OnnxTensor.createTensor(environment, FloatBuffer.allocate(0), EMPTY_PAST_SHAPE)) {
+      pastNames.forEach(name -> inputs.put(name, empty));
+      // Only the first step computes the attention over the audio, so its result outlives the rest.
+      try (var first = step(inputs, START, false, run)) {
+        feedBack(first, ".", inputs);
+        int token = likeliest(first, surelySpeech);
+        OrtSession.Result previous = null;
+        try {
+          while (token != END && tokens.size() < maxTokens) {
+            tokens.add(token);
+            OrtSession.Result next = step(inputs, token, true, run);
+            OrtSession.Result spent = previous;
+            previous = next;
+            if (spent != null) {
+              spent.close();
+            }
+            feedBack(next, ".decoder.", inputs);
+            token = likeliest(next, false);
+          }
+        } finally {
+          if (previous != null) {
+            previous.close();
+          }
+        }
+      }
+    }
+    return tokens;
+  }
+
+  private OrtSession.Result step(
+      Map<String, OnnxTensor> inputs, long token, boolean cached, RunOptions run)
+      throws OrtException {
+    try (var ids = OnnxTensor.createTensor(environment, new long[][] {{token}});
+        var branch = OnnxTensor.createTensor(environment, new boolean[] {cached})) {
+      inputs.put("input_ids", ids);
+      inputs.put("use_cache_branch", branch);
+      return decoder.run(inputs, run);
+    }
+  }
+
+  private void feedBack(OrtSession.Result result, String kind, Map<String, OnnxTensor> inputs) {
+    for (String name : pastNames) {
+      if (name.contains(kind)) {
+        inputs.put(name, (OnnxTensor) result.get(name.replace(PAST, "present.")).orElseThrow());
+      }
+    }
+  }
+
+  private static int likeliest(OrtSession.Result result, boolean forbidEnd) {
+    FloatBuffer logits = ((OnnxTensor) result.get("logits").orElseThrow()).getFloatBuffer();
+    int best = forbidEnd ? END + 1 : END;
+    for (int token = best + 1; token < logits.limit(); token++) {
+      if (logits.get(token) > logits.get(best)) {
+        best = token;
+      }
+    }
+    return best;
+  }
+
+  @Override
+  public void close() throws OrtException {
+    encoder.close();
+    decoder.close();
+  }
+}

@@ -1,0 +1,101 @@
+package dev.antiphon.providers.internal.local;
+
+import static java.util.Objects.requireNonNull;
+
+import ai.onnxruntime.OnnxTensor;
+import ai.onnxruntime.OrtEnvironment;
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.OrtSession;
+import ai.onnxruntime.OrtSession.RunOptions;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.antiphon.providers.internal.local.store.ModelFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.LongStream;
+
+/// The Piper voice `en_US-ljspeech-medium`. Many threads may use it at once.
+final class Piper implements AutoCloseable {
+  static final int RATE = 22_050;
+  static final ModelFile VOICE =
+      file(".onnx", 63_531_379, "6f52a751e2349abe7a76735eb09dc1875298c77ea2342ffd2fef79ff81b87f22");
+  static final ModelFile CONFIG =
+      file(".onnx.json", 4_972, "141d612cc0a95ed7efc1ca936b845c2364967f2e9217c5dbfcf69fc4d6c65860");
+
+  private static final float SOUND_VARIATION = 0.667f;
+  private static final float RHYTHM_VARIATION = 0.333f;
+
+  private final OrtEnvironment environment = Onnx.environment();
+  private final Map<Character, Long> symbols;
+  private final OrtSession session;
+
+  private static ModelFile file(String suffix, long bytes, String sha256) {
+    return new ModelFile(
+        "rhasspy/piper-voices",
+        "787e2bde51f316fdd6727dbe37b765f37c766413",
+        "en/en_US/ljspeech/medium/en_US-ljspeech-medium" + suffix,
+        bytes,
+        sha256);
+  }
+
+  Piper(Path voice, Path config) throws OrtException, IOException {
+    symbols = readSymbols(config);
+    try (var options = Onnx.options()) {
+      session = environment.createSession(voice.toString(), options);
+    }
+  }
+
+  private static Map<Character, Long> readSymbols(Path config) throws IOException {
+    var symbols = new HashMap<Character, Long>();
+    try (JsonParser json = new JsonFactory().createParser(config.toFile())) {
+      while (json.nextToken() != null) {
+        // The file's only arrays are the values of `phoneme_id_map`.
+        if (json.hasToken(JsonToken.START_ARRAY)) {
+          symbols.put(json.currentName().charAt(0), json.nextLongValue(0));
+        }
+      }
+    }
+    return symbols;
+  }
+
+  /// The phonemes as 16-bit little-endian PCM, all at once.
+  byte[] speak(String ipa, double speed, RunOptions run) throws OrtException {
+    long[] ids = ids(ipa);
+    float[] settings = {SOUND_VARIATION, (float) (1 / speed), RHYTHM_VARIATION};
+    try (var input = OnnxTensor.createTensor(environment, new long[][] {ids});
+        var lengths = OnnxTensor.createTensor(environment, new long[] {ids.length});
+        var scales = OnnxTensor.createTensor(environment, settings);
+        var result =
+            session.run(Map.of("input", input, "input_lengths", lengths, "scales", scales), run)) {
+      FloatBuffer samples = ((OnnxTensor) result.get(0)).getFloatBuffer();
+      var pcm = ByteBuffer.allocate(samples.remaining() * 2).order(ByteOrder.LITTLE_ENDIAN);
+      while (samples.hasRemaining()) {
+        pcm.putShort((short) Math.clamp(samples.get() * 32768, -32768, 32767));
+      }
+      return pcm.array();
+    }
+  }
+
+  private long[] ids(String ipa) {
+    var ids = LongStream.builder();
+    for (char symbol : ("^" + ipa).toCharArray()) {
+      ids.add(id(symbol)).add(id('_'));
+    }
+    return ids.add(id('$')).build().toArray();
+  }
+
+  private long id(char symbol) {
+    return requireNonNull(symbols.get(symbol), () -> "The voice has no symbol " + symbol);
+  }
+
+  @Override
+  public void close() throws OrtException {
+    session.close();
+  }
+}

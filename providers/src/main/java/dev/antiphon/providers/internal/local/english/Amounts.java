@@ -1,0 +1,135 @@
+package dev.antiphon.providers.internal.local.english;
+
+import static dev.antiphon.providers.internal.local.english.Rewrite.edit;
+import static dev.antiphon.providers.internal.local.english.Rewrite.say;
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.stream.Collectors;
+
+/// Spells prices, measures, telephone numbers and whatever other digits are left.
+final class Amounts {
+  private static final String GROUPED = "\\d{1,3}(?:,\\d{3})+(?!\\d)";
+  private static final String NUMBER = "(?<!\\d)((?:" + GROUPED + "|\\d++)(?:\\.\\d++)?)";
+  private static final String SCALE = "( (?:thousand|million|billion|trillion)\\b|[kKMB]\\b)?";
+
+  /// A word in the singular and the plural.
+  private record Noun(String one, String many) {
+    Noun(String one) {
+      this(one, one + "s");
+    }
+
+    String counted(String number) {
+      return Numbers.quantity(number) + " " + (number.matches("0?1") ? one : many);
+    }
+  }
+
+  private static final Map<String, Noun> CURRENCIES =
+      Map.of(
+          "$", new Noun("dollar"),
+          "£", new Noun("pound"),
+          "€", new Noun("euro"),
+          "¥", new Noun("yen", "yen"));
+  private static final Map<String, String> SHORT_SCALES =
+      Map.of("k", " thousand", "K", " thousand", "M", " million", "B", " billion");
+  private static final Map<String, Noun> UNITS =
+      Map.ofEntries(
+          Map.entry("°C", new Noun("degree Celsius", "degrees Celsius")),
+          Map.entry("°F", new Noun("degree Fahrenheit", "degrees Fahrenheit")),
+          Map.entry("°", new Noun("degree")),
+          Map.entry("¢", new Noun("cent")),
+          Map.entry("€", new Noun("euro")),
+          Map.entry("km/h", new Noun("kilometer per hour", "kilometers per hour")),
+          Map.entry("mph", new Noun("mile per hour", "miles per hour")),
+          Map.entry("km", new Noun("kilometer")),
+          Map.entry("cm", new Noun("centimeter")),
+          Map.entry("mm", new Noun("millimeter")),
+          Map.entry("ft", new Noun("foot", "feet")),
+          Map.entry("kg", new Noun("kilogram")),
+          Map.entry("mg", new Noun("milligram")),
+          Map.entry("lb", new Noun("pound")),
+          Map.entry("lbs", new Noun("pound")),
+          Map.entry("oz", new Noun("ounce")),
+          Map.entry("ml", new Noun("milliliter")),
+          Map.entry("ms", new Noun("millisecond")),
+          Map.entry("min", new Noun("minute")),
+          Map.entry("hr", new Noun("hour")),
+          Map.entry("hrs", new Noun("hour")),
+          Map.entry("MB", new Noun("megabyte")),
+          Map.entry("GB", new Noun("gigabyte")));
+  private static final String UNIT = "(" + String.join("|", UNITS.keySet()) + ")(?![A-Za-z]|/h\\b)";
+
+  static final List<Rewrite> RULES =
+      List.of(
+          say(
+              "(?:\\+?\\b\\d{1,2}[ .-])?(?:\\(\\d{3}\\) ?|\\b\\d{3}[ .-])\\d{3}[.-]\\d{4}\\b",
+              Amounts::phone),
+          say(
+              "\\b\\d{3}-(?!\\d{2}00)\\d{4}\\b|\\+\\d{1,3}(?:[ -]\\d{2,7}){2,5}\\b",
+              Amounts::phone),
+          say("(?<![\\w)])[-−](?=[$£€¥]?\\d)", "minus"),
+          say("(?<=\\d)[-–](?=[$£€¥]?\\d)", "to"),
+          say("([$£€¥]) ?" + NUMBER + SCALE, Amounts::price),
+          say(NUMBER + " ?" + UNIT, m -> requireNonNull(UNITS.get(m.group(2))).counted(m.group(1))),
+          say(
+              "(?<!\\d)(" + GROUPED + "|\\d++)(?i:st|nd|rd|th)\\b",
+              m -> Numbers.ordinal(m.group(1).replace(",", ""))),
+          say("\\b([12]\\d\\d0)'?s\\b", m -> plural(Numbers.year(m.group(1)))),
+          say("\\b([1-9]0)'?s\\b", m -> plural(Numbers.cardinal(m.group(1)))),
+          say("\\b(\\d+ +)?(?<!/)([1-9])/([2-9]|10)\\b(?!/)", Amounts::fraction),
+          edit("(?<!\\d)\\d++(?:\\.\\d++){2,9}", m -> m.group().replace(".", " point ")),
+          say("(?<![\\d.,])(?:1[1-9]|20)\\d\\d\\b(?![.,]\\d)", m -> Numbers.year(m.group())),
+          say("(?<![\\d.,])(?:0\\d++|\\d{7,}+)(?![.,]\\d)", m -> Numbers.digits(m.group())),
+          say(NUMBER + "|(?<![\\w.])\\.\\d+", m -> Numbers.quantity(m.group())));
+
+  private Amounts() {}
+
+  private static String phone(MatchResult match) {
+    return (match.group().startsWith("+") ? "plus " : "")
+        + Arrays.stream(match.group().split("\\D+"))
+            .filter(group -> !group.isEmpty())
+            .map(Numbers::digits)
+            .collect(Collectors.joining(", "));
+  }
+
+  private static String price(MatchResult match) {
+    Noun currency = requireNonNull(CURRENCIES.get(match.group(1)));
+    String amount = match.group(2);
+    String scale = match.group(3);
+    if (scale != null) {
+      return Numbers.quantity(amount)
+          + SHORT_SCALES.getOrDefault(scale, scale)
+          + " "
+          + currency.many;
+    }
+    int point = amount.indexOf('.');
+    if (point < 0 || point != amount.length() - 3 || match.group(1).equals("¥")) {
+      return currency.counted(amount);
+    }
+    String whole = amount.substring(0, point);
+    String cents = amount.substring(point + 1);
+    if (cents.equals("00")) {
+      return currency.counted(whole);
+    }
+    Noun coin = match.group(1).equals("£") ? new Noun("penny", "pence") : new Noun("cent");
+    return (whole.equals("0") ? "" : currency.counted(whole) + " and ") + coin.counted(cents);
+  }
+
+  private static String fraction(MatchResult match) {
+    Noun part =
+        switch (match.group(3)) {
+          case "2" -> new Noun("half", "halves");
+          case "4" -> new Noun("quarter");
+          default -> new Noun(Numbers.ordinal(match.group(3)));
+        };
+    String whole = match.group(1);
+    return (whole == null ? "" : whole + "and ") + part.counted(match.group(2));
+  }
+
+  private static String plural(String words) {
+    return words.replaceFirst("y$", "ie") + "s";
+  }
+}

@@ -1,0 +1,123 @@
+package dev.antiphon.providers.internal.local.english;
+
+import static dev.antiphon.providers.internal.local.english.Rewrite.edit;
+import static dev.antiphon.providers.internal.local.english.Rewrite.say;
+
+import java.text.Normalizer;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/// Writes out what a reader says for numbers, symbols and abbreviations.
+final class Spelling {
+  private static final Map<String, String> TITLES =
+      Map.of(
+          "Mr",
+          "mister",
+          "Mrs",
+          "missus",
+          "Ms",
+          "miz",
+          "Dr",
+          "doctor",
+          "Prof",
+          "professor",
+          "St",
+          "saint",
+          "Mt",
+          "mount");
+  private static final Map<String, String> ABBREVIATIONS =
+      Map.ofEntries(
+          Map.entry("St", "street"),
+          Map.entry("Dr", "drive"),
+          Map.entry("Ave", "avenue"),
+          Map.entry("Rd", "road"),
+          Map.entry("Blvd", "boulevard"),
+          Map.entry("Jr", "junior"),
+          Map.entry("Sr", "senior"),
+          Map.entry("Ltd", "limited"),
+          Map.entry("Dept", "department"),
+          Map.entry("vs", "versus"),
+          Map.entry("etc", "et cetera"),
+          Map.entry("approx", "approximately"),
+          Map.entry("e.g", "for example"),
+          Map.entry("i.e", "that is"));
+  private static final Map<String, String> SYMBOLS =
+      Map.of(
+          "%",
+          "percent",
+          "&",
+          "and",
+          "+",
+          "plus",
+          "=",
+          "equals",
+          "@",
+          "at",
+          "×",
+          "times",
+          "÷",
+          "divided by",
+          "−",
+          "minus",
+          "°",
+          "degrees");
+  private static final Map<String, String> LETTERS =
+      Map.of("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ı", "i", "þ", "th");
+
+  private static final List<Rewrite> WORDS =
+      List.of(
+          edit("\\p{M}+", _ -> ""),
+          edit("[‘’ʼ]", _ -> "'"),
+          edit("⁄", _ -> "/"),
+          edit("[^\\x00-\\x7F]", m -> lookUp(LETTERS, m.group().toLowerCase(Locale.ROOT))),
+          edit("\\bhttps?://", _ -> ""),
+          say(
+              "(?<![\\w.@-])[\\w.@-]+\\.(?:com|org|net|edu|gov|io|dev|uk)\\b",
+              m -> m.group().replace(".", " dot ")),
+          say("\\b" + anyOf(TITLES) + "\\b\\.?(?= [A-Z]| and M)", m -> lookUp(TITLES, m.group(1))),
+          say(
+              "\\b" + anyOf(ABBREVIATIONS) + "\\b(?:\\.(?!$))?",
+              m -> lookUp(ABBREVIATIONS, m.group(1))),
+          say("(?:\\bNo\\. ?|#)(?=\\d)", "number"));
+
+  private static final List<Rewrite> LETTER_NAMES =
+      List.of(
+          say("\\b[A-Z](?:\\.[A-Z]){1,9}\\b(?:\\.(?!$))?", m -> initials(m.group())),
+          say("(?<=[a-z] )A\\b|\\bA(?=\\d)|(?<=\\d)A\\b", "ay"));
+
+  private static final List<Rewrite> OTHER_SYMBOLS =
+      List.of(say(anyOf(SYMBOLS), m -> lookUp(SYMBOLS, m.group())));
+
+  private static final List<Rewrite> RULES =
+      Stream.of(WORDS, DatesAndTimes.RULES, LETTER_NAMES, Amounts.RULES, OTHER_SYMBOLS)
+          .flatMap(List::stream)
+          .toList();
+
+  private Spelling() {}
+
+  static String of(String text) {
+    // The space keeps 1½ from becoming 11/2.
+    String spelled =
+        Normalizer.normalize(text.replaceAll("[¼-¾⅐-⅞]", " $0"), Normalizer.Form.NFKD).strip();
+    for (Rewrite rule : RULES) {
+      spelled = rule.apply(spelled);
+    }
+    return spelled.replaceAll("\\s+", " ").replaceAll(" (?=[,.;:!?])", "").strip();
+  }
+
+  private static String initials(String dotted) {
+    return dotted.replace('.', ' ').replace("A", "ay");
+  }
+
+  private static String anyOf(Map<String, String> table) {
+    return table.keySet().stream().map(Pattern::quote).collect(Collectors.joining("|", "(", ")"));
+  }
+
+  private static String lookUp(Map<String, String> table, String key) {
+    return table.getOrDefault(key, key);
+  }
+}
