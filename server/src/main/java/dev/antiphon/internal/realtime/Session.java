@@ -1,0 +1,75 @@
+package dev.antiphon.internal.realtime;
+
+import dev.antiphon.internal.call.Call;
+import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.ReplyOptions;
+import dev.antiphon.internal.call.TurnDetection;
+import dev.antiphon.media.AudioFormat;
+import java.time.Instant;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/// What a client has chosen, in the protocol's terms. Immutable, so the reader can hand each
+/// version to the writer.
+///
+/// @param id the call's id
+/// @param expiresAt when the call ends at the latest
+/// @param model the client's name for the model, which is only echoed
+/// @param transcribesOnly whether its type is `transcription`
+/// @param inputFormat the format of the client's audio
+/// @param transcription null if the client wants no transcripts of its speech
+/// @param turnDetection null for push-to-talk
+/// @param reply how responses are made
+record Session(
+    String id,
+    Instant expiresAt,
+    String model,
+    boolean transcribesOnly,
+    AudioFormat inputFormat,
+    @Nullable Transcription transcription,
+    @Nullable TurnDetection turnDetection,
+    ReplyOptions reply) {
+
+  static final String DEFAULT_MODEL = "antiphon";
+
+  /// Of these only the language has an effect. Empty means unset.
+  record Transcription(String model, String language, String prompt) {
+    static final Transcription DEFAULT = new Transcription(DEFAULT_MODEL, "", "");
+  }
+
+  Session {
+    if (transcribesOnly && transcription == null) {
+      transcription = Transcription.DEFAULT;
+    }
+  }
+
+  static Session initial(Call call, String model, boolean transcribesOnly) {
+    return new Session(
+        call.id(),
+        call.expiresAt(),
+        model,
+        transcribesOnly,
+        FormatJson.DEFAULT,
+        null,
+        TurnDetectionJson.DEFAULT,
+        ReplyOptionsJson.DEFAULT);
+  }
+
+  /// The turn detection in effect: a transcription session answers no turn, whatever is set.
+  @Nullable TurnDetection effectiveTurnDetection() {
+    return switch (turnDetection) {
+      case TurnDetection.Silence s when transcribesOnly ->
+          new TurnDetection.Silence(
+              s.threshold(), s.prefixMillis(), s.silenceMillis(), 0, false, s.interruptResponse());
+      case TurnDetection.Semantic s when transcribesOnly ->
+          new TurnDetection.Semantic(s.longestPauseMillis(), false, s.interruptResponse());
+      case null, default -> turnDetection;
+    };
+  }
+
+  CallOptions callOptions() {
+    String tag = transcription == null ? "" : transcription.language();
+    String language = Locale.forLanguageTag(tag.replace('_', '-')).getLanguage();
+    return new CallOptions(inputFormat, language, effectiveTurnDetection(), reply);
+  }
+}
