@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.ByteArrayInputStream;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import javazoom.jl.decoder.Bitstream;
 import javazoom.jl.decoder.Decoder;
 import javazoom.jl.decoder.JavaLayerException;
-import javazoom.jl.decoder.SampleBuffer;
+import javazoom.jl.decoder.Obuffer;
 
 /// Drives JLayer over frames of one rate and channel count.
 ///
@@ -24,13 +25,13 @@ final class Mp3FrameDecoder {
 
   private final FrameSource source = new FrameSource();
   private final Bitstream bitstream = new Bitstream(source);
-  private final Decoder decoder = new Decoder();
-  private final SampleBuffer output;
-  private final int channels;
+  private final Decoder decoder = new CorrectedJLayer();
+  private final MonoMix output;
+  private final short[] samples;
 
   Mp3FrameDecoder(Mp3Header format) {
-    channels = format.channels();
-    output = new SampleBuffer(format.rate(), channels);
+    output = new MonoMix(format);
+    samples = new short[format.samples()];
     decoder.setOutputBuffer(output);
   }
 
@@ -44,19 +45,58 @@ final class Mp3FrameDecoder {
     } catch (JavaLayerException | RuntimeException e) {
       throw new BadAudioException("The MP3 has a damaged frame", e);
     }
-    int count = output.getBufferLength() / channels;
-    if (channels == 2) {
-      short[] pcm = samples();
-      for (int i = 0; i < count; i++) {
-        pcm[i] = (short) ((pcm[2 * i] + pcm[2 * i + 1]) >> 1);
-      }
+    int count = output.written[0];
+    for (int i = 0; i < count; i++) {
+      samples[i] = Pcm.round(output.sum[i]);
     }
     return count;
   }
 
   /// The last frame, in mono.
   short[] samples() {
-    return output.getBuffer();
+    return samples;
+  }
+
+  /// Takes JLayer's floats, which its own buffer would truncate and leave slightly too quiet.
+  private static final class MonoMix extends Obuffer {
+    private static final float JLAYER_FULL_SCALE = 32_700;
+    private static final int SUBBANDS = 32;
+
+    private final float gain;
+    private final float[] sum;
+    private final int[] written = new int[2];
+
+    MonoMix(Mp3Header format) {
+      gain = 32_768 / JLAYER_FULL_SCALE / format.channels();
+      sum = new float[format.samples()];
+    }
+
+    @Override
+    public void appendSamples(int channel, float[] block) {
+      for (int i = 0; i < SUBBANDS; i++) {
+        sum[written[channel]++] += gain * block[i];
+      }
+    }
+
+    @Override
+    public void append(int channel, short sample) {
+      sum[written[channel]++] += gain * sample;
+    }
+
+    @Override
+    public void clear_buffer() {
+      Arrays.fill(sum, 0);
+      Arrays.fill(written, 0);
+    }
+
+    @Override
+    public void write_buffer(int unused) {}
+
+    @Override
+    public void set_stop_flag() {}
+
+    @Override
+    public void close() {}
   }
 
   private static final class FrameSource extends ByteArrayInputStream {
