@@ -90,9 +90,14 @@ public final class Scope implements AutoCloseable {
   /// Waits for the threads of this scope and its children, and says whether all have ended.
   public boolean awaitEnd(Duration timeout) throws InterruptedException {
     long deadline = System.nanoTime() + timeout.toNanos();
-    for (Thread thread : threads) {
-      if (thread.isAlive() && !thread.join(Duration.ofNanos(deadline - System.nanoTime()))) {
-        return false;
+    while (!threads.isEmpty()) { // A thread may fork another before it ends.
+      for (Thread thread : threads) {
+        if (thread.isAlive() && !thread.join(Duration.ofNanos(deadline - System.nanoTime()))) {
+          return false;
+        }
+      }
+      if (System.nanoTime() - deadline >= 0) {
+        return threads.isEmpty();
       }
     }
     return true;

@@ -27,9 +27,10 @@ public final class SpscRing<T> {
     return queue.offer(element);
   }
 
-  /// Producer only, after a refused offer. Returns false at the deadline; true means offer again.
+  /// Producer only, after a refused offer. Returns false if the ring is still full at the deadline;
+  /// true means offer again.
   public boolean awaitRoom(long deadlineNanos) throws InterruptedException {
-    return room.awaitUntil(deadlineNanos);
+    return room.awaitUntil(deadlineNanos) || queue.size() < queue.capacity();
   }
 
   /// Any thread: makes a waiting producer look again.
