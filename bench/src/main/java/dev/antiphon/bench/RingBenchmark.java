@@ -1,19 +1,19 @@
 package dev.antiphon.bench;
 
-import dev.antiphon.media.Scope;
 import dev.antiphon.media.internal.ring.Signal;
 import dev.antiphon.media.internal.ring.SpscRing;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.function.Supplier;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
 
-/// Hands a burst of elements to another virtual thread, and waits for it to hand one back. An
-/// operation is the whole round trip, so both threads park and wake once, as they do in a call.
-@Fork(value = 1, jvmArgsPrepend = "-Djmh.executor=VIRTUAL")
+/// Hands a burst of elements to another thread, and waits for it to hand one back. An operation is
+/// the whole round trip, parking and waking included.
+@SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up.
 public class RingBenchmark extends ShortRun {
   private static final int CAPACITY = 64;
   private static final Object ELEMENT = new Object();
@@ -23,11 +23,11 @@ public class RingBenchmark extends ShortRun {
   public int burst;
 
   @Param({"SpscRing", "ArrayBlockingQueue"})
-  public String queue = "";
+  public String queue;
 
-  private Lane there = new RingLane();
-  private Lane back = new RingLane();
-  private final Scope scope = new Scope();
+  private Lane there;
+  private Lane back;
+  private Thread consumer;
 
   private interface Lane {
     void put(Object element);
@@ -76,29 +76,45 @@ public class RingBenchmark extends ShortRun {
 
   @Setup
   public void start() {
-    if (queue.equals("ArrayBlockingQueue")) {
-      there = new QueueLane();
-      back = new QueueLane();
-    }
-    scope.fork("consumer", this::answerBursts);
+    Supplier<Lane> lanes = queue.equals("SpscRing") ? RingLane::new : QueueLane::new;
+    there = lanes.get();
+    back = lanes.get();
+    boolean virtual = Thread.currentThread().isVirtual();
+    consumer = (virtual ? Thread.ofVirtual() : Thread.ofPlatform()).start(this::answerBursts);
   }
 
-  private void answerBursts() throws InterruptedException {
-    while (!scope.isCancelled()) {
-      for (int i = 1; i < burst; i++) {
-        there.take();
+  private void answerBursts() {
+    try {
+      while (true) {
+        for (int i = 1; i < burst; i++) {
+          there.take();
+        }
+        back.put(there.take());
       }
-      back.put(there.take());
+    } catch (InterruptedException _) {
+      // The benchmark is over.
     }
   }
 
   @TearDown
   public void stop() {
-    scope.close();
+    consumer.interrupt();
   }
 
+  /// As in a call. The JDK allocates whenever it schedules a virtual thread, whatever the queue.
   @Benchmark
-  public Object roundTrip() throws InterruptedException {
+  @Fork(value = 1, jvmArgsPrepend = "-Djmh.executor=VIRTUAL")
+  public Object virtualThreads() throws InterruptedException {
+    return roundTrip();
+  }
+
+  /// Here anything allocated is the queue's own doing.
+  @Benchmark
+  public Object platformThreads() throws InterruptedException {
+    return roundTrip();
+  }
+
+  private Object roundTrip() throws InterruptedException {
     for (int i = 0; i < burst; i++) {
       there.put(ELEMENT);
     }
