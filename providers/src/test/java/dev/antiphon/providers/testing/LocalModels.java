@@ -82,6 +82,11 @@ public final class LocalModels {
 
   /// What the local recogniser hears in mono samples, in the form of [#words].
   public static String hear(short[] pcm, int rate) throws InterruptedException {
+    return words(transcribe(pcm, rate));
+  }
+
+  /// What the local recogniser hears in mono samples, as it writes it.
+  public static String transcribe(short[] pcm, int rate) throws InterruptedException {
     var text = new StringBuilder();
     Chunk route = Chunk.route("heard", Chunk.Role.USER, "", "");
     for (Chunk chunk :
@@ -92,7 +97,7 @@ public final class LocalModels {
         text.append(part.text());
       }
     }
-    return words(text.toString());
+    return text.toString();
   }
 
   /// The text in lower case, without punctuation.

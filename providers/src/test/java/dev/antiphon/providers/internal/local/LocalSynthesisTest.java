@@ -8,32 +8,11 @@ import dev.antiphon.media.Chunk;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.providers.testing.LocalModels;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class LocalSynthesisTest {
   private static final Chunk ROUTE = Chunk.route("reply", Chunk.Role.MODEL, "", Chunk.ASSISTANT);
-
-  @Test
-  void saysSentencesThatTheRecogniserReadsBack() throws Exception {
-    var sentences =
-        List.of(
-            "Hello, how can I help you today?",
-            "I found three flights to London, and the first one leaves on Monday.",
-            "Your total is $42.50.",
-            "The weather should stay warm for the rest of the week.",
-            "Please call me back at 3:45 tomorrow afternoon.");
-    int errors = 0;
-    var heard = new ArrayList<String>();
-    for (String sentence : sentences) {
-      heard.add(LocalModels.hear(LocalModels.speak(sentence, 16_000), 16_000));
-      errors += WordErrors.between(LocalModels.words(sentence), heard.getLast());
-    }
-
-    // Of 45 words. The voice varies, and the recogniser writes numbers in several ways.
-    assertThat(errors).as("%s", heard).isLessThanOrEqualTo(12);
-  }
 
   @Test
   void sendsEachClauseByItself() throws Exception {

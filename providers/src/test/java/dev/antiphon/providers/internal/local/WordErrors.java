@@ -3,10 +3,10 @@ package dev.antiphon.providers.internal.local;
 import java.util.stream.IntStream;
 
 /// Counts the words that a transcript has wrong, missing or extra.
-final class WordErrors {
+public final class WordErrors {
   private WordErrors() {}
 
-  static int between(String said, String heard) {
+  public static int between(String said, String heard) {
     String[] expected = said.split(" ", -1);
     String[] actual = heard.split(" ", -1);
     int[] previous = IntStream.rangeClosed(0, actual.length).toArray();
