@@ -7,6 +7,21 @@ public interface TurnDecision {
 
   Reason reason();
 
+  /// Its name in events and logs, such as `request_final`.
+  default String action() {
+    return switch (this) {
+      case OpenInput _ -> "open";
+      case RequestFinal _ -> "request_final";
+      case Commit _ -> "commit";
+      case Discard _ -> "discard";
+      case Respond _ -> "respond";
+      case Yield _ -> "yield";
+      case Pause _ -> "pause";
+      case Resume _ -> "resume";
+      default -> "note";
+    };
+  }
+
   /// Why a decision was made.
   ///
   /// @param code a short, stable name such as `silence`

@@ -15,6 +15,11 @@ public interface CallClient {
     FAILED
   }
 
+  /// Whether the client falls silent on [CallEvent.PlaybackPaused]. Any thread may ask.
+  default boolean pausesAtOnce() {
+    return false;
+  }
+
   void send(CallEvent event) throws IOException;
 
   /// Sends about 20 ms of audio in the response's format. The frame is only lent for this call.

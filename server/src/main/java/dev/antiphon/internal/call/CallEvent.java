@@ -75,8 +75,7 @@ public sealed interface CallEvent {
 
   record FloorChanged(TurnSnapshot snapshot) implements CallEvent {}
 
-  /// A turn decision, `atMillis` into the call. `action` is `open`, `request_final`, `commit`,
-  /// `discard`, `respond`, `yield`, `pause` or `resume`.
+  /// A turn decision, by its [TurnDecision#action], `atMillis` into the call.
   record Decided(String action, TurnDecision.Reason reason, long atMillis) implements CallEvent {}
 
   /// The client's command was wrong, and changed nothing.

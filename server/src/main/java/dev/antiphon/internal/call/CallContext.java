@@ -1,0 +1,61 @@
+package dev.antiphon.internal.call;
+
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.media.internal.codec.OpusCodec;
+import dev.antiphon.media.internal.ring.FramePool;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/// What a call lends its pipeline.
+///
+/// @param id the call's id
+/// @param metadata what the client said when it connected
+/// @param millis the time since the call began
+/// @param scope ends with the call
+/// @param mailbox the way to the call thread
+/// @param outbox the way to the client for events
+/// @param playback the way to the client for audio
+/// @param conversation the history; call thread only
+/// @param opus the codec in use
+/// @param frames the server's pool
+/// @param end ends the call; any thread may use it
+public record CallContext(
+    String id,
+    Map<String, String> metadata,
+    LongSupplier millis,
+    Scope scope,
+    Mailbox mailbox,
+    Outbox outbox,
+    Playback playback,
+    Conversation conversation,
+    OpusCodec opus,
+    FramePool frames,
+    Consumer<CallClient.Ending> end) {
+  private static final System.Logger LOG = System.getLogger(CallContext.class.getName());
+
+  public void emit(CallEvent event) {
+    outbox.post(event);
+  }
+
+  public void refuse(Problem.Kind kind, String message, @Nullable String requestId) {
+    emit(new CallEvent.Refused(new Problem(kind, message), requestId));
+  }
+
+  /// Logs a stage's failure, and returns what the client may be told. That leaves the cause's own
+  /// words out, since they can hold addresses or parts of keys.
+  public Problem report(Problem.Kind kind, String stage, Throwable cause) {
+    String code = "";
+    if (cause instanceof StreamException known) {
+      LOG.log(System.Logger.Level.WARNING, id + ": " + stage + " failed: " + known.getMessage());
+      code = known.failure().code().matches("[\\w.-]{1,48}") ? known.failure().code() : "";
+    } else {
+      LOG.log(System.Logger.Level.WARNING, id + ": " + stage + " failed", cause);
+    }
+    String detail = code.isEmpty() ? "" : " (" + code + ")";
+    return new Problem(
+        kind, stage + " failed" + detail + ". The server's log has the cause, under " + id + ".");
+  }
+}

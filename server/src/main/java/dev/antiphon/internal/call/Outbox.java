@@ -1,0 +1,197 @@
+package dev.antiphon.internal.call;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.antiphon.internal.call.CallClient.Ending;
+import dev.antiphon.media.internal.pacing.Ticker;
+import dev.antiphon.media.internal.ring.Frame;
+import dev.antiphon.media.internal.ring.Signal;
+import dev.antiphon.media.internal.ring.SpscRing;
+import java.io.IOException;
+import java.lang.invoke.VarHandle;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jctools.queues.atomic.MpscChunkedAtomicArrayQueue;
+import org.jspecify.annotations.Nullable;
+
+/// The writer thread and its two queues: events go at once, and frames at the pace of playback.
+///
+/// **Threads.** Any thread posts events; only playback offers frames and cues.
+///
+/// **Buffers.** An accepted frame belongs to the writer, which releases it.
+///
+/// **When full.** Playback waits for room in the ring. A full event queue means that the client has
+/// stopped reading, and the call is ended.
+public final class Outbox {
+  /// About 600 ms of audio; playback refills half of it at a time.
+  static final int RING_CAPACITY = 32;
+
+  private static final System.Logger LOG = System.getLogger(Outbox.class.getName());
+  private static final int EVENT_CAPACITY = 8192;
+  private static final long UNTIL_WOKEN = Long.MAX_VALUE;
+
+  private final MpscChunkedAtomicArrayQueue<Call.Message> events =
+      new MpscChunkedAtomicArrayQueue<>(32, EVENT_CAPACITY);
+  private final SpscRing<Object> ring = new SpscRing<>(RING_CAPACITY);
+  private final Signal signal = new Signal();
+  private final Ticker.Alarm alarm;
+  private final CallClient client;
+  private final Pacer pacer;
+  private final Mailbox mailbox;
+  private final Consumer<Ending> end;
+  private volatile @Nullable Ending closing;
+
+  /// Whether the writer would miss a new frame; while it waits for the tick, it would not.
+  private volatile boolean starved = true;
+
+  // The writer's own.
+  private @Nullable Cue sentence;
+  private boolean sentenceBegun;
+
+  Outbox(CallClient client, Pacer pacer, Ticker ticker, Mailbox mailbox, Consumer<Ending> end) {
+    this.client = client;
+    this.pacer = pacer;
+    this.mailbox = mailbox;
+    this.end = end;
+    alarm = ticker.alarm(signal);
+  }
+
+  void post(CallEvent event) {
+    post(() -> client.send(event));
+  }
+
+  void post(Call.Message message) {
+    if (!events.offer(message)) {
+      end.accept(Ending.OVERLOADED);
+    }
+    signal.wake();
+  }
+
+  boolean clientPausesAtOnce() {
+    return client.pausesAtOnce();
+  }
+
+  void closeAfterEvents(Ending why) {
+    closing = why;
+    signal.wake();
+  }
+
+  /// Playback only: queues a frame or cue, and returns false if no room came by the deadline.
+  boolean offer(Object frameOrCue, Duration timeout) throws InterruptedException {
+    while (!ring.offer(frameOrCue)) {
+      if (!ring.awaitRoom(System.nanoTime() + timeout.toNanos())) {
+        return false;
+      }
+    }
+    VarHandle.fullFence(); // Pairs with the writer's, so one of the two sees the other's write.
+    if (starved) {
+      signal.wake();
+    }
+    return true;
+  }
+
+  void run() throws InterruptedException {
+    try {
+      while (true) {
+        Ending why = closing;
+        long waitNanos = sendWhatIsDue();
+        client.flush();
+        if (why != null) {
+          client.close(why);
+          return;
+        }
+        if (waitNanos == UNTIL_WOKEN) {
+          signal.await();
+        } else {
+          alarm.awaitUntil(System.nanoTime() + waitNanos);
+        }
+      }
+    } catch (IOException _) {
+      client.close(Ending.FAILED); // The connection is gone, which its reader reports.
+    } catch (RuntimeException e) {
+      LOG.log(System.Logger.Level.ERROR, Thread.currentThread().getName() + " failed", e);
+      client.close(Ending.FAILED);
+    }
+  }
+
+  private long sendWhatIsDue() throws IOException {
+    while (true) {
+      // Peek first: an event posted before this frame was made is then sent before it.
+      Object next = ring.peek();
+      for (Call.Message message = events.poll(); message != null; message = events.poll()) {
+        message.write();
+      }
+      if (next == null) {
+        if (starved) {
+          return UNTIL_WOKEN;
+        }
+        starved = true;
+        VarHandle.fullFence();
+        continue;
+      }
+      if (starved) {
+        starved = false;
+      }
+      if (next instanceof Frame frame) {
+        long verdict = pacer.admit(frame, System.nanoTime());
+        if (verdict == Pacer.PAUSED) {
+          return UNTIL_WOKEN;
+        }
+        if (verdict > 0) {
+          return verdict;
+        }
+        ring.poll();
+        try {
+          if (verdict == Pacer.SEND) {
+            send(frame);
+          }
+        } finally {
+          frame.release();
+        }
+      } else {
+        ring.poll();
+        reach((Cue) next);
+      }
+    }
+  }
+
+  private void send(Frame frame) throws IOException {
+    Cue cue = requireNonNull(sentence);
+    Utterance utterance = cue.utterance();
+    if (!sentenceBegun) {
+      sentenceBegun = true;
+      long position = pacer.sentNanos() - frame.micros() * 1000L;
+      mailbox.post(() -> utterance.progress().sentenceBegan(position));
+      client.send(new CallEvent.MessageDelta(utterance.part(), cue.caption()));
+    }
+    client.audio(utterance.part(), frame);
+  }
+
+  private void reach(Cue cue) {
+    long position = pacer.sentNanos();
+    if (!pacer.epoch.isCurrent(cue.epoch())) {
+      return;
+    }
+    Utterance.Progress progress = cue.utterance().progress();
+    switch (cue.kind()) {
+      case SENTENCE_BEGINS -> {
+        sentence = cue;
+        sentenceBegun = false;
+      }
+      case SENTENCE_ENDS -> mailbox.post(() -> progress.sentenceSent(position));
+      case UTTERANCE_ENDS -> {
+        sentence = null;
+        mailbox.post(() -> progress.allSent(position, cue.failure()));
+      }
+    }
+  }
+
+  /// For after the writer and playback have ended.
+  void releaseFrames() {
+    for (Object next = ring.poll(); next != null; next = ring.poll()) {
+      if (next instanceof Frame frame) {
+        frame.release();
+      }
+    }
+  }
+}

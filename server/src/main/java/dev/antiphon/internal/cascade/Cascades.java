@@ -1,0 +1,29 @@
+package dev.antiphon.internal.cascade;
+
+import dev.antiphon.internal.call.CallContext;
+import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.Pipeline;
+import dev.antiphon.internal.hearing.VoiceDetector;
+
+/// Opens a [Cascade] for each call, and owns the voice detector that they share.
+public final class Cascades implements Pipeline.Factory, AutoCloseable {
+  private final CascadeStages stages;
+  private final VoiceDetector detector;
+
+  public Cascades(CascadeStages stages) {
+    this.stages = stages;
+    // Fewer threads make larger batches, and detection takes well under half of a call's CPU.
+    int threads = Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, 16);
+    detector = new VoiceDetector(stages.voiceModels(), threads);
+  }
+
+  @Override
+  public Pipeline open(CallContext call, CallOptions options) {
+    return new Cascade(call, options, stages, detector);
+  }
+
+  @Override
+  public void close() {
+    detector.close();
+  }
+}

@@ -1,0 +1,263 @@
+package dev.antiphon.internal.cascade;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.antiphon.internal.call.CallContext;
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Pipeline;
+import dev.antiphon.internal.call.TurnDetection;
+import dev.antiphon.internal.hearing.Ear;
+import dev.antiphon.internal.hearing.SpeechListener;
+import dev.antiphon.internal.hearing.Take;
+import dev.antiphon.internal.hearing.Tape;
+import dev.antiphon.internal.hearing.Transcriber;
+import dev.antiphon.media.Recognizer;
+import dev.antiphon.turn.TurnDecision;
+import dev.antiphon.turn.TurnEvent;
+import dev.antiphon.turn.TurnManager;
+import dev.antiphon.turn.TurnManagerProvider;
+import dev.antiphon.turn.TurnSnapshot;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/// Runs the call's turn manager: tells it what happens, and carries out what it decides.
+///
+/// Events are queued and handed over one at a time, so neither the manager nor the [Responder] is
+/// ever re-entered. In push-to-talk there is no manager, and the client divides the turns.
+final class Floor implements SpeechListener, AutoCloseable {
+  /// Speech whose audio stops coming for this long is over: a muted client sends no silence.
+  private static final long AUDIO_STALL_MILLIS = 2_000;
+
+  /// Speech for which the manager opens no input is forgotten after this long.
+  private static final long UNCLAIMED_SPEECH_MILLIS = 30_000;
+
+  private final CallContext call;
+  private final CascadeStages stages;
+  private final Responder responder;
+  private final Transcriber transcriber;
+  private final Inputs inputs;
+  private final IdleTimer idle;
+  private final Deque<TurnEvent> events = new ArrayDeque<>();
+  private final List<TurnDecision> decisions = new ArrayList<>();
+  private final AtomicBoolean tickWanted = new AtomicBoolean();
+  private @Nullable TurnDetection detection;
+  private @Nullable TurnManager manager;
+  private @Nullable TurnSnapshot shown;
+  private TurnEvent.@Nullable SpeechStarted speech;
+  private @Nullable Take revisedTake;
+  private long unclaimedDueMillis = Pipeline.NO_DEADLINE;
+  private long lastTickMillis = -1;
+  private int changes;
+
+  Floor(CallContext call, CascadeStages stages, Tape tape, Responder responder) {
+    this.call = call;
+    this.stages = stages;
+    this.responder = responder;
+    transcriber =
+        new Transcriber(call, tape, stages.recognizer(), stages.stallTimeout(), this::revised);
+    inputs = new Inputs(call, transcriber, this::tell);
+    idle = new IdleTimer(call, tape, responder);
+  }
+
+  void configure(CallOptions options, long position) {
+    Recognizer recognizer = stages.recognizer();
+    transcriber.useRecognizer(
+        options.language().isEmpty() ? recognizer : recognizer.withLanguage(options.language()));
+    TurnDetection changed = options.turnDetection();
+    if (Objects.equals(changed, detection)) {
+      return;
+    }
+    if (changed == null || detection == null) {
+      audioCut(position);
+    }
+    boolean answerOwed = inputs.leaveManager(detection == null, changed == null);
+    if (answerOwed && changed != null && changed.createResponse()) {
+      responder.answer();
+    }
+    detection = changed;
+    idle.configure(changed);
+    replaceManager(changed);
+  }
+
+  private void replaceManager(@Nullable TurnDetection changed) {
+    close();
+    events.clear();
+    responder.pause(false);
+    if (changed == null) {
+      return;
+    }
+    TurnManagerProvider provider =
+        changed instanceof TurnDetection.Silence ? TurnManagerProvider.plain() : stages.turns();
+    manager = provider.open(new FloorContext(call, changed, transcriber.streams(), tickWanted));
+    responder.retell();
+    if (speech != null) {
+      tell(speech);
+    }
+  }
+
+  void commitForClient(long position, @Nullable String requestId) {
+    inputs.commitForClient(position, detection == null, requestId);
+    withdrawn(position);
+  }
+
+  void clear(long position) {
+    withdrawn(position);
+    inputs.clear();
+  }
+
+  private void withdrawn(long position) {
+    audioCut(position);
+    tell(new TurnEvent.InputsWithdrawn());
+  }
+
+  private void audioCut(long position) {
+    speech = null;
+    transcriber.audioCut(position);
+  }
+
+  void addRecording(Command.AddItem command, byte[] pcm, @Nullable String requestId) {
+    inputs.addRecording(command, pcm, requestId);
+  }
+
+  @Override
+  public void audioBegan(long from) {
+    transcriber.audioStarted(from);
+  }
+
+  @Override
+  public void speechStarted(long from, long sample, long knownAt) {
+    transcriber.audioStarted(from);
+    unclaimedDueMillis = Pipeline.NO_DEADLINE;
+    speech = new TurnEvent.SpeechStarted(sample, millisBetween(sample, knownAt));
+    responder.tellProgress();
+    tell(speech);
+    drain();
+  }
+
+  @Override
+  public void speechStopped(long sample, long knownAt) {
+    transcriber.speechStopped(sample, knownAt);
+    unclaimedDueMillis = call.millis().getAsLong() + UNCLAIMED_SPEECH_MILLIS;
+    speech = null;
+    tell(new TurnEvent.SpeechStopped(sample, millisBetween(sample, knownAt)));
+    drain();
+  }
+
+  private static int millisBetween(long from, long to) {
+    return (int) ((to - from) / Tape.SAMPLES_PER_MILLI);
+  }
+
+  private void revised(Take take, String text, boolean endpoint) {
+    call.emit(new CallEvent.PartialTranscript(take.itemId(), text));
+    revisedTake = take;
+    responder.tellProgress();
+    tell(new TurnEvent.Transcript(text, endpoint));
+  }
+
+  void tell(TurnEvent event) {
+    changes++;
+    if (manager != null) {
+      events.add(event);
+    }
+  }
+
+  /// Goes up whenever something happens that a further pass could act on.
+  int changes() {
+    return changes;
+  }
+
+  boolean isAwaitingText() {
+    return transcriber.isAwaitingText();
+  }
+
+  long advance(long nowMillis, Ear ear) {
+    drain();
+    long deadline = transcriber.advance(nowMillis);
+    if (manager == null) {
+      return deadline;
+    }
+    boolean due = nowMillis >= manager.deadlineMillis() && nowMillis != lastTickMillis;
+    if (tickWanted.getAndSet(false) || due) {
+      lastTickMillis = nowMillis;
+      tell(TurnEvent.TICK);
+    }
+    drain();
+    if (nowMillis >= unclaimedDueMillis) {
+      unclaimedDueMillis = Pipeline.NO_DEADLINE;
+      inputs.dropUnclaimed();
+    }
+    if (speech != null) {
+      long left = AUDIO_STALL_MILLIS - ear.quietMillis();
+      if (left <= 0) {
+        ear.endSpeech();
+      }
+      deadline = Math.min(deadline, nowMillis + Math.max(1, left));
+    }
+    boolean quiet = speech == null && inputs.isEmpty() && !isAwaitingText();
+    deadline = Math.min(deadline, Math.min(unclaimedDueMillis, idle.advance(nowMillis, quiet)));
+    return Math.min(deadline, Math.max(nowMillis + 1, manager.deadlineMillis()));
+  }
+
+  private void drain() {
+    TurnManager current = manager;
+    if (current == null) {
+      return;
+    }
+    for (TurnEvent event = events.poll(); event != null; event = events.poll()) {
+      changes++;
+      if (event instanceof TurnEvent.Transcript
+          && !transcriber.isOpen(requireNonNull(revisedTake))) {
+        continue; // An earlier event's decision has closed that input.
+      }
+      long now = call.millis().getAsLong();
+      current.send(event, now, decisions::add);
+      decisions.forEach(decision -> carryOut(decision, now));
+      decisions.clear();
+      show(current.snapshot());
+    }
+    if (!responder.isBusy()) {
+      inputs.announce();
+    }
+  }
+
+  private void carryOut(TurnDecision decision, long nowMillis) {
+    call.emit(new CallEvent.Decided(decision.action(), decision.reason(), nowMillis));
+    switch (decision) {
+      case TurnDecision.OpenInput open -> inputs.open(open.inputId());
+      case TurnDecision.RequestFinal request -> inputs.requestFinal(request.inputId());
+      case TurnDecision.Commit commit -> inputs.commit(commit.inputId(), commit.text());
+      case TurnDecision.Discard discard -> inputs.discard(discard.inputId());
+      case TurnDecision.Respond _ -> responder.answer();
+      case TurnDecision.Yield stop -> {
+        inputs.announce();
+        responder.interrupt(stop.responseId());
+      }
+      case TurnDecision.Pause pause -> responder.pause(pause.responseId(), true);
+      case TurnDecision.Resume resume -> responder.pause(resume.responseId(), false);
+      default -> {} // Only shown to the client.
+    }
+  }
+
+  private void show(TurnSnapshot snapshot) {
+    if (shown == null || shown.state() != snapshot.state() || shown.floor() != snapshot.floor()) {
+      shown = snapshot;
+      call.emit(new CallEvent.FloorChanged(snapshot));
+    }
+  }
+
+  @Override
+  public void close() {
+    TurnManager closing = manager;
+    manager = null;
+    if (closing != null) {
+      closing.close();
+    }
+  }
+}

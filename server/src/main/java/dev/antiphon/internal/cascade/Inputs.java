@@ -1,0 +1,208 @@
+package dev.antiphon.internal.cascade;
+
+import dev.antiphon.internal.call.CallContext;
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Conversation;
+import dev.antiphon.internal.call.Item;
+import dev.antiphon.internal.call.ItemCommands;
+import dev.antiphon.internal.call.Problem;
+import dev.antiphon.internal.hearing.Take;
+import dev.antiphon.internal.hearing.Transcriber;
+import dev.antiphon.turn.TurnEvent;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/// The caller's uncommitted inputs: what the client is told of them, and how they enter history.
+///
+/// Stock clients stop playing when they are told of speech. So an input is held back until
+/// [#announce], which the floor calls when no response is in the way or one is being stopped, and
+/// an input that is discarded before then is never mentioned.
+final class Inputs {
+  private static final long MIN_COMMIT_MILLIS = 100;
+
+  private final CallContext call;
+  private final Conversation conversation;
+  private final Transcriber transcriber;
+  private final Consumer<TurnEvent> tell;
+
+  /// By the turn manager's ids, oldest first.
+  private final Map<Long, Take> takes = new LinkedHashMap<>();
+
+  /// The client follows one input at a time.
+  private @Nullable Take announced;
+
+  Inputs(CallContext call, Transcriber transcriber, Consumer<TurnEvent> tell) {
+    this.call = call;
+    this.transcriber = transcriber;
+    this.tell = tell;
+    conversation = call.conversation();
+  }
+
+  boolean isEmpty() {
+    return takes.isEmpty();
+  }
+
+  void open(long inputId) {
+    takes.put(inputId, transcriber.openTake());
+  }
+
+  void announce() {
+    if (announced == null && !takes.isEmpty()) {
+      announce(takes.values().iterator().next());
+    }
+  }
+
+  private void announce(Take take) {
+    if (!take.equals(announced)) {
+      announced = take;
+      call.emit(new CallEvent.SpeechStarted(take.itemId(), take.startMillis()));
+    }
+  }
+
+  private void stopAnnouncing(Take take) {
+    if (take.equals(announced)) {
+      announced = null;
+      call.emit(new CallEvent.SpeechStopped(take.itemId(), take.endMillis()));
+    }
+  }
+
+  void requestFinal(long inputId) {
+    Take take = takes.get(inputId);
+    if (take == null) {
+      return;
+    }
+    transcriber.finish(
+        take,
+        text -> tell.accept(new TurnEvent.FinalTranscript(inputId, text)),
+        cause -> {
+          call.emit(new CallEvent.Failed(report(cause)));
+          tell.accept(new TurnEvent.TranscriptFailed(inputId));
+        });
+  }
+
+  void commit(long inputId, String text) {
+    Take take = takes.remove(inputId);
+    if (take != null) {
+      transcriber.drop(take);
+      announce(take);
+      addItem(take);
+      transcribed(take, text);
+    }
+  }
+
+  void discard(long inputId) {
+    Take take = takes.remove(inputId);
+    if (take != null) {
+      drop(take);
+    }
+  }
+
+  private void drop(Take take) {
+    transcriber.drop(take);
+    stopAnnouncing(take);
+  }
+
+  void dropUnclaimed() {
+    Take take = transcriber.openTake();
+    if (!takes.containsValue(take)) {
+      drop(take);
+    }
+  }
+
+  void clear() {
+    takes.values().forEach(this::drop);
+    takes.clear();
+    drop(transcriber.openTake());
+    call.emit(new CallEvent.InputCleared());
+  }
+
+  /// Commits everything up to `position` at once; the transcripts follow.
+  void commitForClient(long position, boolean pushToTalk, @Nullable String requestId) {
+    long millis = transcriber.openMillis(position);
+    boolean committedAny = commitClosedTakes();
+    Take open = transcriber.openTake();
+    if (millis >= (pushToTalk ? MIN_COMMIT_MILLIS : 1)) {
+      transcriber.audioCut(position);
+      commitAhead(open);
+    } else if (!committedAny) {
+      String message =
+          pushToTalk
+              ? "The input buffer holds " + millis + " ms of audio; a commit needs 100 ms."
+              : "Turn detection has found no speech since the last commit. To commit any audio,"
+                  + " turn it off.";
+      call.refuse(Problem.Kind.NOTHING_TO_COMMIT, message, requestId);
+    }
+  }
+
+  /// The turn manager is being replaced. Speech that has ended is committed, and speech that goes
+  /// on is left for the next one. Returns whether anything was committed.
+  boolean leaveManager(boolean wasPushToTalk, boolean toPushToTalk) {
+    Take open = transcriber.openTake();
+    boolean ended = !toPushToTalk && takes.containsValue(open) && !transcriber.isAudioFlowing();
+    boolean committedAny = commitClosedTakes();
+    if (ended) {
+      commitAhead(open);
+    } else if (wasPushToTalk) {
+      drop(open); // The detector never heard it.
+    }
+    return committedAny || ended;
+  }
+
+  private boolean commitClosedTakes() {
+    List<Take> closed = takes.values().stream().filter(take -> !transcriber.isOpen(take)).toList();
+    takes.clear();
+    closed.forEach(this::commitAhead);
+    return !closed.isEmpty();
+  }
+
+  private void commitAhead(Take take) {
+    awaitTranscript(take);
+    addItem(take);
+  }
+
+  void addRecording(Command.AddItem command, byte[] pcm, @Nullable String requestId) {
+    Take take = transcriber.takeOf(command.item().id(), pcm);
+    if (take == null) {
+      String message = "Twelve minutes of audio are already waiting for recognition.";
+      call.refuse(Problem.Kind.LIMIT_EXCEEDED, message, requestId);
+    } else if (new ItemCommands(call).add(command, requestId)) {
+      awaitTranscript(take);
+    }
+  }
+
+  private void awaitTranscript(Take take) {
+    transcriber.finish(
+        take,
+        text -> transcribed(take, text),
+        cause -> call.emit(new CallEvent.TranscriptionFailed(take.itemId(), report(cause))));
+  }
+
+  private void addItem(Take take) {
+    stopAnnouncing(take);
+    Item item = message(take, null);
+    conversation.append(item);
+    String previousId = conversation.previousId(item.id());
+    call.emit(new CallEvent.InputCommitted(item.id(), previousId));
+    call.emit(new CallEvent.ItemAdded(item, previousId));
+  }
+
+  private void transcribed(Take take, String text) {
+    // A client that has deleted the item would fail on asking for it again.
+    if (conversation.find(take.itemId()) != null) {
+      conversation.update(message(take, text));
+      call.emit(new CallEvent.Transcribed(take.itemId(), text, take.durationMillis() / 1000.0));
+    }
+  }
+
+  private static Item message(Take take, @Nullable String text) {
+    return new Item.Message(take.itemId(), Item.Role.USER, true, text, Item.Status.COMPLETED);
+  }
+
+  private Problem report(RuntimeException cause) {
+    return call.report(Problem.Kind.RECOGNITION_FAILED, "Speech recognition", cause);
+  }
+}

@@ -1,0 +1,146 @@
+package dev.antiphon.internal.hearing;
+
+import dev.antiphon.media.StreamException;
+import dev.antiphon.media.internal.codec.Pcm;
+import dev.antiphon.media.internal.ring.Circular;
+import dev.antiphon.media.internal.ring.Signal;
+import java.time.Duration;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/// A call's recent audio by position: a short past for pre-roll, and all that is held for
+/// recognition. It grows with an utterance, and shrinks when that is released.
+///
+/// **Threads.** The reader writes; whoever finds speech holds; the call thread releases;
+/// recognisers read.
+///
+/// **When full.** The reader waits for a release, with a deadline.
+public final class Tape {
+  public static final int RATE = 16_000;
+  public static final int SAMPLES_PER_MILLI = RATE / 1000;
+
+  /// Six minutes, which is more than the largest append of 24 kHz PCM.
+  public static final int MAX_SAMPLES = 360 * RATE;
+
+  private static final int MIN_CAPACITY = 1 << 14;
+
+  /// About 4 s. Ordinary turns would otherwise grow and shrink it every time.
+  private static final int KEPT_CAPACITY = 1 << 16;
+
+  private static final Duration ROOM_TIMEOUT = Duration.ofSeconds(30);
+  private static final long NONE = Long.MAX_VALUE;
+
+  private final Signal room = new Signal();
+  private short[] samples = new short[MIN_CAPACITY];
+  private long oldest;
+  private long written;
+  private long heldFrom = NONE;
+  private long heldUntil;
+  private int pastSamples;
+  private boolean closed;
+  private volatile long published;
+  private volatile @Nullable LongConsumer follower;
+
+  synchronized void keepPast(int count) {
+    pastSamples = count;
+  }
+
+  void write(short[] source, int offset, int count) throws InterruptedException {
+    while (!tryWrite(source, offset, count)) {
+      if (!room.awaitUntil(System.nanoTime() + ROOM_TIMEOUT.toNanos())) {
+        throw full("Six minutes of audio are waiting for recognition; the rest was refused.");
+      }
+    }
+  }
+
+  static StreamException full(String message) {
+    return new StreamException(message, "input_audio_buffer_full", true, null);
+  }
+
+  private synchronized boolean tryWrite(short[] source, int offset, int count) {
+    forget();
+    long needed = written + count - oldest;
+    if (needed > MAX_SAMPLES + RATE + pastSamples) { // Push-to-talk is refused first, and at once.
+      return closed;
+    }
+    if (needed > samples.length) {
+      resize(needed);
+    }
+    Circular.write(samples, written, source, offset, count);
+    written += count;
+    return true;
+  }
+
+  private void forget() {
+    oldest = Math.max(oldest, Math.min(heldFrom, written - pastSamples));
+  }
+
+  private void resize(long needed) {
+    var resized = new short[Math.max(MIN_CAPACITY, Integer.highestOneBit((int) needed) << 1)];
+    int count = (int) (written - oldest);
+    int index = (int) (oldest & (samples.length - 1));
+    int first = Math.min(count, samples.length - index);
+    Circular.write(resized, oldest, samples, index, first);
+    Circular.write(resized, oldest + first, samples, 0, count - first);
+    samples = resized;
+  }
+
+  public synchronized long position() {
+    return written;
+  }
+
+  /// Keeps everything from `position` on, until it is released.
+  synchronized void hold(long position) {
+    heldFrom = Math.min(heldFrom, position);
+    heldUntil = NONE;
+  }
+
+  /// A release that reaches `position` ends the hold, unless another has begun.
+  synchronized void limitHold(long position) {
+    heldUntil = position;
+  }
+
+  synchronized void release(long upTo) {
+    if (heldFrom != NONE) {
+      heldFrom = upTo >= heldUntil ? NONE : Math.max(heldFrom, upTo);
+    }
+    forget();
+    if (samples.length > KEPT_CAPACITY && written - oldest < samples.length / 4) {
+      resize(written - oldest);
+    }
+    room.wake();
+  }
+
+  /// The samples in this range that are still kept, as 16-bit little-endian bytes.
+  byte[] read(long from, long to) {
+    short[] copy;
+    synchronized (this) {
+      long first = Math.max(from, oldest);
+      copy = new short[(int) Math.max(0, Math.min(to, written) - first)];
+      Circular.read(samples, first, copy, 0, copy.length);
+    }
+    return Pcm.toBytes(copy, 0, copy.length);
+  }
+
+  /// Lets a streaming recogniser read up to here: the turn is known not to end before it.
+  void publish(long position) {
+    published = position;
+    LongConsumer listener = follower;
+    if (listener != null) {
+      listener.accept(position);
+    }
+  }
+
+  long published() {
+    return published;
+  }
+
+  void follow(@Nullable LongConsumer listener) {
+    follower = listener;
+  }
+
+  synchronized void close() {
+    closed = true;
+    room.wake();
+  }
+}

@@ -1,0 +1,119 @@
+package dev.antiphon.internal.hearing;
+
+import dev.antiphon.internal.call.CallContext;
+import dev.antiphon.media.internal.ring.Signal;
+import dev.antiphon.providers.internal.vad.VoiceModel;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.jctools.queues.atomic.MpscChunkedAtomicArrayQueue;
+
+/// Runs the voice model for all calls, on platform threads of its own.
+///
+/// Each pass scores one window from every call that has one ready, and never waits to fill a batch.
+/// A call that sends a whole file goes to the back after each window, so it starves no other.
+public final class VoiceDetector implements AutoCloseable {
+  private static final System.Logger LOG = System.getLogger(VoiceDetector.class.getName());
+
+  /// A lane is queued at most once, so this only has to exceed the calls on one thread.
+  private static final int MAX_LANES = 1 << 20;
+
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
+
+  private final List<Worker> workers = new ArrayList<>();
+  private final AtomicInteger lanesOpened = new AtomicInteger();
+
+  public VoiceDetector(Supplier<VoiceModel> models, int threads) {
+    try {
+      for (int i = 0; i < threads; i++) {
+        workers.add(new Worker(models.get(), "antiphon-vad-" + i));
+      }
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  DetectorLane openLane(CallContext call, Tape tape, SpeechListener listener) {
+    Worker worker = workers.get(Math.floorMod(lanesOpened.getAndIncrement(), workers.size()));
+    return new DetectorLane(worker.model.newState(), worker::enqueue, call, tape, listener);
+  }
+
+  @Override
+  public void close() {
+    workers.forEach(worker -> worker.thread.interrupt());
+    try {
+      for (Worker worker : workers) {
+        worker.thread.join(STOP_TIMEOUT);
+      }
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static final class Worker {
+    private final VoiceModel model;
+    private final Thread thread;
+    private final Signal signal = new Signal();
+    private final MpscChunkedAtomicArrayQueue<DetectorLane> ready =
+        new MpscChunkedAtomicArrayQueue<>(1024, MAX_LANES);
+    private final List<DetectorLane> batch = new ArrayList<>(VoiceModel.MAX_BATCH);
+    private final VoiceModel.State[] states = new VoiceModel.State[VoiceModel.MAX_BATCH];
+    private final short[][] windows = new short[VoiceModel.MAX_BATCH][VoiceModel.WINDOW_SAMPLES];
+    private final float[] probabilities = new float[VoiceModel.MAX_BATCH];
+
+    Worker(VoiceModel model, String name) {
+      this.model = model;
+      thread = Thread.ofPlatform().daemon().name(name).start(this::run);
+    }
+
+    void enqueue(DetectorLane lane) {
+      ready.add(lane);
+      signal.wake();
+    }
+
+    private void run() {
+      try (model) {
+        while (!Thread.interrupted()) {
+          gatherBatch();
+          if (batch.isEmpty()) {
+            signal.await();
+          } else {
+            scoreBatch();
+          }
+        }
+      } catch (InterruptedException _) {
+        // Closed.
+      }
+    }
+
+    private void gatherBatch() {
+      batch.clear();
+      while (batch.size() < VoiceModel.MAX_BATCH) {
+        DetectorLane lane = ready.poll();
+        if (lane == null) {
+          return;
+        }
+        if (lane.takeWindow(windows[batch.size()])) {
+          states[batch.size()] = lane.modelState;
+          batch.add(lane);
+        }
+      }
+    }
+
+    private void scoreBatch() {
+      try {
+        model.score(states, windows, batch.size(), probabilities);
+      } catch (RuntimeException e) {
+        LOG.log(System.Logger.Level.ERROR, "Voice detection failed", e);
+        batch.forEach(DetectorLane::fail);
+        return;
+      }
+      for (int i = 0; i < batch.size(); i++) {
+        batch.get(i).judge(probabilities[i]);
+      }
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.antiphon.testing;
+
+import dev.antiphon.agent.Agent;
+import dev.antiphon.internal.call.CallLimits;
+import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.cascade.CascadeStages;
+import dev.antiphon.internal.cascade.Cascades;
+import dev.antiphon.media.AudioFormat;
+import dev.antiphon.media.ChunkStream;
+import dev.antiphon.media.Recognizer;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.Synthesizer;
+import dev.antiphon.media.internal.codec.OpusCodec;
+import dev.antiphon.media.internal.codec.Pcm;
+import dev.antiphon.providers.internal.speech.BatchRecognizer;
+import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
+import dev.antiphon.turn.TurnManagerProvider;
+import java.time.Duration;
+
+/// Real calls on simulated stages, which a test may replace at any time before they are used.
+///
+/// By default a tone is speech and is heard as "hello", the agent says "You said: " and the user's
+/// text, and each sentence is spoken as 300 ms of tone. Closing checks for leaked frames.
+public final class TestCalls implements AutoCloseable {
+  public static final int VOICE_RATE = 24_000;
+
+  public volatile BatchRecognizer.Engine recognizer = (_, _) -> "hello";
+  public volatile SegmentSynthesizer.Engine synthesizer = speaking(300);
+  public volatile Agent.Factory agents =
+      _ -> (prompt, reply) -> reply.say("You said: " + prompt.userText());
+
+  /// If set, these replace the engines above.
+  public volatile Recognizer streamingRecognizer;
+
+  public volatile Synthesizer wholeSynthesizer;
+
+  private final Cascades cascades;
+  private final Calls calls;
+
+  public TestCalls() {
+    this(16);
+  }
+
+  public TestCalls(int maxCalls) {
+    this(
+        new CallLimits(maxCalls, Duration.ofMillis(200), Duration.ofHours(1)),
+        TurnManagerProvider.plain(),
+        Duration.ofSeconds(60));
+  }
+
+  public TestCalls(CallLimits limits, TurnManagerProvider turns, Duration stallTimeout) {
+    Recognizer batch = new BatchRecognizer((pcm, scope) -> recognizer.transcribe(pcm, scope));
+    Synthesizer segments =
+        new SegmentSynthesizer((text, scope, out) -> synthesizer.speak(text, scope, out), 4096);
+    var hearing =
+        new Recognizer() {
+          @Override
+          public ChunkStream transform(Scope scope, ChunkStream input) {
+            return (streams() ? streamingRecognizer : batch).transform(scope, input);
+          }
+
+          @Override
+          public boolean streams() {
+            return streamingRecognizer != null;
+          }
+        };
+    cascades =
+        new Cascades(
+            new CascadeStages(
+                LoudnessModel::new,
+                hearing,
+                (scope, input) ->
+                    (wholeSynthesizer != null ? wholeSynthesizer : segments)
+                        .transform(scope, input),
+                call -> agents.create(call),
+                _ -> (_, reply) -> reply.say("I am the model."),
+                turns,
+                stallTimeout));
+    calls = new Calls(limits, OpusCodec.best(), cascades);
+  }
+
+  public Calls calls() {
+    return calls;
+  }
+
+  /// Gives every later call this agent.
+  public TestCalls agent(Agent agent) {
+    agents = _ -> agent;
+    return this;
+  }
+
+  /// Speaks each sentence as a tone of this length.
+  public static SegmentSynthesizer.Engine speaking(int millis) {
+    return (_, _, out) -> out.audio(AudioFormat.pcm(VOICE_RATE), tone(millis, VOICE_RATE));
+  }
+
+  /// 16-bit PCM that counts as speech.
+  public static byte[] tone(int millis, int rate) {
+    var samples = new short[(int) ((long) millis * rate / 1000)];
+    for (int i = 0; i < samples.length; i++) {
+      samples[i] = (short) (8_000 * Math.sin(2 * Math.PI * 440 * i / rate));
+    }
+    return Pcm.toBytes(samples, 0, samples.length);
+  }
+
+  public static byte[] silence(int millis, int rate) {
+    return new byte[2 * (int) ((long) millis * rate / 1000)];
+  }
+
+  @Override
+  public void close() {
+    cascades.close();
+    calls.close();
+  }
+}
