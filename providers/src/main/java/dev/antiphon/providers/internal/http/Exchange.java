@@ -1,0 +1,177 @@
+package dev.antiphon.providers.internal.http;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.ProtocolException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Flow;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
+
+/// One request, whose response is pulled by the thread that wants it. Deadlines are in
+/// [System#nanoTime].
+///
+/// **Threads.** One thread sends and reads; any thread may [#close].
+///
+/// **When full.** Only a few buffers are asked for ahead of the reader, so TCP pushes back.
+public final class Exchange implements AutoCloseable {
+  private static final int BUFFERS_AHEAD = 8;
+  private static final int ATTEMPTS = 3;
+
+  private sealed interface Event {}
+
+  private record Head(HttpResponse.ResponseInfo info) implements Event {}
+
+  private record Data(List<ByteBuffer> buffers) implements Event {}
+
+  private record End(@Nullable Throwable failure) implements Event {}
+
+  private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
+  private volatile @Nullable Future<?> pending;
+  private volatile Flow.@Nullable Subscription body;
+  private volatile boolean complete;
+  private volatile boolean closed;
+
+  /// Sends the request and waits for the response's head.
+  ///
+  /// A pooled connection may have died unnoticed, and the client does not repeat a POST by itself.
+  /// So a request whose connection ends before any answer is sent again, and must be safe to
+  /// repeat.
+  public HttpResponse.ResponseInfo send(HttpRequest request, long deadline)
+      throws IOException, TimeoutException, InterruptedException {
+    for (int attempt = 1; ; attempt++) {
+      start(request);
+      try {
+        if (next(deadline) instanceof Head(var info)) {
+          return info;
+        }
+        throw new ProtocolException("The response has no head");
+      } catch (ConnectException | SSLHandshakeException | ProtocolException e) {
+        throw e;
+      } catch (IOException e) {
+        if (attempt == ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /// The next bytes of the body, which the caller may keep, or null at its end.
+  public byte @Nullable [] read(long deadline)
+      throws IOException, TimeoutException, InterruptedException {
+    if (!(next(deadline) instanceof Data(var buffers))) {
+      return null;
+    }
+    int size = 0;
+    for (ByteBuffer buffer : buffers) {
+      size += buffer.remaining();
+    }
+    var joined = ByteBuffer.allocate(size);
+    buffers.forEach(joined::put);
+    requireNonNull(body).request(1);
+    return joined.array();
+  }
+
+  /// Gives a body whose content has all been read a second to end, without waiting for it, so that
+  /// its connection can be used again.
+  public void closeSoon() {
+    if (!complete) {
+      CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run).execute(this::close);
+    }
+  }
+
+  /// Drops the connection, unless the response was complete, and interrupts the reader's wait.
+  @Override
+  public void close() {
+    closed = true;
+    if (!complete) {
+      Flow.Subscription subscription = body;
+      Future<?> response = pending;
+      if (subscription != null) {
+        subscription.cancel();
+      } else if (response != null) {
+        response.cancel(true);
+      }
+      events.add(new End(null));
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Its failure becomes an event.
+  private void start(HttpRequest request) {
+    CompletableFuture<?> response =
+        SharedClient.get()
+            .sendAsync(
+                request,
+                info -> {
+                  events.add(new Head(info));
+                  return HttpResponse.BodySubscribers.fromSubscriber(new Receiver());
+                });
+    pending = response;
+    response.whenComplete(
+        (_, failure) -> {
+          if (failure != null) {
+            events.add(
+                new End(failure instanceof CompletionException ? failure.getCause() : failure));
+          }
+        });
+    if (closed) {
+      close();
+    }
+  }
+
+  private Event next(long deadline) throws IOException, TimeoutException, InterruptedException {
+    long left = deadline - System.nanoTime();
+    Event event = left <= 0 ? null : events.poll(left, TimeUnit.NANOSECONDS);
+    if (closed) {
+      throw new InterruptedException("The request was cancelled");
+    }
+    if (event == null) {
+      throw new TimeoutException();
+    }
+    if (event instanceof End(Throwable failure) && failure != null) {
+      throw failure instanceof IOException io ? io : new IOException(failure);
+    }
+    return event;
+  }
+
+  /// Runs on the client's threads, and only queues.
+  private final class Receiver implements Flow.Subscriber<List<ByteBuffer>> {
+    @Override
+    public void onSubscribe(Flow.Subscription subscription) {
+      body = subscription;
+      if (closed) {
+        subscription.cancel();
+      } else {
+        subscription.request(BUFFERS_AHEAD);
+      }
+    }
+
+    @Override
+    public void onNext(List<ByteBuffer> buffers) {
+      events.add(new Data(buffers));
+    }
+
+    @Override
+    public void onError(Throwable failure) {
+      events.add(new End(failure));
+    }
+
+    @Override
+    public void onComplete() {
+      complete = true;
+      events.add(new End(null));
+    }
+  }
+}

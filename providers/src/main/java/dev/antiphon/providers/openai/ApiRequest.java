@@ -1,0 +1,210 @@
+package dev.antiphon.providers.openai;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.providers.internal.http.Exchange;
+import dev.antiphon.providers.internal.http.SharedClient;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.channels.UnresolvedAddressException;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/// One POST to an endpoint: its deadline, its size limit, and the wording of its failures.
+///
+/// **Threads.** One thread uses it; any thread may [#close] it.
+final class ApiRequest implements AutoCloseable {
+  static final String TIMEOUT = "timeout";
+
+  private static final int MAX_ERROR_BYTES = 16 << 10;
+  private static final int MAX_QUOTE_CHARS = 300;
+  private static final Pattern BLANKS = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Z}]+");
+
+  private final OpenAiEndpoint endpoint;
+  private final String path;
+  private final int maxBytes;
+  private final Exchange exchange = new Exchange();
+  private long deadline;
+  private long received;
+  private boolean hadContent;
+  private int status;
+  private String contentType = "";
+  private volatile boolean released;
+
+  ApiRequest(OpenAiEndpoint endpoint, String path, int maxBytes) {
+    this.endpoint = endpoint;
+    this.path = path;
+    this.maxBytes = maxBytes;
+  }
+
+  /// Sends the request, and returns once a successful answer has begun.
+  void post(String type, HttpRequest.BodyPublisher body, Map<String, String> headers)
+      throws InterruptedException {
+    HttpRequest.Builder request = SharedClient.request(endpoint.resolve(path)).POST(body);
+    headers.forEach(request::setHeader);
+    request.setHeader("Content-Type", type);
+    if (!endpoint.apiKey.isEmpty()) {
+      request.setHeader("Authorization", "Bearer " + endpoint.apiKey);
+    }
+    waitAtMost(endpoint.timeout);
+    try {
+      HttpResponse.ResponseInfo head = exchange.send(request.build(), deadline);
+      status = head.statusCode();
+      contentType = head.headers().firstValue("Content-Type").orElse("").toLowerCase(Locale.ROOT);
+    } catch (IOException e) {
+      throw disconnected(e);
+    } catch (TimeoutException e) {
+      throw timedOut();
+    }
+    if (status / 100 != 2) {
+      throw refusal(readError());
+    }
+  }
+
+  /// The answer's type in lower case, with its parameters; or empty.
+  String contentType() {
+    return contentType;
+  }
+
+  /// The next bytes, or null at the end. Bytes alone do not move the deadline.
+  byte @Nullable [] read() throws InterruptedException {
+    byte[] bytes;
+    try {
+      bytes = exchange.read(deadline);
+    } catch (IOException e) {
+      throw disconnected(e);
+    } catch (TimeoutException e) {
+      throw timedOut();
+    }
+    received += bytes == null ? 0 : bytes.length;
+    if (received > maxBytes) {
+      throw failure("sent more than " + (maxBytes >> 20) + " MiB", "too_large", false);
+    }
+    return bytes;
+  }
+
+  /// The whole answer, which must be a JSON object that is not an error.
+  JsonNode readJson() throws InterruptedException {
+    var body = new ByteArrayOutputStream();
+    for (byte[] bytes = read(); bytes != null; bytes = read()) {
+      body.writeBytes(bytes);
+    }
+    return checked(body.toString(UTF_8));
+  }
+
+  /// The text as a JSON object. Servers report errors in one even under status 200.
+  JsonNode checked(String text) {
+    JsonNode json = Json.parse(text);
+    if (!json.isObject()) {
+      throw unexpected("something other than a JSON object", text);
+    }
+    if (json.hasNonNull("error") || Json.text(json, "object").equals("error")) {
+      throw refusal(text);
+    }
+    return json;
+  }
+
+  /// The start of a body that explains a failure, as far as it can be had.
+  String readError() throws InterruptedException {
+    var body = new ByteArrayOutputStream();
+    try {
+      for (byte[] bytes; body.size() < MAX_ERROR_BYTES && (bytes = read()) != null; ) {
+        body.writeBytes(bytes);
+      }
+    } catch (StreamException e) {
+      return ""; // The status says more than this failure would, and a fragment may be half a key.
+    }
+    return body.toString(UTF_8);
+  }
+
+  /// Content has come, so the wait starts again.
+  void progress() {
+    hadContent = true;
+    waitAtMost(endpoint.timeout);
+  }
+
+  void waitAtMost(Duration wait) {
+    deadline = System.nanoTime() + wait.toNanos();
+  }
+
+  /// Everything wanted has been read, so the connection may go back to the pool.
+  void release() {
+    released = true;
+    exchange.closeSoon();
+  }
+
+  @Override
+  public void close() {
+    if (!released) {
+      exchange.close();
+    }
+  }
+
+  /// The server's own account of a failure, in any of the shapes that servers use.
+  StreamException refusal(String body) {
+    JsonNode json = Json.parse(body);
+    JsonNode error = json.hasNonNull("error") ? json.path("error") : json;
+    String message = error.isTextual() ? error.textValue() : Json.text(error, "message");
+    if (message.isEmpty()) {
+      message = json.isMissingNode() ? body : json.toString();
+    }
+    JsonNode given = error.path("code");
+    String code = quote(given.isNumber() ? given.asText() : Json.text(error, "code"));
+    int kind = status / 100 == 2 ? given.asInt(500) : status;
+    return failure(
+        "answered HTTP "
+            + status
+            + (code.isEmpty() ? "" : " (" + code + ")")
+            + ": "
+            + quote(message),
+        code.isEmpty() ? "http_" + status : code,
+        kind == 408 || kind == 429 || kind / 100 == 5);
+  }
+
+  StreamException unexpected(String what, String detail) {
+    return failure("sent " + what + ": " + quote(detail), "bad_response", false);
+  }
+
+  StreamException failure(String what, String code, boolean retryable) {
+    return new StreamException(endpoint + path + " " + what, code, retryable, null);
+  }
+
+  private StreamException timedOut() {
+    String what = hadContent ? "stalled for " : "sent no content within ";
+    return failure(what + endpoint.timeout.toMillis() + " ms", TIMEOUT, true);
+  }
+
+  private StreamException disconnected(IOException e) {
+    Throwable root = e;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    String what;
+    if (root instanceof UnresolvedAddressException) {
+      what = "cannot be reached: its host name is unknown";
+    } else if (e instanceof ConnectException) {
+      what = "cannot be reached: no connection was accepted";
+    } else {
+      what = "lost its connection: " + quote(e.toString());
+    }
+    return failure(what, "connection", true);
+  }
+
+  /// A server's text, made fit for one line of a log.
+  private String quote(String text) {
+    String safe = endpoint.apiKey.isEmpty() ? text : text.replace(endpoint.apiKey, "[key]");
+    String line = BLANKS.matcher(safe).replaceAll(" ").strip();
+    return line.codePointCount(0, line.length()) <= MAX_QUOTE_CHARS
+        ? line
+        : line.substring(0, line.offsetByCodePoints(0, MAX_QUOTE_CHARS)) + "…";
+  }
+}

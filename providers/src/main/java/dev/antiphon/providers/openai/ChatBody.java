@@ -1,0 +1,63 @@
+package dev.antiphon.providers.openai;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.agent.Prompt;
+import dev.antiphon.agent.Prompt.ToolChoice;
+import dev.antiphon.agent.Tool;
+import dev.antiphon.media.StreamException;
+import java.util.Map;
+
+/// The body of a chat request.
+final class ChatBody {
+  private ChatBody() {}
+
+  static ObjectNode of(String model, Prompt prompt, JsonNode extraBody) {
+    ObjectNode body = Json.object().put("model", model).put("stream", true);
+    body.putObject("stream_options").put("include_usage", true);
+    body.set("messages", ChatMessages.of(prompt));
+    prompt.maxOutputTokens().ifPresent(limit -> body.put("max_tokens", limit));
+    addTools(body, prompt);
+    for (Map.Entry<String, JsonNode> field : extraBody.properties()) {
+      if (field.getValue().isNull()) {
+        body.remove(field.getKey());
+      } else {
+        body.set(field.getKey(), field.getValue());
+      }
+    }
+    return body;
+  }
+
+  /// Some servers ignore `tool_choice`, so a tool that may not be called is not offered.
+  private static void addTools(ObjectNode body, Prompt prompt) {
+    ToolChoice choice = prompt.toolChoice();
+    for (Tool.Spec tool : prompt.tools()) {
+      boolean allowed =
+          switch (choice) {
+            case ToolChoice.Named(String name) -> name.equals(tool.name());
+            case ToolChoice.Mode mode -> mode != ToolChoice.Mode.NONE;
+          };
+      if (allowed) {
+        JsonNode parameters = Json.parse(tool.parameters());
+        if (!parameters.isObject()) {
+          throw new StreamException("The parameters of " + tool.name() + " are not a JSON object");
+        }
+        body.withArrayProperty("tools")
+            .addObject()
+            .put("type", "function")
+            .putObject("function")
+            .put("name", tool.name())
+            .put("description", tool.description())
+            .set("parameters", parameters);
+      }
+    }
+    if (choice instanceof ToolChoice.Named(String name)) {
+      if (!body.has("tools")) {
+        throw new StreamException("The chosen tool is not among those offered");
+      }
+      body.putObject("tool_choice").put("type", "function").putObject("function").put("name", name);
+    } else if (choice == ToolChoice.Mode.REQUIRED && body.has("tools")) {
+      body.put("tool_choice", "required");
+    }
+  }
+}

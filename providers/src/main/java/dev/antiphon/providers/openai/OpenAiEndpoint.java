@@ -1,0 +1,91 @@
+package dev.antiphon.providers.openai;
+
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.time.Duration;
+import java.util.regex.Pattern;
+
+/// Where an OpenAI-compatible model is, and how long to wait for it. Immutable.
+public final class OpenAiEndpoint {
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
+  private static final Pattern KEY = Pattern.compile("[!-~]*");
+
+  /// Without a trailing slash or the query, which may hold a secret.
+  private final String base;
+
+  private final String query;
+  final String model;
+  final String apiKey;
+  final Duration timeout;
+
+  private OpenAiEndpoint(String base, String query, String model, String apiKey, Duration timeout) {
+    this.base = base;
+    this.query = query;
+    this.model = model;
+    this.apiKey = apiKey;
+    this.timeout = timeout;
+  }
+
+  /// A model that needs no key.
+  ///
+  /// @param baseUrl ends in `/v1` or the vendor's equivalent, such as `http://localhost:11434/v1`
+  /// @throws IllegalArgumentException if that is not an HTTP URL, or the model is blank
+  public static OpenAiEndpoint of(String baseUrl, String model) {
+    URI uri = parse(baseUrl.strip());
+    if (model.isBlank()) {
+      throw new IllegalArgumentException("The model's name is empty");
+    }
+    String base =
+        uri.getScheme() + "://" + uri.getRawAuthority() + uri.getRawPath().replaceAll("/+$", "");
+    String query = uri.getRawQuery() == null ? "" : "?" + uri.getRawQuery();
+    return new OpenAiEndpoint(base, query, model.strip(), "", DEFAULT_TIMEOUT);
+  }
+
+  /// This endpoint with a bearer key; an empty one sends none.
+  public OpenAiEndpoint withApiKey(String key) {
+    if (!KEY.matcher(key.strip()).matches()) {
+      throw new IllegalArgumentException("The API key holds a space or a non-ASCII character");
+    }
+    return new OpenAiEndpoint(base, query, model, key.strip(), timeout);
+  }
+
+  /// This endpoint with another wait for an answer's first content, and for each later piece. The
+  /// default is 10 seconds.
+  public OpenAiEndpoint withTimeout(Duration wait) {
+    if (!wait.isPositive() || wait.compareTo(Duration.ofDays(1)) > 0) {
+      throw new IllegalArgumentException("The timeout must be above zero and at most a day");
+    }
+    return new OpenAiEndpoint(base, query, model, apiKey, wait);
+  }
+
+  /// The model and base URL, without the key.
+  @Override
+  public String toString() {
+    return model + " at " + base;
+  }
+
+  URI resolve(String path) {
+    return URI.create(base + path + query);
+  }
+
+  /// The messages leave the URL out, since a mistyped one may be a key.
+  private static URI parse(String url) {
+    URI uri;
+    try {
+      uri = new URI(url);
+    } catch (URISyntaxException e) {
+      throw new IllegalArgumentException("The base URL is malformed: " + e.getReason());
+    }
+    if (!"http".equalsIgnoreCase(uri.getScheme()) && !"https".equalsIgnoreCase(uri.getScheme())) {
+      throw new IllegalArgumentException("The base URL must start with http:// or https://");
+    }
+    if (uri.getHost() == null || uri.getPort() > 65_535) {
+      throw new IllegalArgumentException(
+          "The base URL needs a valid port, and a host of letters, digits, dots and hyphens");
+    }
+    if (uri.getRawUserInfo() != null) {
+      throw new IllegalArgumentException("The base URL must hold no password; set the API key");
+    }
+    return uri;
+  }
+}

@@ -1,0 +1,84 @@
+package dev.antiphon.providers.openai;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.antiphon.media.ChunkStream;
+import dev.antiphon.media.Recognizer;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.internal.codec.Wav;
+import dev.antiphon.providers.internal.speech.BatchRecognizer;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/// A [Recognizer] that uploads each utterance to `/audio/transcriptions`, as a 16 kHz WAV file.
+public final class OpenAiRecognizer implements Recognizer {
+  private static final int MAX_BYTES = 1 << 20;
+
+  /// The service refuses less than a tenth of a second, so silence is added.
+  private static final int MIN_SAMPLES = BatchRecognizer.RATE / 10;
+
+  private static final Pattern LANGUAGE_TAG = Pattern.compile("([A-Za-z]{2,3})(?:[-_].*)?");
+
+  private final OpenAiEndpoint endpoint;
+  private final String language;
+
+  /// A recogniser that leaves the server to detect the language.
+  public OpenAiRecognizer(OpenAiEndpoint endpoint) {
+    this(endpoint, "");
+  }
+
+  private OpenAiRecognizer(OpenAiEndpoint endpoint, String language) {
+    this.endpoint = endpoint;
+    this.language = language;
+  }
+
+  /// This recogniser set to a language, such as `en` or `zh-CN`; or itself if that is no language
+  /// code.
+  @Override
+  public OpenAiRecognizer withLanguage(String language) {
+    Matcher tag = LANGUAGE_TAG.matcher(language.strip());
+    return tag.matches()
+        ? new OpenAiRecognizer(endpoint, tag.group(1).toLowerCase(Locale.ROOT))
+        : this;
+  }
+
+  @Override
+  public ChunkStream transform(Scope scope, ChunkStream input) {
+    return new BatchRecognizer(this::transcribe).transform(scope, input);
+  }
+
+  @Override
+  public String toString() {
+    return endpoint.toString();
+  }
+
+  private String transcribe(short[] speech, Scope scope) throws InterruptedException {
+    short[] samples = speech.length < MIN_SAMPLES ? Arrays.copyOf(speech, MIN_SAMPLES) : speech;
+    String boundary = UUID.randomUUID().toString();
+    String part = "--" + boundary + "\r\nContent-Disposition: form-data; name=";
+    String head =
+        (part + "\"model\"\r\n\r\n" + endpoint.model + "\r\n")
+            + (part + "\"response_format\"\r\n\r\njson\r\n")
+            + (language.isEmpty() ? "" : part + "\"language\"\r\n\r\n" + language + "\r\n")
+            + (part + "\"file\"; filename=\"speech.wav\"\r\nContent-Type: audio/wav\r\n\r\n");
+    try (var request = new ApiRequest(endpoint, "/audio/transcriptions", MAX_BYTES)) {
+      scope.own(request);
+      request.post(
+          "multipart/form-data; boundary=" + boundary,
+          BodyPublishers.concat(
+              BodyPublishers.ofString(head),
+              BodyPublishers.ofByteArray(Wav.encode(samples, samples.length, BatchRecognizer.RATE)),
+              BodyPublishers.ofString("\r\n--" + boundary + "--\r\n")),
+          Map.of());
+      JsonNode answer = request.readJson();
+      if (!answer.path("text").isTextual()) {
+        throw request.unexpected("no transcript", answer.toString());
+      }
+      return Json.text(answer, "text").strip();
+    }
+  }
+}
