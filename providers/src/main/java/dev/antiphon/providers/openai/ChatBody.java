@@ -28,7 +28,8 @@ final class ChatBody {
     return body;
   }
 
-  /// Some servers ignore `tool_choice`, so a tool that may not be called is not offered.
+  /// Ollama ignores `tool_choice`, and llama.cpp ignores one that names a tool. So a tool that may
+  /// not be called is not offered.
   private static void addTools(ObjectNode body, Prompt prompt) {
     ToolChoice choice = prompt.toolChoice();
     for (Tool.Spec tool : prompt.tools()) {
@@ -51,12 +52,10 @@ final class ChatBody {
             .set("parameters", parameters);
       }
     }
-    if (choice instanceof ToolChoice.Named(String name)) {
-      if (!body.has("tools")) {
-        throw new StreamException("The chosen tool is not among those offered");
-      }
-      body.putObject("tool_choice").put("type", "function").putObject("function").put("name", name);
-    } else if (choice == ToolChoice.Mode.REQUIRED && body.has("tools")) {
+    if (choice instanceof ToolChoice.Named && !body.has("tools")) {
+      throw new StreamException("The chosen tool is not among those offered");
+    }
+    if (choice != ToolChoice.Mode.AUTO && body.has("tools")) {
       body.put("tool_choice", "required");
     }
   }

@@ -100,11 +100,7 @@ class OpenAiChatTest {
       offers.add(body.path("tools").findValuesAsText("name") + "" + body.path("tool_choice"));
     }
     assertThat(offers)
-        .containsExactly(
-            "[time, book]",
-            "[]",
-            "[time, book]\"required\"",
-            "[book]{\"type\":\"function\",\"function\":{\"name\":\"book\"}}");
+        .containsExactly("[time, book]", "[]", "[time, book]\"required\"", "[book]\"required\"");
   }
 
   @Test
