@@ -61,7 +61,7 @@ final class RealtimeShapes {
     event("antiphon.floor", "state:=idle|listen|speak|dual floor:=user|assistant");
     event(
         "antiphon.decision",
-        "action:=open|request_final|commit|discard|respond|yield|pause|resume reason:id"
+        "action:=open|request_final|commit|discard|respond|yield|pause|resume|note reason:id"
             + " evidence:text at_ms:count");
 
     shape("error", "type:id code:id message:id param?:id? event_id?:text?");

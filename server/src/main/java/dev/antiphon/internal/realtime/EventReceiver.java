@@ -6,6 +6,7 @@ import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.socket.Socket;
 import dev.antiphon.internal.socket.SocketListener;
+import dev.antiphon.media.Chunk;
 import dev.antiphon.media.StreamException;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 /// and answers only through the call's writer.
 final class EventReceiver implements SocketListener {
   static final int MAX_EVENT_ID_CHARACTERS = 512;
+
+  private static final String BUFFER_FULL = "input_audio_buffer_full";
 
   private final Call call;
   private final boolean extras;
@@ -95,7 +98,9 @@ final class EventReceiver implements SocketListener {
         call.hear(bytes, offset, length);
       }
     } catch (StreamException e) {
-      throw new BadEvent("invalid_audio", String.valueOf(e.getMessage()), "audio");
+      Chunk.Failure failure = e.failure();
+      String code = failure.code().equals(BUFFER_FULL) ? BUFFER_FULL : "invalid_audio";
+      throw new BadEvent(code, failure.message(), "audio");
     }
   }
 

@@ -47,6 +47,11 @@ final class EventSender implements CallClient {
   }
 
   @Override
+  public boolean pausesAtOnce() {
+    return extras;
+  }
+
+  @Override
   public void send(CallEvent event) throws IOException {
     greet();
     switch (event) {

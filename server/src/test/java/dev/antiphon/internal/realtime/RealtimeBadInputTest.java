@@ -2,11 +2,12 @@ package dev.antiphon.internal.realtime;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.testing.RawSocketClient;
 import dev.antiphon.testing.RealtimeTestClient;
+import java.io.IOException;
 import java.util.HexFormat;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -98,15 +99,19 @@ class RealtimeBadInputTest {
     assertThat(call.heard.toByteArray()).containsExactly(1, 2, 3);
   }
 
-  /// The JDK's client cannot send these, so they go straight to the parser.
   @ParameterizedTest
   @ValueSource(strings = {"ff", "c080", "eda080", "e4b8"})
-  void invalidUtf8IsNamed(String hex) {
+  void invalidUtf8IsNamed(String hex) throws IOException {
     String bad = new String(HexFormat.of().parseHex(hex), ISO_8859_1);
-    byte[] message = ("{\"type\":\"x\",\"text\":\"" + bad + "\"}").getBytes(ISO_8859_1);
-    assertThatThrownBy(() -> EventParser.parse(message, 0, message.length))
-        .isInstanceOf(BadEvent.class)
-        .hasMessageContaining("UTF-8");
+    try (var raw = RawSocketClient.open(server.port(), "/v1/realtime")) {
+      assertThat(raw.read().text()).contains("session.created");
+      raw.send(
+          RawSocketClient.FIN | RawSocketClient.TEXT,
+          ("{\"type\":\"response.create\",\"x\":\"" + bad + "\"}").getBytes(ISO_8859_1));
+      assertThat(raw.read().text()).contains("invalid_json", "not valid UTF-8");
+      raw.sendText("{\"type\":\"session.update\",\"session\":{}}");
+      assertThat(raw.read().text()).contains("session.updated");
+    }
   }
 
   @Test
