@@ -1,10 +1,17 @@
 package dev.antiphon;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ArchitectureTest {
   private static final JavaClasses PRODUCT =
@@ -13,21 +20,82 @@ class ArchitectureTest {
           .withImportOption(location -> !location.contains("-tests.jar"))
           .importPackages("dev.antiphon");
 
-  @Test
-  void mediaKnowsNoOtherModule() {
+  private static void onlyUses(String user, String... used) {
+    String[] allowed =
+        Stream.concat(Stream.of(user, "java..", "org.jspecify.."), Stream.of(used))
+            .toArray(String[]::new);
     classes()
         .that()
-        .resideInAPackage("dev.antiphon.media..")
+        .resideInAPackage(user)
         .should()
         .onlyDependOnClassesThat()
-        .resideInAnyPackage(
-            "dev.antiphon.media..",
-            "java..",
-            "org.jspecify..",
-            "org.agrona..",
-            "org.jctools..",
-            "io.github.jaredmdobson.concentus..",
-            "javazoom..")
+        .resideInAnyPackage(allowed)
         .check(PRODUCT);
+  }
+
+  private static void neverUses(String user, String... unused) {
+    noClasses()
+        .that()
+        .resideInAPackage(user)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(unused)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void mediaAndTurnsKnowNoOtherModule() {
+    onlyUses(
+        "dev.antiphon.media..",
+        "org.agrona..",
+        "org.jctools..",
+        "io.github.jaredmdobson.concentus..",
+        "javazoom..");
+    onlyUses("dev.antiphon.turn..", "org.jctools..");
+  }
+
+  @Test
+  void turnsHaveNoClockThreadOrSocket() {
+    neverUses("dev.antiphon.turn", "java.net..", "java.nio..");
+    noClasses()
+        .that()
+        .resideInAPackage("dev.antiphon.turn")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(System.class, Thread.class, Clock.class, Instant.class)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void providersKnowNothingOfTheServer() {
+    neverUses(
+        "dev.antiphon.providers..", "dev.antiphon", "dev.antiphon.internal..", "io.helidon..");
+    onlyUses("dev.antiphon.agent..");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"call", "cascade", "hearing"})
+  void aCallKnowsNoDialectTransportOrVendor(String part) {
+    neverUses(
+        "dev.antiphon.internal." + part + "..",
+        "dev.antiphon.internal.realtime..",
+        "dev.antiphon.internal.socket..",
+        "dev.antiphon.providers.openai..",
+        "dev.antiphon.providers..local..",
+        "io.helidon..");
+  }
+
+  @Test
+  void aDialectHoldsNoTurnLogic() {
+    neverUses(
+        "dev.antiphon.internal.realtime..",
+        "dev.antiphon.internal.cascade..",
+        "dev.antiphon.internal.hearing..",
+        "dev.antiphon.providers..");
+  }
+
+  @Test
+  void theServersPackagesHaveNoCycle() {
+    slices().matching("dev.antiphon.internal.(*)..").should().beFreeOfCycles().check(PRODUCT);
   }
 }

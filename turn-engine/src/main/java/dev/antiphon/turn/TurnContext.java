@@ -7,8 +7,8 @@ import java.util.Optional;
 /// A turn manager's view of its call. The server implements it; a test can take the defaults.
 public interface TurnContext {
 
-  /// Something that was said.
-  record Line(TurnSnapshot.Floor speaker, String text) {}
+  /// Something that was said. If `interrupted`, more was to come.
+  record Line(TurnSnapshot.Floor speaker, String text, boolean interrupted) {}
 
   /// Whether the client wants each turn answered. If not, decide no [TurnDecision.Respond].
   default boolean createsResponses() {

@@ -38,11 +38,12 @@ record FloorContext(
   public List<Line> history() {
     var lines = new ArrayList<Line>();
     for (Item item : call.conversation().heard(HISTORY_ITEMS)) {
-      if (item instanceof Item.Message(_, Item.Role role, _, String text, _)
+      if (item instanceof Item.Message(_, Item.Role role, _, String text, Item.Status status)
           && text != null
           && !text.isBlank()
           && role != Item.Role.SYSTEM) {
-        lines.add(new Line(role == Item.Role.USER ? Floor.USER : Floor.ASSISTANT, text));
+        Floor speaker = role == Item.Role.USER ? Floor.USER : Floor.ASSISTANT;
+        lines.add(new Line(speaker, text, status != Item.Status.COMPLETED));
       }
     }
     return List.copyOf(lines);

@@ -29,7 +29,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 /// Drives a call with no socket, and records what it is sent.
-public final class Caller implements CallClient, AutoCloseable {
+public final class TestCaller implements CallClient, AutoCloseable {
   public static final int RATE = 16_000;
   public static final TurnDetection BY_SILENCE =
       new TurnDetection.Silence(0.5, 300, 500, 0, true, true);
@@ -50,11 +50,11 @@ public final class Caller implements CallClient, AutoCloseable {
 
   public volatile boolean pausesAtOnce;
 
-  public Caller(TestCalls server, TurnDetection detection) {
+  public TestCaller(TestCalls server, TurnDetection detection) {
     this(server, detection, SPOKEN);
   }
 
-  public Caller(TestCalls server, TurnDetection detection, ReplyOptions reply) {
+  public TestCaller(TestCalls server, TurnDetection detection, ReplyOptions reply) {
     call = server.calls().admit(Map.of("from", "a test"));
     call.start(new CallOptions(AudioFormat.pcm(RATE), "", detection, reply), this);
   }

@@ -1,0 +1,193 @@
+package dev.antiphon.internal.call;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.antiphon.agent.Agent;
+import dev.antiphon.agent.Prompt;
+import dev.antiphon.agent.Reply;
+import dev.antiphon.internal.call.CallClient.Ending;
+import dev.antiphon.internal.call.CallEvent.Failed;
+import dev.antiphon.internal.call.CallEvent.MessageDone;
+import dev.antiphon.internal.call.CallEvent.MessageStarted;
+import dev.antiphon.internal.call.CallEvent.Outcome;
+import dev.antiphon.internal.call.CallEvent.ResponseCreated;
+import dev.antiphon.internal.call.CallEvent.ResponseDone;
+import dev.antiphon.internal.call.CallEvent.SpeechStarted;
+import dev.antiphon.testing.TestCaller;
+import dev.antiphon.testing.TestCalls;
+import dev.antiphon.turn.TurnManagerProvider;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/// How calls begin, end, and stay out of each other's way.
+class CallLifeTest {
+  private final TestCalls server = new TestCalls(4);
+
+  @AfterEach
+  void close() {
+    server.close();
+  }
+
+  @Test
+  void aClientThatStopsReadingDelaysNeitherItsProviderNorAnotherCall() throws Exception {
+    var providerFinished = new CountDownLatch(1);
+    server.agents = _ -> (prompt, reply) -> reply.say(prompt.userText());
+    server.synthesizer =
+        (text, scope, out) -> {
+          boolean forTheStalled = text.equals("stalled");
+          for (int i = 0; i < (forTheStalled ? 3_000 : 10); i++) {
+            TestCalls.speaking(20).speak(text, scope, out);
+          }
+          if (forTheStalled) {
+            providerFinished.countDown();
+          }
+        };
+    try (var stalled = new TestCaller(server, null);
+        var healthy = new TestCaller(server, TestCaller.BY_SILENCE)) {
+      stalled.reading.acquire();
+      stalled.type("stalled");
+      stalled.askForResponse();
+
+      assertThat(providerFinished.await(30, TimeUnit.SECONDS)).isTrue();
+      healthy.takeTurn();
+      assertThat(healthy.await(ResponseDone.class).outcome()).isEqualTo(Outcome.COMPLETED);
+      assertThat(stalled.all(TestCaller.Audio.class).size()).isLessThanOrEqualTo(10);
+    }
+  }
+
+  @Test
+  void hangingUpAtAnyMomentEndsEveryThreadAndReturnsEveryFrameAndSlot() throws Exception {
+    var stageThreads = new CopyOnWriteArrayList<Thread>();
+    var closes = new AtomicInteger();
+    var made = new AtomicInteger();
+    server.synthesizer =
+        (text, scope, out) -> {
+          stageThreads.add(Thread.currentThread());
+          TestCalls.speaking(2_000).speak(text, scope, out);
+        };
+    server.agents =
+        _ -> {
+          made.incrementAndGet();
+          stageThreads.add(Thread.currentThread());
+          return new Agent() {
+            @Override
+            public void respond(Prompt prompt, Reply reply) throws InterruptedException {
+              stageThreads.add(Thread.currentThread());
+              reply.say("One. Two. Three. ");
+              Thread.sleep(60_000);
+            }
+
+            @Override
+            public void close() {
+              closes.incrementAndGet();
+            }
+          };
+        };
+    List<Class<?>> moments =
+        List.of(
+            SpeechStarted.class,
+            ResponseCreated.class,
+            MessageStarted.class,
+            TestCaller.Audio.class);
+    for (int i = 0; i < 200; i++) {
+      try (var caller = new TestCaller(server, TestCaller.BY_SILENCE)) {
+        if (i % 5 < moments.size()) {
+          caller.takeTurn();
+          caller.await(moments.get(i % 5));
+        }
+        caller.close();
+      }
+    }
+
+    assertThat(server.calls().active()).isZero();
+    assertThat(server.calls().framesOnLoan()).isZero();
+    assertThat(closes).hasValue(made.get());
+    for (Thread thread : stageThreads) {
+      assertThat(thread.join(Duration.ofSeconds(30))).as(thread.getName()).isTrue();
+    }
+  }
+
+  @Test
+  void aFullServerAdmitsAgainWhenACallThatNeverStartedIsClosed() {
+    List<Call> admitted = Stream.generate(() -> server.calls().admit(Map.of())).limit(4).toList();
+    assertThat(server.calls().admit(Map.of())).isNull();
+    admitted.getFirst().close();
+    admitted.getFirst().close();
+    assertThat(server.calls().admit(Map.of())).isNotNull();
+    assertThat(server.calls().admit(Map.of())).isNull();
+  }
+
+  @Test
+  void anAgentHangsUpOnlyAfterItsGoodbyeHasPlayed() throws Exception {
+    server.agents =
+        call ->
+            (_, reply) -> {
+              call.hangUp();
+              reply.say("Goodbye to " + call.metadata().get("from") + ".");
+            };
+    try (var caller = new TestCaller(server, null)) {
+      long asked = System.nanoTime();
+      caller.askForResponse();
+      assertThat(caller.await(MessageDone.class).item().text()).isEqualTo("Goodbye to a test.");
+      assertThat(caller.await(Ending.class)).isEqualTo(Ending.AGENT_HUNG_UP);
+      assertThat(Duration.ofNanos(System.nanoTime() - asked)).isGreaterThan(Duration.ofMillis(300));
+    }
+  }
+
+  @Test
+  void anInterruptedGoodbyeKeepsTheCallOpen() throws Exception {
+    var replies = new AtomicInteger();
+    server.synthesizer =
+        (text, scope, out) ->
+            TestCalls.speaking(text.equals("Bye.") ? 60_000 : 20).speak(text, scope, out);
+    server.agents =
+        call ->
+            (_, reply) -> {
+              boolean first = replies.getAndIncrement() == 0;
+              if (first) {
+                call.hangUp();
+              }
+              reply.say(first ? "Bye." : "Yes?");
+            };
+    try (var caller = new TestCaller(server, TestCaller.BY_SILENCE)) {
+      caller.takeTurn();
+      caller.await(TestCaller.Audio.class);
+      caller.takeTurn();
+      caller.await(ResponseDone.class, done -> done.outcome() == Outcome.COMPLETED);
+      caller.awaitIdle();
+      caller.settle();
+      assertThat(caller.all(Ending.class)).isEmpty();
+    }
+  }
+
+  @Test
+  void anAgentThatCannotBeMadeEndsTheCallWithAnError() throws Exception {
+    server.agents =
+        _ -> {
+          throw new IOException("no database");
+        };
+    try (var caller = new TestCaller(server, null)) {
+      assertThat(caller.await(Failed.class).problem().message()).contains(caller.call().id());
+      assertThat(caller.await(Ending.class)).isEqualTo(Ending.FAILED);
+    }
+  }
+
+  @Test
+  void aCallEndsAtItsLengthLimit() throws Exception {
+    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofMillis(100));
+    try (var brief = new TestCalls(limits, TurnManagerProvider.plain(), Duration.ofMinutes(1));
+        var caller = new TestCaller(brief, null)) {
+      assertThat(caller.await(Failed.class).problem().kind()).isEqualTo(Problem.Kind.CALL_EXPIRED);
+      assertThat(caller.await(Ending.class)).isEqualTo(Ending.EXPIRED);
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package dev.antiphon.internal.hearing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.antiphon.media.internal.codec.Pcm;
+import java.util.Arrays;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class TapeTest {
+  private final Tape tape = new Tape();
+
+  private void write(int count) throws InterruptedException {
+    var samples = new short[count];
+    long position = tape.position();
+    for (int i = 0; i < count; i++) {
+      samples[i] = (short) (position + i);
+    }
+    tape.write(samples, 0, count);
+  }
+
+  @Test
+  void heldAudioSurvivesGrowingAndShrinking() throws InterruptedException {
+    var random = new Random(3);
+    tape.keepPast(5_000);
+    write(5_000);
+    for (int turn = 0; turn < 40; turn++) {
+      long from = tape.position() - random.nextInt(5_000);
+      tape.hold(from);
+      for (int i = random.nextInt(400); i >= 0; i--) {
+        write(1 + random.nextInt(1_024));
+      }
+      long to = tape.position();
+      short[] read = Pcm.toSamples(tape.read(from, to));
+      var expected = new short[(int) (to - from)];
+      for (int i = 0; i < expected.length; i++) {
+        expected[i] = (short) (from + i);
+      }
+      assertThat(Arrays.mismatch(read, expected)).isEqualTo(-1);
+      tape.limitHold(to);
+      tape.release(to);
+      assertThat(tape.read(0, to).length / 2).isEqualTo(5_000);
+    }
+  }
+
+  @Test
+  void releasingOneUtteranceKeepsTheNext() throws InterruptedException {
+    tape.hold(0);
+    write(1_000);
+    tape.limitHold(1_000);
+    write(1_000);
+    tape.hold(2_000);
+    write(1_000);
+    tape.release(1_200);
+    write(1_000);
+    assertThat(tape.read(2_000, 4_000)).hasSize(2 * 2_000);
+  }
+}
