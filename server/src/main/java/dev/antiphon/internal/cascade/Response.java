@@ -115,13 +115,14 @@ final class Response {
       lastProgressMillis = nowMillis;
       take(output);
     }
+    long sentenceDue = speaker == null ? Pipeline.NO_DEADLINE : speaker.advance(nowMillis);
     RuntimeException voiceFailure = speaker == null ? null : speaker.failure();
     if (voiceFailure != null) {
       fail(Problem.Kind.SYNTHESIS_FAILED, "Speech synthesis", voiceFailure);
     } else if (result != null && (speaker == null || speaker.isAllSent())) {
       finish(result.outcome(), result.problem(), false);
     } else {
-      return checkStall(nowMillis);
+      return Math.min(sentenceDue, checkStall(nowMillis));
     }
     return Pipeline.NO_DEADLINE;
   }

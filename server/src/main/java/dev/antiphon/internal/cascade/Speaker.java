@@ -32,6 +32,9 @@ final class Speaker implements Utterance.Progress {
   /// How long past the pacing clock a client's report of the end is waited for.
   private static final long REPORT_GRACE_MILLIS = 1_000;
 
+  /// How long a full stop waits for a next character that could make it part of a word.
+  private static final long STALL_MILLIS = 250;
+
   private static final long UNSET = -1;
 
   private final CallContext call;
@@ -56,6 +59,7 @@ final class Speaker implements Utterance.Progress {
   private int submitted;
   private boolean textEnded;
   private boolean stopped;
+  private long stallDueMillis = Pipeline.NO_DEADLINE;
   private long endPosition = UNSET;
   private long reportDueMillis = UNSET;
 
@@ -80,7 +84,19 @@ final class Speaker implements Utterance.Progress {
 
   void add(String text) {
     splitter.add(text, this::queue);
+    stallDueMillis =
+        text.endsWith(".") ? call.millis().getAsLong() + STALL_MILLIS : Pipeline.NO_DEADLINE;
     submit();
+  }
+
+  /// Speaks a sentence after which the agent has fallen silent, and returns the next deadline.
+  long advance(long nowMillis) {
+    if (nowMillis >= stallDueMillis) {
+      stallDueMillis = Pipeline.NO_DEADLINE;
+      splitter.stall(this::queue);
+      submit();
+    }
+    return textEnded ? Pipeline.NO_DEADLINE : stallDueMillis;
   }
 
   /// Speaks the unfinished sentence too, since no more text will come for a while.

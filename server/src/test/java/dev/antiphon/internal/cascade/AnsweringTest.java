@@ -29,6 +29,7 @@ import dev.antiphon.turn.TurnManagerProvider;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
@@ -168,6 +169,28 @@ class AnsweringTest {
                   .map(MessageDelta::text)
                   .collect(Collectors.joining()))
           .isEqualTo("好的。明天见。😀");
+    }
+  }
+
+  @Test
+  void aStallEndsASentenceAtAFullStopButNotInAPriceOrATitle() throws Exception {
+    var heard = new CountDownLatch(1);
+    server.agent(
+        (_, reply) -> {
+          reply.say("Let me check.");
+          heard.await();
+          for (String piece : List.of(" Dr.", " Lee costs $7.", "25.")) {
+            reply.say(piece);
+            Thread.sleep(300);
+          }
+        });
+    try (var caller = new TestCaller(server, null)) {
+      caller.askForResponse();
+      caller.await(TestCaller.Audio.class);
+      heard.countDown();
+      caller.await(ResponseDone.class);
+      assertThat(caller.all(MessageDelta.class).stream().map(delta -> delta.text().strip()))
+          .containsExactly("Let me check.", "Dr. Lee costs $7.25.");
     }
   }
 

@@ -82,6 +82,18 @@ public final class SentenceSplitter {
     start = 0;
   }
 
+  /// The text has stalled. If it stands at a full stop after an ordinary word, that ends a
+  /// sentence.
+  public void stall(Consumer<Segment> out) {
+    if (scanned == spoken.length() - 1
+        && scanned > start
+        && spoken.charAt(scanned) == '.'
+        && Character.isLetter(spoken.charAt(scanned - 1))
+        && FullStop.at(spoken, start, scanned) == FullStop.ENDS) {
+      cut(spoken.length(), out);
+    }
+  }
+
   /// Hands over whatever is left. What is added next is a new text.
   public void flush(Consumer<Segment> out) {
     text.append("", true);
