@@ -211,6 +211,10 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+                <include>docs/examples/*.java</include>
+              </includes>
               <googleJavaFormat>
                 <version>1.36.1</version>
               </googleJavaFormat>
@@ -279,7 +283,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone.flags} -Xep:NullAway:OFF -Xep:RequireExplicitNullMarking:OFF</arg>
+                    <arg>${errorprone.flags} -Xep:NullAway:OFF -Xep:RequireExplicitNullMarking:OFF -Xep:DefaultPackage:OFF</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -51,6 +51,26 @@
     </dependency>
   </dependencies>
 
+  <!-- The examples in the docs are compiled with the tests, which run them. -->
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.build.testSourceDirectory}</root>
+                <root>${project.basedir}/../docs/examples</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <!-- Gathers the jars that ./antiphon runs the server with. -->
     <profile>

@@ -15,8 +15,8 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/// One call, with Opus both ways. Each utterance is sent in real time and followed by silence, as
-/// from a microphone, until its reply has been played. One thread uses it.
+/// One call, with Opus both ways. Each remark is sent in real time and followed by silence, as from
+/// a microphone, until its reply has been played. One thread uses it.
 public final class Caller implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final AudioFormat OPUS = AudioFormat.of(AudioFormat.Encoding.OPUS);
@@ -44,29 +44,29 @@ public final class Caller implements AutoCloseable {
     this.patience = patience;
     line = new Line(url, apiKey);
     encoder = FrameEncoder.open(OPUS, opus);
-    earpiece = new Earpiece(AudioDecoder.open(OPUS, Utterance.RATE, opus, frames));
+    earpiece = new Earpiece(AudioDecoder.open(OPUS, Remark.RATE, opus, frames));
   }
 
-  /// Says the utterance and listens to the whole reply.
+  /// Says the remark and listens to the whole reply.
   ///
   /// @throws IOException if the call broke; the agent's hanging up is no error
-  public Turn say(Utterance utterance) throws IOException, InterruptedException {
+  public Turn say(Remark remark) throws IOException, InterruptedException {
     // The server would answer at each long pause, so then the reply is asked for after the last.
-    boolean serverAnswers = !utterance.mayBeSplit();
+    boolean serverAnswers = !remark.mayBeSplit();
     line.send(sessionUpdate(serverAnswers));
-    var exchange = new Exchange(sentMillis + utterance.speechEnd().toMillis());
+    var exchange = new Exchange(sentMillis + remark.speechEnd().toMillis());
     long start = System.nanoTime();
-    long speechEnd = start + utterance.speechEnd().toNanos();
-    long end = start + utterance.length().toNanos();
+    long speechEnd = start + remark.speechEnd().toNanos();
+    long end = start + remark.length().toNanos();
     quietFromNanos = end;
     for (long frame = 0; !hungUp; frame++) {
       // A microphone has a frame only once its last sample has been spoken.
-      long due = start + Utterance.nanos((frame + 1) * pcm.length);
+      long due = start + Remark.nanos((frame + 1) * pcm.length);
       for (Line.Arrival arrival; !hungUp && (arrival = line.next(due)) != null; ) {
         receive(arrival, exchange, speechEnd);
         askIfOwed(exchange, !serverAnswers && exchange.isHeardToTheEnd());
       }
-      sendFrame(utterance, frame);
+      sendFrame(remark, frame);
       if (frame % FRAMES_PER_REPORT == 0) {
         reportPlayback();
       }
@@ -100,7 +100,10 @@ public final class Caller implements AutoCloseable {
     }
     boolean settled = quiet.compareTo(SETTLED) > 0;
     askIfOwed(exchange, settled);
-    return exchange.isIdle() && (exchange.isAnswered() || settled) && !earpiece.isPlaying(nowNanos);
+    return exchange.isIdle()
+        && !exchange.isAnswerOwed()
+        && (exchange.isAnswered() || exchange.isHeardToTheEnd() || settled)
+        && !earpiece.isPlaying(nowNanos);
   }
 
   private void askIfOwed(Exchange exchange, boolean allIsHeard)
@@ -147,8 +150,8 @@ public final class Caller implements AutoCloseable {
     }
   }
 
-  private void sendFrame(Utterance utterance, long index) throws IOException, InterruptedException {
-    utterance.copy(index * pcm.length, pcm);
+  private void sendFrame(Remark remark, long index) throws IOException, InterruptedException {
+    remark.copy(index * pcm.length, pcm);
     Frame frame = frames.acquire();
     try {
       encoder.encode(pcm, pcm.length, frame);
@@ -175,7 +178,7 @@ public final class Caller implements AutoCloseable {
     return hungUp;
   }
 
-  /// Every reply so far, end to end, at [Utterance#RATE].
+  /// Every reply so far, end to end, at [Remark#RATE].
   public short[] heard() {
     return earpiece.heard();
   }

@@ -7,10 +7,10 @@ import java.util.Arrays;
 
 /// Plays replies on a clock, with no loudspeaker, and keeps what was heard.
 final class Earpiece implements AutoCloseable {
-  private static final int MAX_SAMPLES = AudioFiles.MAX_MINUTES * 60 * Utterance.RATE;
+  private static final int MAX_SAMPLES = AudioFiles.MAX_MINUTES * 60 * Remark.RATE;
 
   private final AudioDecoder decoder;
-  private short[] heard = new short[Utterance.RATE];
+  private short[] heard = new short[Remark.RATE];
   private int count;
   private int replyStart;
   private long endsNanos = System.nanoTime();
@@ -29,7 +29,7 @@ final class Earpiece implements AutoCloseable {
     int before = count;
     decoder.decode(packet.opus().array(), 0, packet.opus().limit(), this::keep);
     long now = packet.arrivedNanos();
-    endsNanos = clock(now) + queuedNanos(now) + Utterance.nanos(count - before);
+    endsNanos = clock(now) + queuedNanos(now) + Remark.nanos(count - before);
   }
 
   private void keep(short[] samples, int offset, int length) {
@@ -55,7 +55,7 @@ final class Earpiece implements AutoCloseable {
 
   /// Drops what has not been played.
   void clear(long nowNanos) {
-    count -= (int) (queuedNanos(nowNanos) * Utterance.RATE / 1_000_000_000);
+    count -= (int) (queuedNanos(nowNanos) * Remark.RATE / 1_000_000_000);
     endsNanos = nowNanos;
     paused = false;
   }
@@ -66,7 +66,7 @@ final class Earpiece implements AutoCloseable {
 
   /// How much of the latest reply has been played.
   long playedMillis(long nowNanos) {
-    return Math.max(0, Utterance.nanos(count - replyStart) - queuedNanos(nowNanos)) / 1_000_000;
+    return Math.max(0, Remark.nanos(count - replyStart) - queuedNanos(nowNanos)) / 1_000_000;
   }
 
   /// Every reply, end to end.

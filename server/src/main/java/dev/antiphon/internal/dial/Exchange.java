@@ -6,9 +6,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/// Follows the server's events through one utterance and its reply. It has no clock and no socket.
+/// Follows the server's events through one remark and its reply. It has no clock and no socket.
 ///
-/// The server may hear several inputs in one utterance. They make one turn here, whose reply is the
+/// The server may hear several inputs in one remark. They make one turn here, whose reply is the
 /// response that follows the last of them.
 final class Exchange {
   private final long speechEndMillis;
@@ -99,7 +99,7 @@ final class Exchange {
   }
 
   boolean isAnswered() {
-    return answered && !answerOwed;
+    return answered;
   }
 
   Turn result(String ifNoWords) {

@@ -14,8 +14,8 @@ import java.util.stream.IntStream;
 /// Finds where the speech in a recording begins, pauses and ends.
 public final class SpeechFinder {
   private static final int MODEL_RATE = 16_000;
-  private static final int MILLI = Utterance.RATE / 1000;
-  private static final int WINDOW = WINDOW_SAMPLES * Utterance.RATE / MODEL_RATE;
+  private static final int MILLI = Remark.RATE / 1000;
+  private static final int WINDOW = WINDOW_SAMPLES * Remark.RATE / MODEL_RATE;
   private static final float STARTS_SPEECH = 0.5f;
   private static final float CONTINUES_SPEECH = 0.35f;
   private static final int ONSET_WINDOWS = 3;
@@ -40,8 +40,8 @@ public final class SpeechFinder {
     this.model = model;
   }
 
-  /// The turn that these samples at [Utterance#RATE] hold, or empty if there is no speech.
-  public Optional<Utterance> find(short[] recording) throws InterruptedException {
+  /// The turn that these samples at [Remark#RATE] hold, or empty if there is no speech.
+  public Optional<Remark> find(short[] recording) throws InterruptedException {
     short[] padded = new short[MARGIN + recording.length + MARGIN];
     System.arraycopy(recording, 0, padded, MARGIN, recording.length);
     List<Span> speech = spans(scores(padded));
@@ -55,12 +55,12 @@ public final class SpeechFinder {
     int from = Math.max(0, speech.getFirst().start() - MARGIN);
     short[] kept = Arrays.copyOfRange(padded, from, speech.getLast().end() + MARGIN);
     return Optional.of(
-        new Utterance(kept, lastSound(kept, speech.getLast().end() - from), mayBeSplit));
+        new Remark(kept, lastSound(kept, speech.getLast().end() - from), mayBeSplit));
   }
 
   private float[] scores(short[] samples) throws InterruptedException {
     var narrow = ShortBuffer.allocate(samples.length);
-    new Resampler(Utterance.RATE, MODEL_RATE).process(samples, 0, samples.length, narrow::put);
+    new Resampler(Remark.RATE, MODEL_RATE).process(samples, 0, samples.length, narrow::put);
     narrow.flip();
     VoiceModel.State[] state = {model.newState()};
     short[][] window = new short[1][WINDOW_SAMPLES];

@@ -3,7 +3,7 @@ package dev.antiphon.internal.dial;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/// How one utterance was answered.
+/// How one remark was answered.
 ///
 /// @param transcript what the server heard
 /// @param reply the text of its answer

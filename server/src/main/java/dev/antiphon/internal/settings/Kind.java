@@ -2,6 +2,7 @@ package dev.antiphon.internal.settings;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.net.InetAddress;
 import java.net.URI;
@@ -102,10 +103,10 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
         true);
   }
 
-  static Kind<String> jsonObject() {
+  static Kind<String> chatFields() {
     return new Kind<>(
-        "a JSON object such as {\"enable_thinking\": false}",
-        value -> checked(value, Kind::isJsonObject),
+        "a JSON object with no messages field, such as {\"enable_thinking\": false}",
+        value -> checked(value, Kind::isChatFields),
         true);
   }
 
@@ -152,12 +153,11 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
         && url.getUserInfo() == null;
   }
 
-  private static boolean isJsonObject(String value) {
+  private static boolean isChatFields(String value) {
     try {
-      return new ObjectMapper()
-          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-          .readTree(value)
-          .isObject();
+      JsonNode fields =
+          new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(value);
+      return fields.isObject() && !fields.has("messages");
     } catch (JsonProcessingException _) {
       return false;
     }

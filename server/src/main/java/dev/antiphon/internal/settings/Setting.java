@@ -2,10 +2,10 @@ package dev.antiphon.internal.settings;
 
 import static dev.antiphon.internal.settings.Kind.address;
 import static dev.antiphon.internal.settings.Kind.baseUrl;
+import static dev.antiphon.internal.settings.Kind.chatFields;
 import static dev.antiphon.internal.settings.Kind.file;
 import static dev.antiphon.internal.settings.Kind.flag;
 import static dev.antiphon.internal.settings.Kind.folder;
-import static dev.antiphon.internal.settings.Kind.jsonObject;
 import static dev.antiphon.internal.settings.Kind.key;
 import static dev.antiphon.internal.settings.Kind.keys;
 import static dev.antiphon.internal.settings.Kind.language;
@@ -49,13 +49,13 @@ public final class Setting<T> {
   public static final Setting<String> ASR_LANGUAGE = of("ASR_LANGUAGE", language());
 
   public static final Service LLM = service("LLM");
-  public static final Setting<String> LLM_EXTRA_BODY = of("LLM_EXTRA_BODY", jsonObject());
+  public static final Setting<String> LLM_EXTRA_BODY = of("LLM_EXTRA_BODY", chatFields());
   public static final Setting<Boolean> LLM_CALL_CONTROL = of("LLM_CALL_CONTROL", flag(), "false");
 
   public static final Setting<String> TTS_PROVIDER = of("TTS_PROVIDER", oneOf("local", "openai"));
   public static final Service TTS = service("TTS");
   public static final Setting<String> TTS_VOICE = of("TTS_VOICE", text());
-  public static final Setting<String> TTS_FORMAT = of("TTS_FORMAT", oneOf("wav", "pcm"), "wav");
+  public static final Setting<String> TTS_FORMAT = of("TTS_FORMAT", oneOf("pcm", "wav"), "pcm");
   public static final Setting<Integer> TTS_SAMPLE_RATE =
       of("TTS_SAMPLE_RATE", number(8_000, 192_000), "24000");
 

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.Arrays;
 
 /// What the caller says in one turn: a recording without its long leading and trailing silence.
-public final class Utterance {
+public final class Remark {
   /// The rate of the Opus encoder, so that a recording is resampled once.
   public static final int RATE = OpusCodec.ENCODER_RATE;
 
@@ -13,7 +13,7 @@ public final class Utterance {
   private final int speechEnd;
   private final boolean mayBeSplit;
 
-  Utterance(short[] samples, int speechEnd, boolean mayBeSplit) {
+  Remark(short[] samples, int speechEnd, boolean mayBeSplit) {
     this.samples = samples;
     this.speechEnd = speechEnd;
     this.mayBeSplit = mayBeSplit;

@@ -1,0 +1,137 @@
+package dev.antiphon;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.antiphon.agent.Agent;
+import dev.antiphon.internal.assembly.OwnParts;
+import dev.antiphon.internal.assembly.Providers;
+import dev.antiphon.internal.assembly.Server;
+import dev.antiphon.internal.settings.Setting;
+import dev.antiphon.internal.settings.Settings;
+import dev.antiphon.internal.settings.Sources;
+import dev.antiphon.media.Recognizer;
+import dev.antiphon.media.Synthesizer;
+import dev.antiphon.turn.TurnManagerProvider;
+import java.net.URI;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/// A running server.
+///
+/// ```java
+/// try (var server = Antiphon.builder().agent(call -> (_, reply) -> reply.say("Hello.")).start()) {
+///   IO.println("Listening on " + server.uri());
+///   server.awaitShutdown();
+/// }
+/// ```
+public final class Antiphon implements AutoCloseable {
+  private static final System.Logger LOG = System.getLogger(Antiphon.class.getName());
+
+  private final Server server;
+
+  private Antiphon(Server server) {
+    this.server = server;
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /// The `ws://` URL that a client on this machine calls.
+  public URI uri() {
+    return server.uri();
+  }
+
+  public int port() {
+    return server.uri().getPort();
+  }
+
+  /// Waits until another thread has closed the server or the JVM is stopping, as on Ctrl-C. Either
+  /// way, every call is closed with code 1001.
+  public void awaitShutdown() throws InterruptedException {
+    server.awaitShutdown(() -> {});
+  }
+
+  /// Closes every call with code 1001, and frees the port and the models. Repeats do nothing.
+  @Override
+  public void close() {
+    server.close();
+  }
+
+  /// Configures a server. What is set here wins over the environment, in any order of calls.
+  public static final class Builder {
+    private final Map<String, String> given = new LinkedHashMap<>();
+    private boolean readsEnvironment;
+    private Agent.@Nullable Factory agents;
+    private @Nullable Recognizer recognizer;
+    private @Nullable Synthesizer synthesizer;
+    private @Nullable TurnManagerProvider turnManager;
+
+    private Builder() {}
+
+    /// The address to listen on. Any but loopback needs the setting `API_KEYS`.
+    public Builder host(String host) {
+      return setting(Setting.HOST.name(), host);
+    }
+
+    /// The port to listen on, or 0 for any free one.
+    public Builder port(int port) {
+      return setting(Setting.PORT.name(), Integer.toString(port));
+    }
+
+    /// How many calls may be open at once.
+    public Builder maxCalls(int limit) {
+      return setting(Setting.MAX_CALLS.name(), Integer.toString(limit));
+    }
+
+    /// Makes each call's agent, in place of the configured language model.
+    public Builder agent(Agent.Factory factory) {
+      agents = requireNonNull(factory);
+      return this;
+    }
+
+    /// Recognises speech in place of the configured provider. The server never closes it.
+    public Builder recognizer(Recognizer provider) {
+      recognizer = requireNonNull(provider);
+      return this;
+    }
+
+    /// Speaks in place of the configured provider. The server never closes it.
+    public Builder synthesizer(Synthesizer provider) {
+      synthesizer = requireNonNull(provider);
+      return this;
+    }
+
+    /// Divides the turns of `semantic_vad` calls, in place of the configured manager.
+    public Builder turnManager(TurnManagerProvider provider) {
+      turnManager = requireNonNull(provider);
+      return this;
+    }
+
+    /// Any setting, written as in the environment. The `VOICEAGENT_` prefix is optional.
+    public Builder setting(String name, String value) {
+      given.put(Settings.fullName(name), requireNonNull(value));
+      return this;
+    }
+
+    /// Takes the other settings from the environment and from `.env` in the working directory.
+    /// Without this, neither is read.
+    public Builder fromEnvironment() {
+      readsEnvironment = true;
+      return this;
+    }
+
+    /// Loads the models that are needed, and listens. If it fails, nothing is left running.
+    ///
+    /// @throws IllegalStateException if a setting is wrong, or a model or the port cannot be had.
+    ///   Its message names each cause, for the user.
+    public Antiphon start() {
+      Sources sources = readsEnvironment ? Sources.ofProcess().with(given) : Sources.of(given);
+      Settings settings =
+          Settings.read(sources, warning -> LOG.log(System.Logger.Level.WARNING, warning));
+      var own = new OwnParts(agents, recognizer, synthesizer, turnManager);
+      return new Antiphon(Server.start(new Providers(settings), own));
+    }
+  }
+}

@@ -1,0 +1,171 @@
+package dev.antiphon.internal.assembly;
+
+import dev.antiphon.agent.Agent;
+import dev.antiphon.agent.CallInfo;
+import dev.antiphon.internal.demo.DemoAgent;
+import dev.antiphon.internal.settings.Setting;
+import dev.antiphon.internal.settings.Settings;
+import dev.antiphon.internal.settings.SettingsException;
+import dev.antiphon.media.Recognizer;
+import dev.antiphon.media.Synthesizer;
+import dev.antiphon.media.internal.codec.OpusCodec;
+import dev.antiphon.providers.internal.local.SileroVad;
+import dev.antiphon.providers.internal.vad.VoiceModel;
+import dev.antiphon.providers.local.LocalSpeech;
+import dev.antiphon.providers.openai.OpenAiChat;
+import dev.antiphon.providers.openai.OpenAiEndpoint;
+import dev.antiphon.providers.openai.OpenAiRecognizer;
+import dev.antiphon.providers.openai.OpenAiSynthesizer;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// The providers that the settings choose. Each is made only when it is asked for, and any thread
+/// may ask. One that cannot be had throws an [IllegalStateException] with a message for the user.
+public final class Providers implements AutoCloseable {
+  private static final Duration SHORTEST_STALL = Duration.ofSeconds(60);
+
+  private final Settings settings;
+  private final Map<Setting.Service, OpenAiEndpoint> endpoints = new ConcurrentHashMap<>();
+  private @Nullable LocalSpeech local;
+  private boolean closed;
+
+  public Providers(Settings settings) {
+    this.settings = settings;
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public boolean recognizesLocally() {
+    return settings.isLocal(Setting.ASR_PROVIDER, Setting.ASR);
+  }
+
+  public boolean speaksLocally() {
+    return settings.isLocal(Setting.TTS_PROVIDER, Setting.TTS);
+  }
+
+  public Recognizer recognizer() {
+    if (recognizesLocally()) {
+      return local().recognizer();
+    }
+    var remote = new OpenAiRecognizer(endpoint(Setting.ASR));
+    return settings.find(Setting.ASR_LANGUAGE).map(remote::withLanguage).orElse(remote);
+  }
+
+  public Synthesizer synthesizer() {
+    if (speaksLocally()) {
+      return localVoice();
+    }
+    OpenAiSynthesizer remote =
+        new OpenAiSynthesizer(endpoint(Setting.TTS))
+            .withSampleRate(settings.get(Setting.TTS_SAMPLE_RATE))
+            .withDefaultVoice(settings.find(Setting.TTS_VOICE).orElse(""));
+    return settings.get(Setting.TTS_FORMAT).equals("wav") ? remote.withWav() : remote;
+  }
+
+  /// The local voice, whichever provider speaks the replies.
+  public Synthesizer localVoice() {
+    return local().synthesizer();
+  }
+
+  /// Gives each call the language model, or the demo agent if there is none.
+  public Function<CallInfo, Agent> models() {
+    if (!hasModel()) {
+      return call -> new DemoAgent(call::hangUp, Clock.system(ZoneId.systemDefault()));
+    }
+    OpenAiChat chat =
+        new OpenAiChat(endpoint(Setting.LLM))
+            .withExtraBody(settings.find(Setting.LLM_EXTRA_BODY).orElse("{}"));
+    return settings.get(Setting.LLM_CALL_CONTROL)
+        ? call -> CallControl.over(chat, call)
+        : _ -> chat;
+  }
+
+  /// A new voice activity model, which the caller closes.
+  public VoiceModel newVoiceModel() {
+    try {
+      Optional<Path> file = settings.find(Setting.VAD_MODEL);
+      return file.isPresent() ? SileroVad.from(file.get()) : SileroVad.bundled();
+    } catch (IllegalArgumentException e) {
+      throw new SettingsException(Setting.VAD_MODEL + ": " + e.getMessage(), e);
+    } catch (LinkageError e) {
+      throw new IllegalStateException(
+          "Voice detection needs com.microsoft.onnxruntime:onnxruntime, which did not load: " + e,
+          e);
+    }
+  }
+
+  public OpusCodec opus() {
+    return switch (settings.get(Setting.OPUS_CODEC)) {
+      case "concentus" -> OpusCodec.concentus();
+      case "libopus" -> OpusCodec.libopus().orElseThrow(Providers::noLibopus);
+      default -> OpusCodec.best();
+    };
+  }
+
+  private static SettingsException noLibopus() {
+    return new SettingsException(
+        List.of(Setting.OPUS_CODEC + " is libopus, which did not load. Install it, or use auto."));
+  }
+
+  /// The backstop for a stage that makes no progress, well past any provider's own deadline.
+  public Duration stallTimeout() {
+    return Stream.of(Setting.ASR, Setting.LLM, Setting.TTS)
+        .map(service -> settings.get(service.timeout()).multipliedBy(2))
+        .reduce(SHORTEST_STALL, (a, b) -> a.compareTo(b) > 0 ? a : b);
+  }
+
+  public String describeRecognizer() {
+    return recognizesLocally() ? "local, English" : endpoint(Setting.ASR).toString();
+  }
+
+  public String describeSynthesizer() {
+    return speaksLocally() ? "local, English" : endpoint(Setting.TTS).toString();
+  }
+
+  public String describeModel() {
+    return hasModel()
+        ? endpoint(Setting.LLM).toString()
+        : "the built-in demo; set " + Setting.LLM.baseUrl() + " for a language model";
+  }
+
+  private boolean hasModel() {
+    return settings.find(Setting.LLM.baseUrl()).isPresent();
+  }
+
+  private OpenAiEndpoint endpoint(Setting.Service service) {
+    return endpoints.computeIfAbsent(service, _ -> Endpoints.of(service, settings));
+  }
+
+  private synchronized LocalSpeech local() {
+    if (closed) {
+      throw new IllegalStateException("The providers are closed");
+    }
+    if (local == null) {
+      LocalSpeech.Builder builder = LocalSpeech.builder().progress(System.err);
+      settings.find(Setting.MODEL_DIR).ifPresent(builder::modelDirectory);
+      settings.find(Setting.TTS_DICTIONARY).ifPresent(builder::dictionary);
+      local = builder.build();
+    }
+    return local;
+  }
+
+  /// Frees the local models. Repeats do nothing.
+  @Override
+  public synchronized void close() {
+    if (local != null && !closed) {
+      local.close();
+    }
+    closed = true;
+  }
+}

@@ -1,0 +1,206 @@
+package dev.antiphon.internal.assembly;
+
+import static java.lang.System.Logger.Level.INFO;
+
+import dev.antiphon.agent.Agent;
+import dev.antiphon.agent.CallInfo;
+import dev.antiphon.internal.call.CallLimits;
+import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.cascade.CascadeStages;
+import dev.antiphon.internal.cascade.Cascades;
+import dev.antiphon.internal.realtime.RealtimeEndpoint;
+import dev.antiphon.internal.settings.Setting;
+import dev.antiphon.internal.settings.Settings;
+import dev.antiphon.internal.settings.SettingsException;
+import dev.antiphon.internal.socket.SocketServer;
+import dev.antiphon.media.internal.codec.OpusCodec;
+import io.helidon.http.Status;
+import io.helidon.webserver.http.HttpRouting;
+import io.helidon.webserver.http.ServerResponse;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.URI;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/// The parts of a running server, started in order and closed in reverse. Any thread may close it.
+public final class Server implements AutoCloseable {
+  public static final String REALTIME_PATH = "/v1/realtime";
+
+  private static final System.Logger LOG = System.getLogger(Server.class.getName());
+  private static final String ABOUT =
+      "This is Antiphon, a voice media server. Calls are WebSockets to " + REALTIME_PATH + ".";
+
+  private final Deque<Runnable> closers = new ArrayDeque<>();
+  private final CountDownLatch stopped = new CountDownLatch(1);
+  private final SocketServer sockets;
+  private final URI uri;
+  private volatile boolean stopping;
+
+  /// Starts a server that owns `providers`, even if it fails to start.
+  ///
+  /// @throws IllegalStateException with a message for the user
+  public static Server start(Providers providers, OwnParts own) {
+    return new Server(providers, own);
+  }
+
+  private Server(Providers providers, OwnParts own) {
+    Settings settings = providers.settings();
+    closers.push(providers::close);
+    try {
+      OpusCodec opus = providers.opus();
+      var cascades = new Cascades(stages(providers, own));
+      closers.push(cascades::close);
+      var calls = new Calls(limits(settings), opus, cascades);
+      closers.push(calls::close);
+      sockets = listen(settings, calls);
+      LOG.log(INFO, "Opus codec: " + opus.name());
+    } catch (RuntimeException | Error e) {
+      closeParts();
+      throw e;
+    }
+    uri =
+        URI.create(
+            "ws://" + local(settings.get(Setting.HOST)) + ":" + sockets.port() + REALTIME_PATH);
+  }
+
+  private static CascadeStages stages(Providers providers, OwnParts own) {
+    providers.newVoiceModel().close(); // Fails, if it is going to, before a long download.
+    Function<CallInfo, Agent> models = providers.models();
+    var synthesizer =
+        new FutureTask<>(
+            () -> Objects.requireNonNullElseGet(own.synthesizer(), providers::synthesizer));
+    Thread loader = Thread.ofVirtual().name("load-synthesizer").start(synthesizer);
+    try {
+      var stages =
+          new CascadeStages(
+              providers::newVoiceModel,
+              Objects.requireNonNullElseGet(own.recognizer(), providers::recognizer),
+              synthesizer.get(), // Each step of a download or a load has its own deadline.
+              Objects.requireNonNullElse(own.agents(), CallInfo::model),
+              models,
+              Objects.requireNonNullElse(own.turnManager(), providers.settings().turnManager()),
+              providers.stallTimeout());
+      announce("Recognition", own.recognizer(), providers.describeRecognizer());
+      announce("Agent", own.agents(), providers.describeModel());
+      announce("Synthesis", own.synthesizer(), providers.describeSynthesizer());
+      return stages;
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("Interrupted while starting", e);
+    } finally {
+      loader.interrupt();
+    }
+  }
+
+  private static void announce(String stage, @Nullable Object own, String configured) {
+    LOG.log(INFO, stage + ": " + (own == null ? configured : "this program's own"));
+  }
+
+  private static CallLimits limits(Settings settings) {
+    return new CallLimits(
+        settings.get(Setting.MAX_CALLS),
+        settings.get(Setting.OUTPUT_LEAD),
+        settings.get(Setting.MAX_CALL_LENGTH));
+  }
+
+  private SocketServer listen(Settings settings, Calls calls) {
+    var realtime = new RealtimeEndpoint(calls, settings.find(Setting.API_KEYS).orElse(Set.of()));
+    try {
+      return SocketServer.start(
+          settings.get(Setting.HOST).getHostAddress(),
+          settings.get(Setting.PORT),
+          Map.of(REALTIME_PATH, realtime),
+          this::addRoutes);
+    } catch (UncheckedIOException e) {
+      throw new SettingsException(
+          "%s. Change %s or %s.".formatted(e.getMessage(), Setting.PORT, Setting.HOST), e);
+    }
+  }
+
+  private void addRoutes(HttpRouting.Builder routes) {
+    routes
+        .get("/", (_, response) -> send(response, ABOUT))
+        .get("/health/live", (_, response) -> send(response, "live"))
+        .get(
+            "/health/ready",
+            (_, response) -> {
+              if (stopping) {
+                send(response.status(Status.SERVICE_UNAVAILABLE_503), "stopping");
+              } else {
+                send(response, "ready");
+              }
+            });
+  }
+
+  private static void send(ServerResponse response, String line) {
+    response.header("Content-Type", "text/plain; charset=utf-8").send(line + "\n");
+  }
+
+  /// How a URL names this address from this machine.
+  private static String local(InetAddress host) {
+    String address = host.isAnyLocalAddress() ? "127.0.0.1" : host.getHostAddress();
+    return address.contains(":") ? "[" + address + "]" : address;
+  }
+
+  public URI uri() {
+    return uri;
+  }
+
+  /// Waits for [#close]. If the JVM stops first, callers are still told that the server is going.
+  ///
+  /// @param whenGuarded runs once that holds
+  public void awaitShutdown(Runnable whenGuarded) throws InterruptedException {
+    var hook = new Thread(this::stopListening, "antiphon-shutdown");
+    Runtime.getRuntime().addShutdownHook(hook);
+    try {
+      whenGuarded.run();
+      stopped.await();
+    } finally {
+      try {
+        Runtime.getRuntime().removeShutdownHook(hook);
+      } catch (IllegalStateException _) {
+        // The JVM is stopping, and the hook finds nothing left to do.
+      }
+    }
+  }
+
+  private synchronized void stopListening() {
+    if (!stopping) {
+      stopping = true;
+      sockets.close();
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    try {
+      stopListening();
+      closeParts();
+    } finally {
+      stopped.countDown();
+    }
+  }
+
+  /// Closes every part, even if one throws.
+  private void closeParts() {
+    Runnable closer = closers.poll();
+    if (closer != null) {
+      try {
+        closer.run();
+      } finally {
+        closeParts();
+      }
+    }
+  }
+}

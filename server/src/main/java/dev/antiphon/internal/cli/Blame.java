@@ -1,0 +1,51 @@
+package dev.antiphon.internal.cli;
+
+import dev.antiphon.internal.settings.Setting;
+import dev.antiphon.media.Chunk;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/// Guesses, from a service's failure, which of its settings is wrong.
+final class Blame {
+  private static final Pattern REFUSAL = Pattern.compile("answered HTTP (\\d+)(.*)");
+
+  private Blame() {}
+
+  static List<Setting<?>> settingsBehind(Chunk.Failure failure, Setting.Service service) {
+    boolean speaks = service.equals(Setting.TTS);
+    Matcher refusal = REFUSAL.matcher(failure.message());
+    if (!refusal.find()) {
+      if (failure.code().equals("timeout")) {
+        return List.of(service.baseUrl(), service.timeout());
+      }
+      return speaks && failure.code().equals("bad_response")
+          ? List.of(Setting.TTS_FORMAT, service.baseUrl())
+          : List.of(service.baseUrl());
+    }
+    String reason = refusal.group(2).toLowerCase(Locale.ROOT);
+    List<Setting<?>> named = new ArrayList<>();
+    if (Set.of("401", "402", "403", "429").contains(refusal.group(1))) {
+      return List.of(service.apiKey());
+    }
+    if (reason.contains("model")) {
+      named.add(service.model());
+    }
+    if (speaks && reason.contains("voice")) {
+      named.add(Setting.TTS_VOICE);
+    }
+    if (speaks && reason.contains("format")) {
+      named.add(Setting.TTS_FORMAT);
+    }
+    if (service.equals(Setting.ASR) && reason.contains("language")) {
+      named.add(Setting.ASR_LANGUAGE);
+    }
+    if (service.equals(Setting.LLM) && Set.of("400", "422").contains(refusal.group(1))) {
+      named.add(reason.contains("tool") ? Setting.LLM_CALL_CONTROL : Setting.LLM_EXTRA_BODY);
+    }
+    return named.isEmpty() ? List.of(service.baseUrl()) : named;
+  }
+}

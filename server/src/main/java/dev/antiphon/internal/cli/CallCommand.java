@@ -1,0 +1,203 @@
+package dev.antiphon.internal.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.assembly.OwnParts;
+import dev.antiphon.internal.assembly.Providers;
+import dev.antiphon.internal.assembly.Server;
+import dev.antiphon.internal.dial.Caller;
+import dev.antiphon.internal.dial.Turn;
+import dev.antiphon.internal.settings.Setting;
+import dev.antiphon.internal.settings.Settings;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "call",
+    sortOptions = false,
+    description = {
+      "Play recordings or spoken text into a call, one turn each.",
+      "Prints what the server heard, its reply, and the time from the end of the speech to the"
+          + " reply's first audio."
+    })
+final class CallCommand implements Callable<Integer> {
+  private static final String KEY_VARIABLE = "ANTIPHON_API_KEY";
+
+  /// Lets the server's own deadline pass first, since the server can name the cause.
+  private static final Duration EXTRA_PATIENCE = Duration.ofSeconds(10);
+
+  private final Terminal terminal;
+
+  @Spec @Nullable CommandSpec spec;
+
+  @Parameters(paramLabel = "FILE", description = "A WAV, MP3 or Ogg Opus recording.")
+  List<Path> files = new ArrayList<>();
+
+  @Option(
+      names = "--say",
+      paramLabel = "TEXT",
+      description = "A turn that the local voice speaks, in English. Repeat it for more turns.")
+  List<String> texts = new ArrayList<>();
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "WAV",
+      description = "Save the replies in this file.")
+  @Nullable Path output;
+
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      converter = ServerUrl.class,
+      description = "Call this server, instead of starting one in the process.")
+  @Nullable URI url;
+
+  @Option(
+      names = "--api-key",
+      paramLabel = "KEY",
+      description = "The key for --url. " + KEY_VARIABLE + " in the environment does the same.")
+  String apiKey = "";
+
+  @Option(
+      names = "--json",
+      description = "Print one object a turn, with transcript, reply and latency_ms.")
+  boolean json;
+
+  CallCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    Settings settings =
+        terminal.settings(Map.of(Setting.HOST.name(), "127.0.0.1", Setting.PORT.name(), "0"));
+    Script script = readScript();
+    try (var providers = new Providers(settings)) {
+      List<Script.Cue> cues = script.rehearse(providers);
+      if (url != null) {
+        return converse(url, providers, cues);
+      }
+      try (var server = Server.start(providers, OwnParts.NONE)) {
+        return converse(server.uri(), providers, cues);
+      }
+    }
+  }
+
+  private Script readScript() throws IOException {
+    var problems = new ArrayList<String>();
+    var script = new Script(problems);
+    Iterator<Path> file = files.iterator();
+    Iterator<String> text = texts.iterator();
+    CommandSpec command = requireNonNull(spec);
+    for (ArgSpec given : command.commandLine().getParseResult().matchedArgs()) {
+      if (given.isPositional()) {
+        script.addFile(file.next());
+      } else if (given.equals(command.findOption("--say"))) {
+        script.addText(text.next());
+      }
+    }
+    if (files.isEmpty() && texts.isEmpty()) {
+      problems.add("Give a recording to play, or text: ./antiphon call --say \"Hello there.\"");
+    }
+    if (output != null) {
+      new ReplyFile(output).problem(files).ifPresent(problems::add);
+    }
+    if (!givenKey().matches("[!-~]*")) {
+      problems.add("The API key must be printable ASCII with no spaces");
+    }
+    BadInputException.throwIfAny(problems);
+    return script;
+  }
+
+  private String givenKey() {
+    return apiKey.isEmpty()
+        ? terminal.sources().environment().getOrDefault(KEY_VARIABLE, "").strip()
+        : apiKey;
+  }
+
+  /// The server's own keys never leave this machine.
+  private @Nullable String keyFor(URI server, Settings settings) {
+    if (url != null && !givenKey().isEmpty()) {
+      return givenKey();
+    }
+    return settings
+        .find(Setting.API_KEYS)
+        .filter(_ -> ServerUrl.isThisMachine(server))
+        .map(keys -> keys.iterator().next())
+        .orElse(null);
+  }
+
+  private int converse(URI server, Providers providers, List<Script.Cue> cues)
+      throws IOException, InterruptedException {
+    String key = keyFor(server, providers.settings());
+    Duration patience = providers.stallTimeout().plus(EXTRA_PATIENCE);
+    int exitCode = ExitCode.OK;
+    try (var caller = new Caller(server, key, providers.opus(), patience)) {
+      try {
+        for (Script.Cue cue : cues) {
+          if (!play(cue, caller)) {
+            exitCode = ExitCode.SOFTWARE;
+          }
+        }
+      } finally {
+        save(caller.heard()); // A call that breaks keeps what it had.
+      }
+    }
+    return exitCode;
+  }
+
+  private boolean play(Script.Cue cue, Caller caller) throws IOException, InterruptedException {
+    if (!json && !caller.isHungUp()) {
+      terminal.note("Playing " + cue.name());
+    }
+    Turn turn = caller.say(cue.remark());
+    print(turn);
+    if (turn.problem() != null) {
+      terminal.error(cue.name() + ": " + turn.problem());
+    }
+    return turn.problem() == null;
+  }
+
+  private void print(Turn turn) {
+    Long latency = turn.latency() == null ? null : turn.latency().toMillis();
+    if (json) {
+      ObjectNode line =
+          JsonNodeFactory.instance
+              .objectNode()
+              .put("transcript", turn.transcript())
+              .put("reply", turn.reply())
+              .put("latency_ms", latency);
+      terminal.out().println(turn.problem() == null ? line : line.put("error", turn.problem()));
+    } else if (!turn.transcript().isEmpty()) {
+      terminal.print("You:     " + turn.transcript());
+      terminal.print("Agent:   " + turn.reply());
+      terminal.print("Latency: " + (latency == null ? "no audio came" : latency + " ms"));
+    }
+  }
+
+  private void save(short[] heard) throws IOException {
+    if (output != null && heard.length == 0) {
+      terminal.note("No audio came, so " + output + " was not written");
+    } else if (output != null) {
+      new ReplyFile(output).save(heard);
+      terminal.note("Saved " + output);
+    }
+  }
+}

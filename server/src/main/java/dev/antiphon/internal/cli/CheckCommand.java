@@ -1,0 +1,148 @@
+package dev.antiphon.internal.cli;
+
+import dev.antiphon.agent.Agent;
+import dev.antiphon.agent.CallInfo;
+import dev.antiphon.internal.assembly.Providers;
+import dev.antiphon.internal.dial.Remark;
+import dev.antiphon.internal.dial.SpeechFinder;
+import dev.antiphon.internal.settings.Setting;
+import dev.antiphon.media.Recognizer;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.media.Synthesizer;
+import dev.antiphon.providers.internal.vad.VoiceModel;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+
+@Command(name = "check", description = "Validate the settings and try each provider once.")
+final class CheckCommand implements Callable<Integer> {
+  private static final String SENTENCE = "This is a short test.";
+  private static final int MAX_QUOTED_CHARS = 60;
+
+  private final Terminal terminal;
+  private int exitCode = ExitCode.OK;
+
+  /// The synthesiser's sentence, for the recogniser; or silence if there is none.
+  private short[] speech = new short[Remark.RATE];
+
+  /// Tries a stage, and says how it went.
+  @FunctionalInterface
+  private interface Trial {
+    String run(Providers providers) throws Exception;
+  }
+
+  CheckCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() {
+    try (var providers = new Providers(terminal.settings(Map.of()))) {
+      report("ok", "Settings", "valid");
+      attempt("Opus codec", providers, _ -> providers.opus().name(), null);
+      attempt("Voice detection", providers, CheckCommand::detect, null);
+      attempt("Synthesis", providers, this::speak, providers.speaksLocally() ? null : Setting.TTS);
+      attempt(
+          "Recognition",
+          providers,
+          this::listen,
+          providers.recognizesLocally() ? null : Setting.ASR);
+      attempt("Agent", providers, CheckCommand::answer, Setting.LLM);
+    }
+    return exitCode;
+  }
+
+  private void attempt(
+      String stage, Providers providers, Trial trial, Setting.@Nullable Service service) {
+    try {
+      report("ok", stage, trial.run(providers));
+    } catch (Exception e) {
+      exitCode = ExitCode.SOFTWARE;
+      report("FAILED", stage, Objects.requireNonNullElse(e.getMessage(), e.toString()));
+      if (service != null && e instanceof StreamException known) {
+        List<Setting<?>> suspects = Blame.settingsBehind(known.failure(), service);
+        report(
+            "",
+            "",
+            suspects.stream()
+                .map(Setting::name)
+                .collect(Collectors.joining(" and ", "Check ", ".")));
+      }
+    }
+  }
+
+  private void report(String verdict, String stage, String detail) {
+    terminal.print("%-7s %-16s %s".formatted(verdict, stage, detail));
+  }
+
+  private static String detect(Providers providers) throws InterruptedException {
+    try (VoiceModel model = providers.newVoiceModel()) {
+      var _ = new SpeechFinder(model).find(new short[0]);
+      return "Silero";
+    }
+  }
+
+  private String speak(Providers providers) throws InterruptedException {
+    Synthesizer voice = providers.synthesizer();
+    long start = System.nanoTime();
+    short[] spoken = Trials.speak(voice, SENTENCE, providers.stallTimeout());
+    if (spoken.length == 0) {
+      throw new StreamException(providers.describeSynthesizer() + " gave no audio");
+    }
+    speech = spoken;
+    String length = 1000L * spoken.length / Remark.RATE + " ms of audio";
+    return timed(start, length, providers.describeSynthesizer());
+  }
+
+  private String listen(Providers providers) throws InterruptedException {
+    Recognizer recognizer = providers.recognizer();
+    long start = System.nanoTime();
+    String heard = Trials.transcribe(recognizer, speech, providers.stallTimeout());
+    return timed(start, "heard " + quoted(heard), providers.describeRecognizer());
+  }
+
+  private static String answer(Providers providers) throws Exception {
+    Agent agent = providers.models().apply(new NoCall(providers));
+    long start = System.nanoTime();
+    String said = Trials.ask(agent, "Say hello in one word.", providers.stallTimeout());
+    return timed(start, "said " + quoted(said), providers.describeModel());
+  }
+
+  private static String timed(long startNanos, String result, String provider) {
+    long millis = (System.nanoTime() - startNanos) / 1_000_000;
+    return result + " in " + millis + " ms (" + provider + ")";
+  }
+
+  private static String quoted(String text) {
+    String line = text.strip();
+    return '"'
+        + (line.length() > MAX_QUOTED_CHARS ? line.substring(0, MAX_QUOTED_CHARS) + "..." : line)
+        + '"';
+  }
+
+  /// What an agent is told of its call when there is none.
+  private record NoCall(Providers providers) implements CallInfo {
+    @Override
+    public String id() {
+      return "check";
+    }
+
+    @Override
+    public Map<String, String> metadata() {
+      return Map.of();
+    }
+
+    @Override
+    public Agent model() {
+      return providers.models().apply(this);
+    }
+
+    @Override
+    public void hangUp() {}
+  }
+}

@@ -1,0 +1,70 @@
+package dev.antiphon.internal.cli;
+
+import dev.antiphon.media.StreamException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.temporal.ChronoUnit;
+import java.util.Objects;
+import java.util.logging.Handler;
+import java.util.logging.Level;
+import java.util.logging.LogManager;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.logging.SimpleFormatter;
+import java.util.stream.Stream;
+
+/// Writes each log record as one line.
+final class LogLines extends Handler {
+  private static final int MAX_CAUSES = 4;
+
+  private final PrintWriter out;
+  private final SimpleFormatter messages = new SimpleFormatter();
+
+  LogLines(PrintWriter out) {
+    this.out = out;
+  }
+
+  /// Takes over the process's log, unless the user has configured it.
+  static void install(PrintWriter out, boolean withInfo) {
+    if (System.getProperty("java.util.logging.config.file") == null) {
+      LogManager.getLogManager().reset();
+      Logger root = Logger.getLogger("");
+      root.setLevel(withInfo ? Level.INFO : Level.WARNING);
+      root.addHandler(new LogLines(out));
+    }
+  }
+
+  @Override
+  public void publish(LogRecord entry) {
+    var line =
+        new StringBuilder()
+            .append(entry.getInstant().truncatedTo(ChronoUnit.MILLIS))
+            .append(' ')
+            .append(entry.getLevel().getName())
+            .append(' ')
+            .append(messages.formatMessage(entry));
+    Stream.iterate(entry.getThrown(), Objects::nonNull, Throwable::getCause)
+        .limit(MAX_CAUSES)
+        .forEach(cause -> line.append(": ").append(cause).append(origin(cause)));
+    out.println(Terminal.oneLine(line.toString()));
+  }
+
+  /// Where a bug struck. A provider's failure explains itself.
+  private static String origin(Throwable cause) {
+    StackTraceElement[] frames = cause.getStackTrace();
+    boolean expected = cause instanceof StreamException || cause instanceof IOException;
+    return expected || frames.length == 0
+        ? ""
+        : " (" + frames[0].getFileName() + ":" + frames[0].getLineNumber() + ")";
+  }
+
+  @Override
+  public void flush() {
+    out.flush();
+  }
+
+  @Override
+  public void close() {
+    flush();
+  }
+}

@@ -1,0 +1,84 @@
+package dev.antiphon.internal.cli;
+
+import dev.antiphon.internal.assembly.Providers;
+import dev.antiphon.internal.dial.Remark;
+import dev.antiphon.internal.dial.SpeechFinder;
+import dev.antiphon.media.internal.codec.AudioFiles;
+import dev.antiphon.media.internal.codec.BadAudioException;
+import dev.antiphon.providers.internal.vad.VoiceModel;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/// The caller's side of a call, in order. Everything is checked before the first word is sent.
+final class Script {
+  private static final int MAX_TEXT_CHARS = 2_000;
+
+  /// One turn, under the name by which messages refer to it.
+  record Cue(String name, Remark remark) {}
+
+  /// A recording or, if `recording` is null, text that is yet to be spoken.
+  @SuppressWarnings("ArrayRecordComponent") // Never compared, and too large to copy.
+  private record Source(String name, String text, short @Nullable [] recording) {}
+
+  private final List<Source> sources = new ArrayList<>();
+  private final List<String> problems;
+
+  /// Whatever is wrong with a part is added to `problems`.
+  Script(List<String> problems) {
+    this.problems = problems;
+  }
+
+  void addFile(Path file) {
+    try {
+      sources.add(new Source(file.toString(), "", AudioFiles.read(file, Remark.RATE)));
+    } catch (BadAudioException e) {
+      problems.add(String.valueOf(e.getMessage()));
+    } catch (NoSuchFileException _) {
+      problems.add(file + ": No such file");
+    } catch (AccessDeniedException _) {
+      problems.add(file + ": Permission denied");
+    } catch (IOException e) {
+      problems.add(file + ": " + e.getMessage());
+    }
+  }
+
+  void addText(String text) {
+    if (text.isBlank() || text.length() > MAX_TEXT_CHARS) {
+      problems.add("--say takes from 1 to " + MAX_TEXT_CHARS + " characters");
+    } else {
+      sources.add(new Source('"' + Terminal.oneLine(text) + '"', text, null));
+    }
+  }
+
+  /// Speaks the texts and finds the speech in every part.
+  ///
+  /// @throws BadInputException if a part holds none
+  List<Cue> rehearse(Providers providers) throws InterruptedException {
+    var cues = new ArrayList<Cue>();
+    try (VoiceModel model = providers.newVoiceModel()) {
+      for (Source source : sources) {
+        short[] samples = source.recording();
+        String ifSilent = "No speech was found in this recording";
+        if (samples == null) {
+          samples = Trials.speak(providers.localVoice(), source.text(), Duration.ofMinutes(5));
+          ifSilent = "The local voice found no English words to say";
+        }
+        Optional<Remark> found = new SpeechFinder(model).find(samples);
+        if (found.isPresent()) {
+          cues.add(new Cue(source.name(), found.get()));
+        } else {
+          problems.add(source.name() + ": " + ifSilent);
+        }
+      }
+    }
+    BadInputException.throwIfAny(problems);
+    return cues;
+  }
+}

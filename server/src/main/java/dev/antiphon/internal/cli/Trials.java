@@ -1,0 +1,120 @@
+package dev.antiphon.internal.cli;
+
+import dev.antiphon.agent.Agent;
+import dev.antiphon.agent.Message;
+import dev.antiphon.agent.Prompt;
+import dev.antiphon.agent.Tool;
+import dev.antiphon.internal.dial.Remark;
+import dev.antiphon.media.AudioFormat;
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.ChunkStream;
+import dev.antiphon.media.Recognizer;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.media.Synthesizer;
+import dev.antiphon.media.Transformer;
+import dev.antiphon.media.internal.codec.AudioDecoder;
+import dev.antiphon.media.internal.codec.Pcm;
+import dev.antiphon.media.internal.codec.PcmSink;
+import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/// Runs one request through a provider, outside any call.
+final class Trials {
+  private static final Chunk ROUTE = Chunk.route("trial", Chunk.Role.USER, "", "");
+
+  private Trials() {}
+
+  /// The text as samples at [Remark#RATE].
+  static short[] speak(Synthesizer voice, String text, Duration limit) throws InterruptedException {
+    List<Chunk.Audio> parts =
+        run(voice, ROUTE.text(text), limit).stream()
+            .filter(Chunk.Audio.class::isInstance)
+            .map(Chunk.Audio.class::cast)
+            .filter(audio -> audio.bytes().length > 0)
+            .toList();
+    var pcm = new ByteArrayOutputStream();
+    if (!parts.isEmpty()) {
+      PcmSink sink = (samples, from, count) -> pcm.writeBytes(Pcm.toBytes(samples, from, count));
+      try (var decoder = AudioDecoder.open(parts.getFirst().format(), Remark.RATE)) {
+        for (Chunk.Audio part : parts) {
+          decoder.decode(part.bytes(), 0, part.bytes().length, sink);
+        }
+        decoder.finish(sink);
+      }
+    }
+    return Pcm.toSamples(pcm.toByteArray());
+  }
+
+  /// The words in samples at [Remark#RATE].
+  static String transcribe(Recognizer recognizer, short[] speech, Duration limit)
+      throws InterruptedException {
+    byte[] pcm = Pcm.toBytes(speech, 0, speech.length);
+    var transcript = new StringBuilder();
+    for (Chunk.Part part : run(recognizer, ROUTE.audio(AudioFormat.pcm(Remark.RATE), pcm), limit)) {
+      if (part instanceof Chunk.Text(String text, boolean replaces)) {
+        transcript.replace(replaces ? 0 : transcript.length(), transcript.length(), text);
+      }
+    }
+    return transcript.toString();
+  }
+
+  /// What the agent says to one message.
+  static String ask(Agent agent, String text, Duration limit) throws Exception {
+    Prompt prompt =
+        Prompt.of(List.of(new Message.User(text)))
+            .withTools(
+                agent.tools().stream().map(Tool::spec).toList(), Prompt.ToolChoice.Mode.AUTO);
+    var reply = new WrittenReply();
+    var answer =
+        new FutureTask<>(
+            () -> {
+              agent.respond(prompt, reply);
+              return reply.text();
+            });
+    Thread.startVirtualThread(answer);
+    try {
+      return answer.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof Exception cause ? cause : e;
+    } catch (TimeoutException _) {
+      throw late(limit);
+    } finally {
+      answer.cancel(true);
+    }
+  }
+
+  private static StreamException late(Duration limit) {
+    return new StreamException("No result in " + limit.toSeconds() + " s", "timeout", true, null);
+  }
+
+  private static List<Chunk.Part> run(Transformer provider, Chunk request, Duration limit)
+      throws InterruptedException {
+    try (var scope = new Scope()) {
+      ChunkStream output = provider.transform(scope, ChunkStream.of(request.beginning().ending()));
+      scope.fork(
+          "trial-deadline",
+          () -> {
+            Thread.sleep(limit);
+            output.abort(late(limit));
+          });
+      var parts = new ArrayList<Chunk.Part>();
+      for (Chunk chunk; (chunk = output.next()) != null; ) {
+        Chunk.Failure failure = chunk.failure();
+        if (failure != null) {
+          throw new StreamException(failure.message(), failure.code(), failure.retryable(), null);
+        }
+        if (chunk.part() != null) {
+          parts.add(chunk.part());
+        }
+      }
+      return parts;
+    }
+  }
+}

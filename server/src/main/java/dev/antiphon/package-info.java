@@ -1,0 +1,5 @@
+/// Runs the server inside another program. Read [Antiphon] first.
+@NullMarked
+package dev.antiphon;
+
+import org.jspecify.annotations.NullMarked;
