@@ -1,7 +1,7 @@
 package dev.antiphon.providers.openai;
 
+import dev.antiphon.providers.internal.http.BaseUrls;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.regex.Pattern;
 
@@ -31,7 +31,7 @@ public final class OpenAiEndpoint {
   /// @param baseUrl ends in `/v1` or the vendor's equivalent, such as `http://localhost:11434/v1`
   /// @throws IllegalArgumentException if that is not an HTTP URL, or the model is blank
   public static OpenAiEndpoint of(String baseUrl, String model) {
-    URI uri = parse(baseUrl.strip());
+    URI uri = BaseUrls.parse(baseUrl.strip());
     if (model.isBlank()) {
       throw new IllegalArgumentException("The model's name is empty");
     }
@@ -66,26 +66,5 @@ public final class OpenAiEndpoint {
 
   URI resolve(String path) {
     return URI.create(base + path + query);
-  }
-
-  /// The messages leave the URL out, since a mistyped one may be a key.
-  private static URI parse(String url) {
-    URI uri;
-    try {
-      uri = new URI(url);
-    } catch (URISyntaxException e) {
-      throw new IllegalArgumentException("The base URL is malformed: " + e.getReason());
-    }
-    if (!"http".equalsIgnoreCase(uri.getScheme()) && !"https".equalsIgnoreCase(uri.getScheme())) {
-      throw new IllegalArgumentException("The base URL must start with http:// or https://");
-    }
-    if (uri.getHost() == null || uri.getPort() > 65_535) {
-      throw new IllegalArgumentException(
-          "The base URL needs a valid port, and a host of letters, digits, dots and hyphens");
-    }
-    if (uri.getRawUserInfo() != null) {
-      throw new IllegalArgumentException("The base URL must hold no password; set the API key");
-    }
-    return uri;
   }
 }

@@ -1,0 +1,30 @@
+package dev.antiphon.providers.internal.doubao;
+
+import java.net.URI;
+import java.time.Duration;
+import java.util.Locale;
+
+/// Where the services are and how to sign in: `apiKey`, or else `appId` with `accessKey`.
+public record Account(URI base, String apiKey, String appId, String accessKey, Duration timeout) {
+
+  /// The service's URL, with `ws` or `wss` if it speaks WebSocket.
+  public URI uri(Service service) {
+    String scheme = base.getScheme().toLowerCase(Locale.ROOT);
+    return URI.create(
+        (service == Service.TTS ? scheme : scheme.replace("http", "ws"))
+            + "://"
+            + base.getRawAuthority()
+            + base.getRawPath().replaceAll("/+$", "")
+            + service.path);
+  }
+
+  /// The text without any key that a server echoed in it.
+  String redact(String text) {
+    return text.replace(apiKey.isEmpty() ? accessKey : apiKey, "[key]");
+  }
+
+  @Override
+  public String toString() {
+    return "Doubao at " + base;
+  }
+}

@@ -1,0 +1,151 @@
+package dev.antiphon.providers.internal.doubao;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.antiphon.media.Scope;
+import dev.antiphon.providers.doubao.DoubaoException;
+import dev.antiphon.providers.doubao.DoubaoException.Kind;
+import dev.antiphon.providers.internal.http.WebSocketLink;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/// A connection to one of the four WebSocket services: a [WebSocketLink] with the service's headers
+/// and typed errors. No method blocks.
+///
+/// **Threads.** Events come on the client's threads, to a consumer that only queues them. Whoever
+/// takes them from that queue decodes them, and ignores those of a socket that it has closed.
+public final class DoubaoSocket implements AutoCloseable {
+  private final WebSocketLink link;
+  private final Errors errors;
+
+  /// What happened on the socket.
+  public sealed interface Event {}
+
+  /// A whole binary message.
+  @SuppressWarnings("ArrayRecordComponent") // The receiver keeps the array.
+  public record Binary(byte[] message) implements Event {}
+
+  /// A whole text message, which is an error report from every service but Duplex.
+  public record Text(String message) implements Event {}
+
+  /// The socket is no longer backlogged.
+  public record Drained() implements Event {}
+
+  /// The socket could not be opened, or has ended without being asked to.
+  ///
+  /// @param closedNormally whether the service sent a close frame with status 1000
+  public record Failed(DoubaoException cause, boolean closedNormally) implements Event {}
+
+  private DoubaoSocket(WebSocketLink link, Errors errors) {
+    this.link = link;
+    this.errors = errors;
+  }
+
+  /// Starts to connect, within the account's timeout. Messages may be sent at once; they wait for
+  /// the connection. Cancelling `scope` aborts the socket.
+  ///
+  /// @param events may be called before this returns
+  public static DoubaoSocket open(
+      Scope scope, Account account, Service service, String resourceId, Consumer<Event> events) {
+    String connectId = UUID.randomUUID().toString();
+    var errors = new Errors(account, service, connectId);
+    var link = new WebSocketLink(scope, account.timeout(), new Forwarder(events, errors));
+    if (service == Service.DUPLEX && account.apiKey().isEmpty()) {
+      link.abort();
+      events.accept(
+          new Failed(
+              errors.of(
+                  Kind.CREDENTIALS, "needs an API key, and takes no app id with an access key"),
+              false));
+    } else {
+      link.connect(account.uri(service), service.headers(account, resourceId, connectId));
+    }
+    return new DoubaoSocket(link, errors);
+  }
+
+  public void send(BinaryFrame frame) {
+    link.send(frame.encode());
+  }
+
+  public void send(byte[] message) {
+    link.send(message);
+  }
+
+  public void send(String message) {
+    link.send(message);
+  }
+
+  /// Whether a sender that can wait should, until [Drained].
+  public boolean isBacklogged() {
+    return link.isBacklogged();
+  }
+
+  /// Words this connection's failures.
+  public Errors errors() {
+    return errors;
+  }
+
+  /// The frame in a message of ASR or Dialogue.
+  ///
+  /// @throws DoubaoException if it is damaged, or is an error frame
+  public BinaryFrame frame(Binary binary) {
+    BinaryFrame frame;
+    try {
+      frame = BinaryFrame.decode(binary.message());
+    } catch (BadMessageException e) {
+      throw errors.unreadable(e);
+    }
+    if (frame.type() == BinaryFrame.ERROR) {
+      throw errors.reported(Long.toString(frame.errorCode()), new String(frame.payload(), UTF_8));
+    }
+    return frame;
+  }
+
+  /// The JSON object in a frame.
+  ///
+  /// @throws DoubaoException if it holds something else
+  public JsonNode json(BinaryFrame frame) {
+    JsonNode json =
+        frame.payload().length == 0 ? DoubaoJson.object() : DoubaoJson.parse(frame.payload());
+    if (!json.isObject()) {
+      throw errors.of(Kind.PROTOCOL, "sent a frame that holds no JSON object");
+    }
+    return json;
+  }
+
+  /// Sends what is queued and closes, within a second, even if the scope is cancelled meanwhile.
+  @Override
+  public void close() {
+    link.close();
+  }
+
+  /// Drops the connection and what is queued.
+  public void abort() {
+    link.abort();
+  }
+
+  private record Forwarder(Consumer<Event> events, Errors errors)
+      implements WebSocketLink.Listener {
+    @Override
+    public void binary(byte[] message) {
+      events.accept(new Binary(message));
+    }
+
+    @Override
+    public void text(String message) {
+      events.accept(new Text(message));
+    }
+
+    @Override
+    public void drained() {
+      events.accept(new Drained());
+    }
+
+    @Override
+    public void failed(Throwable cause) {
+      boolean normal = cause instanceof WebSocketLink.ClosedByPeer close && close.status == 1000;
+      events.accept(new Failed(errors.transport(cause), normal));
+    }
+  }
+}
