@@ -21,7 +21,7 @@ public final class ScriptedSpeech {
 
   private ScriptedSpeech() {}
 
-  /// "Hello there", spoken by the local voice.
+  /// "Hello there", spoken by the local voice and saved as it came.
   public static Path hello() {
     return Prerequisites.root().resolve("server/src/test/resources/hello.wav");
   }

@@ -3,6 +3,8 @@ package dev.antiphon.internal.cli;
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.dial.Remark;
 import dev.antiphon.internal.dial.SpeechFinder;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.media.Synthesizer;
 import dev.antiphon.media.internal.codec.AudioFiles;
 import dev.antiphon.media.internal.codec.BadAudioException;
 import dev.antiphon.providers.internal.vad.VoiceModel;
@@ -67,8 +69,8 @@ final class Script {
         short[] samples = source.recording();
         String ifSilent = "No speech was found in this recording";
         if (samples == null) {
-          samples = Trials.speak(providers.localVoice(), source.text(), Duration.ofMinutes(5));
-          ifSilent = "The local voice found no English words to say";
+          samples = speak(providers.localVoice(), source.text());
+          ifSilent = "--say takes English words; give other speech as a recording";
         }
         Optional<Remark> found = new SpeechFinder(model).find(samples);
         if (found.isPresent()) {
@@ -80,5 +82,16 @@ final class Script {
     }
     BadInputException.throwIfAny(problems);
     return cues;
+  }
+
+  private static short[] speak(Synthesizer voice, String text) throws InterruptedException {
+    try {
+      return Trials.speak(voice, text, Duration.ofMinutes(5));
+    } catch (StreamException e) {
+      if (e.failure().code().equals("unsupported_language")) {
+        return new short[0];
+      }
+      throw e;
+    }
   }
 }

@@ -20,7 +20,7 @@ final class DotEnv {
           (?: (?:export\\h++)? (?<name>[\\w.-]++) \\h*+ =
               (?: \\h*+ " (?<double> (?:[^"\\\\]++|\\\\[\\s\\S])*+ ) "
                 | \\h*+ ' (?<single> [^']*+ ) '
-                | (?!\\h*+["']) (?<bare> (?:[^\\#\\n]++|(?<!\\h)\\#)*+ ) )
+                | (?!\\h*+["'“‘]) (?<bare> (?:[^\\#\\n]++|(?<!\\h)\\#)*+ ) )
               \\h*+ )?
           (?:\\#[^\\n]*+)? (?:\\n|\\z)
           """,
@@ -49,13 +49,14 @@ final class DotEnv {
   }
 
   private static Map<String, String> parse(String saved, String file, List<String> problems) {
-    String text = saved.replace("\uFEFF", "").replaceAll("\r\n?", "\n");
+    String text = saved.replace("\uFEFF", "").replace('\u00A0', ' ').replaceAll("\r\n?", "\n");
     var entries = new LinkedHashMap<String, String>();
     Matcher entry = ENTRY.matcher(text);
     for (int at = 0; at < text.length(); at = entry.end()) {
       if (!entry.region(at, text.length()).lookingAt()) {
         long line = 1 + text.chars().limit(at).filter(c -> c == '\n').count();
-        problems.add(file + ", line " + line + ": expected NAME=value, with any quotes in pairs");
+        problems.add(
+            file + ", line " + line + ": expected NAME=value, with straight quotes in pairs");
         break;
       }
       if (entry.group("name") != null) {

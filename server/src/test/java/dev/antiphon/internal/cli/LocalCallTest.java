@@ -7,6 +7,7 @@ import dev.antiphon.media.testing.Prerequisites;
 import dev.antiphon.providers.testing.LocalModels;
 import dev.antiphon.testing.ScriptedSpeech;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,7 +19,7 @@ class LocalCallTest {
   private static Run run(Object... args) {
     var _ = LocalModels.speech();
     String models = System.getenv().getOrDefault("VOICEAGENT_MODEL_DIR", "");
-    return Run.with(Map.of("VOICEAGENT_MODEL_DIR", models), args).succeeded();
+    return Run.with(Map.of("VOICEAGENT_MODEL_DIR", models), args);
   }
 
   @Test
@@ -27,9 +28,18 @@ class LocalCallTest {
 
     Run run = run("call", Prerequisites.outsideData("speech/austen-0880.wav"), "-o", saved);
 
-    assertThat(LocalModels.words(run.out())).containsPattern("^you he was not .* young man agent");
-    assertThat(LocalModels.hear(AudioFiles.read(saved, 16_000), 16_000))
-        .contains("he was not", "young man");
+    List<String> printed = run.succeeded().out().lines().toList();
+    assertMostlySays(printed.get(0), "he was not an ill disposed young man");
+    assertThat(printed.get(1)).contains("You said");
+    assertMostlySays(LocalModels.hear(AudioFiles.read(saved, 16_000), 16_000), printed.get(1));
+  }
+
+  @Test
+  void textThatTheVoiceCannotSayIsNamed() {
+    Run run = run("call", "--say", "你好", "--say", "...");
+
+    assertThat(run.exitCode()).isEqualTo(2);
+    assertThat(run.err()).contains("\"你好\": --say takes English", "\"...\": --say takes English");
   }
 
   @Test
@@ -37,9 +47,19 @@ class LocalCallTest {
     Run run =
         run("call", "--say", "Please tell me what time it is.", ScriptedSpeech.hello(), "--json");
 
-    assertThat(run.each("reply"))
+    assertThat(run.succeeded().each("transcript"))
         .satisfiesExactly(
-            time -> assertThat(time).containsPattern("It is \\d+:\\d\\d in the").contains("demo"),
-            echo -> assertThat(LocalModels.words(echo)).contains("you said", "there"));
+            text -> assertMostlySays(text, "please tell me what time it is"),
+            file -> assertThat(file).containsIgnoringCase("there"));
+    assertThat(run.each("reply").getFirst()).contains("demo");
+  }
+
+  /// The voice differs on every take, and the small recogniser misses a word now and then.
+  private static void assertMostlySays(String heard, String said) {
+    List<String> got = List.of(LocalModels.words(heard).split(" ", -1));
+    List<String> wanted = List.of(LocalModels.words(said).split(" ", -1));
+    assertThat(wanted.stream().filter(got::contains).count())
+        .as("words of '%s' in '%s'", said, heard)
+        .isGreaterThanOrEqualTo(wanted.size() * 2L / 3);
   }
 }

@@ -67,6 +67,7 @@ class SettingsTest {
   @ValueSource(
       strings = {
         "VOICEAGENT_TTS_VOICE=a b#c",
+        "VOICEAGENT_TTS_VOICE=\u00A0a b#c\u00A0",
         "\uFEFFVOICEAGENT_TTS_VOICE=a b#c\r\n\r\n",
         "# it's a comment\rVOICEAGENT_TTS_VOICE=a b#c\r",
         "  export  VOICEAGENT_TTS_VOICE = a b#c  # the \"usual\" one\n",
@@ -87,7 +88,12 @@ class SettingsTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"sk-secret", "VOICEAGENT_API_KEYS: sk-secret", "VOICEAGENT_API_KEYS=\"sk-secret"})
+      strings = {
+        "sk-secret",
+        "VOICEAGENT_LLM_MODEL=“sk-secret”",
+        "VOICEAGENT_API_KEYS: sk-secret",
+        "VOICEAGENT_API_KEYS=\"sk-secret"
+      })
   void namesABadLineByNumberOnly(String line) {
     assertThatThrownBy(() -> file("# keys\r\n\r\n" + line + "\r\n"))
         .hasMessageContaining(".env, line 3")
@@ -119,7 +125,7 @@ class SettingsTest {
           MAX_CALLS        | 0          | a whole number from 1 to 100000
           PROFILE          | cloud      | must be local; it is 'cloud'
           OPUS_CODEC       | fast       | one of auto, libopus, concentus
-          TURN_MANAGER     | clever     | plain
+          TURN_MANAGER     | clever     | one of plain, registered
           ASR_LANGUAGE     | English    | ISO 639-1
           LLM_CALL_CONTROL | maybe      | true or false
           LLM_BASE_URL     | ollama:1   | http:// or https://
@@ -168,6 +174,12 @@ class SettingsTest {
   void aMisspeltNameInCodeIsAnError() {
     assertThatThrownBy(() -> read(Map.of("MAXCALLS", "1"), Map.of(), ""))
         .hasMessageContaining("Did you mean VOICEAGENT_MAX_CALLS?");
+  }
+
+  @Test
+  void findsARegisteredTurnManagerByName() throws IOException {
+    assertThat(file("VOICEAGENT_TURN_MANAGER=registered").turnManager())
+        .isInstanceOf(RegisteredTurns.class);
   }
 
   @Test
