@@ -33,12 +33,20 @@ public final class OggOpusReader {
   /// Whether the current packet is the tags, which may be huge, or has lost its beginning.
   private boolean discarding;
 
+  private boolean headerOptional;
   private boolean begun;
   private boolean fileEnded;
   private int tagBytesLeft;
   private int serial;
   private int sequence;
   private long granule;
+
+  /// A reader for a service's live stream, whose headers may have gone by or never come.
+  public static OggOpusReader joiningMidStream() {
+    var reader = new OggOpusReader();
+    reader.headerOptional = true;
+    return reader;
+  }
 
   public void push(byte[] bytes, int offset, int length, Listener out) throws InterruptedException {
     for (int at = offset, end = offset + length; at < end; ) {
@@ -113,7 +121,7 @@ public final class OggOpusReader {
   }
 
   private void readPackets(Listener out) throws InterruptedException {
-    if (!begun || page.serial() != serial) {
+    if (!headerOptional && (!begun || page.serial() != serial)) {
       throw new BadAudioException("The Ogg stream has audio with no Opus header before it");
     }
     // A recording of a broadcast skips pages after its headers, so a gap is not an error.

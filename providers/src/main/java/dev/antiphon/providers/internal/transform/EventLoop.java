@@ -1,0 +1,179 @@
+package dev.antiphon.providers.internal.transform;
+
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.ChunkStream;
+import dev.antiphon.media.OutputBuffer;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.media.internal.ring.Signal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/// The one thread that owns a transform's state. Each pass runs the posted events, then the timers
+/// that are due, and then offers input for as long as the [Adapter] takes it.
+///
+/// **Threads.** Every method is for the loop's thread. A second thread reads the input and a third
+/// keeps time, so a live packet costs no timer and no allocation here.
+///
+/// **When full.** Input waits, once 64 chunks are read ahead. Events never wait: if 64 MiB of them
+/// pile up, the transform fails.
+public final class EventLoop {
+  private static final System.Logger LOG = System.getLogger(EventLoop.class.getName());
+
+  private final long origin = System.nanoTime();
+  private final Signal wake = new Signal();
+  private final Mailbox mailbox = new Mailbox(wake);
+  private final Alarm alarm = new Alarm(wake, origin);
+  private final OutputBuffer output = new OutputBuffer();
+  private final Publisher publisher = new Publisher(output);
+  private final List<Timer> timers = new ArrayList<>();
+  private final ChunkStream input;
+  private final ReadAhead readAhead;
+  private final Scope scope;
+
+  private long now;
+  private boolean inputEnded;
+  private boolean finished;
+
+  private EventLoop(Scope parent, ChunkStream input) {
+    this.input = input;
+    readAhead = new ReadAhead(input, wake, origin);
+    scope = parent.child();
+    scope.own(
+        () -> {
+          var cancelled =
+              new StreamException("The transform was cancelled", "cancelled", false, null);
+          output.abort(cancelled);
+          input.abort(cancelled);
+        });
+  }
+
+  /// Starts a transform and returns its output. Aborting that cancels the transform, as closing
+  /// `parent` does.
+  public static ChunkStream start(
+      String name, Scope parent, ChunkStream input, Function<EventLoop, Adapter> adapter) {
+    var loop = new EventLoop(parent, input);
+    loop.scope.fork(name + "-input", loop.readAhead::run);
+    loop.scope.fork(name + "-alarm", loop.alarm::run);
+    loop.scope.fork(name, () -> loop.run(adapter));
+    return new ChunkStream() {
+      @Override
+      public @Nullable Chunk next() throws InterruptedException {
+        return loop.output.next();
+      }
+
+      @Override
+      public void abort(StreamException cause) {
+        loop.output.abort(cause);
+        loop.scope.close();
+      }
+    };
+  }
+
+  public Publisher publisher() {
+    return publisher;
+  }
+
+  /// Nanoseconds from the transform's start to the start of this pass.
+  public long now() {
+    return now;
+  }
+
+  /// When the chunk on offer was read, on the clock of [#now].
+  public long arrival() {
+    return readAhead.arrival();
+  }
+
+  /// Whether the input is closed, even though some of its chunks may still wait.
+  public boolean inputClosed() {
+    return readAhead.isClosed();
+  }
+
+  /// A timer that is not set. It lasts as long as the transform, so make it once and reuse it.
+  public Timer timer(Runnable action) {
+    var timer = new Timer(this, action);
+    timers.add(timer);
+    return timer;
+  }
+
+  /// A lifetime for one provider session.
+  public Link link() {
+    return new Link(scope.child(), mailbox);
+  }
+
+  /// Ends the transform well. Whatever is still open is cut off as interrupted.
+  public void finish() {
+    finished = true;
+  }
+
+  private void run(Function<EventLoop, Adapter> factory) throws InterruptedException {
+    Adapter adapter = null;
+    try {
+      adapter = factory.apply(this);
+      adapter.start();
+      while (pass(adapter)) {
+        wake.await();
+      }
+      publisher.failOpenRoutes(Chunk.Failure.INTERRUPTED);
+      output.close();
+    } catch (StreamException e) {
+      fail(e);
+    } catch (RuntimeException e) {
+      LOG.log(System.Logger.Level.ERROR, "A transform failed", e);
+      fail(new StreamException(e.toString(), "internal", false, e));
+    } finally {
+      scope.close();
+      if (adapter != null) {
+        adapter.close();
+      }
+    }
+  }
+
+  /// Returns false when the transform is over.
+  private boolean pass(Adapter adapter) {
+    now = System.nanoTime() - origin;
+    for (int left = mailbox.size(); left > 0 && !finished; left--) {
+      mailbox.runNext();
+    }
+    for (int i = 0; i < timers.size() && !finished; i++) {
+      timers.get(i).runIfDue(now);
+    }
+    offerInput(adapter);
+    long next = Timer.NEVER;
+    for (int i = 0; i < timers.size(); i++) {
+      next = Math.min(next, timers.get(i).due());
+    }
+    alarm.ringBy(next);
+    return !finished && !publisher.isRefused();
+  }
+
+  private void offerInput(Adapter adapter) {
+    if (finished || inputEnded) {
+      return;
+    }
+    // Read first: every chunk that came before the ending is then visible.
+    boolean closed = readAhead.isClosed();
+    StreamException failure = readAhead.failure();
+    readAhead.preview(adapter);
+    Chunk chunk = readAhead.peek();
+    while (chunk != null && !finished && adapter.accept(chunk)) {
+      readAhead.remove();
+      chunk = readAhead.peek();
+    }
+    if (failure != null) {
+      throw failure;
+    }
+    if (closed && chunk == null) {
+      inputEnded = true;
+      adapter.inputEnded();
+    }
+  }
+
+  private void fail(StreamException cause) {
+    publisher.failOpenRoutes(cause.failure());
+    input.abort(cause);
+    output.fail(cause);
+  }
+}

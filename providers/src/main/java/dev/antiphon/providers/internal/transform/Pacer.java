@@ -1,0 +1,35 @@
+package dev.antiphon.providers.internal.transform;
+
+/// Says when the next packet may go up, so that a file goes at real-time pace and a live microphone
+/// never waits.
+///
+/// A live source that was held up, by a slow connect or a stalled network, would stay behind for
+/// ever at real-time pace. So time in which nothing was sent is credit, which is spent at 1.25
+/// times real time.
+final class Pacer {
+  /// How far ahead of real time the upload may run. It absorbs a live source's jitter.
+  static final long LEAD_NANOS = 200_000_000;
+
+  private static final long MAX_CREDIT_NANOS = 60_000_000_000L;
+
+  /// When the audio sent so far ends at real-time pace.
+  private long steady;
+
+  /// When it ends at the pace of catching up.
+  private long hurried;
+
+  /// Forgets the credit from before `time`, when a source began.
+  void beginAt(long time) {
+    steady = Math.max(steady, time);
+  }
+
+  long nextAt() {
+    return Math.max(steady, hurried) - LEAD_NANOS;
+  }
+
+  void sent(long nanos, long now) {
+    // One part in 200 covers a microphone whose clock runs faster than ours.
+    steady = Math.max(steady, now - MAX_CREDIT_NANOS) + nanos - nanos / 200;
+    hurried = Math.max(hurried, now) + nanos * 4 / 5;
+  }
+}

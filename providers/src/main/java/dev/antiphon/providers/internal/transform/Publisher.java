@@ -1,0 +1,148 @@
+package dev.antiphon.providers.internal.transform;
+
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.OutputBuffer;
+import dev.antiphon.media.internal.pacing.Epoch;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/// The only way to a transform's output. It names routes and keeps track of them, so that an
+/// interruption or a failure ends each exactly once. Only the loop's thread uses it and its routes.
+public final class Publisher {
+  /// How many finished responses stay interruptible, in case the consumer has not read them.
+  private static final int REMEMBERED_RESPONSES = 256;
+
+  private final OutputBuffer output;
+  private final Epoch epoch = new Epoch();
+  private final Set<Route> open = new LinkedHashSet<>();
+  private final Deque<Route> responses = new ArrayDeque<>();
+  private String inputId = InputRoute.DEFAULT_ID;
+  private int segments;
+  private boolean refused;
+
+  Publisher(OutputBuffer output) {
+    this.output = output;
+  }
+
+  /// Passes on a chunk that the adapter does not consume.
+  public void pass(Chunk chunk) {
+    append(chunk);
+  }
+
+  /// Starts counting the segments of an input route.
+  public void restartSegments(String ofInputId) {
+    inputId = ofInputId;
+    segments = 0;
+  }
+
+  /// With the tag `rt`: `in:rt:1`, `in:rt:2` and so on.
+  public String nextNumberedSegment(String tag) {
+    segments++;
+    return inputId + ":" + tag + ":" + segments;
+  }
+
+  /// With the tag `asr`: `in`, then `in:asr:2` and so on.
+  public String nextSegment(String tag) {
+    String numbered = nextNumberedSegment(tag);
+    return segments == 1 ? inputId : numbered;
+  }
+
+  public Route transcript(String id) {
+    return transcript(id, null);
+  }
+
+  /// A copy of the user's speech, for recording.
+  public Route history(String id) {
+    return history(id, null);
+  }
+
+  /// A response under a fresh id. It is pending, and so can be interrupted, from now on.
+  public Route response() {
+    return response(null);
+  }
+
+  /// A gate for one push-to-talk turn.
+  public CommitGate gate() {
+    return new CommitGate(this);
+  }
+
+  /// Says that some of an input route could not be used, where no other route can carry the news.
+  public void refuseInput(String id, Chunk.Failure cause) {
+    append(Chunk.route(id, Chunk.Role.USER, "", "").beginning().failing(cause));
+  }
+
+  /// A barge-in. It advances the epoch, and each response whose end the consumer has not taken
+  /// loses its unread chunks and gets one interrupted route EOS. Transcripts and history stay.
+  public void interrupt() {
+    epoch.advance();
+    for (Route response = responses.poll(); response != null; response = responses.poll()) {
+      response.interrupt();
+    }
+  }
+
+  /// Interrupts the one response with this id, if there is one.
+  public void interrupt(String responseId) {
+    for (Route response : responses) {
+      if (response.id().equals(responseId)) {
+        responses.remove(response);
+        response.interrupt();
+        return;
+      }
+    }
+  }
+
+  /// Gives every open channel and response an error EOS. What a gate still holds is dropped unseen.
+  public void failOpenRoutes(Chunk.Failure cause) {
+    for (Route route : List.copyOf(open)) {
+      route.fail(cause);
+    }
+  }
+
+  Route transcript(String id, @Nullable CommitGate gate) {
+    return route(Chunk.route(id, Chunk.Role.USER, Chunk.TRANSCRIPT, Chunk.TRANSCRIPT), gate);
+  }
+
+  Route history(String id, @Nullable CommitGate gate) {
+    return route(Chunk.route(id, Chunk.Role.USER, Chunk.TRANSCRIPT, Chunk.HISTORY_AUDIO), gate);
+  }
+
+  Route response(@Nullable CommitGate gate) {
+    String id = "response-" + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+    Route response = route(Chunk.route(id, Chunk.Role.MODEL, "", Chunk.ASSISTANT), gate);
+    if (responses.size() >= REMEMBERED_RESPONSES) {
+      responses.stream().filter(old -> !old.isOpen()).findFirst().ifPresent(responses::remove);
+    }
+    responses.add(response);
+    return response;
+  }
+
+  private Route route(Chunk template, @Nullable CommitGate gate) {
+    var route = new Route(this, template, epoch, gate);
+    open.add(route);
+    return route;
+  }
+
+  void ended(Route route) {
+    open.remove(route);
+  }
+
+  void append(Chunk chunk) {
+    refused |= !output.append(chunk);
+  }
+
+  int withdraw(Predicate<Chunk> unwanted) {
+    return output.withdraw(unwanted).size();
+  }
+
+  /// Whether the output has ended and takes no more.
+  boolean isRefused() {
+    return refused;
+  }
+}
