@@ -6,9 +6,9 @@ import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
+import dev.antiphon.providers.internal.speech.StockVoices;
 import java.net.http.HttpRequest;
 import java.util.Map;
-import java.util.Set;
 
 /// A [Synthesizer] that asks `/audio/speech` for each sentence. Its output is always PCM.
 public final class OpenAiSynthesizer implements Synthesizer {
@@ -17,10 +17,6 @@ public final class OpenAiSynthesizer implements Synthesizer {
 
   private static final int MAX_BYTES = 64 << 20;
   private static final String USUAL_VOICE = "alloy";
-  private static final Set<String> BUILT_IN_VOICES =
-      Set.of(
-          "alloy ash ballad cedar coral echo fable marin nova onyx sage shimmer verse"
-              .split(" ", -1));
 
   private final OpenAiEndpoint endpoint;
   private final AudioFormat format;
@@ -82,11 +78,10 @@ public final class OpenAiSynthesizer implements Synthesizer {
   }
 
   private String voice() {
-    if (askedVoice.isEmpty()) {
-      return configuredVoice.isEmpty() ? USUAL_VOICE : configuredVoice;
+    if (configuredVoice.isEmpty()) {
+      return askedVoice.isEmpty() ? USUAL_VOICE : askedVoice;
     }
-    boolean replaced = !configuredVoice.isEmpty() && BUILT_IN_VOICES.contains(askedVoice);
-    return replaced ? configuredVoice : askedVoice;
+    return StockVoices.choose(askedVoice, configuredVoice);
   }
 
   private void speak(String segment, Scope scope, SegmentSynthesizer.AudioOut out)

@@ -30,6 +30,9 @@ public final class SegmentSynthesizer implements Synthesizer {
     void audio(AudioFormat format, byte[] bytes);
   }
 
+  /// An engine finds nothing to pronounce in a segment, which is skipped.
+  public static final class NothingToSay extends RuntimeException {}
+
   /// A synthesiser whose segments are at most `maxChars` long.
   public SegmentSynthesizer(Engine engine, int maxChars) {
     this.engine = engine;

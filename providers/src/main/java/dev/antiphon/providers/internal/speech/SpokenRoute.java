@@ -59,6 +59,8 @@ final class SpokenRoute {
       }
     } catch (InterruptedException e) {
       failure = Chunk.Failure.INTERRUPTED;
+    } catch (SegmentSynthesizer.NothingToSay e) {
+      failure = null;
     } catch (RuntimeException e) {
       failure = Transforms.failure(e, scope);
     }

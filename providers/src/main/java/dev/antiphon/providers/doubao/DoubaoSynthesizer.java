@@ -1,0 +1,132 @@
+package dev.antiphon.providers.doubao;
+
+import dev.antiphon.media.AudioFormat;
+import dev.antiphon.media.AudioFormat.Encoding;
+import dev.antiphon.media.ChunkStream;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.Synthesizer;
+import dev.antiphon.media.Usage;
+import dev.antiphon.providers.internal.doubao.Account;
+import dev.antiphon.providers.internal.doubao.Options;
+import dev.antiphon.providers.internal.doubao.tts.TtsConfig;
+import dev.antiphon.providers.internal.doubao.tts.TtsRequest;
+import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
+import dev.antiphon.providers.internal.speech.StockVoices;
+import java.util.List;
+import java.util.function.Consumer;
+
+/// A [Synthesizer] on Doubao's Seed TTS 2.0 or, for a cloned voice, ICL 2.0. It makes one HTTP
+/// request a sentence, and gives Ogg Opus unless told otherwise.
+public final class DoubaoSynthesizer implements Synthesizer {
+  /// The vendor states no limit; its older API took about this many Chinese characters.
+  private static final int MAX_CHARS = 300;
+
+  private static final List<Integer> RATES =
+      List.of(8_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000);
+
+  private final Account account;
+  private final Voice voice;
+  private final AudioFormat format;
+  private final Consumer<Usage> usage;
+
+  private record Voice(String resourceId, String speaker, String asked, double speed) {}
+
+  private DoubaoSynthesizer(
+      Account account, Voice voice, AudioFormat format, Consumer<Usage> usage) {
+    this.account = account;
+    this.voice = voice;
+    this.format = format;
+    this.usage = usage;
+  }
+
+  /// A stock voice of `seed-tts-2.0`: `zh_female_vv_uranus_bigtts`, which speaks Chinese and
+  /// English.
+  public static DoubaoSynthesizer seed(DoubaoClient client) {
+    return of(client, "seed-tts-2.0", "zh_female_vv_uranus_bigtts");
+  }
+
+  /// One of the account's cloned voices of `seed-icl-2.0`, whose names usually start with `S_`.
+  public static DoubaoSynthesizer cloned(DoubaoClient client, String speaker) {
+    return of(client, "seed-icl-2.0", Options.notBlank(speaker, "speaker"));
+  }
+
+  private static DoubaoSynthesizer of(DoubaoClient client, String resourceId, String speaker) {
+    return new DoubaoSynthesizer(
+        client.account,
+        new Voice(resourceId, speaker, "", 1),
+        new AudioFormat(Encoding.OGG_OPUS, 24_000, 1),
+        _ -> {});
+  }
+
+  /// This synthesiser with the speaker to use when a client names no voice, or one of OpenAI's.
+  public DoubaoSynthesizer withSpeaker(String speaker) {
+    return with(
+        new Voice(
+            voice.resourceId(),
+            Options.notBlank(speaker, "speaker"),
+            voice.asked(),
+            voice.speed()));
+  }
+
+  /// This synthesiser with another resource id, such as `seed-tts-1.0`. The speaker must match it.
+  public DoubaoSynthesizer withResourceId(String resourceId) {
+    return with(
+        new Voice(Options.resourceId(resourceId), voice.speaker(), voice.asked(), voice.speed()));
+  }
+
+  /// The service goes no slower than half speed.
+  @Override
+  public DoubaoSynthesizer withVoice(String asked, double speed) {
+    return with(new Voice(voice.resourceId(), voice.speaker(), asked.strip(), speed));
+  }
+
+  /// This synthesiser giving `PCM`, `OGG_OPUS` (one chained file a sentence) or `MP3` (without
+  /// tags).
+  public DoubaoSynthesizer withOutput(Encoding encoding) {
+    if (encoding != Encoding.PCM && encoding != Encoding.OGG_OPUS && encoding != Encoding.MP3) {
+      throw new IllegalArgumentException(
+          "The output must be PCM, OGG_OPUS or MP3, not " + encoding);
+    }
+    return new DoubaoSynthesizer(
+        account, voice, new AudioFormat(encoding, format.rate(), 1), usage);
+  }
+
+  /// This synthesiser with another rate than 24,000 Hz for PCM and MP3. Opus is always 48,000 Hz.
+  public DoubaoSynthesizer withSampleRate(int rate) {
+    if (!RATES.contains(rate)) {
+      throw new IllegalArgumentException(
+          "The sample rate must be one of " + RATES + ", not " + rate);
+    }
+    return new DoubaoSynthesizer(
+        account, voice, new AudioFormat(format.encoding(), rate, 1), usage);
+  }
+
+  /// This synthesiser reporting the billed characters of each request.
+  public DoubaoSynthesizer withUsage(Consumer<Usage> callback) {
+    return new DoubaoSynthesizer(account, voice, format, callback);
+  }
+
+  @Override
+  public ChunkStream transform(Scope scope, ChunkStream input) {
+    var config =
+        new TtsConfig(
+            account,
+            voice.resourceId(),
+            StockVoices.choose(voice.asked(), voice.speaker()),
+            format.encoding() == Encoding.OGG_OPUS ? AudioFormat.of(Encoding.OGG_OPUS) : format,
+            Options.speechRate(voice.speed()),
+            usage);
+    return new SegmentSynthesizer(
+            (segment, request, out) -> TtsRequest.speak(config, segment, request, out), MAX_CHARS)
+        .transform(scope, input);
+  }
+
+  @Override
+  public String toString() {
+    return voice.resourceId() + " of " + account;
+  }
+
+  private DoubaoSynthesizer with(Voice other) {
+    return new DoubaoSynthesizer(account, other, format, usage);
+  }
+}

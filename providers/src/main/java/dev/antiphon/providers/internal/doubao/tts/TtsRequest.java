@@ -1,0 +1,131 @@
+package dev.antiphon.providers.internal.doubao.tts;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.antiphon.media.Scope;
+import dev.antiphon.providers.doubao.DoubaoException;
+import dev.antiphon.providers.doubao.DoubaoException.Kind;
+import dev.antiphon.providers.internal.doubao.Errors;
+import dev.antiphon.providers.internal.doubao.Service;
+import dev.antiphon.providers.internal.http.Exchange;
+import dev.antiphon.providers.internal.http.SharedClient;
+import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.UUID;
+import java.util.concurrent.TimeoutException;
+
+/// One POST that speaks one segment, on the caller's thread. Only audio moves its deadline.
+public final class TtsRequest {
+  private static final int MAX_BODY_BYTES = 64 << 20;
+  private static final int MAX_ERROR_BYTES = 16 << 10;
+
+  private final TtsConfig config;
+  private final String id = UUID.randomUUID().toString();
+  private final Exchange exchange = new Exchange();
+  private final Errors errors;
+  private final TtsAnswer answer;
+  private long deadline;
+  private boolean accepted;
+
+  private TtsRequest(TtsConfig config, SegmentSynthesizer.AudioOut out, long deadline) {
+    this.config = config;
+    this.errors = new Errors(config.account(), Service.TTS, id);
+    this.answer = new TtsAnswer(config, errors, out);
+    this.deadline = deadline;
+  }
+
+  /// Speaks the segment. If the service accepts it and hangs up before any audio, it is asked once
+  /// more, within the same deadline.
+  public static void speak(
+      TtsConfig config, String segment, Scope scope, SegmentSynthesizer.AudioOut out)
+      throws InterruptedException {
+    long deadline = System.nanoTime() + config.account().timeout().toNanos();
+    for (int attempt = 1; ; attempt++) {
+      var request = new TtsRequest(config, out, deadline);
+      try {
+        request.run(segment, scope);
+        return;
+      } catch (DoubaoException e) {
+        if (e.kind() == Kind.EMPTY) {
+          throw new SegmentSynthesizer.NothingToSay();
+        }
+        if (attempt > 1
+            || e.kind() != Kind.CONNECTION
+            || !request.accepted
+            || request.answer.hasAudio()) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private void run(String segment, Scope parent) throws InterruptedException {
+    try (Scope scope = parent.child()) {
+      scope.own(this::release);
+      HttpResponse.ResponseInfo head = exchange.send(post(segment), deadline);
+      errors.logId(head.headers().firstValue("X-Tt-Logid").orElse(""));
+      if (head.statusCode() / 100 != 2) {
+        throw errors.reported("http_" + head.statusCode(), readError());
+      }
+      accepted = true;
+      readAnswer();
+    } catch (IOException e) {
+      throw errors.transport(e);
+    } catch (TimeoutException e) {
+      String what = answer.hasAudio() ? "stalled for " : "sent no audio within ";
+      throw errors.of(Kind.TIMEOUT, what + config.account().timeout().toMillis() + " ms");
+    }
+  }
+
+  private HttpRequest post(String segment) {
+    HttpRequest.Builder request =
+        SharedClient.request(config.account().uri(Service.TTS))
+            .header("Content-Type", "application/json")
+            .header("X-Control-Require-Usage-Tokens-Return", "text_words")
+            .POST(HttpRequest.BodyPublishers.ofByteArray(config.requestBody(segment)));
+    Service.TTS.headers(config.account(), config.resourceId(), id).forEach(request::header);
+    return request.build();
+  }
+
+  private void readAnswer() throws IOException, TimeoutException, InterruptedException {
+    for (long received = 0; !answer.isComplete(); ) {
+      byte[] bytes = exchange.read(deadline);
+      if (bytes == null) {
+        answer.end();
+        return;
+      }
+      received += bytes.length;
+      if (received > MAX_BODY_BYTES) {
+        throw errors.of(Kind.PROTOCOL, "sent more than 64 MiB");
+      }
+      if (answer.push(bytes)) {
+        deadline = System.nanoTime() + config.account().timeout().toNanos();
+      }
+    }
+  }
+
+  private String readError() throws InterruptedException {
+    var body = new ByteArrayOutputStream();
+    try {
+      for (byte[] bytes;
+          body.size() < MAX_ERROR_BYTES && (bytes = exchange.read(deadline)) != null; ) {
+        body.writeBytes(bytes);
+      }
+    } catch (IOException | TimeoutException e) {
+      return ""; // The status says more than this failure would, and a fragment may be half a key.
+    }
+    return body.toString(UTF_8);
+  }
+
+  /// Any thread may call it. A complete answer leaves its connection for the next request.
+  private void release() {
+    if (answer.isComplete()) {
+      exchange.closeSoon();
+    } else {
+      exchange.close();
+    }
+  }
+}
