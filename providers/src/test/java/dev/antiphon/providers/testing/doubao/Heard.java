@@ -1,0 +1,53 @@
+package dev.antiphon.providers.testing.doubao;
+
+import java.util.Arrays;
+
+/// An utterance, as far as it has been heard: from its first loud 20 ms to its last.
+public final class Heard {
+  private final int number;
+  private final short[] buffer;
+  private final int length;
+  private final int startMillis;
+  private final boolean complete;
+
+  Heard(int number, short[] buffer, int length, int startMillis, boolean complete) {
+    this.number = number;
+    this.buffer = buffer;
+    this.length = length;
+    this.startMillis = startMillis;
+    this.complete = complete;
+  }
+
+  /// Counts the simulator's utterances from 0, across sessions.
+  public int number() {
+    return number;
+  }
+
+  /// 16 kHz mono.
+  public short[] samples() {
+    return Arrays.copyOf(buffer, length);
+  }
+
+  /// The number of the [Tones] tone in its first 100 ms.
+  public int tone() {
+    return Tones.strongest(buffer, 0, Math.min(length, 1600), Ear.RATE);
+  }
+
+  public int millis() {
+    return length / Ear.SAMPLES_PER_MILLI;
+  }
+
+  /// Counted from the session's first sample.
+  public int startMillis() {
+    return startMillis;
+  }
+
+  public int endMillis() {
+    return startMillis + millis();
+  }
+
+  /// False while the speaker goes on.
+  public boolean isComplete() {
+    return complete;
+  }
+}
