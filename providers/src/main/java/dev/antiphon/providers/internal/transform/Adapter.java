@@ -24,6 +24,9 @@ public interface Adapter {
   /// [EventLoop#finish].
   void inputEnded();
 
+  /// Called when the loop has nothing more to hand over, for what waits on several things at once.
+  default void passEnded() {}
+
   /// Called once, last, however the transform ends. It frees codecs.
   default void close() {}
 }

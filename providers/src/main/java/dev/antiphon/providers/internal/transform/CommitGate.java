@@ -68,6 +68,15 @@ public final class CommitGate {
     return state == State.DROPPED;
   }
 
+  /// Whether the turn was dropped because it did not fit.
+  public boolean hasOverflowed() {
+    return hasTooMuchSpeech() || bytes > MAX_BYTES;
+  }
+
+  private boolean hasTooMuchSpeech() {
+    return speechTicks > MAX_SPEECH_TICKS || speechBytes > MAX_SPEECH_BYTES;
+  }
+
   /// Publishes what is held, in its order. From now on the turn's routes publish at once.
   public void commit() {
     if (isHolding()) {
@@ -107,7 +116,7 @@ public final class CommitGate {
         speechBytes += audio.bytes().length;
       }
     }
-    if (speechTicks > MAX_SPEECH_TICKS || speechBytes > MAX_SPEECH_BYTES) {
+    if (hasTooMuchSpeech()) {
       reject(TOO_MUCH_SPEECH);
     } else if (bytes > MAX_BYTES) {
       reject(TOO_MANY_BYTES);

@@ -141,6 +141,9 @@ public final class EventLoop {
       timers.get(i).runIfDue(now);
     }
     offerInput(adapter);
+    if (!finished) {
+      adapter.passEnded();
+    }
     long next = Timer.NEVER;
     for (int i = 0; i < timers.size(); i++) {
       next = Math.min(next, timers.get(i).due());

@@ -87,8 +87,11 @@ public final class Publisher {
     }
   }
 
-  /// Interrupts the one response with this id, if there is one.
+  /// Interrupts the one response with this id, if there is one. An empty id means all.
   public void interrupt(String responseId) {
+    if (responseId.isEmpty()) {
+      interrupt();
+    }
     for (Route response : responses) {
       if (response.id().equals(responseId)) {
         responses.remove(response);

@@ -9,9 +9,11 @@
 /// | [Link] | One provider session's threads and events, which stop counting once it is closed |
 /// | [InputRoute] | Which input route a chunk belongs to, and what it opens or ends |
 /// | [Uplink] | Any input audio to the provider's packets, at real-time pace |
+/// | [OpenMicrophone] | Both of those, where the provider divides the turns |
 /// | [Downlink] | The provider's Ogg or PCM to whole packets or samples |
 /// | [Publisher], [Route] | Ids, every BOS and EOS, interruption, the cap on a response |
 /// | [CommitGate] | Holds a push-to-talk turn's output until it is committed |
+/// | [RetiredIds] | Knows the late events of what was interrupted |
 /// | [Backoff] | How long to wait before a reconnect |
 ///
 /// ```java

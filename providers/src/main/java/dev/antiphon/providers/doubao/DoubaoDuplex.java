@@ -1,0 +1,103 @@
+package dev.antiphon.providers.doubao;
+
+import dev.antiphon.agent.Tool;
+import dev.antiphon.media.AudioFormat;
+import dev.antiphon.media.ChunkStream;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.Transformer;
+import dev.antiphon.media.Usage;
+import dev.antiphon.providers.internal.doubao.Conversation;
+import dev.antiphon.providers.internal.doubao.duplex.DuplexConfig;
+import dev.antiphon.providers.internal.doubao.duplex.DuplexTransform;
+import dev.antiphon.providers.internal.transform.EventLoop;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+
+/// Doubao's Realtime Duplex: continuous speech in, transcripts and spoken responses out, with
+/// function calls. It needs an API key.
+///
+/// Speech or a new input route interrupts a response, and responses are named, ended and cancelled
+/// as in [DoubaoDialogue]. An error from the service ends the transform; start another with the
+/// same dialog id to go on. Closing the input ends it without waiting for a response.
+public final class DoubaoDuplex implements Transformer {
+  private final DuplexConfig config;
+
+  public DoubaoDuplex(DoubaoClient client) {
+    this(
+        new DuplexConfig(
+            client.account, Conversation.of("1.2.6.1"), List.of(), Conversation.STALL));
+  }
+
+  private DoubaoDuplex(DuplexConfig config) {
+    this.config = config;
+  }
+
+  /// This adapter with functions for the model to call, up to 32 times a turn. Handlers run one at
+  /// a time and may block; cancelling the response interrupts them.
+  ///
+  /// @throws IllegalArgumentException if two share a name, or a schema is no JSON object
+  public DoubaoDuplex withTools(List<Tool> tools) {
+    return new DoubaoDuplex(
+        new DuplexConfig(config.account(), config.options(), tools, config.stall()));
+  }
+
+  /// This adapter with a system prompt.
+  public DoubaoDuplex withInstructions(String instructions) {
+    return with(config.options().withInstructions(instructions));
+  }
+
+  /// This adapter with another speaker than `zh_female_vv_jupiter_bigtts`. An empty name, or one of
+  /// OpenAI's, changes nothing.
+  public DoubaoDuplex withVoice(String voice) {
+    return with(config.options().withVoice(voice));
+  }
+
+  /// This adapter speaking at from 0.5 to 2 times the normal speed.
+  public DoubaoDuplex withSpeed(double speed) {
+    return with(config.options().withSpeed(speed));
+  }
+
+  /// This adapter going on from what the service remembers under this id. Without one, each
+  /// transform starts afresh.
+  public DoubaoDuplex withDialogId(String dialogId) {
+    return with(config.options().withDialogId(dialogId));
+  }
+
+  /// This adapter with another model than `1.2.6.1`.
+  public DoubaoDuplex withModel(String model) {
+    return with(config.options().withModel(model));
+  }
+
+  /// This adapter giving `OPUS` (one bare packet a chunk, the default) or `PCM` (16-bit, 24 kHz).
+  public DoubaoDuplex withOutput(AudioFormat.Encoding encoding) {
+    return with(config.options().withOutput(encoding));
+  }
+
+  /// This adapter reporting the tokens of each turn.
+  public DoubaoDuplex withUsage(Consumer<Usage> callback) {
+    return with(config.options().withUsage(callback));
+  }
+
+  @Override
+  public ChunkStream transform(Scope scope, ChunkStream input) {
+    return EventLoop.start(
+        "doubao-duplex", scope, input, loop -> new DuplexTransform(config, loop));
+  }
+
+  @Override
+  public String toString() {
+    return "Duplex " + config.options().model() + " of " + config.account();
+  }
+
+  /// For tests, which cannot wait a minute.
+  DoubaoDuplex withStall(Duration stall) {
+    return new DoubaoDuplex(
+        new DuplexConfig(config.account(), config.options(), config.tools(), stall));
+  }
+
+  private DoubaoDuplex with(Conversation options) {
+    return new DoubaoDuplex(
+        new DuplexConfig(config.account(), options, config.tools(), config.stall()));
+  }
+}

@@ -1,0 +1,154 @@
+package dev.antiphon.providers.internal.doubao.duplex;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.antiphon.media.Chunk;
+import dev.antiphon.providers.doubao.DoubaoException;
+import dev.antiphon.providers.doubao.DoubaoException.Kind;
+import dev.antiphon.providers.internal.transform.Adapter;
+import dev.antiphon.providers.internal.transform.EventLoop;
+import dev.antiphon.providers.internal.transform.InputRoute;
+import dev.antiphon.providers.internal.transform.OpenMicrophone;
+import dev.antiphon.providers.internal.transform.Timer;
+import dev.antiphon.providers.internal.transform.Uplink;
+import java.time.Duration;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/// One run of Realtime Duplex. Any error ends it. If the service closes the session in good order,
+/// the next input opens another, with the same dialog id.
+public final class DuplexTransform implements Adapter, DuplexSession.Listener {
+  private static final Duration FAREWELL = Duration.ofSeconds(1);
+
+  private final DuplexConfig config;
+  private final EventLoop loop;
+  private final Responses responses;
+  private final Utterances utterances;
+  private final OpenMicrophone microphone;
+  private final Uplink uplink;
+  private final Timer deadline;
+
+  private @Nullable DuplexSession session;
+  private String dialogId;
+  private boolean draining;
+
+  public DuplexTransform(DuplexConfig config, EventLoop loop) {
+    this.config = config;
+    this.loop = loop;
+    dialogId = config.options().dialogId();
+    responses = new Responses(config, loop, this::session);
+    utterances =
+        new Utterances(
+            loop.publisher(),
+            responses,
+            () -> session().errors().of(Kind.SERVER, "could not transcribe the speech").failure());
+    microphone =
+        new OpenMicrophone(loop, packet -> session().audio(packet), () -> responses.cancel(""));
+    uplink = microphone.uplink();
+    uplink.keepAlive(true);
+    deadline = loop.timer(this::timeIsUp);
+  }
+
+  @Override
+  public void start() {
+    session = new DuplexSession(config, dialogId, loop.link(), this);
+    deadline.after(config.account().timeout());
+  }
+
+  @Override
+  public void preview(Chunk chunk) {
+    if (InputRoute.isCancel(chunk)) {
+      responses.cancel(chunk.streamId());
+    }
+  }
+
+  @Override
+  public boolean accept(Chunk chunk) {
+    if (chunk.role() != Chunk.Role.USER) {
+      return true;
+    }
+    if (chunk.part() instanceof Chunk.Text && chunk.eos()) {
+      loop.publisher()
+          .refuseInput(
+              chunk.streamId(), InputRoute.invalid("Doubao Duplex takes no text").failure());
+    }
+    if (!microphone.wants(chunk)) {
+      return true;
+    }
+    if (session().isClosed()) {
+      start();
+    }
+    return session().isRunning() && !session().isBacklogged() && microphone.accept(chunk);
+  }
+
+  @Override
+  public void inputEnded() {
+    draining = true;
+    if (session().isRunning()) {
+      microphone.endRoute();
+    }
+  }
+
+  @Override
+  public void passEnded() {
+    if (!draining || !uplink.isIdle() || session().isClosing()) {
+      return;
+    }
+    if (session().isRunning()) {
+      uplink.pause();
+      responses.forgetSession();
+      session().finish();
+      deadline.after(FAREWELL);
+    } else {
+      loop.finish();
+    }
+  }
+
+  @Override
+  public void created(String givenDialogId) {
+    dialogId = dialogId.isEmpty() ? givenDialogId : dialogId;
+    deadline.cancel();
+    uplink.resume();
+  }
+
+  @Override
+  public void received(DuplexEvent event) {
+    switch (event) {
+      case DuplexEvent.Transcription transcription -> utterances.take(transcription);
+      case DuplexEvent.Step step -> responses.take(step);
+    }
+  }
+
+  @Override
+  public void closed() {
+    if (draining && uplink.isIdle()) {
+      loop.finish();
+      return;
+    }
+    uplink.pause();
+    DoubaoException cause =
+        session().errors().of(Kind.CONNECTION, "ended the session without being asked to");
+    loop.publisher().failOpenRoutes(cause.failure());
+    responses.forgetSession();
+    utterances.forgetSession();
+    if (!uplink.isIdle()) {
+      start();
+    }
+  }
+
+  @Override
+  public void close() {
+    uplink.discard();
+  }
+
+  private void timeIsUp() {
+    if (!session().isClosing()) {
+      throw session().errors().transport(new TimeoutException());
+    }
+    session().close();
+  }
+
+  private DuplexSession session() {
+    return requireNonNull(session);
+  }
+}
