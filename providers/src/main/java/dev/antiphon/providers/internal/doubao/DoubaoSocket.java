@@ -20,7 +20,16 @@ public final class DoubaoSocket implements AutoCloseable {
   private final Errors errors;
 
   /// What happened on the socket.
-  public sealed interface Event {}
+  public sealed interface Event {
+    /// How many of the service's bytes it holds, for the queue's bound.
+    default int size() {
+      return switch (this) {
+        case Binary binary -> binary.message().length;
+        case Text text -> text.message().length();
+        case Drained _, Failed _ -> 0;
+      };
+    }
+  }
 
   /// A whole binary message.
   @SuppressWarnings("ArrayRecordComponent") // The receiver keeps the array.

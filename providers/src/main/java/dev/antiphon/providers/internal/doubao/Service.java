@@ -6,6 +6,7 @@ import java.util.Map;
 /// Each service's path, and its own spelling of the credentials.
 public enum Service {
   ASR("ASR", "/api/v3/sauc/bigmodel_async"),
+  ASR_ANY_LANGUAGE("ASR", "/api/v3/sauc/bigmodel_nostream"),
   TTS("TTS", "/api/v3/tts/unidirectional"),
   AST("AST", "/api/v4/ast/v2/translate"),
   DIALOGUE("Dialogue", "/api/v3/realtime/dialogue"),
@@ -36,7 +37,7 @@ public enum Service {
     var headers = new LinkedHashMap<String, String>();
     if (account.apiKey().isEmpty()) {
       headers.put("X-Api-Access-Key", account.accessKey());
-      if (this != ASR) {
+      if (this != ASR && this != ASR_ANY_LANGUAGE) {
         headers.put("X-Api-App-Id", account.appId());
       }
       headers.put("X-Api-App-Key", this == DIALOGUE ? DIALOGUE_APP_KEY : account.appId());

@@ -12,6 +12,8 @@ final class Pacer {
 
   private static final long MAX_CREDIT_NANOS = 60_000_000_000L;
 
+  long leadNanos = LEAD_NANOS;
+
   /// When the audio sent so far ends at real-time pace.
   private long steady;
 
@@ -24,7 +26,7 @@ final class Pacer {
   }
 
   long nextAt() {
-    return Math.max(steady, hurried) - LEAD_NANOS;
+    return Math.max(steady, hurried) - leadNanos;
   }
 
   void sent(long nanos, long now) {

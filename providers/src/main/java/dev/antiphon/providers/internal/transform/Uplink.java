@@ -3,6 +3,7 @@ package dev.antiphon.providers.internal.transform;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.internal.codec.BadAudioException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Consumer;
@@ -70,6 +71,17 @@ public final class Uplink {
   /// Sends mono 20 ms Opus packets.
   public static Uplink opus(EventLoop loop, Listener listener) {
     return new Uplink(loop, listener, OpusPacketizer::new);
+  }
+
+  /// Lets the upload run further ahead of real time than 200 ms, where the provider allows it.
+  public void allowLead(Duration lead) {
+    pacer.leadNanos = lead.toNanos();
+  }
+
+  /// Sends the PCM that waits to fill a packet, and leaves the route open.
+  public void flush() {
+    packetizer.flush();
+    pump();
   }
 
   /// Whether every whole packet has gone, so that it takes another chunk.

@@ -3,12 +3,16 @@ package dev.antiphon.providers.internal.doubao.ast;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Usage;
 import dev.antiphon.providers.internal.doubao.Account;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /// How a translator runs.
-public record AstConfig(Account account, Task task, boolean pushToTalk, Consumer<Usage> usage) {
+///
+/// @param finalWait how long a session may take to finish after its last audio
+public record AstConfig(
+    Account account, Task task, boolean pushToTalk, Duration finalWait, Consumer<Usage> usage) {
 
   /// What each session is asked for.
   ///

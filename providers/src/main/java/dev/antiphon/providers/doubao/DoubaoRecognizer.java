@@ -1,0 +1,117 @@
+package dev.antiphon.providers.doubao;
+
+import dev.antiphon.media.ChunkStream;
+import dev.antiphon.media.Recognizer;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.Usage;
+import dev.antiphon.providers.internal.doubao.Options;
+import dev.antiphon.providers.internal.doubao.asr.AsrAdapter;
+import dev.antiphon.providers.internal.doubao.asr.AsrConfig;
+import dev.antiphon.providers.internal.transform.EventLoop;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+
+/// A [Recognizer] on Doubao's streaming ASR. It also gives the speech back as history audio.
+///
+/// By default each input route gets one transcript, which grows by whole utterances. A failure of
+/// the service ends the transform: an error EOS, and then a [DoubaoException].
+public final class DoubaoRecognizer implements Recognizer {
+  /// The languages that have to be named, and the region that the service has each in.
+  private static final List<String> LOCALES =
+      List.of(
+          ("ar-SA bn-BD de-DE el-GR es-MX fil-PH fr-FR id-ID it-IT ja-JP ko-KR ms-MY ne-NP nl-NL pl-PL pt-BR"
+                  + " ro-RO ru-RU th-TH tr-TR uk-UA vi-VN yue-CN")
+              .split(" ", -1));
+
+  private final AsrConfig config;
+
+  public DoubaoRecognizer(DoubaoClient client) {
+    this(
+        new AsrConfig(
+            client.account,
+            new AsrConfig.Model("volc.bigasr.sauc.duration", "", 800),
+            false,
+            new AsrConfig.Waits(Duration.ofSeconds(3), Duration.ofSeconds(60)),
+            _ -> {}));
+  }
+
+  private DoubaoRecognizer(AsrConfig config) {
+    this.config = config;
+  }
+
+  /// This recogniser with another resource id than `volc.bigasr.sauc.duration`, such as model 2.0's
+  /// `volc.seedasr.sauc.duration`.
+  public DoubaoRecognizer withResourceId(String resourceId) {
+    AsrConfig.Model model = config.model();
+    return with(
+        new AsrConfig.Model(
+            Options.resourceId(resourceId), model.locale(), model.endWindowMillis()));
+  }
+
+  /// Chinese and English need no naming. Any other language that the service has selects its more
+  /// accurate endpoint, which gives text only at the end of the audio, or after 15 seconds of it.
+  @Override
+  public DoubaoRecognizer withLanguage(String language) {
+    String prefix = language.strip().toLowerCase(Locale.ROOT).split("[-_]", -1)[0] + "-";
+    String locale =
+        LOCALES.stream().filter(known -> known.startsWith(prefix)).findFirst().orElse("");
+    AsrConfig.Model model = config.model();
+    return with(new AsrConfig.Model(model.resourceId(), locale, model.endWindowMillis()));
+  }
+
+  /// This recogniser with another silence than 800 ms to make an utterance definite.
+  public DoubaoRecognizer withEndWindow(Duration silence) {
+    if (silence.compareTo(Duration.ofMillis(200)) < 0
+        || silence.compareTo(Duration.ofMinutes(1)) > 0) {
+      throw new IllegalArgumentException("The end window must be from 200 ms to a minute");
+    }
+    AsrConfig.Model model = config.model();
+    return with(new AsrConfig.Model(model.resourceId(), model.locale(), (int) silence.toMillis()));
+  }
+
+  /// This recogniser giving each utterance a transcript of its own (`in`, `in:asr:2` and so on),
+  /// which is revised as the speaker talks and ends when the service calls it definite.
+  public DoubaoRecognizer withInterimResults() {
+    return new DoubaoRecognizer(
+        new AsrConfig(config.account(), config.model(), true, config.waits(), config.usage()));
+  }
+
+  /// This recogniser reporting the milliseconds of audio that each session heard.
+  public DoubaoRecognizer withUsage(Consumer<Usage> callback) {
+    return new DoubaoRecognizer(
+        new AsrConfig(
+            config.account(), config.model(), config.interim(), config.waits(), callback));
+  }
+
+  @Override
+  public boolean streams() {
+    return true;
+  }
+
+  @Override
+  public ChunkStream transform(Scope scope, ChunkStream input) {
+    return EventLoop.start("doubao-asr", scope, input, loop -> new AsrAdapter(loop, config));
+  }
+
+  @Override
+  public String toString() {
+    return config.model().resourceId() + " of " + config.account();
+  }
+
+  DoubaoRecognizer withWaits(Duration pause, Duration finalResult) {
+    return new DoubaoRecognizer(
+        new AsrConfig(
+            config.account(),
+            config.model(),
+            config.interim(),
+            new AsrConfig.Waits(pause, finalResult),
+            config.usage()));
+  }
+
+  private DoubaoRecognizer with(AsrConfig.Model model) {
+    return new DoubaoRecognizer(
+        new AsrConfig(config.account(), model, config.interim(), config.waits(), config.usage()));
+  }
+}

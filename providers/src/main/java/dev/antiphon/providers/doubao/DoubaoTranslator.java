@@ -1,0 +1,133 @@
+package dev.antiphon.providers.doubao;
+
+import dev.antiphon.media.AudioFormat;
+import dev.antiphon.media.AudioFormat.Encoding;
+import dev.antiphon.media.ChunkStream;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.Transformer;
+import dev.antiphon.media.Usage;
+import dev.antiphon.providers.internal.doubao.Options;
+import dev.antiphon.providers.internal.doubao.ast.AstAdapter;
+import dev.antiphon.providers.internal.doubao.ast.AstConfig;
+import dev.antiphon.providers.internal.speech.StockVoices;
+import dev.antiphon.providers.internal.transform.EventLoop;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/// Doubao's simultaneous translation (AST): speech in; its transcript, its translation and
+/// translated speech out.
+///
+/// By default it translates as the speaker talks, between Chinese and English in either direction,
+/// and answers in the speaker's own voice. A failure of the service ends the transform: an error
+/// EOS for whatever is open, and then a [DoubaoException].
+public final class DoubaoTranslator implements Transformer {
+  private static final int MAX_HOT_WORDS = 1_000;
+
+  private final AstConfig config;
+
+  public DoubaoTranslator(DoubaoClient client) {
+    this(
+        new AstConfig(
+            client.account,
+            new AstConfig.Task("zhen", "zhen", AudioFormat.of(Encoding.OPUS), "", List.of()),
+            false,
+            Duration.ofSeconds(45),
+            _ -> {}));
+  }
+
+  private DoubaoTranslator(AstConfig config) {
+    this.config = config;
+  }
+
+  /// This translator between two of the vendor's language codes, one of which must be `zh` or `en`.
+  /// With `zhen` for both, it swaps Chinese and English.
+  public DoubaoTranslator withLanguages(String source, String target) {
+    AstConfig.Task task = config.task();
+    return with(
+        new AstConfig.Task(
+            Options.notBlank(source, "source language"),
+            Options.notBlank(target, "target language"),
+            task.speech(),
+            task.speaker(),
+            task.hotWords()));
+  }
+
+  /// This translator with a stock voice, or with the speaker's own if that is empty or one of
+  /// OpenAI's.
+  public DoubaoTranslator withVoice(String voice) {
+    AstConfig.Task task = config.task();
+    return with(
+        new AstConfig.Task(
+            task.source(),
+            task.target(),
+            task.speech(),
+            StockVoices.choose(voice.strip(), ""),
+            task.hotWords()));
+  }
+
+  /// This translator with up to 1,000 names or terms to listen for.
+  public DoubaoTranslator withHotWords(List<String> words) {
+    if (words.size() > MAX_HOT_WORDS) {
+      throw new IllegalArgumentException("There may be 1000 hot words, not " + words.size());
+    }
+    AstConfig.Task task = config.task();
+    return with(
+        new AstConfig.Task(
+            task.source(), task.target(), task.speech(), task.speaker(), List.copyOf(words)));
+  }
+
+  /// This translator speaking in `OPUS` (bare packets) or `PCM` (16 kHz).
+  public DoubaoTranslator withOutput(Encoding encoding) {
+    if (encoding != Encoding.OPUS && encoding != Encoding.PCM) {
+      throw new IllegalArgumentException("The output must be OPUS or PCM, not " + encoding);
+    }
+    return speaking(AudioFormat.of(encoding));
+  }
+
+  /// This translator giving text and no speech.
+  public DoubaoTranslator withTextOnly() {
+    return speaking(null);
+  }
+
+  /// This translator holding all of a route's output until that route's audio ends.
+  public DoubaoTranslator withPushToTalk() {
+    return new DoubaoTranslator(
+        new AstConfig(config.account(), config.task(), true, config.finalWait(), config.usage()));
+  }
+
+  /// This translator reporting the tokens that the service bills.
+  public DoubaoTranslator withUsage(Consumer<Usage> callback) {
+    return new DoubaoTranslator(
+        new AstConfig(
+            config.account(), config.task(), config.pushToTalk(), config.finalWait(), callback));
+  }
+
+  @Override
+  public ChunkStream transform(Scope scope, ChunkStream input) {
+    return EventLoop.start("doubao-ast", scope, input, loop -> new AstAdapter(loop, config));
+  }
+
+  @Override
+  public String toString() {
+    return "AST of " + config.account();
+  }
+
+  DoubaoTranslator withFinalWait(Duration wait) {
+    return new DoubaoTranslator(
+        new AstConfig(config.account(), config.task(), config.pushToTalk(), wait, config.usage()));
+  }
+
+  private DoubaoTranslator speaking(@Nullable AudioFormat speech) {
+    AstConfig.Task task = config.task();
+    return with(
+        new AstConfig.Task(task.source(), task.target(), speech, task.speaker(), task.hotWords()));
+  }
+
+  private DoubaoTranslator with(AstConfig.Task task) {
+    return new DoubaoTranslator(
+        new AstConfig(
+            config.account(), task, config.pushToTalk(), config.finalWait(), config.usage()));
+  }
+}
