@@ -57,6 +57,11 @@ public record Chunk(
   public record Failure(String message, String code, boolean retryable) {
     /// The route was cut off by a barge-in.
     public static final Failure INTERRUPTED = new Failure("interrupted", "", false);
+
+    /// The same cause, to throw.
+    public StreamException toException() {
+      return new StreamException(message, code, retryable, null);
+    }
   }
 
   public Chunk {

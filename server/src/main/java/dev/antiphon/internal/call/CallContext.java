@@ -44,6 +44,27 @@ public record CallContext(
     emit(new CallEvent.Refused(new Problem(kind, message), requestId));
   }
 
+  /// Makes the caller's speech an item, whose transcript follows.
+  public void commitSpeech(String itemId) {
+    Item item = speech(itemId, null);
+    conversation.append(item);
+    String previousId = conversation.previousId(itemId);
+    emit(new CallEvent.InputCommitted(itemId, previousId));
+    emit(new CallEvent.ItemAdded(item, previousId));
+  }
+
+  public void transcribed(String itemId, String text, long audioMillis) {
+    // A client that has deleted the item would fail on asking for it again.
+    if (conversation.find(itemId) != null) {
+      conversation.update(speech(itemId, text));
+      emit(new CallEvent.Transcribed(itemId, text, audioMillis / 1000.0));
+    }
+  }
+
+  private static Item speech(String itemId, @Nullable String text) {
+    return new Item.Message(itemId, Item.Role.USER, true, text, Item.Status.COMPLETED);
+  }
+
   /// Logs a stage's failure, and returns what the client may be told. That leaves the cause's own
   /// words out, since they can hold addresses or parts of keys.
   public Problem report(Problem.Kind kind, String stage, Throwable cause) {

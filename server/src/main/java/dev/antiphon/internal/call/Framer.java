@@ -8,6 +8,7 @@ import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.codec.AudioDecoder;
 import dev.antiphon.media.internal.codec.FrameEncoder;
 import dev.antiphon.media.internal.codec.OpusCodec;
+import dev.antiphon.media.internal.codec.OpusPackets;
 import dev.antiphon.media.internal.codec.PcmSink;
 import dev.antiphon.media.internal.pacing.Epoch;
 import dev.antiphon.media.internal.ring.Frame;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /// The playback thread's work: decodes and resamples synthesised audio, cuts it into frames in the
 /// client's format, and marks where sentences begin and end.
+///
+/// Opus packets for a client that takes Opus pass through untouched.
 ///
 /// Each sentence is flushed to its last sample, so its end falls on a frame boundary.
 final class Framer implements AutoCloseable {
@@ -83,7 +86,7 @@ final class Framer implements AutoCloseable {
     for (Chunk chunk = utterance.audio().next(); chunk != null; chunk = utterance.audio().next()) {
       Chunk.Failure failure = chunk.failure();
       if (failure != null) {
-        throw new StreamException(failure.message(), failure.code(), failure.retryable(), null);
+        throw failure.toException();
       }
       if (chunk.part() instanceof Chunk.Text || chunk.streamId().equals(endedRoute)) {
         continue;
@@ -109,6 +112,10 @@ final class Framer implements AutoCloseable {
 
   private void decode(Chunk.Audio audio) throws InterruptedException {
     if (audio.bytes().length == 0) {
+      return;
+    }
+    if (isOpus(audio.format()) && isOpus(requireNonNull(encoding).format())) {
+      passOn(audio.bytes());
       return;
     }
     if (decoding == null || !decoding.format().equals(audio.format())) {
@@ -145,25 +152,48 @@ final class Framer implements AutoCloseable {
     }
   }
 
+  private static boolean isOpus(AudioFormat format) {
+    return format.encoding() == AudioFormat.Encoding.OPUS;
+  }
+
+  private void passOn(byte[] packet) throws InterruptedException {
+    int micros = OpusPackets.micros(packet, 0, packet.length);
+    Frame frame = nextFrame();
+    frame.copyFrom(packet, 0, packet.length);
+    giveAway(frame, micros);
+  }
+
   private void queueFrame() throws InterruptedException {
+    Frame frame = nextFrame();
+    int micros;
+    try {
+      micros = requireNonNull(encoding).encoder().encode(pcm, gathered, frame);
+    } catch (RuntimeException e) {
+      frame.release();
+      throw e;
+    }
+    gathered = 0;
+    giveAway(frame, micros);
+  }
+
+  private Frame nextFrame() throws InterruptedException {
     if (!epochs.isCurrent(epoch)) {
-      throw new StreamException(Chunk.Failure.INTERRUPTED.message());
+      throw Chunk.Failure.INTERRUPTED.toException();
     }
     if (unannounced != null) {
       queue(unannounced);
       unannounced = null;
     }
-    Frame frame = frames.acquire();
-    boolean givenAway = false;
+    return frames.acquire();
+  }
+
+  private void giveAway(Frame frame, int micros) throws InterruptedException {
+    frame.stamp(micros, epoch);
     try {
-      frame.stamp(requireNonNull(encoding).encoder().encode(pcm, gathered, frame), epoch);
-      gathered = 0;
       queue(frame);
-      givenAway = true;
-    } finally {
-      if (!givenAway) {
-        frame.release();
-      }
+    } catch (InterruptedException | RuntimeException e) {
+      frame.release();
+      throw e;
     }
   }
 

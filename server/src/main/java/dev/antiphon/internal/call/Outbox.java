@@ -162,7 +162,9 @@ public final class Outbox {
       sentenceBegun = true;
       long position = pacer.sentNanos() - frame.micros() * 1000L;
       mailbox.post(() -> utterance.progress().sentenceBegan(position));
-      client.send(new CallEvent.MessageDelta(utterance.part(), cue.caption()));
+      if (!cue.caption().isEmpty()) {
+        client.send(new CallEvent.MessageDelta(utterance.part(), cue.caption()));
+      }
     }
     client.audio(utterance.part(), frame);
   }

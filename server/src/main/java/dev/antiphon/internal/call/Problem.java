@@ -14,9 +14,13 @@ public record Problem(Kind kind, String message) {
     UNKNOWN_FUNCTION_CALL,
     NOT_A_SPOKEN_REPLY,
     LIMIT_EXCEEDED,
+    /// The call's pipeline cannot do what was asked.
+    UNSUPPORTED,
     RECOGNITION_FAILED,
     AGENT_FAILED,
     SYNTHESIS_FAILED,
+    /// A speech-to-speech service failed.
+    SERVICE_FAILED,
     CALL_EXPIRED,
     INTERNAL
   }

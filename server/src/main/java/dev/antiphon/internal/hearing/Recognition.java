@@ -5,7 +5,6 @@ import dev.antiphon.media.Chunk;
 import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Scope;
-import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.text.Transcripts;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +49,7 @@ final class Recognition {
     for (Chunk chunk = output.next(); chunk != null; chunk = output.next()) {
       Chunk.Failure failure = chunk.failure();
       if (failure != null) {
-        throw new StreamException(failure.message(), failure.code(), failure.retryable(), null);
+        throw failure.toException();
       }
       if (chunk.part() instanceof Chunk.Audio) {
         continue;

@@ -36,10 +36,12 @@ final class ErrorJson {
       case UNKNOWN_FUNCTION_CALL -> theirs("invalid_tool_call_id", message);
       case NOT_A_SPOKEN_REPLY -> theirs("unsupported_content_type", message);
       case LIMIT_EXCEEDED -> theirs("limit_exceeded", message);
+      case UNSUPPORTED -> theirs("unsupported_feature", message);
       case CALL_EXPIRED -> theirs("session_expired", message);
       case RECOGNITION_FAILED -> ours("recognition_failed", message);
       case AGENT_FAILED -> ours("agent_failed", message);
       case SYNTHESIS_FAILED -> ours("synthesis_failed", message);
+      case SERVICE_FAILED -> ours("service_failed", message);
       case INTERNAL -> ours("internal_error", message);
     };
   }

@@ -1,5 +1,6 @@
 package dev.antiphon.media.internal.codec;
 
+import dev.antiphon.media.internal.ring.Frame;
 import org.jspecify.annotations.Nullable;
 
 /// Reads an Opus packet's table of contents (RFC 6716, section 3.1).
@@ -34,6 +35,18 @@ public final class OpusPackets {
           default -> length < 2 ? 1 : Math.max(1, packet[offset + 1] & 0x3f);
         };
     return frameSamples * frames;
+  }
+
+  /// How long a packet that is passed on undecoded lasts.
+  ///
+  /// @throws BadAudioException if its table of contents shows that it is no packet
+  public static int micros(byte[] packet, int offset, int length) {
+    checkNotEmpty(length);
+    int samples = samples(packet, offset, length);
+    if (samples > MAX_SAMPLES || length > Frame.CAPACITY) {
+      throw corrupt(length, null);
+    }
+    return samples * 1000 / (RATE / 1000);
   }
 
   /// Codecs would take an empty packet for a lost one, and invent audio to cover it.

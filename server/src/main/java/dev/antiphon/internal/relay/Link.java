@@ -1,0 +1,134 @@
+package dev.antiphon.internal.relay;
+
+import dev.antiphon.internal.call.CallContext;
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.ChunkStream;
+import dev.antiphon.media.InputRing;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.media.Transformer;
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/// A call's connection to its service: one transform at a time, started anew if it fails.
+///
+/// **Threads.** The reader writes and closes. The link's own thread drains each transform's output
+/// into the [OutputRouter], and never waits for the client.
+///
+/// **When full.** Input that no transform has read waits in the ring, which holds ten seconds of
+/// live audio. Then the reader waits, and after five seconds without room input is refused.
+final class Link {
+  private static final System.Logger LOG = System.getLogger(Link.class.getName());
+  private static final int RING_CHUNKS = 512;
+  private static final Duration ROOM_TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration END_TIMEOUT = Duration.ofSeconds(5);
+  private static final long FIRST_BACKOFF_MILLIS = 100;
+  private static final long LONGEST_BACKOFF_MILLIS = 5_000;
+
+  /// What a link tells the call thread.
+  interface Listener {
+    /// The whole text so far of one of the caller's utterances; empty as it begins.
+    void heard(String routeId, String text, boolean ended, Chunk.@Nullable Failure failure);
+
+    void replyBegan(ServiceReply reply);
+
+    void replyInterrupted(ServiceReply reply);
+
+    /// The session is gone with whatever was under way, and another will follow.
+    void lost(StreamException cause);
+
+    /// No other session can do better.
+    void failed(StreamException cause);
+  }
+
+  private final InputRing input = new InputRing(RING_CHUNKS);
+  private final CallContext call;
+  private final String name;
+  private final Transformer transformer;
+  private final boolean pushToTalk;
+  private final OutputRouter router;
+  private final Scope scope;
+  private boolean congested;
+
+  Link(
+      CallContext call,
+      String name,
+      Transformer transformer,
+      boolean pushToTalk,
+      OutputRouter router) {
+    this.call = call;
+    this.name = name;
+    this.transformer = transformer;
+    this.pushToTalk = pushToTalk;
+    this.router = router;
+    scope = call.scope().child();
+    scope.own(input::close);
+    scope.fork(call.id() + "-link", this::run);
+  }
+
+  void write(Chunk chunk) throws InterruptedException {
+    try {
+      // One refusal for each outage; a wait for every frame would leave commands unread.
+      input.write(chunk, congested ? Duration.ZERO : ROOM_TIMEOUT);
+      congested = false;
+    } catch (StreamException e) {
+      boolean told =
+          congested && chunk.part() instanceof Chunk.Audio && !chunk.bos() && !chunk.eos();
+      congested = true;
+      if (!told && !scope.isCancelled()) {
+        String message = name + " is not taking input, which is dropped until it does.";
+        throw new StreamException(message, "input_audio_buffer_full", true, e);
+      }
+    }
+  }
+
+  void close() {
+    scope.close();
+    router.close(new StreamException("The call's settings changed", "reconfigured", true, null));
+  }
+
+  private void run() throws InterruptedException {
+    long backoffMillis = FIRST_BACKOFF_MILLIS;
+    for (boolean first = true; ; first = false) {
+      long began = System.nanoTime();
+      Scope attempt = scope.child();
+      StreamException cause = drain(attempt, first);
+      attempt.close();
+      if (scope.isCancelled()) {
+        return;
+      }
+      // The ring has one consumer, so the old transform must have let go of it.
+      if (!cause.failure().retryable() || !attempt.awaitEnd(END_TIMEOUT)) {
+        router.fail(cause);
+        return;
+      }
+      LOG.log(
+          System.Logger.Level.WARNING,
+          call.id() + ": reconnecting to " + name + ": " + cause.getMessage());
+      router.lose(cause);
+      if (System.nanoTime() - began > TimeUnit.MILLISECONDS.toNanos(LONGEST_BACKOFF_MILLIS)
+          || router.takeProgress()) {
+        backoffMillis = FIRST_BACKOFF_MILLIS;
+      }
+      Thread.sleep(ThreadLocalRandom.current().nextLong(backoffMillis / 2, backoffMillis + 1));
+      backoffMillis = Math.min(2 * backoffMillis, LONGEST_BACKOFF_MILLIS);
+    }
+  }
+
+  private StreamException drain(Scope attempt, boolean first) throws InterruptedException {
+    try {
+      ChunkStream output =
+          transformer.transform(attempt, new ResumedInput(input, first, pushToTalk));
+      for (Chunk chunk = output.next(); chunk != null; chunk = output.next()) {
+        router.route(chunk);
+      }
+      return new StreamException("The service ended the session", "closed", true, null);
+    } catch (StreamException e) {
+      return e;
+    } catch (RuntimeException e) {
+      return new StreamException(e.toString(), "", false, e);
+    }
+  }
+}

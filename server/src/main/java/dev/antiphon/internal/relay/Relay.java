@@ -1,0 +1,181 @@
+package dev.antiphon.internal.relay;
+
+import dev.antiphon.internal.call.CallClient;
+import dev.antiphon.internal.call.CallContext;
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Item;
+import dev.antiphon.internal.call.ItemCommands;
+import dev.antiphon.internal.call.Pipeline;
+import dev.antiphon.internal.call.Problem;
+import dev.antiphon.internal.relay.SpeechService.Ability;
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.turn.TurnSnapshot;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/// One call's relay: routes commands to the service, and the service's news to the client.
+final class Relay implements Pipeline, Link.Listener {
+  private final CallContext call;
+  private final SpeechService service;
+  private final ItemCommands items;
+  private final Uplink uplink;
+  private final CallerTurns turns;
+  private final Replies replies;
+  private final ClientTools tools = new ClientTools();
+  private TurnSnapshot.State shown = TurnSnapshot.State.IDLE;
+
+  /// The call thread's word to the reader that a new session would cut nothing off.
+  private volatile boolean idle = true;
+
+  Relay(CallContext call, CallOptions options, SpeechService service, Duration stallTimeout) {
+    this.call = call;
+    this.service = service;
+    var tokens = new TokenCount();
+    items = new ItemCommands(call);
+    uplink = new Uplink(call, service, options, this, tools, tokens);
+    replies = new Replies(call, service, options, tokens, stallTimeout);
+    turns = new CallerTurns(call, service, replies, uplink::audioMillis);
+  }
+
+  @Override
+  public void hear(byte[] audio, int offset, int length) throws InterruptedException {
+    if (uplink.startsTurn(idle)) {
+      call.mailbox().post(replies::dropAll);
+    }
+    uplink.hear(audio, offset, length);
+  }
+
+  @Override
+  public Runnable prepare(Command command, @Nullable String requestId) throws InterruptedException {
+    return switch (command) {
+      case Command.Configure(CallOptions options) -> {
+        uplink.configure(options);
+        yield () -> replies.useOptions(options);
+      }
+      case Command.CommitInput _ -> commit(requestId);
+      case Command.ClearInput _ -> {
+        uplink.withdrawTurn();
+        yield () -> call.emit(new CallEvent.InputCleared());
+      }
+      case Command.AddItem add -> addItem(add, requestId);
+      case Command.RetrieveItem(String itemId) -> () -> items.retrieve(itemId, requestId);
+      case Command.DeleteItem(String itemId) ->
+          () -> {
+            replies.cancelItem(itemId);
+            items.delete(itemId, requestId);
+          };
+      case Command.Truncate truncate ->
+          () -> items.truncate(truncate, requestId, replies::cancelItem);
+      case Command.ReportPlayback report -> () -> items.report(report);
+      case Command.Respond respond -> respond(respond, requestId);
+      case Command.Cancel(String responseId) -> {
+        if (replies.isCancellable(responseId)) {
+          uplink.cancelReply();
+        }
+        yield () -> replies.cancel(responseId, requestId);
+      }
+    };
+  }
+
+  private Runnable commit(@Nullable String requestId) throws InterruptedException {
+    if (!uplink.isPushToTalk()) {
+      return () -> replies.expectAnswer(0); // The service says where the turn ends.
+    }
+    Uplink.Turn turn = uplink.endTurn();
+    if (turn == null) {
+      String message = "The input buffer holds less than the 100 ms that a commit needs.";
+      return () -> call.refuse(Problem.Kind.NOTHING_TO_COMMIT, message, requestId);
+    }
+    return () -> turns.pushed(turn);
+  }
+
+  private Runnable addItem(Command.AddItem add, @Nullable String requestId) {
+    if (add.speech() != null) {
+      String message = service.name() + " takes audio only through the input buffer.";
+      return () -> call.refuse(Problem.Kind.UNSUPPORTED, message, requestId);
+    }
+    if (add.item() instanceof Item.Message(_, Item.Role role, _, String text, _) && text != null) {
+      uplink.note(role, text);
+    }
+    return () -> {
+      if (items.add(add, requestId) && add.item() instanceof Item.FunctionOutput output) {
+        tools.answer(output);
+      }
+    };
+  }
+
+  private Runnable respond(Command.Respond request, @Nullable String requestId)
+      throws InterruptedException {
+    if (request.outOfBand() || request.context() != null) {
+      String message = service.name() + " answers only its own conversation.";
+      return () -> call.refuse(Problem.Kind.UNSUPPORTED, message, requestId);
+    }
+    if (!uplink.sendText()) {
+      return () -> replies.request(request, requestId);
+    }
+    return () -> {
+      replies.dropAll();
+      replies.expectAnswer(0);
+      replies.request(request, requestId);
+    };
+  }
+
+  @Override
+  public void heard(String routeId, String text, boolean ended, Chunk.@Nullable Failure failure) {
+    turns.heard(routeId, text, ended, failure);
+  }
+
+  @Override
+  public void replyBegan(ServiceReply reply) {
+    replies.add(reply);
+  }
+
+  @Override
+  public void replyInterrupted(ServiceReply reply) {
+    // The service says why only afterwards, and the client must be told of the speech first.
+    if (replies.isCurrent(reply) && !replies.isPushToTalk() && service.can(Ability.CONVERSE)) {
+      turns.speechStarted();
+    }
+  }
+
+  @Override
+  public void lost(StreamException cause) {
+    turns.lost(cause.failure());
+    replies.failAwaited(cause.failure());
+  }
+
+  @Override
+  public void failed(StreamException cause) {
+    call.emit(
+        new CallEvent.Failed(call.report(Problem.Kind.SERVICE_FAILED, service.name(), cause)));
+    call.end().accept(CallClient.Ending.FAILED);
+  }
+
+  @Override
+  public long advance(long nowMillis) {
+    long deadline = replies.advance(nowMillis);
+    boolean speaking = replies.isBusy();
+    idle = !speaking && !turns.isUnderWay() && !replies.isAnswerOwed();
+    var floor = speaking ? TurnSnapshot.Floor.ASSISTANT : TurnSnapshot.Floor.USER;
+    var snapshot = new TurnSnapshot(floor, turns.isSpeaking() ? 1 : 0, 0, speaking ? 1 : 0, false);
+    if (snapshot.state() != shown) {
+      shown = snapshot.state();
+      call.emit(new CallEvent.FloorChanged(snapshot));
+    }
+    return deadline;
+  }
+
+  // The link starts with the first input, and ends with the call's scope.
+
+  @Override
+  public void start() {}
+
+  @Override
+  public void closeInput() {}
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,40 @@
+package dev.antiphon.internal.relay;
+
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.ChunkStream;
+import dev.antiphon.media.StreamException;
+import org.jspecify.annotations.Nullable;
+
+/// One transform's view of a link's input, which outlives it.
+///
+/// A transform that follows a failed one starts in mid-route. Continuous audio is given a new BOS;
+/// the rest of a push-to-talk turn is dropped, since its beginning is gone.
+final class ResumedInput implements ChunkStream {
+  private final ChunkStream input;
+  private final boolean pushToTalk;
+  private boolean atBoundary;
+
+  ResumedInput(ChunkStream input, boolean atBoundary, boolean pushToTalk) {
+    this.input = input;
+    this.atBoundary = atBoundary;
+    this.pushToTalk = pushToTalk;
+  }
+
+  @Override
+  public @Nullable Chunk next() throws InterruptedException {
+    while (true) {
+      Chunk chunk = input.next();
+      if (chunk == null || atBoundary) {
+        return chunk;
+      }
+      if (chunk.bos() || (!pushToTalk && chunk.part() instanceof Chunk.Audio)) {
+        atBoundary = chunk.part() instanceof Chunk.Audio;
+        return chunk.beginning();
+      }
+    }
+  }
+
+  /// Does nothing: the transform's scope interrupts its reader, and the next one needs the rest.
+  @Override
+  public void abort(StreamException cause) {}
+}

@@ -1,0 +1,205 @@
+package dev.antiphon.internal.relay;
+
+import dev.antiphon.internal.call.CallContext;
+import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.Ids;
+import dev.antiphon.internal.call.Item;
+import dev.antiphon.internal.call.ReplyOptions;
+import dev.antiphon.internal.relay.SpeechService.Ability;
+import dev.antiphon.media.AudioFormat;
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.internal.codec.OpusPackets;
+import dev.antiphon.media.internal.text.Transcripts;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/// The reader's side of a relay: puts the client's audio and text on a [Link], as they came.
+///
+/// The link opens with the first input, by when a client has sent its settings. A later change of
+/// them takes a new link, which waits for a quiet moment unless the input itself has changed.
+///
+/// **Threads.** The reader's, except for [#audioMillis].
+final class Uplink {
+  private static final int PIECES_PER_SECOND = 5;
+  private static final long MIN_TURN_MICROS = 100_000;
+  private static final int MAX_TEXT_CHARS = 20_000;
+
+  /// A push-to-talk turn; its route has the id of its item.
+  record Turn(String id, long millis) {}
+
+  private final CallContext call;
+  private final SpeechService service;
+  private final Link.Listener listener;
+  private final ClientTools tools;
+  private final TokenCount tokens;
+  private CallOptions options;
+  private @Nullable Link link;
+  private boolean linkOutdated;
+  private @Nullable Chunk route;
+  private long routeMicros;
+  private String unsentText = "";
+  private volatile long audioMicros;
+
+  Uplink(
+      CallContext call,
+      SpeechService service,
+      CallOptions options,
+      Link.Listener listener,
+      ClientTools tools,
+      TokenCount tokens) {
+    this.call = call;
+    this.service = service;
+    this.options = options;
+    this.listener = listener;
+    this.tools = tools;
+    this.tokens = tokens;
+  }
+
+  /// Any thread: how much audio the client has sent.
+  long audioMillis() {
+    return audioMicros / 1000;
+  }
+
+  boolean isPushToTalk() {
+    return service.pushesToTalk(options);
+  }
+
+  void configure(CallOptions changed) {
+    boolean inputChanged =
+        service.pushesToTalk(changed) != isPushToTalk()
+            || !changed.inputFormat().equals(options.inputFormat());
+    linkOutdated |= link != null && !changed.reply().equals(options.reply());
+    options = changed;
+    if (inputChanged) {
+      closeLink();
+    }
+  }
+
+  /// Before audio: replaces an outdated link if the call is `idle`, and says whether the audio
+  /// starts a push-to-talk turn.
+  boolean startsTurn(boolean idle) {
+    boolean press = isPushToTalk() && route == null;
+    if (linkOutdated && (press || (idle && !isPushToTalk()))) {
+      closeLink();
+    }
+    return press;
+  }
+
+  void hear(byte[] audio, int offset, int length) throws InterruptedException {
+    AudioFormat format = options.inputFormat();
+    if (format.encoding() == AudioFormat.Encoding.OPUS) {
+      send(
+          Arrays.copyOfRange(audio, offset, offset + length),
+          OpusPackets.micros(audio, offset, length));
+      return;
+    }
+    int bytesPerSample = format.encoding() == AudioFormat.Encoding.PCM ? 2 : 1;
+    int piece = format.rate() / PIECES_PER_SECOND * bytesPerSample;
+    for (int done = 0; done < length; done += piece) {
+      int size = Math.min(piece, length - done);
+      send(
+          Arrays.copyOfRange(audio, offset + done, offset + done + size),
+          1_000_000L * (size / bytesPerSample) / format.rate());
+    }
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // The reader is the only writer.
+  private void send(byte[] bytes, long micros) throws InterruptedException {
+    Chunk open = route;
+    if (open == null) {
+      Chunk first = newRoute();
+      link().write(first.audio(options.inputFormat(), bytes).beginning());
+      route = first;
+      routeMicros = 0;
+    } else {
+      link().write(open.audio(options.inputFormat(), bytes));
+    }
+    routeMicros += micros;
+    audioMicros += micros;
+  }
+
+  private static Chunk newRoute() {
+    return Chunk.route(Ids.next("item"), Chunk.Role.USER, "", "");
+  }
+
+  /// Ends the push-to-talk turn, or returns null if it is too short to be one.
+  @Nullable Turn endTurn() throws InterruptedException {
+    Chunk open = route;
+    if (open == null || routeMicros < MIN_TURN_MICROS) {
+      return null;
+    }
+    link().write(open.audio(options.inputFormat(), new byte[0]).ending());
+    route = null;
+    return new Turn(open.streamId(), routeMicros / 1000);
+  }
+
+  /// Takes back a push-to-talk turn. Continuous audio has already been heard.
+  void withdrawTurn() throws InterruptedException {
+    if (route != null && isPushToTalk()) {
+      link().write(route.failing(Chunk.Failure.INTERRUPTED));
+      route = null;
+    }
+  }
+
+  void cancelReply() throws InterruptedException {
+    if (link != null && service.can(Ability.CONVERSE)) {
+      link.write(
+          Chunk.route("", Chunk.Role.MODEL, "", Chunk.ASSISTANT)
+              .failing(Chunk.Failure.INTERRUPTED));
+    }
+  }
+
+  /// Keeps what the user has typed since the last reply, for the next request.
+  void note(Item.Role role, String text) {
+    if (role == Item.Role.ASSISTANT) {
+      unsentText = ""; // The client is restoring a history.
+    } else if (role == Item.Role.USER && service.can(Ability.TEXT_TURNS)) {
+      String joined = Transcripts.join(unsentText, text);
+      unsentText = joined.length() > MAX_TEXT_CHARS ? text : joined;
+    }
+  }
+
+  /// Sends what was typed as one turn, and says whether there was any.
+  boolean sendText() throws InterruptedException {
+    if (unsentText.isBlank()) {
+      return false;
+    }
+    if (linkOutdated) {
+      closeLink();
+    }
+    withdrawTurn();
+    link().write(newRoute().text(unsentText).beginning().ending());
+    unsentText = "";
+    return true;
+  }
+
+  private Link link() {
+    if (link == null) {
+      ReplyOptions reply = options.reply();
+      boolean opus = reply.format().encoding() == AudioFormat.Encoding.OPUS;
+      var router = new OutputRouter(call, listener);
+      var setup =
+          new SpeechService.Setup(
+              isPushToTalk(),
+              opus ? AudioFormat.Encoding.OPUS : AudioFormat.Encoding.PCM,
+              reply,
+              service.can(Ability.TOOLS) ? tools.handlers(reply, router) : List.of(),
+              call.id(),
+              tokens::add);
+      link =
+          new Link(
+              call, service.name(), service.transformers().apply(setup), isPushToTalk(), router);
+    }
+    return link;
+  }
+
+  private void closeLink() {
+    if (link != null) {
+      link.close();
+    }
+    link = null;
+    route = null;
+    linkOutdated = false;
+  }
+}
