@@ -27,7 +27,7 @@ final class EventParser {
 
   private EventParser() {}
 
-  static Fields parse(byte[] utf8, int offset, int length) {
+  static JsonNode parse(byte[] utf8, int offset, int length) {
     try {
       checkLimits(utf8, offset, length);
       JsonNode event = Json.MAPPER.readTree(reader(utf8, offset, length));
@@ -36,7 +36,7 @@ final class EventParser {
         throw new BadEvent(
             "invalid_event", "An event must be a JSON object, got " + found + ".", null);
       }
-      return new Fields(event);
+      return event;
     } catch (CharacterCodingException _) {
       throw new BadEvent("invalid_json", "The event is not valid UTF-8.", null);
     } catch (StreamConstraintsException _) {

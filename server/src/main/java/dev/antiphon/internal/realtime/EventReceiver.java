@@ -21,6 +21,7 @@ final class EventReceiver implements SocketListener {
   private final boolean extras;
   private final AppendScanner appends = new AppendScanner();
   private final InputAudio audio = new InputAudio();
+  private final UnknownFields unknown;
   private Session session;
   private @Nullable EventSender sender;
 
@@ -28,6 +29,7 @@ final class EventReceiver implements SocketListener {
     this.call = call;
     this.session = session;
     this.extras = extras;
+    unknown = new UnknownFields(call.id());
   }
 
   @Override
@@ -45,7 +47,7 @@ final class EventReceiver implements SocketListener {
     }
     String eventId = null;
     try {
-      Fields event = EventParser.parse(utf8, offset, length);
+      var event = new Fields(EventParser.parse(utf8, offset, length), unknown);
       eventId = eventId(event);
       handle(event, eventId);
     } catch (BadEvent bad) {

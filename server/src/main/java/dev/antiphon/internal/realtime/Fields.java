@@ -17,14 +17,16 @@ final class Fields {
 
   private final JsonNode object;
   private final String prefix;
+  private final UnknownFields unknown;
 
-  Fields(JsonNode event) {
-    this(event, "");
+  Fields(JsonNode event, UnknownFields unknown) {
+    this(event, "", unknown);
   }
 
-  private Fields(JsonNode object, String prefix) {
+  private Fields(JsonNode object, String prefix, UnknownFields unknown) {
     this.object = object;
     this.prefix = prefix;
+    this.unknown = unknown;
   }
 
   /// Whether the field is there, even as null.
@@ -54,27 +56,20 @@ final class Fields {
   Fields withoutNulls() {
     ObjectNode kept = Json.object();
     names().stream().filter(this::given).forEach(name -> kept.set(name, object.get(name)));
-    return new Fields(kept, prefix);
+    return new Fields(kept, prefix, unknown);
   }
 
-  /// Refuses other fields, since a misspelt setting would otherwise do nothing, unnoticed.
-  void allowOnly(Set<String> known) {
-    for (String name : names()) {
-      if (given(name) && !known.contains(name)) {
-        String path = path(name);
-        String hint = String.join(", ", known.stream().sorted().toList());
-        throw new BadEvent(
-            "unknown_parameter", "Unknown parameter '" + path + "'. Known: " + hint + ".", path);
-      }
-    }
+  /// Names this object's settings, and leaves any others to [UnknownFields].
+  void expect(Set<String> known) {
+    unknown.check(this, known);
   }
 
   Fields object(String name) {
-    return new Fields(typed(name, JsonNode::isObject, "an object"), path(name) + '.');
+    return new Fields(typed(name, JsonNode::isObject, "an object"), path(name) + '.', unknown);
   }
 
   Fields objectOrEmpty(String name) {
-    return given(name) ? object(name) : new Fields(Json.object(), path(name) + '.');
+    return given(name) ? object(name) : new Fields(Json.object(), path(name) + '.', unknown);
   }
 
   /// An object that is passed on unread.
@@ -169,7 +164,8 @@ final class Fields {
     var values = new ArrayList<T>();
     for (JsonNode element : typed(name, JsonNode::isArray, "an array")) {
       String index = "[" + values.size() + "]";
-      values.add(read.apply(new Fields(Json.object().set(index, element), path(name)), index));
+      var holder = new Fields(Json.object().set(index, element), path(name), unknown);
+      values.add(read.apply(holder, index));
     }
     return values;
   }

@@ -22,7 +22,7 @@ final class FormatJson {
   }
 
   private static AudioFormat read(Fields format, boolean extras) {
-    format.allowOnly(FIELDS);
+    format.expect(FIELDS);
     String type = format.textOr("type", "audio/pcm");
     return switch (type) {
       case "audio/pcm" -> readPcm(format, extras);

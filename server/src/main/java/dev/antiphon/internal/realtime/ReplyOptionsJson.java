@@ -39,7 +39,7 @@ final class ReplyOptionsJson {
 
   static ReplyOptions merge(ReplyOptions base, Fields update, boolean extras) {
     Fields output = update.objectOrEmpty("audio").objectOrEmpty("output");
-    output.allowOnly(OUTPUT_FIELDS);
+    output.expect(OUTPUT_FIELDS);
     return new ReplyOptions(
         update.merge("instructions", base.instructions(), "", update::text),
         update.merge("output_modalities", base.spoken(), true, name -> spoken(update, name)),

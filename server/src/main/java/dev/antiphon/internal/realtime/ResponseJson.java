@@ -16,7 +16,7 @@ final class ResponseJson {
   private ResponseJson() {}
 
   static Command.Respond read(Fields request, ReplyOptions defaults, boolean extras) {
-    request.allowOnly(FIELDS);
+    request.expect(FIELDS);
     // In a one-off request, null means "not set" and leaves the session's value in force.
     Fields overrides = request.withoutNulls();
     return new Command.Respond(

@@ -20,11 +20,11 @@ final class SessionJson {
 
   /// The session after an update. A mistake anywhere in it throws, and so changes nothing.
   static Session merge(Session current, Fields update, boolean extras) {
-    update.allowOnly(FIELDS);
+    update.expect(FIELDS);
     Fields audio = update.objectOrEmpty("audio");
-    audio.allowOnly(AUDIO_FIELDS);
+    audio.expect(AUDIO_FIELDS);
     Fields input = audio.objectOrEmpty("input");
-    input.allowOnly(INPUT_FIELDS);
+    input.expect(INPUT_FIELDS);
     return new Session(
         current.id(),
         current.expiresAt(),

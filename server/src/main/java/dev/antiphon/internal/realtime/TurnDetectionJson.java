@@ -49,7 +49,7 @@ final class TurnDetectionJson {
   }
 
   private static Silence silence(Silence base, Fields update, boolean create, boolean interrupt) {
-    update.allowOnly(SILENCE_FIELDS);
+    update.expect(SILENCE_FIELDS);
     return new Silence(
         update.merge(
             "threshold",
@@ -77,7 +77,7 @@ final class TurnDetectionJson {
 
   private static Semantic semantic(
       Semantic base, Fields update, boolean create, boolean interrupt) {
-    update.allowOnly(SEMANTIC_FIELDS);
+    update.expect(SEMANTIC_FIELDS);
     int longestPause =
         update.merge(
             "eagerness",

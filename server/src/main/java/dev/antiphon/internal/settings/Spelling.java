@@ -3,8 +3,8 @@ package dev.antiphon.internal.settings;
 import java.util.Comparator;
 import java.util.Locale;
 
-/// Finds the setting that a misspelt name was meant to be.
-final class Spelling {
+/// Finds what a misspelt name was meant to be.
+public final class Spelling {
   private static final int MAX_COMPARED_CHARS = 100;
 
   private Spelling() {}
@@ -16,6 +16,12 @@ final class Spelling {
         .map(Setting::name)
         .min(Comparator.comparingInt(known -> distance(typed, known)))
         .orElseThrow();
+  }
+
+  /// Whether one name is a slip of the finger away from the other. A short one gets less leeway.
+  public static boolean isSlip(String typed, String meant) {
+    int leeway = meant.length() < 8 ? 1 : 2;
+    return Math.abs(typed.length() - meant.length()) <= leeway && distance(typed, meant) <= leeway;
   }
 
   /// How many letters must be added or removed, so that `LLM_URL` is near `LLM_BASE_URL`.

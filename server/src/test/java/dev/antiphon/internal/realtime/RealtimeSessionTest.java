@@ -7,10 +7,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.ReplyOptions;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.AudioFormat.Encoding;
+import dev.antiphon.testing.CapturedLog;
 import dev.antiphon.testing.RealtimeTestClient;
 import java.util.List;
 import java.util.Map;
@@ -131,6 +133,26 @@ class RealtimeSessionTest {
     assertThat(after).isEqualTo(before);
   }
 
+  @Test
+  void aNewerClientsSettingsAreIgnoredAndLoggedOnce() {
+    String update =
+        """
+        'instructions':'new','memory':{'scope':'call'},
+        'audio':{'input':{'turn_detection':{'backchannels':true}},'output':{'pitch':2}}
+        """;
+    try (var log = new CapturedLog(Session.class.getPackageName())) {
+      client.update(update);
+      client.update(update);
+      client.send("response.create", "'response':{'temperature':0.8}");
+      client.roundTrip();
+
+      assertThat(client.events("error")).isEmpty();
+      assertThat(call.options.reply().instructions()).isEqualTo("new");
+      assertThat(call.commands).hasAtLeastOneElementOfType(Command.Respond.class);
+      assertThat(log.lines).hasSize(4).first().asString().contains("call_1", "session.memory");
+    }
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -139,6 +161,11 @@ class RealtimeSessionTest {
           """
           'type':'chat' | invalid_value | type
           'voice':'alloy' | unknown_parameter | voice
+          'input_audio_format':'g711_ulaw' | unknown_parameter | input_audio_format
+          'instruction':'x' | unknown_parameter | instruction
+          'toolChoice':'none' | unknown_parameter | toolChoice
+          'audio':{'turn_detection':null} | unknown_parameter | audio.turn_detection
+          'audio':{'input':{'format':{'sample_rate':16000}}} | unknown_parameter | audio.input.format.sample_rate
           'audio':[] | invalid_type | audio
           'output_modalities':['text','audio'] | invalid_value | output_modalities
           'output_modalities':[1] | invalid_type | output_modalities[0]

@@ -11,6 +11,7 @@ import static dev.antiphon.testing.RawSocketClient.TEXT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.antiphon.testing.CapturedLog;
 import dev.antiphon.testing.RawSocketClient;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;

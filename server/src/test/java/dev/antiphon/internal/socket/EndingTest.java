@@ -9,6 +9,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.antiphon.testing.CapturedLog;
 import dev.antiphon.testing.RawSocketClient;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,4 +1,4 @@
-package dev.antiphon.internal.socket;
+package dev.antiphon.testing;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -6,13 +6,18 @@ import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
-/// Collects what the transport and Helidon log, instead of printing it.
-final class CapturedLog extends Handler implements AutoCloseable {
-  final List<String> lines = new CopyOnWriteArrayList<>();
-  private final List<Logger> loggers =
-      List.of(Logger.getLogger("io.helidon"), Logger.getLogger(Socket.class.getPackageName()));
+/// Collects what one package and Helidon log, instead of printing it.
+public final class CapturedLog extends Handler implements AutoCloseable {
+  public final List<String> lines = new CopyOnWriteArrayList<>();
+  private final List<Logger> loggers;
 
-  CapturedLog() {
+  /// Collects from the transport.
+  public CapturedLog() {
+    this("dev.antiphon.internal.socket");
+  }
+
+  public CapturedLog(String packageName) {
+    loggers = List.of(Logger.getLogger("io.helidon"), Logger.getLogger(packageName));
     for (Logger logger : loggers) {
       logger.addHandler(this);
       logger.setUseParentHandlers(false);
