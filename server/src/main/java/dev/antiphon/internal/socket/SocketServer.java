@@ -33,6 +33,9 @@ public final class SocketServer implements AutoCloseable {
 
   private static final int MAX_REQUEST_BODY_BYTES = 1024 * 1024;
 
+  /// A URL carries a call's metadata, at up to twelve bytes a character once it is encoded.
+  private static final int MAX_REQUEST_LINE_BYTES = 128 * 1024;
+
   static {
     if (HELIDON_LOG.getLevel() == null) {
       HELIDON_LOG.setLevel(Level.WARNING);
@@ -83,7 +86,9 @@ public final class SocketServer implements AutoCloseable {
     InetAddress address = bindable(host, port);
     var watchdog = new Watchdog(timeouts);
     var upgrader = new Upgrader(endpoints, watchdog);
-    var http = Http1ConnectionSelector.builder().config(Http1Config.create());
+    var http =
+        Http1ConnectionSelector.builder()
+            .config(Http1Config.builder().maxPrologueLength(MAX_REQUEST_LINE_BYTES).build());
     Upgrader.SPELLINGS.forEach(spelling -> http.putUpgrader(spelling, upgrader));
     HttpRouting.Builder routing = HttpRouting.builder();
     routes.accept(routing);

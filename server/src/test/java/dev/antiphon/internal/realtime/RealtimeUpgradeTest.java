@@ -3,9 +3,11 @@ package dev.antiphon.internal.realtime;
 import static dev.antiphon.testing.RealtimeTestClient.connect;
 import static dev.antiphon.testing.RealtimeTestClient.json;
 import static dev.antiphon.testing.RealtimeTestClient.refusal;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.internal.call.CallClient;
+import java.net.URLEncoder;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
@@ -115,6 +117,18 @@ class RealtimeUpgradeTest {
   void metadataComesFromTheQuery() {
     try (var _ = connect(open.uri("model=m&metadata.user=Zo%C3%AB&metadata.a.b=1%262"), Map.of())) {
       assertThat(open.lastCall.metadata).isEqualTo(Map.of("user", "Zoë", "a.b", "1&2"));
+    }
+  }
+
+  @Test
+  void theMostMetadataFitsInAnyScript() {
+    String value = "字".repeat(512);
+    String query =
+        IntStream.range(0, 16)
+            .mapToObj(i -> "metadata." + i + "=" + URLEncoder.encode(value, UTF_8))
+            .collect(Collectors.joining("&"));
+    try (var _ = connect(open.uri(query), Map.of())) {
+      assertThat(open.lastCall.metadata).hasSize(16).containsEntry("15", value);
     }
   }
 
