@@ -25,6 +25,10 @@ final class DotEnv {
           (?:\\#[^\\n]*+)? (?:\\n|\\z)
           """,
           Pattern.COMMENTS);
+
+  /// A shell takes several on a line. Here the second, perhaps a key, would join the first's value.
+  private static final Pattern SECOND_ENTRY = Pattern.compile("\\h" + Setting.PREFIX + "\\w++=");
+
   private static final Pattern ESCAPE = Pattern.compile("\\\\([\"\\\\])");
 
   private DotEnv() {}
@@ -53,10 +57,10 @@ final class DotEnv {
     var entries = new LinkedHashMap<String, String>();
     Matcher entry = ENTRY.matcher(text);
     for (int at = 0; at < text.length(); at = entry.end()) {
-      if (!entry.region(at, text.length()).lookingAt()) {
+      if (!entry.region(at, text.length()).lookingAt() || holdsTwo(entry)) {
         long line = 1 + text.chars().limit(at).filter(c -> c == '\n').count();
         problems.add(
-            file + ", line " + line + ": expected NAME=value, with straight quotes in pairs");
+            file + ", line " + line + ": expected one NAME=value, with straight quotes in pairs");
         break;
       }
       if (entry.group("name") != null) {
@@ -64,6 +68,10 @@ final class DotEnv {
       }
     }
     return entries;
+  }
+
+  private static boolean holdsTwo(Matcher entry) {
+    return entry.group("bare") != null && SECOND_ENTRY.matcher(entry.group("bare")).find();
   }
 
   private static String value(Matcher entry) {

@@ -80,7 +80,8 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
 
   static Kind<URI> baseUrl() {
     return new Kind<>(
-        "an http:// or https:// URL with no password in it, such as http://localhost:11434/v1",
+        "an http:// or https:// URL with no password in it and no _ in its host, such as"
+            + " http://localhost:11434/v1",
         value -> checked(URI.create(value), Kind::isHttp),
         true);
   }

@@ -92,6 +92,7 @@ class SettingsTest {
         "sk-secret",
         "VOICEAGENT_LLM_MODEL=“sk-secret”",
         "VOICEAGENT_API_KEYS: sk-secret",
+        "export VOICEAGENT_LLM_MODEL=m VOICEAGENT_LLM_API_KEY=sk-secret",
         "VOICEAGENT_API_KEYS=\"sk-secret"
       })
   void namesABadLineByNumberOnly(String line) {
@@ -129,6 +130,7 @@ class SettingsTest {
           ASR_LANGUAGE     | English    | ISO 639-1
           LLM_CALL_CONTROL | maybe      | true or false
           LLM_BASE_URL     | ollama:1   | http:// or https://
+          LLM_BASE_URL     | http://a_b | no _ in its host
           LLM_EXTRA_BODY   | [1]        | a JSON object
           API_KEYS         | ,          | keys separated by commas
           MODEL_DIR        | no/such    | a folder that exists
