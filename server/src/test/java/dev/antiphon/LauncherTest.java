@@ -13,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -68,6 +69,14 @@ class LauncherTest {
   }
 
   @Test
+  @EnabledOnOs(OS.LINUX)
+  void javaIsGivenUtf8WhereNoLocaleIsSet() throws Exception {
+    write(folder.resolve("jdk25/bin/java"), "#!/bin/sh\nlocale charmap");
+
+    assertThat(finish(start("check")).out()).containsExactly("UTF-8");
+  }
+
+  @Test
   void buildsOnceForTwoLaunchersAndAgainOnlyAfterAChange() throws Exception {
     Process first = start("check");
     Process second = start("check");
@@ -119,6 +128,7 @@ class LauncherTest {
     var builder = new ProcessBuilder(folder.resolve("link").toString()).directory(folder.toFile());
     builder.command().addAll(List.of(arguments));
     Map<String, String> environment = builder.environment();
+    environment.keySet().removeIf(name -> name.equals("LANG") || name.startsWith("LC_"));
     environment.put("PATH", folder.resolve("bin") + ":" + environment.get("PATH"));
     environment.put("JAVA_HOME", folder.resolve("jdk17").toString());
     environment.put("JAVA_OPTS", "-Xmx64m -XX:+UseG1GC");
