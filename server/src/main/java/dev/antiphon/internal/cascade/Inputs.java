@@ -167,7 +167,7 @@ final class Inputs {
   void addRecording(Command.AddItem command, byte[] pcm, @Nullable String requestId) {
     Take take = transcriber.takeOf(command.item().id(), pcm);
     if (take == null) {
-      String message = "Twelve minutes of audio are already waiting for recognition.";
+      String message = "Twelve minutes of audio, or 720 recordings, are waiting for recognition.";
       call.refuse(Problem.Kind.LIMIT_EXCEEDED, message, requestId);
     } else if (new ItemCommands(call).add(command, requestId)) {
       awaitTranscript(take);

@@ -33,9 +33,6 @@ final class DetectorLane implements SpeechGate.Listener {
   /// The tape's position less the ring's; they drift apart while detection is off.
   private long offset;
 
-  /// Stops that the call thread has not handled. Until it has, the turn may end there.
-  private int unhandledStops;
-
   DetectorLane(
       VoiceModel.State modelState,
       Consumer<DetectorLane> enqueue,
@@ -118,9 +115,7 @@ final class DetectorLane implements SpeechGate.Listener {
     synchronized (this) {
       long end = offset + ring.read() + VoiceModel.WINDOW_SAMPLES;
       gate.step(probability, end, settings);
-      if (unhandledStops == 0) {
-        tape.publish(end);
-      }
+      tape.publish(end);
     }
     ring.skip(VoiceModel.WINDOW_SAMPLES);
     finishPass();
@@ -144,20 +139,14 @@ final class DetectorLane implements SpeechGate.Listener {
   }
 
   @Override
-  public synchronized void speechStopped(long sample, long knownAt) {
+  public void speechStopped(long sample, long knownAt) {
     tape.limitHold(sample);
-    unhandledStops++;
+    tape.fence();
     call.mailbox()
         .post(
             () -> {
               listener.speechStopped(sample, knownAt);
-              stopHandled();
+              tape.liftFence();
             });
-  }
-
-  private synchronized void stopHandled() {
-    if (--unhandledStops == 0) {
-      tape.publish(Math.max(tape.published(), offset + ring.read()));
-    }
   }
 }

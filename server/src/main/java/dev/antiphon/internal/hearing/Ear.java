@@ -31,6 +31,7 @@ public final class Ear implements AutoCloseable {
   private AudioDecoder decoder;
   private @Nullable GateSettings gate;
   private long takeStart = -1;
+  private boolean justCut;
   private volatile long lastAudioNanos;
 
   public Ear(
@@ -60,6 +61,11 @@ public final class Ear implements AutoCloseable {
   }
 
   private void take(short[] samples, int offset, int count) throws InterruptedException {
+    if (justCut) { // The command that made the cut has been posted, and may not have been handled.
+      justCut = false;
+      tape.fence();
+      call.mailbox().post(tape::liftFence);
+    }
     for (int done = 0; done < count && !call.scope().isCancelled(); done += SLICE_SAMPLES) {
       int slice = Math.min(SLICE_SAMPLES, count - done);
       if (gate == null) {
@@ -122,6 +128,7 @@ public final class Ear implements AutoCloseable {
     flushDecoder();
     lane.catchUp();
     lane.forgetSpeech();
+    justCut = true;
     takeStart = -1;
     long position = tape.position();
     tape.limitHold(position);

@@ -37,6 +37,8 @@ public final class Tape {
   private long heldFrom = NONE;
   private long heldUntil;
   private int pastSamples;
+  private long publishable;
+  private int fences;
   private boolean closed;
   private volatile long published;
   private volatile @Nullable LongConsumer follower;
@@ -95,9 +97,10 @@ public final class Tape {
     heldUntil = NONE;
   }
 
-  /// A release that reaches `position` ends the hold, unless another has begun.
+  /// A release that reaches `position` ends the hold, unless another has begun. The first limit of
+  /// a hold stands: no take reaches into the silence after it.
   synchronized void limitHold(long position) {
-    heldUntil = position;
+    heldUntil = Math.min(heldUntil, position);
   }
 
   synchronized void release(long upTo) {
@@ -122,13 +125,26 @@ public final class Tape {
     return Pcm.toBytes(copy, 0, copy.length);
   }
 
-  /// Lets a streaming recogniser read up to here: the turn is known not to end before it.
-  void publish(long position) {
-    published = position;
-    LongConsumer listener = follower;
-    if (listener != null) {
-      listener.accept(position);
+  /// Lets a streaming recogniser read up to here, once no fence stands.
+  synchronized void publish(long position) {
+    publishable = Math.max(publishable, position);
+    if (fences == 0) {
+      published = publishable;
+      LongConsumer listener = follower;
+      if (listener != null) {
+        listener.accept(publishable);
+      }
     }
+  }
+
+  /// The turn may end here, so nothing more is published until the call thread has seen why.
+  synchronized void fence() {
+    fences++;
+  }
+
+  synchronized void liftFence() {
+    fences--;
+    publish(publishable);
   }
 
   long published() {

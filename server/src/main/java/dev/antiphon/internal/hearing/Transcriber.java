@@ -27,6 +27,9 @@ public final class Transcriber {
   /// A file full of utterances must not become as many requests at once.
   private static final int MAX_RUNNING = 2;
 
+  /// What the shortest take counts as while it waits, so that their number is bounded too.
+  private static final long MIN_WEIGHT_MILLIS = 1_000;
+
   /// Told the open take's text whenever it changes.
   @FunctionalInterface
   public interface Revisions {
@@ -129,7 +132,8 @@ public final class Transcriber {
   public @Nullable Take takeOf(String itemId, byte[] pcm) {
     var take = new Take(itemId);
     take.clip = pcm;
-    long waiting = closed.stream().mapToLong(Take::durationMillis).sum();
+    long waiting =
+        closed.stream().mapToLong(each -> Math.max(MIN_WEIGHT_MILLIS, each.durationMillis())).sum();
     return (waiting + take.durationMillis()) * Tape.SAMPLES_PER_MILLI > 2L * Tape.MAX_SAMPLES
         ? null
         : take;

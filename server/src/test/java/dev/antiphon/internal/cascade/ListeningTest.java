@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Prompt;
+import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallEvent.Failed;
 import dev.antiphon.internal.call.CallEvent.IdleTimeout;
 import dev.antiphon.internal.call.CallEvent.MessageDone;
@@ -305,6 +306,79 @@ class ListeningTest {
       caller.await(ResponseDone.class);
       prompts.remove();
       assertThat(prompts.remove().messages().getLast()).isInstanceOf(Message.Guidance.class);
+    }
+  }
+
+  @Test
+  void aLongSilenceAfterAClearedTurnLeavesTheCallListening() throws Exception {
+    server.recognizer =
+        (_, _) -> {
+          Thread.sleep(60_000);
+          return "cleared";
+        };
+    try (var caller = new TestCaller(server, TestCaller.BY_SILENCE)) {
+      caller.takeTurn();
+      caller.submit(new Command.ClearInput());
+      caller.await(CallEvent.InputCleared.class);
+      server.recognizer = (_, _) -> "still here";
+
+      caller.stayQuiet(370_000);
+      caller.takeTurn();
+
+      assertThat(caller.await(Transcribed.class).text()).isEqualTo("still here");
+    }
+  }
+
+  @Test
+  void audioStraightAfterACommitReachesAStreamingRecogniserOnlyInTheNextTurn() throws Exception {
+    server.streamingRecognizer =
+        (scope, input) -> {
+          var output = new OutputBuffer();
+          scope.fork(
+              "recogniser",
+              () -> {
+                int bytes = 0;
+                for (Chunk chunk = input.next(); chunk != null; chunk = input.next()) {
+                  bytes += ((Chunk.Audio) chunk.part()).bytes().length;
+                  output.append(chunk.carrying(new Chunk.Text(bytes / 32 + " ms", true)));
+                }
+                output.close();
+              });
+          return output;
+        };
+    byte[] second = TestCalls.tone(1_000, TestCaller.RATE);
+    try (var caller = new TestCaller(server, null)) {
+      for (int round = 0; round < 50; round++) {
+        caller.hear(second);
+        caller.await(PartialTranscript.class);
+        caller.submit(new Command.CommitInput());
+        caller.hear(second);
+        caller.submit(new Command.CommitInput());
+
+        assertThat(caller.await(Transcribed.class).text()).isEqualTo("1000 ms");
+        assertThat(caller.await(Transcribed.class).text()).isEqualTo("1000 ms");
+      }
+    }
+  }
+
+  @Test
+  void recordingsCannotPileUpBehindARecogniserHoweverShortTheyAre() throws Exception {
+    server.recognizer =
+        (_, _) -> {
+          Thread.sleep(60_000);
+          return "";
+        };
+    var click = new Chunk.Audio(AudioFormat.pcm(TestCaller.RATE), new byte[2]);
+    try (var caller = new TestCaller(server, null)) {
+      for (int i = 0; i < 1_000; i++) {
+        var item = new Item.Message("item" + i, Item.Role.USER, true, null, Item.Status.COMPLETED);
+        caller.submit(new Command.AddItem(item, null, click));
+      }
+      caller.settle();
+
+      assertThat(caller.all(Refused.class))
+          .isNotEmpty()
+          .allMatch(refused -> refused.problem().kind() == Problem.Kind.LIMIT_EXCEEDED);
     }
   }
 }
