@@ -24,6 +24,7 @@ public final class SpokenReply {
   private final List<Long> sentenceEnds = new ArrayList<>();
   private String unspokenTail = "";
   private boolean textComplete;
+  private boolean sendingEnded;
   private int begun;
   private long start = UNKNOWN;
   private long stoppedAt = UNKNOWN;
@@ -134,14 +135,16 @@ public final class SpokenReply {
     return message(count, stoppedAt == UNKNOWN ? Item.Status.IN_PROGRESS : Item.Status.INCOMPLETE);
   }
 
-  /// The message once what was sent has played.
-  public Item.Message asSent() {
+  /// Nothing more will be sent. Returns the message once what was sent has played.
+  public Item.Message endSending() {
+    sendingEnded = true;
     return message(sentenceEnds.size(), Item.Status.INCOMPLETE);
   }
 
   /// The message as a response that plays after it will find it.
   Item.Message whenPlayed() {
-    return stoppedAt == UNKNOWN ? message(sentences.size(), Item.Status.INCOMPLETE) : heard();
+    int count = sendingEnded ? sentenceEnds.size() : sentences.size();
+    return stoppedAt == UNKNOWN ? message(count, Item.Status.INCOMPLETE) : heard();
   }
 
   private Item.Message message(int count, Item.Status ifPartial) {

@@ -235,10 +235,7 @@ final class Floor implements SpeechListener, AutoCloseable {
       case TurnDecision.Commit commit -> inputs.commit(commit.inputId(), commit.text());
       case TurnDecision.Discard discard -> inputs.discard(discard.inputId());
       case TurnDecision.Respond _ -> responder.answer();
-      case TurnDecision.Yield stop -> {
-        inputs.announce();
-        responder.interrupt(stop.responseId());
-      }
+      case TurnDecision.Yield stop -> responder.interrupt(stop.responseId(), inputs::announce);
       case TurnDecision.Pause pause -> responder.pause(pause.responseId(), true);
       case TurnDecision.Resume resume -> responder.pause(resume.responseId(), false);
       default -> {} // Only shown to the client.

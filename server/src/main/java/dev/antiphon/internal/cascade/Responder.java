@@ -127,7 +127,7 @@ final class Responder {
       }
     }
     if (current != null && (responseId == null || current.id().equals(responseId))) {
-      stopAll(Outcome.CANCELLED, 0);
+      cancelAll();
     } else {
       String message = "Cancellation failed: no active response was found.";
       call.refuse(Problem.Kind.NOTHING_TO_CANCEL, message, requestId);
@@ -137,20 +137,26 @@ final class Responder {
   /// The client has stopped playing this item, so no more of it is sent.
   void cancelItem(String itemId) {
     if (current != null && current.isSpeaking(itemId)) {
-      stopAll(Outcome.CANCELLED, 0);
+      cancelAll();
     }
   }
 
-  void interrupt(long number) {
+  /// `tellWhy` runs after the response's last audio, and before its last events.
+  void interrupt(long number, Runnable tellWhy) {
     if (isAudible(number)) {
       answerOwed = false;
-      stopAll(Outcome.INTERRUPTED, number);
+      long position = call.playback().stop();
+      tellWhy.run();
+      abortAll(Outcome.INTERRUPTED, position, number);
     }
     tell.accept(new TurnEvent.ResponseYielded(number));
   }
 
-  private void stopAll(Outcome outcome, long yieldedNumber) {
-    long position = call.playback().stop();
+  private void cancelAll() {
+    abortAll(Outcome.CANCELLED, call.playback().stop(), 0);
+  }
+
+  private void abortAll(Outcome outcome, long position, long yieldedNumber) {
     for (Response response : audible()) {
       response.abort(outcome, position);
       if (response.number() != yieldedNumber) {

@@ -96,7 +96,7 @@ final class Speaker implements Utterance.Progress {
       splitter.stall(this::queue);
       submit();
     }
-    return textEnded ? Pipeline.NO_DEADLINE : stallDueMillis;
+    return stallDueMillis;
   }
 
   /// Speaks the unfinished sentence too, since no more text will come for a while.
@@ -112,6 +112,7 @@ final class Speaker implements Utterance.Progress {
       reply.completeText(unspoken.toString());
     }
     textEnded = true;
+    stallDueMillis = Pipeline.NO_DEADLINE;
     submit();
   }
 
@@ -190,7 +191,7 @@ final class Speaker implements Utterance.Progress {
   /// Ends synthesis, and returns the message as it will have been heard.
   Item.Message conclude() {
     scope.close();
-    Item.Message item = reply.asSent();
+    Item.Message item = reply.endSending();
     if (item.status() == Item.Status.COMPLETED && !unspoken.isEmpty()) {
       call.emit(new CallEvent.MessageDelta(part, unspoken.toString()));
     }

@@ -351,4 +351,62 @@ class AnsweringTest {
           .containsExactly(new Message.Assistant("Hello.", false), new Message.User("hello"));
     }
   }
+
+  @Test
+  void anAgentThatFailsAfterAFullStopIsNotBlamedOnTheSynthesiser() throws Exception {
+    server.synthesizer = TestCalls.speaking(700);
+    server.agent(
+        (_, reply) -> {
+          reply.say("Here it is. That is all.");
+          throw new IllegalStateException("dropped");
+        });
+    try (var caller = new TestCaller(server, null)) {
+      caller.askForResponse();
+
+      assertThat(caller.await(ResponseDone.class).problem().kind())
+          .isEqualTo(Problem.Kind.AGENT_FAILED);
+    }
+  }
+
+  @Test
+  void aRetryStraightAfterFailedSynthesisIsNotToldOfUnspokenWords() throws Exception {
+    var limits = new CallLimits(1, Duration.ofMinutes(1), Duration.ofHours(1));
+    try (var farAhead = new TestCalls(limits, TurnManagerProvider.plain(), Duration.ofMinutes(1))) {
+      farAhead.agent(
+          (prompt, reply) -> {
+            prompts.add(prompt);
+            reply.say("Good one. Bad one. Never said.");
+          });
+      farAhead.synthesizer =
+          (text, scope, out) -> {
+            if (text.startsWith("Bad")) {
+              throw new StreamException("dropped");
+            }
+            TestCalls.speaking(10_000).speak(text, scope, out);
+          };
+      try (var caller = new TestCaller(farAhead, null)) {
+        caller.askForResponse();
+        caller.await(ResponseDone.class);
+        caller.askForResponse();
+
+        nextPrompt();
+        assertThat(nextPrompt().messages())
+            .containsExactly(new Message.Assistant("Good one.", true));
+      }
+    }
+  }
+
+  @Test
+  void playbackIsStoppedBeforeTheWriterCanTellOfTheSpeech() throws Exception {
+    server.synthesizer = TestCalls.speaking(60_000);
+    try (var caller = new TestCaller(server, TestCaller.BY_SILENCE)) {
+      caller.askForResponse();
+      caller.await(TestCaller.Audio.class);
+      caller.speak(200);
+      caller.await(ResponseDone.class);
+
+      assertThat(caller.all(CallEvent.class).stream().map(e -> e.getClass().getSimpleName()))
+          .containsSubsequence("PlaybackCleared", "SpeechStarted", "MessageDone");
+    }
+  }
 }
