@@ -82,7 +82,24 @@ final class Prompts {
         }
       }
     }
-    return messages;
+    return joinUsers(messages);
+  }
+
+  private static List<Message> joinUsers(List<Message> messages) {
+    var joined = new ArrayList<Message>();
+    var said = new StringBuilder();
+    for (int i = 0; i < messages.size(); i++) {
+      if (messages.get(i) instanceof Message.User(String text)) {
+        said.append(Transcripts.separator(said, text)).append(text);
+        if (i + 1 == messages.size() || !(messages.get(i + 1) instanceof Message.User)) {
+          joined.add(new Message.User(said.toString()));
+          said.setLength(0);
+        }
+      } else {
+        joined.add(messages.get(i));
+      }
+    }
+    return joined;
   }
 
   private static void add(Item.Message message, List<Message> messages) {
@@ -90,12 +107,7 @@ final class Prompts {
     if (text.isEmpty()) {
       return;
     }
-    if (message.role() == Item.Role.USER
-        && !messages.isEmpty()
-        && messages.getLast() instanceof Message.User(String earlier)) {
-      messages.removeLast();
-      text = Transcripts.join(earlier, text);
-    }
+
     messages.add(
         switch (message.role()) {
           case SYSTEM -> new Message.Guidance(text);

@@ -2,10 +2,13 @@ package dev.antiphon.internal.cascade;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.ThreadMXBean;
 import dev.antiphon.agent.Message;
 import dev.antiphon.internal.call.Item;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -69,5 +72,18 @@ class PromptsTest {
             new Message.ToolCall("call", "book", "{}"),
             new Message.ToolResult("call", "booked"),
             new Message.User("还在吗？喂"));
+  }
+
+  @Test
+  void joiningAFullHistoryOfUserMessagesCopiesEachOnlyAFewTimes() {
+    var item =
+        new Item.Message("id", Item.Role.USER, false, "a".repeat(999), Item.Status.COMPLETED);
+    var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    long before = threads.getCurrentThreadAllocatedBytes();
+
+    List<Message> messages = Prompts.messages(Collections.nCopies(2_000, item));
+
+    assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(50_000_000);
+    assertThat(((Message.User) messages.getFirst()).text()).hasSize(2_000 * 1_000 - 1);
   }
 }
