@@ -5,12 +5,14 @@ import static dev.antiphon.testing.ScriptedSpeech.hearing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.antiphon.testing.IdleCall;
 import dev.antiphon.turn.TurnContext;
 import dev.antiphon.turn.TurnManager;
 import dev.antiphon.turn.TurnManagerProvider;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -23,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -72,6 +75,25 @@ class AntiphonTest {
 
       assertThat(call.awaitCloseCode()).isEqualTo(1001);
       assertThat(waiter.get(1, TimeUnit.MINUTES)).isEqualTo("woken");
+    }
+  }
+
+  @Test
+  void aReplacedStageNeverContactsItsConfiguredServer() throws Exception {
+    var unused = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    var requests = new AtomicInteger();
+    unused.createContext(
+        "/",
+        exchange -> {
+          requests.incrementAndGet();
+          exchange.sendResponseHeaders(404, -1);
+        });
+    unused.start();
+    String url = "http://127.0.0.1:" + unused.getAddress().getPort() + "/v1";
+    try (var _ = builder().setting("ASR_BASE_URL", url).setting("TTS_BASE_URL", url).start()) {
+      assertThat(requests).hasValue(0);
+    } finally {
+      unused.stop(0);
     }
   }
 

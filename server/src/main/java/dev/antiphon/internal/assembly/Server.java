@@ -29,6 +29,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// The parts of a running server, started in order and closed in reverse. Any thread may close it.
@@ -89,9 +90,9 @@ public final class Server implements AutoCloseable {
               models,
               Objects.requireNonNullElse(own.turnManager(), providers.settings().turnManager()),
               providers.stallTimeout());
-      announce("Recognition", own.recognizer(), providers.describeRecognizer());
-      announce("Agent", own.agents(), providers.describeModel());
-      announce("Synthesis", own.synthesizer(), providers.describeSynthesizer());
+      announce("Recognition", own.recognizer(), providers::describeRecognizer);
+      announce("Agent", own.agents(), providers::describeModel);
+      announce("Synthesis", own.synthesizer(), providers::describeSynthesizer);
       return stages;
     } catch (ExecutionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
@@ -103,8 +104,8 @@ public final class Server implements AutoCloseable {
     }
   }
 
-  private static void announce(String stage, @Nullable Object own, String configured) {
-    LOG.log(INFO, stage + ": " + (own == null ? configured : "this program's own"));
+  private static void announce(String stage, @Nullable Object own, Supplier<String> configured) {
+    LOG.log(INFO, stage + ": " + (own == null ? configured.get() : "this program's own"));
   }
 
   private static CallLimits limits(Settings settings) {

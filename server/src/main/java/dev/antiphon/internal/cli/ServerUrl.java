@@ -22,6 +22,7 @@ final class ServerUrl implements ITypeConverter<URI> {
     }
     if (!String.valueOf(url.getScheme()).matches("(?i)wss?")
         || url.getHost() == null
+        || url.getPort() > 65_535
         || url.getUserInfo() != null
         || url.getFragment() != null) {
       throw new TypeConversionException(EXPECTED);
