@@ -14,7 +14,8 @@ public interface Agent {
   /// Makes the agent of each call.
   @FunctionalInterface
   interface Factory {
-    /// Runs on the call's own virtual thread as the call opens. If it throws, the call is closed.
+    /// Runs on the call's own virtual thread as the call opens, and is interrupted after 30 s. If
+    /// it throws, the call is closed.
     Agent create(CallInfo call) throws Exception;
   }
 

@@ -1,7 +1,7 @@
 package dev.antiphon.agent;
 
-/// One entry of a [Prompt]'s history.
-public sealed interface Message {
+/// One entry of a [Prompt]'s history. Later releases may add kinds, so switch with a `default`.
+public interface Message {
 
   /// A system message that the client added in mid-conversation.
   record Guidance(String text) implements Message {}
@@ -17,7 +17,8 @@ public sealed interface Message {
 
   /// A request for a tool.
   ///
-  /// @param id unique in the call
+  /// @param id pairs it with its result; the server replaces one that is blank or repeats in a
+  ///   reply
   /// @param name the tool's name
   /// @param arguments a JSON object
   record ToolCall(String id, String name, String arguments) implements Message {}

@@ -24,9 +24,6 @@ final class PlainTurnManager implements TurnManager {
   private long yieldingId;
   private boolean responseAudible;
 
-  /// Whether our own `Respond` led to the response that is being prepared.
-  private boolean answering;
-
   /// Whether a committed turn still lacks an answer that the user has begun to hear.
   private boolean answerOwed;
 
@@ -67,7 +64,7 @@ final class PlainTurnManager implements TurnManager {
     if (responseId != 0 && responseId != yieldingId && context.interruptsResponses()) {
       yieldingId = responseId;
       // A cough before the first audio must not leave the question unanswered.
-      answerOwed |= answering && !responseAudible;
+      answerOwed |= !responseAudible && context.createsResponses();
       out.accept(new TurnDecision.Yield(responseId, SPEECH));
     }
   }
@@ -93,7 +90,6 @@ final class PlainTurnManager implements TurnManager {
     // If the user has gone on speaking, one answer follows all of it.
     if (answerOwed && openInputId == 0 && awaitingFinal.isEmpty()) {
       answerOwed = false;
-      answering = true;
       out.accept(new TurnDecision.Respond(SILENCE));
     }
   }
@@ -101,7 +97,6 @@ final class PlainTurnManager implements TurnManager {
   private void closeResponse(long id) {
     if (id == responseId) {
       responseId = 0;
-      answering = false;
     }
   }
 

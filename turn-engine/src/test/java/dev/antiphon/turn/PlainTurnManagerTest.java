@@ -24,6 +24,7 @@ class PlainTurnManagerTest {
           an old end closes no new one | response 7, response 8, ended 7, start | open 1, yield 8
           one answer follows two parts | start, stop, start, final 1 a, stop, final 2 b | open 1, request_final 1, open 2, commit 1 a, request_final 2, commit 2 b, respond
           a cough before first audio   | start, stop, final 1 a, response 7, start, yielded 7, stop, final 2 | open 1, request_final 1, commit 1 a, respond, open 2, yield 7, request_final 2, discard 2, respond
+          or a typed turn's            | response 7, start, yielded 7, stop, final 1 | open 1, yield 7, request_final 1, discard 1, respond
           a cough after it             | start, stop, final 1 a, response 7, playing 7, start, yielded 7, stop, final 2 | open 1, request_final 1, commit 1 a, respond, open 2, yield 7, request_final 2, discard 2
           the client takes over        | start, stop, withdrawn, final 1 a | open 1, request_final 1
           """)

@@ -55,6 +55,7 @@ final class ChatMessages {
       }
       case Message.ToolResult(String callId, String output) ->
           open(TOOL).put("tool_call_id", callId).put("content", output);
+      default -> throw new IllegalArgumentException("Not a chat message: " + message.getClass());
     }
   }
 

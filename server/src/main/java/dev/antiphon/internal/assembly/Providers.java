@@ -86,9 +86,10 @@ public final class Providers implements AutoCloseable {
     OpenAiChat chat =
         new OpenAiChat(endpoint(Setting.LLM))
             .withExtraBody(settings.find(Setting.LLM_EXTRA_BODY).orElse("{}"));
+    int historyChars = settings.get(Setting.LLM_HISTORY_CHARS);
     return settings.get(Setting.LLM_CALL_CONTROL)
-        ? call -> CallControl.over(chat, call)
-        : _ -> chat;
+        ? call -> CallControl.over(chat, historyChars, call)
+        : _ -> HistoryBudget.over(chat, historyChars);
   }
 
   /// A new voice activity model, which the caller closes.

@@ -27,6 +27,7 @@ final class LiveCall implements Call {
   private static final int COMMAND_CREDITS = 64;
 
   private static final Duration CREDIT_TIMEOUT = Duration.ofSeconds(30);
+  private static final Duration START_TIMEOUT = Duration.ofSeconds(30);
   private static final Duration THREAD_END_TIMEOUT = Duration.ofSeconds(5);
 
   private final String id = Ids.next("call");
@@ -97,7 +98,14 @@ final class LiveCall implements Call {
 
   private void run(Pipeline pipeline, Outbox outbox) {
     try {
-      try {
+      try (Scope watchdog = work.child()) {
+        Thread callThread = Thread.currentThread();
+        watchdog.fork(
+            id + "-start-deadline",
+            () -> {
+              Thread.sleep(START_TIMEOUT);
+              interruptIfStarting(callThread);
+            });
         pipeline.start();
       } finally {
         finishStarting();

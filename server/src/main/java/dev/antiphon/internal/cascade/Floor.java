@@ -54,6 +54,7 @@ final class Floor implements SpeechListener, AutoCloseable {
   private @Nullable Take revisedTake;
   private long unclaimedDueMillis = Pipeline.NO_DEADLINE;
   private long lastTickMillis = -1;
+  private boolean answerWanted;
   private int changes;
 
   Floor(CallContext call, CascadeStages stages, Tape tape, Responder responder) {
@@ -78,9 +79,8 @@ final class Floor implements SpeechListener, AutoCloseable {
       audioCut(position);
     }
     boolean answerOwed = inputs.leaveManager(detection == null, changed == null);
-    if (answerOwed && changed != null && changed.createResponse()) {
-      responder.answer();
-    }
+    answerWanted |= answerOwed && changed != null && changed.createResponse();
+    answerIfFree();
     detection = changed;
     idle.configure(changed);
     replaceManager(changed);
@@ -222,8 +222,21 @@ final class Floor implements SpeechListener, AutoCloseable {
       decisions.clear();
       show(current.snapshot());
     }
+    if (!responder.isUnderWay()) {
+      inputs.releaseHeld();
+    }
+    answerIfFree();
     if (!responder.isBusy()) {
       inputs.announce();
+    }
+  }
+
+  /// An answer waits for the turns that it answers.
+  private void answerIfFree() {
+    if (answerWanted && !inputs.holdsTurns()) {
+      answerWanted = false;
+      changes++;
+      responder.answer();
     }
   }
 
@@ -232,10 +245,17 @@ final class Floor implements SpeechListener, AutoCloseable {
     switch (decision) {
       case TurnDecision.OpenInput open -> inputs.open(open.inputId());
       case TurnDecision.RequestFinal request -> inputs.requestFinal(request.inputId());
-      case TurnDecision.Commit commit -> inputs.commit(commit.inputId(), commit.text());
+      case TurnDecision.Commit commit ->
+          inputs.commit(commit.inputId(), commit.text(), responder.isUnderWay());
       case TurnDecision.Discard discard -> inputs.discard(discard.inputId());
-      case TurnDecision.Respond _ -> responder.answer();
-      case TurnDecision.Yield stop -> responder.interrupt(stop.responseId(), inputs::announce);
+      case TurnDecision.Respond _ -> {
+        answerWanted = true;
+        answerIfFree();
+      }
+      case TurnDecision.Yield stop -> {
+        answerWanted = false;
+        responder.interrupt(stop.responseId(), inputs::announce);
+      }
       case TurnDecision.Pause pause -> responder.pause(pause.responseId(), true);
       case TurnDecision.Resume resume -> responder.pause(resume.responseId(), false);
       default -> {} // Only shown to the client.

@@ -10,6 +10,8 @@ import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.hearing.Take;
 import dev.antiphon.internal.hearing.Transcriber;
 import dev.antiphon.turn.TurnEvent;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,11 @@ final class Inputs {
   /// By the turn manager's ids, oldest first.
   private final Map<Long, Take> takes = new LinkedHashMap<>();
 
+  private record HeldTurn(Take take, String text) {}
+
+  /// Committed during one response, whose length bounds them.
+  private final Deque<HeldTurn> held = new ArrayDeque<>();
+
   /// The client follows one input at a time.
   private @Nullable Take announced;
 
@@ -51,6 +58,7 @@ final class Inputs {
   }
 
   void announce() {
+    releaseHeld();
     if (announced == null && !takes.isEmpty()) {
       announce(takes.values().iterator().next());
     }
@@ -84,13 +92,27 @@ final class Inputs {
         });
   }
 
-  void commit(long inputId, String text) {
+  /// With `holdBack`, a response is playing on, and the turn waits for [#announce] like the speech.
+  void commit(long inputId, String text, boolean holdBack) {
     Take take = takes.remove(inputId);
     if (take != null) {
       transcriber.drop(take);
-      announce(take);
-      addItem(take);
-      transcribed(take, text);
+      held.add(new HeldTurn(take, text));
+      if (!holdBack || take.equals(announced)) {
+        releaseHeld();
+      }
+    }
+  }
+
+  boolean holdsTurns() {
+    return !held.isEmpty();
+  }
+
+  void releaseHeld() {
+    for (HeldTurn turn = held.poll(); turn != null; turn = held.poll()) {
+      announce(turn.take());
+      addItem(turn.take());
+      transcribed(turn.take(), turn.text());
     }
   }
 
@@ -153,6 +175,7 @@ final class Inputs {
   }
 
   private boolean commitClosedTakes() {
+    releaseHeld();
     List<Take> closed = takes.values().stream().filter(take -> !transcriber.isOpen(take)).toList();
     takes.clear();
     closed.forEach(this::commitAhead);

@@ -60,6 +60,11 @@ final class Responder {
     return answerOwed || current != null || !playing.isEmpty();
   }
 
+  /// Whether a response that will not see a new turn is being made or played.
+  boolean isUnderWay() {
+    return !playing.isEmpty() || (current != null && !current.willSeeNewInput());
+  }
+
   /// Answers the conversation as soon as possible, unless a response that will see it is waiting.
   void answer() {
     Response last = queued != null ? queued : current;

@@ -106,7 +106,7 @@ public final class VoiceDetector implements AutoCloseable {
     private void scoreBatch() {
       try {
         model.score(states, windows, batch.size(), probabilities);
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | Error e) { // Other calls still need this thread.
         LOG.log(System.Logger.Level.ERROR, "Voice detection failed", e);
         batch.forEach(DetectorLane::fail);
         return;

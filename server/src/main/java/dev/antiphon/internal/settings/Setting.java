@@ -50,6 +50,8 @@ public final class Setting<T> {
 
   public static final Service LLM = service("LLM");
   public static final Setting<String> LLM_EXTRA_BODY = of("LLM_EXTRA_BODY", chatFields());
+  public static final Setting<Integer> LLM_HISTORY_CHARS =
+      of("LLM_HISTORY_CHARS", number(100, 2_000_000), "100000");
   public static final Setting<Boolean> LLM_CALL_CONTROL = of("LLM_CALL_CONTROL", flag(), "false");
 
   public static final Setting<String> TTS_PROVIDER = of("TTS_PROVIDER", oneOf("local", "openai"));

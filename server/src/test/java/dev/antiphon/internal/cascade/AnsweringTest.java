@@ -337,14 +337,13 @@ class AnsweringTest {
       caller.askForResponse();
       caller.await(MessageStarted.class);
       caller.speak(500);
-      caller.await(Decided.class);
-      caller.settle();
-      assertThat(caller.story()).doesNotContain("SpeechStarted");
       caller.stayQuiet(700);
-      caller.await(InputCommitted.class);
+      caller.await(Decided.class, decision -> decision.action().equals("respond"));
       release.countDown();
 
       assertThat(caller.await(ResponseDone.class).outcome()).isEqualTo(Outcome.COMPLETED);
+      caller.await(SpeechStarted.class);
+      caller.await(InputCommitted.class);
       assertThat(caller.await(ResponseDone.class).outcome()).isEqualTo(Outcome.COMPLETED);
       nextPrompt();
       assertThat(nextPrompt().messages())

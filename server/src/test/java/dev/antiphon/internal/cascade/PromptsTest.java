@@ -51,7 +51,7 @@ class PromptsTest {
           }
           case Message.Assistant assistant -> assertThat(assistant.text()).isNotBlank();
           case Message.Guidance guidance -> assertThat(guidance.text()).isNotBlank();
-          case Message.ToolCall _ -> {}
+          default -> {}
         }
         previous = message;
       }
