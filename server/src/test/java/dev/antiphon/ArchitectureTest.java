@@ -74,13 +74,14 @@ class ArchitectureTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"call", "cascade", "hearing"})
+  @ValueSource(strings = {"call", "cascade", "hearing", "relay"})
   void aCallKnowsNoDialectTransportOrVendor(String part) {
     neverUses(
         "dev.antiphon.internal." + part + "..",
         "dev.antiphon.internal.realtime..",
         "dev.antiphon.internal.socket..",
         "dev.antiphon.providers.openai..",
+        "dev.antiphon.providers..doubao..",
         "dev.antiphon.providers..local..",
         "io.helidon..");
   }
@@ -91,6 +92,7 @@ class ArchitectureTest {
         "dev.antiphon.internal.realtime..",
         "dev.antiphon.internal.cascade..",
         "dev.antiphon.internal.hearing..",
+        "dev.antiphon.internal.relay..",
         "dev.antiphon.providers..");
   }
 

@@ -3,8 +3,6 @@ package dev.antiphon.internal.cascade;
 import dev.antiphon.internal.call.CallContext;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.Command;
-import dev.antiphon.internal.call.Conversation;
-import dev.antiphon.internal.call.Item;
 import dev.antiphon.internal.call.ItemCommands;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.hearing.Take;
@@ -27,7 +25,6 @@ final class Inputs {
   private static final long MIN_COMMIT_MILLIS = 100;
 
   private final CallContext call;
-  private final Conversation conversation;
   private final Transcriber transcriber;
   private final Consumer<TurnEvent> tell;
 
@@ -46,7 +43,6 @@ final class Inputs {
     this.call = call;
     this.transcriber = transcriber;
     this.tell = tell;
-    conversation = call.conversation();
   }
 
   boolean isEmpty() {
@@ -206,23 +202,11 @@ final class Inputs {
 
   private void addItem(Take take) {
     stopAnnouncing(take);
-    Item item = message(take, null);
-    conversation.append(item);
-    String previousId = conversation.previousId(item.id());
-    call.emit(new CallEvent.InputCommitted(item.id(), previousId));
-    call.emit(new CallEvent.ItemAdded(item, previousId));
+    call.commitSpeech(take.itemId());
   }
 
   private void transcribed(Take take, String text) {
-    // A client that has deleted the item would fail on asking for it again.
-    if (conversation.find(take.itemId()) != null) {
-      conversation.update(message(take, text));
-      call.emit(new CallEvent.Transcribed(take.itemId(), text, take.durationMillis() / 1000.0));
-    }
-  }
-
-  private static Item message(Take take, @Nullable String text) {
-    return new Item.Message(take.itemId(), Item.Role.USER, true, text, Item.Status.COMPLETED);
+    call.transcribed(take.itemId(), text, take.durationMillis());
   }
 
   private Problem report(RuntimeException cause) {

@@ -1,21 +1,18 @@
 package dev.antiphon.internal.cascade;
 
 import dev.antiphon.agent.Agent;
-import dev.antiphon.agent.Message;
 import dev.antiphon.internal.call.CallContext;
-import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallEvent.Outcome;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Conversation;
-import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.call.Item;
 import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.ReplyOptions;
+import dev.antiphon.internal.call.ResponseOutput;
 import dev.antiphon.internal.call.SpokenReply;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.turn.TurnEvent;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -25,18 +22,14 @@ import org.jspecify.annotations.Nullable;
 /// history and, through a [Speaker], audio.
 final class Response {
   private final long number;
-  private final String id = Ids.next("resp");
-  private final String messageId = Ids.next("item");
+  private final ResponseOutput output;
   private final Command.Respond request;
   private final CallContext call;
   private final CascadeStages stages;
   private final Agent agent;
   private final Runnable onSentence;
-  private final List<Item> functionCalls = new ArrayList<>();
-  private final StringBuilder written = new StringBuilder();
   private @Nullable Generation generation;
   private Generation.@Nullable Result result;
-  private CallEvent.@Nullable Part message;
   private @Nullable Speaker speaker;
   private long lastProgressMillis;
   private boolean done;
@@ -54,6 +47,7 @@ final class Response {
     this.stages = stages;
     this.agent = agent;
     this.onSentence = onSentence;
+    output = new ResponseOutput(call, request);
   }
 
   long number() {
@@ -61,7 +55,7 @@ final class Response {
   }
 
   String id() {
-    return id;
+    return output.id();
   }
 
   boolean isGenerated() {
@@ -78,12 +72,12 @@ final class Response {
   }
 
   boolean isSpeaking(String itemId) {
-    return speaker != null && messageId.equals(itemId);
+    return speaker != null && output.messageId().equals(itemId);
   }
 
   void announce() {
     lastProgressMillis = call.millis().getAsLong();
-    call.emit(new CallEvent.ResponseCreated(id, request));
+    output.announce();
   }
 
   /// Starts the agent, if it has not been started.
@@ -92,7 +86,7 @@ final class Response {
       Conversation conversation = call.conversation();
       List<Item> context = Prompts.context(request, conversation);
       Consumer<Item> record =
-          request.outOfBand() ? _ -> {} : item -> conversation.addHidden(item, messageId);
+          request.outOfBand() ? _ -> {} : item -> conversation.addHidden(item, output.messageId());
       generation = new Generation(call, agent, new ServerTools(call, record));
       if (Prompts.endsUntranscribed(context)) {
         String reason = "The caller's last turn could not be transcribed, so it was not answered.";
@@ -110,10 +104,10 @@ final class Response {
       lastProgressMillis = nowMillis;
       return Pipeline.NO_DEADLINE; // Recognition has its own.
     }
-    Generation.Output output = result == null ? generate().take() : null;
-    if (output != null) {
+    Generation.Output news = result == null ? generate().take() : null;
+    if (news != null) {
       lastProgressMillis = nowMillis;
-      take(output);
+      take(news);
     }
     long sentenceDue = speaker == null ? Pipeline.NO_DEADLINE : speaker.advance(nowMillis);
     RuntimeException voiceFailure = speaker == null ? null : speaker.failure();
@@ -127,71 +121,41 @@ final class Response {
     return Pipeline.NO_DEADLINE;
   }
 
-  private void take(Generation.Output output) {
-    String text = output.text();
-    write(text.substring(0, output.pauseAt()));
-    if (output.paused() && speaker != null) {
+  private void take(Generation.Output news) {
+    String text = news.text();
+    write(text.substring(0, news.pauseAt()));
+    if (news.paused() && speaker != null) {
       speaker.flush();
     }
-    write(text.substring(output.pauseAt()));
-    result = output.result();
+    write(text.substring(news.pauseAt()));
+    result = news.result();
     if (result != null) {
       if (speaker != null) {
         speaker.finish(result.outcome() != Outcome.FAILED);
       }
-      result.clientCalls().forEach(this::callFunction);
+      result.clientCalls().forEach(output::callFunction);
     }
   }
 
   private void write(String text) {
-    if (text.isEmpty() || (message == null && text.isBlank())) {
+    if (text.isEmpty() || (!output.hasMessage() && text.isBlank())) {
       return;
     }
-    CallEvent.Part part = message != null ? message : startMessage();
-    if (speaker != null) {
-      speaker.add(text);
-    } else {
-      written.append(text);
-      call.emit(new CallEvent.MessageDelta(part, text));
-    }
-  }
-
-  private CallEvent.Part startMessage() {
     ReplyOptions options = request.options();
-    var part = new CallEvent.Part(id, 0, messageId, options.spoken(), request.outOfBand());
-    message = part;
-    if (options.spoken()) {
-      speaker = new Speaker(call, stages.synthesizer(), options, part, this::sentenceBegan);
+    if (!options.spoken()) {
+      output.write(text);
+      return;
     }
-    if (!request.outOfBand() && speaker != null) {
-      call.conversation().append(speaker.reply());
-    } else if (!request.outOfBand()) {
-      call.conversation().append(textMessage(Item.Status.IN_PROGRESS));
+    if (speaker == null) {
+      speaker =
+          new Speaker(call, stages.synthesizer(), options, output.startSpeech(this::sentenceBegan));
     }
-    call.emit(new CallEvent.MessageStarted(part, call.conversation().previousId(messageId)));
-    return part;
+    speaker.add(text);
   }
 
   private void sentenceBegan() {
     lastProgressMillis = call.millis().getAsLong();
     onSentence.run();
-  }
-
-  private Item.Message textMessage(Item.Status status) {
-    return new Item.Message(messageId, Item.Role.ASSISTANT, false, written.toString(), status);
-  }
-
-  private void callFunction(Message.ToolCall toolCall) {
-    var item =
-        new Item.FunctionCall(
-            Ids.next("item"), toolCall.id(), toolCall.name(), toolCall.arguments());
-    int index = (message == null ? 0 : 1) + functionCalls.size();
-    functionCalls.add(item);
-    if (!request.outOfBand()) {
-      call.conversation().append(item);
-    }
-    var part = new CallEvent.Part(id, index, item.id(), false, request.outOfBand());
-    call.emit(new CallEvent.FunctionCalled(part, item, call.conversation().previousId(item.id())));
   }
 
   /// The backstop for an agent or synthesiser of the user's that has no deadline of its own.
@@ -234,30 +198,11 @@ final class Response {
     if (generation != null) {
       generation.cancel();
     }
-    var output = new ArrayList<Item>();
-    if (message != null) {
-      output.add(finishMessage(message, outcome, cut));
-    }
-    output.addAll(functionCalls);
+    Item.Message spoken =
+        speaker == null ? null : cut ? speaker.reply().heard() : speaker.conclude();
     int tokensIn = generation == null ? 0 : generation.inputTokens();
     int tokensOut = generation == null ? 0 : generation.outputTokens();
-    call.emit(
-        new CallEvent.ResponseDone(
-            id, request, outcome, problem, List.copyOf(output), tokensIn, tokensOut));
-  }
-
-  private Item.Message finishMessage(CallEvent.Part part, Outcome outcome, boolean cut) {
-    Item.Message item;
-    if (speaker == null) {
-      item =
-          textMessage(
-              outcome == Outcome.COMPLETED ? Item.Status.COMPLETED : Item.Status.INCOMPLETE);
-    } else {
-      item = cut ? speaker.reply().heard() : speaker.conclude();
-    }
-    call.conversation().update(item);
-    call.emit(new CallEvent.MessageDone(part, item, call.conversation().previousId(messageId)));
-    return item;
+    output.finish(outcome, problem, spoken, tokensIn, tokensOut);
   }
 
   /// For a response that is done: when the client will have heard it, or `nowMillis` if it has.

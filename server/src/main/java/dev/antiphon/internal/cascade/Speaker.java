@@ -2,14 +2,12 @@ package dev.antiphon.internal.cascade;
 
 import dev.antiphon.internal.call.CallContext;
 import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.Delivery;
 import dev.antiphon.internal.call.Item;
 import dev.antiphon.internal.call.Pipeline;
-import dev.antiphon.internal.call.Playback;
 import dev.antiphon.internal.call.ReplyOptions;
 import dev.antiphon.internal.call.SpokenReply;
-import dev.antiphon.internal.call.Utterance;
 import dev.antiphon.media.Chunk;
-import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.InputRing;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
@@ -25,23 +23,17 @@ import org.jspecify.annotations.Nullable;
 
 /// Speaks one message: splits its text into sentences, and has each synthesised shortly before
 /// playback needs it, so that a barge-in wastes little.
-final class Speaker implements Utterance.Progress {
+final class Speaker {
   private static final int SENTENCES_AHEAD = 2;
   private static final int MAX_SENTENCE_CHARS = 300;
-
-  /// How long past the pacing clock a client's report of the end is waited for.
-  private static final long REPORT_GRACE_MILLIS = 1_000;
 
   /// How long a full stop waits for a next character that could make it part of a word.
   private static final long STALL_MILLIS = 250;
 
-  private static final long UNSET = -1;
-
   private final CallContext call;
   private final Synthesizer synthesizer;
   private final ReplyOptions options;
-  private final CallEvent.Part part;
-  private final Runnable onSentence;
+  private final Delivery delivery;
   private final SpokenReply reply;
   private final Scope scope;
   private final SentenceSplitter splitter = new SentenceSplitter(MAX_SENTENCE_CHARS, true);
@@ -54,27 +46,17 @@ final class Speaker implements Utterance.Progress {
   /// Text with nothing to say, which goes with the next sentence.
   private final StringBuilder unspoken = new StringBuilder();
 
-  private @Nullable ChunkStream audio;
   private @Nullable RuntimeException failure;
   private int submitted;
   private boolean textEnded;
-  private boolean stopped;
   private long stallDueMillis = Pipeline.NO_DEADLINE;
-  private long endPosition = UNSET;
-  private long reportDueMillis = UNSET;
 
-  Speaker(
-      CallContext call,
-      Synthesizer synthesizer,
-      ReplyOptions options,
-      CallEvent.Part part,
-      Runnable onSentence) {
+  Speaker(CallContext call, Synthesizer synthesizer, ReplyOptions options, Delivery delivery) {
     this.call = call;
     this.synthesizer = synthesizer;
     this.options = options;
-    this.part = part;
-    this.onSentence = onSentence;
-    reply = new SpokenReply(part.itemId(), call.playback()::playedNanos);
+    this.delivery = delivery;
+    reply = delivery.reply();
     scope = call.scope().child();
   }
 
@@ -89,13 +71,14 @@ final class Speaker implements Utterance.Progress {
     submit();
   }
 
-  /// Speaks a sentence after which the agent has fallen silent, and returns the next deadline.
+  /// Keeps synthesis ahead of playback, speaks a sentence after which the agent has fallen silent,
+  /// and returns the next deadline.
   long advance(long nowMillis) {
     if (nowMillis >= stallDueMillis) {
       stallDueMillis = Pipeline.NO_DEADLINE;
       splitter.stall(this::queue);
-      submit();
     }
+    submit();
     return stallDueMillis;
   }
 
@@ -129,14 +112,14 @@ final class Speaker implements Utterance.Progress {
   private void submit() {
     try {
       while (!waiting.isEmpty() && submitted < reply.sentencesBegun() + SENTENCES_AHEAD) {
-        if (audio == null) {
-          audio = synthesizer.withVoice(options.voice(), options.speed()).transform(scope, input);
-          call.playback().play(new Utterance(part, options.format(), audio, captions::poll, this));
+        if (!delivery.hasStarted()) {
+          Synthesizer voice = synthesizer.withVoice(options.voice(), options.speed());
+          delivery.play(voice.transform(scope, input), options.format(), captions::poll);
         }
         Segment sentence = waiting.remove();
         captions.add(sentence.written());
         Chunk route =
-            Chunk.route(part.itemId() + ':' + ++submitted, Chunk.Role.MODEL, "", Chunk.ASSISTANT);
+            Chunk.route(reply.itemId() + ':' + ++submitted, Chunk.Role.MODEL, "", Chunk.ASSISTANT);
         input.write(route.text(sentence.spoken()).beginning().ending(), Duration.ZERO);
       }
       if (textEnded && waiting.isEmpty()) {
@@ -144,44 +127,24 @@ final class Speaker implements Utterance.Progress {
       }
     } catch (RuntimeException e) {
       // Once playback has the stream, it reports the failure after the audio that came before.
-      failure = audio == null ? e : failure;
+      failure = delivery.hasStarted() ? failure : e;
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
     }
   }
 
-  @Override
-  public void sentenceBegan(long positionNanos) {
-    if (!stopped) {
-      reply.sentenceBegan(positionNanos);
-      submit();
-      onSentence.run();
-    }
-  }
-
-  @Override
-  public void sentenceSent(long positionNanos) {
-    if (!stopped) {
-      reply.sentenceSent(positionNanos);
-    }
-  }
-
-  @Override
-  public void allSent(long positionNanos, @Nullable RuntimeException cause) {
-    endPosition = positionNanos;
-    boolean early = !textEnded || !waiting.isEmpty() || reply.sentencesSent() < submitted;
-    failure =
-        cause == null && early
-            ? new StreamException("The synthesiser ended its output early")
-            : cause;
-  }
-
   @Nullable RuntimeException failure() {
-    return failure;
+    if (!delivery.isAllSent()) {
+      return failure;
+    }
+    boolean early = !textEnded || !waiting.isEmpty() || reply.sentencesSent() < submitted;
+    return delivery.failure() == null && early
+        ? new StreamException("The synthesiser ended its output early")
+        : delivery.failure();
   }
 
   boolean isAllSent() {
-    return endPosition != UNSET || (textEnded && audio == null);
+    return delivery.isAllSent() || (textEnded && !delivery.hasStarted());
   }
 
   boolean awaitsAudio() {
@@ -193,39 +156,18 @@ final class Speaker implements Utterance.Progress {
     scope.close();
     Item.Message item = reply.endSending();
     if (item.status() == Item.Status.COMPLETED && !unspoken.isEmpty()) {
-      call.emit(new CallEvent.MessageDelta(part, unspoken.toString()));
+      call.emit(new CallEvent.MessageDelta(delivery.part(), unspoken.toString()));
     }
     return item;
   }
 
   /// Playback was stopped at this position.
   void stop(long positionNanos) {
-    stopped = true;
-    reply.stop(positionNanos);
     scope.close();
-    if (audio != null) {
-      audio.abort(new StreamException(Chunk.Failure.INTERRUPTED.message()));
-    }
+    delivery.stop(positionNanos);
   }
 
-  /// When the client will have heard all that was sent, or `nowMillis` if it has.
   long playOut(long nowMillis) {
-    Playback playback = call.playback();
-    long leftNanos = stopped ? 0 : endPosition - playback.playedNanos();
-    if (leftNanos > 0) {
-      long leftMillis = Math.ceilDiv(leftNanos, 1_000_000);
-      // A frozen clock moves again at the resume, which brings a pass of its own.
-      return playback.isFrozen() ? Pipeline.NO_DEADLINE : nowMillis + leftMillis;
-    }
-    if (!stopped && endPosition != UNSET && reply.clientIsBefore(endPosition)) {
-      if (reportDueMillis == UNSET || playback.isFrozen()) {
-        reportDueMillis = nowMillis + REPORT_GRACE_MILLIS;
-      }
-      if (nowMillis < reportDueMillis) {
-        return reportDueMillis;
-      }
-    }
-    reply.playOut(endPosition == UNSET ? playback.playedNanos() : endPosition);
-    return nowMillis;
+    return delivery.playOut(nowMillis);
   }
 }

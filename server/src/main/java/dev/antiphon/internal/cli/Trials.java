@@ -108,7 +108,7 @@ final class Trials {
       for (Chunk chunk; (chunk = output.next()) != null; ) {
         Chunk.Failure failure = chunk.failure();
         if (failure != null) {
-          throw new StreamException(failure.message(), failure.code(), failure.retryable(), null);
+          throw failure.toException();
         }
         if (chunk.part() != null) {
           parts.add(chunk.part());

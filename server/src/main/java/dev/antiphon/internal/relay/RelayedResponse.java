@@ -139,7 +139,7 @@ final class RelayedResponse {
   }
 
   private void conclude(@Nullable RuntimeException failure) {
-    Item.Message spoken = delivery == null ? null : delivery.reply().asSent();
+    Item.Message spoken = delivery == null ? null : delivery.reply().endSending();
     if (failure == null) {
       finish(Outcome.COMPLETED, null, spoken);
     } else {
