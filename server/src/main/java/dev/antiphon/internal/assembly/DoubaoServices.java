@@ -1,0 +1,56 @@
+package dev.antiphon.internal.assembly;
+
+import dev.antiphon.internal.relay.SpeechService.Ability;
+
+/// Doubao's speech-to-speech adapters, as services that a call can be relayed to.
+///
+/// Each method takes what applies the server's own choices, such as a speaker or a model. A
+/// client's choices go on top.
+public final class DoubaoServices {
+  private DoubaoServices() {}
+
+  public static SpeechService dialogue(DoubaoClient client, UnaryOperator<DoubaoDialogue> configure) {
+    return new SpeechService(
+        "Doubao Dialogue",
+        Set.of(Ability.CONVERSE, Ability.PUSH_TO_TALK, Ability.TEXT_TURNS),
+        setup ->
+            configure
+                .apply(setup.pushToTalk() ? DoubaoDialogue.pushToTalk(client) : DoubaoDialogue.continuous(client))
+                .withInstructions(setup.reply().instructions())
+                .withVoice(setup.reply().voice())
+                .withSpeed(setup.reply().speed())
+                .withDialogId(setup.dialogId())
+                .withOutput(setup.output())
+                .withUsage(setup.usage()));
+  }
+
+  public static SpeechService duplex(DoubaoClient client, UnaryOperator<DoubaoDuplex> configure) {
+    DoubaoDuplex duplex = configure.apply(new DoubaoDuplex(client));
+    return new SpeechService(
+        "Doubao Duplex",
+        Set.of(Ability.CONVERSE, Ability.TOOLS),
+        setup ->
+            duplex
+                .withTools(setup.tools())
+                .withInstructions(setup.reply().instructions())
+                .withVoice(setup.reply().voice())
+                .withSpeed(setup.reply().speed())
+                .withDialogId(setup.dialogId())
+                .withOutput(setup.output())
+                .withUsage(setup.usage()));
+  }
+
+  public static SpeechService translator(DoubaoClient client, UnaryOperator<DoubaoTranslator> configure) {
+    DoubaoTranslator translator = configure.apply(new DoubaoTranslator(client));
+    return new SpeechService(
+        "Doubao translation",
+        Set.of(Ability.PUSH_TO_TALK),
+        setup -> {
+          DoubaoTranslator chosen = translator.withOutput(setup.output()).withUsage(setup.usage());
+          String voice = setup.reply().voice();
+          chosen = StockVoices.choose(voice, "").isEmpty() ? chosen : chosen.withVoice(voice);
+          chosen = setup.reply().spoken() ? chosen : chosen.withTextOnly();
+          return setup.pushToTalk() ? chosen.withPushToTalk() : chosen;
+        });
+  }
+}

@@ -1,0 +1,111 @@
+package dev.antiphon.internal.relay;
+
+/// A server with one of the Doubao pipelines, and the simulator that it talks to.
+///
+/// A caller's tone `n` is heard as "tone n", and answered with the same text and tone.
+final class DoubaoBench implements AutoCloseable {
+  static final int RATE = 24_000;
+  static final String PUSH_TO_TALK = "'audio':{'input':{'turn_detection':null}}";
+
+  private static final Duration STALL = Duration.ofMinutes(1);
+
+  enum Kind {
+    CASCADE(Service.ASR),
+    DIALOGUE(Service.DIALOGUE),
+    DUPLEX(Service.DUPLEX),
+    TRANSLATE(Service.AST);
+
+    final Service service;
+
+    Kind(Service service) {
+      this.service = service;
+    }
+  }
+
+  final DoubaoSimulator doubao = new DoubaoSimulator().anyPace().endOfSpeech(Duration.ofMillis(200));
+  final Calls calls;
+  volatile int replyMillis = 200;
+
+  private final Pipeline.Factory pipelines;
+  private final SocketServer sockets;
+
+  DoubaoBench(Kind kind) {
+    this(kind, DoubaoSimulator.API_KEY);
+  }
+
+  DoubaoBench(Kind kind, String key) {
+    doubao.transcript(heard -> "tone " + heard.tone()).reply(this::echo).translation(this::echo).speech(this::echo);
+    DoubaoClient client = DoubaoClient.ofApiKey(key).withBaseUrl(doubao.baseUrl());
+    pipelines =
+        switch (kind) {
+          case CASCADE -> cascades(client);
+          case DIALOGUE -> DoubaoServices.dialogue(client, same -> same).relays(STALL);
+          case DUPLEX -> DoubaoServices.duplex(client, same -> same).relays(STALL);
+          case TRANSLATE -> DoubaoServices.translator(client, same -> same).relays(STALL);
+        };
+    calls = new Calls(new CallLimits(4, Duration.ofMillis(200), Duration.ofHours(1)), OpusCodec.best(), pipelines);
+    sockets =
+        SocketServer.start("127.0.0.1", 0, Map.of("/v1/realtime", new RealtimeEndpoint(calls, Set.of())), _ -> {});
+  }
+
+  private static Cascades cascades(DoubaoClient client) {
+    Agent parrot = (prompt, reply) -> reply.say("tone " + lastNumber(prompt.userText()));
+    return new Cascades(
+        new CascadeStages(
+            LoudnessModel::new,
+            new DoubaoRecognizer(client).withInterimResults(),
+            DoubaoSynthesizer.seed(client).withOutput(AudioFormat.Encoding.PCM),
+            _ -> parrot,
+            _ -> parrot,
+            TurnManagerProvider.plain(),
+            STALL,
+            SlowToolAck.OFF));
+  }
+
+  private Answer echo(String text) {
+    return Answer.of(text, replyMillis).withTone(lastNumber(text));
+  }
+
+  static int lastNumber(String text) {
+    return Pattern.compile("\\d+").matcher(text).results().map(found -> Integer.parseInt(found.group())).reduce(0, (_, last) -> last);
+  }
+
+  RealtimeTestClient connect() {
+    return RealtimeTestClient.connect(sockets.port());
+  }
+
+  RealtimeTestClient connectWithExtras() {
+    return RealtimeTestClient.connectWithExtras(sockets.port());
+  }
+
+  static void speak(RealtimeTestClient client, int tone, int millis) {
+    client.append(Tones.pcm(tone, RATE, millis), 960);
+  }
+
+  /// Speech, and the silence that ends it.
+  static void takeTurn(RealtimeTestClient client, int tone) {
+    speak(client, tone, 200);
+    speak(client, Tones.SILENCE, 600);
+  }
+
+  static void pushTurn(RealtimeTestClient client, int tone) {
+    speak(client, tone, 200);
+    client.send("input_audio_buffer.commit");
+    client.send("response.create");
+  }
+
+  static List<Integer> tones(RealtimeTestClient client, JsonNode response) {
+    return Tones.in(client.audio(response.at("/output/0/id").asText()), RATE);
+  }
+
+  @Override
+  public void close() {
+    sockets.close();
+    try (doubao) {
+      calls.close();
+      if (pipelines instanceof Cascades cascades) {
+        cascades.close();
+      }
+    }
+  }
+}

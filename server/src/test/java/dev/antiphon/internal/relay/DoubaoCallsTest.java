@@ -1,0 +1,253 @@
+package dev.antiphon.internal.relay;
+
+import static dev.antiphon.internal.relay.DoubaoBench.PUSH_TO_TALK;
+import static dev.antiphon.internal.relay.DoubaoBench.pushTurn;
+import static dev.antiphon.internal.relay.DoubaoBench.speak;
+import static dev.antiphon.internal.relay.DoubaoBench.takeTurn;
+import static dev.antiphon.internal.relay.DoubaoBench.tones;
+
+import dev.antiphon.internal.relay.DoubaoBench.Kind;
+import dev.antiphon.providers.testing.doubao.Answer;
+import dev.antiphon.providers.testing.doubao.Refusal;
+import dev.antiphon.providers.testing.doubao.Session;
+
+/// A stock client's conversations with the Doubao simulator, over real sockets on both sides.
+class DoubaoCallsTest {
+  private static final String STARTED = "input_audio_buffer.speech_started";
+  private static final String TRANSCRIBED = "conversation.item.input_audio_transcription.completed";
+  private static final String TRANSCRIBE = "'audio':{'input':{'transcription':{}}}";
+
+  private static void assertAnswered(RealtimeTestClient client, int tone) {
+    JsonNode response = client.awaitResponse();
+    assertThat(response.path("status").asText()).as("%s", response).isEqualTo("completed");
+    assertThat(response.at("/output/0/content/0/transcript").asText()).isEqualTo("tone " + tone);
+    assertThat(tones(client, response)).containsExactly(tone);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"CASCADE", "DIALOGUE", "DUPLEX"})
+  void holdsAConversationWithABargeIn(Kind kind) {
+    try (var bench = new DoubaoBench(kind);
+        var client = bench.connect()) {
+      client.update(TRANSCRIBE);
+      takeTurn(client, 1);
+      assertThat(client.await(TRANSCRIBED).path("transcript").asText()).isEqualTo("tone 1");
+      assertAnswered(client, 1);
+
+      bench.replyMillis = 60_000;
+      takeTurn(client, 2);
+      client.await("response.output_audio.delta");
+      bench.replyMillis = 200;
+      takeTurn(client, 3);
+      client.await(STARTED);
+      assertThat(client.typesThrough("response.done")).doesNotContain("response.output_audio.delta");
+      JsonNode cut = client.events("response.done").get(1).get("response");
+      assertThat(cut.at("/status_details/reason").asText()).isEqualTo("turn_detected");
+      assertThat(cut.at("/output/0/status").asText()).isEqualTo("incomplete");
+
+      assertAnswered(client, 3);
+      assertThat(bench.doubao.violations()).isEmpty();
+    }
+  }
+
+  @Test
+  void translatesAsTheCallerSpeaksAndNeverTellsTheClientToStopPlaying() {
+    try (var bench = new DoubaoBench(Kind.TRANSLATE);
+        var client = bench.connect()) {
+      client.update(TRANSCRIBE);
+      takeTurn(client, 1);
+      takeTurn(client, 2);
+
+      assertAnswered(client, 1);
+      assertAnswered(client, 2);
+      assertThat(client.events(TRANSCRIBED)).extracting(event -> event.path("transcript").asText()).containsExactly("tone 1", "tone 2");
+      assertThat(client.types()).doesNotContain(STARTED);
+      assertThat(bench.doubao.violations()).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DIALOGUE", "TRANSLATE"})
+  void pushToTalkAnswersOnlyWhenAskedAndANewPressCutsIn(Kind kind) {
+    try (var bench = new DoubaoBench(kind);
+        var client = bench.connect()) {
+      client.update("'audio':{'input':{'turn_detection':null,'transcription':{}}}");
+      speak(client, 9, 200);
+      client.send("input_audio_buffer.clear");
+      speak(client, 1, 200);
+      client.send("input_audio_buffer.commit");
+      assertThat(client.await(TRANSCRIBED).path("transcript").asText()).isEqualTo("tone 1");
+      client.roundTrip();
+      assertThat(client.types()).doesNotContain("response.created");
+      client.send("response.create");
+      assertAnswered(client, 1);
+
+      bench.replyMillis = 60_000;
+      pushTurn(client, 2);
+      client.await("response.output_audio.delta");
+      bench.replyMillis = 200;
+      pushTurn(client, 3);
+      assertThat(client.awaitResponse().path("status").asText()).isEqualTo("cancelled");
+      assertAnswered(client, 3);
+      assertThat(bench.doubao.violations()).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DIALOGUE", "TRANSLATE"})
+  void aSilentPushedTurnGetsAnEmptyResponseAndTheNextOneWorks(Kind kind) {
+    try (var bench = new DoubaoBench(kind);
+        var client = bench.connect()) {
+      client.update(PUSH_TO_TALK);
+      pushTurn(client, Tones.SILENCE);
+      JsonNode empty = client.awaitResponse();
+      assertThat(empty.path("status").asText()).isEqualTo("completed");
+      assertThat(empty.path("output")).isEmpty();
+      pushTurn(client, 2);
+      assertAnswered(client, 2);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DIALOGUE", "TRANSLATE"})
+  void aPushedTurnThatLosesItsConnectionFailsAndTheNextOneWorks(Kind kind) {
+    try (var bench = new DoubaoBench(kind);
+        var client = bench.connect()) {
+      client.update("'audio':{'input':{'turn_detection':null,'transcription':{}}}");
+      speak(client, 1, 200);
+      bench.doubao.session(kind.service, 0).awaitAudio(100);
+      bench.doubao.killConnections();
+      bench.doubao.awaitOpenConnections(kind == Kind.DIALOGUE ? 1 : 0);
+      pushTurn(client, 1);
+      assertThat(client.awaitResponse().path("status").asText()).isEqualTo("failed");
+      pushTurn(client, 2);
+      assertAnswered(client, 2);
+    }
+  }
+
+  @Test
+  void dialogueAnswersTextAndSaysWhenThereIsNothingToAnswer() {
+    try (var bench = new DoubaoBench(Kind.DIALOGUE);
+        var client = bench.connect()) {
+      client.update("'instructions':'Be a parrot.'");
+      client.send("response.create");
+      assertThat(client.awaitResponse().at("/status_details/error/code").asText()).isEqualTo("unsupported_feature");
+      client.type("tone 4");
+      client.send("response.create");
+      assertAnswered(client, 4);
+      assertThat(bench.doubao.dialogue(0).config().toString()).contains("Be a parrot.");
+      assertThat(bench.doubao.violations()).isEmpty();
+    }
+  }
+
+  @Test
+  void duplexHasTheClientRunItsTools() {
+    try (var bench = new DoubaoBench(Kind.DUPLEX);
+        var client = bench.connect()) {
+      List<Answer.Call> calls = List.of(new Answer.Call("add", "{\"n\":2}"), new Answer.Call("add", "{\"n\":3}"));
+      bench.doubao.reply(
+          _ ->
+              Answer.calling(
+                  calls,
+                  results -> {
+                    int sum = results.stream().mapToInt(DoubaoBench::lastNumber).sum();
+                    return Answer.of("tone " + sum, 200).withTone(sum);
+                  }));
+      client.update("'tools':[{'type':'function','name':'add','parameters':{'type':'object'}}]");
+      takeTurn(client, 1);
+      for (int i = 0; i < calls.size(); i++) {
+        JsonNode call = client.awaitResponse().at("/output/0");
+        assertThat(call.path("arguments").asText()).isEqualTo(calls.get(i).arguments());
+        client.send(
+            "conversation.item.create",
+            "'item':{'type':'function_call_output','call_id':'%s','output':'%d'}"
+                .formatted(call.path("call_id").asText(), 10 * (i + 1)));
+        client.send("response.create");
+      }
+
+      assertAnswered(client, 30);
+      assertThat(bench.doubao.violations()).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DIALOGUE", "DUPLEX"})
+  void aCancelSilencesTheReplyAndTheNextTurnWorks(Kind kind) {
+    try (var bench = new DoubaoBench(kind);
+        var client = bench.connect()) {
+      bench.doubao.reply(text -> text.equals("tone 1") ? Answer.of(text, 9_000).heldAt(4_000) : Answer.of(text, 200).withTone(2));
+      takeTurn(client, 1);
+      client.await("response.output_audio.delta");
+      client.send("response.cancel");
+      assertThat(client.awaitResponse().at("/status_details/reason").asText()).isEqualTo("client_cancelled");
+      if (kind == Kind.DUPLEX) {
+        bench.doubao.duplex(0).awaitEvent("response.cancel");
+      }
+      takeTurn(client, 2);
+      assertAnswered(client, 2);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DIALOGUE", "DUPLEX"})
+  void opusPassesThroughUntouchedBothWays(Kind kind) {
+    try (var bench = new DoubaoBench(kind);
+        var client = bench.connectWithExtras()) {
+      String opus = "{'format':{'type':'audio/opus'}}";
+      client.update("'audio':{'input':" + opus + ",'output':" + opus + "}");
+      client.sendBinary(new byte[] {(byte) 0xff, 0x3f});
+      assertThat(client.awaitError().path("code").asText()).isEqualTo("invalid_audio");
+      for (int i = 0; i < 40; i++) {
+        client.sendBinary(Tones.opus(i < 10 ? 7 : Tones.SILENCE));
+      }
+
+      String item = client.awaitResponse().at("/output/0/id").asText();
+      assertThat(client.packets(item)).hasSize(10).allMatch(packet -> Arrays.equals(packet, Tones.opus(7)));
+      Session session = bench.doubao.session(kind.service, 0);
+      assertThat(session.packets()).filteredOn(packet -> Arrays.equals(packet, Tones.opus(7))).hasSize(10);
+    }
+  }
+
+  @Test
+  void aChangeOfInstructionsWaitsForTheReplyAndKeepsTheDialog() {
+    try (var bench = new DoubaoBench(Kind.DUPLEX);
+        var client = bench.connectWithExtras()) {
+      bench.replyMillis = 600;
+      takeTurn(client, 1);
+      client.await("response.created");
+      client.update("'instructions':'Now be a crow.'");
+      speak(client, Tones.SILENCE, 100);
+      assertAnswered(client, 1);
+      client.await("antiphon.floor");
+      takeTurn(client, 2);
+
+      assertAnswered(client, 2);
+      JsonNode second = bench.doubao.duplex(1).config();
+      assertThat(second.toString()).contains("Now be a crow.");
+      assertThat(second.at("/session/id").asText()).isNotEmpty().isEqualTo(bench.doubao.duplex(0).config().at("/session/id").asText());
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DIALOGUE", "DUPLEX", "TRANSLATE"})
+  void aWrongKeyEndsTheCallWithAnErrorThatHoldsNoKey(Kind kind) {
+    try (var bench = new DoubaoBench(kind, "wrong-key");
+        var client = bench.connect()) {
+      speak(client, 1, 100);
+      assertThat(client.awaitError().toString()).contains("service_failed").doesNotContain("wrong-key");
+      assertThat(client.awaitClose()).isEqualTo(1011);
+      assertThat(bench.doubao.attempts(kind.service)).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void theCascadeReopensARecogniserThatTimesOutAndLosesNoSpeech() {
+    try (var bench = new DoubaoBench(Kind.CASCADE);
+        var client = bench.connect()) {
+      bench.doubao.next(Service.ASR, Fault.afterHearing(100, session -> session.fail(Refusal.PACKET_TIMEOUT)));
+      takeTurn(client, 5);
+      assertAnswered(client, 5);
+      assertThat(bench.doubao.asr(1).utterances()).extracting(Heard::millis).containsExactly(200);
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package dev.antiphon.internal.relay;
+
+import dev.antiphon.internal.relay.DoubaoBench.Kind;
+import dev.antiphon.providers.testing.doubao.Session;
+import com.sun.management.HotSpotDiagnosticMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.concurrent.Executors;
+
+/// A thousand turns, through every pipeline, while the simulator's connections are killed at random.
+class LostConnectionsTest {
+  private static final int CALLS = 50;
+  private static final int TURNS = 20;
+  private static final int SPEECH_MILLIS = 200;
+
+  /// How long a turn that a kill may have lost is waited for.
+  private static final Duration PATIENCE = Duration.ofMillis(1_500);
+
+  private record Mode(Kind kind, boolean pushToTalk) {}
+
+  private static final List<Mode> MODES =
+      List.of(
+          new Mode(Kind.CASCADE, false),
+          new Mode(Kind.DIALOGUE, false),
+          new Mode(Kind.DIALOGUE, true),
+          new Mode(Kind.DUPLEX, false),
+          new Mode(Kind.TRANSLATE, false),
+          new Mode(Kind.TRANSLATE, true));
+
+  private final AtomicInteger kills = new AtomicInteger();
+  private final AtomicInteger answers = new AtomicInteger();
+
+  @Test
+  void everyCallSurvivesWithNothingReplayedStaleOrLeaked() throws Exception {
+    try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
+      var calls = new ArrayList<Future<Void>>();
+      for (int seed = 0; seed < CALLS; seed++) {
+        Mode mode = MODES.get(seed % MODES.size());
+        var random = new Random(seed);
+        calls.add(threads.submit(() -> converse(mode, random)));
+      }
+      for (Future<Void> call : calls) {
+        call.get();
+      }
+    }
+    System.out.printf("%d turns, %d connections killed, %d answered%n", CALLS * TURNS, kills.get(), answers.get());
+    assertThat(kills.get()).isGreaterThan(CALLS);
+    assertThat(leftoverThreads()).isEmpty();
+  }
+
+  private Void converse(Mode mode, Random random) throws Exception {
+    try (var bench = new DoubaoBench(mode.kind())) {
+      bench.replyMillis = 100;
+      try (var client = bench.connect()) {
+        client.update(
+            mode.pushToTalk()
+                ? "'audio':{'input':{'turn_detection':null,'transcription':{}}}"
+                : "'audio':{'input':{'turn_detection':{'type':'server_vad','silence_duration_ms':200}}}");
+        for (int tone = 1; tone <= TURNS; tone++) {
+          say(client, mode, tone);
+          if (random.nextInt(3) == 0) {
+            Thread.sleep(random.nextInt(500));
+            kills.addAndGet(bench.doubao.killOne(random) ? 1 : 0);
+          }
+          answers.addAndGet(awaitAnswer(client, tone, PATIENCE) ? 1 : 0);
+        }
+        // The first turn after a kill may still fall into it; the one after that may not.
+        say(client, mode, TURNS + 1);
+        awaitAnswer(client, TURNS + 1, PATIENCE);
+        say(client, mode, TURNS + 2);
+        assertThat(awaitAnswer(client, TURNS + 2, Duration.ofSeconds(40))).as("%s answers: %s", mode, client.types()).isTrue();
+        checkNoStaleAudio(client, mode);
+      }
+      bench.doubao.awaitOpenConnections(0);
+      checkNothingReplayed(bench, mode);
+      assertThat(bench.doubao.violations()).as("%s", mode).isEmpty();
+    } // Closing checks the frames.
+    return null;
+  }
+
+  private static void say(RealtimeTestClient client, Mode mode, int tone) {
+    if (mode.pushToTalk()) {
+      DoubaoBench.pushTurn(client, tone);
+    } else {
+      DoubaoBench.speak(client, tone, SPEECH_MILLIS);
+      DoubaoBench.speak(client, Tones.SILENCE, 300);
+    }
+  }
+
+  private static boolean awaitAnswer(RealtimeTestClient client, int tone, Duration patience) throws InterruptedException {
+    return client.awaitAny(
+        event ->
+            event.at("/response/status").asText().equals("completed")
+                && event.at("/response/output/0/content/0/transcript").asText().equals("tone " + tone),
+        patience);
+  }
+
+  /// Each reply has only its own turn's tone, and no turn's reply comes after a later one's.
+  private static void checkNoStaleAudio(RealtimeTestClient client, Mode mode) {
+    var played = new ArrayList<Integer>();
+    for (JsonNode added : client.events("response.content_part.added")) {
+      List<Integer> tones = Tones.in(client.audio(added.path("item_id").asText()), DoubaoBench.RATE);
+      assertThat(tones).as("%s", mode).hasSizeLessThan(2);
+      played.addAll(tones);
+    }
+    assertThat(played).as("%s", mode).isSorted();
+  }
+
+  /// The cascade replays a turn on purpose; an adapter never does.
+  private static void checkNothingReplayed(DoubaoBench bench, Mode mode) {
+    if (mode.kind() == Kind.CASCADE) {
+      return;
+    }
+    var heardMillis = new HashMap<Integer, Integer>();
+    for (Session session : bench.doubao.sessions(mode.kind().service)) {
+      session.utterances().forEach(heard -> heardMillis.merge(heard.tone(), heard.millis(), Integer::sum));
+    }
+    // A codec's delay and the simulator's 20 ms windows blur each edge.
+    assertThat(heardMillis.values()).as("%s", mode).isNotEmpty().allMatch(millis -> millis <= SPEECH_MILLIS + 60);
+  }
+
+  /// Our named threads, virtual ones included, once they have had time to end.
+  private static List<String> leftoverThreads() throws Exception {
+    var threads = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
+    Path folder = Files.createTempDirectory("threads");
+    List<String> left = List.of();
+    for (int attempt = 0; attempt < 100; attempt++) {
+      Path dump = folder.resolve("dump");
+      threads.dumpThreads(dump.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.TEXT_PLAIN);
+      left = Files.readAllLines(dump).stream().filter(line -> line.matches("#\\d+ \"(call_|doubao|transform|socket).*")).toList();
+      Files.delete(dump);
+      if (left.isEmpty()) {
+        break;
+      }
+      Thread.sleep(100);
+    }
+    Files.delete(folder);
+    return left;
+  }
+}
