@@ -1,0 +1,129 @@
+package dev.antiphon.turn.internal.language;
+
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/// The exact rules, tried before any classifier: is the whole text a backchannel, or a stop?
+public final class PhraseRules {
+  /// What a text consists of.
+  public enum Match {
+    NONE,
+    BACKCHANNEL,
+    STOP,
+    /// A stop only once the user has paused, since it also begins other sentences.
+    AMBIGUOUS_STOP
+  }
+
+  static final Lexicon.File LISTS = Lexicon.read("phrases.txt");
+  static final Lexicon BACKCHANNELS = LISTS.get("backchannel");
+  static final Lexicon STOPS = LISTS.get("stop");
+  static final Lexicon AMBIGUOUS_STOPS = LISTS.get("ambiguous stop");
+  private static final Lexicon FILLERS = LISTS.get("filler");
+  private static final Lexicon PADDING = LISTS.get("padding");
+  private static final Lexicon STOP_PADDING = LISTS.get("stop padding");
+
+  private static final List<Lexicon> LISTENING = List.of(BACKCHANNELS, FILLERS, PADDING);
+  private static final List<Lexicon> STOPPING =
+      List.of(BACKCHANNELS, FILLERS, PADDING, STOP_PADDING, STOPS, AMBIGUOUS_STOPS);
+
+  private static final int LONGEST_TEXT = 200;
+  private static final Pattern REPEATED_LETTER = Pattern.compile("([a-z])\\1+");
+
+  /// "Don't stop" and its like hold a stop word and mean the opposite.
+  private static final Pattern NEGATED_STOP = Pattern.compile("(don't |别|不要?|不用)(stop|停)");
+
+  /// Made of listening words, yet a denial or a question: "uh-uh", 你呢, 可以了, 啊？
+  private static final Pattern NOT_LISTENING =
+      Pattern.compile("^(uh-uh|mm-mm|[啊哈]\\?)\\W*$|right now|[你您]好|[那你您]呢|(可以|行)了");
+
+  private PhraseRules() {}
+
+  public static Match match(String text) {
+    if (text.length() > LONGEST_TEXT) {
+      return Match.NONE;
+    }
+    List<String> words = unstretched(Words.of(text));
+    if (covered(words, LISTENING)[words.size()]) {
+      boolean listening = BACKCHANNELS.occursIn(words) || FILLERS.occursIn(words);
+      return listening && !NOT_LISTENING.matcher(Words.plain(text)).find()
+          ? Match.BACKCHANNEL
+          : Match.NONE;
+    }
+    if (!covered(words, STOPPING)[words.size()] || NEGATED_STOP.matcher(Words.join(words)).find()) {
+      return Match.NONE;
+    }
+    if (STOPS.occursIn(words)) {
+      return Match.STOP;
+    }
+    return AMBIGUOUS_STOPS.occursIn(words) ? Match.AMBIGUOUS_STOP : Match.NONE;
+  }
+
+  /// Whether the text is a backchannel, or may become one as the user goes on. An empty text may.
+  public static boolean couldBeBackchannel(String partial) {
+    return match(partial) == Match.BACKCHANNEL || couldGrowInto(partial, LISTENING);
+  }
+
+  /// Whether the text may become a backchannel or a pure stop as the user goes on.
+  static boolean couldBePhrase(String partial) {
+    return couldGrowInto(partial, STOPPING);
+  }
+
+  /// What follows the backchannels, stops and padding that the words begin with.
+  static List<String> afterPhrases(List<String> words) {
+    boolean[] covered = covered(words, STOPPING);
+    int start = words.size();
+    while (!covered[start]) {
+      start--;
+    }
+    return words.subList(start, words.size());
+  }
+
+  private static boolean couldGrowInto(String partial, List<Lexicon> lists) {
+    if (partial.length() > LONGEST_TEXT || NOT_LISTENING.matcher(Words.plain(partial)).find()) {
+      return false;
+    }
+    List<String> words = unstretched(Words.of(partial));
+    boolean[] covered = covered(words, lists);
+    for (int start = 0; start < words.size(); start++) {
+      List<String> rest = words.subList(start, words.size());
+      if (covered[start] && lists.stream().anyMatch(list -> list.hasEntryBeginning(rest))) {
+        return true;
+      }
+    }
+    return words.isEmpty();
+  }
+
+  /// For each count of leading words, whether they are a run of entries from the lists.
+  private static boolean[] covered(List<String> words, List<Lexicon> lists) {
+    var covered = new boolean[words.size() + 1];
+    covered[0] = true;
+    for (int start = 0; start < words.size(); start++) {
+      if (covered[start]) {
+        for (Lexicon list : lists) {
+          for (int length : list.lengthsAt(words, start)) {
+            covered[start + length] = true;
+          }
+        }
+      }
+    }
+    return covered;
+  }
+
+  /// Reads "okaaay" as "okay" and "mmmm" as "mm".
+  private static List<String> unstretched(List<String> words) {
+    return words.stream().map(PhraseRules::unstretched).toList();
+  }
+
+  private static String unstretched(String word) {
+    Matcher repeats = REPEATED_LETTER.matcher(word);
+    if (!repeats.find()) {
+      return word;
+    }
+    return Stream.of(word, repeats.replaceAll("$1$1"), repeats.replaceAll("$1"))
+        .filter(spelling -> STOPPING.stream().anyMatch(list -> list.has(spelling)))
+        .findFirst()
+        .orElse(word);
+  }
+}
