@@ -5,6 +5,7 @@ import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.cascade.CascadeStages;
 import dev.antiphon.internal.cascade.Cascades;
+import dev.antiphon.internal.cascade.SlowToolAck;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Recognizer;
@@ -49,6 +50,14 @@ public final class TestCalls implements AutoCloseable {
   }
 
   public TestCalls(CallLimits limits, TurnManagerProvider turns, Duration stallTimeout) {
+    this(limits, turns, stallTimeout, SlowToolAck.OFF);
+  }
+
+  public TestCalls(
+      CallLimits limits,
+      TurnManagerProvider turns,
+      Duration stallTimeout,
+      SlowToolAck slowToolAck) {
     Recognizer batch = new BatchRecognizer((pcm, scope) -> recognizer.transcribe(pcm, scope));
     Synthesizer segments =
         new SegmentSynthesizer((text, scope, out) -> synthesizer.speak(text, scope, out), 4096);
@@ -75,7 +84,8 @@ public final class TestCalls implements AutoCloseable {
                 call -> agents.create(call),
                 _ -> (_, reply) -> reply.say("I am the model."),
                 turns,
-                stallTimeout));
+                stallTimeout,
+                slowToolAck));
     calls = new Calls(limits, OpusCodec.best(), cascades);
   }
 

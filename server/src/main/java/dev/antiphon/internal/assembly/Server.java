@@ -8,6 +8,7 @@ import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.cascade.CascadeStages;
 import dev.antiphon.internal.cascade.Cascades;
+import dev.antiphon.internal.cascade.SlowToolAck;
 import dev.antiphon.internal.realtime.RealtimeEndpoint;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
@@ -20,6 +21,7 @@ import io.helidon.webserver.http.ServerResponse;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.URI;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
@@ -88,7 +90,8 @@ public final class Server implements AutoCloseable {
               Objects.requireNonNullElse(own.agents(), CallInfo::model),
               models,
               Objects.requireNonNullElse(own.turnManager(), providers.settings().turnManager()),
-              providers.stallTimeout());
+              providers.stallTimeout(),
+              new SlowToolAck(Duration.ofMillis(500), ""));
       announce("Recognition", own.recognizer(), providers.describeRecognizer());
       announce("Agent", own.agents(), providers.describeModel());
       announce("Synthesis", own.synthesizer(), providers.describeSynthesizer());

@@ -19,6 +19,7 @@ import java.util.function.Supplier;
 /// @param models gives the configured language model for a call
 /// @param turns the turn manager for clients that leave the choice to the server
 /// @param stallTimeout when a stage that has made no progress is given up on
+/// @param slowToolAck what fills the silence of a slow tool
 public record CascadeStages(
     Supplier<VoiceModel> voiceModels,
     Recognizer recognizer,
@@ -26,4 +27,5 @@ public record CascadeStages(
     Agent.Factory agents,
     Function<CallInfo, Agent> models,
     TurnManagerProvider turns,
-    Duration stallTimeout) {}
+    Duration stallTimeout,
+    SlowToolAck slowToolAck) {}

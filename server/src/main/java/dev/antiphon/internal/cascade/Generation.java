@@ -16,6 +16,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +41,7 @@ final class Generation implements Reply {
   private final CallContext call;
   private final Agent agent;
   private final ServerTools serverTools;
+  private final SlowToolAck ack;
   private final Scope scope;
 
   // Under this object's lock.
@@ -51,7 +55,8 @@ final class Generation implements Reply {
   private int outputTokens;
   private @Nullable Result result;
 
-  Generation(CallContext call, Agent agent, ServerTools serverTools) {
+  Generation(CallContext call, Agent agent, ServerTools serverTools, SlowToolAck ack) {
+    this.ack = ack;
     this.call = call;
     this.agent = agent;
     this.serverTools = serverTools;
@@ -94,8 +99,7 @@ final class Generation implements Reply {
         if (clientTools.stream().anyMatch(spec -> spec.name().equals(toolCall.name()))) {
           clientCalls.add(toolCall);
         } else {
-          pause();
-          String output = serverTools.run(own.get(toolCall.name()), toolCall, scope);
+          String output = runTool(own.get(toolCall.name()), toolCall, first.userText());
           history.add(toolCall);
           history.add(new Message.ToolResult(toolCall.id(), output));
         }
@@ -107,6 +111,25 @@ final class Generation implements Reply {
       // A choice that forces a call has been met; keeping it would call for ever.
       prompt = prompt.withMessages(history).withTools(offered, Prompt.ToolChoice.Mode.AUTO);
     }
+  }
+
+  private String runTool(@Nullable Tool tool, Message.ToolCall toolCall, String userText)
+      throws Exception {
+    pause();
+    Future<String> output = serverTools.run(tool, toolCall, scope);
+    if (ack.delay().isPositive() && hasSaidNothing()) {
+      try {
+        return output.get(ack.delay().toMillis(), TimeUnit.MILLISECONDS);
+      } catch (TimeoutException _) {
+        say(ack.phraseFor(userText));
+        pause();
+      }
+    }
+    return output.get(2 * ServerTools.TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  private synchronized boolean hasSaidNothing() {
+    return text.codePoints().noneMatch(Character::isLetterOrDigit);
   }
 
   private record Round(String text, List<Message.ToolCall> calls, boolean incomplete) {}

@@ -93,7 +93,8 @@ final class Response {
       List<Item> context = Prompts.context(request, conversation);
       Consumer<Item> record =
           request.outOfBand() ? _ -> {} : item -> conversation.addHidden(item, messageId);
-      generation = new Generation(call, agent, new ServerTools(call, record));
+      SlowToolAck ack = request.options().spoken() ? stages.slowToolAck() : SlowToolAck.OFF;
+      generation = new Generation(call, agent, new ServerTools(call, record), ack);
       if (Prompts.endsUntranscribed(context)) {
         String reason = "The caller's last turn could not be transcribed, so it was not answered.";
         generation.fail(new Problem(Problem.Kind.RECOGNITION_FAILED, reason));

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /// interrupt it.
 final class ServerTools {
   private static final System.Logger LOG = System.getLogger(ServerTools.class.getName());
-  private static final Duration TIMEOUT = Duration.ofSeconds(30);
+  static final Duration TIMEOUT = Duration.ofSeconds(30);
   private static final int MAX_RESULT_CHARS = 200_000;
 
   private final CallContext call;
@@ -38,9 +39,8 @@ final class ServerTools {
     this.record = record;
   }
 
-  /// For the agent's thread: waits for the result. `tool` is null if there is none of that name.
-  String run(@Nullable Tool tool, Message.ToolCall request, Scope reply)
-      throws InterruptedException, ExecutionException, TimeoutException {
+  /// For the agent's thread: starts the tool, which is null if there is none of that name.
+  Future<String> run(@Nullable Tool tool, Message.ToolCall request, Scope reply) {
     var result = new CompletableFuture<String>();
     // Started by the call thread, so that no later prompt can be built without knowing of it.
     call.mailbox()
@@ -50,7 +50,7 @@ final class ServerTools {
                 start(tool, request, result);
               }
             });
-    return result.get(2 * TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+    return result;
   }
 
   private void start(
