@@ -52,12 +52,8 @@ public final class Exchange implements AutoCloseable {
   public HttpResponse.ResponseInfo send(HttpRequest request, long deadline)
       throws IOException, TimeoutException, InterruptedException {
     for (int attempt = 1; ; attempt++) {
-      start(request);
       try {
-        if (next(deadline) instanceof Head(var info)) {
-          return info;
-        }
-        throw new ProtocolException("The response has no head");
+        return sendOnce(request, deadline);
       } catch (ConnectException | SSLHandshakeException | ProtocolException e) {
         throw e;
       } catch (IOException e) {
@@ -66,6 +62,16 @@ public final class Exchange implements AutoCloseable {
         }
       }
     }
+  }
+
+  /// Like [#send], for a request that is never repeated.
+  public HttpResponse.ResponseInfo sendOnce(HttpRequest request, long deadline)
+      throws IOException, TimeoutException, InterruptedException {
+    start(request);
+    if (next(deadline) instanceof Head(var info)) {
+      return info;
+    }
+    throw new ProtocolException("The response has no head");
   }
 
   /// The next bytes of the body, which the caller may keep, or null at its end.

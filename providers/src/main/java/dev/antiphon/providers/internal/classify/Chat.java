@@ -1,0 +1,108 @@
+package dev.antiphon.providers.internal.classify;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.turn.EndOfTurnClassifier;
+import dev.antiphon.turn.InterruptionClassifier;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.concurrent.TimeoutException;
+
+/// Chat Completions: the model writes its answer as a JSON object, and guesses its own confidence.
+abstract class Chat implements Protocol {
+  static final int MAX_TOKENS = 64;
+
+  private static final String END_OF_TURN_PROMPT = Rubric.END_OF_TURN.prompt("status");
+  private static final String INTERRUPTION_PROMPT =
+      Rubric.INTERRUPTION.prompt("label")
+          + " There is no acoustic evidence, so the source of the sound is unknown.";
+
+  /// Adds the service's own fields to the body, sends it, and returns what the model wrote.
+  abstract String complete(ObjectNode body, Post post)
+      throws IOException, TimeoutException, InterruptedException;
+
+  @Override
+  public String path() {
+    return "/chat/completions";
+  }
+
+  @Override
+  public EndOfTurnClassifier.Result endOfTurn(EndOfTurnClassifier.Request request, Post post)
+      throws IOException, TimeoutException, InterruptedException {
+    RemoteModel model = post.model;
+    ArrayNode history = Evidence.history(request.history(), false);
+    ObjectNode body = body(model, END_OF_TURN_PROMPT, history, Evidence.of(request));
+    JsonNode answer = parse(complete(body.put("max_tokens", MAX_TOKENS), post), model);
+    JsonNode wait = answer.path("wait_ms");
+    if (answer.hasNonNull("wait_ms") && !(wait.isNumber() && wait.doubleValue() >= 0)) {
+      throw model.unexpected("a wait that is not a number of milliseconds", answer);
+    }
+    String status = Json.text(answer.path("status")).strip().toLowerCase(Locale.ROOT);
+    return new EndOfTurnClassifier.Result(
+        Rubric.END_OF_TURN
+            .label(status)
+            .orElseThrow(() -> model.unexpected("an unknown label", answer)),
+        answer.path("confidence").doubleValue(),
+        (long) Math.ceil(wait.doubleValue()),
+        model.source(model.name));
+  }
+
+  @Override
+  public InterruptionClassifier.Verdict interruption(
+      InterruptionClassifier.Request request, Post post)
+      throws IOException, TimeoutException, InterruptedException {
+    RemoteModel model = post.model;
+    ObjectNode input = Evidence.of(request);
+    input.set("history", Evidence.history(request.history(), false));
+    ObjectNode body = body(model, INTERRUPTION_PROMPT, input.arrayNode(), input);
+    JsonNode answer = parse(complete(body, post), model);
+    if (answer.size() > 2) {
+      throw model.unexpected("more than a label and a confidence", answer);
+    }
+    return new InterruptionClassifier.Verdict(
+        Rubric.INTERRUPTION
+            .label(Json.text(answer.path("label")))
+            .orElseThrow(() -> model.unexpected("an unknown label", answer)),
+        answer.path("confidence").doubleValue(),
+        model.source(model.name));
+  }
+
+  /// The text of an answer that is not streamed.
+  static String readWhole(Post post) throws IOException, TimeoutException, InterruptedException {
+    JsonNode response = post.readJson();
+    JsonNode choice = response.path("choices").path(0);
+    JsonNode content = choice.path("message").path("content");
+    if (!content.isTextual()) {
+      throw post.model.unexpected("no completion", response);
+    }
+    return finished(content.textValue(), Json.text(choice.path("finish_reason")), post.model);
+  }
+
+  static String finished(String text, String reason, RemoteModel model) {
+    if (reason.equals("length")) {
+      throw model.unexpected("an answer cut off at the token limit (is thinking on?)", text);
+    }
+    return text;
+  }
+
+  private static ObjectNode body(
+      RemoteModel model, String prompt, ArrayNode history, JsonNode input) {
+    ObjectNode body = Json.object().put("model", model.name);
+    ArrayNode messages = body.putArray("messages");
+    messages.addObject().put("role", "system").put("content", prompt);
+    messages.addAll(history).addObject().put("role", "user").put("content", input.toString());
+    return body;
+  }
+
+  private static JsonNode parse(String written, RemoteModel model) {
+    JsonNode answer = Json.parse(written);
+    if (!answer.isObject()) {
+      throw model.unexpected("an answer that is not a JSON object", written);
+    }
+    if (!Json.isProbability(answer.path("confidence"))) {
+      throw model.unexpected("no confidence from 0 to 1", answer);
+    }
+    return answer;
+  }
+}

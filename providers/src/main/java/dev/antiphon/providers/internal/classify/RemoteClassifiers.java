@@ -1,0 +1,100 @@
+package dev.antiphon.providers.internal.classify;
+
+import dev.antiphon.turn.EndOfTurnClassifier;
+import dev.antiphon.turn.InterruptionClassifier;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+
+/// Makes the classifiers of one application, which share its limit on requests in flight.
+///
+/// A classifier throws a [StreamException] that names the cause, and never the key.
+///
+/// **Threads.** Any number may ask. Interrupting one frees its slot and drops its connection.
+///
+/// **When full.** Requests wait in order, and the wait counts against their deadline.
+public final class RemoteClassifiers implements AutoCloseable {
+  private static final System.Logger LOG = System.getLogger(RemoteClassifiers.class.getName());
+
+  @FunctionalInterface
+  private interface Question<T> {
+    T ask(Post post) throws IOException, TimeoutException, InterruptedException;
+  }
+
+  private final int size;
+  private final String sizeSetting;
+  private final Semaphore slots;
+  private final AtomicLong timesFull = new AtomicLong();
+  private final Set<Post> inFlight = ConcurrentHashMap.newKeySet();
+  private volatile boolean closed;
+
+  /// Allows `size` requests at once. The first to wait logs that `sizeSetting` should be raised.
+  public RemoteClassifiers(int size, String sizeSetting) {
+    this.size = size;
+    this.sizeSetting = sizeSetting;
+    this.slots = new Semaphore(size, true);
+  }
+
+  public EndOfTurnClassifier endOfTurn(RemoteModel model, Duration timeout) {
+    return request -> ask(model, timeout, post -> model.protocol.endOfTurn(request, post));
+  }
+
+  public InterruptionClassifier interruption(RemoteModel model, Duration timeout) {
+    return request -> ask(model, timeout, post -> model.protocol.interruption(request, post));
+  }
+
+  /// How many requests have found every slot taken.
+  public long timesFull() {
+    return timesFull.get();
+  }
+
+  /// Cancels every request, and refuses later ones.
+  @Override
+  public void close() {
+    closed = true;
+    inFlight.forEach(Post::close);
+  }
+
+  private <T> T ask(RemoteModel model, Duration timeout, Question<T> question)
+      throws InterruptedException {
+    long deadline = System.nanoTime() + timeout.toNanos();
+    if (!takeSlot(deadline)) {
+      throw model.failure(
+          "got no free slot within %d ms; raise %s".formatted(timeout.toMillis(), sizeSetting),
+          "no_slot");
+    }
+    var post = new Post(model, deadline);
+    inFlight.add(post);
+    try (post) {
+      if (closed) {
+        throw new InterruptedException("The classifiers are closed");
+      }
+      return question.ask(post);
+    } catch (TimeoutException _) {
+      throw model.failure("did not answer within " + timeout.toMillis() + " ms", "timeout");
+    } catch (IOException e) {
+      throw model.disconnected(e);
+    } finally {
+      inFlight.remove(post);
+      slots.release();
+    }
+  }
+
+  private boolean takeSlot(long deadline) throws InterruptedException {
+    if (slots.tryAcquire(0, TimeUnit.NANOSECONDS)) { // Unlike the untimed form, it keeps the order.
+      return true;
+    }
+    if (timesFull.getAndIncrement() == 0) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "All %d classifier slots are in use, so turn decisions wait. Raise %s."
+              .formatted(size, sizeSetting));
+    }
+    return slots.tryAcquire(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+  }
+}
