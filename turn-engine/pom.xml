@@ -9,4 +9,11 @@
 
   <artifactId>antiphon-turn-engine</artifactId>
   <description>Decides who holds the floor, with no thread, clock or socket in its core.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.jctools</groupId>
+      <artifactId>jctools-core</artifactId>
+    </dependency>
+  </dependencies>
 </project>

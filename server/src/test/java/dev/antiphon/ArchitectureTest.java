@@ -56,10 +56,15 @@ class ArchitectureTest {
 
   @Test
   void turnsHaveNoClockThreadOrSocket() {
-    neverUses("dev.antiphon.turn", "java.net..", "java.nio..");
+    neverUses("dev.antiphon.turn..", "java.net..");
+    neverUses(
+        "dev.antiphon.turn.internal.core",
+        "java.io..",
+        "java.nio..",
+        "java.util.concurrent.locks..");
     noClasses()
         .that()
-        .resideInAPackage("dev.antiphon.turn")
+        .resideInAnyPackage("dev.antiphon.turn", "dev.antiphon.turn.internal.core")
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(System.class, Thread.class, Clock.class, Instant.class)

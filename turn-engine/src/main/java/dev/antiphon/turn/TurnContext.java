@@ -10,6 +10,11 @@ public interface TurnContext {
   /// Something that was said. If `interrupted`, more was to come.
   record Line(TurnSnapshot.Floor speaker, String text, boolean interrupted) {}
 
+  /// Names the call in logs and recordings. It is never shown to a classifier.
+  default String callId() {
+    return "";
+  }
+
   /// Whether the client wants each turn answered. If not, decide no [TurnDecision.Respond].
   default boolean createsResponses() {
     return true;

@@ -18,6 +18,9 @@ public interface TurnDecision {
       case Yield _ -> "yield";
       case Pause _ -> "pause";
       case Resume _ -> "resume";
+      case EndOfTurnObserved _ -> "eot_model_result_observed";
+      case InterruptionObserved _ -> "interruption_model_result_observed";
+      case CapabilityFailure _ -> "capability_failure";
       default -> "note";
     };
   }
@@ -36,12 +39,13 @@ public interface TurnDecision {
   record OpenInput(long inputId, Reason reason) implements TurnDecision {}
 
   /// Ends the input's audio here and asks for its final text. Later speech is another input.
+  /// Decided on a [TurnEvent.SpeechStarted], it ends the audio before that speech.
   record RequestFinal(long inputId, Reason reason) implements TurnDecision {}
 
   /// Adds the input to the conversation.
   ///
   /// @param inputId the input
-  /// @param text its final text
+  /// @param text its final text: only the new words, even if it continues another input
   /// @param continuedInputId the committed input that this one goes on from, or 0
   /// @param reason why
   record Commit(long inputId, String text, long continuedInputId, Reason reason)
@@ -61,4 +65,13 @@ public interface TurnDecision {
 
   /// Plays on from the first sample that was held back.
   record Resume(long responseId, Reason reason) implements TurnDecision {}
+
+  /// A note that the end-of-turn classifier really answered. A fallback makes none.
+  record EndOfTurnObserved(long inputId, Reason reason) implements TurnDecision {}
+
+  /// A note that the interruption classifier really answered. A rule or a fallback makes none.
+  record InterruptionObserved(long inputId, Reason reason) implements TurnDecision {}
+
+  /// Part of the call has not done its job in time. The client is told, and the call goes on.
+  record CapabilityFailure(Reason reason) implements TurnDecision {}
 }

@@ -28,7 +28,7 @@ public record TurnSnapshot(
     if (responseId != 0 && inputId != 0) {
       return State.DUAL;
     }
-    if (responseId != 0 || awaitingFinal) {
+    if (responseId != 0 || awaitingFinal || floor == Floor.ASSISTANT) {
       return State.SPEAK;
     }
     return inputId != 0 ? State.LISTEN : State.IDLE;

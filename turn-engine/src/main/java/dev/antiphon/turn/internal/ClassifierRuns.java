@@ -1,0 +1,135 @@
+package dev.antiphon.turn.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.antiphon.turn.EndOfTurnClassifier;
+import dev.antiphon.turn.InterruptionClassifier;
+import dev.antiphon.turn.TurnContext;
+import dev.antiphon.turn.internal.core.Answer;
+import dev.antiphon.turn.internal.core.Question;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import org.jctools.queues.atomic.MpscAtomicArrayQueue;
+import org.jspecify.annotations.Nullable;
+
+/// Puts one call's questions to the classifiers, and queues their answers.
+///
+/// **Threads.** The call's thread calls every method. A classifier that is not instant runs on a
+/// virtual thread, which leaves its answer in the queue and wakes the call.
+///
+/// **When full.** A question past the limit fails at once. An answer that finds the queue full is
+/// dropped, and the core's deadline stands in for it.
+final class ClassifierRuns implements Question.Asker {
+  private static final System.Logger LOG = System.getLogger(ClassifierRuns.class.getName());
+
+  /// Reached only by a classifier that ignores cancellation, or by a file full of interruptions.
+  private static final int MAX_RUNNING = 64;
+
+  private final Blueprint blueprint;
+  private final TurnContext context;
+  private final Queue<Answer> answers = new MpscAtomicArrayQueue<>(2 * MAX_RUNNING);
+  private final Map<Long, Run> running = new HashMap<>();
+  private final AtomicBoolean failureLogged = new AtomicBoolean();
+
+  private record Run(Thread thread, AtomicBoolean wanted) {
+    void cancel() {
+      wanted.set(false);
+      thread.interrupt();
+    }
+  }
+
+  ClassifierRuns(Blueprint blueprint, TurnContext context) {
+    this.blueprint = blueprint;
+    this.context = context;
+  }
+
+  @Override
+  public void ask(Question question) {
+    long token = question.token();
+    var history = RecentHistory.of(context.history(), question.joined(), blueprint.tuning());
+    if (question.kind() == Question.Kind.END_OF_TURN) {
+      EndOfTurnClassifier classifier = blueprint.endOfTurn();
+      var request = new EndOfTurnClassifier.Request(question.text(), history, question.state());
+      start(
+          token,
+          classifier.isInstant(),
+          () -> new Answer.EndOfTurn(token, requireNonNull(classifier.classify(request))));
+    } else {
+      InterruptionClassifier classifier = blueprint.interruption();
+      var request =
+          new InterruptionClassifier.Request(
+              question.text(), question.assistantText(), history, question.state());
+      start(
+          token,
+          classifier.isInstant(),
+          () -> new Answer.Interruption(token, requireNonNull(classifier.classify(request))));
+    }
+  }
+
+  private void start(long token, boolean instant, Callable<Answer> classify) {
+    if (instant) {
+      answers.offer(answer(token, classify, () -> true));
+      return;
+    }
+    running.values().removeIf(run -> !run.thread().isAlive());
+    if (running.size() >= MAX_RUNNING) {
+      answers.offer(new Answer.Failed(token, "too many requests"));
+      return;
+    }
+    var wanted = new AtomicBoolean(true);
+    Runnable work =
+        () -> {
+          Answer answer = answer(token, classify, wanted::get);
+          if (wanted.get() && answers.offer(answer)) {
+            context.wake();
+          }
+        };
+    running.put(token, new Run(Thread.ofVirtual().name("turn-classifier").start(work), wanted));
+  }
+
+  private Answer answer(long token, Callable<Answer> classify, BooleanSupplier wanted) {
+    try {
+      return classify.call();
+    } catch (Exception e) {
+      if (wanted.getAsBoolean()) {
+        Level level = failureLogged.getAndSet(true) ? Level.DEBUG : Level.WARNING;
+        LOG.log(level, () -> context.callId() + ": a turn classifier failed: " + e);
+      }
+      // The cause reaches the client as evidence, so the message stays in the log.
+      return new Answer.Failed(token, e.getClass().getSimpleName());
+    }
+  }
+
+  @Override
+  public void withdraw(long token) {
+    Run run = running.get(token);
+    if (run != null) {
+      run.cancel();
+    }
+  }
+
+  @Nullable Answer poll() {
+    return answers.poll();
+  }
+
+  void cancelAll() {
+    running.values().forEach(Run::cancel);
+  }
+
+  void awaitEnd(long dueNanos) throws InterruptedException {
+    for (Run run : running.values()) {
+      if (!run.thread().join(Duration.ofNanos(dueNanos - System.nanoTime()))) {
+        LOG.log(
+            Level.WARNING,
+            () -> context.callId() + ": a turn classifier ignores cancellation, and still runs");
+        return;
+      }
+    }
+  }
+}

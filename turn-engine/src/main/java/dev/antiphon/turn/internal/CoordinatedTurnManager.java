@@ -1,0 +1,92 @@
+package dev.antiphon.turn.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.antiphon.turn.TurnContext;
+import dev.antiphon.turn.TurnDecision;
+import dev.antiphon.turn.TurnEvent;
+import dev.antiphon.turn.TurnManager;
+import dev.antiphon.turn.TurnPolicy;
+import dev.antiphon.turn.TurnSnapshot;
+import dev.antiphon.turn.internal.core.Answer;
+import dev.antiphon.turn.internal.core.Coordinator;
+import dev.antiphon.turn.internal.core.Tuning;
+import dev.antiphon.turn.internal.replay.Recorder;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/// Joins one call's [Coordinator] to its classifiers and its recording. Call thread only.
+public final class CoordinatedTurnManager implements TurnManager {
+  private static final Duration CLOSE_WAIT = Duration.ofMillis(100);
+
+  private final Coordinator core;
+  private final ClassifierRuns runs;
+  private final @Nullable Recorder recorder;
+  private final List<TurnDecision> decided = new ArrayList<>();
+  private boolean closed;
+
+  public CoordinatedTurnManager(Blueprint blueprint, TurnContext context) {
+    Tuning tuning = blueprint.tuning().forCall(context);
+    TurnPolicy policy = requireNonNull(blueprint.policy().get(), "The policy factory gave null");
+    runs = new ClassifierRuns(blueprint, context);
+    core = new Coordinator(tuning, new GuardedPolicy(policy), decided::add, runs);
+    Path folder = blueprint.recordings();
+    recorder = folder == null ? null : Recorder.start(folder, context.callId(), tuning, policy);
+  }
+
+  @Override
+  public void send(TurnEvent event, long nowMillis, Consumer<TurnDecision> decisions) {
+    if (closed) {
+      return;
+    }
+    // The call's news goes first: an answer may close the input that the news is about.
+    step(event, nowMillis, decisions);
+    for (Answer answer = runs.poll(); answer != null; answer = runs.poll()) {
+      step(answer, nowMillis, decisions);
+    }
+  }
+
+  private void step(TurnEvent event, long nowMillis, Consumer<TurnDecision> decisions) {
+    decided.clear();
+    core.step(event, nowMillis);
+    if (recorder != null) {
+      recorder.record(nowMillis, event, decided);
+    }
+    decided.forEach(decisions);
+  }
+
+  @Override
+  public long deadlineMillis() {
+    return closed ? NO_DEADLINE : core.deadlineMillis();
+  }
+
+  @Override
+  public TurnSnapshot snapshot() {
+    return core.snapshot();
+  }
+
+  @Override
+  public void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    long dueNanos = System.nanoTime() + CLOSE_WAIT.toNanos();
+    runs.cancelAll();
+    if (recorder != null) {
+      recorder.finish();
+    }
+    try {
+      runs.awaitEnd(dueNanos);
+      if (recorder != null) {
+        recorder.awaitWritten(Duration.ofNanos(dueNanos - System.nanoTime()));
+      }
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

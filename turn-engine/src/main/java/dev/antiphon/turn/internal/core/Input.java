@@ -1,0 +1,67 @@
+package dev.antiphon.turn.internal.core;
+
+import static dev.antiphon.turn.internal.core.Timers.NEVER;
+
+import dev.antiphon.turn.TurnDecision.Reason;
+import org.jspecify.annotations.Nullable;
+
+/// One input, from its first sound until it is committed or discarded.
+final class Input {
+  final long id;
+  final Voice voice;
+  final Wording wording;
+  final Evidence evidence;
+
+  /// It may be an echo of any reply that was still playing at this time.
+  final long echoFromMillis;
+
+  /// Set if it began over the assistant's voice, and then never cleared.
+  @Nullable Overlap overlap;
+
+  /// Whether it began with an answer on its way or just stopped, so that "stop" has a meaning.
+  boolean hasSomethingToStop;
+
+  /// Whether playback is held back for it.
+  boolean holdsPlayback;
+
+  /// Whether a response was stopped for it.
+  boolean tookFloor;
+
+  /// Whether the user has at some point asked only for silence.
+  boolean askedForSilence;
+
+  int stallReportedAtRevision = -1;
+
+  /// Why its final was requested; null while it is open.
+  @Nullable Reason closedFor;
+
+  /// When the recogniser's time for the final began, and when the final came.
+  long finalOwedMillis = NEVER;
+
+  long finalMillis = NEVER;
+
+  /// Why it has no final.
+  @Nullable Reason lostFor;
+
+  Input(long id, long now, long echoFromMillis, Question.Asker asker) {
+    this.id = id;
+    this.echoFromMillis = echoFromMillis;
+    voice = new Voice(now);
+    wording = new Wording(now);
+    evidence = new Evidence(asker);
+  }
+
+  boolean awaitsFinal() {
+    return closedFor != null && !wording.isFinal() && lostFor == null;
+  }
+
+  /// Whether it asks a response that has not been heard yet to stop, and nothing more.
+  boolean isEarlyStop() {
+    return overlap == null && (hasSomethingToStop || tookFloor) && wording.isStopPhrase();
+  }
+
+  /// When the waits for more speech begin.
+  long quietSinceMillis() {
+    return voice.hasStopped() ? voice.stoppedMillis() : wording.revisedMillis();
+  }
+}

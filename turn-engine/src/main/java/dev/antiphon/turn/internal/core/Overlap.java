@@ -1,0 +1,30 @@
+package dev.antiphon.turn.internal.core;
+
+import static dev.antiphon.turn.internal.core.Timers.NEVER;
+
+/// What the assistant was saying when an input began over it.
+final class Overlap {
+  final Reply reply;
+
+  /// Frozen: the whole sentences that had been played.
+  final String heard;
+
+  /// Whether a question had begun and was not yet over. No classifier is shown it.
+  final boolean duringQuestion;
+
+  /// When the reply was first seen to have gone on from that question.
+  long questionPassedMillis = NEVER;
+
+  /// How much text the last interruption request held.
+  int judgedLength;
+
+  /// Whether the latest ruling let the assistant talk on, though this was no backchannel. More
+  /// words of the same kind then pause nothing.
+  boolean talkedOver;
+
+  Overlap(Reply reply, String heard) {
+    this.reply = reply;
+    this.heard = heard;
+    duringQuestion = Texts.holdsQuestion(reply.playing);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.antiphon.turn.internal.replay;
+
+import dev.antiphon.turn.TurnEvent;
+import dev.antiphon.turn.TurnPolicy;
+import dev.antiphon.turn.internal.replay.Recording.Step;
+import dev.antiphon.turn.internal.replay.Replay.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/// Makes a [Replay]: runs a policy on trial beside the recorded one, and notes where they part.
+final class Comparison {
+  /// Rejoining costs a run from the start. Past this many, the rest is shown as recorded.
+  private static final int MAX_DIVERGENCES = 200;
+
+  private final Recording recording;
+  private final TurnPolicy recorded;
+  private final TurnPolicy tried;
+  private final Rerun original;
+  private final List<Replay.Entry> entries = new ArrayList<>();
+  private final List<Long> divergences = new ArrayList<>();
+
+  /// Null from a divergence until the recorded call has settled its inputs.
+  private @Nullable Rerun trial;
+
+  Comparison(Recording recording, TurnPolicy recorded, TurnPolicy tried) {
+    this.recording = recording;
+    this.recorded = recorded;
+    this.tried = tried;
+    original = new Rerun(recording, recorded);
+    trial = new Rerun(recording, tried);
+  }
+
+  Replay run() {
+    List<Step> steps = recording.steps();
+    for (int i = 0; i < steps.size(); i++) {
+      Step step = steps.get(i);
+      runEarlierTimers(step.millis());
+      compare(step);
+      original.step(step.event(), step.millis());
+      if (trial == null && !original.hasInputs() && divergences.size() < MAX_DIVERGENCES) {
+        trial = rejoin(steps.subList(0, i + 1));
+      }
+    }
+    return new Replay(List.copyOf(entries), List.copyOf(divergences));
+  }
+
+  /// The recording has ticks only for the recorded policy's waits, and they came a little late.
+  private void runEarlierTimers(long untilMillis) {
+    long until = Math.min(untilMillis, original.deadlineMillis());
+    while (trial != null && trial.deadlineMillis() < until) {
+      long millis = trial.deadlineMillis();
+      List<Decided> decided = trial.step(TurnEvent.TICK, millis);
+      if (!decided.isEmpty()) {
+        show(millis, Kind.REPLAYED, decided);
+        diverge(millis);
+      }
+    }
+  }
+
+  private void compare(Step step) {
+    long millis = step.millis();
+    if (!(step.event() instanceof TurnEvent.Tick)) {
+      entries.add(new Replay.Entry(millis, Kind.EVENT, EventLines.write(step.event())));
+    }
+    List<Decided> then = step.decisions();
+    if (trial == null) {
+      show(millis, Kind.RECORDED, then);
+      return;
+    }
+    List<Decided> now = trial.step(step.event(), millis);
+    int same = 0;
+    while (same < Math.min(then.size(), now.size()) && then.get(same).isSameAs(now.get(same))) {
+      same++;
+    }
+    show(millis, Kind.DECISION, now.subList(0, same));
+    if (same < Math.max(then.size(), now.size())) {
+      show(millis, Kind.REPLAYED, now.subList(same, now.size()));
+      show(millis, Kind.RECORDED, then.subList(same, then.size()));
+      diverge(millis);
+    }
+  }
+
+  private void diverge(long millis) {
+    divergences.add(millis);
+    trial = null;
+  }
+
+  private Rerun rejoin(List<Step> past) {
+    var rerun = new Rerun(recording, recorded);
+    past.forEach(step -> rerun.step(step.event(), step.millis()));
+    rerun.use(tried);
+    return rerun;
+  }
+
+  private void show(long millis, Kind kind, List<Decided> decisions) {
+    decisions.forEach(it -> entries.add(new Replay.Entry(millis, kind, it.describe())));
+  }
+}

@@ -1,0 +1,48 @@
+package dev.antiphon.turn.internal.replay;
+
+import dev.antiphon.turn.TurnPolicy;
+import dev.antiphon.turn.internal.core.BuiltInPolicy;
+import java.util.List;
+
+/// A recording's events run through the coordinator again, as a timeline. No classifier is asked.
+///
+/// Under another policy nothing is made up. Once that policy decides differently, the finals,
+/// acknowledgements and verdicts that it would need next are not in the recording, and nor is what
+/// the caller would have done. So the timeline shows both decisions at that point, follows the
+/// recorded call until its inputs are settled, and tries the other policy again from there.
+///
+/// @param entries in order
+/// @param divergences the times at which the decisions part from the recorded ones
+public record Replay(List<Entry> entries, List<Long> divergences) {
+
+  /// One line of the timeline. Its text is safe to print.
+  public record Entry(long millis, Kind kind, String text) {}
+
+  /// What an entry shows.
+  public enum Kind {
+    EVENT,
+    /// Decided in the call and in the replay alike.
+    DECISION,
+    /// Decided in the call, where the replay differs or cannot follow.
+    RECORDED,
+    /// Decided by the replay instead.
+    REPLAYED
+  }
+
+  public boolean isIdentical() {
+    return divergences.isEmpty();
+  }
+
+  /// Replays under the recorded policy. The standard one stands in for a `custom` one.
+  public static Replay of(Recording recording) {
+    return under(recording, recordedPolicy(recording));
+  }
+
+  public static Replay under(Recording recording, TurnPolicy policy) {
+    return new Comparison(recording, recordedPolicy(recording), policy).run();
+  }
+
+  private static TurnPolicy recordedPolicy(Recording recording) {
+    return BuiltInPolicy.named(recording.policy()).orElse(TurnPolicy.standard());
+  }
+}
