@@ -24,6 +24,7 @@ final class Endings {
 
   /// The user had the floor first, so their words cancel a response that has not been heard.
   void claimFloor(Input input) {
+    input.hasSomethingToStop |= floor.replies.running() != null;
     if (input.isEarlyStop()) {
       input.askedForSilence |= floor.isStable(input);
       floor.yieldTo(input, Why.STOP.because("exact phrase"));
@@ -52,15 +53,15 @@ final class Endings {
     return ending != null && over ? ending.reason() : null;
   }
 
-  /// "For six" is finished after "book a table", and "the" is not, whatever came before it.
+  /// A continuation is judged with what it continues: "Paris" finishes "I want to fly to".
   private String wholeTurn() {
     String text = floor.turn.text;
     for (Input input : floor.inputs) {
-      if (input.wording.hasWords() && !input.askedForSilence) {
+      if (input.wording.hasWords() && (input.closedFor == null || !input.askedForSilence)) {
         text = Texts.join(text, input.wording.text().strip());
       }
     }
-    return text.isEmpty() ? floor.inputs.getLast().wording.own() : text;
+    return text;
   }
 
   void accept(Input input, Result result) {

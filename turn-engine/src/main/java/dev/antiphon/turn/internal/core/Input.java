@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /// One input, from its first sound until it is committed or discarded.
 final class Input {
   final long id;
+  final long openedMillis;
   final Voice voice;
   final Wording wording;
   final Evidence evidence;
@@ -18,13 +19,13 @@ final class Input {
   /// Set if it began over the assistant's voice, and then never cleared.
   @Nullable Overlap overlap;
 
-  /// Whether it began with an answer on its way or just stopped, so that "stop" has a meaning.
+  /// Whether an answer was on its way during it, or just stopped, so that "stop" has a meaning.
   boolean hasSomethingToStop;
 
   /// Whether playback is held back for it.
   boolean holdsPlayback;
 
-  /// Whether a response was stopped for it.
+  /// Whether a response was stopped for it, and none has started since.
   boolean tookFloor;
 
   /// Whether the user has at some point asked only for silence.
@@ -45,6 +46,7 @@ final class Input {
 
   Input(long id, long now, long echoFromMillis, Question.Asker asker) {
     this.id = id;
+    openedMillis = now;
     this.echoFromMillis = echoFromMillis;
     voice = new Voice(now);
     wording = new Wording(now);
@@ -57,7 +59,7 @@ final class Input {
 
   /// Whether it asks a response that has not been heard yet to stop, and nothing more.
   boolean isEarlyStop() {
-    return overlap == null && (hasSomethingToStop || tookFloor) && wording.isStopPhrase();
+    return overlap == null && hasSomethingToStop && wording.isStopPhrase();
   }
 
   /// When the waits for more speech begin.

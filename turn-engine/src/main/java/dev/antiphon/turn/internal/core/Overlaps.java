@@ -10,7 +10,6 @@ import dev.antiphon.turn.TurnPolicy;
 import dev.antiphon.turn.TurnPolicy.Admission;
 import dev.antiphon.turn.TurnPolicy.Disposition;
 import dev.antiphon.turn.internal.core.Evidence.Ruling;
-import dev.antiphon.turn.internal.language.PhraseRules;
 import dev.antiphon.turn.internal.language.PhraseRules.Match;
 import org.jspecify.annotations.Nullable;
 
@@ -83,11 +82,12 @@ final class Overlaps {
   }
 
   private boolean isWorthAskingEarly(Wording wording, Overlap overlap) {
-    return wording.match() == Match.NONE
-        && !(wording.isBehind() && wording.own().length() < GROWTH)
-        && !PhraseRules.couldBeBackchannel(wording.own())
-        && (Texts.length(wording.own()) - overlap.judgedLength >= GROWTH
-            || floor.timers.elapsed(wording.revisedMillis(), SETTLE_MILLIS));
+    if (wording.match() != Match.NONE || wording.couldBeBackchannel()) {
+      return false;
+    }
+    // A batch recogniser's text rests because it is out of date, not because the user has paused.
+    return Texts.length(wording.own()) - overlap.judgedLength >= GROWTH
+        || (!wording.isBehind() && floor.timers.elapsed(wording.revisedMillis(), SETTLE_MILLIS));
   }
 
   void accept(Input input, Overlap overlap, Verdict verdict, boolean stable) {

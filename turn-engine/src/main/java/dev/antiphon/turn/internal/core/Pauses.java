@@ -15,6 +15,9 @@ final class Pauses {
   private static final long AFTER_STOP_MILLIS = 100;
   private static final long WORDLESS_SOUND_MILLIS = 2_000;
 
+  /// A reply that has been held back this long for nothing is not held for mere sound again.
+  private static final long NOISY_MILLIS = 5_000;
+
   private final Floor floor;
   private Reason release = Why.WITHDRAWN.because("");
 
@@ -30,6 +33,9 @@ final class Pauses {
       input.holdsPlayback = input.lostFor == null && isInDoubt(input, running);
       if (held && !input.holdsPlayback) {
         release = whyReleased(input);
+        if (running != null && !input.wording.hasWords()) {
+          running.noisy |= floor.now() - input.openedMillis >= NOISY_MILLIS;
+        }
       }
     }
   }
@@ -74,9 +80,7 @@ final class Pauses {
       return false;
     }
     return input.holdsPlayback
-        || (!overlap.talkedOver
-            && !PhraseRules.couldBeBackchannel(wording.own())
-            && hasLasted(input));
+        || (!overlap.talkedOver && !wording.couldBeBackchannel() && hasLasted(input));
   }
 
   private boolean hasLasted(Input input) {
@@ -86,10 +90,6 @@ final class Pauses {
   /// Whether a sound that has no text of its own yet is worth keeping quiet for.
   private boolean maybeSpeech(Input input, @Nullable Reply running) {
     Wording wording = input.wording;
-    if (running != null && wording.isFinal() && input.holdsPlayback) {
-      long lasted = floor.now() - input.echoFromMillis;
-      running.noisy |= lasted >= floor.tuning.millis(Tunable.RECOVERY_TIMEOUT);
-    }
     // On a line that echoes, every pause would end the sound, and every resume begin it again.
     if (wording.isFinal() || (running != null && (running.echoes || running.noisy))) {
       return false;

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /// while the last one's tail plays; those that have ended are kept to recognise their echo.
 final class Replies {
   private static final int KEPT = 4;
+  private static final int MAX_LIVE = 32;
 
   /// How much further back than the length of a text its echo may have begun, in code points.
   private static final int ECHO_REACH = 80;
@@ -23,7 +24,7 @@ final class Replies {
       return false;
     }
     lastId = id;
-    if (recent.size() == KEPT) {
+    while (recent.size() >= (recent.isEmpty() || recent.getFirst().isLive() ? MAX_LIVE : KEPT)) {
       recent.removeFirst();
     }
     recent.add(new Reply(id));

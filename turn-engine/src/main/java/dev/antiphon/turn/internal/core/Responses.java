@@ -20,6 +20,7 @@ final class Responses {
       // Nothing was live at the last commit, so this response has seen it, whoever asked for it.
       turn.oweNothing();
       turn.askedMillis = NEVER;
+      floor.inputs.forEach(input -> input.tookFloor = false);
     }
   }
 

@@ -6,6 +6,7 @@ import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnDecision.Reason;
 import dev.antiphon.turn.TurnPolicy.Admission;
 import dev.antiphon.turn.internal.core.Evidence.Ruling;
+import java.util.Set;
 
 /// Commits or discards the closed inputs. Commits, and requests for silence, keep their order.
 final class Settlement {
@@ -14,6 +15,9 @@ final class Settlement {
 
   /// Audio is sent ahead of the listener, so a sentence is still playing when the next one begins.
   private static final long PLAY_OUT_MILLIS = 400;
+
+  private static final Set<String> CLOSED_AS_NO_TURN =
+      Set.of(Why.NO_TEXT.code(), Why.NOISE.code(), Why.ECHO.code(), Why.STOP.code());
 
   private final Floor floor;
 
@@ -58,7 +62,7 @@ final class Settlement {
     if (input.overlap == null) {
       return input.isEarlyStop()
           ? discard(input, Why.STOP.because("exact phrase"), first)
-          : commit(input, wording.text(), requireNonNull(input.closedFor), first);
+          : commit(input, wording.text(), whyOver(input), first);
     }
     Ruling ruling = input.evidence.ruling;
     if (ruling == null) {
@@ -76,6 +80,13 @@ final class Settlement {
     // On a line that has not echoed, the assistant's words in a request are a quotation.
     String text = input.overlap.reply.echoes ? wording.own() : wording.text();
     return commit(input, text, ruling.reason(), first);
+  }
+
+  private static Reason whyOver(Input input) {
+    Reason closedFor = requireNonNull(input.closedFor);
+    return CLOSED_AS_NO_TURN.contains(closedFor.code())
+        ? Why.LATE_TEXT.because("taken for " + closedFor.code() + " until its final")
+        : closedFor;
   }
 
   static Reason wordless(Wording wording) {
@@ -111,7 +122,8 @@ final class Settlement {
       }
       floor.turn.oweNothing();
       floor.turn.close();
-    } else if (input.tookFloor && floor.replies.running() == null) {
+      floor.inputs.forEach(other -> other.tookFloor = false); // No answer is to be restored.
+    } else if (input.tookFloor) {
       String evidence = "input " + input.id + " stopped a response and came to nothing";
       floor.turn.owe(Why.FALSE_INTERRUPTION.because(evidence), floor.now());
     }

@@ -17,6 +17,7 @@ public enum Why {
   RECOVERY,
   UNBROKEN_SOUND,
   NOISE,
+  LATE_TEXT,
   NO_TEXT,
   ECHO,
   BACKCHANNEL,

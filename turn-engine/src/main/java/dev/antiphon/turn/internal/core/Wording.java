@@ -4,6 +4,7 @@ import static dev.antiphon.turn.internal.core.Timers.NEVER;
 
 import dev.antiphon.turn.internal.language.Echo;
 import dev.antiphon.turn.internal.language.PhraseRules;
+import org.jspecify.annotations.Nullable;
 
 /// What the recogniser has said about one input.
 final class Wording {
@@ -11,6 +12,7 @@ final class Wording {
   private String own = "";
   private boolean hasWords;
   private PhraseRules.Match match = PhraseRules.Match.NONE;
+  private @Nullable Boolean couldBeBackchannel;
   private int revision;
   private long revisedMillis;
   private long reportedMillis;
@@ -39,6 +41,7 @@ final class Wording {
     own = (played.isEmpty() ? revised : Echo.remove(revised, played)).strip();
     hasWords = Texts.hasWords(own);
     match = hasWords ? PhraseRules.match(own) : PhraseRules.Match.NONE;
+    couldBeBackchannel = null;
     revision++;
     revisedMillis = now;
     return true;
@@ -83,6 +86,13 @@ final class Wording {
 
   PhraseRules.Match match() {
     return match;
+  }
+
+  boolean couldBeBackchannel() {
+    if (couldBeBackchannel == null) {
+      couldBeBackchannel = PhraseRules.couldBeBackchannel(own);
+    }
+    return couldBeBackchannel;
   }
 
   boolean isStopPhrase() {
