@@ -140,7 +140,7 @@ class TurnCoordinatorTest {
     builder.endOfTurn(
         _ -> {
           asked.incrementAndGet();
-          throw new IOException("10.0.0.7 answered 500");
+          throw new IOException("the service answered 500");
         });
     open();
     var reasons = new ArrayList<TurnDecision.Reason>();

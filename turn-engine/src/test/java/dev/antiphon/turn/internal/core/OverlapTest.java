@@ -505,17 +505,17 @@ class OverlapTest {
         """);
   }
 
-  @Test
-  void aStartAndItsTextBackToBackAreCommittedOnce() {
-    STREAMING.plays(
+  @WithEachRecogniser
+  void aStartAndItsTextBackToBackAreCommittedOnce(Recogniser recogniser) {
+    recogniser.plays(
         SPEAKING
             + """
         1000 start
+        1000 stop
         1000 hint cancel my order
-        1500 stop
         > 1000 yield 1: interrupt
-        > 1500 commit 1 'cancel my order': interrupt
-        > 1500 respond: committed
+        > 1000 commit 1 'cancel my order': interrupt
+        > 1000 respond: committed
         """);
   }
 

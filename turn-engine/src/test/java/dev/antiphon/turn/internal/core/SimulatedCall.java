@@ -4,6 +4,9 @@ import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnEvent;
 import dev.antiphon.turn.TurnEvent.FinalTranscript;
 import dev.antiphon.turn.TurnManager;
+import dev.antiphon.turn.internal.replay.Recorder;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -20,6 +23,7 @@ final class SimulatedCall {
   final SplittableRandom random;
   final Agenda agenda = new Agenda();
   final Tuning tuning;
+  final BuiltInPolicy policy;
   final SimulatedResponses responses = new SimulatedResponses(this);
 
   private final SimulatedCaller caller = new SimulatedCaller(this);
@@ -29,6 +33,7 @@ final class SimulatedCall {
   private final Invariants invariants;
   private final Consumer<TurnDecision> tally;
   private final StringBuilder log;
+  private Recorder recorder;
   private int steps;
 
   /// With a `log`, the timeline is written to it.
@@ -44,7 +49,7 @@ final class SimulatedCall {
             .with(Tunable.INTERRUPTS_RESPONSES, chance(92) ? 1 : 0)
             .with(Tunable.LONGEST_PAUSE, pick(0, 0, 0, 2_000, 8_000))
             .with(Tunable.RECOVERY_TIMEOUT, pick(10_000, 10_000, 10_000, 1_500));
-    BuiltInPolicy policy = pick(BuiltInPolicy.values());
+    policy = pick(BuiltInPolicy.values());
     invariants = new Invariants(tuning, policy);
     core =
         new Coordinator(tuning, policy, this::decided, new SimulatedClassifiers(this, invariants));
@@ -54,6 +59,13 @@ final class SimulatedCall {
           .filter(it -> tuning.get(it) != Tuning.DEFAULTS.get(it))
           .forEach(it -> log.append(", ").append(it.key()).append('=').append(tuning.get(it)));
     }
+  }
+
+  void runAndRecord(Path folder, String callId) throws InterruptedException {
+    recorder = Recorder.start(folder, callId, tuning, policy);
+    run();
+    recorder.finish();
+    recorder.awaitWritten(Duration.ofSeconds(60));
   }
 
   void run() {
@@ -109,6 +121,9 @@ final class SimulatedCall {
     decided.clear();
     core.step(event, agenda.now());
     invariants.stepIsOver(core.deadlineMillis(), core.snapshot());
+    if (recorder != null) {
+      recorder.record(agenda.now(), event, decided);
+    }
     decided.forEach(this::carryOut);
   }
 

@@ -3,6 +3,9 @@ package dev.antiphon.turn.internal.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.turn.TurnDecision;
+import dev.antiphon.turn.TurnPolicy;
+import dev.antiphon.turn.internal.replay.Recording;
+import dev.antiphon.turn.internal.replay.Replay;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +18,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /// Runs simulated conversations, one for each seed. `-Dconversations=N` says how many, and
 /// `-Dseed=N` where they begin.
@@ -57,6 +61,19 @@ class SimulationTest {
     for (long seed = 1; seed <= 100; seed++) {
       assertThat(timeline(seed)).isEqualTo(timeline(seed));
     }
+  }
+
+  @Test
+  void aRecordedConversationReplaysExactly(@TempDir Path folder) throws Exception {
+    int partedUnderHold = 0;
+    for (long seed = 1; seed <= 200; seed++) {
+      new SimulatedCall(seed, _ -> {}, null).runAndRecord(folder, "seed" + seed);
+      Recording recording = Recording.read(folder.resolve("seed" + seed + ".turns"));
+
+      assertThat(Replay.of(recording).divergences()).as("seed %d", seed).isEmpty();
+      partedUnderHold += Replay.under(recording, TurnPolicy.hold()).isIdentical() ? 0 : 1;
+    }
+    assertThat(partedUnderHold).isPositive();
   }
 
   @Test
