@@ -7,6 +7,7 @@ import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Pipeline;
+import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.internal.hearing.Ear;
 import dev.antiphon.internal.hearing.SpeechListener;
@@ -14,11 +15,13 @@ import dev.antiphon.internal.hearing.Take;
 import dev.antiphon.internal.hearing.Tape;
 import dev.antiphon.internal.hearing.Transcriber;
 import dev.antiphon.media.Recognizer;
+import dev.antiphon.media.StreamException;
 import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnEvent;
 import dev.antiphon.turn.TurnManager;
 import dev.antiphon.turn.TurnManagerProvider;
 import dev.antiphon.turn.TurnSnapshot;
+import dev.antiphon.turn.internal.core.Why;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -38,6 +41,8 @@ final class Floor implements SpeechListener, AutoCloseable {
   /// Speech for which the manager opens no input is forgotten after this long.
   private static final long UNCLAIMED_SPEECH_MILLIS = 30_000;
 
+  private static final long NO_ONSET = -1;
+
   private final CallContext call;
   private final CascadeStages stages;
   private final Responder responder;
@@ -55,6 +60,7 @@ final class Floor implements SpeechListener, AutoCloseable {
   private long unclaimedDueMillis = Pipeline.NO_DEADLINE;
   private long lastTickMillis = -1;
   private boolean answerWanted;
+  private long onsetFrom = NO_ONSET;
   private int changes;
 
   Floor(CallContext call, CascadeStages stages, Tape tape, Responder responder) {
@@ -133,12 +139,21 @@ final class Floor implements SpeechListener, AutoCloseable {
 
   @Override
   public void speechStarted(long from, long sample, long knownAt) {
-    transcriber.audioStarted(from);
+    onsetFrom = from;
     unclaimedDueMillis = Pipeline.NO_DEADLINE;
     speech = new TurnEvent.SpeechStarted(sample, millisBetween(sample, knownAt));
     responder.tellProgress();
     tell(speech);
     drain();
+    takeOnset();
+  }
+
+  /// New speech joins the open take only once the manager has had its chance to end that take.
+  private void takeOnset() {
+    if (onsetFrom != NO_ONSET) {
+      transcriber.audioStarted(onsetFrom);
+      onsetFrom = NO_ONSET;
+    }
   }
 
   @Override
@@ -243,11 +258,17 @@ final class Floor implements SpeechListener, AutoCloseable {
   private void carryOut(TurnDecision decision, long nowMillis) {
     call.emit(new CallEvent.Decided(decision.action(), decision.reason(), nowMillis));
     switch (decision) {
-      case TurnDecision.OpenInput open -> inputs.open(open.inputId());
+      case TurnDecision.OpenInput open -> {
+        takeOnset();
+        inputs.open(open.inputId());
+      }
       case TurnDecision.RequestFinal request -> inputs.requestFinal(request.inputId());
       case TurnDecision.Commit commit ->
           inputs.commit(commit.inputId(), commit.text(), responder.isUnderWay());
+      case TurnDecision.Discard late when late.reason().code().equals(Why.FINAL_TIMEOUT.code()) ->
+          inputs.replay(late.inputId(), this::answerReplayed);
       case TurnDecision.Discard discard -> inputs.discard(discard.inputId());
+      case TurnDecision.CapabilityFailure failure -> recover(failure.reason());
       case TurnDecision.Respond _ -> {
         answerWanted = true;
         answerIfFree();
@@ -260,6 +281,29 @@ final class Floor implements SpeechListener, AutoCloseable {
       case TurnDecision.Resume resume -> responder.pause(resume.responseId(), false);
       default -> {} // Only shown to the client.
     }
+  }
+
+  /// The client is told of a failure only if it cannot be made good.
+  private void recover(TurnDecision.Reason failure) {
+    String code = failure.code();
+    boolean recovering =
+        code.equals(Why.FINAL_TIMEOUT.code()) // Its discard follows, and becomes a replay.
+            || (code.equals(Why.RECOGNITION_STALLED.code())
+                && transcriber.startOver(transcriber.openTake()))
+            || (code.equals(Why.RESPONSE_TIMEOUT.code()) && responder.isBusy());
+    if (!recovering) {
+      var cause = new StreamException(failure.evidence(), code, true, null);
+      boolean hearing = code.equals(Why.RECOGNITION_STALLED.code());
+      Problem.Kind kind = hearing ? Problem.Kind.RECOGNITION_FAILED : Problem.Kind.INTERNAL;
+      call.emit(
+          new CallEvent.Failed(
+              call.report(kind, hearing ? "Speech recognition" : "Turn-taking", cause)));
+    }
+  }
+
+  private void answerReplayed() {
+    changes++;
+    answerWanted |= detection != null && detection.createResponse();
   }
 
   private void show(TurnSnapshot snapshot) {

@@ -18,6 +18,11 @@ record FloorContext(
   private static final int HISTORY_ITEMS = 24;
 
   @Override
+  public String callId() {
+    return call.id();
+  }
+
+  @Override
   public boolean createsResponses() {
     return detection.createResponse();
   }

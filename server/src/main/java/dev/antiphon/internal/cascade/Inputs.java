@@ -116,6 +116,29 @@ final class Inputs {
     }
   }
 
+  /// The turn manager has given up waiting for this input's text. Its audio is recognised once more
+  /// and, if it holds words, becomes a turn without the manager; `committed` is then run.
+  void replay(long inputId, Runnable committed) {
+    Take take = takes.remove(inputId);
+    if (take == null) {
+      return;
+    }
+    transcriber.finishAgain(
+        take,
+        text -> {
+          if (text.isBlank()) {
+            drop(take);
+          } else {
+            held.add(new HeldTurn(take, text));
+            committed.run();
+          }
+        },
+        cause -> {
+          drop(take);
+          call.emit(new CallEvent.Failed(report(cause)));
+        });
+  }
+
   void discard(long inputId) {
     Take take = takes.remove(inputId);
     if (take != null) {

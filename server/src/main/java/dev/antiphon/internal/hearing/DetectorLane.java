@@ -135,17 +135,22 @@ final class DetectorLane implements SpeechGate.Listener {
   public void speechStarted(long sample, long knownAt) {
     long from = Math.max(0, sample - settings.prefixSamples());
     tape.hold(from);
-    call.mailbox().post(() -> listener.speechStarted(from, sample, knownAt));
+    tellBehindFence(() -> listener.speechStarted(from, sample, knownAt));
   }
 
   @Override
   public void speechStopped(long sample, long knownAt) {
     tape.limitHold(sample);
+    tellBehindFence(() -> listener.speechStopped(sample, knownAt));
+  }
+
+  /// A turn can end at a stop or, after a long gap in audio that came at once, at the next start.
+  private void tellBehindFence(Runnable news) {
     tape.fence();
     call.mailbox()
         .post(
             () -> {
-              listener.speechStopped(sample, knownAt);
+              news.run();
               tape.liftFence();
             });
   }

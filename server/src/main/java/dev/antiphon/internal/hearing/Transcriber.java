@@ -30,6 +30,8 @@ public final class Transcriber {
   /// What the shortest take counts as while it waits, so that their number is bounded too.
   private static final long MIN_WEIGHT_MILLIS = 1_000;
 
+  private static final long MIN_SECOND_WAIT_MILLIS = 5_000;
+
   /// Told the open take's text whenever it changes.
   @FunctionalInterface
   public interface Revisions {
@@ -117,6 +119,7 @@ public final class Transcriber {
   public void finish(Take take, Consumer<String> transcribed, Consumer<RuntimeException> failed) {
     take.outcome = new Take.Outcome(transcribed, failed);
     if (isOpen(take)) {
+      take.closedMillis = call.millis().getAsLong();
       cutOpenTake(take);
       if (take.feed != null && take.recognisedTo == TapeFeed.OPEN) {
         take.feed.endAt(take.to);
@@ -126,6 +129,25 @@ public final class Transcriber {
     if (!closed.contains(take)) {
       closed.add(take);
     }
+  }
+
+  /// For a take whose text is overdue: starts over, and waits as long again.
+  public void finishAgain(
+      Take take, Consumer<String> transcribed, Consumer<RuntimeException> failed) {
+    finish(take, transcribed, failed);
+    startOver(take);
+    long now = call.millis().getAsLong();
+    take.dueMillis = now + Math.max(MIN_SECOND_WAIT_MILLIS, now - take.closedMillis);
+  }
+
+  /// Gives the take's audio to a new run of the recogniser, unless it has had its second already.
+  public boolean startOver(Take take) {
+    if (take.retried) {
+      return false;
+    }
+    take.retried = true;
+    take.cancelRecognition();
+    return true;
   }
 
   /// A take of a recording that is no part of the live input, or null if too much is waiting.
@@ -220,16 +242,11 @@ public final class Transcriber {
   }
 
   /// A time-out is not tried again: the caller has waited long enough.
-  private static boolean retry(Take take, Recognition.State state) {
-    if (take.retried
-        || !(state.failure() instanceof StreamException cause)
-        || !cause.failure().retryable()
-        || cause.failure().code().contains("timeout")) {
-      return false;
-    }
-    take.retried = true;
-    take.cancelRecognition();
-    return true;
+  private boolean retry(Take take, Recognition.State state) {
+    return state.failure() instanceof StreamException cause
+        && cause.failure().retryable()
+        && !cause.failure().code().contains("timeout")
+        && startOver(take);
   }
 
   private void revise(Take take, long nowMillis) {
@@ -241,11 +258,8 @@ public final class Transcriber {
     Recognition.State state = recognise(take, to, nowMillis).state();
     if (live && state.done()) {
       // It stopped before the audio did. Once, it starts over now; after that, at the cut.
-      boolean startOver = !take.retried;
-      take.retried = true;
       take.feed = null;
-      if (startOver) {
-        take.cancelRecognition();
+      if (startOver(take)) {
         recognise(take, to, nowMillis);
       }
       return;
@@ -265,7 +279,9 @@ public final class Transcriber {
   /// The run that covers the take up to `to`, which replaces one that covers anything else.
   private Recognition recognise(Take take, long to, long nowMillis) {
     if (take.recognition == null || take.recognisedTo != to) {
+      long due = take.recognition == null ? take.dueMillis : Pipeline.NO_DEADLINE;
       take.cancelRecognition();
+      take.dueMillis = due;
       take.recognition = new Recognition(recognizer, audioOf(take, to), call);
       take.recognisedTo = to;
       take.reportedEndpoint = false;
