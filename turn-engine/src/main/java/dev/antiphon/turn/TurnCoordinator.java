@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.turn.internal.Blueprint;
 import dev.antiphon.turn.internal.CoordinatedTurnManager;
+import dev.antiphon.turn.internal.WarmUp;
 import dev.antiphon.turn.internal.core.Tunable;
 import dev.antiphon.turn.internal.core.Tuning;
 import dev.antiphon.turn.internal.language.LocalClassifiers;
@@ -19,6 +20,10 @@ import org.jspecify.annotations.Nullable;
 /// Classifiers supply evidence, a [TurnPolicy] weighs it, and only the coordinator acts. It never
 /// closes its classifiers: they belong to whoever made them.
 public final class TurnCoordinator implements TurnManagerProvider {
+  static {
+    WarmUp.run();
+  }
+
   private final Blueprint blueprint;
 
   private TurnCoordinator(Blueprint blueprint) {
