@@ -64,7 +64,7 @@ final class Lexicon {
   }
 
   /// The lengths of all entries that begin at `start`.
-  int[] lengthsAt(List<String> words, int start) {
+  private int[] lengthsAt(List<String> words, int start) {
     return byFirstWord.getOrDefault(words.get(start), List.of()).stream()
         .filter(phrase -> isAt(phrase, words, start))
         .mapToInt(List::size)
@@ -147,6 +147,22 @@ final class Lexicon {
       end -= length;
     }
     return words.subList(0, end);
+  }
+
+  /// For each count of leading words, whether they are a run of entries from the lists.
+  static boolean[] covered(List<String> words, List<Lexicon> lists) {
+    var covered = new boolean[words.size() + 1];
+    covered[0] = true;
+    for (int start = 0; start < words.size(); start++) {
+      if (covered[start]) {
+        for (Lexicon list : lists) {
+          for (int length : list.lengthsAt(words, start)) {
+            covered[start + length] = true;
+          }
+        }
+      }
+    }
+    return covered;
   }
 
   private static boolean isAt(List<String> phrase, List<String> words, int start) {

@@ -2,11 +2,20 @@ package dev.antiphon.turn.internal.language;
 
 import dev.antiphon.turn.EndOfTurnClassifier;
 import java.util.List;
-import java.util.Set;
+import java.util.regex.Pattern;
 
+/// Takes a text for finished unless a rule finds what it lacks. Full stops and question marks are
+/// no evidence, since recognisers guess them.
 final class LocalEndOfTurn implements EndOfTurnClassifier {
-  private static final Set<String> DANGLING =
-      Set.of("to", "and", "or", "but", "the", "a", "of", "um", "uh", "和", "把", "去");
+  private static final Result COMPLETE = result(Status.COMPLETE, 0.9);
+  private static final Result INCOMPLETE = result(Status.INCOMPLETE, 0.9);
+  private static final Result UNCERTAIN = result(Status.UNCERTAIN, 0.5);
+
+  /// How much of the end of a text is read.
+  private static final int LONGEST_TEXT = 300;
+
+  private static final int LONGEST_CHOICE = 4;
+  private static final Pattern TRAILS_OFF = Pattern.compile("(\\.\\.\\.|…|[-–—、])\\s*$");
 
   @Override
   public boolean isInstant() {
@@ -15,9 +24,31 @@ final class LocalEndOfTurn implements EndOfTurnClassifier {
 
   @Override
   public Result classify(Request request) {
-    List<String> words = Words.of(request.transcript());
-    boolean dangles = !words.isEmpty() && DANGLING.contains(words.getLast());
-    return new Result(
-        dangles ? Status.INCOMPLETE : Status.COMPLETE, 0.9, 0, LocalClassifiers.SOURCE);
+    String text = Words.tail(request.transcript(), LONGEST_TEXT);
+    List<String> words = Words.of(text);
+    if (words.isEmpty()) {
+      return UNCERTAIN;
+    }
+    Prompt prompt = Prompt.of(request.history());
+    boolean whole =
+        Dictation.isWhole(text, words, prompt)
+            .orElseGet(() -> !TRAILS_OFF.matcher(text).find() && isFinished(words, prompt));
+    return whole ? COMPLETE : INCOMPLETE;
+  }
+
+  private static boolean isFinished(List<String> words, Prompt prompt) {
+    if (Words.weight(words) <= LONGEST_CHOICE && prompt.offers(words.getLast())) {
+      return true;
+    }
+    if (Words.anyChinese(words)) {
+      return !new ChineseEnding(words, prompt).dangles()
+          && !ChineseClauses.lacksAPart(words, prompt);
+    }
+    var clause = new Clause(words);
+    return !EnglishEnding.dangles(clause, prompt) && !EnglishClauses.lacksAPart(clause, prompt);
+  }
+
+  private static Result result(Status status, double confidence) {
+    return new Result(status, confidence, 0, LocalClassifiers.SOURCE);
   }
 }

@@ -1,8 +1,20 @@
 package dev.antiphon.turn.internal.language;
 
 import dev.antiphon.turn.InterruptionClassifier;
+import java.util.List;
 
+/// Takes speech over the assistant for a new request unless a rule finds it to be less than that.
+/// It never says `IGNORE`, since words do not show who spoke them.
 final class LocalInterruption implements InterruptionClassifier {
+  private static final Verdict BACKCHANNEL = verdict(Label.BACKCHANNEL, 0.97);
+  private static final Verdict STOP = verdict(Label.STOP, 0.9);
+  private static final Verdict CORRECTION = verdict(Label.CORRECTION, 0.9);
+  private static final Verdict INTERRUPT = verdict(Label.INTERRUPT, 0.9);
+  private static final Verdict UNCERTAIN = verdict(Label.UNCERTAIN, 0.5);
+
+  /// A longer text wants the floor, whatever it says.
+  private static final int LONGEST_TEXT = 300;
+
   @Override
   public boolean isInstant() {
     return true;
@@ -10,16 +22,49 @@ final class LocalInterruption implements InterruptionClassifier {
 
   @Override
   public Verdict classify(Request request) {
-    if (!request.state().isStable() && PhraseRules.couldBePhrase(request.transcript())) {
-      return new Verdict(Label.UNCERTAIN, 0.5, LocalClassifiers.SOURCE);
+    String text = request.transcript();
+    if (text.length() > LONGEST_TEXT) {
+      return INTERRUPT;
     }
-    Label label =
-        switch (PhraseRules.match(request.transcript())) {
-          case NONE -> Label.INTERRUPT;
-          case STOP, AMBIGUOUS_STOP -> Label.STOP;
-          case BACKCHANNEL ->
-              Words.hasQuestionMark(request.assistantText()) ? Label.INTERRUPT : Label.BACKCHANNEL;
-        };
-    return new Verdict(label, 0.96, LocalClassifiers.SOURCE);
+    List<String> words = Words.of(text);
+    if (words.isEmpty()) {
+      return UNCERTAIN;
+    }
+    boolean stable = request.state().isStable();
+    PhraseRules.Match match = PhraseRules.match(text);
+    if (match == PhraseRules.Match.AMBIGUOUS_STOP) {
+      return stable ? STOP : UNCERTAIN;
+    }
+    if (match == PhraseRules.Match.STOP || Intents.onlyStops(words)) {
+      return STOP;
+    }
+    boolean isShort = ShortSounds.isShort(words, request.state());
+    if (isShort && ShortSounds.soundsLikeStop(words)) {
+      return stable ? STOP : UNCERTAIN;
+    }
+    boolean asked = Words.hasQuestionMark(request.assistantText());
+    if (match == PhraseRules.Match.BACKCHANNEL || Intents.onlyListens(words)) {
+      return !asked ? BACKCHANNEL : stable ? INTERRUPT : UNCERTAIN;
+    }
+    if (!stable && mayComeToNothing(words, request)) {
+      return UNCERTAIN;
+    }
+    if (isShort && !asked && !ShortSounds.carriesCue(words, request)) {
+      return stable ? BACKCHANNEL : UNCERTAIN;
+    }
+    return Intents.corrects(words, Words.tail(request.assistantText(), LONGEST_TEXT))
+        ? CORRECTION
+        : INTERRUPT;
+  }
+
+  /// Whether a partial text may still end as a backchannel or a pure stop.
+  private static boolean mayComeToNothing(List<String> words, Request request) {
+    return PhraseRules.couldBePhrase(request.transcript())
+        || Intents.beginsRemark(words)
+        || (words.size() == 1 && !ShortSounds.carriesCue(words, request));
+  }
+
+  private static Verdict verdict(Label label, double confidence) {
+    return new Verdict(label, confidence, LocalClassifiers.SOURCE);
   }
 }

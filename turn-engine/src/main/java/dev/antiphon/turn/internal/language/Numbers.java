@@ -10,6 +10,12 @@ final class Numbers {
   private static final Map<String, String> DIGITS = new HashMap<>();
   private static final Set<String> SCALES =
       Set.of("hundred", "thousand", "million", "billion", "百", "千", "万", "亿");
+  private static final List<String> ORDINALS =
+      List.of(
+          """
+          third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth \
+          fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
+              .split(" ", -1));
 
   static {
     count(0, 1, "zero one two three four five six seven eight nine ten eleven twelve thirteen");
@@ -31,6 +37,12 @@ final class Numbers {
 
   static boolean isNumber(String word) {
     return Character.isDigit(word.charAt(0)) || DIGITS.containsKey(word) || isScale(word);
+  }
+
+  /// The day of the month that a word such as "twelfth" names, or an empty string.
+  static String ordinal(String word) {
+    int index = ORDINALS.indexOf(word);
+    return index < 0 ? "" : Integer.toString(index + 3);
   }
 
   static boolean isScale(String word) {

@@ -32,7 +32,7 @@ public final class PhraseRules {
   private static final Pattern REPEATED_LETTER = Pattern.compile("([a-z])\\1+");
 
   /// "Don't stop" and its like hold a stop word and mean the opposite.
-  private static final Pattern NEGATED_STOP = Pattern.compile("(don't |别|不要?|不用)(stop|停)");
+  private static final Pattern NEGATED_STOP = Pattern.compile("(don't |(?<!别)别|不要?|不用)(stop|停)");
 
   /// Made of listening words, yet a denial or a question: "uh-uh", 你呢, 可以了, 啊？
   private static final Pattern NOT_LISTENING =
@@ -45,13 +45,14 @@ public final class PhraseRules {
       return Match.NONE;
     }
     List<String> words = unstretched(Words.of(text));
-    if (covered(words, LISTENING)[words.size()]) {
+    if (Lexicon.covered(words, LISTENING)[words.size()]) {
       boolean listening = BACKCHANNELS.occursIn(words) || FILLERS.occursIn(words);
       return listening && !NOT_LISTENING.matcher(Words.plain(text)).find()
           ? Match.BACKCHANNEL
           : Match.NONE;
     }
-    if (!covered(words, STOPPING)[words.size()] || NEGATED_STOP.matcher(Words.join(words)).find()) {
+    if (!Lexicon.covered(words, STOPPING)[words.size()]
+        || NEGATED_STOP.matcher(Words.join(words)).find()) {
       return Match.NONE;
     }
     if (STOPS.occursIn(words)) {
@@ -72,7 +73,7 @@ public final class PhraseRules {
 
   /// What follows the backchannels, stops and padding that the words begin with.
   static List<String> afterPhrases(List<String> words) {
-    boolean[] covered = covered(words, STOPPING);
+    boolean[] covered = Lexicon.covered(words, STOPPING);
     int start = words.size();
     while (!covered[start]) {
       start--;
@@ -85,7 +86,7 @@ public final class PhraseRules {
       return false;
     }
     List<String> words = unstretched(Words.of(partial));
-    boolean[] covered = covered(words, lists);
+    boolean[] covered = Lexicon.covered(words, lists);
     for (int start = 0; start < words.size(); start++) {
       List<String> rest = words.subList(start, words.size());
       if (covered[start] && lists.stream().anyMatch(list -> list.hasEntryBeginning(rest))) {
@@ -93,22 +94,6 @@ public final class PhraseRules {
       }
     }
     return words.isEmpty();
-  }
-
-  /// For each count of leading words, whether they are a run of entries from the lists.
-  private static boolean[] covered(List<String> words, List<Lexicon> lists) {
-    var covered = new boolean[words.size() + 1];
-    covered[0] = true;
-    for (int start = 0; start < words.size(); start++) {
-      if (covered[start]) {
-        for (Lexicon list : lists) {
-          for (int length : list.lengthsAt(words, start)) {
-            covered[start + length] = true;
-          }
-        }
-      }
-    }
-    return covered;
   }
 
   /// Reads "okaaay" as "okay" and "mmmm" as "mm".

@@ -1,0 +1,179 @@
+package dev.antiphon.turn.internal.language;
+
+import static dev.antiphon.turn.internal.language.Chinese.FRAME;
+import static dev.antiphon.turn.internal.language.Chinese.LISTS;
+import static dev.antiphon.turn.internal.language.Chinese.NUMERAL;
+import static dev.antiphon.turn.internal.language.Chinese.PLACES;
+import static dev.antiphon.turn.internal.language.Chinese.QUESTION;
+import static dev.antiphon.turn.internal.language.Chinese.TIMES;
+import static dev.antiphon.turn.internal.language.Chinese.holds;
+import static dev.antiphon.turn.internal.language.Chinese.pattern;
+
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/// Judges whether a Chinese sentence that ends on a good last word still lacks a part.
+final class ChineseClauses {
+  private static final Lexicon NOUNS = LISTS.get("noun");
+
+  /// A construction: the word that opens it, and what must come after that word.
+  private record Pair(Pattern opening, Pattern closing) {
+    Pair(String opening, String closing) {
+      this(pattern(opening), pattern(closing));
+    }
+
+    boolean isOpenIn(String text) {
+      Matcher opened = opening.matcher(text);
+      if (!opened.find()) {
+        return false;
+      }
+      String rest = text.substring(opened.end());
+      boolean asks = holds(rest, QUESTION) && !opened.group().matches(".*(无论|不管)");
+      return !holds(rest, closing) && !asks && !rest.endsWith("呢");
+    }
+  }
+
+  private static final String START = "(?:^|但是|不过|可是|而且|然后|另外|还有)(?:嗯|呃|那么?|就是|其实|我们?|你们?|您)*";
+  private static final String MAIN_CLAUSE =
+      "[就那则请再才都也]|帮我|给我|替我|提醒|通知|告诉|叫我|麻烦|记得|直接|我[想要会]|吧$|的话..";
+  private static final String ACTION =
+      "[开关调改换删发放设加移转传存寄送拿带取退订写读念说讲翻打停锁清整拉升降切播记收交还给告分标算查看找做弄搬扔丢忘洗修装卸绑解导复备推提延连断静暂列排合撤拒扣骗偷盗封冻吃用挂缩压更恢重总显隐]|了$";
+
+  /// A fragment of these kinds can answer a question.
+  private static final List<Pair> SUBORDINATE =
+      List.of(
+          new Pair(START + "(因为|由于)", "所以|因此|导致|只[能好]|" + MAIN_CLAUSE),
+          new Pair(
+              START + "(等到?(?![一等下会于])|当(?![然前地天])|一旦|自从|为了|每次|每当)", "[后时候了]..|" + MAIN_CLAUSE),
+          new Pair("(?:^|一[点下]|还有|另外|那么?)(关于|至于|对于|根据)", "[我你请是有]..|帮|[吧了]$|的.."));
+
+  private static final List<Pair> CONSTRUCTIONS =
+      List.of(
+          new Pair(
+              START + ".{0,4}?(如果|(?<![主只需重])要是|假如|假设|万一|倘若|既然|只要(?=.*(不|能|有|在|是))|除非|即使|就算|哪怕)",
+              MAIN_CLAUSE),
+          new Pair("虽然|尽管|虽说", "但|可是|不过|却|还是|仍|也"),
+          new Pair("不但|不仅|不光", "而且|还|也|并且|更"),
+          new Pair("与其", "不如"),
+          new Pair("之所以", "因为|由于|是"),
+          new Pair(START + "(无论|不管(?!了))", "都|也|总"),
+          new Pair(START + ".{0,6}?(?<![删清解排消])除了", "还|都|也|其他|别的"),
+          new Pair("(?<!另)一方面", "另"),
+          new Pair("(?<![距分隔逃远脱偏])离(?![开婚职线谱子不])", "[远近有就只也还不很太挺米里]|分钟"),
+          new Pair(START + "自从", "就|都|一直|开始|[后来]"),
+          new Pair("要么", "要么|或者"),
+          new Pair("(?<![一两几拖门])把(?![握手])", ACTION),
+          new Pair("(?<![棉植])被(?![子套单窝动])", ACTION + "|[坏掉住走]"),
+          new Pair("(?<![自服])从(?![来不没小头未])", "[到去往飞回至走来起出开转取扣删选找发寄拿搬查就都了]|一直"),
+          new Pair("(帮我|请|麻烦你?|想|要|替我)(给|跟|向)(?!我)", ACTION + "|[约聊谈问确订点买请道联沟汇反商]"),
+          new Pair("(比较|对比)一下(?=.)", "[和跟与两几们些]|区别|价"),
+          new Pair(
+              "(订|买|查|查询|找)(一?下|[一两二三四\\d]?[张个趟班])?[^去到飞从]{0,8}(去|到|飞)(?=..)",
+              "的.|票|班|车|机|高铁|路|酒店|店|时间|距离|攻略|[吧了]$"));
+
+  private static final Pattern LAST_CLAUSE = pattern(".(但是|可是|不过|而且|因为|所以|只是|至于|然后)(.{1,5})$");
+  private static final Pattern SUBJECT =
+      pattern(
+          "^(嗯|呃|那个|就是|你好|喂)*[我你]们?(家|[^想要是了]{0,8}(买|订|说|下|寄|发|点|办|提到|推荐))?的(这个|那个|那.)?(?<noun>.{2,4})$");
+  private static final Pattern TOPIC = pattern("想(问|说|知道)的是(你们|我)?的?(这个|那个)?(?<noun>.{2,4})$");
+  private static final Pattern PREDICATE =
+      pattern(
+          ACTION
+              + "|[不没是有要想能在去来回到走吃喝睡住坐等付叫问听玩学试买选很太挺好贵远近大小多少快慢高低冷热忙累难行错坏急晚早长短新旧差贵疼痛饿困堵吧呢啊]|会(?![员议])|便宜|方便|喜欢|免费|可以|下雨|谢谢|麻烦|舒服|干净|漂亮|合适|重要|一样|生病|感冒");
+
+  /// An item of a list that is only announced, or a measure word and a modifier with no noun.
+  private static final Pattern OPEN_PHRASE =
+      pattern(
+          """
+          (第一|首先|一是|一个是).+(第[二三四](件事|点|个问题|步|条|个)?|另一个|另一方面)$
+          | (设|订|定|买|找|来|要|点|约|选)置?[一两二三]?[个张家间份杯台部件]
+            ([今明后][天早晚]|[上下]午|早上|晚上|周.|靠窗|便宜|.色|附近|离.{1,4}[近远]|比较..?)+(一点|点)?$
+          | (相比|比起来|方面)$ | ^[^在到放进去存]{3,}(里面|里边|当中|之中)$
+          | (前[两几]天|昨天|上次|刚才|之前|上周|上个月)我?在[^了过]{1,8}(里|那儿|那边|这边|上)$""");
+
+  private static final Pattern SETTING_END =
+      pattern("(的话|的时候|之后|以后|之前|以前|的同时|之外|以外|的情况下|来说|而言|期间|的路上|的过程中|[完到]了?.{0,3}后)$");
+  private static final Pattern CLOCK = pattern(NUMERAL + "+(点钟?(半|" + NUMERAL + "+分?)?|月|[号日])");
+
+  /// What needs more than a time and a place after it.
+  private static final Pattern SETTING_VERB =
+      pattern("^(查|查查|查询|看|看看|问|问问|了解|知道|搜|搜索|订|预订|买|找|提醒我|告诉我)(一?下)?([一两二三\\d][张个间家])?");
+
+  private ChineseClauses() {}
+
+  static boolean lacksAPart(List<String> words, Prompt prompt) {
+    String text = Words.join(words);
+    String withoutNouns = withoutNouns(words);
+    if (CONSTRUCTIONS.stream().anyMatch(pair -> pair.isOpenIn(withoutNouns))
+        && !answersWhere(text, prompt)) {
+      return true;
+    }
+    if (holds(text, OPEN_PHRASE) || lastClauseLacksPredicate(withoutNouns)) {
+      return true;
+    }
+    if (holds(text, SETTING_END)) {
+      boolean afterthought = text.matches(".{4,}(如果|要是).+的话|.*[改调推延提放定排][到在成].*");
+      return !afterthought && !(prompt.asks() && !text.endsWith("的话") && text.length() <= 8);
+    }
+    return !prompt.asks()
+        && (SUBORDINATE.stream().anyMatch(pair -> pair.isOpenIn(text))
+            || isOnlyASetting(words, prompt)
+            || (!prompt.setsTopic() && isOnlyASubject(withoutNouns)));
+  }
+
+  /// 但是价格, 因为我的手机: a conjunction and a subject.
+  private static boolean lastClauseLacksPredicate(String text) {
+    Matcher clause = LAST_CLAUSE.matcher(text);
+    return clause.find() && !holds(clause.group(2), PREDICATE) && !holds(clause.group(2), QUESTION);
+  }
+
+  /// 我的订单, 我昨天买的那个手机.
+  private static boolean isOnlyASubject(String text) {
+    Matcher subject = SUBJECT.matcher(text);
+    Matcher topic = TOPIC.matcher(text);
+    String noun = subject.find() ? subject.group("noun") : topic.find() ? topic.group("noun") : "";
+    return !noun.isEmpty() && !holds(noun, PREDICATE) && !holds(text, QUESTION);
+  }
+
+  private static boolean answersWhere(String text, Prompt prompt) {
+    return prompt.asks()
+        && text.matches("我?从.+")
+        && prompt.text().matches(".*(从哪|出发).*")
+        && !prompt.text().contains("到哪");
+  }
+
+  /// 明天下午三点, 帮我查一下后天杭州: a time or a place, and nothing that happens there.
+  private static boolean isOnlyASetting(List<String> words, Prompt prompt) {
+    List<String> request = FRAME.stripStart(words);
+    Matcher verb = SETTING_VERB.matcher(Words.join(request));
+    boolean hasVerb = verb.find();
+    List<String> rest = Words.of(CLOCK.matcher(verb.replaceFirst("")).replaceAll("今天"));
+    boolean timed = false;
+    int index = 0;
+    while (index < rest.size()) {
+      int time = TIMES.lengthAt(rest, index);
+      int length = Math.max(time, PLACES.lengthAt(rest, index));
+      if (length == 0 && !rest.get(index).matches("[在我的一二三四五六]")) {
+        return false;
+      }
+      timed |= time > 0;
+      index += Math.max(1, length);
+    }
+    return timed && (hasVerb || !prompt.setsTopic());
+  }
+
+  /// The text with a blank for each noun that could be mistaken for a verb.
+  private static String withoutNouns(List<String> words) {
+    var text = new StringBuilder();
+    for (int i = 0; i < words.size(); ) {
+      int length = NOUNS.lengthAt(words, i);
+      boolean verbToo =
+          length > 0 && Words.join(words.subList(i, i + length)).matches("提醒|出发|退款|转账");
+      boolean noun = length > 0 && (!verbToo || (i > 0 && words.get(i - 1).matches("[的个条把]")));
+      text.append(noun ? "某物" : words.get(i));
+      i += noun ? length : 1;
+    }
+    return text.toString();
+  }
+}

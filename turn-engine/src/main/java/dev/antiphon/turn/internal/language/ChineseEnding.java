@@ -1,0 +1,191 @@
+package dev.antiphon.turn.internal.language;
+
+import static dev.antiphon.turn.internal.language.Chinese.FRAME;
+import static dev.antiphon.turn.internal.language.Chinese.LISTS;
+import static dev.antiphon.turn.internal.language.Chinese.NUMERAL;
+import static dev.antiphon.turn.internal.language.Chinese.QUESTION;
+import static dev.antiphon.turn.internal.language.Chinese.TRANSITIVE;
+import static dev.antiphon.turn.internal.language.Chinese.holds;
+import static dev.antiphon.turn.internal.language.Chinese.pattern;
+
+import java.util.List;
+import java.util.regex.Pattern;
+
+/// Judges whether the last word of a Chinese text calls for another.
+final class ChineseEnding {
+  private static final Lexicon DANGLING = LISTS.get("dangling");
+  private static final Lexicon CLOSING = LISTS.get("closing");
+  private static final Lexicon HOLDING = LISTS.get("holding");
+  private static final Lexicon FILLERS = LISTS.get("filler");
+  private static final Lexicon MEASURES = LISTS.get("measure");
+
+  private static final Pattern SHORT_ANSWER =
+      pattern(
+          "^(嗯|对|是的|好的?|那)*(我|我们)?(也|都|还|就)?(是|要|有|在|想|会|能|去|用|加|需要|想要|想去|可能|应该|嗯|成|不对|尽快|马上|立刻|经常)$");
+
+  /// A last word that is the predicate of a question, or has its object before it.
+  private static final Pattern PREDICATE =
+      pattern(
+          """
+          (什么时候|啥时候|几点|多久|哪天|怎么|如何|哪[里儿]|谁).{0,3}[到去回飞用有在说叫加]$
+          | .{2}(?<!请问|问一下|问下|知道|看看|看一下|查一下|附近|这边|那边|[想你您我]|怀疑|想问|确认|清楚)(有没有|要不要|是不是|会不会|能不能|可不可以)$
+          | (时候|之[前后]|以[前后]|[点分钟时]后?|半|了|再|记得|就|提前).{0,2}(提醒|告诉|通知)我$
+          | (把|将).+(给我|告诉我|给[你您他她])$ | (电话|消息|短信|邮件|发|寄|转|退|推荐).{0,3}给我$
+          | ^(不对)+$ | [^的了\\d一二三四五六七八九十天点哦啊]不对$ | 还是.{1,6}[去到用有要]$
+          | (打扰|吵|骗|理|管|烦|吓|叫醒|接|救|等等|联系|原谅|喜欢|认识|记得|相信|理解|陪|听到|听见|知道|解答)[我你您他她它]们?$
+          | (重要|第一|优先).{1,6}其次$ | (放在?|排在?|留到|到|跳到)最后$
+          """);
+
+  private static final Pattern FETCHING = pattern("(等一?下|稍等|等等|等会儿?)啊?我(去|先)?[拿找翻取].{0,5}$");
+
+  /// An indirect question that has only begun, or a verb that has only its subject.
+  private static final Pattern OPEN_CLAUSE =
+      pattern("(解释|知道|问|了解|明白)(一?下)?为什么$ | (为什么|怎么)[我你他她]们?的$ | (我|我们|咱们|你|他|她)可以$");
+
+  private static final Pattern DE_CLOSES =
+      pattern(
+          """
+          ^(嗯|哦|啊|对|好|是|行)*(好|是|对|真|假|行|可以|没事|会|有|要|在|需要|应该|一样|不用|不是|不会|没有|没问题|知道|不行)的$
+          | (?<![就但可还要于])是(?!不是).+的$ | (挺|蛮|怪|够|会|可以|不|没|很|太).{1,4}的$(?<![找查订要买个家]..的)
+          | (吃|喝|玩|别|其他|好看|好听|之类|似|目|听你|什么)的$ | 好的$(?<!.最好的|比较好的)
+          | (换|要|来|选|改|有没有)(成|个|一个|一[张杯份件首家间])?.{0,3}(点|些|一点|点儿)的$
+          """);
+  private static final Pattern DE_AFTER_CORRECTION = pattern("(说|指|问|要|想|找|关心|需要)的是.+的$");
+  private static final Pattern LOOKS_UP =
+      pattern("查|问|了解|知道|关于|告诉|介绍|把|将|看看|看一?下|搜|但是|不过|因为|还有|另外|然后|[和跟]");
+
+  /// Its answer is a time, not a thing that 的 could stand for.
+  private static final Pattern ASKS_WHEN = pattern("(什么时候|什么时间|哪一?天|几点|几号)(?!.{0,4}的)");
+
+  private static final Pattern PICKS = pattern("^(那|嗯)?我?[就想]?(要|选|换|用|订|买|来|还是)");
+
+  private static final Pattern COUNTED = pattern("(" + NUMERAL + "|[这那几])$");
+  private static final Pattern MEASURE_CLOSES =
+      pattern(
+          "(?<!还有|另外|然后)(?<!还有最)(第.{1,2}|[下上前后换哪]一|^再[来要加放唱讲换点][一两]|[多少]了?[一两]|只[要有剩].|一共.{1,3}|[点大小快慢高低亮暗]一|[成为到].{1,2}|\\d{2})(.)$ | [位块斤]$(?<!找一位|约一位|荐一位)");
+  private static final Pattern ASKS_QUANTITY = pattern("几|多少|数量");
+  private static final Pattern POINTS =
+      pattern("(就|就是|要|选|用|换|买|订|的|喜欢|不是|取消|删除|删掉|打开|关掉)[这那]一?.$");
+  private static final Pattern HESITATES =
+      pattern("(把|将|查|找|问|一下|和|跟|或者|但是|然后|还有|除了|关于|想|嗯|呃|我|那个|这个)[这那]一?.$ | ^那个$");
+  private static final Pattern SOFTENER = pattern("(一下|下|一?个|一些|一?点儿?)$");
+  private static final Pattern NEEDS_NO_OBJECT =
+      pattern(
+          "^(确认|播放|打开|关闭|关掉|删除|发送|换|改|修改|看|看看|介绍|讲讲|说说|总结|翻译|查|订|买|开|关|发|放|办|听|算|记|预约|申请|喜欢|提交|打印|下载|安装|开通)$");
+
+  private static final Pattern BEFORE_A_VERB =
+      pattern(
+          "((?<!不|还是|也)(想|想要|打算|准备|需要)|(然后|顺便|另外|并且|只|(?<!不)要)(再|先)?(帮我|给我)?(?<!不要|不需要)|(想|要|帮我)给.{1,3})$");
+
+  private final List<String> words;
+  private final String text;
+  private final Prompt prompt;
+
+  ChineseEnding(List<String> words, Prompt prompt) {
+    this.words = words;
+    this.text = Words.join(words);
+    this.prompt = prompt;
+  }
+
+  boolean dangles() {
+    if (prompt.asks() && holds(text, SHORT_ANSWER)) {
+      return !prompt.asksYesOrNo()
+          && text.matches(".*[我想].*")
+          && !prompt.text().contains(words.getLast());
+    }
+    if ((FILLERS.ends(words) && !text.matches(".*[金余总名配份差限面全]额|嗯嗯+")) || asksForTime()) {
+      return true;
+    }
+    int dangling = DANGLING.lengthAtEnd(words);
+    int closing = CLOSING.lengthAtEnd(words);
+    if (closing > 0 && closing >= dangling) {
+      return false;
+    }
+    if (!prompt.setsTopic() && holds(text, OPEN_CLAUSE)) {
+      return true;
+    }
+    if (dangling > 0
+        && !(MEASURES.has(words.getLast())
+            && holds(text.substring(0, text.length() - 1), COUNTED))) {
+      return !holds(text, PREDICATE);
+    }
+    if (text.endsWith("的")) {
+      return modifierLacksNoun();
+    }
+    return verbLacksObject() || measureLacksNoun();
+  }
+
+  /// Whether it has its question word, as against a polite opening or 几 in the sense of "a few".
+  private boolean isQuestion() {
+    return holds(text.replaceAll("能不能|可不可以|有没有|是不是|(?<=推荐|找|来|放|讲)几", ""), QUESTION);
+  }
+
+  /// 我看一下 asks for time, and 帮我看一下 for something else.
+  private boolean asksForTime() {
+    List<String> bare = words.subList(0, words.size() - (text.matches(".+[啊哈哦呀]") ? 1 : 0));
+    int length = HOLDING.lengthAtEnd(bare);
+    return holds(text, FETCHING)
+        || (length > 0 && !Words.join(bare.subList(0, bare.size() - length)).matches(".*[帮给替]"));
+  }
+
+  private boolean modifierLacksNoun() {
+    if (holds(text, DE_AFTER_CORRECTION)) {
+      return !prompt.setsTopic();
+    }
+    if (holds(text, DE_CLOSES) || isQuestion()) {
+      return false;
+    }
+    boolean answers = prompt.asks() || (prompt.setsTopic() && holds(text, PICKS));
+    return !answers || holds(text, LOOKS_UP) || prompt.holds(ASKS_WHEN);
+  }
+
+  /// 我想订, 帮我查一下: a verb with nothing before it that could be its object.
+  private boolean verbLacksObject() {
+    List<String> request = FRAME.stripStart(words);
+    if (request.isEmpty()) {
+      return !text.matches(".*([你您]好|好的|不好意思|帮忙)[啊哦]?|(嗯|那|也|还|现在)*可以[啊哦]?|[喂哦啊]+")
+          && !(prompt.asks() && text.endsWith("现在"));
+    }
+    String verb = SOFTENER.matcher(Words.join(request)).replaceFirst("");
+    if (TRANSITIVE.isAll(Words.of(verb))) {
+      boolean understood =
+          prompt.setsTopic()
+              && holds(verb, NEEDS_NO_OBJECT)
+              && !text.matches(".*([想要]|顺便|另外|还).*|.*[个些]");
+      return !understood
+          && !text.matches("再来一?个|换一?个|(确认|播放|关闭|关掉|删除|发送)")
+          && !prompt.offers(words.getLast());
+    }
+    // After a modal or 帮我, whatever came earlier.
+    List<String> bare = Words.of(SOFTENER.matcher(text).replaceFirst(""));
+    int length = TRANSITIVE.lengthAtEnd(bare);
+    String before = Words.join(bare.subList(0, bare.size() - length));
+    return length > 0
+        && holds(before, BEFORE_A_VERB)
+        && !holds(text, QUESTION)
+        && !text.contains("把");
+  }
+
+  /// 订两张, 找一家, 就是那个.
+  private boolean measureLacksNoun() {
+    String before = text.substring(0, text.length() - 1);
+    if (!MEASURES.has(words.getLast()) || isQuestion()) {
+      return false;
+    }
+    if (before.matches(".*[这那]一?")) {
+      // With nothing to point at, 那个 is a hesitation.
+      return prompt.setsTopic()
+          ? holds(text, HESITATES)
+          : (!holds(text, POINTS) || before.endsWith("那"));
+    }
+    if (!holds(before, COUNTED)) {
+      return text.endsWith("个") && !before.matches(".*[各整个挨逐换]");
+    }
+    boolean nounKnown =
+        before.matches(".*的.{2,}(帮我|给我).{2}")
+            || prompt.holds(ASKS_QUANTITY)
+            || (prompt.asks() && text.length() <= 4)
+            || (prompt.setsTopic() && holds(text, PICKS));
+    return !holds(text, MEASURE_CLOSES) && !nounKnown;
+  }
+}

@@ -1,0 +1,187 @@
+package dev.antiphon.turn.internal.language;
+
+import static dev.antiphon.turn.internal.language.English.BE;
+import static dev.antiphon.turn.internal.language.English.DAYS;
+import static dev.antiphon.turn.internal.language.English.DETERMINERS;
+import static dev.antiphon.turn.internal.language.English.LISTS;
+import static dev.antiphon.turn.internal.language.English.MODALS;
+import static dev.antiphon.turn.internal.language.English.PREPOSITIONS;
+import static dev.antiphon.turn.internal.language.English.PRONOUNS;
+import static dev.antiphon.turn.internal.language.English.QUESTION_WORDS;
+import static dev.antiphon.turn.internal.language.English.REPORTING;
+import static dev.antiphon.turn.internal.language.English.SUBJECTS;
+import static dev.antiphon.turn.internal.language.English.isAuxiliary;
+import static dev.antiphon.turn.internal.language.English.isContraction;
+import static dev.antiphon.turn.internal.language.English.isForm;
+import static dev.antiphon.turn.internal.language.English.isNoun;
+import static dev.antiphon.turn.internal.language.English.isPast;
+
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/// Judges whether an English sentence that ends on a good last word still lacks a part.
+final class EnglishClauses {
+  private static final Lexicon SUBORDINATORS = LISTS.get("subordinator");
+  private static final Lexicon PREAMBLES = LISTS.get("preamble");
+  private static final Lexicon REQUEST_NOUNS = LISTS.get("request noun");
+
+  /// The first half of a pair, with no second half after it.
+  private static final Pattern HALF_A_PAIR =
+      Pattern.compile(
+          """
+          \\bbetween (?!.*\\b(and|them|those|these|two|us|\\w+s)\\b)\
+          |\\bnot only (?!.*\\b(but|also|too)\\b)\
+          |\\b(can|could|want|take|do|be|it's|is) either (?!.*\\b(or|one|way|of)\\b)\
+          |\\b(change|move|switch|convert|transfer|translate|reschedule|get|go|far is it)\\b(?!.*\\b(to|into)\\b.* from)\
+          (?<!get|go)( \\S+){0,4} from (?!.*\\b(to|into|here|there)\\b)\
+          |\\bhow (do i|can i|to) (get|go) from (?!.*\\bto\\b)\
+          |^on (the )?one hand (?!.*\\bother\\b)\
+          |\\b(put|place) (the|my|this|that) \\w+$""");
+
+  /// "What I need", "the reason I'm calling": a subject that waits for its "is".
+  private static final Pattern CLEFT =
+      Pattern.compile(
+          "^(what|all|(the|one|another)( \\w+)? (thing|reason|problem|question)( why| that)?) (i|we)('\\w+)? (?!.*\\b(is|was|are)\\b.)");
+
+  private static final Pattern HYPOTHESIS =
+      Pattern.compile("\\b(then|please|what|how|where|who|let me|thanks)\\b");
+
+  private EnglishClauses() {}
+
+  static boolean lacksAPart(Clause whole, Prompt prompt) {
+    Clause sentence = whole.withoutOpeners();
+    if (sentence.size() == 0) {
+      return false;
+    }
+    return sentence.matches(HALF_A_PAIR)
+        || sentence.matches(CLEFT)
+        || lastClauseLacksVerb(sentence)
+        || questionLacksVerb(sentence)
+        || (!prompt.asks() && (lacksMainClause(sentence) || isBarePhrase(sentence, prompt)))
+        || (sentence.at(0).matches("if|although|since")
+            && lacksMainClause(sentence)
+            && sentence.size() > 4
+            && !whole.at(0).matches("yes|yeah|sure|okay|ok"));
+  }
+
+  /// "If it rains tomorrow", "instead of the blue one".
+  private static boolean lacksMainClause(Clause sentence) {
+    if (PREAMBLES.begins(sentence.words())) {
+      return sentence.predicates() == 0 && !sentence.matches(HYPOTHESIS);
+    }
+    int length = SUBORDINATORS.lengthAt(sentence.words(), 0);
+    Clause rest = sentence.from(length);
+    boolean question =
+        sentence.at(0).equals("when")
+            && (isAuxiliary(rest.at(0)) || rest.size() < 2 || rest.at(0).equals("to"));
+    boolean polite =
+        rest.at(0).equals("you") && rest.at(1).matches("could|can|would") && rest.size() > 3;
+    if (length == 0
+        || question
+        || polite
+        || rest.at(0).matches("more|again")
+        || rest.matches(HYPOTHESIS)) {
+      return false;
+    }
+    int coordinated =
+        (int)
+            IntStream.range(0, rest.size())
+                .filter(
+                    i ->
+                        rest.at(i).equals("and")
+                            && (PRONOUNS.has(rest.at(i + 1)) || isContraction(rest.at(i + 1))))
+                .count();
+    return rest.predicates() - coordinated < (hasOwnVerb(sentence.at(0), rest) ? 2 : 1);
+  }
+
+  /// Whether a clause follows the opening word, and not a phrase: "after lunch", "if possible".
+  private static boolean hasOwnVerb(String opening, Clause rest) {
+    if (!opening.matches("after|before|until|since|last|next|the|in")) {
+      return !rest.at(0).matches("possible|so|not|necessary|needed|of");
+    }
+    if (SUBJECTS.has(rest.at(0)) || isContraction(rest.at(0)) || rest.at(0).matches("you|it")) {
+      return true;
+    }
+    int verb = IntStream.range(0, rest.size()).filter(rest::isVerbAt).findFirst().orElse(0);
+    return isNoun(rest.at(verb - 1))
+        && (isAuxiliary(rest.at(verb)) || isPast(rest.at(verb)) || rest.at(verb).endsWith("s"));
+  }
+
+  /// "... because my card", "I wonder whether the shop", "tell me when the next train".
+  private static boolean lastClauseLacksVerb(Clause sentence) {
+    int joint =
+        sentence.lastIndex(
+            word ->
+                word.matches(
+                    "because|if|whether|but|although|unless|while|when|where|why|how|what|think|thought|that|like|sure|is|noticed|said|says"));
+    String word = sentence.at(joint);
+    Clause rest = sentence.from(joint + 1);
+    boolean opensClause =
+        switch (word) {
+          case "that" ->
+              isForm(sentence.at(joint - 1), REPORTING)
+                  || sentence.at(joint - 1).matches("is|was|sure|told|me|true");
+          case "is" -> sentence.at(joint - 1).matches("thing|point|trouble|happened");
+          case "said", "says" -> !sentence.at(joint - 1).equals("i");
+          case "like" -> sentence.at(joint - 1).matches("seems");
+          case "but" ->
+              sentence.dropLast(sentence.size() - joint).hasVerb()
+                  && !sentence.has("not", "anything", "everything");
+          default -> joint > 0;
+        };
+    return opensClause
+        && rest.size() > 1
+        && rest.at(0).matches("the|my|your|our|their|his")
+        && !rest.hasVerb()
+        && !mayEndInVerb(rest);
+  }
+
+  /// "When does the next train", "is the shop".
+  private static boolean questionLacksVerb(Clause sentence) {
+    int auxiliary = sentence.lastIndex(English::isAuxiliary);
+    Clause subject = sentence.from(auxiliary + 1);
+    if (auxiliary < 0 || !subject.at(0).matches("the|my|your|our|their|his|an?")) {
+      return false;
+    }
+    String word = sentence.at(auxiliary);
+    if (auxiliary == 0 && BE.has(word)) {
+      return subject.size() == 2;
+    }
+    boolean asks =
+        auxiliary == 0
+            ? !word.equals("do")
+            : QUESTION_WORDS.has(sentence.at(0)) && auxiliary <= 2 && !sentence.at(0).equals("who");
+    return asks && MODALS.has(word) && !subject.hasVerb() && !mayEndInVerb(subject);
+  }
+
+  /// A verb that the lists lack shows by its ending, or by an object after it.
+  private static boolean mayEndInVerb(Clause phrase) {
+    boolean hasObject =
+        IntStream.range(2, phrase.size())
+            .anyMatch(
+                i ->
+                    (DETERMINERS.has(phrase.at(i)) || PRONOUNS.has(phrase.at(i)))
+                        && !PREPOSITIONS.has(phrase.at(i - 1)));
+    return hasObject || (phrase.size() > 2 && phrase.back(0).matches(".*(ate|i[sz]e|ify)s?|.*'s"));
+  }
+
+  /// "My account number", "about the invoice": a subject or a setting that nobody asked for.
+  private static boolean isBarePhrase(Clause sentence, Prompt prompt) {
+    if (prompt.setsTopic()
+        || sentence.hasVerb()
+        || REQUEST_NOUNS.occursIn(sentence.words())
+        || sentence.lastIndex(word -> word.endsWith("'s")) >= 0) {
+      return false;
+    }
+    String first = sentence.at(0);
+    boolean subject = first.matches("the|my|our") && !mayEndInVerb(sentence);
+    boolean setting =
+        (first.matches("about|for|from|on|in|at|with") || DAYS.has(first))
+            && sentence.size() > 1
+            && !QUESTION_WORDS.occursIn(sentence.words())
+            && !sentence.has("sure", "real");
+    return subject
+        || setting
+        || (first.equals("how") && sentence.at(1).equals("many") && sentence.size() == 3);
+  }
+}

@@ -1,0 +1,104 @@
+package dev.antiphon.turn.internal.language;
+
+import static dev.antiphon.turn.internal.language.English.FILLERS;
+import static dev.antiphon.turn.internal.language.English.LISTS;
+import static dev.antiphon.turn.internal.language.English.PARTICLES;
+import static dev.antiphon.turn.internal.language.English.PREPOSITIONS;
+import static dev.antiphon.turn.internal.language.English.PRONOUNS;
+import static dev.antiphon.turn.internal.language.English.QUESTION_WORDS;
+import static dev.antiphon.turn.internal.language.English.isAuxiliary;
+import static dev.antiphon.turn.internal.language.English.isContraction;
+import static dev.antiphon.turn.internal.language.English.isNoun;
+
+import java.util.regex.Pattern;
+
+/// Judges whether the last word of an English text calls for another, by that word's class.
+final class EnglishEnding {
+  private static final Lexicon DANGLING = LISTS.get("dangling");
+  private static final Lexicon CLOSING = LISTS.get("closing");
+  private static final Lexicon HOLDING = LISTS.get("holding");
+
+  private static final Pattern FETCHING =
+      Pattern.compile(
+          """
+          \\b(let me|while i) (just |go |quickly )*(find|get|grab|check|look|pull|see|think|open)\\b\
+          ( \\S+){0,4}$""");
+  private static final Pattern HUMMED_YES = Pattern.compile("^(mm|um) hmm?$");
+  private static final Pattern ASKS_DURATION = Pattern.compile("how long");
+
+  private EnglishEnding() {}
+
+  static boolean dangles(Clause clause, Prompt prompt) {
+    String last = clause.last();
+    int closing = CLOSING.lengthAtEnd(clause.words());
+    int dangling = DANGLING.lengthAtEnd(clause.words());
+    if (asksForTime(clause, prompt)) {
+      return true;
+    }
+    if (closing > 0 || dangling > 0) {
+      return dangling > closing && !isIdiom(clause);
+    }
+    if (FILLERS.has(last)) {
+      return !clause.matches(HUMMED_YES);
+    }
+    if (last.equals("like") && VerbEndings.isVerbLast(clause, prompt)) {
+      return VerbEndings.dangles(clause, prompt);
+    }
+    if (PARTICLES.has(last) || PREPOSITIONS.has(last)) {
+      return PrepositionEndings.dangles(clause, prompt);
+    }
+    if (isAuxiliary(last)) {
+      return AuxiliaryEndings.dangles(clause, prompt);
+    }
+    if (QUESTION_WORDS.has(last)) {
+      return questionDangles(clause, 1, prompt);
+    }
+    if (clause.previous().matches("how|what|which")
+        && last.matches("much|many|long|far|often|time|kind|sort|type")) {
+      return questionDangles(clause, 2, prompt);
+    }
+    if (PRONOUNS.has(last) && !last.equals("one")) {
+      return PronounEndings.dangles(clause, prompt);
+    }
+    return ModifierEndings.dangles(clause, prompt) || VerbEndings.dangles(clause, prompt);
+  }
+
+  /// "Hold on" and "one minute" ask for time, unlike "I can wait" and "in one minute".
+  private static boolean asksForTime(Clause clause, Prompt prompt) {
+    Clause bare = clause.dropLast(clause.last().matches("please|here|now") ? 1 : 0);
+    int length = HOLDING.lengthAtEnd(bare.words());
+    String before = bare.back(length);
+    boolean governed =
+        (PREPOSITIONS.has(before) && !before.equals("on"))
+            || isAuxiliary(before)
+            || (PRONOUNS.has(before) && length == 1)
+            || before.matches("i'll|we'll|the|a|long|\\w+ty");
+    return (length > 0 && !governed && !prompt.holds(ASKS_DURATION)) || clause.matches(FETCHING);
+  }
+
+  /// "That's what I meant", "seat 12 A", "not quite", "ten miles, roughly".
+  private static boolean isIdiom(Clause clause) {
+    return switch (clause.last()) {
+      case "mean", "meant" -> clause.back(2).equals("what");
+      case "a" -> clause.back(2).matches("seat|apartment|flat|gate|room");
+      case "quite" -> clause.previous().equals("not") && clause.size() <= 3;
+      case "approximately", "roughly", "however" -> clause.size() > 2 && isNoun(clause.previous());
+      default -> false;
+    };
+  }
+
+  /// "Do you know where" waits for its question; "I don't know why" and a bare "how much" do not.
+  private static boolean questionDangles(Clause clause, int length, Prompt prompt) {
+    String last = clause.last();
+    Clause lead = clause.withoutOpeners().dropLast(length);
+    if (isContraction(last) || (last.matches("which|kind|sort|type") && !prompt.setsTopic())) {
+      return true;
+    }
+    if (lead.size() == 0 || last.endsWith("ever") || PREPOSITIONS.has(lead.last())) {
+      return last.matches("many|often|far") && !prompt.setsTopic();
+    }
+    boolean elided = lead.has("don't", "can't", "not", "no") || last.equals("why");
+    return !elided
+        || !lead.last().matches("know|sure|idea|remember|understand|me|wonder|explain|ask|care");
+  }
+}

@@ -1,0 +1,149 @@
+package dev.antiphon.turn.internal.language;
+
+import static dev.antiphon.turn.internal.language.English.ADJECTIVES;
+import static dev.antiphon.turn.internal.language.English.ADVERBS;
+import static dev.antiphon.turn.internal.language.English.BE;
+import static dev.antiphon.turn.internal.language.English.DAYS;
+import static dev.antiphon.turn.internal.language.English.MODALS;
+import static dev.antiphon.turn.internal.language.English.MONTHS;
+import static dev.antiphon.turn.internal.language.English.PREPOSITIONS;
+import static dev.antiphon.turn.internal.language.English.SUBJECTS;
+import static dev.antiphon.turn.internal.language.English.isAuxiliary;
+import static dev.antiphon.turn.internal.language.English.isConjunction;
+import static dev.antiphon.turn.internal.language.English.isContraction;
+import static dev.antiphon.turn.internal.language.English.isCopula;
+import static dev.antiphon.turn.internal.language.English.isNoun;
+import static dev.antiphon.turn.internal.language.English.isPast;
+
+import java.util.regex.Pattern;
+
+/// Judges an English text that ends on an adverb, an adjective, a quantifier or a number.
+final class ModifierEndings {
+  private static final Pattern NEEDS_A_UNIT =
+      Pattern.compile(
+          """
+          \\b(timer (for|of)|(remind|wake|call) .*\\bin|last|next|every|snooze for|been( waiting)?( for)?|takes?|took)\
+          ( about| around| over| almost| like)? \\S+$|\\b((?<!e mail |email |ip )address is|live at)( \\S+){1,2}$\
+          |(th|st|nd|rd|ber|ary) nineteen$""");
+  private static final Pattern NEEDS_A_NOUN =
+      Pattern.compile(
+          "\\b(need|have|get|order|buy|add|book|want|bought|ordered|like) (?!\\d{3})\\S+$");
+
+  /// "I bought it two months" waits for its "ago".
+  private static final Pattern NEEDS_AGO =
+      Pattern.compile(
+          """
+          \\b(bought|ordered|placed|sent|called|started|happened|paid|booked|received|applied|arrived)\\b\
+          (?!.*\\b(for|in|within|after|every|been|last)\\b).* (\\d+|a|few|couple|of|two|three|four|five|six|ten) (day|week|month|year)s?$""");
+
+  private static final Pattern ADJECTIVE_BY_FORM =
+      Pattern.compile("very|really|pretty|\\w{3,}(ous|ful|ical)");
+  private static final int LONGEST_PICK = 6;
+
+  private ModifierEndings() {}
+
+  static boolean dangles(Clause clause, Prompt prompt) {
+    return adverbDangles(clause, prompt)
+        || determinerDangles(clause, prompt)
+        || adjectiveDangles(clause, prompt)
+        || numberDangles(clause, prompt);
+  }
+
+  private static boolean adverbDangles(Clause clause, Prompt prompt) {
+    String last = clause.last();
+    String previous = clause.previous();
+    boolean beforeVerb =
+        isAuxiliary(previous)
+            || isContraction(previous)
+            || SUBJECTS.has(previous)
+            || isConjunction(previous)
+            || previous.equals("to")
+            || (previous.equals("you") && MODALS.has(clause.back(2)));
+    boolean onlyOpeners = clause.withoutOpeners().size() == 0;
+    return switch (last) {
+      case "so", "while", "just" -> true;
+      case "well" -> onlyOpeners || isConjunction(previous);
+      case "not" ->
+          !(prompt.asksYesOrNo() && clause.isShortAnswer(3)) && !clause.at(0).equals("no");
+      case "actually", "basically", "also" -> onlyOpeners || beforeVerb;
+      case "now", "anyway" -> (onlyOpeners && !prompt.asks()) || isConjunction(previous);
+      case "then" -> clause.size() == 1 || clause.has("first") || clause.at(0).equals("if");
+      case "please" -> beforeVerb && !isAuxiliary(previous);
+      case "too", "pretty", "once", "either", "almost" ->
+          beforeVerb && !previous.matches("do|\\w+n't|am|did|i");
+      case "already", "first", "recently" ->
+          beforeVerb && !(isAuxiliary(previous) && prompt.asks());
+      default -> ADVERBS.has(last) && beforeVerb;
+    };
+  }
+
+  private static boolean determinerDangles(Clause clause, Prompt prompt) {
+    String last = clause.last();
+    String previous = clause.previous();
+    return switch (last) {
+      case "some", "any", "several" -> !prompt.asks();
+      case "another" -> !prompt.setsTopic();
+      case "each", "both" -> previous.matches("between|of|about");
+      case "more", "less" -> isCopula(previous) || clause.has("something");
+      case "his" -> !BE.has(previous);
+      case "next", "last" ->
+          PREPOSITIONS.has(previous)
+              || previous.equals("it")
+              || ((isNoun(previous) || isPast(previous)) && Gaps.question(clause).size() == 0);
+      case "doctor", "professor" -> previous.matches("with|see|to|for");
+      default -> last.endsWith("'s") && !prompt.asks() && isPossessor(clause);
+    };
+  }
+
+  /// "My sister's", "tomorrow's"; but "at my sister's" names a place.
+  private static boolean isPossessor(Clause clause) {
+    return DAYS.has(clause.last().replace("'s", ""))
+        || (clause.previous().matches("my|your|the|our") && !clause.back(2).matches("to|at"));
+  }
+
+  /// "A cheap", "the nearest": an adjective between a determiner and a noun that has not come.
+  private static boolean adjectiveDangles(Clause clause, Prompt prompt) {
+    String last = clause.last();
+    Clause rest = clause.dropLast(clause.previous().equals("most") ? 1 : 0);
+    int start =
+        rest.lastIndex(word -> !ADJECTIVES.has(word) && !ADJECTIVE_BY_FORM.matcher(word).matches());
+    String determiner = clause.at(start);
+    if (start == clause.size() - 1
+        || !determiner.matches("an?|the|my|your|our|their|some|any|another")) {
+      return last.equals("new") && clause.previous().matches("to|in|from|for");
+    }
+    boolean standsAlone =
+        (determiner.matches("any|some")
+                && last.matches("more|better|good|cheaper|earlier|later|faster"))
+            || (last.matches("bad|favou?rite|vegetarian|vegan|front|final|average")
+                && !clause.has("what's", "what"));
+    boolean compares = determiner.equals("the") && clause.has("which");
+    boolean picks =
+        prompt.asks()
+            && !prompt.asksYesOrNo()
+            && clause.size() <= LONGEST_PICK
+            && (determiner.equals("the")
+                || prompt.text().contains(last)
+                || prompt.text().contains("size"));
+    return !standsAlone && !compares && !picks;
+  }
+
+  /// "On March", "three point", "a timer for ten".
+  private static boolean numberDangles(Clause clause, Prompt prompt) {
+    String last = clause.last();
+    String previous = clause.previous();
+    if (MONTHS.has(last)) {
+      return previous.equals("on");
+    }
+    if (last.equals("percent")) {
+      return clause.at(0).startsWith("what") && clause.size() <= 4;
+    }
+    if (last.equals("point")) {
+      return !previous.isEmpty() && Numbers.isNumber(previous) && !previous.equals("one");
+    }
+    if (!Numbers.isNumber(last) || last.matches("one|\\d{4}")) {
+      return clause.matches(NEEDS_AGO);
+    }
+    return clause.matches(NEEDS_A_UNIT) || (!prompt.setsTopic() && clause.matches(NEEDS_A_NOUN));
+  }
+}

@@ -1,0 +1,99 @@
+package dev.antiphon.turn.internal.language;
+
+import static dev.antiphon.turn.internal.language.English.BE;
+import static dev.antiphon.turn.internal.language.English.LISTS;
+import static dev.antiphon.turn.internal.language.English.PARTICLES;
+import static dev.antiphon.turn.internal.language.English.PREPOSITIONS;
+import static dev.antiphon.turn.internal.language.English.isAuxiliary;
+import static dev.antiphon.turn.internal.language.English.isCopula;
+import static dev.antiphon.turn.internal.language.English.isForm;
+import static dev.antiphon.turn.internal.language.English.isNoun;
+import static dev.antiphon.turn.internal.language.English.isPair;
+import static dev.antiphon.turn.internal.language.English.isPast;
+
+import java.util.regex.Pattern;
+
+/// Judges an English text that ends on a preposition or a particle.
+final class PrepositionEndings {
+  private static final Lexicon PHRASAL_VERBS = LISTS.get("phrasal verb");
+  private static final Lexicon ON_VERBS = LISTS.get("on verb");
+  private static final Lexicon IN_VERBS = LISTS.get("in verb");
+  private static final Lexicon PATH_VERBS = LISTS.get("path verb");
+  private static final Lexicon SWITCHED_THINGS = LISTS.get("switched thing");
+  private static final int LONGEST_OBJECT = 3;
+
+  private static final Pattern ELIDED_VERB =
+      Pattern.compile(
+          "(n't|not) (want|need|have|able|going) to$|(i'll|guess i|suppose i|might) have to$|^(yes|yeah|sure) .*\\b(like|want|have|need|plan) to$");
+  private static final Pattern LOOKS_BACK =
+      Pattern.compile(
+          "\\b(never|ever|have|haven't|has|hasn't|\\w+'ve|as|like|than|said|worked|happened)\\b(?! to| an?\\b)");
+
+  private PrepositionEndings() {}
+
+  static boolean dangles(Clause clause, Prompt prompt) {
+    String last = clause.last();
+    String previous = clause.previous();
+    if (last.equals("to") && prompt.asksYesOrNo() && clause.matches(ELIDED_VERB)) {
+      return !clause.isShortAnswer(4);
+    }
+    if (last.matches("before|since")) {
+      return !clause.matches(LOOKS_BACK);
+    }
+    if (Gaps.fillsPreposition(clause)) {
+      return false;
+    }
+    if (!PARTICLES.has(last)) {
+      return true;
+    }
+    if (isPair(previous, last, PHRASAL_VERBS)) {
+      boolean passive = isPast(previous) && isCopula(clause.at(clause.before(clause.size() - 2)));
+      return !passive && !isDoneByAThing(clause) && !Gaps.fillsVerb(clause.dropLast(1));
+    }
+    return switch (last) {
+      case "on" -> !followsItsVerb(clause, ON_VERBS) && !isSwitchedOn(clause);
+      case "in" -> !followsItsVerb(clause, IN_VERBS) && !previous.equals("back");
+      case "by" -> !previous.matches("stop|drop|come|swing|close|near|stand|pass");
+      case "over" -> isNoun(previous) || previous.matches("for|costs?|just");
+      case "around", "through", "across", "behind", "above", "below", "past" ->
+          !isForm(previous, PATH_VERBS);
+      default -> false;
+    };
+  }
+
+  /// "The screen won't turn on", as against "could you turn on".
+  private static boolean isDoneByAThing(Clause clause) {
+    int subject = clause.before(clause.size() - 2);
+    while (isAuxiliary(clause.at(subject)) || clause.at(subject).matches("keeps?|kept")) {
+      subject = clause.before(subject);
+    }
+    String word = clause.at(subject);
+    return word.matches("it|it's|it'll")
+        || isNoun(word)
+        || (word.equals("to") && clause.at(subject - 1).matches("it|refuses|fails"));
+  }
+
+  /// Whether the particle belongs to the nearest verb, with at most a short object between them.
+  private static boolean followsItsVerb(Clause clause, Lexicon verbs) {
+    for (int places = 1; places <= LONGEST_OBJECT + 1; places++) {
+      String word = clause.back(places);
+      if (isForm(word, verbs) && clause.isVerbAt(clause.size() - 1 - places)) {
+        boolean mayNeedAPlace = word.matches("(stay|eat|get|leav|left|put).*");
+        boolean needsNone =
+            clause.has("can't", "won't", "it") || SWITCHED_THINGS.occursIn(clause.words());
+        return (!mayNeedAPlace || needsNone) && !clause.back(places - 1).matches("an?|some");
+      }
+      if (PREPOSITIONS.has(word)) {
+        return false;
+      }
+    }
+    return false;
+  }
+
+  /// "Is the heating on", "the light is still on".
+  private static boolean isSwitchedOn(Clause clause) {
+    return clause.previous().matches("still|back|already")
+        || (SWITCHED_THINGS.occursIn(clause.words())
+            && (BE.has(clause.previous()) || BE.has(clause.at(0))));
+  }
+}
