@@ -23,7 +23,7 @@ public final class SpeechInput {
     WITHDRAWS,
     /// A further boundary of audio that has ended. Passed on, it would end the transcript's route.
     LEFTOVER,
-    /// Text, history audio, or a boundary of something else.
+    /// Text, history audio, a boundary of something else, or a route that failed as it began.
     FOREIGN
   }
 
@@ -41,7 +41,7 @@ public final class SpeechInput {
       return Use.WITHDRAWS;
     }
     if (route.opens(chunk)) {
-      return chunk.failure() == null ? Use.OPENS : Use.LEFTOVER;
+      return chunk.failure() == null ? Use.OPENS : Use.FOREIGN;
     }
     if (route.isOpen() && route.owns(chunk)) {
       return Use.CONTINUES;

@@ -76,6 +76,7 @@ public final class WebSocketLink implements AutoCloseable {
   /// Each is a `byte[]` or a `String`.
   private final Deque<Object> queue = new ArrayDeque<>();
 
+  private final HangUpProbe probe = new HangUpProbe(this::fail);
   private volatile State state = State.LIVE;
   private @Nullable CompletableFuture<WebSocket> handshake;
   private @Nullable WebSocket socket;
@@ -243,6 +244,7 @@ public final class WebSocketLink implements AutoCloseable {
           message instanceof byte[] bytes
               ? open.sendBinary(ByteBuffer.wrap(bytes), true)
               : open.sendText((String) message, true);
+      probe.wrote();
       if (write.state() != Future.State.SUCCESS) {
         write
             .copy()
@@ -313,6 +315,7 @@ public final class WebSocketLink implements AutoCloseable {
 
     @Override
     public @Nullable CompletionStage<?> onBinary(WebSocket from, ByteBuffer data, boolean last) {
+      probe.received(from);
       if (accepts(bytes.size() + data.remaining())) {
         byte[] part = new byte[data.remaining()];
         data.get(part);
@@ -331,6 +334,7 @@ public final class WebSocketLink implements AutoCloseable {
 
     @Override
     public @Nullable CompletionStage<?> onText(WebSocket from, CharSequence data, boolean last) {
+      probe.received(from);
       if (accepts(chars.length() + data.length())) {
         chars.append(data);
         if (last) {
@@ -338,6 +342,12 @@ public final class WebSocketLink implements AutoCloseable {
           chars.setLength(0);
         }
       }
+      return null;
+    }
+
+    @Override
+    public @Nullable CompletionStage<?> onPing(WebSocket from, ByteBuffer data) {
+      probe.received(from);
       return null;
     }
 

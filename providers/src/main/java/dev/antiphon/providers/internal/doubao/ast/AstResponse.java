@@ -36,7 +36,6 @@ final class AstResponse {
   String text = "";
   int startMillis;
   int endMillis;
-  String sessionId = "";
   int status;
   String message = "";
   long billedMillis;
@@ -96,7 +95,6 @@ final class AstResponse {
 
   private void meta(CodedInputStream in, int tag) throws IOException {
     switch (tag) {
-      case 1 << 3 | SIZED -> sessionId = in.readString();
       case 3 << 3 | VARINT -> status = in.readInt32();
       case 4 << 3 | SIZED -> message = in.readString();
       case 5 << 3 | SIZED -> fields(in.readByteArray(), this::billing);
