@@ -195,6 +195,14 @@ class DoubaoSynthesizerTest {
   }
 
   @Test
+  void aRequestThatIsNeverAnsweredIsSentAgainUnderANewId() throws Exception {
+    doubao.next(Service.TTS, Fault.onStart(Session::kill));
+
+    assertThat(speak(pcm, "Hi.").getLast().failure()).isNull();
+    assertThat(doubao.attempts(Service.TTS)).isEqualTo(2);
+  }
+
+  @Test
   void anAnswerThatEndsAfterSomeAudioFailsAndIsNotRepeated() throws Exception {
     doubao.speech(text -> Answer.of(text, 400).cutAt(200, Session::closeNormally));
     List<Chunk> chunks = speak(pcm, "Hi.");

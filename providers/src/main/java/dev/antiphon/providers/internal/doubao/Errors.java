@@ -37,7 +37,7 @@ public final class Errors {
     this.traceId = ownId;
   }
 
-  /// The vendor's log id has become known, and replaces our own id. An empty one does not.
+  /// Replaces the trace id, as when the vendor's log id becomes known. An empty one does not.
   public void logId(String logId) {
     if (!logId.isEmpty()) {
       traceId = quote(logId);

@@ -17,6 +17,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
@@ -51,8 +52,14 @@ public final class Exchange implements AutoCloseable {
   /// repeat.
   public HttpResponse.ResponseInfo send(HttpRequest request, long deadline)
       throws IOException, TimeoutException, InterruptedException {
+    return send(() -> request, deadline);
+  }
+
+  /// The same, for a request that is made anew for each attempt.
+  public HttpResponse.ResponseInfo send(Supplier<HttpRequest> request, long deadline)
+      throws IOException, TimeoutException, InterruptedException {
     for (int attempt = 1; ; attempt++) {
-      start(request);
+      start(request.get());
       try {
         if (next(deadline) instanceof Head(var info)) {
           return info;

@@ -36,15 +36,21 @@ final class Admission {
   synchronized void checkFresh(String name, String id) {
     require(UUID.matcher(id).matches(), name + " must be a UUID");
     require(usedIds.add(name + id), name + " was used before");
-    if (usedIds.size() > REMEMBERED_IDS) {
+    while (usedIds.size() > REMEMBERED_IDS) {
       usedIds.removeFirst();
     }
   }
 
   private void checkId(Request request, String name, boolean required) {
-    if (required || !request.header(name).isEmpty()) {
+    if ((required || !request.header(name).isEmpty()) && !isResent(request, name)) {
       checkFresh(name, request.header(name));
     }
+  }
+
+  /// An HTTP client repeats, unchanged, an upgrade whose connection died before any answer.
+  private synchronized boolean isResent(Request request, String name) {
+    String key = request.header("Sec-WebSocket-Key");
+    return !key.isEmpty() && !usedIds.add(key + name + request.header(name));
   }
 
   private static void checkCredentials(Service service, Request request) {

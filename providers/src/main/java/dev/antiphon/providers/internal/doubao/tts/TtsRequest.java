@@ -23,7 +23,6 @@ public final class TtsRequest {
   private static final int MAX_ERROR_BYTES = 16 << 10;
 
   private final TtsConfig config;
-  private final String id = UUID.randomUUID().toString();
   private final Exchange exchange = new Exchange();
   private final Errors errors;
   private final TtsAnswer answer;
@@ -32,7 +31,7 @@ public final class TtsRequest {
 
   private TtsRequest(TtsConfig config, SegmentSynthesizer.AudioOut out, long deadline) {
     this.config = config;
-    this.errors = new Errors(config.account(), Service.TTS, id);
+    this.errors = new Errors(config.account(), Service.TTS, "");
     this.answer = new TtsAnswer(config, errors, out);
     this.deadline = deadline;
   }
@@ -65,7 +64,7 @@ public final class TtsRequest {
   private void run(String segment, Scope parent) throws InterruptedException {
     try (Scope scope = parent.child()) {
       scope.own(this::release);
-      HttpResponse.ResponseInfo head = exchange.send(post(segment), deadline);
+      HttpResponse.ResponseInfo head = exchange.send(() -> post(segment), deadline);
       errors.logId(head.headers().firstValue("X-Tt-Logid").orElse(""));
       if (head.statusCode() / 100 != 2) {
         throw errors.reported("http_" + head.statusCode(), readError());
@@ -80,7 +79,10 @@ public final class TtsRequest {
     }
   }
 
+  /// A request id may be used only once, even if its request was never answered.
   private HttpRequest post(String segment) {
+    String id = UUID.randomUUID().toString();
+    errors.logId(id);
     HttpRequest.Builder request =
         SharedClient.request(config.account().uri(Service.TTS))
             .header("Content-Type", "application/json")
