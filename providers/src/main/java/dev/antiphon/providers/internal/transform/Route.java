@@ -54,6 +54,11 @@ public final class Route {
     return state == State.OPEN && (!isResponse() || epoch.isCurrent(bornIn));
   }
 
+  /// Whether a gate holds what is written to it.
+  public boolean isHeld() {
+    return gate != null && gate.isHolding();
+  }
+
   /// Announces the text channel before it has data.
   public void openText() {
     text.open(NO_TEXT);

@@ -26,6 +26,9 @@ public final class Uplink {
   /// Audio that was sent ahead puts off the keep-alive by no more than this.
   private static final long MAX_COVERED_NANOS = 500_000_000;
 
+  /// The longest gap that silence makes up for.
+  private static final long MAX_OWED_NANOS = 5_000_000_000L;
+
   /// Where the packets go.
   public interface Listener {
     /// The next packet, never empty. Nobody may change it.
@@ -175,10 +178,14 @@ public final class Uplink {
   }
 
   /// Silence does not use up the pacer's credit, since the audio it stands in for may yet arrive.
+  /// It hurries until it has covered the wait before it too, or each gap would leave the upload
+  /// further behind real time.
   private void fill(long now) {
     packetizer.flush();
     byte[] packet = packets.isEmpty() ? packetizer.silence() : packets.remove();
-    fillAt = Math.max(fillAt, now - Pacer.LEAD_NANOS) + packetizer.nanos(packet);
+    long nanos = packetizer.nanos(packet);
+    coveredUntil = Math.max(coveredUntil, now - MAX_OWED_NANOS) + nanos;
+    fillAt = Math.max(coveredUntil, Math.max(fillAt, now - Pacer.LEAD_NANOS) + nanos * 4 / 5);
     listener.send(packet);
   }
 

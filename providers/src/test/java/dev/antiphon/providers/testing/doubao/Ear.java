@@ -32,6 +32,7 @@ final class Ear {
   private final Listener listener;
   private final int endMillis;
   private final short[] window = new short[WINDOW];
+  private final short[] wide = new short[3 * WINDOW];
   private OpusDecoder decoder;
   private int filled;
   private int positionMillis;
@@ -87,9 +88,13 @@ final class Ear {
   void opus(byte[] packet) {
     try {
       if (decoder == null) {
-        decoder = new OpusDecoder(RATE, 1);
+        decoder =
+            new OpusDecoder(3 * RATE, 1); // At lower rates it turns hybrid packets to silence.;
       }
-      decoder.decode(packet, 0, packet.length, window, 0, WINDOW, false);
+      decoder.decode(packet, 0, packet.length, wide, 0, wide.length, false);
+      for (int i = 0; i < WINDOW; i++) {
+        window[i] = (short) ((wide[3 * i] + wide[3 * i + 1] + wide[3 * i + 2]) / 3);
+      }
     } catch (OpusException e) {
       throw new Refused(Refused.BAD_AUDIO, "undecodable Opus: " + e.getMessage());
     }

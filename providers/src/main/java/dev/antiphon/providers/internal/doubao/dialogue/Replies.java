@@ -55,6 +55,7 @@ final class Replies {
     current = new Reply(route, config.options().output());
     speaking = false;
     dropping = false;
+    watched = false;
   }
 
   /// The question is complete, so from now on the service has to make progress.
@@ -126,6 +127,7 @@ final class Replies {
     progressed();
     if (reply.isComplete()) {
       retired.add(step.replyId());
+      dropping = reply.route.isHeld(); // A second answer would overtake this one.
       forgetReply();
     }
     dropIfCut();

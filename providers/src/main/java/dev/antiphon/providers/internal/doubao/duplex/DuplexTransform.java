@@ -67,10 +67,9 @@ public final class DuplexTransform implements Adapter, DuplexSession.Listener {
     if (chunk.role() != Chunk.Role.USER) {
       return true;
     }
-    if (chunk.part() instanceof Chunk.Text && chunk.eos()) {
-      loop.publisher()
-          .refuseInput(
-              chunk.streamId(), InputRoute.invalid("Doubao Duplex takes no text").failure());
+    if (chunk.part() instanceof Chunk.Text text && !text.text().isBlank()) {
+      Chunk.Failure refusal = InputRoute.invalid("Doubao Duplex takes no text").failure();
+      loop.publisher().refuseInput(chunk.streamId(), refusal);
     }
     if (!microphone.wants(chunk)) {
       return true;

@@ -1,0 +1,141 @@
+package dev.antiphon.providers.internal.transform;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.ChunkStream;
+import dev.antiphon.media.InputRing;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.media.internal.codec.BadAudioException;
+import dev.antiphon.media.testing.Background;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class EventLoopTest {
+  private final Scope scope = new Scope();
+
+  @AfterEach
+  void everyThreadEnds() throws InterruptedException {
+    assertThat(scope.awaitEnd(Background.PATIENCE)).isTrue();
+  }
+
+  private ChunkStream run(Consumer<EventLoop> start) {
+    return EventLoop.start(
+        "test",
+        scope,
+        new InputRing(4),
+        loop ->
+            new Adapter() {
+              @Override
+              public void start() {
+                start.accept(loop);
+              }
+
+              @Override
+              public boolean accept(Chunk chunk) {
+                return true;
+              }
+
+              @Override
+              public void inputEnded() {}
+            });
+  }
+
+  @Test
+  void closingALinkDropsWhatItHasAlreadyPosted() throws Exception {
+    ChunkStream output =
+        run(
+            loop -> {
+              Link old = loop.link();
+              old.post(() -> loop.publisher().response().end());
+              old.close();
+              loop.link().post(loop::finish);
+            });
+
+    assertThat(output.next()).isNull();
+  }
+
+  @Test
+  void aTimerRunsAtItsLatestSetting() throws Exception {
+    ChunkStream output =
+        run(
+            loop -> {
+              Timer cancelled = loop.timer(() -> loop.publisher().response().end());
+              cancelled.after(Duration.ZERO);
+              cancelled.cancel();
+              Timer end = loop.timer(loop::finish);
+              end.after(Duration.ofDays(1));
+              loop.timer(() -> end.after(Duration.ofMillis(5))).after(Duration.ofMillis(5));
+            });
+
+    assertThat(output.next()).isNull();
+  }
+
+  @Test
+  void keepAliveSilenceMakesUpForTheWaitBeforeIt() throws Exception {
+    ChunkStream output =
+        run(
+            loop -> {
+              var listener =
+                  new Uplink.Listener() {
+                    long sentNanos;
+
+                    @Override
+                    public void send(byte[] packet) {
+                      sentNanos += 20_000_000;
+                      if (sentNanos >= loop.now()) {
+                        loop.finish();
+                      } else if (loop.now() > Background.PATIENCE.toNanos()) {
+                        throw new StreamException("The upload stays behind real time");
+                      }
+                    }
+
+                    @Override
+                    public void badAudio(BadAudioException cause) {
+                      throw cause;
+                    }
+                  };
+              Uplink uplink = Uplink.pcm(loop, 20, listener);
+              uplink.keepAlive(true);
+              uplink.resume();
+            });
+
+    assertThat(output.next()).isNull();
+  }
+
+  @Test
+  void tooManyWaitingEventsFailTheTransformAndDoNotBlockTheirSource() {
+    ChunkStream output =
+        run(
+            loop -> {
+              Link link = loop.link();
+              IntStream.range(0, 100).forEach(_ -> link.post(1 << 20, () -> {}));
+            });
+
+    assertThatThrownBy(output::next).hasMessageContaining("64 MiB");
+  }
+
+  @Test
+  void whatAForkedTaskThrowsEndsOpenRoutesAndThenTheStream() throws Exception {
+    var cause = new StreamException("Lost");
+    ChunkStream output =
+        run(
+            loop -> {
+              loop.publisher().response();
+              loop.link()
+                  .fork(
+                      "task",
+                      () -> {
+                        throw cause;
+                      });
+            });
+
+    assertThat(output.next().failure()).isEqualTo(cause.failure());
+    assertThatThrownBy(output::next).isSameAs(cause);
+  }
+}
