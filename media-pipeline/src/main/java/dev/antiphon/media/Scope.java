@@ -53,7 +53,7 @@ public final class Scope implements AutoCloseable {
         task.run();
       }
     } catch (InterruptedException | RuntimeException e) {
-      if (!cancelled) {
+      if (!isCancelled()) {
         LOG.log(System.Logger.Level.ERROR, "Thread " + thread.getName() + " failed", e);
       }
     } finally {
@@ -73,7 +73,8 @@ public final class Scope implements AutoCloseable {
   }
 
   public boolean isCancelled() {
-    return cancelled;
+    // A parent interrupts its children's threads, which may see that before their own scope has.
+    return cancelled || (parent != null && parent.isCancelled());
   }
 
   /// Cancels the scope and its children, without waiting for their threads.

@@ -26,6 +26,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
 /// A strict client of `/v1/realtime`. Every server event is checked against [RealtimeShapes] and
 /// [RealtimeRules]; a miss fails the next wait, or [#close].
@@ -170,6 +171,20 @@ public final class RealtimeTestClient implements AutoCloseable {
         throw new AssertionError("While waiting for " + type + ": " + event);
       }
     }
+  }
+
+  /// Says whether such an event has come or comes in time, wherever the cursor is.
+  public synchronized boolean awaitAny(Predicate<JsonNode> wanted, Duration patience)
+      throws InterruptedException {
+    long deadline = System.nanoTime() + patience.toNanos();
+    while (events.stream().noneMatch(wanted)) {
+      long left = deadline - System.nanoTime();
+      if (left <= 0 || closeCode != 0) {
+        return false;
+      }
+      TimeUnit.NANOSECONDS.timedWait(this, left);
+    }
+    return true;
   }
 
   /// Like [#await], returning the types passed on the way and this one, with repeats merged.

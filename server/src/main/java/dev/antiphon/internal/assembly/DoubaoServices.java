@@ -1,6 +1,14 @@
 package dev.antiphon.internal.assembly;
 
+import dev.antiphon.internal.relay.SpeechService;
 import dev.antiphon.internal.relay.SpeechService.Ability;
+import dev.antiphon.providers.doubao.DoubaoClient;
+import dev.antiphon.providers.doubao.DoubaoDialogue;
+import dev.antiphon.providers.doubao.DoubaoDuplex;
+import dev.antiphon.providers.doubao.DoubaoTranslator;
+import dev.antiphon.providers.internal.speech.StockVoices;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /// Doubao's speech-to-speech adapters, as services that a call can be relayed to.
 ///
@@ -9,13 +17,17 @@ import dev.antiphon.internal.relay.SpeechService.Ability;
 public final class DoubaoServices {
   private DoubaoServices() {}
 
-  public static SpeechService dialogue(DoubaoClient client, UnaryOperator<DoubaoDialogue> configure) {
+  public static SpeechService dialogue(
+      DoubaoClient client, UnaryOperator<DoubaoDialogue> configure) {
     return new SpeechService(
         "Doubao Dialogue",
         Set.of(Ability.CONVERSE, Ability.PUSH_TO_TALK, Ability.TEXT_TURNS),
         setup ->
             configure
-                .apply(setup.pushToTalk() ? DoubaoDialogue.pushToTalk(client) : DoubaoDialogue.continuous(client))
+                .apply(
+                    setup.pushToTalk()
+                        ? DoubaoDialogue.pushToTalk(client)
+                        : DoubaoDialogue.continuous(client))
                 .withInstructions(setup.reply().instructions())
                 .withVoice(setup.reply().voice())
                 .withSpeed(setup.reply().speed())
@@ -40,7 +52,8 @@ public final class DoubaoServices {
                 .withUsage(setup.usage()));
   }
 
-  public static SpeechService translator(DoubaoClient client, UnaryOperator<DoubaoTranslator> configure) {
+  public static SpeechService translator(
+      DoubaoClient client, UnaryOperator<DoubaoTranslator> configure) {
     DoubaoTranslator translator = configure.apply(new DoubaoTranslator(client));
     return new SpeechService(
         "Doubao translation",

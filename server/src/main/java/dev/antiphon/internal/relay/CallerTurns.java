@@ -27,8 +27,15 @@ final class CallerTurns {
 
   private long startMillis;
 
-  /// The push-to-talk turn that is committed and has no transcript yet.
+  /// The latest push-to-talk turn that was committed.
   private Uplink.@Nullable Turn pushed;
+
+  private boolean awaitingTranscript;
+
+  private record Ending(String routeId, String text, Chunk.@Nullable Failure failure) {}
+
+  /// The end of a push-to-talk turn that failed before its commit, or overtook the news of it.
+  private @Nullable Ending early;
 
   CallerTurns(CallContext call, SpeechService service, Replies replies, LongSupplier audioMillis) {
     this.call = call;
@@ -42,23 +49,27 @@ final class CallerTurns {
   }
 
   boolean isUnderWay() {
-    return itemId != null || pushed != null;
+    return itemId != null || awaitingTranscript;
   }
 
   void pushed(Uplink.Turn turn) {
-    if (pushed != null) {
-      call.transcribed(pushed.id(), "", pushed.millis()); // The new turn has cut it off.
+    if (pushed != null && awaitingTranscript) {
+      call.transcribed(pushed.id(), "", pushed.millis()); // It was lost, or this turn cut it off.
     }
     pushed = turn;
-    replies.dropAll();
+    awaitingTranscript = true;
     replies.expectAnswer(turn.millis());
     call.commitSpeech(turn.id());
+    if (early != null) {
+      endPushed(early);
+    }
+    early = null;
   }
 
   void heard(String routeId, String text, boolean ended, Chunk.@Nullable Failure failure) {
     if (replies.isPushToTalk()) {
-      if (ended && pushed != null && pushed.id().equals(routeId)) {
-        endPushed(pushed, text, failure);
+      if (ended) {
+        endPushed(new Ending(routeId, text, failure));
       }
       return;
     }
@@ -103,27 +114,38 @@ final class CallerTurns {
     }
   }
 
-  private void endPushed(Uplink.Turn turn, String text, Chunk.@Nullable Failure failure) {
-    pushed = null;
-    if (failure == null || failure.equals(Chunk.Failure.INTERRUPTED)) {
-      call.transcribed(turn.id(), text, turn.millis());
-    } else {
+  private void endPushed(Ending ending) {
+    Uplink.Turn turn = pushed;
+    if (turn == null || !turn.id().equals(ending.routeId())) {
+      early = ending;
+      return;
+    }
+    Chunk.Failure failure = ending.failure();
+    boolean cutOff = Chunk.Failure.INTERRUPTED.equals(failure);
+    if (awaitingTranscript && failure != null && !cutOff) {
       Problem problem =
           call.report(Problem.Kind.RECOGNITION_FAILED, service.name(), failure.toException());
       call.emit(new CallEvent.TranscriptionFailed(turn.id(), problem));
+    } else if (awaitingTranscript) {
+      call.transcribed(turn.id(), ending.text(), turn.millis());
     }
-    if (!Chunk.Failure.INTERRUPTED.equals(failure) && (failure != null || text.isBlank())) {
+    awaitingTranscript = false;
+    if (!cutOff && (failure != null || ending.text().isBlank())) {
       replies.failAwaited(failure);
     }
   }
 
-  void lost(Chunk.Failure failure) {
+  void lost(Chunk.Failure failure, @Nullable String routeId) {
+    if (replies.isPushToTalk() && routeId != null) {
+      endPushed(new Ending(routeId, "", failure));
+      return;
+    }
+    replies.failAwaited(failure);
     if (itemId != null) {
-      replies.failAwaited(failure);
       endUtterance(itemId, "");
     }
     if (pushed != null) {
-      endPushed(pushed, "", failure);
+      endPushed(new Ending(pushed.id(), "", failure));
     }
   }
 

@@ -36,8 +36,8 @@ final class Link {
 
     void replyInterrupted(ServiceReply reply);
 
-    /// The session is gone with whatever was under way, and another will follow.
-    void lost(StreamException cause);
+    /// The session is gone, and with it the input up to this route or, given null, all input.
+    void lost(Chunk.Failure cause, @Nullable String routeId);
 
     /// No other session can do better.
     void failed(StreamException cause);
@@ -94,7 +94,8 @@ final class Link {
     for (boolean first = true; ; first = false) {
       long began = System.nanoTime();
       Scope attempt = scope.child();
-      StreamException cause = drain(attempt, first);
+      var view = new ResumedInput(input, first, pushToTalk);
+      StreamException cause = drain(attempt, view);
       attempt.close();
       if (scope.isCancelled()) {
         return;
@@ -107,7 +108,7 @@ final class Link {
       LOG.log(
           System.Logger.Level.WARNING,
           call.id() + ": reconnecting to " + name + ": " + cause.getMessage());
-      router.lose(cause);
+      router.lose(cause, view.lastRouteId());
       if (System.nanoTime() - began > TimeUnit.MILLISECONDS.toNanos(LONGEST_BACKOFF_MILLIS)
           || router.takeProgress()) {
         backoffMillis = FIRST_BACKOFF_MILLIS;
@@ -117,10 +118,9 @@ final class Link {
     }
   }
 
-  private StreamException drain(Scope attempt, boolean first) throws InterruptedException {
+  private StreamException drain(Scope attempt, ChunkStream view) throws InterruptedException {
     try {
-      ChunkStream output =
-          transformer.transform(attempt, new ResumedInput(input, first, pushToTalk));
+      ChunkStream output = transformer.transform(attempt, view);
       for (Chunk chunk = output.next(); chunk != null; chunk = output.next()) {
         router.route(chunk);
       }

@@ -9,6 +9,7 @@ import dev.antiphon.media.StreamException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /// Sorts a service's output: the caller's words go to the call thread, and each reply's text and
 /// audio to a [ServiceReply], from which playback pulls at its own pace.
@@ -64,8 +65,8 @@ final class OutputRouter {
     boolean interrupted = Chunk.Failure.INTERRUPTED.equals(failure);
     boolean last = chunk.eos() && chunk.part() == null;
     if (reply == null) {
-      // A failed channel is followed by its route's EOS, which says the same.
-      if (last ? interrupted : !ServiceReply.hasContent(chunk)) {
+      // Only content or a failure makes a reply. A failed channel's route EOS says the same.
+      if (last ? failure == null || interrupted : !ServiceReply.hasContent(chunk)) {
         return;
       }
       reply = begin();
@@ -103,17 +104,18 @@ final class OutputRouter {
     return any;
   }
 
-  synchronized void lose(StreamException cause) {
+  /// `routeId` is the last input that the session had begun to take; null stands for all input.
+  synchronized void lose(StreamException cause, @Nullable String routeId) {
     if (!closed) {
       replies.values().forEach(reply -> reply.end(cause.failure(), null));
       replies.clear();
       transcripts.clear();
-      call.mailbox().post(() -> listener.lost(cause));
+      call.mailbox().post(() -> listener.lost(cause.failure(), routeId));
     }
   }
 
   synchronized void close(StreamException cause) {
-    lose(cause);
+    lose(cause, null);
     closed = true;
   }
 

@@ -43,6 +43,7 @@ final class Relay implements Pipeline, Link.Listener {
   @Override
   public void hear(byte[] audio, int offset, int length) throws InterruptedException {
     if (uplink.startsTurn(idle)) {
+      // Posted before the turn's first audio is written, so it cannot drop that turn's own reply.
       call.mailbox().post(replies::dropAll);
     }
     uplink.hear(audio, offset, length);
@@ -72,10 +73,13 @@ final class Relay implements Pipeline, Link.Listener {
       case Command.ReportPlayback report -> () -> items.report(report);
       case Command.Respond respond -> respond(respond, requestId);
       case Command.Cancel(String responseId) -> {
-        if (replies.isCancellable(responseId)) {
+        boolean active = replies.isCancellable(responseId);
+        // Posted first: the service's answer to the cancel would pass for a barge-in.
+        call.mailbox().post(() -> replies.cancel(responseId, requestId));
+        if (active) {
           uplink.cancelReply();
         }
-        yield () -> replies.cancel(responseId, requestId);
+        yield () -> {};
       }
     };
   }
@@ -113,14 +117,16 @@ final class Relay implements Pipeline, Link.Listener {
       String message = service.name() + " answers only its own conversation.";
       return () -> call.refuse(Problem.Kind.UNSUPPORTED, message, requestId);
     }
-    if (!uplink.sendText()) {
-      return () -> replies.request(request, requestId);
+    if (uplink.startsTextTurn()) {
+      call.mailbox()
+          .post(
+              () -> {
+                replies.dropAll();
+                replies.expectAnswer(0);
+              });
+      uplink.sendText();
     }
-    return () -> {
-      replies.dropAll();
-      replies.expectAnswer(0);
-      replies.request(request, requestId);
-    };
+    return () -> replies.request(request, requestId);
   }
 
   @Override
@@ -142,9 +148,8 @@ final class Relay implements Pipeline, Link.Listener {
   }
 
   @Override
-  public void lost(StreamException cause) {
-    turns.lost(cause.failure());
-    replies.failAwaited(cause.failure());
+  public void lost(Chunk.Failure cause, @Nullable String routeId) {
+    turns.lost(cause, routeId);
   }
 
   @Override

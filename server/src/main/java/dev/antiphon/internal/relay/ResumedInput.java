@@ -13,6 +13,7 @@ final class ResumedInput implements ChunkStream {
   private final ChunkStream input;
   private final boolean pushToTalk;
   private boolean atBoundary;
+  private volatile String lastRouteId = "";
 
   ResumedInput(ChunkStream input, boolean atBoundary, boolean pushToTalk) {
     this.input = input;
@@ -20,18 +21,23 @@ final class ResumedInput implements ChunkStream {
     this.pushToTalk = pushToTalk;
   }
 
+  /// The route that the transform began last, or empty.
+  String lastRouteId() {
+    return lastRouteId;
+  }
+
   @Override
   public @Nullable Chunk next() throws InterruptedException {
-    while (true) {
-      Chunk chunk = input.next();
-      if (chunk == null || atBoundary) {
-        return chunk;
-      }
-      if (chunk.bos() || (!pushToTalk && chunk.part() instanceof Chunk.Audio)) {
-        atBoundary = chunk.part() instanceof Chunk.Audio;
-        return chunk.beginning();
-      }
+    Chunk chunk = input.next();
+    while (chunk != null && !atBoundary && !chunk.bos()) {
+      boolean resumes = !pushToTalk && chunk.part() instanceof Chunk.Audio;
+      chunk = resumes ? chunk.beginning() : input.next();
     }
+    if (chunk != null && chunk.bos()) {
+      atBoundary |= pushToTalk || chunk.part() instanceof Chunk.Audio;
+      lastRouteId = chunk.streamId();
+    }
+    return chunk;
   }
 
   /// Does nothing: the transform's scope interrupts its reader, and the next one needs the rest.

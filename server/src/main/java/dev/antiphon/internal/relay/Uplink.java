@@ -160,18 +160,21 @@ final class Uplink {
     }
   }
 
-  /// Sends what was typed as one turn, and says whether there was any.
-  boolean sendText() throws InterruptedException {
-    if (unsentText.isBlank()) {
-      return false;
-    }
-    if (linkOutdated) {
+  /// Before a request: says whether typed text starts a turn, for which an outdated link is
+  /// replaced.
+  boolean startsTextTurn() {
+    boolean typed = !unsentText.isBlank();
+    if (typed && linkOutdated) {
       closeLink();
     }
+    return typed;
+  }
+
+  /// Sends what was typed as one turn.
+  void sendText() throws InterruptedException {
     withdrawTurn();
     link().write(newRoute().text(unsentText).beginning().ending());
     unsentText = "";
-    return true;
   }
 
   private Link link() {

@@ -1,5 +1,34 @@
 package dev.antiphon.internal.relay;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.antiphon.agent.Agent;
+import dev.antiphon.internal.assembly.DoubaoServices;
+import dev.antiphon.internal.call.CallLimits;
+import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.call.Pipeline;
+import dev.antiphon.internal.cascade.CascadeStages;
+import dev.antiphon.internal.cascade.Cascades;
+import dev.antiphon.internal.cascade.SlowToolAck;
+import dev.antiphon.internal.realtime.RealtimeEndpoint;
+import dev.antiphon.internal.socket.SocketServer;
+import dev.antiphon.media.AudioFormat;
+import dev.antiphon.media.internal.codec.OpusCodec;
+import dev.antiphon.providers.doubao.DoubaoClient;
+import dev.antiphon.providers.doubao.DoubaoRecognizer;
+import dev.antiphon.providers.doubao.DoubaoSynthesizer;
+import dev.antiphon.providers.testing.doubao.Answer;
+import dev.antiphon.providers.testing.doubao.DoubaoSimulator;
+import dev.antiphon.providers.testing.doubao.Service;
+import dev.antiphon.providers.testing.doubao.Tones;
+import dev.antiphon.testing.LoudnessModel;
+import dev.antiphon.testing.RealtimeTestClient;
+import dev.antiphon.turn.TurnManagerProvider;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
 /// A server with one of the Doubao pipelines, and the simulator that it talks to.
 ///
 /// A caller's tone `n` is heard as "tone n", and answered with the same text and tone.
@@ -22,7 +51,8 @@ final class DoubaoBench implements AutoCloseable {
     }
   }
 
-  final DoubaoSimulator doubao = new DoubaoSimulator().anyPace().endOfSpeech(Duration.ofMillis(200));
+  final DoubaoSimulator doubao =
+      new DoubaoSimulator().anyPace().endOfSpeech(Duration.ofMillis(200));
   final Calls calls;
   volatile int replyMillis = 200;
 
@@ -34,7 +64,11 @@ final class DoubaoBench implements AutoCloseable {
   }
 
   DoubaoBench(Kind kind, String key) {
-    doubao.transcript(heard -> "tone " + heard.tone()).reply(this::echo).translation(this::echo).speech(this::echo);
+    doubao
+        .transcript(heard -> heard.millis() < 100 ? "" : "tone " + heard.tone())
+        .reply(this::echo)
+        .translation(this::echo)
+        .speech(this::echo);
     DoubaoClient client = DoubaoClient.ofApiKey(key).withBaseUrl(doubao.baseUrl());
     pipelines =
         switch (kind) {
@@ -43,9 +77,14 @@ final class DoubaoBench implements AutoCloseable {
           case DUPLEX -> DoubaoServices.duplex(client, same -> same).relays(STALL);
           case TRANSLATE -> DoubaoServices.translator(client, same -> same).relays(STALL);
         };
-    calls = new Calls(new CallLimits(4, Duration.ofMillis(200), Duration.ofHours(1)), OpusCodec.best(), pipelines);
+    calls =
+        new Calls(
+            new CallLimits(4, Duration.ofMillis(200), Duration.ofHours(1)),
+            OpusCodec.best(),
+            pipelines);
     sockets =
-        SocketServer.start("127.0.0.1", 0, Map.of("/v1/realtime", new RealtimeEndpoint(calls, Set.of())), _ -> {});
+        SocketServer.start(
+            "127.0.0.1", 0, Map.of("/v1/realtime", new RealtimeEndpoint(calls, Set.of())), _ -> {});
   }
 
   private static Cascades cascades(DoubaoClient client) {
@@ -67,7 +106,11 @@ final class DoubaoBench implements AutoCloseable {
   }
 
   static int lastNumber(String text) {
-    return Pattern.compile("\\d+").matcher(text).results().map(found -> Integer.parseInt(found.group())).reduce(0, (_, last) -> last);
+    return Pattern.compile("\\d+")
+        .matcher(text)
+        .results()
+        .map(found -> Integer.parseInt(found.group()))
+        .reduce(0, (_, last) -> last);
   }
 
   RealtimeTestClient connect() {

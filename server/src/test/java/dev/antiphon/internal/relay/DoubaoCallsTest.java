@@ -5,11 +5,23 @@ import static dev.antiphon.internal.relay.DoubaoBench.pushTurn;
 import static dev.antiphon.internal.relay.DoubaoBench.speak;
 import static dev.antiphon.internal.relay.DoubaoBench.takeTurn;
 import static dev.antiphon.internal.relay.DoubaoBench.tones;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.internal.relay.DoubaoBench.Kind;
 import dev.antiphon.providers.testing.doubao.Answer;
+import dev.antiphon.providers.testing.doubao.Fault;
+import dev.antiphon.providers.testing.doubao.Heard;
 import dev.antiphon.providers.testing.doubao.Refusal;
+import dev.antiphon.providers.testing.doubao.Service;
 import dev.antiphon.providers.testing.doubao.Session;
+import dev.antiphon.providers.testing.doubao.Tones;
+import dev.antiphon.testing.RealtimeTestClient;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /// A stock client's conversations with the Doubao simulator, over real sockets on both sides.
 class DoubaoCallsTest {
@@ -40,7 +52,8 @@ class DoubaoCallsTest {
       bench.replyMillis = 200;
       takeTurn(client, 3);
       client.await(STARTED);
-      assertThat(client.typesThrough("response.done")).doesNotContain("response.output_audio.delta");
+      assertThat(client.typesThrough("response.done"))
+          .doesNotContain("response.output_audio.delta");
       JsonNode cut = client.events("response.done").get(1).get("response");
       assertThat(cut.at("/status_details/reason").asText()).isEqualTo("turn_detected");
       assertThat(cut.at("/output/0/status").asText()).isEqualTo("incomplete");
@@ -60,7 +73,9 @@ class DoubaoCallsTest {
 
       assertAnswered(client, 1);
       assertAnswered(client, 2);
-      assertThat(client.events(TRANSCRIBED)).extracting(event -> event.path("transcript").asText()).containsExactly("tone 1", "tone 2");
+      assertThat(client.events(TRANSCRIBED))
+          .extracting(event -> event.path("transcript").asText())
+          .containsExactly("tone 1", "tone 2");
       assertThat(client.types()).doesNotContain(STARTED);
       assertThat(bench.doubao.violations()).isEmpty();
     }
@@ -131,7 +146,8 @@ class DoubaoCallsTest {
         var client = bench.connect()) {
       client.update("'instructions':'Be a parrot.'");
       client.send("response.create");
-      assertThat(client.awaitResponse().at("/status_details/error/code").asText()).isEqualTo("unsupported_feature");
+      assertThat(client.awaitResponse().at("/status_details/error/code").asText())
+          .isEqualTo("unsupported_feature");
       client.type("tone 4");
       client.send("response.create");
       assertAnswered(client, 4);
@@ -144,7 +160,8 @@ class DoubaoCallsTest {
   void duplexHasTheClientRunItsTools() {
     try (var bench = new DoubaoBench(Kind.DUPLEX);
         var client = bench.connect()) {
-      List<Answer.Call> calls = List.of(new Answer.Call("add", "{\"n\":2}"), new Answer.Call("add", "{\"n\":3}"));
+      List<Answer.Call> calls =
+          List.of(new Answer.Call("add", "{\"n\":2}"), new Answer.Call("add", "{\"n\":3}"));
       bench.doubao.reply(
           _ ->
               Answer.calling(
@@ -175,11 +192,16 @@ class DoubaoCallsTest {
   void aCancelSilencesTheReplyAndTheNextTurnWorks(Kind kind) {
     try (var bench = new DoubaoBench(kind);
         var client = bench.connect()) {
-      bench.doubao.reply(text -> text.equals("tone 1") ? Answer.of(text, 9_000).heldAt(4_000) : Answer.of(text, 200).withTone(2));
+      bench.doubao.reply(
+          text ->
+              text.equals("tone 1")
+                  ? Answer.of(text, 9_000).heldAt(4_000)
+                  : Answer.of(text, 200).withTone(2));
       takeTurn(client, 1);
       client.await("response.output_audio.delta");
       client.send("response.cancel");
-      assertThat(client.awaitResponse().at("/status_details/reason").asText()).isEqualTo("client_cancelled");
+      assertThat(client.awaitResponse().at("/status_details/reason").asText())
+          .isEqualTo("client_cancelled");
       if (kind == Kind.DUPLEX) {
         bench.doubao.duplex(0).awaitEvent("response.cancel");
       }
@@ -202,9 +224,13 @@ class DoubaoCallsTest {
       }
 
       String item = client.awaitResponse().at("/output/0/id").asText();
-      assertThat(client.packets(item)).hasSize(10).allMatch(packet -> Arrays.equals(packet, Tones.opus(7)));
+      assertThat(client.packets(item))
+          .hasSize(10)
+          .allMatch(packet -> Arrays.equals(packet, Tones.opus(7)));
       Session session = bench.doubao.session(kind.service, 0);
-      assertThat(session.packets()).filteredOn(packet -> Arrays.equals(packet, Tones.opus(7))).hasSize(10);
+      assertThat(session.packets())
+          .filteredOn(packet -> Arrays.equals(packet, Tones.opus(7)))
+          .hasSize(10);
     }
   }
 
@@ -224,7 +250,9 @@ class DoubaoCallsTest {
       assertAnswered(client, 2);
       JsonNode second = bench.doubao.duplex(1).config();
       assertThat(second.toString()).contains("Now be a crow.");
-      assertThat(second.at("/session/id").asText()).isNotEmpty().isEqualTo(bench.doubao.duplex(0).config().at("/session/id").asText());
+      assertThat(second.at("/session/id").asText())
+          .isNotEmpty()
+          .isEqualTo(bench.doubao.duplex(0).config().at("/session/id").asText());
     }
   }
 
@@ -234,7 +262,9 @@ class DoubaoCallsTest {
     try (var bench = new DoubaoBench(kind, "wrong-key");
         var client = bench.connect()) {
       speak(client, 1, 100);
-      assertThat(client.awaitError().toString()).contains("service_failed").doesNotContain("wrong-key");
+      assertThat(client.awaitError().toString())
+          .contains("service_failed")
+          .doesNotContain("wrong-key");
       assertThat(client.awaitClose()).isEqualTo(1011);
       assertThat(bench.doubao.attempts(kind.service)).isEqualTo(1);
     }
@@ -244,7 +274,8 @@ class DoubaoCallsTest {
   void theCascadeReopensARecogniserThatTimesOutAndLosesNoSpeech() {
     try (var bench = new DoubaoBench(Kind.CASCADE);
         var client = bench.connect()) {
-      bench.doubao.next(Service.ASR, Fault.afterHearing(100, session -> session.fail(Refusal.PACKET_TIMEOUT)));
+      bench.doubao.next(
+          Service.ASR, Fault.afterHearing(100, session -> session.fail(Refusal.PACKET_TIMEOUT)));
       takeTurn(client, 5);
       assertAnswered(client, 5);
       assertThat(bench.doubao.asr(1).utterances()).extracting(Heard::millis).containsExactly(200);

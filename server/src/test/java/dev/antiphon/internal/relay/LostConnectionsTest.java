@@ -1,12 +1,33 @@
 package dev.antiphon.internal.relay;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.management.HotSpotDiagnosticMXBean;
 import dev.antiphon.internal.relay.DoubaoBench.Kind;
 import dev.antiphon.providers.testing.doubao.Session;
-import com.sun.management.HotSpotDiagnosticMXBean;
+import dev.antiphon.providers.testing.doubao.Tones;
+import dev.antiphon.testing.RealtimeTestClient;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
-/// A thousand turns, through every pipeline, while the simulator's connections are killed at random.
+/// A thousand turns, through every pipeline, while the simulator's connections are killed at
+/// random.
 class LostConnectionsTest {
   private static final int CALLS = 50;
   private static final int TURNS = 20;
@@ -26,11 +47,13 @@ class LostConnectionsTest {
           new Mode(Kind.TRANSLATE, false),
           new Mode(Kind.TRANSLATE, true));
 
+  @TempDir Path folder;
   private final AtomicInteger kills = new AtomicInteger();
   private final AtomicInteger answers = new AtomicInteger();
 
   @Test
   void everyCallSurvivesWithNothingReplayedStaleOrLeaked() throws Exception {
+    Set<String> before = virtualThreads();
     try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
       var calls = new ArrayList<Future<Void>>();
       for (int seed = 0; seed < CALLS; seed++) {
@@ -42,9 +65,11 @@ class LostConnectionsTest {
         call.get();
       }
     }
-    System.out.printf("%d turns, %d connections killed, %d answered%n", CALLS * TURNS, kills.get(), answers.get());
+    System.out.printf(
+        "%d turns, %d connections killed, %d answered%n",
+        CALLS * TURNS, kills.get(), answers.get());
     assertThat(kills.get()).isGreaterThan(CALLS);
-    assertThat(leftoverThreads()).isEmpty();
+    assertThat(threadsSince(before)).isEmpty();
   }
 
   private Void converse(Mode mode, Random random) throws Exception {
@@ -67,7 +92,9 @@ class LostConnectionsTest {
         say(client, mode, TURNS + 1);
         awaitAnswer(client, TURNS + 1, PATIENCE);
         say(client, mode, TURNS + 2);
-        assertThat(awaitAnswer(client, TURNS + 2, Duration.ofSeconds(40))).as("%s answers: %s", mode, client.types()).isTrue();
+        assertThat(awaitAnswer(client, TURNS + 2, Duration.ofSeconds(40)))
+            .as("%s answers: %s", mode, client.types())
+            .isTrue();
         checkNoStaleAudio(client, mode);
       }
       bench.doubao.awaitOpenConnections(0);
@@ -86,11 +113,15 @@ class LostConnectionsTest {
     }
   }
 
-  private static boolean awaitAnswer(RealtimeTestClient client, int tone, Duration patience) throws InterruptedException {
+  private static boolean awaitAnswer(RealtimeTestClient client, int tone, Duration patience)
+      throws InterruptedException {
     return client.awaitAny(
         event ->
             event.at("/response/status").asText().equals("completed")
-                && event.at("/response/output/0/content/0/transcript").asText().equals("tone " + tone),
+                && event
+                    .at("/response/output/0/content/0/transcript")
+                    .asText()
+                    .equals("tone " + tone),
         patience);
   }
 
@@ -98,7 +129,8 @@ class LostConnectionsTest {
   private static void checkNoStaleAudio(RealtimeTestClient client, Mode mode) {
     var played = new ArrayList<Integer>();
     for (JsonNode added : client.events("response.content_part.added")) {
-      List<Integer> tones = Tones.in(client.audio(added.path("item_id").asText()), DoubaoBench.RATE);
+      List<Integer> tones =
+          Tones.in(client.audio(added.path("item_id").asText()), DoubaoBench.RATE);
       assertThat(tones).as("%s", mode).hasSizeLessThan(2);
       played.addAll(tones);
     }
@@ -112,28 +144,37 @@ class LostConnectionsTest {
     }
     var heardMillis = new HashMap<Integer, Integer>();
     for (Session session : bench.doubao.sessions(mode.kind().service)) {
-      session.utterances().forEach(heard -> heardMillis.merge(heard.tone(), heard.millis(), Integer::sum));
+      session
+          .utterances()
+          .forEach(heard -> heardMillis.merge(heard.tone(), heard.millis(), Integer::sum));
     }
     // A codec's delay and the simulator's 20 ms windows blur each edge.
-    assertThat(heardMillis.values()).as("%s", mode).isNotEmpty().allMatch(millis -> millis <= SPEECH_MILLIS + 60);
+    assertThat(heardMillis.values())
+        .as("%s", mode)
+        .isNotEmpty()
+        .allMatch(millis -> millis <= SPEECH_MILLIS + 60);
   }
 
-  /// Our named threads, virtual ones included, once they have had time to end.
-  private static List<String> leftoverThreads() throws Exception {
-    var threads = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
-    Path folder = Files.createTempDirectory("threads");
-    List<String> left = List.of();
-    for (int attempt = 0; attempt < 100; attempt++) {
-      Path dump = folder.resolve("dump");
-      threads.dumpThreads(dump.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.TEXT_PLAIN);
-      left = Files.readAllLines(dump).stream().filter(line -> line.matches("#\\d+ \"(call_|doubao|transform|socket).*")).toList();
-      Files.delete(dump);
-      if (left.isEmpty()) {
-        break;
-      }
+  /// The virtual threads that are new since `before`, once they have had time to end.
+  private Set<String> threadsSince(Set<String> before) throws Exception {
+    Set<String> left = Set.of();
+    for (int attempt = 0; attempt == 0 || (attempt < 100 && !left.isEmpty()); attempt++) {
       Thread.sleep(100);
+      left = virtualThreads();
+      left.removeAll(before);
     }
-    Files.delete(folder);
     return left;
+  }
+
+  /// The JDK's own, which poll sockets, start on first use and stay.
+  private Set<String> virtualThreads() throws IOException {
+    Path dump = folder.resolve("threads");
+    Files.deleteIfExists(dump);
+    ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+        .dumpThreads(dump.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.TEXT_PLAIN);
+    return Files.readAllLines(dump).stream()
+        .filter(line -> line.matches("#\\d+ \".*\" virtual.*") && !line.contains("Poller"))
+        .map(line -> line.substring(0, line.lastIndexOf(" virtual")))
+        .collect(Collectors.toCollection(HashSet::new));
   }
 }
