@@ -21,26 +21,30 @@ final class ChineseEnding {
 
   private static final Pattern SHORT_ANSWER =
       pattern(
-          "^(嗯|对|是的|好的?|那)*(我|我们)?(也|都|还|就)?(是|要|有|在|想|会|能|去|用|加|需要|想要|想去|可能|应该|嗯|成|不对|尽快|马上|立刻|经常)$");
+          "^(嗯|对|是的|好的?|那)*(我|我们)?(也|都|还|就|好像|应该|可能)?(是|要|有|在|想|会|能|去|用|加|需要|想要|想去|可能|应该|嗯|成|不对|尽快|马上|立刻|经常)$");
 
   /// A last word that is the predicate of a question, or has its object before it.
   private static final Pattern PREDICATE =
       pattern(
           """
           (什么时候|啥时候|几点|多久|哪天|怎么|如何|哪[里儿]|谁).{0,3}[到去回飞用有在说叫加]$
-          | .{2}(?<!请问|问一下|问下|知道|看看|看一下|查一下|附近|这边|那边|[想你您我]|怀疑|想问|确认|清楚)(有没有|要不要|是不是|会不会|能不能|可不可以)$
+          | .{2}(?<!请问|问一下|问下|知道|看看|看一下|查一下|附近|这边|那边|[想你您我]|怀疑|想好|决定|考虑|想问|确认|清楚)(有没有|要不要|是不是|会不会|能不能|可不可以)$
           | (时候|之[前后]|以[前后]|[点分钟时]后?|半|了|再|记得|就|提前).{0,2}(提醒|告诉|通知)我$
           | (把|将).+(给我|告诉我|给[你您他她])$ | (电话|消息|短信|邮件|发|寄|转|退|推荐).{0,3}给我$
           | ^(不对)+$ | [^的了\\d一二三四五六七八九十天点哦啊]不对$ | 还是.{1,6}[去到用有要]$
-          | (打扰|吵|骗|理|管|烦|吓|叫醒|接|救|等等|联系|原谅|喜欢|认识|记得|相信|理解|陪|听到|听见|知道|解答)[我你您他她它]们?$
+          | (打扰|吵|骗|理|管|烦|吓|叫醒|接|救|等等|联系|原谅|喜欢|认识|相信|理解|陪|听到|听见|解答)[我你您他她它]们?$
           | (重要|第一|优先).{1,6}其次$ | (放在?|排在?|留到|到|跳到)最后$
           """);
 
-  private static final Pattern FETCHING = pattern("(等一?下|稍等|等等|等会儿?)啊?我(去|先)?[拿找翻取].{0,5}$");
+  private static final Pattern FETCHING =
+      pattern("(等一?下|稍等|等等|等会儿?)啊?我(去|先)?[拿找翻取].{0,5}$ | 我[翻找看查]一?下.{1,4}[啊哈]$");
 
   /// An indirect question that has only begun, or a verb that has only its subject.
   private static final Pattern OPEN_CLAUSE =
-      pattern("(解释|知道|问|了解|明白)(一?下)?为什么$ | (为什么|怎么)[我你他她]们?的$ | (我|我们|咱们|你|他|她)可以$");
+      pattern(
+          "(解释|知道|问|了解|明白)(一?下)?为什么$ | (为什么|怎么)[我你他她]们?的$ | (我|我们|咱们|你|他|她)可以$"
+              + "| [住买订要等加来点花][一二三四五六七八九十]$ | (我要|来)[一两].{3,}不要$ | 生日是.{1,2}月$"
+              + "| [想要](?!休息|考虑|冷静|放松|投诉|安静|睡)..一下$");
 
   private static final Pattern DE_CLOSES =
       pattern(
@@ -90,7 +94,7 @@ final class ChineseEnding {
   boolean dangles() {
     if (prompt.asks() && holds(text, SHORT_ANSWER)) {
       return !prompt.asksYesOrNo()
-          && text.matches(".*[我想].*")
+          && text.matches(".*(我|想|好像|应该|可能).+")
           && !prompt.text().contains(words.getLast());
     }
     if ((FILLERS.ends(words) && !text.matches(".*[金余总名配份差限面全]额|嗯嗯+")) || asksForTime()) {
@@ -176,7 +180,9 @@ final class ChineseEnding {
       // With nothing to point at, 那个 is a hesitation.
       return prompt.setsTopic()
           ? holds(text, HESITATES)
-          : (!holds(text, POINTS) || before.endsWith("那"));
+          : (!holds(text, POINTS)
+              || (before.endsWith("那") && !holds(text, PICKS))
+              || text.matches("我想?要那."));
     }
     if (!holds(before, COUNTED)) {
       return text.endsWith("个") && !before.matches(".*[各整个挨逐换]");

@@ -29,7 +29,7 @@ final class EnglishClauses {
   private static final Pattern HALF_A_PAIR =
       Pattern.compile(
           """
-          \\bbetween (?!.*\\b(and|them|those|these|two|us|\\w+s)\\b)\
+          \\bbetween (?!.*\\b(and|them|those|these|the two|us|\\w+s)\\b)\
           |\\bnot only (?!.*\\b(but|also|too)\\b)\
           |\\b(can|could|want|take|do|be|it's|is) either (?!.*\\b(or|one|way|of)\\b)\
           |\\b(change|move|switch|convert|transfer|translate|reschedule|get|go|far is it)\\b(?!.*\\b(to|into)\\b.* from)\
@@ -42,6 +42,11 @@ final class EnglishClauses {
   private static final Pattern CLEFT =
       Pattern.compile(
           "^(what|all|(the|one|another)( \\w+)? (thing|reason|problem|question)( why| that)?) (i|we)('\\w+)? (?!.*\\b(is|was|are)\\b.)");
+
+  /// "The code you sent": its only verb describes it.
+  private static final Pattern DESCRIBED_SUBJECT =
+      Pattern.compile(
+          "^(the|my)( (?!is|was|said|says|told|thinks|\\w+ed\\b)\\w+){1,2} (who|that|which|i|we|you|they) \\w");
 
   private static final Pattern HYPOTHESIS =
       Pattern.compile("\\b(then|please|what|how|where|who|let me|thanks)\\b");
@@ -167,6 +172,9 @@ final class EnglishClauses {
 
   /// "My account number", "about the invoice": a subject or a setting that nobody asked for.
   private static boolean isBarePhrase(Clause sentence, Prompt prompt) {
+    if (!prompt.setsTopic() && sentence.matches(DESCRIBED_SUBJECT)) {
+      return sentence.predicates() < 2;
+    }
     if (prompt.setsTopic()
         || sentence.hasVerb()
         || REQUEST_NOUNS.occursIn(sentence.words())

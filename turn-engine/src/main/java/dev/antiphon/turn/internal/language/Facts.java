@@ -16,7 +16,8 @@ final class Facts {
   private static final int LONGEST_CORRECTION = 7;
 
   private static final Pattern ADDS =
-      Pattern.compile("^(and|add|set|book|call|order|send|plus)\\b|\\btoo$|[加查订设定放也]");
+      Pattern.compile(
+          "^(\\w+ )?(and|add|set|book|call|order|send|plus|get|give|buy|remind)\\b|\\btoo$|\\bi need\\b|就要|[加查订设定放也]");
 
   private Facts() {}
 

@@ -159,7 +159,11 @@ final class Gaps {
       if (isNoun(word) && (isAuxiliary(question.at(i - 1)) || question.at(i - 1).endsWith("'s"))) {
         return false;
       }
-      boolean mayBeNoun = i == 1 && isAuxiliary(question.at(2));
+      boolean mayBeNoun =
+          i == 1
+              && (isAuxiliary(question.at(2))
+                  || SUBJECTS.has(question.at(2))
+                  || question.at(2).equals("you"));
       if (isVerb(word) && !mayBeNoun) {
         return true;
       }

@@ -5,8 +5,9 @@ import java.util.regex.Pattern;
 
 /// Recognises stops, corrections and remarks that are worded too freely for [PhraseRules].
 final class Intents {
-  static final Lexicon.File LISTS = Lexicon.read("intents.txt");
+  private static final Lexicon.File LISTS = Lexicon.read("intents.txt");
   private static final Lexicon APPROVAL = LISTS.get("approval");
+  static final Lexicon CUES = LISTS.get("cue");
   private static final Lexicon REMARK = LISTS.get("remark");
 
   private static final String SPEAKING =
@@ -24,10 +25,14 @@ final class Intents {
               \\b|\\b((i )?don't (need|want)|(that's )?enough( of| with)?|(stop|pause) (the|that|this)(?= (explan|answer|list)))( (the|that|this|any|all))*\
                (rest|more|details|explanation|answer|list|information|info|that|this)\\b\
               |\\b(that's|that is) (all|plenty|it)( i (need|want)\\w*( to (know|hear))?)?\\b|\\b(i'm|we're|i am|we are) done\\b\
-              |\\b(leave it|drop it|hold that thought|no more(?= thank| please|$)|say less|skip the rest|spare me|no need|not now|give it a rest|be silent|stay quiet|stop the talking|too much talking)\\b( there| at that)?\
+              |\\b(leave it|drop it|hold that thought|no more(?= thank| please|$)|say less|skip the rest|spare me|end it|give it a rest|be silent|stay quiet|stop the talking|too much talking)\\b( there| at that)?\
               |我?(别|不要|不用|不必|无需|甭|不需要|不想|停止|暂停)(再|继续|往下|接着|给我|跟我|你|一直)*\
               (说话|说|讲话|讲解|讲|念|读|播报|播放|播|介绍|解释|回答|继续|啰嗦|唠叨|吵|出声|听)(下去|这些|这个|那么多|这么多|[^了我你]{1,4}了$)?\
-              |(说|讲|念)?到(这|此)[里儿]?(为止|就行|就好|就可以)?|(先|就)这样吧|先这样|[听说]够了|可以了|行了|不需要了|别烦我|少说两句|歇会儿?|保持安静|安静""");
+              |(说|讲|念)?到(这|此)[里儿]?(为止|就行|就好|就可以)?|(先|就)这样吧|先这样|[听说]够了|结束[吧了]|缓一[下缓]|等我[一两几][秒分]钟?|别烦我|少说两句|歇会儿?|保持安静|安静""");
+
+  /// After a question these answer it.
+  private static final Pattern STOPS_OR_ANSWERS =
+      Pattern.compile("\\b(cancel( that)?|no need|not now)\\b|就这些|可以了|行了|不需要了|不用了");
 
   /// Why the user wants silence, which asks for nothing.
   private static final Pattern EXCUSE =
@@ -39,11 +44,11 @@ final class Intents {
           |\\b(i'm|i am) (on the phone|on a call|busy|driving|thinking|in a meeting|getting a call)|\\bsomeone('s| is) (at the door|calling|here)\
           |\\b(the|my) (phone|doorbell)('s| is) ringing|\\bi (already )?(know|knew|heard)( all)?( that| this| it)?|\\byou('re| are)? talk(ing)? too much|\\bi'll be right back\
           |我?(先|要|去|得|在)*(接|打)(个|一下)?电话|(有|来)(个)?电话|有人(敲门|来|找我)|让?我(先|再|自己)*(找找|找一?下|试试|试一下|查查|去?拿.{1,4}$|想想|想一[下想]|静静|静一静|看看?|考虑一下|记一下)|我?(现在)?(有点|在|要)(事|忙|开会|休息|睡觉)\
-          |我?(已经|都)+(知道|明白|懂|清楚)|我(会|找到|弄好|搞定)了|太(吵|啰嗦|长)|烦死|(后面|剩下|下面|其他)的?|这[些个]|(等会|待会|回头|以后|一会)儿?再说""");
+          |我?(已经|都)+(知道|明白|懂|清楚)|我(会|找到|弄好|搞定)了|太(吵|啰嗦|长)|烦死|(后面|剩下|下面|其他)的?|(?<!是)这[些个]|(等会|待会|回头|以后|一会)儿?再说""");
 
   private static final Pattern LETS_GO_ON =
       Pattern.compile(
-          "\\b(no )*(sorry )?(don't mind me|i didn't say anything|tell me more|(you can )?(keep|continue|carry on) (talking|reading|explaining|going)|don't stop|right on|and then$)\\b|然后呢|后来呢|不用管我|别管我|我没说话|我没(有)?问题");
+          "\\b(no )*(sorry )?(don't mind me|i didn't say anything|tell me more|(you can )?(keep|continue|carry on) (talking|reading|explaining|going)|don't stop|right on|^yeah no(?= that makes| i get| i see| totally)|(i )?(didn't|never) (realize|realise|notice)d?|and then$)\\b|我?还?真不知道|然后呢|后来呢|不用管我|别管我|我没说话|我没(有)?问题");
 
   /// Made of a remark's words, yet a choice, a question or a greeting.
   private static final Pattern WANTS_SOMETHING =
@@ -58,10 +63,10 @@ final class Intents {
           """
           \\bi (said|meant|mean|asked (for|about)|told you|was (asking|talking) about|(didn't|did not|never) (say|said|mean|ask|order|book|want)|misspoke|(booked|ordered|wanted|picked|chose|requested) (the|an?|it|\\w+day))\\b\
           |\\b(i|we)('ve)? (already (cancel|paid|chang|did|mov|return)\\w*|(cancel|paid|chang|mov|return)\\w* .*\\balready|no longer|don't .*\\bany ?more)\\b\
-          |\\b(that's|that is|it's|it is|this is|you're|you are|that was) (not|wrong|incorrect|mistaken|the wrong|the old|my old|outdated)\\b|\\b(that|it) isn't\\b\
+          |\\b(that's|that is|it's|it is|this is|you're|you are|that was) (not(?! bad)|wrong|incorrect|mistaken|the wrong|the old|my old|outdated)\\b|\\b(that|it) (isn't|can't be|should(?! i| we))\\b\
           |(?<!what's |is |went |something )\\bwrong\\b|\\b(misheard|misunderstood|mixed up|my mistake|a mistake|correction|other way a?round|got (it|that) backwards)\\b\
           |\\b(should be|should have been|supposed to be|make (that|it) (?!quick|louder|short|fast)|(change|switch) (that|it) to|rather than|instead of)\\b\
-          |不是(?!很|太|特别|吧|吗)(?<!是不是)|(?<!对)不对|不对不对|(?<![没不])错了|[说听搞弄记写看理解]错|[说弄搞写记][反混]了|有误|不正确|[那这]是.{0,2}(以前|之前|原来|旧|老|上次)的?|^不(?<verb>[在去要叫姓]).{1,6}\\k<verb>|我(刚才|刚刚|明明)?([说指问]的|.{1,2}的是)|口误|已经(取消|退|改|换|搬)|(?<same>[姓叫在去要是住]).{1,4}不\\k<same>|我是[说问指]|我没(有)?(说|让|要)|应该是|其实是|更正|纠正|[改换][成为到]|改一下""");
+          |不是(?!很|太|特别|吧|吗)(?<!是不是)|(?<!对)不对|不对不对|(?<![没不])错了|[说听搞弄记写看理解]错|[说弄搞写记][反混]了|有误|不正确|不准确?|误[会解]|不符|对不上|[那这]是.{0,2}(以前|之前|原来|旧|老|上次)的?|^不(?<verb>[在去要叫姓]).{1,6}\\k<verb>|我(刚才|刚刚|明明)?([说指问]的(?!这|那)|.{1,2}的是)|口误|已经(取消|注销|过期|停用|不用|退|改|换|搬)|(?<same>[姓叫在去要是住]).{1,4}不\\k<same>|我是[说问指]|我(可|又|并|从来)?没(有)?(说|让|要|问|订)|应该(是|在|[退寄送发]到)|其实是|更正|纠正|[改换][成为到]|改一下""");
 
   /// Denies a thing, unlike "I'm not sure" and "why not".
   private static final Pattern CONTRASTS =
@@ -88,18 +93,33 @@ final class Intents {
   /// Another language, voice or subject is a new requirement, however it is worded.
   private static final Pattern REDIRECTS =
       Pattern.compile(
-          "^(\\w+ ){0,2}(why|what(?! i)|how|when|where|who)\\b|\\b(forget|never mind|by the way)\\b|为什么|顺便|话题|[英中][文语]");
+          "^(\\w+ ){0,2}(why|what(?! i)|how|when|where|who)\\b|\\b(forget|never mind|by the way)\\b|能.*吗$|为什么|顺便|话题|[英中][文语]");
 
   private Intents() {}
 
   /// Whether the text asks for silence and for nothing else.
-  static boolean onlyStops(List<String> words) {
+  static boolean onlyStops(List<String> words, boolean asked) {
     String text = Words.join(words);
     String marked = ASKS_FOR_SILENCE.matcher(text).replaceAll(" stop ");
+    if (!asked) {
+      marked = STOPS_OR_ANSWERS.matcher(marked).replaceAll(" stop ");
+    }
     return switch (PhraseRules.match(EXCUSE.matcher(marked).replaceAll(" "))) {
       case STOP, AMBIGUOUS_STOP -> true;
-      case NONE, BACKCHANNEL -> false;
+      case NONE -> !asked && endsInAStop(words);
+      case BACKCHANNEL -> false;
     };
+  }
+
+  /// "Dude, shut up", 求你别说了: a word or two that ask for nothing, and then a clear stop.
+  private static boolean endsInAStop(List<String> words) {
+    int length = PhraseRules.STOPS.lengthAtEnd(words);
+    List<String> lead = words.subList(0, words.size() - length);
+    return length > 0
+        && Words.weight(lead) <= 2
+        && lead.stream().noneMatch(word -> Numbers.isNumber(word) || English.isVerb(word))
+        && !CUES.occursIn(lead)
+        && !Words.join(lead).matches(".*[不别钱量叫让他她].*");
   }
 
   /// Whether the text only approves, or asks the assistant to go on.

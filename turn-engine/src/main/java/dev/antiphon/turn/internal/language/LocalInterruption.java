@@ -31,18 +31,18 @@ final class LocalInterruption implements InterruptionClassifier {
       return UNCERTAIN;
     }
     boolean stable = request.state().isStable();
+    boolean asked = Words.hasQuestionMark(request.assistantText());
     PhraseRules.Match match = PhraseRules.match(text);
     if (match == PhraseRules.Match.AMBIGUOUS_STOP) {
       return stable ? STOP : UNCERTAIN;
     }
-    if (match == PhraseRules.Match.STOP || Intents.onlyStops(words)) {
+    if (match == PhraseRules.Match.STOP || Intents.onlyStops(words, asked)) {
       return STOP;
     }
     boolean isShort = ShortSounds.isShort(words, request.state());
     if (isShort && ShortSounds.soundsLikeStop(words)) {
       return stable ? STOP : UNCERTAIN;
     }
-    boolean asked = Words.hasQuestionMark(request.assistantText());
     if (match == PhraseRules.Match.BACKCHANNEL || Intents.onlyListens(words)) {
       return !asked ? BACKCHANNEL : stable ? INTERRUPT : UNCERTAIN;
     }

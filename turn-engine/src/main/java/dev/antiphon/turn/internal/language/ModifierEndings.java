@@ -22,7 +22,7 @@ final class ModifierEndings {
   private static final Pattern NEEDS_A_UNIT =
       Pattern.compile(
           """
-          \\b(timer (for|of)|(remind|wake|call) .*\\bin|last|next|every|snooze for|been( waiting)?( for)?|takes?|took)\
+          \\b(timer (for|of)|(remind|wake|call) .*\\bin|last|next|every|(snooze|stay|staying|wait|waiting|away) for|been( waiting)?( for)?|takes?|took)\
           ( about| around| over| almost| like)? \\S+$|\\b((?<!e mail |email |ip )address is|live at)( \\S+){1,2}$\
           |(th|st|nd|rd|ber|ary) nineteen$""");
   private static final Pattern NEEDS_A_NOUN =
@@ -58,6 +58,8 @@ final class ModifierEndings {
             || SUBJECTS.has(previous)
             || isConjunction(previous)
             || previous.equals("to")
+            || (previous.equals("it") && isConjunction(clause.back(2)))
+            || (previous.equals("not") && !clause.withoutOpeners().at(0).equals("not"))
             || (previous.equals("you") && MODALS.has(clause.back(2)));
     boolean onlyOpeners = clause.withoutOpeners().size() == 0;
     return switch (last) {
@@ -107,7 +109,10 @@ final class ModifierEndings {
     Clause rest = clause.dropLast(clause.previous().equals("most") ? 1 : 0);
     int start =
         rest.lastIndex(word -> !ADJECTIVES.has(word) && !ADJECTIVE_BY_FORM.matcher(word).matches());
-    String determiner = clause.at(start);
+    boolean counted =
+        start >= 0 && !prompt.asks() && clause.at(start).matches("two|three|four|five|six|\\d");
+    String determiner =
+        counted && !last.matches("more|last|early|late") ? "some" : clause.at(start);
     if (start == clause.size() - 1
         || !determiner.matches("an?|the|my|your|our|their|some|any|another")) {
       return last.equals("new") && clause.previous().matches("to|in|from|for");
@@ -133,7 +138,7 @@ final class ModifierEndings {
     String last = clause.last();
     String previous = clause.previous();
     if (MONTHS.has(last)) {
-      return previous.equals("on");
+      return previous.equals("on") || clause.back(2).equals("birth");
     }
     if (last.equals("percent")) {
       return clause.at(0).startsWith("what") && clause.size() <= 4;

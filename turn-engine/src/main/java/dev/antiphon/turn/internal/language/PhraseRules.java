@@ -21,6 +21,7 @@ public final class PhraseRules {
   static final Lexicon STOPS = LISTS.get("stop");
   static final Lexicon AMBIGUOUS_STOPS = LISTS.get("ambiguous stop");
   private static final Lexicon FILLERS = LISTS.get("filler");
+  private static final Lexicon RESUMING = LISTS.get("resuming");
   private static final Lexicon PADDING = LISTS.get("padding");
   private static final Lexicon STOP_PADDING = LISTS.get("stop padding");
 
@@ -32,7 +33,8 @@ public final class PhraseRules {
   private static final Pattern REPEATED_LETTER = Pattern.compile("([a-z])\\1+");
 
   /// "Don't stop" and its like hold a stop word and mean the opposite.
-  private static final Pattern NEGATED_STOP = Pattern.compile("(don't |(?<!别)别|不要?|不用)(stop|停)");
+  private static final Pattern NEGATED_STOP =
+      Pattern.compile("(don't |(?<!别)别|(?<!不)不要?|不用)(stop|停)");
 
   /// Made of listening words, yet a denial or a question: "uh-uh", 你呢, 可以了, 啊？
   private static final Pattern NOT_LISTENING =
@@ -53,6 +55,9 @@ public final class PhraseRules {
     }
     if (!Lexicon.covered(words, STOPPING)[words.size()]
         || NEGATED_STOP.matcher(Words.join(words)).find()) {
+      return Match.NONE;
+    }
+    if (RESUMING.ends(PADDING.stripEnd(words))) {
       return Match.NONE;
     }
     if (STOPS.occursIn(words)) {

@@ -35,6 +35,8 @@ final class PronounEndings {
       return !prompt.asks();
     }
     if (isConjunction(previous)
+        || (clause.back(2).matches("what|how")
+            && previous.matches("time|much|many|long|far|often|soon"))
         || QUESTION_WORDS.has(previous)
         || previous.matches("that|then|now|since|until|maybe")) {
       return true;
@@ -117,7 +119,7 @@ final class PronounEndings {
   private static boolean followsANoun(Clause clause) {
     String previous = clause.previous();
     boolean afterDeterminer =
-        clause.back(2).matches("an?|the|my|any") || clause.back(3).matches("an?|the");
+        clause.back(2).matches("an?|the|my|any|that|this") || clause.back(3).matches("an?|the");
     return previous.matches("(some|any)(thing|one|where)|one")
         || (afterDeterminer
             && !clause.isVerbAt(clause.size() - 2)

@@ -9,7 +9,6 @@ import java.util.regex.Pattern;
 /// Reads a brief sound that the recogniser has turned into words. It hears a hummed "mm-hmm" as
 /// "With him" or "Amendment", and "stop" as "Top".
 final class ShortSounds {
-  private static final Lexicon CUES = Intents.LISTS.get("cue");
   private static final long LONGEST_MILLIS = 900;
 
   /// Three real words hardly fit in this time.
@@ -40,7 +39,7 @@ final class ShortSounds {
     List<String> assistant = Words.of(Words.tail(request.assistantText(), 400));
     // A hum is often written "One".
     boolean countsMatter = assistant.stream().anyMatch(Numbers::isNumber);
-    return CUES.occursIn(words)
+    return Intents.CUES.occursIn(words)
         || English.DAYS.occursIn(words)
         || English.MONTHS.occursIn(words)
         || words.stream().anyMatch(w -> Numbers.isNumber(w) && (countsMatter || !w.equals("one")))

@@ -52,7 +52,7 @@ final class VerbEndings {
     boolean objectUnderstood =
         governor.matches("it|\\w+n't|i'll|i've|for|after|before|when|without")
             || clause.has("already")
-            || Gaps.question(clause).at(0).matches("when|where|why")
+            || Gaps.question(clause).at(0).matches("when|where|why|who|who's")
             || (prompt.setsTopic() && !clause.has("to"));
     return !objectUnderstood || !isForm(last, OBJECT_OPTIONAL);
   }
@@ -76,6 +76,9 @@ final class VerbEndings {
     }
     if (before.matches("it|that|this")) {
       String earlier = clause.at(index - 1);
+      if (MODALS.has(earlier)) {
+        return true;
+      }
       return last.matches(".*s|said") && !PREPOSITIONS.has(earlier) && !isForm(earlier, TRANSITIVE);
     }
     if (isCopula(before)) {
@@ -86,7 +89,8 @@ final class VerbEndings {
       return !last.matches("booking|spelling|meaning|setting|parking");
     }
     if (isNoun(before)) {
-      return last.matches("says|said|needs|wants|seems|keeps|told|wanted");
+      return last.matches(
+          "says|said|needs|wants|seems|keeps|told|wanted|includes?|requires?|covers?");
     }
     return SUBJECTS.has(before)
         || isContraction(before)

@@ -80,6 +80,13 @@ class LocalInterruptionTest {
     assertThat(label(STATEMENT, text, 400)).isIn(Label.INTERRUPT, Label.CORRECTION);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"cancel", "no need", "不用了"})
+  void aRefusalStopsAStatementButAnswersAQuestion(String text) throws Exception {
+    assertThat(label(STATEMENT, text, UNKNOWN)).isEqualTo(Label.STOP);
+    assertThat(label("Shall I keep it?", text, UNKNOWN)).isIn(Label.INTERRUPT, Label.CORRECTION);
+  }
+
   @Test
   void oneMayCorrectANumber() throws Exception {
     assertThat(label("That is two tickets.", "One.", 400)).isIn(Label.INTERRUPT, Label.CORRECTION);
