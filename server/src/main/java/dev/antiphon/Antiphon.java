@@ -11,10 +11,14 @@ import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.Sources;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Synthesizer;
+import dev.antiphon.turn.EndOfTurnClassifier;
+import dev.antiphon.turn.InterruptionClassifier;
 import dev.antiphon.turn.TurnManagerProvider;
+import dev.antiphon.turn.TurnPolicy;
 import java.net.URI;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// A running server.
@@ -67,6 +71,9 @@ public final class Antiphon implements AutoCloseable {
     private @Nullable Recognizer recognizer;
     private @Nullable Synthesizer synthesizer;
     private @Nullable TurnManagerProvider turnManager;
+    private @Nullable EndOfTurnClassifier endOfTurn;
+    private @Nullable InterruptionClassifier interruption;
+    private @Nullable Supplier<TurnPolicy> policy;
 
     private Builder() {}
 
@@ -109,6 +116,24 @@ public final class Antiphon implements AutoCloseable {
       return this;
     }
 
+    /// Judges for the coordinator whether a turn is over, in place of the configured classifier.
+    public Builder endOfTurnClassifier(EndOfTurnClassifier classifier) {
+      endOfTurn = requireNonNull(classifier);
+      return this;
+    }
+
+    /// Judges speech over a reply for the coordinator, in place of the configured classifier.
+    public Builder interruptionClassifier(InterruptionClassifier classifier) {
+      interruption = requireNonNull(classifier);
+      return this;
+    }
+
+    /// Makes each call's policy for the coordinator, in place of the configured one.
+    public Builder turnPolicy(Supplier<TurnPolicy> factory) {
+      policy = requireNonNull(factory);
+      return this;
+    }
+
     /// Any setting, written as in the environment. The `VOICEAGENT_` prefix is optional.
     public Builder setting(String name, String value) {
       given.put(Settings.fullName(name), requireNonNull(value));
@@ -130,7 +155,9 @@ public final class Antiphon implements AutoCloseable {
       Sources sources = readsEnvironment ? Sources.ofProcess().with(given) : Sources.of(given);
       Settings settings =
           Settings.read(sources, warning -> LOG.log(System.Logger.Level.WARNING, warning));
-      var own = new OwnParts(agents, recognizer, synthesizer, turnManager);
+      var own =
+          new OwnParts(
+              agents, recognizer, synthesizer, turnManager, endOfTurn, interruption, policy);
       return new Antiphon(Server.start(new Providers(settings), own));
     }
   }

@@ -63,7 +63,8 @@ class LauncherTest {
     assertThat(run.out())
         .startsWith("25", folder.toString())
         .endsWith("dev.antiphon.internal.cli.Main", "call", "my file.wav", "*")
-        .contains("--enable-native-access=ALL-UNNAMED", "-Xmx64m");
+        .contains("--enable-native-access=ALL-UNNAMED", "-Xmx64m")
+        .contains(project.resolve("target/launcher/server") + "/*:my plugin.jar");
     assertThat(run.out()).filteredOn(flag -> flag.endsWith("GC")).containsExactly("-XX:+UseG1GC");
     assertThat(run.err()).doesNotContain("chatter");
   }
@@ -131,6 +132,7 @@ class LauncherTest {
     environment.keySet().removeIf(name -> name.equals("LANG") || name.startsWith("LC_"));
     environment.put("PATH", folder.resolve("bin") + ":" + environment.get("PATH"));
     environment.put("JAVA_HOME", folder.resolve("jdk17").toString());
+    environment.put("ANTIPHON_CLASSPATH", "my plugin.jar");
     environment.put("JAVA_OPTS", "-Xmx64m -XX:+UseG1GC");
     environment.put("MAVEN_RUNS", folder.resolve("maven-runs").toString());
     return builder.start();

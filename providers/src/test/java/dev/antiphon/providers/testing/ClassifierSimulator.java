@@ -104,6 +104,10 @@ public final class ClassifierSimulator implements AutoCloseable {
     server.start();
   }
 
+  public Service service() {
+    return service;
+  }
+
   public URI baseUrl() {
     return URI.create("http://127.0.0.1:" + server.getAddress().getPort() + service.basePath);
   }

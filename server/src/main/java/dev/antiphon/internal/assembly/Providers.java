@@ -35,15 +35,21 @@ public final class Providers implements AutoCloseable {
 
   private final Settings settings;
   private final Map<Setting.Service, OpenAiEndpoint> endpoints = new ConcurrentHashMap<>();
+  private final Classifiers classifiers;
   private @Nullable LocalSpeech local;
   private boolean closed;
 
   public Providers(Settings settings) {
     this.settings = settings;
+    this.classifiers = new Classifiers(settings);
   }
 
   public Settings settings() {
     return settings;
+  }
+
+  public Classifiers classifiers() {
+    return classifiers;
   }
 
   public boolean recognizesLocally() {
@@ -161,9 +167,10 @@ public final class Providers implements AutoCloseable {
     return local;
   }
 
-  /// Frees the local models. Repeats do nothing.
+  /// Frees the local models, and cancels the classifiers' requests. Repeats do nothing.
   @Override
   public synchronized void close() {
+    classifiers.close();
     if (local != null && !closed) {
       local.close();
     }

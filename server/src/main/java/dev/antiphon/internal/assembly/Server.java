@@ -15,13 +15,13 @@ import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.SettingsException;
 import dev.antiphon.internal.socket.SocketServer;
 import dev.antiphon.media.internal.codec.OpusCodec;
+import dev.antiphon.turn.TurnManagerProvider;
 import io.helidon.http.Status;
 import io.helidon.webserver.http.HttpRouting;
 import io.helidon.webserver.http.ServerResponse;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.URI;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
@@ -77,6 +77,8 @@ public final class Server implements AutoCloseable {
 
   private static CascadeStages stages(Providers providers, OwnParts own) {
     providers.newVoiceModel().close(); // Fails, if it is going to, before a long download.
+    Settings settings = providers.settings();
+    TurnManagerProvider turns = Turns.choose(settings, providers.classifiers(), own);
     Function<CallInfo, Agent> models = providers.models();
     var synthesizer =
         new FutureTask<>(
@@ -90,9 +92,11 @@ public final class Server implements AutoCloseable {
               synthesizer.get(), // Each step of a download or a load has its own deadline.
               Objects.requireNonNullElse(own.agents(), CallInfo::model),
               models,
-              Objects.requireNonNullElse(own.turnManager(), providers.settings().turnManager()),
+              turns,
               providers.stallTimeout(),
-              new SlowToolAck(Duration.ofMillis(500), ""));
+              new SlowToolAck(
+                  settings.get(Setting.SLOW_TOOL_ACK_DELAY),
+                  settings.find(Setting.SLOW_TOOL_ACK_TEXT).orElse("")));
       announce("Recognition", own.recognizer(), providers::describeRecognizer);
       announce("Agent", own.agents(), providers::describeModel);
       announce("Synthesis", own.synthesizer(), providers::describeSynthesizer);

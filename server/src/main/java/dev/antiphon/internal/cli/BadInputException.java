@@ -9,6 +9,10 @@ final class BadInputException extends RuntimeException {
     super(String.join("\n", problems));
   }
 
+  BadInputException(String problem) {
+    super(problem);
+  }
+
   static void throwIfAny(List<String> problems) {
     if (!problems.isEmpty()) {
       throw new BadInputException(problems);

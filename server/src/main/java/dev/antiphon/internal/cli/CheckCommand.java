@@ -2,6 +2,7 @@ package dev.antiphon.internal.cli;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
+import dev.antiphon.internal.assembly.Classifiers.Chosen;
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.dial.Remark;
 import dev.antiphon.internal.dial.SpeechFinder;
@@ -10,7 +11,13 @@ import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.providers.internal.vad.VoiceModel;
+import dev.antiphon.turn.EndOfTurnClassifier;
+import dev.antiphon.turn.InputState;
+import dev.antiphon.turn.InputState.Boundary;
+import dev.antiphon.turn.InterruptionClassifier;
+import dev.antiphon.turn.TurnSnapshot;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -53,8 +60,18 @@ final class CheckCommand implements Callable<Integer> {
           this::listen,
           providers.recognizesLocally() ? null : Setting.ASR);
       attempt("Agent", providers, CheckCommand::answer, Setting.LLM);
+      if (providers.settings().turnManager().isEmpty()) {
+        tryClassifiers(providers);
+      }
     }
     return exitCode;
+  }
+
+  private void tryClassifiers(Providers providers) {
+    var ending = providers.classifiers().endOfTurn();
+    attempt("End of turn", providers, _ -> judgeEnding(ending), ending.origin());
+    var overlap = providers.classifiers().interruption();
+    attempt("Interruption", providers, _ -> judgeOverlap(overlap), overlap.origin());
   }
 
   private void attempt(
@@ -111,6 +128,28 @@ final class CheckCommand implements Callable<Integer> {
     long start = System.nanoTime();
     String said = Trials.ask(agent, "Say hello in one word.", providers.stallTimeout());
     return timed(start, "said " + quoted(said), providers.describeModel());
+  }
+
+  private static String judgeEnding(Chosen<EndOfTurnClassifier> chosen) throws Exception {
+    var state = InputState.ofText(Boundary.SENTENCE_END, TurnSnapshot.State.LISTEN);
+    var request = new EndOfTurnClassifier.Request("What time is it?", List.of(), state);
+    long start = System.nanoTime();
+    Enum<?> label = chosen.classifier().classify(request).status();
+    return timed(start, judged(request.transcript(), label), chosen.description());
+  }
+
+  private static String judgeOverlap(Chosen<InterruptionClassifier> chosen) throws Exception {
+    var state = InputState.ofText(Boundary.SENTENCE_END, TurnSnapshot.State.DUAL);
+    var request =
+        new InterruptionClassifier.Request(
+            "No, I meant Friday.", "It is on Monday.", List.of(), state);
+    long start = System.nanoTime();
+    Enum<?> label = chosen.classifier().classify(request).label();
+    return timed(start, judged(request.transcript(), label), chosen.description());
+  }
+
+  private static String judged(String text, Enum<?> label) {
+    return "labelled " + quoted(text) + " " + label.name().toLowerCase(Locale.ROOT);
   }
 
   private static String timed(long startNanos, String result, String provider) {

@@ -14,6 +14,11 @@ record Terminal(Sources sources, PrintWriter out, PrintWriter err) {
     return Settings.read(sources.with(flags), warning -> note("warning: " + warning));
   }
 
+  /// For a command that must run whatever the settings that it does not use.
+  Settings settingsAsNeeded() {
+    return Settings.readLazily(sources, warning -> note("warning: " + warning));
+  }
+
   void print(String result) {
     out.println(oneLine(result));
   }

@@ -19,7 +19,7 @@ public final class SpeechFinder {
   private static final float STARTS_SPEECH = 0.5f;
   private static final float CONTINUES_SPEECH = 0.35f;
   private static final int ONSET_WINDOWS = 3;
-  private static final int LONG_PAUSE = 300 * MILLI;
+  private static final int LONG_PAUSE = 250 * MILLI;
   private static final int MARGIN = 400 * MILLI;
   private static final int BLOCK = 10 * MILLI;
 

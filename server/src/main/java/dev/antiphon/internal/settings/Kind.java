@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
@@ -67,6 +68,13 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
     return number(least, most).map(Duration::ofSeconds);
   }
 
+  static Kind<Double> fraction() {
+    return new Kind<>(
+        "a number from 0 to 1, such as 0.8",
+        value -> checked(new BigDecimal(value).doubleValue(), n -> n >= 0 && n <= 1),
+        false);
+  }
+
   static Kind<String> language() {
     return new Kind<>(
         "an ISO 639-1 code such as en or zh",
@@ -83,6 +91,17 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
         "an http:// or https:// URL with no password in it and no _ in its host, such as"
             + " http://localhost:11434/v1",
         value -> checked(URI.create(value), Kind::isHttp),
+        true);
+  }
+
+  /// A bare host name, which stands for the HTTPS URL with this path.
+  static Kind<URI> host(String path) {
+    return new Kind<>(
+        "a host name, with no https:// and no path",
+        value ->
+            checked(
+                URI.create("https://" + value + path),
+                url -> isHttp(url) && path.equals(url.getRawPath())),
         true);
   }
 
@@ -121,6 +140,13 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
         "a folder that exists", value -> checked(path(value), Files::isDirectory), false);
   }
 
+  static Kind<Path> folderToMake() {
+    return new Kind<>(
+        "a folder that can be made and written to",
+        value -> checked(path(value), path -> isWritableFolder(path.toAbsolutePath())),
+        false);
+  }
+
   private <R> Kind<R> map(Function<T, R> conversion) {
     return new Kind<>(allowed, parser.andThen(conversion), mayHoldKey);
   }
@@ -137,6 +163,13 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
     return value.startsWith("~/")
         ? Path.of(System.getProperty("user.home"), value.substring(2))
         : Path.of(value);
+  }
+
+  private static boolean isWritableFolder(Path path) {
+    Path parent = path.getParent();
+    return (Files.exists(path) || parent == null)
+        ? Files.isDirectory(path) && Files.isWritable(path)
+        : isWritableFolder(parent);
   }
 
   private static InetAddress resolve(String host) {

@@ -6,6 +6,9 @@ import static dev.antiphon.internal.settings.Kind.chatFields;
 import static dev.antiphon.internal.settings.Kind.file;
 import static dev.antiphon.internal.settings.Kind.flag;
 import static dev.antiphon.internal.settings.Kind.folder;
+import static dev.antiphon.internal.settings.Kind.folderToMake;
+import static dev.antiphon.internal.settings.Kind.fraction;
+import static dev.antiphon.internal.settings.Kind.host;
 import static dev.antiphon.internal.settings.Kind.key;
 import static dev.antiphon.internal.settings.Kind.keys;
 import static dev.antiphon.internal.settings.Kind.language;
@@ -42,7 +45,62 @@ public final class Setting<T> {
 
   public static final Setting<String> PROFILE = of("PROFILE", oneOf("local"), "local");
   public static final Setting<String> PIPELINE = of("PIPELINE", oneOf("cascade"), "cascade");
-  public static final Setting<String> TURN_MANAGER = of("TURN_MANAGER", text(), "plain");
+  public static final Setting<Duration> SLOW_TOOL_ACK_DELAY =
+      of("SLOW_TOOL_ACK_DELAY_MS", millis(0, 60_000), "500");
+  public static final Setting<String> SLOW_TOOL_ACK_TEXT = of("SLOW_TOOL_ACK_TEXT", text());
+
+  public static final Setting<String> TURN_MANAGER = of("TURN_MANAGER", text(), "coordinator");
+  public static final Setting<String> TURN_POLICY =
+      of("TURN_POLICY", oneOf("standard", "hold"), "standard");
+  public static final Setting<Duration> INCOMPLETE_WAIT =
+      of("TURN_INCOMPLETE_WAIT_MS", millis(0, 60_000), "3000");
+  public static final Setting<Duration> UNCERTAIN_WAIT =
+      of("TURN_UNCERTAIN_WAIT_MS", millis(0, 60_000), "300");
+  public static final Setting<Duration> PAUSE_DELAY =
+      of("TURN_PAUSE_DELAY_MS", millis(0, 60_000), "300");
+  public static final Setting<Duration> RECOVERY_TIMEOUT =
+      of("TURN_RECOVERY_TIMEOUT_MS", deadline(), "10000");
+  public static final Setting<Path> RECORDING_DIR = of("TURN_RECORDING_DIR", folderToMake());
+
+  public static final Setting<String> EOT_PROVIDER = of("EOT_PROVIDER", classifier(), "local");
+  public static final Setting<String> INTERRUPTION_PROVIDER =
+      of("INTERRUPTION_PROVIDER", classifier(), "local");
+  public static final Setting<String> DECISION_MODEL = of("SEMANTIC_DECISION_MODEL", text());
+  public static final Setting<Duration> DECISION_TIMEOUT =
+      of("SEMANTIC_DECISION_TIMEOUT_MS", deadline());
+  public static final Setting<Duration> INTERRUPTION_TIMEOUT =
+      of("SEMANTIC_INTERRUPTION_TIMEOUT_MS", deadline());
+  public static final Setting<Duration> EOT_TIMEOUT = of("EOT_LLM_TIMEOUT_MS", deadline(), "5000");
+  public static final Setting<Integer> DECISION_CONCURRENCY =
+      of("SEMANTIC_DECISION_MAX_CONCURRENCY", number(1, 100_000));
+  public static final Setting<Double> EOT_CONFIDENCE =
+      of("SEMANTIC_EOT_MIN_CONFIDENCE", fraction());
+  public static final Setting<Double> INTERRUPTION_CONFIDENCE =
+      of("SEMANTIC_INTERRUPTION_THRESHOLD", fraction(), "0.8");
+  public static final Setting<Double> BACKCHANNEL_CONFIDENCE =
+      of("BACKCHANNEL_CONFIDENCE", fraction(), "0.95");
+  public static final Setting<Integer> HISTORY_MESSAGES =
+      of("EOT_HISTORY_MESSAGES", number(0, 24), "8");
+  public static final Setting<Integer> HISTORY_CHARS =
+      of("EOT_HISTORY_CHARS", number(0, 100_000), "4000");
+
+  static final Setting<String> DASHSCOPE_API_KEY = vendors("DASHSCOPE_API_KEY", key());
+  static final Setting<URI> QWEN_BASE_URL =
+      of("QWEN_BASE_URL", baseUrl(), "https://dashscope.aliyuncs.com/compatible-mode/v1");
+  static final Setting<URI> BAILIAN_API_HOST =
+      vendors("BAILIAN_API_HOST", host("/compatible-mode/v1"));
+  static final Setting<URI> BAILIAN_BASE_URL = of("BAILIAN_BASE_URL", baseUrl());
+  static final Setting<String> JEV_API_KEY = vendors("JEV_API_KEY", key());
+  static final Setting<URI> JEV_BASE_URL =
+      of("JEV_BASE_URL", baseUrl(), "https://api.typesafe.ai/v1");
+  static final Setting<String> JEV_MODEL = of("JEV_MODEL", text(), "jev-1.13.0");
+  static final Setting<Duration> JEV_TIMEOUT = of("JEV_TIMEOUT_MS", deadline(), "2000");
+  static final Setting<Integer> JEV_CONCURRENCY = of("JEV_MAX_CONCURRENCY", number(1, 100_000));
+  static final Setting<Double> JEV_EOT_CONFIDENCE = of("JEV_EOT_MIN_CONFIDENCE", fraction(), "0.8");
+  static final Setting<String> DEEPSEEK_API_KEY = vendors("DEEPSEEK_API_KEY", key());
+  static final Setting<String> OPENAI_API_KEY = vendors("OPENAI_API_KEY", key());
+  static final Setting<String> OPENAI_LLM_MODEL = vendors("OPENAI_LLM_MODEL", text());
+  static final Setting<Boolean> LLM_DISABLE_THINKING = of("LLM_DISABLE_THINKING", flag());
 
   public static final Setting<String> ASR_PROVIDER = of("ASR_PROVIDER", oneOf("local", "openai"));
   public static final Service ASR = service("ASR");
@@ -90,12 +148,27 @@ public final class Setting<T> {
         of(stage + "_TIMEOUT_MS", millis(100, 600_000), "10000"));
   }
 
+  private static Kind<String> classifier() {
+    return oneOf("local", "qwen-turbo", "bailian", "jev", "llm");
+  }
+
+  private static Kind<Duration> deadline() {
+    return millis(1, 600_000);
+  }
+
+  private static <T> Setting<T> vendors(String name, Kind<T> kind) {
+    return register(new Setting<>(name, kind, ""));
+  }
+
   private static <T> Setting<T> of(String name, Kind<T> kind) {
     return of(name, kind, "");
   }
 
   private static <T> Setting<T> of(String name, Kind<T> kind, String fallback) {
-    var setting = new Setting<>(PREFIX + name, kind, fallback);
+    return register(new Setting<>(PREFIX + name, kind, fallback));
+  }
+
+  private static <T> Setting<T> register(Setting<T> setting) {
     BY_NAME.put(setting.name, setting);
     return setting;
   }
@@ -111,6 +184,11 @@ public final class Setting<T> {
   /// The name in the environment, prefix included.
   public String name() {
     return name;
+  }
+
+  /// Whether the name is a vendor's, which may have been set for another program.
+  boolean isVendors() {
+    return !name.startsWith(PREFIX);
   }
 
   Kind<T> kind() {

@@ -16,24 +16,34 @@ import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/// A valid value for every setting. Immutable.
+/// The value of every setting. Immutable.
 public final class Settings {
   private record Written(String text, String where) {}
 
   private final Map<String, Written> written = new HashMap<>();
   private final Map<Setting<?>, Object> values = new HashMap<>();
   private final List<String> problems = new ArrayList<>();
-  private final TurnManagerProvider turnManager;
+  private final Map<Setting<?>, String> wrong = new LinkedHashMap<>();
 
   /// Reads and validates everything, telling `warnings` of names that have no effect.
   ///
   /// @throws SettingsException with every problem that was found
   public static Settings read(Sources sources, Consumer<String> warnings) {
     var settings = new Settings(sources, warnings);
-    if (!settings.problems.isEmpty()) {
-      throw new SettingsException(settings.problems);
+    settings.validate(warnings);
+    return settings.unlessWrong();
+  }
+
+  /// For a command that uses few settings: a wrong value is an error only once it is asked for.
+  public static Settings readLazily(Sources sources, Consumer<String> warnings) {
+    return new Settings(sources, warnings).unlessWrong();
+  }
+
+  private Settings unlessWrong() {
+    if (!problems.isEmpty()) {
+      throw new SettingsException(problems.stream().distinct().toList());
     }
-    return settings;
+    return this;
   }
 
   private Settings(Sources sources, Consumer<String> warnings) {
@@ -49,11 +59,32 @@ public final class Settings {
     collect(given, "", problems::add);
 
     Setting.all().forEach(this::parse);
-    turnManager = findTurnManager();
-    requireKeysBeyondLoopback();
-    checkService(Setting.ASR, Setting.ASR_PROVIDER, warnings);
-    checkService(Setting.TTS, Setting.TTS_PROVIDER, warnings);
-    warnIfUnused(Setting.LLM, warnings);
+  }
+
+  private void validate(Consumer<String> warnings) {
+    wrong.keySet().stream().filter(s -> !s.isVendors()).map(wrong::get).forEach(problems::add);
+    check(this::turnManager);
+    check(this::requireKeysBeyondLoopback);
+    check(() -> checkService(Setting.ASR, Setting.ASR_PROVIDER, warnings));
+    check(() -> checkService(Setting.TTS, Setting.TTS_PROVIDER, warnings));
+    var classifiers = new ClassifierSettings(this);
+    check(classifiers::endOfTurn);
+    check(classifiers::interruption);
+    check(
+        () -> {
+          classifiers.warnOfOneModelForTwo(warnings);
+          if (!classifiers.useLlm()) {
+            warnIfUnused(Setting.LLM, warnings);
+          }
+        });
+  }
+
+  private void check(Runnable rule) {
+    try {
+      rule.run();
+    } catch (SettingsException e) {
+      problems.add(e.getMessage());
+    }
   }
 
   /// The value of a setting that has a default.
@@ -61,8 +92,15 @@ public final class Settings {
     return find(setting).orElseThrow();
   }
 
+  /// The value of a setting, if it has one.
+  ///
+  /// @throws SettingsException if the value is wrong
   @SuppressWarnings("unchecked") // Only the setting's own parser fills its entry.
   public <T> Optional<T> find(Setting<T> setting) {
+    String problem = wrong.get(setting);
+    if (problem != null) {
+      throw new SettingsException(List.of(problem));
+    }
     return Optional.ofNullable((T) values.get(setting));
   }
 
@@ -71,8 +109,25 @@ public final class Settings {
     return find(provider).map("local"::equals).orElse(!isSet(service.baseUrl()));
   }
 
-  public TurnManagerProvider turnManager() {
-    return turnManager;
+  /// The chosen turn manager, or empty for the coordinator, which other settings describe.
+  public Optional<TurnManagerProvider> turnManager() {
+    var known = new LinkedHashMap<String, Optional<TurnManagerProvider>>();
+    known.put(Setting.TURN_MANAGER.fallback(), Optional.empty());
+    Consumer<TurnManagerProvider> add =
+        found -> known.putIfAbsent(found.name().toLowerCase(Locale.ROOT), Optional.of(found));
+    add.accept(TurnManagerProvider.plain());
+    try {
+      ServiceLoader.load(TurnManagerProvider.class).forEach(add);
+    } catch (ServiceConfigurationError e) {
+      throw new SettingsException(
+          "A provider for " + Setting.TURN_MANAGER + " did not load: " + e.getMessage(), e);
+    }
+    var chosen = known.get(get(Setting.TURN_MANAGER).toLowerCase(Locale.ROOT));
+    if (chosen == null) {
+      String allowed = Kind.oneOf(known.keySet().toArray(String[]::new)).allowed();
+      throw new SettingsException(List.of(refusal(Setting.TURN_MANAGER, allowed)));
+    }
+    return chosen;
   }
 
   /// The name as the environment spells it.
@@ -80,7 +135,7 @@ public final class Settings {
     return Setting.exists(name) || name.startsWith(Setting.PREFIX) ? name : Setting.PREFIX + name;
   }
 
-  private boolean isSet(Setting<?> setting) {
+  boolean isSet(Setting<?> setting) {
     return written.containsKey(setting.name());
   }
 
@@ -118,33 +173,16 @@ public final class Settings {
         values.put(setting, setting.kind().parser().apply(text));
       }
     } catch (IllegalArgumentException _) {
-      refuse(setting, setting.kind().allowed());
+      wrong.put(setting, refusal(setting, setting.kind().allowed()));
     }
   }
 
-  private void refuse(Setting<?> setting, String allowed) {
-    Written wrong = requireNonNull(written.get(setting.name()));
+  private String refusal(Setting<?> setting, String allowed) {
+    Written value = requireNonNull(written.get(setting.name()));
     // After an unclosed quote, the value runs on over lines that may hold keys.
-    boolean hidden = setting.kind().mayHoldKey() || wrong.text().contains("\n");
-    String quoted = hidden ? "" : "; it is '" + wrong.text() + "'";
-    problems.add(setting + wrong.where() + " must be " + allowed + quoted);
-  }
-
-  private TurnManagerProvider findTurnManager() {
-    TurnManagerProvider plain = TurnManagerProvider.plain();
-    var known = new LinkedHashMap<>(Map.of(plain.name(), plain));
-    try {
-      ServiceLoader.load(TurnManagerProvider.class).forEach(p -> known.putIfAbsent(p.name(), p));
-    } catch (ServiceConfigurationError e) {
-      problems.add("A provider for " + Setting.TURN_MANAGER + " did not load: " + e.getMessage());
-    }
-    for (TurnManagerProvider provider : known.values()) {
-      if (provider.name().equalsIgnoreCase(get(Setting.TURN_MANAGER))) {
-        return provider;
-      }
-    }
-    refuse(Setting.TURN_MANAGER, Kind.oneOf(known.keySet().toArray(String[]::new)).allowed());
-    return plain;
+    boolean hidden = setting.kind().mayHoldKey() || value.text().contains("\n");
+    String quoted = hidden ? "" : "; it is '" + value.text() + "'";
+    return setting + value.where() + " must be " + allowed + quoted;
   }
 
   private void requireKeysBeyondLoopback() {

@@ -64,8 +64,8 @@ class CallCommandTest {
 
       assertThat(run.succeeded().each("transcript")).containsExactly("one", "two");
       assertThat(run.each("reply")).containsExactly("Reply 1.", "Reply 2.");
-      // No reply can come before the server has heard its 500 ms of silence.
-      assertThat(run.each("latency_ms")).map(Long::valueOf).allMatch(millis -> millis >= 450);
+      // No reply can come before the server has heard its 256 ms of silence.
+      assertThat(run.each("latency_ms")).map(Long::valueOf).allMatch(millis -> millis >= 220);
     }
     short[] heard = AudioFiles.read(saved, RATE);
     assertThat(heard.length).isBetween(2 * BEEP_SAMPLES, 3 * BEEP_SAMPLES);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
+import dev.antiphon.providers.testing.ClassifierSimulator;
 import dev.antiphon.providers.testing.OpenAiSimulator;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -45,7 +46,7 @@ class CheckCommandTest {
 
     Run run = Run.with(settings, "check").succeeded();
 
-    assertThat(run.out().lines()).hasSize(6).allMatch(line -> line.startsWith("ok"));
+    assertThat(run.out().lines()).hasSize(8).allMatch(line -> line.startsWith("ok"));
     assertThat(run.out())
         .containsIgnoringCase("concentus")
         .containsPattern("heard \"hello\" in \\d+ ms \\(asr-1 at");
@@ -88,6 +89,22 @@ class CheckCommandTest {
 
     assertThat(failedCheck().out())
         .contains("VOICEAGENT_ASR_TIMEOUT_MS", "VOICEAGENT_TTS_VOICE", "VOICEAGENT_LLM_MODEL");
+  }
+
+  @Test
+  void triesEachRemoteClassifierOnceAndNamesAWrongKey() {
+    try (var qwen = new ClassifierSimulator(ClassifierSimulator.Service.QWEN_TURBO);
+        var jev = new ClassifierSimulator(ClassifierSimulator.Service.JEV).requireKey("other")) {
+      settings.putAll(Simulated.classifier("EOT", qwen));
+      settings.putAll(Simulated.classifier("INTERRUPTION", jev));
+
+      assertThat(failedCheck().out())
+          .containsPattern("ok +End of turn .* complete in \\d+ ms \\(qwen-turbo:")
+          .containsPattern("FAILED +Interruption +jev:.*HTTP 401")
+          .contains("Check JEV_API_KEY.")
+          .doesNotContain(ClassifierSimulator.KEY);
+      assertThat(qwen.requests()).hasSize(1);
+    }
   }
 
   @Test

@@ -33,6 +33,7 @@ class ProcessTest {
       assertThat(serve.awaitExit()).isEqualTo(143);
       assertThat(serve.log())
           .contains("Recognition: asr-1 at", "Agent: the built-in demo", "Synthesis: tts-1 at")
+          .contains("Turn manager: coordinator", "End of turn: local", "Interruption: local")
           .containsIgnoringCase("Opus codec: concentus");
     }
   }

@@ -126,7 +126,9 @@ class SettingsTest {
           MAX_CALLS        | 0          | a whole number from 1 to 100000
           PROFILE          | cloud      | must be local; it is 'cloud'
           OPUS_CODEC       | fast       | one of auto, libopus, concentus
-          TURN_MANAGER     | clever     | one of plain, registered
+          TURN_MANAGER     | clever     | one of coordinator, plain, registered
+          TURN_POLICY      | strict     | one of standard, hold
+          TURN_RECORDING_DIR | pom.xml/a | a folder that can be made
           ASR_LANGUAGE     | English    | ISO 639-1
           LLM_CALL_CONTROL | maybe      | true or false
           LLM_BASE_URL     | ollama:1   | http:// or https://
@@ -181,7 +183,7 @@ class SettingsTest {
   @Test
   void findsARegisteredTurnManagerByName() throws IOException {
     assertThat(file("VOICEAGENT_TURN_MANAGER=registered").turnManager())
-        .isInstanceOf(RegisteredTurns.class);
+        .containsInstanceOf(RegisteredTurns.class);
   }
 
   @Test

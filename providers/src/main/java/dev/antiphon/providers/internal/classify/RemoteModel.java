@@ -57,7 +57,7 @@ public final class RemoteModel {
 
   @Override
   public String toString() {
-    return provider + " (" + name + " at " + base + ")";
+    return provider + ":" + name + " at " + base;
   }
 
   /// What a result names as its source.

@@ -147,7 +147,7 @@ class SlotsTest {
       String url = "http://127.0.0.1:" + unheard.getLocalPort();
       var model = RemoteModel.jev(URI.create(url), "", "m");
       assertThatThrownBy(() -> classifiers.endOfTurn(model, Asking.PATIENT).classify(Asking.TURN))
-          .hasMessageContaining("jev (m at " + url + ") cannot be reached");
+          .hasMessageContaining("jev:m at " + url + " cannot be reached");
     }
   }
 }

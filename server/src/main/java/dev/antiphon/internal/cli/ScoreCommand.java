@@ -1,0 +1,40 @@
+package dev.antiphon.internal.cli;
+
+import dev.antiphon.internal.assembly.Classifiers;
+import dev.antiphon.internal.score.ScoreRun;
+import dev.antiphon.internal.settings.ClassifierSettings;
+import dev.antiphon.internal.settings.Setting;
+import dev.antiphon.internal.settings.Settings;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "score", description = "Run the configured turn classifiers over labelled cases.")
+final class ScoreCommand implements Callable<Integer> {
+  private final Terminal terminal;
+
+  @Parameters(paramLabel = "FILE", description = "The cases, one JSON object a line.")
+  Path file = Path.of("");
+
+  @Option(names = "--json", description = "Print one object a case, with id and predicted.")
+  boolean json;
+
+  ScoreCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Settings settings = terminal.settingsAsNeeded();
+    try (var classifiers = new Classifiers(settings)) {
+      return new ScoreRun(
+              classifiers.endOfTurn().classifier(),
+              classifiers.interruption().classifier(),
+              new ClassifierSettings(settings).endOfTurnConfidence(),
+              settings.get(Setting.INTERRUPTION_CONFIDENCE))
+          .run(file, json, terminal.out(), terminal.err());
+    }
+  }
+}
