@@ -8,6 +8,7 @@ import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.SettingsException;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Synthesizer;
+import dev.antiphon.media.Transformer;
 import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.providers.internal.local.SileroVad;
 import dev.antiphon.providers.internal.vad.VoiceModel;
@@ -25,12 +26,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// The providers that the settings choose. Each is made only when it is asked for, and any thread
 /// may ask. One that cannot be had throws an [IllegalStateException] with a message for the user.
 public final class Providers implements AutoCloseable {
+  public static final String LOCAL = "local";
+  public static final String OPENAI = "openai";
+
   private static final Duration SHORTEST_STALL = Duration.ofSeconds(60);
 
   private final Settings settings;
@@ -52,31 +57,33 @@ public final class Providers implements AutoCloseable {
     return classifiers;
   }
 
-  public boolean recognizesLocally() {
-    return settings.isLocal(Setting.ASR_PROVIDER, Setting.ASR);
-  }
-
-  public boolean speaksLocally() {
-    return settings.isLocal(Setting.TTS_PROVIDER, Setting.TTS);
+  public DoubaoProviders doubao() {
+    return new DoubaoProviders(settings);
   }
 
   public Recognizer recognizer() {
-    if (recognizesLocally()) {
-      return local().recognizer();
-    }
-    var remote = new OpenAiRecognizer(endpoint(Setting.ASR));
-    return settings.find(Setting.ASR_LANGUAGE).map(remote::withLanguage).orElse(remote);
+    return switch (settings.recognition()) {
+      case LOCAL -> local().recognizer();
+      case OPENAI -> {
+        var remote = new OpenAiRecognizer(endpoint(Setting.ASR));
+        yield settings.find(Setting.ASR_LANGUAGE).map(remote::withLanguage).orElse(remote);
+      }
+      default -> doubao().recognizer();
+    };
   }
 
   public Synthesizer synthesizer() {
-    if (speaksLocally()) {
-      return localVoice();
-    }
-    OpenAiSynthesizer remote =
-        new OpenAiSynthesizer(endpoint(Setting.TTS))
-            .withSampleRate(settings.get(Setting.TTS_SAMPLE_RATE))
-            .withDefaultVoice(settings.find(Setting.TTS_VOICE).orElse(""));
-    return settings.get(Setting.TTS_FORMAT).equals("wav") ? remote.withWav() : remote;
+    return switch (settings.synthesis()) {
+      case LOCAL -> localVoice();
+      case OPENAI -> {
+        OpenAiSynthesizer remote =
+            new OpenAiSynthesizer(endpoint(Setting.TTS))
+                .withSampleRate(settings.get(Setting.TTS_SAMPLE_RATE))
+                .withDefaultVoice(settings.find(Setting.TTS_VOICE).orElse(""));
+        yield settings.get(Setting.TTS_FORMAT).equals("wav") ? remote.withWav() : remote;
+      }
+      default -> doubao().synthesizer();
+    };
   }
 
   /// The local voice, whichever provider speaks the replies.
@@ -133,11 +140,19 @@ public final class Providers implements AutoCloseable {
   }
 
   public String describeRecognizer() {
-    return recognizesLocally() ? "local, English" : endpoint(Setting.ASR).toString();
+    return describe(settings.recognition(), Setting.ASR, this::recognizer);
   }
 
   public String describeSynthesizer() {
-    return speaksLocally() ? "local, English" : endpoint(Setting.TTS).toString();
+    return describe(settings.synthesis(), Setting.TTS, this::synthesizer);
+  }
+
+  private String describe(String provider, Setting.Service service, Supplier<Transformer> adapter) {
+    return switch (provider) {
+      case LOCAL -> "local, English";
+      case OPENAI -> endpoint(service).toString();
+      default -> adapter.get().toString();
+    };
   }
 
   public String describeModel() {

@@ -6,10 +6,12 @@ import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.cascade.CascadeStages;
 import dev.antiphon.internal.cascade.Cascades;
 import dev.antiphon.internal.cascade.SlowToolAck;
 import dev.antiphon.internal.realtime.RealtimeEndpoint;
+import dev.antiphon.internal.relay.SpeechService;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.SettingsException;
@@ -60,9 +62,7 @@ public final class Server implements AutoCloseable {
     closers.push(providers::close);
     try {
       OpusCodec opus = providers.opus();
-      var cascades = new Cascades(stages(providers, own));
-      closers.push(cascades::close);
-      var calls = new Calls(limits(settings), opus, cascades);
+      var calls = new Calls(limits(settings), opus, pipelines(providers, own));
       closers.push(calls::close);
       sockets = listen(settings, calls);
       LOG.log(INFO, "Opus codec: " + opus.name());
@@ -73,6 +73,22 @@ public final class Server implements AutoCloseable {
     uri =
         URI.create(
             "ws://" + local(settings.get(Setting.HOST)) + ":" + sockets.port() + REALTIME_PATH);
+  }
+
+  private Pipeline.Factory pipelines(Providers providers, OwnParts own) {
+    if (providers.settings().isCascade()) {
+      var cascades = new Cascades(stages(providers, own));
+      closers.push(cascades::close);
+      return cascades;
+    }
+    SpeechService service = providers.doubao().service();
+    if (!own.equals(OwnParts.NONE)) {
+      throw new IllegalStateException(
+          "The builder's agent, providers and turn-taking are for the cascade, but %s chooses %s"
+              .formatted(Setting.PIPELINE, service.name()));
+    }
+    LOG.log(INFO, "Pipeline: " + service.name());
+    return service.relays(providers.stallTimeout());
   }
 
   private static CascadeStages stages(Providers providers, OwnParts own) {

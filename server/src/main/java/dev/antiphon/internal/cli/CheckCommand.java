@@ -6,7 +6,9 @@ import dev.antiphon.internal.assembly.Classifiers.Chosen;
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.dial.Remark;
 import dev.antiphon.internal.dial.SpeechFinder;
+import dev.antiphon.internal.relay.SpeechService;
 import dev.antiphon.internal.settings.Setting;
+import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Synthesizer;
@@ -31,6 +33,8 @@ final class CheckCommand implements Callable<Integer> {
   private static final String SENTENCE = "This is a short test.";
   private static final int MAX_QUOTED_CHARS = 60;
 
+  private static final Suspects NO_SUSPECTS = _ -> List.of();
+
   private final Terminal terminal;
   private int exitCode = ExitCode.OK;
 
@@ -51,38 +55,65 @@ final class CheckCommand implements Callable<Integer> {
   public Integer call() {
     try (var providers = new Providers(terminal.settings(Map.of()))) {
       report("ok", "Settings", "valid");
-      attempt("Opus codec", providers, _ -> providers.opus().name(), null);
-      attempt("Voice detection", providers, CheckCommand::detect, null);
-      attempt("Synthesis", providers, this::speak, providers.speaksLocally() ? null : Setting.TTS);
-      attempt(
-          "Recognition",
-          providers,
-          this::listen,
-          providers.recognizesLocally() ? null : Setting.ASR);
-      attempt("Agent", providers, CheckCommand::answer, Setting.LLM);
-      if (providers.settings().turnManager().isEmpty()) {
-        tryClassifiers(providers);
+      attempt("Opus codec", providers, _ -> providers.opus().name(), NO_SUSPECTS);
+      Settings settings = providers.settings();
+      if (settings.isCascade()) {
+        tryCascade(providers, settings);
+      } else {
+        attempt("Pipeline", providers, CheckCommand::converse, DoubaoBlame.pipeline(settings));
       }
     }
     return exitCode;
   }
 
-  private void tryClassifiers(Providers providers) {
-    var ending = providers.classifiers().endOfTurn();
-    attempt("End of turn", providers, _ -> judgeEnding(ending), ending.origin());
-    var overlap = providers.classifiers().interruption();
-    attempt("Interruption", providers, _ -> judgeOverlap(overlap), overlap.origin());
+  private void tryCascade(Providers providers, Settings settings) {
+    attempt("Voice detection", providers, CheckCommand::detect, NO_SUSPECTS);
+    attempt(
+        "Synthesis",
+        providers,
+        this::speak,
+        suspects(settings.synthesis(), Setting.TTS, DoubaoBlame.synthesis(settings)));
+    attempt(
+        "Recognition",
+        providers,
+        this::listen,
+        suspects(settings.recognition(), Setting.ASR, DoubaoBlame.recognition(settings)));
+    attempt("Agent", providers, CheckCommand::answer, suspects(Setting.LLM));
+    if (settings.turnManager().isEmpty()) {
+      tryClassifiers(providers);
+    }
   }
 
-  private void attempt(
-      String stage, Providers providers, Trial trial, Setting.@Nullable Service service) {
+  private static Suspects suspects(String provider, Setting.Service service, Suspects ofDoubao) {
+    return switch (provider) {
+      case Providers.LOCAL -> NO_SUSPECTS;
+      case Providers.OPENAI -> suspects(service);
+      default -> ofDoubao;
+    };
+  }
+
+  private static Suspects suspects(Setting.@Nullable Service service) {
+    return service == null
+        ? NO_SUSPECTS
+        : failure -> Blame.settingsBehind(failure.failure(), service);
+  }
+
+  private void tryClassifiers(Providers providers) {
+    var ending = providers.classifiers().endOfTurn();
+    attempt("End of turn", providers, _ -> judgeEnding(ending), suspects(ending.origin()));
+    var overlap = providers.classifiers().interruption();
+    attempt("Interruption", providers, _ -> judgeOverlap(overlap), suspects(overlap.origin()));
+  }
+
+  private void attempt(String stage, Providers providers, Trial trial, Suspects blame) {
     try {
       report("ok", stage, trial.run(providers));
     } catch (Exception e) {
       exitCode = ExitCode.SOFTWARE;
       report("FAILED", stage, Objects.requireNonNullElse(e.getMessage(), e.toString()));
-      if (service != null && e instanceof StreamException known) {
-        List<Setting<?>> suspects = Blame.settingsBehind(known.failure(), service);
+      List<Setting<?>> suspects =
+          e instanceof StreamException known ? blame.behind(known) : List.of();
+      if (!suspects.isEmpty()) {
         report(
             "",
             "",
@@ -121,6 +152,13 @@ final class CheckCommand implements Callable<Integer> {
     long start = System.nanoTime();
     String heard = Trials.transcribe(recognizer, speech, providers.stallTimeout());
     return timed(start, "heard " + quoted(heard), providers.describeRecognizer());
+  }
+
+  private static String converse(Providers providers) throws InterruptedException {
+    SpeechService service = providers.doubao().service();
+    long start = System.nanoTime();
+    Trials.converse(service, providers.stallTimeout());
+    return timed(start, "held a session", service.name());
   }
 
   private static String answer(Providers providers) throws Exception {

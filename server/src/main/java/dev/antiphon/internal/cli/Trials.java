@@ -4,7 +4,10 @@ import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Tool;
+import dev.antiphon.internal.call.Ids;
+import dev.antiphon.internal.call.ReplyOptions;
 import dev.antiphon.internal.dial.Remark;
+import dev.antiphon.internal.relay.SpeechService;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.ChunkStream;
@@ -63,6 +66,21 @@ final class Trials {
       }
     }
     return transcript.toString();
+  }
+
+  /// Holds one short session: a greeting if the service takes text, and otherwise silence.
+  static void converse(SpeechService service, Duration limit) throws InterruptedException {
+    AudioFormat format = AudioFormat.pcm(Remark.RATE);
+    var reply =
+        new ReplyOptions("", true, List.of(), Prompt.ToolChoice.Mode.AUTO, 0, format, "", 1);
+    var setup =
+        new SpeechService.Setup(
+            false, format.encoding(), reply, List.of(), Ids.next("check"), _ -> {});
+    Chunk request =
+        service.abilities().contains(SpeechService.Ability.TEXT_TURNS)
+            ? ROUTE.text("Hello.")
+            : ROUTE.audio(format, new byte[Remark.RATE]);
+    run(service.transformers().apply(setup), request, limit);
   }
 
   /// What the agent says to one message.

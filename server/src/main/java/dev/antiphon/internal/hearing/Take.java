@@ -29,6 +29,7 @@ public final class Take {
   long recognisedTo = UNSET;
 
   long dueMillis = Pipeline.NO_DEADLINE;
+  long runStartedMillis;
   long closedMillis;
   boolean retried;
   String reportedText = "";

@@ -131,13 +131,22 @@ public final class Transcriber {
     }
   }
 
-  /// For a take whose text is overdue: starts over, and waits as long again.
+  /// For a take whose text is overdue: starts over and waits as long again, unless it has not had
+  /// its time yet.
   public void finishAgain(
       Take take, Consumer<String> transcribed, Consumer<RuntimeException> failed) {
     finish(take, transcribed, failed);
-    startOver(take);
     long now = call.millis().getAsLong();
-    take.dueMillis = now + Math.max(MIN_SECOND_WAIT_MILLIS, now - take.closedMillis);
+    // A streaming service takes a file at the speed of speech, and takes wait for those before
+    // them.
+    long uploadMillis = recognizer.streams() ? take.durationMillis() : 0;
+    boolean underWay =
+        uploadMillis > 0 && now - take.runStartedMillis < uploadMillis + MIN_SECOND_WAIT_MILLIS;
+    if (take.recognition != null && !underWay) {
+      startOver(take);
+      take.dueMillis =
+          now + uploadMillis + Math.max(MIN_SECOND_WAIT_MILLIS, now - take.closedMillis);
+    }
   }
 
   /// Gives the take's audio to a new run of the recogniser, unless it has had its second already.
@@ -284,6 +293,7 @@ public final class Transcriber {
       take.dueMillis = due;
       take.recognition = new Recognition(recognizer, audioOf(take, to), call);
       take.recognisedTo = to;
+      take.runStartedMillis = nowMillis;
       take.reportedEndpoint = false;
     }
     if (take.outcome != null && take.dueMillis == Pipeline.NO_DEADLINE) {

@@ -174,8 +174,10 @@ public final class ClassifierSettings {
           Stream.of(key, url).filter(s -> settings.find(s).isEmpty()).map(Setting::name).toList();
       if (!missing.isEmpty()) {
         String names = String.join(" and ", missing);
+        String wayOut =
+            settings.isSet(choice) ? "" : ". To do without it, set " + choice + "=" + LOCAL;
         throw new SettingsException(
-            List.of("%s must be set when %s is %s".formatted(names, choice, provider)));
+            List.of(names + " must be set when " + settings.choice(choice, provider) + wayOut));
       }
       return new Remote(
           provider,

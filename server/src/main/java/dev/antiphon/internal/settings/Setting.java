@@ -43,8 +43,13 @@ public final class Setting<T> {
   public static final Setting<String> OPUS_CODEC =
       of("OPUS_CODEC", oneOf("auto", "libopus", "concentus"), "auto");
 
-  public static final Setting<String> PROFILE = of("PROFILE", oneOf("local"), "local");
-  public static final Setting<String> PIPELINE = of("PIPELINE", oneOf("cascade"), "cascade");
+  public static final Setting<String> PROFILE = of("PROFILE", oneOf("local", "cloud"), "local");
+  public static final Setting<String> PIPELINE =
+      of(
+          "PIPELINE",
+          oneOf(
+              "cascade", DoubaoSettings.DIALOGUE, DoubaoSettings.DUPLEX, DoubaoSettings.TRANSLATE),
+          "cascade");
   public static final Setting<Duration> SLOW_TOOL_ACK_DELAY =
       of("SLOW_TOOL_ACK_DELAY_MS", millis(0, 60_000), "500");
   public static final Setting<String> SLOW_TOOL_ACK_TEXT = of("SLOW_TOOL_ACK_TEXT", text());
@@ -102,7 +107,8 @@ public final class Setting<T> {
   static final Setting<String> OPENAI_LLM_MODEL = vendors("OPENAI_LLM_MODEL", text());
   static final Setting<Boolean> LLM_DISABLE_THINKING = of("LLM_DISABLE_THINKING", flag());
 
-  public static final Setting<String> ASR_PROVIDER = of("ASR_PROVIDER", oneOf("local", "openai"));
+  public static final Setting<String> ASR_PROVIDER =
+      of("ASR_PROVIDER", oneOf("local", DoubaoSettings.SPEECH, "openai"));
   public static final Service ASR = service("ASR");
   public static final Setting<String> ASR_LANGUAGE = of("ASR_LANGUAGE", language());
 
@@ -112,12 +118,31 @@ public final class Setting<T> {
       of("LLM_HISTORY_CHARS", number(100, 2_000_000), "100000");
   public static final Setting<Boolean> LLM_CALL_CONTROL = of("LLM_CALL_CONTROL", flag(), "false");
 
-  public static final Setting<String> TTS_PROVIDER = of("TTS_PROVIDER", oneOf("local", "openai"));
+  public static final Setting<String> TTS_PROVIDER =
+      of(
+          "TTS_PROVIDER",
+          oneOf("local", DoubaoSettings.SPEECH, DoubaoSettings.CLONED_SPEECH, "openai"));
   public static final Service TTS = service("TTS");
   public static final Setting<String> TTS_VOICE = of("TTS_VOICE", text());
   public static final Setting<String> TTS_FORMAT = of("TTS_FORMAT", oneOf("pcm", "wav"), "pcm");
   public static final Setting<Integer> TTS_SAMPLE_RATE =
       of("TTS_SAMPLE_RATE", number(8_000, 192_000), "24000");
+
+  static final Setting<String> DOUBAO_API_KEY = vendors("DOUBAO_API_KEY", key());
+  static final Setting<String> DOUBAO_APP_ID = vendors("DOUBAO_APP_ID", key());
+  static final Setting<String> DOUBAO_ACCESS_KEY = vendors("DOUBAO_ACCESS_KEY", key());
+  public static final Setting<URI> DOUBAO_BASE_URL =
+      of("DOUBAO_BASE_URL", baseUrl(), "https://openspeech.bytedance.com");
+  public static final Setting<String> DOUBAO_ASR_RESOURCE_ID = of("DOUBAO_ASR_RESOURCE_ID", key());
+  public static final Setting<String> DOUBAO_TTS_RESOURCE_ID = of("DOUBAO_TTS_RESOURCE_ID", key());
+  public static final Setting<String> DOUBAO_SPEAKER = of("DOUBAO_SPEAKER", text());
+  public static final Setting<String> DOUBAO_MODEL = of("DOUBAO_MODEL", text());
+  public static final Setting<String> DOUBAO_SOURCE_LANGUAGE =
+      of("DOUBAO_SOURCE_LANGUAGE", text(), "zhen");
+  public static final Setting<String> DOUBAO_TARGET_LANGUAGE =
+      of("DOUBAO_TARGET_LANGUAGE", text(), "zhen");
+  public static final Setting<Duration> DOUBAO_TIMEOUT =
+      of("DOUBAO_TIMEOUT_MS", millis(100, 600_000), "10000");
 
   public static final Setting<Path> MODEL_DIR = of("MODEL_DIR", folder());
   public static final Setting<Path> VAD_MODEL = of("VAD_MODEL", file());

@@ -63,8 +63,15 @@ public final class Settings {
 
   private void validate(Consumer<String> warnings) {
     wrong.keySet().stream().filter(s -> !s.isVendors()).map(wrong::get).forEach(problems::add);
-    check(this::turnManager);
     check(this::requireKeysBeyondLoopback);
+    check(new DoubaoSettings(this)::validate);
+    if (wrong.containsKey(Setting.PIPELINE) || isCascade()) {
+      validateCascade(warnings);
+    }
+  }
+
+  private void validateCascade(Consumer<String> warnings) {
+    check(this::turnManager);
     check(() -> checkService(Setting.ASR, Setting.ASR_PROVIDER, warnings));
     check(() -> checkService(Setting.TTS, Setting.TTS_PROVIDER, warnings));
     var classifiers = new ClassifierSettings(this);
@@ -104,9 +111,34 @@ public final class Settings {
     return Optional.ofNullable((T) values.get(setting));
   }
 
-  /// Whether a speech stage runs in this process. A base URL with no provider named means `openai`.
-  public boolean isLocal(Setting<String> provider, Setting.Service service) {
-    return find(provider).map("local"::equals).orElse(!isSet(service.baseUrl()));
+  /// Whether calls go through separate stages, and not to a speech-to-speech service.
+  public boolean isCascade() {
+    return get(Setting.PIPELINE).equals(Setting.PIPELINE.fallback());
+  }
+
+  /// The provider of recognition.
+  public String recognition() {
+    return provider(Setting.ASR_PROVIDER, Setting.ASR);
+  }
+
+  /// The provider of synthesis.
+  public String synthesis() {
+    return provider(Setting.TTS_PROVIDER, Setting.TTS);
+  }
+
+  /// A base URL with no provider named means `openai`; with neither, the profile decides.
+  private String provider(Setting<String> choice, Setting.Service service) {
+    String byProfile = isCloud() ? DoubaoSettings.SPEECH : "local";
+    return find(choice).orElse(isSet(service.baseUrl()) ? "openai" : byProfile);
+  }
+
+  private boolean isCloud() {
+    return "cloud".equals(values.get(Setting.PROFILE));
+  }
+
+  /// Says what made this choice, as in "X is y": the setting itself, or else the profile.
+  String choice(Setting<String> setting, String value) {
+    return isSet(setting) ? setting + " is " + value : Setting.PROFILE + " is cloud";
   }
 
   /// The chosen turn manager, or empty for the coordinator, which other settings describe.
@@ -167,7 +199,7 @@ public final class Settings {
   }
 
   private void parse(Setting<?> setting) {
-    String text = written.getOrDefault(setting.name(), new Written(setting.fallback(), "")).text();
+    String text = written.getOrDefault(setting.name(), new Written(fallback(setting), "")).text();
     try {
       if (!text.isEmpty()) {
         values.put(setting, setting.kind().parser().apply(text));
@@ -175,6 +207,12 @@ public final class Settings {
     } catch (IllegalArgumentException _) {
       wrong.put(setting, refusal(setting, setting.kind().allowed()));
     }
+  }
+
+  private String fallback(Setting<?> setting) {
+    boolean classifier =
+        setting.equals(Setting.EOT_PROVIDER) || setting.equals(Setting.INTERRUPTION_PROVIDER);
+    return classifier && isCloud() ? "qwen-turbo" : setting.fallback();
   }
 
   private String refusal(Setting<?> setting, String allowed) {
@@ -197,7 +235,7 @@ public final class Settings {
 
   private void checkService(
       Setting.Service service, Setting<String> provider, Consumer<String> warnings) {
-    if (!isLocal(provider, service) && !isSet(service.baseUrl())) {
+    if (provider(provider, service).equals("openai") && !isSet(service.baseUrl())) {
       problems.add(service.baseUrl() + " must be set when " + provider + " is openai");
     } else {
       warnIfUnused(service, warnings);

@@ -2,6 +2,7 @@ package dev.antiphon.internal.cascade;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallEvent.Failed;
 import dev.antiphon.internal.call.CallEvent.MessageDone;
 import dev.antiphon.internal.call.CallEvent.PartialTranscript;
@@ -104,6 +105,36 @@ class RecoveryTest {
         assertThat(caller.await(PartialTranscript.class).text()).isEqualTo("I am back");
         assertThat(heardBytes).hasValue(1_024 * 32);
         assertThat(caller.all(Failed.class)).isEmpty();
+      }
+    }
+  }
+
+  @Test
+  void aFileThatGoesUpAtTheSpeedOfSpeechIsNotStartedOver() throws Exception {
+    var opened = new AtomicInteger();
+    var uploaded = new CountDownLatch(1);
+    try (var server = server(impatient().textIdle(Duration.ofMillis(50)))) {
+      server.streamingRecognizer =
+          (scope, _) -> {
+            opened.incrementAndGet();
+            var output = new OutputBuffer();
+            scope.fork(
+                "recogniser",
+                () -> {
+                  uploaded.await();
+                  output.append(
+                      Chunk.route("in", Chunk.Role.USER, "", "").text("All of it.").ending());
+                  output.close();
+                });
+            return output;
+          };
+      try (var caller = new TestCaller(server, SEMANTIC)) {
+        caller.speak(30_000);
+        caller.stayQuiet(700);
+        caller.await(CallEvent.Decided.class, decided -> decided.action().equals("discard"));
+        uploaded.countDown();
+        assertThat(caller.await(Transcribed.class).text()).isEqualTo("All of it.");
+        assertThat(opened).hasValue(1);
       }
     }
   }

@@ -124,7 +124,7 @@ class SettingsTest {
           """
           PORT             | http       | a whole number from 0 to 65535; it is 'http'
           MAX_CALLS        | 0          | a whole number from 1 to 100000
-          PROFILE          | cloud      | must be local; it is 'cloud'
+          PROFILE          | edge       | must be one of local, cloud; it is 'edge'
           OPUS_CODEC       | fast       | one of auto, libopus, concentus
           TURN_MANAGER     | clever     | one of coordinator, plain, registered
           TURN_POLICY      | strict     | one of standard, hold
@@ -212,8 +212,8 @@ class SettingsTest {
             VOICEAGENT_TTS_PROVIDER=Local
             """);
 
-    assertThat(settings.isLocal(Setting.ASR_PROVIDER, Setting.ASR)).isFalse();
-    assertThat(settings.isLocal(Setting.TTS_PROVIDER, Setting.TTS)).isTrue();
+    assertThat(settings.recognition()).isEqualTo("openai");
+    assertThat(settings.synthesis()).isEqualTo("local");
   }
 
   @Test

@@ -1,0 +1,54 @@
+package dev.antiphon.internal.cli;
+
+import dev.antiphon.internal.settings.DoubaoSettings;
+import dev.antiphon.internal.settings.Setting;
+import dev.antiphon.internal.settings.Settings;
+import dev.antiphon.providers.doubao.DoubaoException;
+import dev.antiphon.providers.internal.doubao.ErrorKinds;
+import java.util.List;
+
+/// Says, from a Doubao service's failure, which of its settings is wrong.
+final class DoubaoBlame {
+  private DoubaoBlame() {}
+
+  static Suspects recognition(Settings settings) {
+    return of(
+        settings,
+        List.of(Setting.DOUBAO_ASR_RESOURCE_ID),
+        List.of(),
+        List.of(Setting.ASR_LANGUAGE));
+  }
+
+  static Suspects synthesis(Settings settings) {
+    // A speaker is also refused for belonging to another resource.
+    List<Setting<?>> pair = List.of(Setting.TTS_VOICE, Setting.DOUBAO_TTS_RESOURCE_ID);
+    return of(settings, List.of(Setting.DOUBAO_TTS_RESOURCE_ID), pair, pair);
+  }
+
+  static Suspects pipeline(Settings settings) {
+    List<Setting<?>> request =
+        settings.get(Setting.PIPELINE).equals(DoubaoSettings.TRANSLATE)
+            ? List.of(Setting.DOUBAO_SOURCE_LANGUAGE, Setting.DOUBAO_TARGET_LANGUAGE)
+            : List.of(Setting.DOUBAO_MODEL);
+    // Each pipeline has one resource id, which the account has enabled or not.
+    return of(settings, List.of(Setting.PIPELINE), List.of(Setting.DOUBAO_SPEAKER), request);
+  }
+
+  private static Suspects of(
+      Settings settings,
+      List<Setting<?>> resource,
+      List<Setting<?>> speaker,
+      List<Setting<?>> request) {
+    return failure ->
+        switch (failure instanceof DoubaoException typed
+            ? typed.kind()
+            : ErrorKinds.of(failure.failure())) {
+          case CREDENTIALS, QUOTA, RATE_LIMIT -> new DoubaoSettings(settings).credentials();
+          case RESOURCE -> resource;
+          case SPEAKER -> speaker.isEmpty() ? request : speaker;
+          case MODEL, REQUEST -> request;
+          case EMPTY, PROTOCOL, IDLE, SERVER, CONNECTION, TIMEOUT ->
+              List.of(Setting.DOUBAO_BASE_URL);
+        };
+  }
+}
