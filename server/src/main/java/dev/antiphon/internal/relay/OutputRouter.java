@@ -32,7 +32,7 @@ final class OutputRouter {
     if (closed) {
       return;
     }
-    progressed |= chunk.failure() == null;
+    progressed |= ServiceReply.hasContent(chunk);
     switch (chunk.label()) {
       case Chunk.TRANSCRIPT -> routeTranscript(chunk);
       case Chunk.ASSISTANT -> routeReply(chunk);
@@ -97,7 +97,7 @@ final class OutputRouter {
     }
   }
 
-  /// Whether anything but failures has come since the last time.
+  /// Whether any text or audio has come since the last time. A failed attempt has boundaries too.
   synchronized boolean takeProgress() {
     boolean any = progressed;
     progressed = false;

@@ -270,6 +270,19 @@ class DoubaoCallsTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"DUPLEX", "TRANSLATE"})
+  void theWaitsForABusyServiceGrow(Kind kind) {
+    try (var bench = new DoubaoBench(kind);
+        var client = bench.connect()) {
+      bench.doubao.always(kind.service, Fault.refuseUpgrade(Refusal.BUSY));
+      speak(client, 1, 9_000);
+      bench.doubao.awaitAttempts(kind.service, 5);
+      List<Long> nanos = bench.doubao.attemptNanos(kind.service);
+      assertThat(nanos.get(4) - nanos.get(3)).isGreaterThanOrEqualTo(400_000_000);
+    }
+  }
+
   @Test
   void theCascadeReopensARecogniserThatTimesOutAndLosesNoSpeech() {
     try (var bench = new DoubaoBench(Kind.CASCADE);
