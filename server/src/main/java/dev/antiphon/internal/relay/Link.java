@@ -7,9 +7,8 @@ import dev.antiphon.media.InputRing;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Transformer;
+import dev.antiphon.media.internal.pacing.Backoff;
 import java.time.Duration;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /// A call's connection to its service: one transform at a time, started anew if it fails.
@@ -24,8 +23,9 @@ final class Link {
   private static final int RING_CHUNKS = 512;
   private static final Duration ROOM_TIMEOUT = Duration.ofSeconds(5);
   private static final Duration END_TIMEOUT = Duration.ofSeconds(5);
-  private static final long FIRST_BACKOFF_MILLIS = 100;
-  private static final long LONGEST_BACKOFF_MILLIS = 5_000;
+  
+  /// A transform that lasts this long has had a session, even if nobody spoke.
+  private static final Duration HEALTHY = Duration.ofSeconds(5);
 
   /// What a link tells the call thread.
   interface Listener {
@@ -90,7 +90,7 @@ final class Link {
   }
 
   private void run() throws InterruptedException {
-    long backoffMillis = FIRST_BACKOFF_MILLIS;
+    var backoff = new Backoff();
     for (boolean first = true; ; first = false) {
       long began = System.nanoTime();
       Scope attempt = scope.child();
@@ -109,12 +109,10 @@ final class Link {
           System.Logger.Level.WARNING,
           call.id() + ": reconnecting to " + name + ": " + cause.getMessage());
       router.lose(cause, view.lastRouteId());
-      if (System.nanoTime() - began > TimeUnit.MILLISECONDS.toNanos(LONGEST_BACKOFF_MILLIS)
-          || router.takeProgress()) {
-        backoffMillis = FIRST_BACKOFF_MILLIS;
+      if (router.takeProgress() || System.nanoTime() - began > HEALTHY.toNanos()) {
+        backoff.reset();
       }
-      Thread.sleep(ThreadLocalRandom.current().nextLong(backoffMillis / 2, backoffMillis + 1));
-      backoffMillis = Math.min(2 * backoffMillis, LONGEST_BACKOFF_MILLIS);
+      Thread.sleep(backoff.next());
     }
   }
 

@@ -1,4 +1,4 @@
-/// Sending audio at the speed at which it is played.
+/// Sending audio at the speed at which it is played, and spacing reconnects.
 @NullMarked
 package dev.antiphon.media.internal.pacing;
 

@@ -14,7 +14,6 @@
 /// | [Publisher], [Route] | Ids, every BOS and EOS, interruption, the cap on a response |
 /// | [CommitGate] | Holds a push-to-talk turn's output until it is committed |
 /// | [RetiredIds] | Knows the late events of what was interrupted |
-/// | [Backoff] | How long to wait before a reconnect |
 ///
 /// ```java
 /// public ChunkStream transform(Scope scope, ChunkStream input) {

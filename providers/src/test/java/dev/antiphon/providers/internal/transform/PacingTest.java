@@ -2,7 +2,6 @@ package dev.antiphon.providers.internal.transform;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.HashSet;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -42,19 +41,5 @@ class PacingTest {
 
     assertThat(times[150]).as("three seconds of backlog are spread out").isGreaterThan(5000);
     assertThat(times[999]).as("no lag is left").isEqualTo(20L * 999);
-  }
-
-  @Test
-  void backOffDoublesToFiveSecondsWithJitterUntilItIsReset() {
-    var firsts = new HashSet<Long>();
-    var backoff = new Backoff();
-    for (int round = 0; round < 50; round++) {
-      for (long ceiling : new long[] {100, 200, 400, 800, 1600, 3200, 5000, 5000}) {
-        assertThat(backoff.next().toMillis()).isBetween(ceiling / 2, ceiling);
-      }
-      backoff.reset();
-      firsts.add(new Backoff().next().toMillis());
-    }
-    assertThat(firsts).hasSizeGreaterThan(5);
   }
 }

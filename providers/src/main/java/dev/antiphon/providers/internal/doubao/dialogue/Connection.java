@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
-import dev.antiphon.providers.internal.transform.Backoff;
+import dev.antiphon.media.internal.pacing.Backoff;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.Timer;
 import java.time.Duration;

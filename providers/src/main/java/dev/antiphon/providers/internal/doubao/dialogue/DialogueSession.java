@@ -83,10 +83,7 @@ final class DialogueSession {
             config.account(),
             Service.DIALOGUE,
             Service.DIALOGUE_RESOURCE,
-            event ->
-                link.post(
-                    event instanceof DoubaoSocket.Binary binary ? binary.message().length : 0,
-                    () -> handle(event)));
+            event -> link.post(event.size(), () -> handle(event)));
     send(START_CONNECTION);
   }
 

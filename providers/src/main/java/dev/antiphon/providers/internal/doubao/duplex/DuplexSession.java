@@ -56,10 +56,7 @@ final class DuplexSession {
             config.account(),
             Service.DUPLEX,
             "",
-            event ->
-                link.post(
-                    event instanceof DoubaoSocket.Text text ? text.message().length() : 0,
-                    () -> handle(event)));
+            event -> link.post(event.size(), () -> handle(event)));
     socket.send(config.sessionCreate(dialogId).toString());
   }
 

@@ -1,4 +1,4 @@
-package dev.antiphon.providers.internal.transform;
+package dev.antiphon.media.internal.pacing;
 
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
