@@ -108,7 +108,7 @@ final class CallerTurns {
     if (text.isBlank()) {
       replies.failAwaited(null);
     } else {
-      replies.release();
+      replies.callerFinished();
       call.commitSpeech(id);
       call.transcribed(id, text, endMillis - startMillis);
     }

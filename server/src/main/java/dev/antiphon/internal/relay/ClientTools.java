@@ -19,6 +19,9 @@ import java.util.concurrent.TimeoutException;
 final class ClientTools {
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
+  /// The result of a call whose reply was dropped before the client was told of it.
+  private static final String UNSEEN = "{\"error\":\"The user interrupted, so the tool did not run.\"}";
+
   /// By call id; the service runs its calls one at a time.
   private final Map<String, CompletableFuture<String>> waiting = new ConcurrentHashMap<>();
 
@@ -36,7 +39,7 @@ final class ClientTools {
     var result = new CompletableFuture<String>();
     waiting.put(callId, result);
     try {
-      router.callTool(new Message.ToolCall(callId, name, arguments));
+      router.callTool(new Message.ToolCall(callId, name, arguments), () -> result.complete(UNSEEN));
       return result.get(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException _) {
       throw new TimeoutException("The tool gave no result in " + TIMEOUT.toSeconds() + " seconds.");

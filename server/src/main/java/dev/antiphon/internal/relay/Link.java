@@ -36,6 +36,9 @@ final class Link {
 
     void replyInterrupted(ServiceReply reply);
 
+    /// A response has ended well, with nothing in it.
+    void nothingToSay();
+
     /// The session is gone, and with it the input up to this route or, given null, all input.
     void lost(Chunk.Failure cause, @Nullable String routeId);
 

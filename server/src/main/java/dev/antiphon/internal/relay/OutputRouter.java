@@ -64,9 +64,13 @@ final class OutputRouter {
     Chunk.Failure failure = chunk.failure();
     boolean interrupted = Chunk.Failure.INTERRUPTED.equals(failure);
     boolean last = chunk.eos() && chunk.part() == null;
+    if (reply == null && last && failure == null) {
+      call.mailbox().post(listener::nothingToSay);
+      return;
+    }
     if (reply == null) {
       // Only content or a failure makes a reply. A failed channel's route EOS says the same.
-      if (last ? failure == null || interrupted : !ServiceReply.hasContent(chunk)) {
+      if (last ? interrupted : !ServiceReply.hasContent(chunk)) {
         return;
       }
       reply = begin();
@@ -78,7 +82,7 @@ final class OutputRouter {
       if (interrupted) {
         call.mailbox().post(() -> listener.replyInterrupted(requireNonNull(ended)));
       }
-      reply.end(failure, null);
+      reply.end(failure);
     }
   }
 
@@ -89,11 +93,11 @@ final class OutputRouter {
   }
 
   /// Ends the open reply with this call, as a client expects. What follows is another reply.
-  synchronized void callTool(Message.ToolCall toolCall) {
+  synchronized void callTool(Message.ToolCall toolCall, Runnable unseen) {
     if (!closed) {
       ServiceReply open = replies.values().stream().findAny().orElseGet(this::begin);
       replies.values().remove(open);
-      open.end(null, toolCall);
+      open.endWithCall(toolCall, unseen);
     }
   }
 
@@ -107,7 +111,7 @@ final class OutputRouter {
   /// `routeId` is the last input that the session had begun to take; null stands for all input.
   synchronized void lose(StreamException cause, @Nullable String routeId) {
     if (!closed) {
-      replies.values().forEach(reply -> reply.end(cause.failure(), null));
+      replies.values().forEach(reply -> reply.end(cause.failure()));
       replies.clear();
       transcripts.clear();
       call.mailbox().post(() -> listener.lost(cause.failure(), routeId));

@@ -148,6 +148,11 @@ final class Relay implements Pipeline, Link.Listener {
   }
 
   @Override
+  public void nothingToSay() {
+    replies.failAwaited(null);
+  }
+
+  @Override
   public void lost(Chunk.Failure cause, @Nullable String routeId) {
     turns.lost(cause, routeId);
   }

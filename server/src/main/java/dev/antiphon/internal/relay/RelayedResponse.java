@@ -161,7 +161,7 @@ final class RelayedResponse {
   private void finish(Outcome outcome, @Nullable Problem problem, Item.@Nullable Message spoken) {
     done = true;
     if (reply != null) {
-      reply.dropAudio();
+      reply.drop();
     }
     output.finish(outcome, problem, spoken, tokens.takeInput(), tokens.takeOutput());
   }

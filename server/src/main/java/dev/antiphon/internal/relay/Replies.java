@@ -38,6 +38,9 @@ final class Replies {
   private boolean held;
   private boolean answerOwed;
 
+  /// Whether a reply has begun since the caller last began to speak, as a translation may.
+  private boolean replied;
+
   /// The service is sent a turn at the speed of speech, so its answer may be that much later.
   private long uploadMillis;
 
@@ -88,6 +91,7 @@ final class Replies {
   }
 
   void add(ServiceReply reply) {
+    replied = true;
     if (waiting.size() == MAX_WAITING) {
       call.end().accept(CallClient.Ending.OVERLOADED);
     } else {
@@ -143,6 +147,7 @@ final class Replies {
 
   /// The service has heard speech, in continuous mode.
   void callerSpeaks() {
+    replied = false;
     if (service.can(Ability.CONVERSE)) {
       // A response with no reply yet was asked for ahead of this very speech.
       RelayedResponse response = current;
@@ -153,8 +158,14 @@ final class Replies {
     release();
   }
 
+  /// The service has heard the end of an utterance with words, in continuous mode.
+  void callerFinished() {
+    release();
+    answerOwed |= !replied;
+  }
+
   /// A new turn makes what was held stale, and its own reply needs no request.
-  void release() {
+  private void release() {
     if (held) {
       dropWaiting();
       held = false;
@@ -180,7 +191,7 @@ final class Replies {
   }
 
   private void dropWaiting() {
-    waiting.forEach(ServiceReply::dropAudio);
+    waiting.forEach(ServiceReply::drop);
     waiting.clear();
   }
 

@@ -25,6 +25,10 @@ final class ServiceReply {
   private boolean hasAudio;
   private long chunks;
   private @Nullable Ending ending;
+  private boolean dropped;
+
+  /// Set while it ends in a function call that the call thread has not taken.
+  private @Nullable Runnable callUnseen;
 
   ServiceReply(Runnable wake) {
     this.wake = wake;
@@ -33,7 +37,7 @@ final class ServiceReply {
   /// A reply that is over before it began: nothing was said, or the turn failed.
   static ServiceReply empty(Chunk.@Nullable Failure failure) {
     var reply = new ServiceReply(() -> {});
-    reply.end(failure, null);
+    reply.end(failure);
     return reply;
   }
 
@@ -59,9 +63,23 @@ final class ServiceReply {
     }
   }
 
-  synchronized void end(Chunk.@Nullable Failure failure, Message.@Nullable ToolCall toolCall) {
-    ending = new Ending(failure, toolCall);
-    if (Chunk.Failure.INTERRUPTED.equals(failure)) {
+  synchronized void end(Chunk.@Nullable Failure failure) {
+    endAs(new Ending(failure, null));
+  }
+
+  /// `unseen` runs, without blocking, if the client will never be told of the call.
+  synchronized void endWithCall(Message.ToolCall toolCall, Runnable unseen) {
+    endAs(new Ending(null, toolCall));
+    if (dropped) {
+      unseen.run();
+    } else {
+      callUnseen = unseen;
+    }
+  }
+
+  private void endAs(Ending given) {
+    ending = given;
+    if (wasInterrupted()) {
       audio.withdraw(_ -> true);
     }
     audio.append(ROUTE.ending());
@@ -72,6 +90,7 @@ final class ServiceReply {
   synchronized News takeNews() {
     var news = new News(text.toString(), hasAudio, chunks, ending);
     text.setLength(0);
+    callUnseen = null;
     return news;
   }
 
@@ -81,6 +100,15 @@ final class ServiceReply {
 
   ChunkStream audio() {
     return audio;
+  }
+
+  /// Nobody will take any more of its news.
+  synchronized void drop() {
+    dropped = true;
+    dropAudio();
+    if (callUnseen != null) {
+      callUnseen.run();
+    }
   }
 
   /// Nobody will play it, so its audio need not be kept.
