@@ -20,7 +20,8 @@ final class ClientTools {
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
   /// The result of a call whose reply was dropped before the client was told of it.
-  private static final String UNSEEN = "{\"error\":\"The user interrupted, so the tool did not run.\"}";
+  private static final String UNSEEN =
+      "{\"error\":\"The user interrupted, so the tool did not run.\"}";
 
   /// By call id; the service runs its calls one at a time.
   private final Map<String, CompletableFuture<String>> waiting = new ConcurrentHashMap<>();

@@ -23,7 +23,7 @@ final class Link {
   private static final int RING_CHUNKS = 512;
   private static final Duration ROOM_TIMEOUT = Duration.ofSeconds(5);
   private static final Duration END_TIMEOUT = Duration.ofSeconds(5);
-  
+
   /// A transform that lasts this long has had a session, even if nobody spoke.
   private static final Duration HEALTHY = Duration.ofSeconds(5);
 

@@ -2,9 +2,9 @@ package dev.antiphon.providers.internal.doubao.dialogue;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.antiphon.media.internal.pacing.Backoff;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
-import dev.antiphon.media.internal.pacing.Backoff;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.Timer;
 import java.time.Duration;
