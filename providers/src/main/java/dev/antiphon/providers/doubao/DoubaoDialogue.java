@@ -44,7 +44,8 @@ public final class DoubaoDialogue implements Transformer {
 
   private static DoubaoDialogue of(DoubaoClient client, DialogueConfig.Mode mode) {
     return new DoubaoDialogue(
-        new DialogueConfig(client.account, mode, Conversation.of("1.2.1.1"), Conversation.STALL));
+        new DialogueConfig(
+            client.account, mode, Conversation.of("1.2.1.1"), Conversation.STALL, 0));
   }
 
   /// This dialogue with a system prompt.
@@ -61,6 +62,19 @@ public final class DoubaoDialogue implements Transformer {
   /// This dialogue speaking at from 0.5 to 2 times the normal speed.
   public DoubaoDialogue withSpeed(double speed) {
     return with(config.options().withSpeed(speed));
+  }
+
+  /// This dialogue with another silence than 1.5 s to end a turn, from 500 ms to 50 s. Only
+  /// continuous input has a use for it.
+  public DoubaoDialogue withEndWindow(Duration silence) {
+    if (silence.compareTo(Duration.ofMillis(DialogueConfig.MIN_END_WINDOW_MILLIS)) < 0
+        || silence.compareTo(Duration.ofMillis(DialogueConfig.MAX_END_WINDOW_MILLIS)) > 0) {
+      throw new IllegalArgumentException("The end window must be from 500 ms to 50 s");
+    }
+    int millis = (int) silence.toMillis();
+    return new DoubaoDialogue(
+        new DialogueConfig(
+            config.account(), config.mode(), config.options(), config.stall(), millis));
   }
 
   /// This dialogue going on from what the service remembers under this id. Without one, each
@@ -98,11 +112,13 @@ public final class DoubaoDialogue implements Transformer {
   /// For tests, which cannot wait a minute.
   DoubaoDialogue withStall(Duration stall) {
     return new DoubaoDialogue(
-        new DialogueConfig(config.account(), config.mode(), config.options(), stall));
+        new DialogueConfig(
+            config.account(), config.mode(), config.options(), stall, config.endWindowMillis()));
   }
 
   private DoubaoDialogue with(Conversation options) {
     return new DoubaoDialogue(
-        new DialogueConfig(config.account(), config.mode(), options, config.stall()));
+        new DialogueConfig(
+            config.account(), config.mode(), options, config.stall(), config.endWindowMillis()));
   }
 }

@@ -3,6 +3,9 @@ package dev.antiphon.providers.doubao;
 import dev.antiphon.media.StreamException;
 
 /// A failure of a Doubao service, or of the connection to it. The message never holds a key.
+///
+/// Its [#failure] has the vendor's code, such as `45000081`. Without one that is `http_` and a
+/// status, or the kind in lower case.
 public final class DoubaoException extends StreamException {
   private final Kind kind;
   private final String traceId;
@@ -54,19 +57,8 @@ public final class DoubaoException extends StreamException {
     return kind;
   }
 
-  /// The vendor's code, such as `45000081`. Without one it is `http_` and a status, or the kind in
-  /// lower case.
-  public String code() {
-    return failure().code();
-  }
-
   /// What the vendor's support asks for: its log id where known, else our connect or request id.
   public String traceId() {
     return traceId;
-  }
-
-  /// Whether the same request may succeed later.
-  public boolean retryable() {
-    return kind.retryable;
   }
 }

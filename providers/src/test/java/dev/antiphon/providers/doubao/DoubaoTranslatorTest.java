@@ -258,7 +258,7 @@ class DoubaoTranslatorTest {
       action.accept(ast.source("Oui", 0, 0).translation("Yes", 0, 0).sentence(5, 20));
       DoubaoException cause = run.failure(DoubaoException.class);
 
-      assertThat(List.of(cause.kind(), cause.code())).containsExactly(kind, code);
+      assertThat(List.of(cause.kind(), cause.failure().code())).containsExactly(kind, code);
       assertThat(run.seen).isEmpty();
     }
   }
@@ -271,7 +271,7 @@ class DoubaoTranslatorTest {
       endAudio(run, "in", ast);
       ast.send(651, "Oui").send(654, "Yes").closeNormally();
 
-      assertThat(run.failure(DoubaoException.class).retryable()).isTrue();
+      assertThat(run.failure(DoubaoException.class).failure().retryable()).isTrue();
       assertThat(run.described())
           .contains("T:in >connection", "R1 >connection", "R1 route>connection");
     }

@@ -117,7 +117,7 @@ class SpeechAdaptersRaceTest {
             LockSupport.parkNanos(random.nextInt(20_000_000));
             run.write(route("in").ending());
 
-            assertThat(run.failure(DoubaoException.class).code()).isEqualTo("55000031");
+            assertThat(run.failure(DoubaoException.class).failure().code()).isEqualTo("55000031");
             assertThat(run.described())
                 .isIn(
                     List.of(),

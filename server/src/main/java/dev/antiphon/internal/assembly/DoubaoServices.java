@@ -6,7 +6,9 @@ import dev.antiphon.providers.doubao.DoubaoClient;
 import dev.antiphon.providers.doubao.DoubaoDialogue;
 import dev.antiphon.providers.doubao.DoubaoDuplex;
 import dev.antiphon.providers.doubao.DoubaoTranslator;
+import dev.antiphon.providers.internal.doubao.dialogue.DialogueConfig;
 import dev.antiphon.providers.internal.speech.StockVoices;
+import java.time.Duration;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
@@ -21,19 +23,28 @@ public final class DoubaoServices {
       DoubaoClient client, UnaryOperator<DoubaoDialogue> configure) {
     return new SpeechService(
         "Doubao Dialogue",
-        Set.of(Ability.CONVERSE, Ability.PUSH_TO_TALK, Ability.TEXT_TURNS),
+        Set.of(Ability.CONVERSE, Ability.END_WINDOW, Ability.PUSH_TO_TALK, Ability.TEXT_TURNS),
         setup ->
             configure
                 .apply(
                     setup.pushToTalk()
                         ? DoubaoDialogue.pushToTalk(client)
                         : DoubaoDialogue.continuous(client))
+                .withEndWindow(inDialoguesRange(setup.endWindow()))
                 .withInstructions(setup.reply().instructions())
                 .withVoice(setup.reply().voice())
                 .withSpeed(setup.reply().speed())
                 .withDialogId(setup.dialogId())
                 .withOutput(setup.output())
                 .withUsage(setup.usage()));
+  }
+
+  private static Duration inDialoguesRange(Duration endWindow) {
+    return Duration.ofMillis(
+        Math.clamp(
+            endWindow.toMillis(),
+            DialogueConfig.MIN_END_WINDOW_MILLIS,
+            DialogueConfig.MAX_END_WINDOW_MILLIS));
   }
 
   public static SpeechService duplex(DoubaoClient client, UnaryOperator<DoubaoDuplex> configure) {

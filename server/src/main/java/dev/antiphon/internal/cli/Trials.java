@@ -75,7 +75,13 @@ final class Trials {
         new ReplyOptions("", true, List.of(), Prompt.ToolChoice.Mode.AUTO, 0, format, "", 1);
     var setup =
         new SpeechService.Setup(
-            false, format.encoding(), reply, List.of(), Ids.next("check"), _ -> {});
+            false,
+            SpeechService.END_WINDOW,
+            format.encoding(),
+            reply,
+            List.of(),
+            Ids.next("check"),
+            _ -> {});
     Chunk request =
         service.abilities().contains(SpeechService.Ability.TEXT_TURNS)
             ? ROUTE.text("Hello.")

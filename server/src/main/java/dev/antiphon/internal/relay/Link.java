@@ -3,7 +3,6 @@ package dev.antiphon.internal.relay;
 import dev.antiphon.internal.call.CallContext;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.ChunkStream;
-import dev.antiphon.media.InputRing;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Transformer;
@@ -46,7 +45,7 @@ final class Link {
     void failed(StreamException cause);
   }
 
-  private final InputRing input = new InputRing(RING_CHUNKS);
+  private final TimedRing input = new TimedRing(RING_CHUNKS);
   private final CallContext call;
   private final String name;
   private final Transformer transformer;
@@ -72,9 +71,13 @@ final class Link {
   }
 
   void write(Chunk chunk) throws InterruptedException {
+    write(chunk, System.nanoTime());
+  }
+
+  void write(Chunk chunk, long arrivalNanos) throws InterruptedException {
     try {
       // One refusal for each outage; a wait for every frame would leave commands unread.
-      input.write(chunk, congested ? Duration.ZERO : ROOM_TIMEOUT);
+      input.write(chunk, arrivalNanos, congested ? Duration.ZERO : ROOM_TIMEOUT);
       congested = false;
     } catch (StreamException e) {
       boolean told =

@@ -30,6 +30,12 @@ final class Relay implements Pipeline, Link.Listener {
   /// The call thread's word to the reader that a new session would cut nothing off.
   private volatile boolean idle = true;
 
+  /// How many turns the reader has ended, the call thread has heard of, and need no more reply.
+  private int turnsEnded;
+
+  private int turnsKnown;
+  private volatile int turnsSettled;
+
   Relay(CallContext call, CallOptions options, SpeechService service, Duration stallTimeout) {
     this.call = call;
     this.service = service;
@@ -42,11 +48,20 @@ final class Relay implements Pipeline, Link.Listener {
 
   @Override
   public void hear(byte[] audio, int offset, int length) throws InterruptedException {
+    if (uplink.isBetweenTurns() && turnsSettled != turnsEnded) {
+      uplink.hold(audio, offset, length);
+    } else {
+      beforeAudio();
+      uplink.hear(audio, offset, length);
+    }
+  }
+
+  private void beforeAudio() throws InterruptedException {
     if (uplink.startsTurn(idle)) {
       // Posted before the turn's first audio is written, so it cannot drop that turn's own reply.
       call.mailbox().post(replies::dropAll);
     }
-    uplink.hear(audio, offset, length);
+    uplink.sendHeld();
   }
 
   @Override
@@ -58,7 +73,7 @@ final class Relay implements Pipeline, Link.Listener {
       }
       case Command.CommitInput _ -> commit(requestId);
       case Command.ClearInput _ -> {
-        uplink.withdrawTurn();
+        uplink.clear();
         yield () -> call.emit(new CallEvent.InputCleared());
       }
       case Command.AddItem add -> addItem(add, requestId);
@@ -88,12 +103,17 @@ final class Relay implements Pipeline, Link.Listener {
     if (!uplink.isPushToTalk()) {
       return () -> replies.expectAnswer(0); // The service says where the turn ends.
     }
-    Uplink.Turn turn = uplink.endTurn();
-    if (turn == null) {
+    if (!uplink.hasTurn()) {
       String message = "The input buffer holds less than the 100 ms that a commit needs.";
       return () -> call.refuse(Problem.Kind.NOTHING_TO_COMMIT, message, requestId);
     }
-    return () -> turns.pushed(turn);
+    beforeAudio();
+    Uplink.Turn turn = uplink.endTurn();
+    int number = ++turnsEnded;
+    return () -> {
+      turnsKnown = number;
+      turns.pushed(turn);
+    };
   }
 
   private Runnable addItem(Command.AddItem add, @Nullable String requestId) {
@@ -118,9 +138,11 @@ final class Relay implements Pipeline, Link.Listener {
       return () -> call.refuse(Problem.Kind.UNSUPPORTED, message, requestId);
     }
     if (uplink.startsTextTurn()) {
+      int number = ++turnsEnded;
       call.mailbox()
           .post(
               () -> {
+                turnsKnown = number;
                 replies.dropAll();
                 replies.expectAnswer(0);
               });
@@ -169,6 +191,9 @@ final class Relay implements Pipeline, Link.Listener {
     long deadline = replies.advance(nowMillis);
     boolean speaking = replies.isBusy();
     idle = !speaking && !turns.isUnderWay() && !replies.isAnswerOwed();
+    if (!speaking && !replies.isAnswerOwed()) {
+      turnsSettled = turnsKnown;
+    }
     var floor = speaking ? TurnSnapshot.Floor.ASSISTANT : TurnSnapshot.Floor.USER;
     var snapshot = new TurnSnapshot(floor, turns.isSpeaking() ? 1 : 0, 0, speaking ? 1 : 0, false);
     if (snapshot.state() != shown) {

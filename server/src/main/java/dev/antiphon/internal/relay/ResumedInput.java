@@ -1,21 +1,21 @@
 package dev.antiphon.internal.relay;
 
 import dev.antiphon.media.Chunk;
-import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.StreamException;
+import dev.antiphon.media.internal.pacing.TimedStream;
 import org.jspecify.annotations.Nullable;
 
 /// One transform's view of a link's input, which outlives it.
 ///
 /// A transform that follows a failed one starts in mid-route. Continuous audio is given a new BOS;
 /// the rest of a push-to-talk turn is dropped, since its beginning is gone.
-final class ResumedInput implements ChunkStream {
-  private final ChunkStream input;
+final class ResumedInput implements TimedStream {
+  private final TimedStream input;
   private final boolean pushToTalk;
   private boolean atBoundary;
   private volatile String lastRouteId = "";
 
-  ResumedInput(ChunkStream input, boolean atBoundary, boolean pushToTalk) {
+  ResumedInput(TimedStream input, boolean atBoundary, boolean pushToTalk) {
     this.input = input;
     this.atBoundary = atBoundary;
     this.pushToTalk = pushToTalk;
@@ -38,6 +38,11 @@ final class ResumedInput implements ChunkStream {
       lastRouteId = chunk.streamId();
     }
     return chunk;
+  }
+
+  @Override
+  public long arrivalNanos() {
+    return input.arrivalNanos();
   }
 
   /// Does nothing: the transform's scope interrupts its reader, and the next one needs the rest.

@@ -4,6 +4,7 @@ import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.call.ReplyOptions;
+import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Transformer;
 import dev.antiphon.media.Usage;
@@ -21,10 +22,15 @@ import java.util.function.Function;
 public record SpeechService(
     String name, Set<Ability> abilities, Function<Setup, Transformer> transformers) {
 
+  /// The silence that ends a turn, unless the client names one.
+  public static final Duration END_WINDOW = Duration.ofMillis(800);
+
   /// What a service may be able to do.
   public enum Ability {
     /// Speech interrupts it, and a reply can be cancelled. A translator is not like that.
     CONVERSE,
+    /// It can be told how much silence ends a turn.
+    END_WINDOW,
     PUSH_TO_TALK,
     TEXT_TURNS,
     TOOLS
@@ -33,6 +39,7 @@ public record SpeechService(
   /// What one call asks of the service.
   ///
   /// @param pushToTalk whether the client ends each turn
+  /// @param endWindow the silence that ends a turn otherwise
   /// @param output Opus packets or PCM, whichever is less work to send on
   /// @param reply the client's instructions, voice and speed
   /// @param tools handlers that have the client run its tools
@@ -41,6 +48,7 @@ public record SpeechService(
   /// @param usage takes the service's usage reports
   public record Setup(
       boolean pushToTalk,
+      Duration endWindow,
       AudioFormat.Encoding output,
       ReplyOptions reply,
       List<Tool> tools,
@@ -53,6 +61,12 @@ public record SpeechService(
 
   boolean pushesToTalk(CallOptions options) {
     return options.turnDetection() == null && can(Ability.PUSH_TO_TALK);
+  }
+
+  Duration endWindow(CallOptions options) {
+    return can(Ability.END_WINDOW) && options.turnDetection() instanceof TurnDetection.Silence vad
+        ? Duration.ofMillis(vad.silenceMillis())
+        : END_WINDOW;
   }
 
   /// Opens a relay to this service for each call. A reply with no progress for `stallTimeout`

@@ -1,5 +1,7 @@
 package dev.antiphon.internal.relay;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.antiphon.internal.call.CallContext;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Ids;
@@ -33,6 +35,7 @@ final class Uplink {
   private final Link.Listener listener;
   private final ClientTools tools;
   private final TokenCount tokens;
+  private final HeldAudio held = new HeldAudio();
   private CallOptions options;
   private @Nullable Link link;
   private boolean linkOutdated;
@@ -65,13 +68,21 @@ final class Uplink {
     return service.pushesToTalk(options);
   }
 
+  boolean isBetweenTurns() {
+    return isPushToTalk() && route == null;
+  }
+
   void configure(CallOptions changed) {
     boolean inputChanged =
         service.pushesToTalk(changed) != isPushToTalk()
             || !changed.inputFormat().equals(options.inputFormat());
-    linkOutdated |= link != null && !changed.reply().equals(options.reply());
+    boolean setupChanged =
+        !changed.reply().equals(options.reply())
+            || !service.endWindow(changed).equals(service.endWindow(options));
+    linkOutdated |= link != null && setupChanged;
     options = changed;
     if (inputChanged) {
+      held.clear();
       closeLink();
     }
   }
@@ -79,7 +90,7 @@ final class Uplink {
   /// Before audio: replaces an outdated link if the call is `idle`, and says whether the audio
   /// starts a push-to-talk turn.
   boolean startsTurn(boolean idle) {
-    boolean press = isPushToTalk() && route == null;
+    boolean press = isBetweenTurns();
     if (linkOutdated && (press || (idle && !isPushToTalk()))) {
       closeLink();
     }
@@ -87,33 +98,59 @@ final class Uplink {
   }
 
   void hear(byte[] audio, int offset, int length) throws InterruptedException {
+    cut(audio, offset, length, false);
+  }
+
+  /// Keeps the audio back for [#sendHeld].
+  void hold(byte[] audio, int offset, int length) throws InterruptedException {
+    cut(audio, offset, length, true);
+  }
+
+  void sendHeld() throws InterruptedException {
+    for (HeldAudio.Piece piece = held.poll(); piece != null; piece = held.poll()) {
+      send(piece.bytes(), piece.micros(), piece.arrivalNanos());
+    }
+  }
+
+  private void cut(byte[] audio, int offset, int length, boolean hold) throws InterruptedException {
     AudioFormat format = options.inputFormat();
     if (format.encoding() == AudioFormat.Encoding.OPUS) {
-      send(
+      take(
           Arrays.copyOfRange(audio, offset, offset + length),
-          OpusPackets.micros(audio, offset, length));
+          OpusPackets.micros(audio, offset, length),
+          hold);
       return;
     }
     int bytesPerSample = format.encoding() == AudioFormat.Encoding.PCM ? 2 : 1;
     int piece = format.rate() / PIECES_PER_SECOND * bytesPerSample;
     for (int done = 0; done < length; done += piece) {
       int size = Math.min(piece, length - done);
-      send(
+      take(
           Arrays.copyOfRange(audio, offset + done, offset + done + size),
-          1_000_000L * (size / bytesPerSample) / format.rate());
+          1_000_000L * (size / bytesPerSample) / format.rate(),
+          hold);
+    }
+  }
+
+  private void take(byte[] bytes, long micros, boolean hold) throws InterruptedException {
+    long now = System.nanoTime();
+    if (hold) {
+      held.add(new HeldAudio.Piece(bytes, micros, now), options.inputFormat().encoding());
+    } else {
+      send(bytes, micros, now);
     }
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate") // The reader is the only writer.
-  private void send(byte[] bytes, long micros) throws InterruptedException {
+  private void send(byte[] bytes, long micros, long arrivalNanos) throws InterruptedException {
     Chunk open = route;
     if (open == null) {
       Chunk first = newRoute();
-      link().write(first.audio(options.inputFormat(), bytes).beginning());
+      link().write(first.audio(options.inputFormat(), bytes).beginning(), arrivalNanos);
       route = first;
       routeMicros = 0;
     } else {
-      link().write(open.audio(options.inputFormat(), bytes));
+      link().write(open.audio(options.inputFormat(), bytes), arrivalNanos);
     }
     routeMicros += micros;
     audioMicros += micros;
@@ -123,19 +160,27 @@ final class Uplink {
     return Chunk.route(Ids.next("item"), Chunk.Role.USER, "", "");
   }
 
-  /// Ends the push-to-talk turn, or returns null if it is too short to be one.
-  @Nullable Turn endTurn() throws InterruptedException {
-    Chunk open = route;
-    if (open == null || routeMicros < MIN_TURN_MICROS) {
-      return null;
-    }
+  /// Whether the audio since the last commit, sent or held, is long enough to be a turn.
+  boolean hasTurn() {
+    return (route == null ? 0 : routeMicros) + held.micros() >= MIN_TURN_MICROS;
+  }
+
+  /// Ends the push-to-talk turn, which takes the place of any text that was typed before.
+  Turn endTurn() throws InterruptedException {
+    Chunk open = requireNonNull(route);
     link().write(open.audio(options.inputFormat(), new byte[0]).ending());
     route = null;
+    unsentText = "";
     return new Turn(open.streamId(), routeMicros / 1000);
   }
 
+  void clear() throws InterruptedException {
+    held.clear();
+    withdrawTurn();
+  }
+
   /// Takes back a push-to-talk turn. Continuous audio has already been heard.
-  void withdrawTurn() throws InterruptedException {
+  private void withdrawTurn() throws InterruptedException {
     if (route != null && isPushToTalk()) {
       link().write(route.failing(Chunk.Failure.INTERRUPTED));
       route = null;
@@ -185,6 +230,7 @@ final class Uplink {
       var setup =
           new SpeechService.Setup(
               isPushToTalk(),
+              service.endWindow(options),
               opus ? AudioFormat.Encoding.OPUS : AudioFormat.Encoding.PCM,
               reply,
               service.can(Ability.TOOLS) ? tools.handlers(reply, router) : List.of(),

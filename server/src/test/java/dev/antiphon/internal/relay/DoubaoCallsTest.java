@@ -283,6 +283,49 @@ class DoubaoCallsTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"DIALOGUE", "DUPLEX", "TRANSLATE"})
+  void aChangeOfSettingsAndAHangUpEachTakeLeaveOfTheService(Kind kind) {
+    try (var bench = new DoubaoBench(kind)) {
+      try (var client = bench.connect()) {
+        speak(client, Tones.SILENCE, 100);
+        bench.doubao.session(kind.service, 0).awaitAudio(80);
+        client.update("'instructions':'Now be a crow.'");
+        speak(client, Tones.SILENCE, 100);
+        bench.doubao.session(kind.service, 1).awaitAudio(80);
+      }
+
+      bench.doubao.awaitOpenConnections(0);
+      for (Session session : bench.doubao.sessions(kind.service)) {
+        assertThat(session.eventNames())
+            .containsOnlyOnce(kind == Kind.DUPLEX ? "session.close" : "FinishSession");
+      }
+      assertThat(bench.doubao.violations()).isEmpty();
+    }
+  }
+
+  @Test
+  void dialogueEndsSpeechAfterTheSilenceThatTheClientAsksFor() {
+    try (var bench = new DoubaoBench(Kind.DIALOGUE);
+        var client = bench.connect()) {
+      List<String> detections =
+          List.of(
+              "'server_vad','silence_duration_ms':650",
+              "'server_vad','silence_duration_ms':200",
+              "'semantic_vad'");
+      for (int i = 0; i < detections.size(); i++) {
+        client.update("'audio':{'input':{'turn_detection':{'type':" + detections.get(i) + "}}}");
+        speak(client, Tones.SILENCE, 100);
+        bench.doubao.dialogue(i).awaitAudio(20);
+      }
+
+      assertThat(bench.doubao.sessions(Service.DIALOGUE))
+          .extracting(session -> session.config().at("/asr/extra/end_smooth_window_ms").asInt())
+          .containsExactly(650, 500, 800);
+      assertThat(bench.doubao.violations()).isEmpty();
+    }
+  }
+
   @Test
   void theCascadeReopensARecogniserThatTimesOutAndLosesNoSpeech() {
     try (var bench = new DoubaoBench(Kind.CASCADE);

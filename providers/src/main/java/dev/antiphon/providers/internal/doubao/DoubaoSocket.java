@@ -52,7 +52,7 @@ public final class DoubaoSocket implements AutoCloseable {
   }
 
   /// Starts to connect, within the account's timeout. Messages may be sent at once; they wait for
-  /// the connection. Cancelling `scope` aborts the socket.
+  /// the connection. Cancelling `scope` aborts the socket, or closes it if it has a farewell.
   ///
   /// @param events may be called before this returns
   public static DoubaoSocket open(
@@ -83,6 +83,26 @@ public final class DoubaoSocket implements AutoCloseable {
 
   public void send(String message) {
     link.send(message);
+  }
+
+  /// Sets the message that ends the session. A close or a cancel sends it, and waits for no answer;
+  /// the vendor records a session that ends without it as an error.
+  public void setFarewell(byte[] message) {
+    link.setFarewell(message);
+  }
+
+  public void setFarewell(String message) {
+    link.setFarewell(message);
+  }
+
+  /// The session has ended by itself, or is to be abandoned.
+  public void dropFarewell() {
+    link.setFarewell(null);
+  }
+
+  /// Sends the farewell, unless it has gone, and stays open for the answer.
+  public void sendFarewell() {
+    link.sendFarewell();
   }
 
   /// Whether a sender that can wait should, until [Drained].

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 /// threads.
 ///
 /// **When full.** A sender that can wait holds back while [#isBacklogged]. The link fails if 4 MiB
-/// is queued, or if one write takes longer than the timeout.
+/// is queued, or if one write takes longer than the timeout. A [Heartbeat] with that period finds a
+/// dead peer.
 public final class WebSocketLink implements AutoCloseable {
   public static final int MAX_MESSAGE_BYTES = 4 << 20;
 
@@ -77,20 +78,25 @@ public final class WebSocketLink implements AutoCloseable {
   private final Deque<Object> queue = new ArrayDeque<>();
 
   private final HangUpProbe probe = new HangUpProbe(this::fail);
+  private final Heartbeat heartbeat;
   private volatile State state = State.LIVE;
   private @Nullable CompletableFuture<WebSocket> handshake;
   private @Nullable WebSocket socket;
+  private @Nullable Object farewell;
+  private volatile boolean closesOnCancel;
   private int queuedBytes;
   private boolean backlogged;
 
   /// Whether some thread, or a pending write, has the sole right to write.
   private boolean writing;
 
-  /// A link that is aborted when `parent` is cancelled, unless it is already closing.
+  /// A link that is aborted when `parent` is cancelled, unless it is already closing or has been
+  /// given a [farewell][#setFarewell].
   public WebSocketLink(Scope parent, Duration timeout, Listener listener) {
     this.scope = parent.child();
     this.timeout = timeout;
     this.listener = listener;
+    heartbeat = new Heartbeat(timeout, this::fail);
   }
 
   /// Starts to connect. What is sent meanwhile waits in the queue.
@@ -98,7 +104,9 @@ public final class WebSocketLink implements AutoCloseable {
   public void connect(URI uri, Map<String, String> headers) {
     scope.own(
         () -> {
-          if (leaveLive(State.ENDED)) {
+          if (closesOnCancel) {
+            close();
+          } else if (leaveLive(State.ENDED)) {
             drop();
           }
         });
@@ -138,17 +146,41 @@ public final class WebSocketLink implements AutoCloseable {
     enqueue(message);
   }
 
+  /// Sets the message, a `byte[]` or a `String`, that [#close] sends last, or none. From now on a
+  /// cancel closes the link instead of aborting it.
+  public synchronized void setFarewell(@Nullable Object message) {
+    farewell = message;
+    closesOnCancel = true;
+  }
+
+  /// Sends the farewell now, and leaves the link open for the answer.
+  public void sendFarewell() {
+    queueFarewell();
+    startWriting();
+  }
+
+  private synchronized void queueFarewell() {
+    if (farewell != null && state == State.LIVE) {
+      queue.add(farewell);
+      queuedBytes += weight(farewell);
+      farewell = null;
+    }
+  }
+
   /// Whether so much is queued that the sender should wait for [Listener#drained].
   public synchronized boolean isBacklogged() {
     return backlogged;
   }
 
-  /// Sends what is queued and a close frame, and aborts after a second at the latest. The listener
-  /// hears no more.
+  /// Sends what is queued, the farewell and a close frame, and aborts after a second at the latest.
+  /// The listener hears no more.
   @Override
   public void close() {
-    if (!leaveLive(State.CLOSING)) {
-      return;
+    synchronized (this) {
+      queueFarewell();
+      if (!leaveLive(State.CLOSING)) {
+        return;
+      }
     }
     scope.close();
     boolean open;
@@ -191,6 +223,7 @@ public final class WebSocketLink implements AutoCloseable {
   }
 
   private void drop() {
+    heartbeat.stop();
     WebSocket open;
     Future<?> opening;
     synchronized (this) {
@@ -310,12 +343,13 @@ public final class WebSocketLink implements AutoCloseable {
         return;
       }
       opened.request(Long.MAX_VALUE);
+      heartbeat.start(opened);
       startWriting();
     }
 
     @Override
     public @Nullable CompletionStage<?> onBinary(WebSocket from, ByteBuffer data, boolean last) {
-      probe.received(from);
+      received(from);
       if (accepts(bytes.size() + data.remaining())) {
         byte[] part = new byte[data.remaining()];
         data.get(part);
@@ -334,7 +368,7 @@ public final class WebSocketLink implements AutoCloseable {
 
     @Override
     public @Nullable CompletionStage<?> onText(WebSocket from, CharSequence data, boolean last) {
-      probe.received(from);
+      received(from);
       if (accepts(chars.length() + data.length())) {
         chars.append(data);
         if (last) {
@@ -347,7 +381,13 @@ public final class WebSocketLink implements AutoCloseable {
 
     @Override
     public @Nullable CompletionStage<?> onPing(WebSocket from, ByteBuffer data) {
-      probe.received(from);
+      received(from);
+      return null;
+    }
+
+    @Override
+    public @Nullable CompletionStage<?> onPong(WebSocket from, ByteBuffer data) {
+      heartbeat.received();
       return null;
     }
 
@@ -366,6 +406,11 @@ public final class WebSocketLink implements AutoCloseable {
     @Override
     public void onError(WebSocket from, Throwable error) {
       fail(error);
+    }
+
+    private void received(WebSocket from) {
+      heartbeat.received();
+      probe.received(from);
     }
 
     private boolean accepts(int size) {

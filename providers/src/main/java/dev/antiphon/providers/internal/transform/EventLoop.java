@@ -81,7 +81,7 @@ public final class EventLoop {
     return now;
   }
 
-  /// When the chunk on offer was read, on the clock of [#now].
+  /// When the chunk on offer arrived, on the clock of [#now]. That may be before the start.
   public long arrival() {
     return readAhead.arrival();
   }

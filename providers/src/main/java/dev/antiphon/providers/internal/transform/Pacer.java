@@ -14,8 +14,8 @@ final class Pacer {
 
   long leadNanos = LEAD_NANOS;
 
-  /// When the audio sent so far ends at real-time pace.
-  private long steady;
+  /// When the audio sent so far ends at real-time pace. A source may be older than the transform.
+  private long steady = -MAX_CREDIT_NANOS;
 
   /// When it ends at the pace of catching up.
   private long hurried;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.StreamException;
+import dev.antiphon.media.internal.pacing.TimedStream;
 import dev.antiphon.media.internal.ring.Signal;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +44,9 @@ final class ReadAhead {
           room.await();
         }
         chunks[slot(count)] = chunk;
-        arrivals[slot(count)] = System.nanoTime() - origin;
+        long arrival =
+            input instanceof TimedStream timed ? timed.arrivalNanos() : System.nanoTime();
+        arrivals[slot(count)] = arrival - origin;
         read = ++count;
         loop.wake();
       }

@@ -114,7 +114,9 @@ class DoubaoSocketTest {
     started(LONG);
     doubao.asr(0).closeNormally();
 
-    assertThat(failure()).hasMessageContaining("status 1000").matches(DoubaoException::retryable);
+    assertThat(failure())
+        .hasMessageContaining("status 1000")
+        .matches(cause -> cause.failure().retryable());
   }
 
   @Test
@@ -141,6 +143,20 @@ class DoubaoSocketTest {
         return;
       }
     } while (true);
+  }
+
+  @Test
+  void aSilentPeerMeetsThePingsDeadlineAndAQuietOneDoesNot() throws Exception {
+    doubao.idleLimit(ASR, DoubaoSimulator.UNLIMITED);
+    started(Duration.ofSeconds(2));
+    doubao.next(ASR, Fault.onStart(Session::stopReading));
+    started(Duration.ofSeconds(2)).send(PACKET);
+
+    assertThat(failure())
+        .hasMessageContaining("A ping was not answered")
+        .matches(cause -> cause.failure().retryable());
+    assertThat(events).isEmpty();
+    assertThat(doubao.asr(0).isOpen()).isTrue();
   }
 
   @Test

@@ -46,7 +46,7 @@ class ErrorsTest {
       String carried, String report, String code, Kind kind, boolean retryable) {
     DoubaoException error = errors.reported(carried, report);
 
-    assertThat(List.of(error.code(), error.kind(), error.retryable()))
+    assertThat(List.of(error.failure().code(), error.kind(), error.failure().retryable()))
         .containsExactly(code, kind, retryable);
     assertThat(ErrorKinds.of(error.failure())).isEqualTo(kind);
   }

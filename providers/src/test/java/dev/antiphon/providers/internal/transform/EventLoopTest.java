@@ -9,8 +9,10 @@ import dev.antiphon.media.InputRing;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.codec.BadAudioException;
+import dev.antiphon.media.internal.pacing.TimedStream;
 import dev.antiphon.media.testing.Background;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -58,6 +60,49 @@ class EventLoopTest {
             });
 
     assertThat(output.next()).isNull();
+  }
+
+  @Test
+  void aChunkThatWaitedInItsStreamKeepsItsAge() throws Exception {
+    long hour = Duration.ofHours(1).toNanos();
+    ChunkStream chunks = ChunkStream.of(Chunk.route("in", Chunk.Role.USER, "", "").beginning());
+    var input =
+        new TimedStream() {
+          @Override
+          public Chunk next() throws InterruptedException {
+            return chunks.next();
+          }
+
+          @Override
+          public void abort(StreamException cause) {}
+
+          @Override
+          public long arrivalNanos() {
+            return System.nanoTime() - hour;
+          }
+        };
+    var arrival = new AtomicLong();
+    ChunkStream output =
+        EventLoop.start(
+            "test",
+            scope,
+            input,
+            loop ->
+                new Adapter() {
+                  @Override
+                  public boolean accept(Chunk chunk) {
+                    arrival.set(loop.arrival());
+                    return true;
+                  }
+
+                  @Override
+                  public void inputEnded() {
+                    loop.finish();
+                  }
+                });
+
+    assertThat(output.next()).isNull();
+    assertThat(arrival.get()).isBetween(-hour, -hour / 2);
   }
 
   @Test

@@ -81,7 +81,7 @@ final class AstSession {
     for (int i = 0; i < CLOSING_PACKETS; i++) {
       socket.send(AstRequests.audio(id, CLOSING_SILENCE));
     }
-    socket.send(AstRequests.finish(id));
+    socket.sendFarewell();
     state = State.FINISHING;
     deadline.after(config.finalWait());
   }
@@ -97,6 +97,9 @@ final class AstSession {
   /// There is no message to cancel a session, so this also abandons one.
   void close() {
     deadline.cancel();
+    if (!link.scope().isCancelled()) {
+      socket.dropFarewell(); // It would have a withdrawn turn translated.
+    }
     socket.close();
     link.close();
   }
@@ -124,6 +127,9 @@ final class AstSession {
   }
 
   private void receive(AstResponse response) {
+    if (response.isFailure() || response.event == AstResponse.SESSION_FINISHED) {
+      socket.dropFarewell();
+    }
     if (response.isFailure()) {
       String report = response.message.isEmpty() ? "event " + response.event : response.message;
       listener.failed(socket.errors().reported(response.failureCode(), report));
@@ -147,6 +153,7 @@ final class AstSession {
   private void started() {
     if (state == State.STARTING) {
       state = State.STREAMING;
+      socket.setFarewell(AstRequests.finish(id));
       deadline.cancel();
       listener.ready();
     }

@@ -10,7 +10,11 @@ import java.time.Duration;
 /// How a Dialogue transform runs.
 ///
 /// @param stall how long a reply may make no progress before its session counts as lost
-public record DialogueConfig(Account account, Mode mode, Conversation options, Duration stall) {
+/// @param endWindowMillis the silence that ends speech, or 0 for the vendor's default
+public record DialogueConfig(
+    Account account, Mode mode, Conversation options, Duration stall, int endWindowMillis) {
+  public static final int MIN_END_WINDOW_MILLIS = 500;
+  public static final int MAX_END_WINDOW_MILLIS = 50_000;
 
   /// What the user sends, and who ends a turn.
   public enum Mode {
@@ -34,6 +38,12 @@ public record DialogueConfig(Account account, Mode mode, Conversation options, D
           .put("format", "speech_opus")
           .put("sample_rate", 16_000)
           .put("channel", 1);
+    }
+    if (mode == Mode.CONTINUOUS && endWindowMillis > 0) {
+      body.withObjectProperty("asr")
+          .putObject("extra")
+          .put("end_smooth_window_ms", endWindowMillis)
+          .put("enable_custom_vad", true);
     }
     ObjectNode audio =
         body.putObject("tts")

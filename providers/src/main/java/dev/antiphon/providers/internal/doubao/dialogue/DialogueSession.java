@@ -122,7 +122,7 @@ final class DialogueSession {
   /// Asks the service to end a running session. Only usage is reported from now on.
   void finish() {
     state = State.FINISHING;
-    send(FINISH_SESSION);
+    socket.sendFarewell();
   }
 
   /// Closes the socket after what is queued. The listener hears no more.
@@ -133,6 +133,7 @@ final class DialogueSession {
 
   /// Drops the socket and what is queued. The listener hears no more.
   void abort() {
+    socket.abort();
     link.close();
   }
 
@@ -165,6 +166,7 @@ final class DialogueSession {
         if (state == State.STARTING) {
           String given = socket.json(frame).path("dialog_id").asText("");
           state = State.RUNNING;
+          socket.setFarewell(BinaryFrame.event(FINISH_SESSION, id, DoubaoJson.object()).encode());
           listener.started(given);
         }
       }

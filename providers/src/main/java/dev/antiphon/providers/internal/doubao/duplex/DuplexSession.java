@@ -110,7 +110,7 @@ final class DuplexSession {
   /// Asks the service to end a running session. Only usage is reported from now on.
   void finish() {
     state = State.CLOSING;
-    socket.send("{\"type\":\"session.close\"}");
+    socket.sendFarewell();
   }
 
   void close() {
@@ -131,6 +131,7 @@ final class DuplexSession {
 
   private void fail(DoubaoException cause) {
     if (!isClosing()) {
+      socket.abort();
       throw cause;
     }
     close();
@@ -145,6 +146,7 @@ final class DuplexSession {
       case "session.created" -> {
         if (state == State.CREATING) {
           state = State.RUNNING;
+          socket.setFarewell("{\"type\":\"session.close\"}");
           listener.created(text(json.path("session"), "id"));
         }
       }
@@ -152,6 +154,7 @@ final class DuplexSession {
         if (state == State.CREATING) {
           throw errors().of(Kind.CONNECTION, "closed the session before it began");
         }
+        socket.dropFarewell();
         close();
       }
       default -> {

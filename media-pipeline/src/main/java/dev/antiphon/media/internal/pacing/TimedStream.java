@@ -1,0 +1,11 @@
+package dev.antiphon.media.internal.pacing;
+
+import dev.antiphon.media.ChunkStream;
+
+/// A stream that knows how long its chunks have waited, so that a backlog of live audio does not
+/// pass for a file.
+public interface TimedStream extends ChunkStream {
+
+  /// When the chunk that [#next] gave last arrived, by [System#nanoTime]. For the consumer only.
+  long arrivalNanos();
+}
