@@ -54,6 +54,10 @@ final class Listener {
 
   /// Audio can come faster than it plays, and then no timer has seen the pause.
   private boolean closeAtPause(Input input, TurnEvent.SpeechStarted next) {
+    if (input.wording.isEcho() && input.voice.hasStopped()) {
+      // A few words at the end of a long echo would pass for a mishearing of it.
+      return close(input, Why.ECHO.because("up to a pause"));
+    }
     long gap = input.voice.gapBefore(next);
     if (gap > 0 && gap - input.voice.detectorMillis() >= endings.patienceMillis(input)) {
       return close(input, Why.AUDIO_GAP.because(gap + " ms of silence"));

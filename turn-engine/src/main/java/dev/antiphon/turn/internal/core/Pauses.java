@@ -76,11 +76,11 @@ final class Pauses {
     if (ruling != null) {
       return ruling.takesFloor() && hasLasted(input);
     }
-    if (wording.match() == PhraseRules.Match.BACKCHANNEL && !floor.isStable(input)) {
+    boolean backchannel = wording.match() == PhraseRules.Match.BACKCHANNEL;
+    if (backchannel && !floor.isStable(input)) {
       return false;
     }
-    return input.holdsPlayback
-        || (!overlap.talkedOver && !wording.couldBeBackchannel() && hasLasted(input));
+    return input.holdsPlayback || (!overlap.talkedOver && !backchannel && hasLasted(input));
   }
 
   private boolean hasLasted(Input input) {

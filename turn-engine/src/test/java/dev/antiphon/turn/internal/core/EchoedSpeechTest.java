@@ -48,6 +48,21 @@ class EchoedSpeechTest {
   }
 
   @WithEachRecogniser
+  void speechSoonAfterAnEchoIsNotPartOfIt(Recogniser recogniser) {
+    recogniser.plays(
+        SPEAKING
+            + """
+        3000 ended 1
+        3100-3900 say the museum opens at nine every day of the week
+        4700-5200 say thank you
+        streaming: > 4796 discard 1: echo
+        batch: > 4156 discard 1: echo
+        > 5456 commit 2 'thank you': complete
+        > 5456 respond: committed
+        """);
+  }
+
+  @WithEachRecogniser
   void theSameWordsLaterAreTheUsers(Recogniser recogniser) {
     recogniser.plays(
         SPEAKING

@@ -44,6 +44,7 @@ final class Invariants {
   private long lastOpened;
   private long lastCommitted;
   private boolean speechActive;
+  private boolean atOnset;
   private int step;
   private long now;
 
@@ -62,6 +63,7 @@ final class Invariants {
     event = next;
     now = nowMillis;
     responses.event(next, ++step);
+    atOnset = !speechActive && next instanceof TurnEvent.SpeechStarted;
     switch (next) {
       case TurnEvent.SpeechStarted _ -> speechActive = true;
       case TurnEvent.SpeechStopped _ -> speechActive = false;
@@ -116,7 +118,8 @@ final class Invariants {
       case TurnDecision.OpenInput(long id, _) -> open(id, code);
       case TurnDecision.RequestFinal(long id, _) -> {
         check(open != null && id == lastOpened, "a final is requested twice, or for no input");
-        check(!speechActive || CUTS_IN_SPEECH.contains(code), "the user is cut off");
+        boolean beforeTheSpeech = !speechActive || (atOnset && code.equals("echo"));
+        check(beforeTheSpeech || CUTS_IN_SPEECH.contains(code), "the user is cut off");
         speechActive &= !code.equals("noise");
         open.requested = true;
         open = null;

@@ -45,6 +45,22 @@ class OverlapTest {
   }
 
   @Test
+  void aPartialThatOnlyBeginsLikeABackchannelDoesNotDelayThePause() {
+    STREAMING.plays(
+        SPEAKING
+            + """
+        1096 start
+        1250 text no
+        1900 text no I said Tuesday
+        2000 stop
+        > 1300 pause 1: overlap
+        > 2000 yield 1: interrupt
+        > 2000 commit 1 'no I said Tuesday': interrupt
+        > 2000 respond: committed
+        """);
+  }
+
+  @Test
   void aBackchannelThatGoesOnIsARequest() {
     STREAMING.plays(
         SPEAKING
