@@ -34,6 +34,7 @@ final class Framer implements AutoCloseable {
   private @Nullable Decoding decoding;
   private @Nullable Cue unannounced;
   private int epoch;
+  private boolean audible;
   private short[] pcm = new short[0];
   private int gathered;
 
@@ -66,6 +67,7 @@ final class Framer implements AutoCloseable {
   private void prepareEncoder(AudioFormat format, int ofEpoch) {
     boolean afterBargeIn = ofEpoch != epoch;
     epoch = ofEpoch;
+    audible = false;
     gathered = 0;
     if (encoding == null || !encoding.format().equals(format)) {
       close();
@@ -117,7 +119,14 @@ final class Framer implements AutoCloseable {
       decoding =
           new Decoding(audio.format(), AudioDecoder.open(audio.format(), rate, opus, frames));
     }
-    decoding.decoder().decode(audio.bytes(), 0, audio.bytes().length, sink);
+    if (!audible) {
+      outbox.holdForBurst();
+    }
+    try {
+      decoding.decoder().decode(audio.bytes(), 0, audio.bytes().length, sink);
+    } finally {
+      outbox.letGo(); // Never wait for the synthesiser's next chunk.
+    }
   }
 
   private void endSentence(Utterance utterance) throws InterruptedException {
@@ -160,6 +169,7 @@ final class Framer implements AutoCloseable {
       gathered = 0;
       queue(frame);
       givenAway = true;
+      audible = true;
     } finally {
       if (!givenAway) {
         frame.release();

@@ -30,6 +30,9 @@ public final class Outbox {
   private static final int EVENT_CAPACITY = 8192;
   private static final long UNTIL_WOKEN = Long.MAX_VALUE;
 
+  /// A sentence's cue and 140 ms of audio.
+  private static final int FIRST_BURST = 8;
+
   private final MpscChunkedAtomicArrayQueue<Call.Message> events =
       new MpscChunkedAtomicArrayQueue<>(32, EVENT_CAPACITY);
   private final SpscRing<Object> ring = new SpscRing<>(RING_CAPACITY);
@@ -43,6 +46,12 @@ public final class Outbox {
 
   /// Whether the writer would miss a new frame; while it waits for the tick, it would not.
   private volatile boolean starved = true;
+
+  /// Whether an idle writer is to leave the ring alone for now.
+  private volatile boolean gathering;
+
+  /// Playback's own.
+  private int gathered;
 
   // The writer's own.
   private @Nullable Cue sentence;
@@ -83,11 +92,25 @@ public final class Outbox {
         return false;
       }
     }
+    if (!gathering || ++gathered == FIRST_BURST) {
+      letGo();
+    }
+    return true;
+  }
+
+  /// Playback only: what it offers next leaves together, up to a burst or [#letGo]. A client that
+  /// starts on a lone first frame runs dry if the network delays the second.
+  void holdForBurst() {
+    gathered = 0;
+    gathering = true;
+  }
+
+  void letGo() {
+    gathering = false;
     VarHandle.fullFence(); // Pairs with the writer's, so one of the two sees the other's write.
     if (starved) {
       signal.wake();
     }
-    return true;
   }
 
   void run() throws InterruptedException {
@@ -118,6 +141,9 @@ public final class Outbox {
     while (true) {
       // Peek first: an event posted before this frame was made is then sent before it.
       Object next = ring.peek();
+      if (starved && gathering) {
+        next = null;
+      }
       for (Call.Message message = events.poll(); message != null; message = events.poll()) {
         message.write();
       }
