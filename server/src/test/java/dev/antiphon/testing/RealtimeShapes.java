@@ -61,7 +61,9 @@ final class RealtimeShapes {
     event("antiphon.floor", "state:=idle|listen|speak|dual floor:=user|assistant");
     event(
         "antiphon.decision",
-        "action:=open|request_final|commit|discard|respond|yield|pause|resume|note reason:id"
+        "action:=open|request_final|commit|discard|respond|yield|pause|resume|note"
+            + "|eot_model_result_observed|interruption_model_result_observed|capability_failure"
+            + " reason:id"
             + " evidence:text at_ms:count");
 
     shape("error", "type:id code:id message:id param?:id? event_id?:text?");

@@ -26,6 +26,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /// A strict client of `/v1/realtime`. Every server event is checked against [RealtimeShapes] and
 /// [RealtimeRules]; a miss fails the next wait, or [#close].
@@ -48,6 +49,8 @@ public final class RealtimeTestClient implements AutoCloseable {
   private int closeCode;
   private AssertionError violation;
   private volatile boolean reading = true;
+  private Consumer<JsonNode> eventWatcher = _ -> {};
+  private Consumer<byte[]> audioWatcher = _ -> {};
 
   private RealtimeTestClient(URI uri, Map<String, String> headers, List<String> subprotocols) {
     rules = new RealtimeRules(subprotocols.contains("antiphon.v1"));
@@ -101,6 +104,12 @@ public final class RealtimeTestClient implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /// Has the socket's thread pass on each later event and piece of audio as it arrives.
+  public synchronized void watch(Consumer<JsonNode> onEvent, Consumer<byte[]> onAudio) {
+    eventWatcher = onEvent;
+    audioWatcher = onAudio;
   }
 
   public String subprotocol() {
@@ -289,6 +298,7 @@ public final class RealtimeTestClient implements AutoCloseable {
           keepAudio(false, Base64.getDecoder().decode(event.get("delta").asText()));
         }
         events.add(event);
+        eventWatcher.accept(event);
       }
     } catch (IOException | RuntimeException | AssertionError e) {
       if (violation == null) {
@@ -303,6 +313,7 @@ public final class RealtimeTestClient implements AutoCloseable {
     audio
         .computeIfAbsent(rules.checkAudio(binary, bytes.length), _ -> new ArrayList<>())
         .add(bytes);
+    audioWatcher.accept(bytes);
   }
 
   private synchronized void closed(int code) {

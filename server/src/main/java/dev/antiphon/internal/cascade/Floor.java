@@ -41,6 +41,9 @@ final class Floor implements SpeechListener, AutoCloseable {
   /// Speech for which the manager opens no input is forgotten after this long.
   private static final long UNCLAIMED_SPEECH_MILLIS = 30_000;
 
+  /// Speech that outlasts a response by this much is neither its echo nor a backchannel.
+  private static final long OVERLAP_TAIL_MILLIS = 1_000;
+
   private static final long NO_ONSET = -1;
 
   private final CallContext call;
@@ -58,6 +61,7 @@ final class Floor implements SpeechListener, AutoCloseable {
   private TurnEvent.@Nullable SpeechStarted speech;
   private @Nullable Take revisedTake;
   private long unclaimedDueMillis = Pipeline.NO_DEADLINE;
+  private long overlapDueMillis = Pipeline.NO_DEADLINE;
   private long lastTickMillis = -1;
   private boolean answerWanted;
   private long onsetFrom = NO_ONSET;
@@ -214,6 +218,7 @@ final class Floor implements SpeechListener, AutoCloseable {
         ear.endSpeech();
       }
       deadline = Math.min(deadline, nowMillis + Math.max(1, left));
+      deadline = overlapDueMillis > nowMillis ? Math.min(deadline, overlapDueMillis) : deadline;
     }
     boolean quiet = speech == null && inputs.isEmpty() && !isAwaitingText();
     deadline = Math.min(deadline, Math.min(unclaimedDueMillis, idle.advance(nowMillis, quiet)));
@@ -241,9 +246,16 @@ final class Floor implements SpeechListener, AutoCloseable {
       inputs.releaseHeld();
     }
     answerIfFree();
-    if (!responder.isBusy()) {
-      inputs.announce();
+    announceIfFree(call.millis().getAsLong());
+  }
+
+  private void announceIfFree(long nowMillis) {
+    if (responder.isBusy()) {
+      overlapDueMillis = Pipeline.NO_DEADLINE;
+      return;
     }
+    overlapDueMillis = Math.min(overlapDueMillis, nowMillis + OVERLAP_TAIL_MILLIS);
+    inputs.announceUnlessOverlap(speech != null && nowMillis >= overlapDueMillis);
   }
 
   /// An answer waits for the turns that it answers.
@@ -260,7 +272,7 @@ final class Floor implements SpeechListener, AutoCloseable {
     switch (decision) {
       case TurnDecision.OpenInput open -> {
         takeOnset();
-        inputs.open(open.inputId());
+        inputs.open(open.inputId(), responder.isBusy());
       }
       case TurnDecision.RequestFinal request -> inputs.requestFinal(request.inputId());
       case TurnDecision.Commit commit ->

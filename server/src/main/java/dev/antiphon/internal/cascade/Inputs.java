@@ -42,6 +42,8 @@ final class Inputs {
   /// The client follows one input at a time.
   private @Nullable Take announced;
 
+  private long lastOverlapId;
+
   Inputs(CallContext call, Transcriber transcriber, Consumer<TurnEvent> tell) {
     this.call = call;
     this.transcriber = transcriber;
@@ -53,8 +55,25 @@ final class Inputs {
     return takes.isEmpty();
   }
 
-  void open(long inputId) {
+  void open(long inputId, boolean duringResponse) {
     takes.put(inputId, transcriber.openTake());
+    if (duringResponse) {
+      lastOverlapId = inputId;
+    }
+  }
+
+  /// Like [#announce], but an input that began during a response stays hidden when that ends: it
+  /// may yet prove to be the last of its echo, or a backchannel. With `speechGoesOn`, the open
+  /// input is past that doubt.
+  void announceUnlessOverlap(boolean speechGoesOn) {
+    releaseHeld();
+    if (announced == null && !takes.isEmpty()) {
+      Map.Entry<Long, Take> oldest = takes.entrySet().iterator().next();
+      if (oldest.getKey() > lastOverlapId
+          || (speechGoesOn && transcriber.isOpen(oldest.getValue()))) {
+        announce(oldest.getValue());
+      }
+    }
   }
 
   void announce() {
@@ -201,6 +220,7 @@ final class Inputs {
     releaseHeld();
     List<Take> closed = takes.values().stream().filter(take -> !transcriber.isOpen(take)).toList();
     takes.clear();
+    lastOverlapId = 0;
     closed.forEach(this::commitAhead);
     return !closed.isEmpty();
   }

@@ -18,6 +18,7 @@ import dev.antiphon.providers.internal.speech.BatchRecognizer;
 import dev.antiphon.testing.TestCaller;
 import dev.antiphon.testing.TestCalls;
 import dev.antiphon.turn.TurnContext;
+import dev.antiphon.turn.TurnCoordinator;
 import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnEvent;
 import dev.antiphon.turn.TurnManager;
@@ -32,7 +33,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /// Throws seeded commands, audio, delays and stage failures at calls. Each must keep its events in
 /// order, and still answer a turn afterwards.
@@ -40,15 +42,21 @@ class RandomCallsTest {
   private static final int CALLS = Integer.getInteger("antiphon.random.calls", 24);
   private static final int AT_ONCE = 8;
   private static final int STEPS = 80;
-  private static final String LAST_WORDS = "the last turn";
+  private static final String LAST_WORDS = "this is my last question";
+  private static final List<String> HEARD =
+      List.of("", "", "words", "some more words", "stop", "mm-hmm", "I want to", "One. Two.");
   private static final short LAST_LEVEL = 12_345;
   private static final List<Tool.Spec> CLIENT_TOOLS = List.of(new Tool.Spec("theirs", "", "{}"));
   private static final byte[] TONE = TestCalls.tone(600, TestCaller.RATE);
 
-  @Test
-  void everyCallStaysInOrderAndStillAnswers() throws Exception {
+  @ParameterizedTest(name = "with the coordinator: {0}")
+  @ValueSource(booleans = {false, true})
+  void everyCallStaysInOrderAndStillAnswers(boolean coordinated) throws Exception {
     try (var threads = Executors.newFixedThreadPool(AT_ONCE)) {
-      var runs = IntStream.range(0, CALLS).mapToObj(seed -> threads.submit(new Run(seed))).toList();
+      var runs =
+          IntStream.range(0, CALLS)
+              .mapToObj(seed -> threads.submit(new Run(seed, coordinated)))
+              .toList();
       for (Future<?> run : runs) {
         run.get();
       }
@@ -57,11 +65,13 @@ class RandomCallsTest {
 
   private static final class Run implements Callable<Void>, TurnManagerProvider {
     private final int seed;
+    private final boolean coordinated;
     private final Random random;
     private final Random stageRandom;
     private volatile boolean calm;
 
-    Run(int seed) {
+    Run(int seed, boolean coordinated) {
+      this.coordinated = coordinated;
       this.seed = seed;
       random = new Random(31L * seed + 7);
       stageRandom = new Random(random.nextLong());
@@ -70,7 +80,8 @@ class RandomCallsTest {
     @Override
     public Void call() throws Exception {
       var limits = new CallLimits(1, Duration.ofMillis(60), Duration.ofHours(1));
-      try (var server = new TestCalls(limits, this, Duration.ofMinutes(1))) {
+      TurnManagerProvider turns = coordinated ? TurnCoordinator.builder().build() : this;
+      try (var server = new TestCalls(limits, turns, Duration.ofMinutes(1))) {
         makeUnreliable(server);
         try (var caller = new TestCaller(server, detection())) {
           caller.pausesAtOnce = random.nextBoolean();
@@ -91,7 +102,7 @@ class RandomCallsTest {
           (pcm, _) -> {
             falter();
             boolean last = IntStream.range(0, pcm.length).anyMatch(i -> pcm[i] == LAST_LEVEL);
-            return last ? LAST_WORDS : stageRandom.nextInt(4) == 0 ? "" : "words";
+            return last ? LAST_WORDS : HEARD.get(stageRandom.nextInt(HEARD.size()));
           };
       if (random.nextBoolean()) { // It then follows the live audio, and answers at its end.
         server.streamingRecognizer = new BatchRecognizer(server.recognizer);
@@ -139,9 +150,9 @@ class RandomCallsTest {
     private TurnDetection detection() {
       boolean creates = random.nextInt(4) > 0;
       boolean interrupts = random.nextInt(4) > 0;
-      return switch (random.nextInt(4)) {
+      return switch (random.nextInt(coordinated ? 8 : 4)) {
         case 0 -> null;
-        case 1 -> new TurnDetection.Semantic(0, creates, interrupts);
+        case 1, 4, 5, 6, 7 -> new TurnDetection.Semantic(0, creates, interrupts);
         default ->
             new TurnDetection.Silence(
                 0.5,
@@ -186,7 +197,9 @@ class RandomCallsTest {
 
     private void takeLastTurn(TestCaller caller) throws InterruptedException {
       calm = true;
-      configure(caller, TestCaller.BY_SILENCE);
+      configure(
+          caller,
+          coordinated ? new TurnDetection.Semantic(500, true, true) : TestCaller.BY_SILENCE);
       caller.stayQuiet(700);
       var level = new short[TestCaller.RATE / 2];
       Arrays.fill(level, LAST_LEVEL);
