@@ -35,6 +35,7 @@ class Caller:
         self.unsent = bytearray()
         self.received_ms: Counter[str] = Counter()
         self.transcripts: list[str] = []
+        self.speech_starts = 0
 
     def say(self, line: str) -> None:
         self.unsent += (self.lines / f"{line}.pcm").read_bytes()
@@ -59,6 +60,8 @@ class Caller:
                 )
             elif event.type == "conversation.item.input_audio_transcription.completed":
                 self.transcripts.append(event.transcript)
+            elif event.type == "input_audio_buffer.speech_started":
+                self.speech_starts += 1
             if event.type == wanted:
                 return event
 
@@ -93,6 +96,18 @@ async def barge_in(caller: Caller) -> None:
     assert caller.received_ms[story] == received_ms, "the story went on after its end"
 
 
+async def backchannel(caller: Caller) -> None:
+    caller.say("fable")
+    fable = (await caller.until("response.output_audio.delta")).item_id
+    caller.say("agreement")
+    assert (await caller.answer()).count("river") == 8
+    assert caller.received_ms[fable] == 8 * 500, caller.received_ms
+
+    caller.say("greeting")
+    assert await caller.answer() == "Good morning to you."
+    assert caller.speech_starts == len(caller.transcripts) == 2, caller.transcripts
+
+
 async def tool_call(caller: Caller) -> None:
     caller.say("weather")
     preamble = (await caller.until("response.content_part.added")).item_id
@@ -110,7 +125,12 @@ async def tool_call(caller: Caller) -> None:
 
 
 async def main(base_url: str, scenario: str, lines: str) -> None:
-    scenarios = {"voice-turn": voice_turn, "barge-in": barge_in, "tool-call": tool_call}
+    scenarios = {
+        "voice-turn": voice_turn,
+        "barge-in": barge_in,
+        "backchannel": backchannel,
+        "tool-call": tool_call,
+    }
     client = AsyncOpenAI(base_url=base_url, api_key="test-key")
     async with client.realtime.connect(model="gpt-realtime") as connection:
         caller = Caller(connection, Path(lines))

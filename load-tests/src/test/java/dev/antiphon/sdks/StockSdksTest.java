@@ -31,6 +31,8 @@ class StockSdksTest {
       Map.of(
           "greeting", "Good morning everyone.",
           "story", "Please tell me a story.",
+          "fable", "Please tell me a short story.",
+          "agreement", "Okay.",
           "weather", "What is the weather in Paris?");
 
   @TempDir private static Path folder;
@@ -38,7 +40,7 @@ class StockSdksTest {
   private static Antiphon server;
 
   @ParameterizedTest
-  @ValueSource(strings = {"voice-turn", "barge-in", "tool-call"})
+  @ValueSource(strings = {"voice-turn", "barge-in", "backchannel", "tool-call"})
   void python(String scenario) throws Exception {
     Path python = SCRIPTS.resolve(".venv/bin/python");
     Prerequisites.require(Files.exists(python), "The openai Python SDK, which .ci/run installs,");
@@ -97,7 +99,7 @@ class StockSdksTest {
     } else if (heard.contains("morning")) {
       out.say("Good morning to you.");
     } else if (heard.contains("story")) {
-      out.say(STORY.repeat(120));
+      out.say(STORY.repeat(heard.contains("short") ? 8 : 120));
     } else if (heard.contains("weather")) {
       out.say(PREAMBLE).callTool("get_weather", "{\"city\":\"Paris\"}");
     } else {

@@ -1,0 +1,353 @@
+package dev.antiphon.turns;
+
+import static dev.antiphon.turns.LiveCaller.SPEECH_STARTED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.antiphon.agent.Agent;
+import dev.antiphon.agent.CallInfo;
+import dev.antiphon.agent.Message;
+import dev.antiphon.agent.Prompt;
+import dev.antiphon.agent.Reply;
+import dev.antiphon.agent.Tool;
+import dev.antiphon.media.testing.Background;
+import dev.antiphon.turn.internal.replay.Recording;
+import dev.antiphon.turn.internal.replay.Replay;
+import dev.antiphon.turns.LiveCaller.Protocol;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/// The coordinator as a caller meets it: over a socket, with speech that flows in real time through
+/// the real voice detector. Only the transcripts are scripted.
+///
+/// Every call ends with a spoken goodbye, so whatever the server was going to do about earlier
+/// sounds has been done. Its recording must then replay to the same decisions.
+@Execution(ExecutionMode.CONCURRENT)
+@ParameterizedClass(name = "streaming: {0}")
+@ValueSource(booleans = {false, true})
+class LiveTurnsTest {
+  private static final String GOODBYE = "Thank you, goodbye.";
+  private static final Script SCRIPT = new Script();
+  private static final Map<Boolean, Stage> STAGES = new ConcurrentHashMap<>();
+
+  /// By call: the user's words in each prompt, and each run of the tool.
+  private static final Map<String, List<String>> ASKED = new ConcurrentHashMap<>();
+
+  @TempDir private static Path recordings;
+  private static Sound goodbye;
+
+  @Parameter private boolean streaming;
+  private LiveCaller caller;
+
+  /// A test that fails prints its call's timeline.
+  @RegisterExtension
+  final AfterEachCallback hangUp = test -> leave(test.getExecutionException().isPresent());
+
+  @BeforeAll
+  static void start() throws Exception {
+    goodbye = line(GOODBYE);
+    for (String sentence : Stage.STORY) {
+      SCRIPT.learn(Stage.sentence(sentence).scaled(LiveCaller.ECHO_GAIN));
+    }
+    STAGES.put(false, new Stage(SCRIPT.batch(), recordings, LiveTurnsTest::agent));
+    STAGES.put(true, new Stage(SCRIPT.streaming(), recordings, LiveTurnsTest::agent));
+  }
+
+  @AfterAll
+  static void stop() {
+    STAGES.values().forEach(Stage::close);
+  }
+
+  private void leave(boolean failed) throws Exception {
+    if (caller != null && failed) {
+      for (Replay.Entry entry : Replay.of(STAGES.get(streaming).hangUp(caller)).entries()) {
+        IO.println(caller.callId + " " + entry.millis() + " " + entry.text());
+      }
+    } else if (caller != null) {
+      caller.close();
+    }
+  }
+
+  @Test
+  void aBackchannelLeavesTheReplyPlaying() throws Exception {
+    assertThat(talksOnThrough(line("Mm-hmm."))).contains("discard backchannel");
+  }
+
+  @Test
+  void aNoiseBurstLosesNoWord() throws Exception {
+    assertThat(talksOnThrough(Sound.burst(400, 1))).noneMatch(each -> each.startsWith("yield"));
+  }
+
+  @Test
+  void aSoundThatIsTakenForSpeechLosesNoWord() throws Exception {
+    assertThat(talksOnThrough(wordless()))
+        .containsSubsequence("pause overlap", "resume no_text", "discard no_text");
+  }
+
+  @Test
+  void echoOfTheReplyIsNoTurn() throws Exception {
+    call(Protocol.STOCK).echoes(true);
+    String story = caller.ask(Stage.TELL_STORY);
+    assertThat(caller.client.typesThrough("response.done")).doesNotContain(SPEECH_STARTED);
+    caller.echoes(false);
+
+    assertThat(assertStoryWasHeardOut(story)).contains("discard echo");
+  }
+
+  @Test
+  void anExtendedClientIsToldOfThePauseAndTheResume() throws Exception {
+    Sound sound = wordless();
+    String story = call(Protocol.ANTIPHON_V1).ask(Stage.TELL_STORY);
+    caller.microphone.say(200, sound);
+    caller.client.awaitResponse();
+
+    assertStoryWasHeardOut(story);
+    assertThat(caller.arrivals())
+        .extracting(Arrival::type)
+        .filteredOn(type -> type.equals(Arrival.AUDIO) || type.startsWith("antiphon.playback"))
+        .containsSequence("antiphon.playback.paused", "antiphon.playback.resumed", Arrival.AUDIO)
+        .doesNotContain("antiphon.playback.cleared");
+  }
+
+  /// With less, a stock client would run dry if the second one came 100 ms late.
+  @Test
+  void theFirstDeltaOutlastsNetworkJitter() {
+    String story = call(Protocol.STOCK).ask(Stage.TELL_STORY);
+
+    int samples = caller.client.packets(story).getFirst().length / 2;
+    assertThat(samples / Sound.SAMPLES_PER_MILLI).isGreaterThanOrEqualTo(120);
+  }
+
+  @Test
+  void stopSilencesTheReplyAndStartsNothing() throws Exception {
+    Sound stop = line("Stop.");
+    call(Protocol.STOCK).ask(Stage.TELL_ENDLESS_STORY);
+    caller.microphone.say(200, stop);
+    assertReplyIsCutOff();
+
+    assertThat(sayGoodbye()).contains("discard stop");
+    assertThat(caller.transcripts()).containsExactly(GOODBYE);
+    assertThat(caller.responses()).containsExactly("cancelled", "completed");
+  }
+
+  @Test
+  void stopAndARequestGetsAnAnswer() throws Exception {
+    Sound request = line("Stop, what time is it?");
+    call(Protocol.STOCK).ask(Stage.TELL_ENDLESS_STORY);
+    caller.microphone.say(200, request);
+
+    assertReplyIsCutOff();
+    assertOneTurn(request.words);
+  }
+
+  @Test
+  void aRequestThatArrivesAllAtOnceOverAReplyIsCommittedOnce() throws Exception {
+    Sound request = line("Cancel my order.");
+    call(Protocol.STOCK).ask(Stage.TELL_ENDLESS_STORY);
+    caller.microphone.blurt(request);
+
+    assertReplyIsCutOff();
+    assertOneTurn(request.words);
+  }
+
+  /// Recognisers end an unfinished sentence with a full stop too.
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          I want to fly to.           | Paris.
+          I would like a coffee and.  | a sandwich.
+          My number is four one five. | five five five. / two six seven one.
+          """)
+  void aSentenceWithLongPausesIsOneTurn(String beginning, String rest) throws Exception {
+    var parts = new ArrayList<Sound>();
+    for (String part : (beginning + " / " + rest).split(" / ", -1)) {
+      parts.add(line(part));
+    }
+    call(Protocol.STOCK);
+    parts.forEach(part -> caller.microphone.say(1_200, part));
+
+    assertOneTurn(beginning + " " + rest.replace(" / ", " "));
+  }
+
+  @Test
+  void wordsBeforeASlowReplyJoinItsPrompt() throws Exception {
+    Sound request = line("Book a table.");
+    Sound more = line("For six.");
+    call(Protocol.STOCK).microphone.say(0, request);
+    caller.client.await("response.created");
+    caller.microphone.say(1_000, more);
+
+    assertThat(caller.client.awaitResponse().get("status").asText()).isEqualTo("cancelled");
+    assertAnswered();
+    sayGoodbye();
+    assertThat(asked()).containsExactly("Book a table.", "Book a table. For six.", GOODBYE);
+    assertThat(spoken()).containsExactly(Stage.ANSWER, Stage.FAREWELL);
+  }
+
+  @Test
+  void aSoundBeforeTheAnswerLeavesTheQuestionAnsweredOnce() throws Exception {
+    Sound question = line("When do you open?");
+    Sound sound = wordless();
+    call(Protocol.STOCK).microphone.say(0, question);
+    caller.client.await(LiveCaller.COMMITTED);
+    caller.microphone.say(200, sound);
+
+    assertThat(assertOneTurn(question.words)).contains("discard no_text");
+    assertThat(caller.client.events(SPEECH_STARTED)).hasSize(2);
+  }
+
+  @Test
+  void aLastWordThatIsRecognisedLateMakesNoSecondTurn() throws Exception {
+    Sound agreement =
+        SCRIPT.learn(
+            new Sound("Yes, why " + Script.LATE + "not.", Sound.spoken("Yes, why not.").samples));
+    call(Protocol.STOCK).microphone.say(0, agreement);
+    awaitSpoken(Stage.ANSWER);
+
+    sayGoodbye();
+    assertThat(caller.transcripts()).containsExactly("Yes, why not.", GOODBYE);
+    assertThat(asked()).containsExactly("Yes, why not.", "(tool)", GOODBYE);
+    assertThat(spoken()).containsExactly(Stage.ANSWER, Stage.FAREWELL);
+  }
+
+  private static Sound line(String words) throws InterruptedException {
+    return SCRIPT.learn(Sound.spoken(words));
+  }
+
+  private static Sound wordless() throws InterruptedException {
+    return Sound.spoken("Marmalade and lemonade.").reversed();
+  }
+
+  private static Agent agent(CallInfo call) {
+    List<String> asked = ASKED.computeIfAbsent(call.id(), _ -> new CopyOnWriteArrayList<>());
+    Agent agent =
+        (prompt, reply) -> {
+          if (prompt.messages().getLast() instanceof Message.User(String joined)) {
+            // A request of which no sentence was heard is joined to the next one.
+            String text = joined.replace(Stage.TELL_ENDLESS_STORY + " ", "");
+            asked.add(text);
+            respond(text, prompt, reply);
+          } else {
+            reply.say(Stage.ANSWER);
+          }
+        };
+    return agent.withTools(Tool.of("confirm", "", _ -> "done: " + asked.add("(tool)")));
+  }
+
+  private static void respond(String text, Prompt prompt, Reply reply) throws InterruptedException {
+    switch (text) {
+      case GOODBYE -> reply.say(Stage.FAREWELL);
+      case "Yes, why", "Yes, why not." -> reply.callTool(new Message.ToolCall("", "confirm", "{}"));
+      case "Book a table." -> Thread.sleep(Background.PATIENCE);
+      case "When do you open?" -> {
+        Thread.sleep(800);
+        reply.say(Stage.ANSWER);
+      }
+      default -> Stage.respond(prompt, reply);
+    }
+  }
+
+  private LiveCaller call(Protocol protocol) {
+    caller = STAGES.get(streaming).call(protocol);
+    return caller;
+  }
+
+  private List<String> talksOnThrough(Sound sound) throws Exception {
+    String story = call(Protocol.STOCK).ask(Stage.TELL_STORY);
+    caller.microphone.say(200, sound);
+    caller.client.awaitResponse();
+    List<String> decisions = assertStoryWasHeardOut(story);
+    assertThat(caller.client.events())
+        .extracting(event -> event.get("type").asText())
+        .filteredOn(type -> type.startsWith("input_audio_buffer"))
+        .as("Events of input, the goodbye's among them")
+        .containsExactly(SPEECH_STARTED, "input_audio_buffer.speech_stopped", LiveCaller.COMMITTED);
+    return decisions;
+  }
+
+  /// Every sample came once, and the only turn was the goodbye.
+  private List<String> assertStoryWasHeardOut(String story) throws Exception {
+    List<String> decisions = sayGoodbye();
+    assertThat(caller.transcripts()).as("Turns, after %s", decisions).containsExactly(GOODBYE);
+    assertThat(caller.responses()).containsExactly("completed", "completed");
+    assertThat(Arrays.mismatch(caller.client.audio(story), Stage.storyAudio())).isEqualTo(-1);
+
+    return decisions;
+  }
+
+  private void assertReplyIsCutOff() {
+    assertThat(caller.client.typesThrough(SPEECH_STARTED)).noneMatch(type -> type.endsWith("done"));
+    assertThat(caller.client.typesThrough("response.output_audio.done"))
+        .doesNotContain("response.output_audio.delta");
+    JsonNode cut = caller.client.awaitResponse();
+    assertThat(cut.at("/status_details/reason").asText()).isEqualTo("turn_detected");
+  }
+
+  private List<String> assertOneTurn(String words) throws Exception {
+    caller.microphone.finish(0);
+    assertAnswered();
+    List<String> decisions = sayGoodbye();
+    assertThat(caller.transcripts())
+        .as("Turns, after %s", decisions)
+        .containsExactly(words, GOODBYE);
+    assertThat(asked()).filteredOn(text -> !text.contains("story")).containsExactly(words, GOODBYE);
+    return decisions;
+  }
+
+  private void assertAnswered() throws InterruptedException {
+    JsonNode response = caller.client.awaitResponse();
+    assertThat(response.get("status").asText()).isEqualTo("completed");
+    assertThat(caller.client.audio(response.at("/output/0/id").asText()))
+        .hasSameSizeAs(Stage.sentence(Stage.ANSWER).bytes());
+  }
+
+  /// Ends the call, and returns each of its decisions as an action and a reason.
+  private List<String> sayGoodbye() throws Exception {
+    caller.microphone.finish(1_000);
+    caller.microphone.say(0, goodbye);
+    awaitSpoken(Stage.FAREWELL);
+    Recording recording = STAGES.get(streaming).hangUp(caller);
+    assertThat(Replay.of(recording).divergences()).as("Where the replay differs").isEmpty();
+    return recording.steps().stream()
+        .flatMap(step -> step.decisions().stream())
+        .map(decided -> decided.action() + " " + decided.code())
+        .toList();
+  }
+
+  private void awaitSpoken(String words) {
+    JsonNode response;
+    do {
+      response = caller.client.awaitResponse();
+    } while (!response.at("/output/0/content/0/transcript").asText().equals(words));
+  }
+
+  private List<String> asked() {
+    return ASKED.get(caller.callId);
+  }
+
+  private List<String> spoken() {
+    return caller.client.events("response.output_audio_transcript.delta").stream()
+        .map(event -> event.get("delta").asText().strip())
+        .toList();
+  }
+}

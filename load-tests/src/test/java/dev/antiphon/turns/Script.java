@@ -1,0 +1,116 @@
+package dev.antiphon.turns;
+
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.ChunkStream;
+import dev.antiphon.media.OutputBuffer;
+import dev.antiphon.media.Recognizer;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.media.internal.codec.Pcm;
+import dev.antiphon.providers.internal.speech.BatchRecognizer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/// Simulated recognisers, which know some sounds by their samples and answer with their words.
+///
+/// A word is recognised only when audio from the last third of its share of the sound has really
+/// arrived, so audio that the server loses or repeats shows in the text. Any number of calls may
+/// share a script.
+final class Script {
+  private static final int MARK_SAMPLES = 8;
+  private static final int MARK_SPACING = 40;
+  private static final int LEAST_MARK_LEVEL = 8;
+
+  /// A word that starts with this comes 400 ms late, and only in the final text.
+  static final String LATE = "~";
+
+  private record Word(Sound sound, int index, String text) {}
+
+  private final Map<Long, Word> marks = new ConcurrentHashMap<>();
+
+  Sound learn(Sound sound) throws InterruptedException {
+    String[] words = sound.words.split(" ", -1);
+    for (int phase = 0; phase < 3; phase++) { // Three samples at 24 kHz become two at 16 kHz.
+      short[] audible = Arrays.copyOfRange(sound.samples, sound.first + phase, sound.last);
+      short[] heard = Sound.resample(audible, Sound.RATE, BatchRecognizer.RATE);
+      for (int at = 0; at + MARK_SAMPLES < heard.length; at += MARK_SPACING) {
+        int third = 3 * words.length * at / heard.length;
+        if (third % 3 == 2 && Math.abs(heard[at] - heard[at + 4]) >= LEAST_MARK_LEVEL) {
+          marks.put(mark(heard, at), new Word(sound, third / 3, words[third / 3]));
+        }
+      }
+    }
+    return sound;
+  }
+
+  private static long mark(short[] samples, int at) {
+    long hash = 0;
+    for (int i = at; i < at + MARK_SAMPLES; i++) {
+      hash = hash * 1_000_003 + samples[i];
+    }
+    return hash;
+  }
+
+  Recognizer batch() {
+    return new BatchRecognizer((pcm, _) -> finalText(hear(pcm, new ArrayList<>())));
+  }
+
+  Recognizer streaming() {
+    return new Recognizer() {
+      @Override
+      public boolean streams() {
+        return true;
+      }
+
+      @Override
+      public ChunkStream transform(Scope scope, ChunkStream input) {
+        var output = new OutputBuffer();
+        scope.own(() -> output.abort(new StreamException("cancelled")));
+        scope.fork("scripted-recognition", () -> follow(input, output));
+        return output;
+      }
+    };
+  }
+
+  private void follow(ChunkStream input, OutputBuffer output) throws InterruptedException {
+    var heard = new ArrayList<Word>();
+    for (Chunk chunk = input.next(); chunk != null; chunk = input.next()) {
+      Chunk route = Chunk.route(chunk.streamId(), Chunk.Role.USER, "", Chunk.TRANSCRIPT);
+      if (chunk.bos()) {
+        output.append(route.text("").beginning());
+      }
+      hear(Pcm.toSamples(((Chunk.Audio) chunk.part()).bytes()), heard);
+      output.append(
+          chunk.eos()
+              ? route.carrying(new Chunk.Text(finalText(heard), true)).ending()
+              : route.carrying(new Chunk.Text(text(heard).split(" ?" + LATE, -1)[0], true)));
+    }
+    output.close();
+  }
+
+  private List<Word> hear(short[] pcm, List<Word> heard) {
+    for (int at = 0; at + MARK_SAMPLES <= pcm.length; at++) {
+      Word word = pcm[at] == 0 ? null : marks.get(mark(pcm, at));
+      if (word != null && (heard.isEmpty() || !heard.getLast().equals(word))) {
+        heard.add(word);
+      }
+    }
+    return heard;
+  }
+
+  private static String finalText(List<Word> heard) throws InterruptedException {
+    String text = text(heard);
+    if (text.contains(LATE)) {
+      Thread.sleep(400);
+    }
+    return text.replace(LATE, "");
+  }
+
+  private static String text(List<Word> heard) {
+    return heard.stream().map(Word::text).collect(Collectors.joining(" "));
+  }
+}
