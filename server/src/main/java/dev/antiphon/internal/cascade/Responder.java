@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class Responder {
   private static final int MAX_BACKGROUND = 8;
 
+  /// A client's round trip, with room to spare.
+  static final long LATE_CANCEL_MILLIS = 500;
+
   private final CallContext call;
   private final CascadeStages stages;
   private final Deque<Response> playing = new ArrayDeque<>();
@@ -39,6 +42,10 @@ final class Responder {
   private long lastNumber;
   private boolean answerOwed;
   private boolean hangUpWanted;
+
+  /// Some clients cancel whatever is running when they are told of speech. Until this time such a
+  /// cancel is about the response that yielded, and must not cost the speech its answer.
+  private long lateCancelUntilMillis;
 
   Responder(CallContext call, CascadeStages stages, ReplyOptions options) {
     this.call = call;
@@ -79,6 +86,7 @@ final class Responder {
     } else if (request.outOfBand() && !request.options().spoken()) {
       requestInBackground(request, requestId);
     } else if (canAccept()) {
+      lateCancelUntilMillis = 0; // The client knows of this response, having asked for it.
       accept(request);
     } else {
       String message =
@@ -131,7 +139,9 @@ final class Responder {
         return;
       }
     }
-    if (current != null && (responseId == null || current.id().equals(responseId))) {
+    boolean late = call.millis().getAsLong() < lateCancelUntilMillis;
+    lateCancelUntilMillis = 0;
+    if (current != null && (responseId == null ? !late : current.id().equals(responseId))) {
       cancelAll();
     } else {
       String message = "Cancellation failed: no active response was found.";
@@ -151,6 +161,7 @@ final class Responder {
     if (isAudible(number)) {
       answerOwed = false;
       long position = call.playback().stop();
+      lateCancelUntilMillis = call.millis().getAsLong() + LATE_CANCEL_MILLIS;
       tellWhy.run();
       abortAll(Outcome.INTERRUPTED, position, number);
     }

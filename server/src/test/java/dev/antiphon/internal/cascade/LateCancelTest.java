@@ -1,0 +1,56 @@
+package dev.antiphon.internal.cascade;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.antiphon.internal.call.CallEvent.Outcome;
+import dev.antiphon.internal.call.CallEvent.ResponseCreated;
+import dev.antiphon.internal.call.CallEvent.ResponseDone;
+import dev.antiphon.internal.call.CallLimits;
+import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.TurnDetection;
+import dev.antiphon.testing.TestCaller;
+import dev.antiphon.testing.TestCalls;
+import dev.antiphon.turn.TurnCoordinator;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/// Some clients cancel the reply when they are told of speech. The coordinator tells them only as
+/// it yields, so their cancel can arrive after the next response has started.
+class LateCancelTest {
+  @ParameterizedTest(name = "{0} cancels, naming the response: {1}")
+  @CsvSource({"1, false, COMPLETED", "2, false, CANCELLED", "1, true, CANCELLED"})
+  void oneUnnamedCancelIsForTheResponseThatJustYielded(int cancels, boolean named, Outcome outcome)
+      throws Exception {
+    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1));
+    var cancelled = new CountDownLatch(1);
+    try (var server =
+        new TestCalls(limits, TurnCoordinator.builder().build(), Duration.ofMinutes(1))) {
+      server.recognizer = (_, _) -> "What time is it?";
+      server.agent(
+          (_, reply) -> {
+            reply.say("One moment. Let me look. ");
+            cancelled.await();
+          });
+      try (var caller = new TestCaller(server, new TurnDetection.Semantic(0, true, true))) {
+        caller.takeTurn();
+        caller.await(TestCaller.Audio.class);
+        long began = System.nanoTime();
+        caller.takeTurn();
+        String answer = caller.await(ResponseCreated.class).responseId();
+        for (int i = 0; i < cancels; i++) {
+          caller.submit(new Command.Cancel(named ? answer : null));
+        }
+        caller.settle();
+        cancelled.countDown();
+        assumeTrue(
+            Duration.ofNanos(System.nanoTime() - began).toMillis() < Responder.LATE_CANCEL_MILLIS,
+            "The machine is too busy to cancel in time");
+
+        assertThat(caller.await(ResponseDone.class).outcome()).isEqualTo(outcome);
+      }
+    }
+  }
+}
