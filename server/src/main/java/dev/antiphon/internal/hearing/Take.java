@@ -34,6 +34,9 @@ public final class Take {
   String reportedText = "";
   boolean reportedEndpoint;
 
+  /// Whether a second run has yet to reach the text that the first one reported.
+  boolean catchingUp;
+
   Take(String itemId) {
     this.itemId = itemId;
   }

@@ -146,6 +146,7 @@ public final class Transcriber {
       return false;
     }
     take.retried = true;
+    take.catchingUp = true;
     take.cancelRecognition();
     return true;
   }
@@ -265,6 +266,11 @@ public final class Transcriber {
       return;
     }
     if (state.failure() != null || (!live && !state.done())) {
+      return;
+    }
+    // Old words heard again would count as new text, and put the turn manager's deadlines off.
+    take.catchingUp &= state.text().length() < take.reportedText.length();
+    if (take.catchingUp) {
       return;
     }
     boolean endpoint = state.endpoint() && (live || !audioFlowing);

@@ -109,6 +109,34 @@ class RecoveryTest {
   }
 
   @Test
+  void aReopenedStreamThatHearsTheSameWordsAgainIsNoNews() throws Exception {
+    try (var server = server(TurnCoordinator.builder().recoveryTimeout(Duration.ofMillis(700)))) {
+      server.streamingRecognizer =
+          (scope, input) -> {
+            var output = new OutputBuffer();
+            scope.fork(
+                "recogniser",
+                () -> {
+                  output.append(input.next().text("What time is it?"));
+                  for (Chunk noise = input.next(); noise != null; ) {
+                    noise = input.next();
+                  }
+                  output.close();
+                });
+            return output;
+          };
+      try (var caller = new TestCaller(server, SEMANTIC)) {
+        caller.speak(1_024);
+
+        assertThat(caller.await(Transcribed.class).text()).isEqualTo("What time is it?");
+        assertThat(caller.all(PartialTranscript.class).stream().map(PartialTranscript::text))
+            .containsOnly("What time is it?");
+        assertThat(caller.all(Failed.class)).isEmpty();
+      }
+    }
+  }
+
+  @Test
   void aLongGapInAFileDividesItsTurnsAndLosesNothing() throws Exception {
     try (var server = server(TurnCoordinator.builder());
         var caller = new TestCaller(server, SEMANTIC)) {
