@@ -65,6 +65,11 @@ final class ReplayCommand implements Callable<Integer> {
         replay.divergences().stream()
             .map(ReplayCommand::seconds)
             .collect(Collectors.joining(", ", "The decisions differ at ", " s.")));
+    if (!replay.reproduced()) {
+      terminal.print(
+          "The call was decided by other rules: another release's, or a program's own policy."
+              + " After the last difference it is shown as recorded, and not compared.");
+    }
     return ExitCode.SOFTWARE;
   }
 

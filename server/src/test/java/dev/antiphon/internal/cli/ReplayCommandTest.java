@@ -45,14 +45,20 @@ class ReplayCommandTest {
     Run run = Run.of("replay", recording, "--policy", "hold");
 
     assertThat(run.exitCode()).isEqualTo(1);
-    assertThat(run.out()).containsPattern("recorded +yield").contains("The decisions differ at ");
+    assertThat(run.out())
+        .containsPattern("recorded +yield")
+        .contains("The decisions differ at ")
+        .doesNotContain("other rules");
   }
 
   @Test
   void noticesADecisionThatWasNotTheCoordinators() throws IOException {
     Files.writeString(recording, Files.readString(recording).replace("discard 3", "discard 9"));
 
-    assertThat(Run.of("replay", recording).exitCode()).isEqualTo(1);
+    Run run = Run.of("replay", recording);
+
+    assertThat(run.exitCode()).isEqualTo(1);
+    assertThat(run.out()).contains("decided by other rules");
   }
 
   @Test

@@ -33,16 +33,24 @@ final class Comparison {
 
   Replay run() {
     List<Step> steps = recording.steps();
+    // Rules that have changed number their inputs and questions otherwise from then on, and the
+    // recorded answers no longer fit them.
+    boolean reproduced = true;
     for (int i = 0; i < steps.size(); i++) {
       Step step = steps.get(i);
       runEarlierTimers(step.millis());
       compare(step);
-      original.step(step.event(), step.millis());
-      if (trial == null && !original.hasInputs() && divergences.size() < MAX_DIVERGENCES) {
+      List<Decided> again = original.step(step.event(), step.millis());
+      reproduced &=
+          alike(step.decisions(), again) == Math.max(step.decisions().size(), again.size());
+      if (trial == null
+          && reproduced
+          && !original.hasInputs()
+          && divergences.size() < MAX_DIVERGENCES) {
         trial = rejoin(steps.subList(0, i + 1));
       }
     }
-    return new Replay(List.copyOf(entries), List.copyOf(divergences));
+    return new Replay(List.copyOf(entries), List.copyOf(divergences), reproduced);
   }
 
   /// The recording has ticks only for the recorded policy's waits, and they came a little late.
@@ -69,16 +77,22 @@ final class Comparison {
       return;
     }
     List<Decided> now = trial.step(step.event(), millis);
-    int same = 0;
-    while (same < Math.min(then.size(), now.size()) && then.get(same).isSameAs(now.get(same))) {
-      same++;
-    }
+    int same = alike(then, now);
     show(millis, Kind.DECISION, now.subList(0, same));
     if (same < Math.max(then.size(), now.size())) {
       show(millis, Kind.REPLAYED, now.subList(same, now.size()));
       show(millis, Kind.RECORDED, then.subList(same, then.size()));
       diverge(millis);
     }
+  }
+
+  /// How many decisions both begin with.
+  private static int alike(List<Decided> then, List<Decided> now) {
+    int same = 0;
+    while (same < Math.min(then.size(), now.size()) && then.get(same).isSameAs(now.get(same))) {
+      same++;
+    }
+    return same;
   }
 
   private void diverge(long millis) {

@@ -13,7 +13,9 @@ import java.util.List;
 ///
 /// @param entries in order
 /// @param divergences the times at which the decisions part from the recorded ones
-public record Replay(List<Entry> entries, List<Long> divergences) {
+/// @param reproduced whether this release, under the recorded policy, decides as the call did. If
+///   not, nothing is tried again after a difference
+public record Replay(List<Entry> entries, List<Long> divergences, boolean reproduced) {
 
   /// One line of the timeline. Its text is safe to print.
   public record Entry(long millis, Kind kind, String text) {}

@@ -213,6 +213,19 @@ class ReplayTest {
     assertThat(Replay.of(edited).divergences()).containsExactly(2_900L);
   }
 
+  /// As if "stop talking" had been on no list then: now no classifier is asked, so every later
+  /// answer in the file has the wrong number.
+  @Test
+  void aCallThatOtherRulesDecidedIsShownWholeAndComparedOnlyUntilTheyPart() throws IOException {
+    Recording old = read(fixture().replace("endpoint \"for six\"", "endpoint \"stop talking\""));
+    Replay replay = Replay.of(old);
+
+    assertThat(replay.divergences()).containsExactly(2_900L);
+    assertThat(replay.reproduced()).isFalse();
+    assertThat(lines(replay, Kind.DECISION).size() + lines(replay, Kind.RECORDED).size())
+        .isEqualTo(old.steps().stream().mapToInt(step -> step.decisions().size()).sum());
+  }
+
   @ParameterizedTest(name = "{3}")
   @CsvSource(
       delimiter = '|',
