@@ -33,6 +33,9 @@ final class Input {
 
   int stallReportedAtRevision = -1;
 
+  /// Whether it is more of a sound that had no words. It is listened to, but nothing waits for it.
+  boolean isBackground;
+
   /// Why its final was requested; null while it is open.
   @Nullable Reason closedFor;
 

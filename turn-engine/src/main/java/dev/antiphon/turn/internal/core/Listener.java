@@ -23,6 +23,9 @@ final class Listener {
   /// bounded.
   private static final long LONG_INPUT_MILLIS = 60_000;
 
+  /// A call's detector cuts any sound at two minutes, so by this time its stop has gone missing.
+  private static final long LONGEST_SOUND_MILLIS = 125_000;
+
   /// With this many inputs uncommitted, the open one stays open and collects whatever follows.
   private static final int MAX_INPUTS = 64;
 
@@ -45,6 +48,7 @@ final class Listener {
     if (input == null || closeAtPause(input, event)) {
       input = open(Why.SPEECH, floor.now() - event.agoMillis() - ECHO_SOUND_MILLIS);
     }
+    input.isBackground = false;
     input.voice.start(event, floor.now());
     input.wording.speechStarted(floor.streams());
     if (input.overlap != null) {
@@ -109,8 +113,8 @@ final class Listener {
     if (!nothingNew && !staysAdmitted(input)) {
       input.evidence.clear();
     }
-    if (nothingNew && Why.UNBROKEN_SOUND.code().equals(requireNonNull(input.closedFor).code())) {
-      dismissNoise(input);
+    if (Why.UNBROKEN_SOUND.code().equals(requireNonNull(input.closedFor).code())) {
+      weighRestOfSound(input, nothingNew);
     }
   }
 
@@ -122,13 +126,19 @@ final class Listener {
         && input.wording.match() == PhraseRules.Match.NONE;
   }
 
-  /// The recogniser found no words in a long sound, so the rest of it is not waited for.
-  private void dismissNoise(Input sample) {
+  /// If the recogniser found no words in a long sound, the rest of it is not waited for. A batch
+  /// recogniser would say nothing more until the sound ended, so it goes on being asked.
+  private void weighRestOfSound(Input sample, boolean wordless) {
     Input rest = floor.open();
-    if (rest != null
-        && rest.id == sample.id + 1
-        && rest.voice.isCarriedOver()
-        && !rest.wording.hasWords()) {
+    if (rest == null
+        || rest.id != sample.id + 1
+        || !rest.voice.isCarriedOver()
+        || rest.wording.hasWords()) {
+      return;
+    }
+    rest.isBackground = wordless && !floor.streams();
+    long length = floor.now() - rest.voice.soundBeganMillis();
+    if (wordless && (floor.streams() || length >= LONGEST_SOUND_MILLIS)) {
       requestFinal(rest, Why.NOISE.because("no words in the sound before it"));
     }
   }
@@ -187,7 +197,8 @@ final class Listener {
     requestFinal(input, reason);
     if (speaking) {
       Input rest = open(Why.SPEECH, floor.now() - ECHO_SOUND_MILLIS);
-      rest.voice.carryOver();
+      rest.voice.carryOver(input.voice);
+      rest.isBackground = input.isBackground;
       rest.wording.speechStarted(floor.streams());
     }
     return true;

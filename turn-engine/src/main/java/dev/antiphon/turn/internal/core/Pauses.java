@@ -90,6 +90,9 @@ final class Pauses {
   /// Whether a sound that has no text of its own yet is worth keeping quiet for.
   private boolean maybeSpeech(Input input, @Nullable Reply running) {
     Wording wording = input.wording;
+    if (input.isBackground) {
+      return false;
+    }
     // On a line that echoes, every pause would end the sound, and every resume begin it again.
     if (wording.isFinal() || (running != null && (running.echoes || running.noisy))) {
       return false;

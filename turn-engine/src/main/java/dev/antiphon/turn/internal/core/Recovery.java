@@ -54,6 +54,12 @@ final class Recovery {
   /// cuts nobody off: the rest of the speech is the next input, and no answer starts over it.
   private boolean isUnbroken(Input input) {
     if (!floor.streams()) {
+      // A recogniser that still owes a final is not given more to do.
+      if (input.voice.isCarriedOver()
+          && floor.inputs.stream().noneMatch(Input::awaitsFinal)
+          && floor.timers.elapsed(input.voice.onsetMillis(), periodMillis / 2)) {
+        return true;
+      }
       boolean keepsAnswerWaiting = floor.pausedId != 0 || floor.turn.owedFor != null;
       long limit = keepsAnswerWaiting ? periodMillis : MONOLOGUE_PERIODS * periodMillis;
       return floor.timers.elapsed(input.voice.onsetMillis(), limit);
@@ -65,6 +71,8 @@ final class Recovery {
       String evidence = "speech with no new text for " + periodMillis + " ms";
       floor.decide(new TurnDecision.CapabilityFailure(Why.RECOGNITION_STALLED.because(evidence)));
     }
-    return floor.timers.elapsed(wording.revisedMillis(), 2 * periodMillis);
+    // A reopened recogniser gets time to report. Less, if the last one had closed its utterance.
+    long grace = wording.isHinted() ? periodMillis / 5 : periodMillis;
+    return floor.timers.elapsed(wording.revisedMillis(), periodMillis + grace);
   }
 }

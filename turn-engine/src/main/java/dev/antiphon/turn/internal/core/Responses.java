@@ -93,7 +93,8 @@ final class Responses {
       if (input.wording.hasWords() || input.askedForSilence) {
         return true;
       }
-      sound |= input.holdsPlayback || input.awaitsFinal() || input.wording.isBehind();
+      boolean textOwed = input.awaitsFinal() || input.wording.isBehind();
+      sound |= input.holdsPlayback || (textOwed && !input.isBackground);
     }
     long longest = 2 * floor.tuning.millis(Tunable.RECOVERY_TIMEOUT);
     return sound && !floor.timers.elapsed(turn.owedMillis, longest);

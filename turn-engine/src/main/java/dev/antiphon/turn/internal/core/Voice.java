@@ -13,6 +13,7 @@ final class Voice {
   private boolean active;
   private boolean carriedOver;
   private long onsetMillis;
+  private long soundBeganMillis;
   private long stoppedMillis = NEVER;
   private long spokenMillis;
   private int detectorMillis;
@@ -29,6 +30,7 @@ final class Voice {
   void start(TurnEvent.SpeechStarted event, long now) {
     active = true;
     onsetMillis = now - event.agoMillis();
+    soundBeganMillis = onsetMillis;
     stoppedMillis = NEVER;
     position = event.sample() / SAMPLES_PER_MILLI;
     if (firstPosition == InputState.UNKNOWN) {
@@ -37,7 +39,8 @@ final class Voice {
   }
 
   /// Takes over speech that was going on when the last input was cut.
-  void carryOver() {
+  void carryOver(Voice last) {
+    soundBeganMillis = last.soundBeganMillis;
     active = true;
     carriedOver = true;
   }
@@ -80,6 +83,11 @@ final class Voice {
   /// When the latest stretch of speech began, by its first sample.
   long onsetMillis() {
     return onsetMillis;
+  }
+
+  /// The same, even if that was in an earlier input.
+  long soundBeganMillis() {
+    return soundBeganMillis;
   }
 
   /// When the stop became known, or `NEVER`.

@@ -62,9 +62,38 @@ class RecoveryTest {
         96 start
         800 hint what time is it
         > 10800 capability_failure: recognition_stalled
-        > 20800 commit 1 'what time is it': unbroken_sound
-        > 20800 discard 2: no_text
-        > 20800 respond: committed
+        > 12800 commit 1 'what time is it': unbroken_sound
+        > 12800 discard 2: no_text
+        > 12800 respond: committed
+        """);
+  }
+
+  @Test
+  void aBatchRecogniserGoesOnListeningThroughNoise() {
+    BATCH.plays(
+        """
+        manual request_final
+        96 start
+        30100 final 1 play some jazz
+        35100 final 2
+        35500 speak 1 /Here is some jazz.
+        40100 final 3 stop
+        45100 final 4
+        50100 final 5 what time is it
+        55100 final 6
+        56000 stop
+        56100 hint
+        56100 final 7
+        > 30100 commit 1 'play some jazz': unbroken_sound
+        > 35100 discard 2: no_text
+        > 35100 respond: committed
+        > 40100 yield 1: stop
+        > 40100 discard 3: stop
+        > 45100 discard 4: no_text
+        > 50100 commit 5 'what time is it': unbroken_sound
+        > 55100 discard 6: no_text
+        > 55100 respond: committed
+        > 56100 discard 7: no_text
         """);
   }
 
@@ -81,7 +110,10 @@ class RecoveryTest {
         streaming: > 21096 discard 2: no_text
         batch: > 11000 discard 1: no_text
         batch: > 11000 resume 1: no_text
-        batch: > 11000 discard 2: no_text
+        batch: 17000 stop
+        batch: 17000 hint
+        batch: > 16000 discard 2: no_text
+        batch: > 17000 discard 3: no_text
         """);
   }
 
