@@ -265,6 +265,9 @@ public final class Transcriber {
       }
       return;
     }
+    if (retry(take, state)) {
+      recognise(take, to, nowMillis);
+    }
     if (state.failure() != null || (!live && !state.done())) {
       return;
     }

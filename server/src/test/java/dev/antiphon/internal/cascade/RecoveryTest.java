@@ -137,6 +137,25 @@ class RecoveryTest {
   }
 
   @Test
+  void aBatchRunThatFailsAtAStopIsTriedAgainAtOnce() throws Exception {
+    Duration never = Duration.ofMinutes(30);
+    try (var server =
+            server(TurnCoordinator.builder().incompleteWait(never).recoveryTimeout(never));
+        var caller = new TestCaller(server, SEMANTIC)) {
+      server.recognizer =
+          (pcm, _) -> {
+            runs.add(pcm);
+            if (runs.size() == 1) {
+              throw new StreamException("reset", "connection", true, null);
+            }
+            return "What time is it?";
+          };
+      caller.takeTurn();
+      assertThat(caller.await(Transcribed.class).text()).isEqualTo("What time is it?");
+    }
+  }
+
+  @Test
   void aLongGapInAFileDividesItsTurnsAndLosesNothing() throws Exception {
     try (var server = server(TurnCoordinator.builder());
         var caller = new TestCaller(server, SEMANTIC)) {
