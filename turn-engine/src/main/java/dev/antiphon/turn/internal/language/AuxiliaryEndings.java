@@ -46,14 +46,22 @@ final class AuxiliaryEndings {
             && MODALS.has(last)
             && (prompt.asks() || clause.dropLast(3).hasVerb())
             && !clause.back(3).matches("wonder.*|know|ask|see|check|sure|decide|me");
-    return answers || contradicts || qualifies;
+    boolean contrasts =
+        last.matches("can|can't|do|did|will")
+            && clause.has("but")
+            && clause.dropLast(2).has("can't", "don't", "didn't", "won't")
+            && prompt.asks();
+    return answers || contrasts || contradicts || qualifies;
   }
 
   /// "What can you do", "how long will it be".
   private static boolean endsAQuestion(Clause clause) {
     Clause question = Gaps.question(clause);
     return switch (clause.last()) {
-      case "do", "have", "had" -> Gaps.fillsVerb(clause);
+      case "do", "had" -> Gaps.fillsVerb(clause);
+      case "have" ->
+          Gaps.fillsVerb(clause)
+              || (clause.previous().equals("you") && clause.back(3).endsWith("est"));
       case "be", "been" ->
           Gaps.fillsVerb(clause) || (question.size() > 3 && question.at(0).matches("how|where"));
       default -> false;
@@ -69,6 +77,9 @@ final class AuxiliaryEndings {
       return false;
     }
     String asked = question.at(0);
+    if (asked.equals("what") && question.at(1).matches("i|we|i'm|we're")) {
+      return clause.last().equals("did");
+    }
     if (!BE.has(clause.last())) {
       return asked.equals("what") && clause.last().matches("did|does|has");
     }

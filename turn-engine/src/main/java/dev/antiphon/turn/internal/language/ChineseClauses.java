@@ -16,6 +16,7 @@ import java.util.regex.Pattern;
 /// Judges whether a Chinese sentence that ends on a good last word still lacks a part.
 final class ChineseClauses {
   private static final Lexicon NOUNS = LISTS.get("noun");
+  private static final Lexicon PEOPLE = LISTS.get("person");
 
   /// A construction: the word that opens it, and what must come after that word.
   private record Pair(Pattern opening, Pattern closing) {
@@ -36,7 +37,7 @@ final class ChineseClauses {
 
   private static final String START = "(?:^|但是|不过|可是|而且|然后|另外|还有)(?:嗯|呃|那么?|就是|其实|我们?|你们?|您)*";
   private static final String MAIN_CLAUSE =
-      "[就那则请再才都也]|帮我|给我|替我|提醒|通知|告诉|叫我|麻烦|记得|直接|我[想要会]|吧$|的话..";
+      "[就那则请才都也]|(?<=..)(?<![我你他她]们|咱们)再|帮我|给我|替我|提醒|通知|告诉|叫我|麻烦|记得|直接|我[想要会]|吧$|的话..";
   private static final String ACTION =
       "[开关调改换删发放设加移转传存寄送拿带取退订写读念说讲翻打停锁清整拉升降切播记收交还给告分标算查看找做弄搬扔丢忘洗修装卸绑解导复备推提延连断静暂列排合撤拒扣骗偷盗封冻吃用挂缩压更恢重总显隐]|了$";
 
@@ -47,7 +48,8 @@ final class ChineseClauses {
           new Pair(START + "(因为|由于)", "所以|因此|导致|只[能好]|" + MAIN_CLAUSE),
           new Pair(
               START + "(等到?(?![一等下会于])|当(?![然前地天])|一旦|自从|为了|每次|每当)", "[后时候了]..|" + MAIN_CLAUSE),
-          new Pair("(?:^|一[点下]|还有|另外|那么?)(关于|至于|对于|根据)", "[我你请是有]..|帮|[吧了]$|的.."));
+          new Pair("(?:^|一[点下]|还有|另外|那么?)(关于|至于|对于)", "[我你请是有]..|帮|[吧了]$|的.."),
+          new Pair(START + "(根据|按照|依据|鉴于|考虑到|随着)", "[来就请帮给应该可要会能算办做推选排]|处理|[吧了]$"));
 
   private static final List<Pair> CONSTRUCTIONS =
       List.of(
@@ -64,25 +66,28 @@ final class ChineseClauses {
           new Pair("(?<!另)一方面", "另"),
           new Pair("(?<![距分隔逃远脱偏])离(?![开婚职线谱子不])", "[远近有就只也还不很太挺米里]|分钟"),
           new Pair(START + "自从", "就|都|一直|开始|[后来]"),
+          new Pair("^(其实|不过)?(我|我们|他|她)对(?![了的吗不比])", "[很挺不太有没还比非特感都]|满意|过敏|失望|熟悉|了解"),
+          new Pair("(?<![代交])替(我[妈爸儿女老朋同].?|[他她])", "[问查订买办取交约拿挂退签付说谢打发]|咨询|处理|高兴"),
           new Pair("要么", "要么|或者"),
           new Pair("(?<![一两几拖门])把(?![握手])", ACTION),
           new Pair("(?<![棉植])被(?![子套单窝动])", ACTION + "|[坏掉住走]"),
           new Pair("(?<![自服])从(?![来不没小头未])", "[到去往飞回至走来起出开转取扣删选找发寄拿搬查就都了]|一直"),
-          new Pair("(帮我|请|麻烦你?|想|要|替我)(给|跟|向)(?!我)", ACTION + "|[约聊谈问确订点买请道联沟汇反商留捎准过挑选]"),
+          new Pair("(帮我|请|麻烦你?|想|要|替我)(给|跟|向)(?!我)", ACTION + "|商量|[约聊谈问确订点买请道联沟汇反留捎准过挑选]"),
           new Pair("(比较|对比)一下(?=.)", "[和跟与两几们些]|区别|价"),
           new Pair(
               "(订|买|查|查询|找)(?![不得到])(一?下|[一两二三四\\d]?[张个趟班])?[^去到飞从]{0,8}(去|到|飞)(?=..)",
               "的.|票|班|车|机|高铁|路|酒店|店|时间|距离|攻略|[吧了]$"));
 
-  private static final Pattern LAST_CLAUSE = pattern(".(但是|可是|不过|而且|因为|所以|只是|至于|然后)(.{1,5})$");
+  private static final Pattern LAST_CLAUSE =
+      pattern(".(但是|可是|不过|而且|因为|所以|只是|至于|然后|(?<=我)(?:觉得|感觉|认为|以为|怀疑|担心)(?=.{2}))(.{1,5})$");
   private static final Pattern SUBJECT =
       pattern(
-          "^(嗯|呃|那个|就是|你好|喂)*([我你]们?家?|.{2,3}[里上](?=的[这那])|([我你]|[昨前今]天|刚才|上次|之前)[^想要是了把帮]{0,8}[买订说下寄发点办到荐来送我用])的(这个|那个|那.)?(?<noun>.{2,4})$");
+          "^(嗯|呃|那个|就是|你好|喂)*([我你]们?家?|.{2,3}[里上](?=的[这那])|([我你]|[昨前今]天|刚才|上次|之前)[^想要是了把帮]{0,8}[买订说下单寄发点办到荐来送我用约选租交])的(这个|那个|那[两几]?.)?(?<noun>.{2,4})$");
   private static final Pattern TOPIC = pattern("想(问|说|知道)的是(你们|我)?的?(这个|那个)?(?<noun>.{2,4})$");
   private static final Pattern PREDICATE =
       pattern(
           ACTION
-              + "|[不没是有要想能在去来回到走吃喝睡住坐等付叫问听玩学试买选很太挺好贵远近大小多少快慢高低冷热忙累难行错坏急晚早长短新旧差贵疼痛饿困堵吧呢啊]|会(?![员议])|便宜|方便|喜欢|免费|可以|下雨|谢谢|麻烦|舒服|干净|漂亮|合适|重要|一样|生病|感冒");
+              + "|[不没是有要想能在去来回到走吃喝睡住坐等付叫问听玩学试买选很太挺好贵远近大小多少快慢高低冷热忙累难行错坏急晚早长短新旧差贵疼痛饿困堵吧呢啊]|会(?![员议])|便宜|方便|喜欢|免费|可以|下雨|谢谢|麻烦|舒服|干净|漂亮|合适|重要|一样|生病|感冒|无聊|奇怪|一般|值得|划算|合理|满意|开心|害怕|紧张|孤独|恶心|头晕|有趣|简单|复杂|正常|安全|靠谱|都|也|还|更|最|应该|可能|挺|蛮|够|对|值|晕|烦|饱|渴");
 
   /// An item of a list that is only announced, or a measure word and a modifier with no noun.
   private static final Pattern OPEN_PHRASE =
@@ -92,6 +97,12 @@ final class ChineseClauses {
           | (设|订|定|买|找|来|要|点|约|选)置?[一两二三]?[个张家间份杯台部件]
             ([今明后][天早晚]|[上下]午|早上|晚上|周.|靠窗|便宜|.色|附近|离.{1,4}[近远]|比较..?)+(一点|点)?$
           | (?<![是在到成])(我们?|我的.{2,3})(现在|最近|今天|昨天|前天|上周|上个月|之前|平时|当时)$
+          | [两三几](个问题|件事|点)(第一|一)(个|件|点)?$ | ^(为什么|怎么)[我你他她]们?[^不没会能要是有]{0,4}的[^不没了坏掉多少高低贵慢]{2,3}$
+          | (?<![就先要请]|我们|咱们)(?<=..)从(今天|昨天|早上|上午|昨晚|上周|上个月|去年|前天|刚才).{0,3}(开始|起)$
+          | (请问|问一下|问下)[^是有在要能会吗几哪什怎多]{0,8}[这那][家个款台件张趟班][^呢啊好行贵有在是几哪吗了]{1,2}$
+          | (想知道|请问|问一下)从[^多怎几哪的有要]{2,}到[^多怎几哪的有要吗远]{2,5}$ | (最好是|想要|要那种)带$ | (名字是|我叫)[张王李赵刘陈杨黄周吴]$
+          | ^[^是有]{0,3}在.{1,6}[和跟与].{1,6}之间$ | (上次|刚才|昨天|之前|今天)有(一?[个位])(人|客服|师傅|朋友|同事)$
+          | 想(知道|问).{2,}(什么时候|几点|多久能)$(?<!是什么时候|是几点|现在几点|到什么时候|到几点)
           | (相比|比起来|方面)$ | ^[^在到放进去存]{3,}(里面|里边|当中|之中)$
           | (前[两几]天|昨天|上次|刚才|之前|上周|上个月)我?在[^了过]{1,8}(里|那儿|那边|这边|上)$""");
 
@@ -112,7 +123,9 @@ final class ChineseClauses {
         && !answersWhere(text, prompt)) {
       return true;
     }
-    if (holds(text, OPEN_PHRASE) || lastClauseLacksPredicate(withoutNouns)) {
+    if (holds(text, OPEN_PHRASE)
+        || lastClauseLacksPredicate(withoutNouns)
+        || beginsNextEvent(words)) {
       return true;
     }
     if (holds(text, SETTING_END)) {
@@ -120,7 +133,8 @@ final class ChineseClauses {
       return !afterthought && !(prompt.asks() && !text.endsWith("的话") && text.length() <= 8);
     }
     return !prompt.asks()
-        && (SUBORDINATE.stream().anyMatch(pair -> pair.isOpenIn(text))
+        && (text.matches("我们?是在[^的了吗呢]{1,6}[上里]")
+            || SUBORDINATE.stream().anyMatch(pair -> pair.isOpenIn(text))
             || isOnlyASetting(words, prompt)
             || (!prompt.setsTopic() && isOnlyASubject(withoutNouns)));
   }
@@ -129,6 +143,14 @@ final class ChineseClauses {
   private static boolean lastClauseLacksPredicate(String text) {
     Matcher clause = LAST_CLAUSE.matcher(text);
     return clause.find() && !holds(clause.group(2), PREDICATE) && !holds(clause.group(2), QUESTION);
+  }
+
+  /// 我去了营业厅，那边的客服: after one event, only the subject of the next.
+  private static boolean beginsNextEvent(List<String> words) {
+    int length = PEOPLE.lengthAtEnd(words);
+    return length > 0
+        && Words.join(words.subList(0, words.size() - length))
+            .matches(".*[了过].{2,}(那边的?|那里的?|那个|他们的?|结果)");
   }
 
   /// 我的订单, 我昨天买的那个手机.

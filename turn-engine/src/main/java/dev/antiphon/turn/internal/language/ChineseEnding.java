@@ -27,12 +27,13 @@ final class ChineseEnding {
   private static final Pattern PREDICATE =
       pattern(
           """
-          (什么时候|啥时候|几点|多久|哪天|怎么|如何|哪[里儿]|谁).{0,3}[到去回飞用有在说叫加]$
-          | .{2}(?<!请问|问一下|问下|知道|看看|看一下|查一下|附近|这边|那边|[想你您我]|怀疑|想好|决定|考虑|想问|确认|清楚)(有没有|要不要|是不是|会不会|能不能|可不可以)$
+          (什么时候|啥时候|几点|多久|哪天|怎么|如何|哪[里儿]|谁).{0,3}(?<![找买查看])[到去回飞用有在说叫加]$
+          | .{2}(?<!一下你们|问你们|请问|问一下|问下|知道|看看|看一下|查一下|附近|这边|那边|[想你您我]|怀疑|想好|决定|考虑|想问|确认|清楚)(有没有|要不要|是不是|会不会|能不能|可不可以)$
           | (时候|之[前后]|以[前后]|[点分钟时]后?|半|了|再|记得|就|提前).{0,2}(提醒|告诉|通知)我$
           | (把|将).+(给我|告诉我|给[你您他她])$ | (电话|消息|短信|邮件|发|寄|转|退|推荐).{0,3}给我$
           | ^(不对)+$ | [^的了\\d一二三四五六七八九十天点哦啊]不对$ | 还是.{1,6}[去到用有要]$
           | (打扰|吵|骗|理|管|烦|吓|叫醒|接|救|等等|联系|原谅|喜欢|认识|相信|理解|陪|听到|听见|解答)[我你您他她它]们?$
+          | [寄发交转退还传递送借卖留]给[我你您他她]们?$ | ^我.{1,2}[和跟]我$ | (最晚|最迟|明天|今天|周.|马上|急着)就?[要用]$
           | (重要|第一|优先).{1,6}其次$ | (放在?|排在?|留到|到|跳到)最后$
           """);
 
@@ -43,7 +44,7 @@ final class ChineseEnding {
   private static final Pattern OPEN_CLAUSE =
       pattern(
           "(解释|知道|问|了解|明白)(一?下)?为什么$ | (为什么|怎么)[我你他她]们?的$ | (我|我们|咱们|你|他|她)可以$"
-              + "| [住买订要等加来点花][一二三四五六七八九十]$ | (我要|来)[一两].{3,}不要$ | 生日是.{1,2}月$"
+              + "| [住买订要等加来点花][一二三四五六七八九十]$ | (我要|来)[一两].{3,}不要$ | 把.{2,8}(?<!修|更|整)[改调换设放转移]$ | ^(?!.{0,2}[好行]).{4,}[^的查看出有没等个么询试考验测]结果$ | 生日是.{1,2}月$"
               + "| [想要](?!休息|考虑|冷静|放松|投诉|安静|睡)..一下$");
 
   private static final Pattern DE_CLOSES =
@@ -52,8 +53,15 @@ final class ChineseEnding {
           ^(嗯|哦|啊|对|好|是|行)*(好|是|对|真|假|行|可以|没事|会|有|要|在|需要|应该|一样|不用|不是|不会|没有|没问题|知道|不行)的$
           | (?<![就但可还要于])是(?!不是).+的$ | (挺|蛮|怪|够|会|可以|不|没|很|太).{1,4}的$(?<![找查订要买个家]..的)
           | (吃|喝|玩|别|其他|好看|好听|之类|似|目|听你|什么)的$ | 好的$(?<!.最好的|比较好的)
+          | (换|改)成(?!.{0,2}[我你他她]).{1,4}的$ | 一样的$ | 不对.{2,5}的$
           | (换|要|来|选|改|有没有)(成|个|一个|一[张杯份件首家间])?.{0,3}(点|些|一点|点儿)的$
           """);
+
+  /// A possessor or a remainder, which the noun has yet to follow.
+  private static final Pattern DE_OPENS =
+      pattern(
+          "(不到|忘了|丢了|输入|提示|显示|发现)[我你他她]们?的$ | .{3}(剩下|其余|所有)的$ | 是(去年|今年|上个?月|下个?月)的$(?<!这是..的|还是..的)");
+
   private static final Pattern DE_AFTER_CORRECTION = pattern("(说|指|问|要|想|找|关心|需要)的是.+的$");
   private static final Pattern LOOKS_UP =
       pattern("查|问|了解|知道|关于|告诉|介绍|把|将|看看|看一?下|搜|但是|不过|因为|还有|另外|然后|[和跟]");
@@ -79,7 +87,7 @@ final class ChineseEnding {
 
   private static final Pattern BEFORE_A_VERB =
       pattern(
-          "((?<!不|还是|也)(想|想要|打算|准备|需要)|(然后|顺便|另外|并且|只|(?<!不)要)(再|先)?(帮我|给我)?(?<!不要|不需要)|(想|要|帮我)给.{1,3})$");
+          "((?<!不|还是|也)(想|想要|打算|准备|需要)|(然后|顺便|另外|并且|只|(?<!不)要)(再|先)?(帮我|给我)?(?<!不要|不需要)|(想|要|帮我)给.{1,3}|(请你|让我|叫我|要求我|提醒我.{0,6}去))$");
 
   private final List<String> words;
   private final String text;
@@ -100,6 +108,9 @@ final class ChineseEnding {
     if ((FILLERS.ends(words) && !text.matches(".*[金余总名配份差限面全]额|嗯嗯+")) || asksForTime()) {
       return true;
     }
+    if (prompt.holds(ASKS_WHEN) && text.matches("从?(周.|星期.|.{1,2}[号月])到")) {
+      return true;
+    }
     int dangling = DANGLING.lengthAtEnd(words);
     int closing = CLOSING.lengthAtEnd(words);
     if (closing > 0 && closing >= dangling) {
@@ -116,7 +127,7 @@ final class ChineseEnding {
     if (text.endsWith("的")) {
       return modifierLacksNoun();
     }
-    return verbLacksObject() || measureLacksNoun();
+    return verbLacksObject() || ChineseVerbs.lacksObject(words, prompt) || measureLacksNoun();
   }
 
   /// Whether it has its question word, as against a polite opening or 几 in the sense of "a few".
@@ -135,6 +146,9 @@ final class ChineseEnding {
   private boolean modifierLacksNoun() {
     if (holds(text, DE_AFTER_CORRECTION)) {
       return !prompt.setsTopic();
+    }
+    if (holds(text, DE_OPENS)) {
+      return true;
     }
     if (holds(text, DE_CLOSES) || isQuestion()) {
       return false;
@@ -166,8 +180,9 @@ final class ChineseEnding {
     String before = Words.join(bare.subList(0, bare.size() - length));
     return length > 0
         && holds(before, BEFORE_A_VERB)
-        && !holds(text, QUESTION)
-        && !text.contains("把");
+        && !isQuestion()
+        && !text.contains("把")
+        && !text.matches(".*(所以|[这那][个些件台]).{0,3}(?<![我们你还])需?要..?");
   }
 
   /// 订两张, 找一家, 就是那个.
@@ -181,7 +196,7 @@ final class ChineseEnding {
       return prompt.setsTopic()
           ? holds(text, HESITATES)
           : (!holds(text, POINTS)
-              || (before.endsWith("那") && !holds(text, PICKS))
+              || (before.endsWith("那") && !holds(text, PICKS) && !text.matches("(对|没错|是的)+就是.*"))
               || text.matches("我想?要那."));
     }
     if (!holds(before, COUNTED)) {
@@ -190,7 +205,7 @@ final class ChineseEnding {
     boolean nounKnown =
         before.matches(".*的.{2,}(帮我|给我).{2}")
             || prompt.holds(ASKS_QUANTITY)
-            || (prompt.asks() && text.length() <= 4)
+            || (prompt.asks() && text.length() <= 4 && !prompt.text().contains("什么"))
             || (prompt.setsTopic() && holds(text, PICKS));
     return !holds(text, MEASURE_CLOSES) && !nounKnown;
   }

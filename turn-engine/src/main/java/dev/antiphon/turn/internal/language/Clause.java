@@ -104,6 +104,7 @@ record Clause(List<String> words) {
                 && index < size() - 1
                 && !at(index + 1).matches("for|in|on|an?"))
             || ADJECTIVES.has(before)
+            || (before.endsWith("'s") && !isContraction(before) && isBaseForm(word))
             || (PREPOSITIONS.has(before) && !before.equals("to") && !word.endsWith("ing"));
     return !modified && (isVerb(word) || isPast(word));
   }

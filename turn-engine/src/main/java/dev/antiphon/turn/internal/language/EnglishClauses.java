@@ -2,17 +2,13 @@ package dev.antiphon.turn.internal.language;
 
 import static dev.antiphon.turn.internal.language.English.BE;
 import static dev.antiphon.turn.internal.language.English.DAYS;
-import static dev.antiphon.turn.internal.language.English.DETERMINERS;
 import static dev.antiphon.turn.internal.language.English.LISTS;
 import static dev.antiphon.turn.internal.language.English.MODALS;
-import static dev.antiphon.turn.internal.language.English.PREPOSITIONS;
 import static dev.antiphon.turn.internal.language.English.PRONOUNS;
 import static dev.antiphon.turn.internal.language.English.QUESTION_WORDS;
-import static dev.antiphon.turn.internal.language.English.REPORTING;
 import static dev.antiphon.turn.internal.language.English.SUBJECTS;
 import static dev.antiphon.turn.internal.language.English.isAuxiliary;
 import static dev.antiphon.turn.internal.language.English.isContraction;
-import static dev.antiphon.turn.internal.language.English.isForm;
 import static dev.antiphon.turn.internal.language.English.isNoun;
 import static dev.antiphon.turn.internal.language.English.isPast;
 
@@ -23,6 +19,7 @@ import java.util.stream.IntStream;
 final class EnglishClauses {
   private static final Lexicon SUBORDINATORS = LISTS.get("subordinator");
   private static final Lexicon PREAMBLES = LISTS.get("preamble");
+  private static final Lexicon LEAD_INS = LISTS.get("lead in");
   private static final Lexicon REQUEST_NOUNS = LISTS.get("request noun");
 
   /// The first half of a pair, with no second half after it.
@@ -36,7 +33,9 @@ final class EnglishClauses {
           (?<!get|go)( \\S+){0,4} from (?!.*\\b(to|into|here|there)\\b)\
           |\\bhow (do i|can i|to) (get|go) from (?!.*\\bto\\b)\
           |^on (the )?one hand (?!.*\\bother\\b)\
-          |\\b(put|place) (the|my|this|that) \\w+$""");
+          |\\b(put|place) (the|my|this|that) \\w+$\
+          |\\bi (think i |must have |may have |might have )(left|put) (it|them)$|\\b(what's|what is|there) (the|an?) \\w+ way$|^make (it|the( \\w+){1,2}) a (little|bit)$\
+          |\\b(smell|noise|sound|smoke|water) coming$""");
 
   /// "What I need", "the reason I'm calling": a subject that waits for its "is".
   private static final Pattern CLEFT =
@@ -59,8 +58,9 @@ final class EnglishClauses {
       return false;
     }
     return sentence.matches(HALF_A_PAIR)
+        || (!prompt.asks() && LEAD_INS.isAll(sentence.words()))
         || sentence.matches(CLEFT)
-        || lastClauseLacksVerb(sentence)
+        || LastClause.lacksVerb(sentence)
         || questionLacksVerb(sentence)
         || (!prompt.asks() && (lacksMainClause(sentence) || isBarePhrase(sentence, prompt)))
         || (sentence.at(0).matches("if|although|since")
@@ -72,7 +72,8 @@ final class EnglishClauses {
   /// "If it rains tomorrow", "instead of the blue one".
   private static boolean lacksMainClause(Clause sentence) {
     if (PREAMBLES.begins(sentence.words())) {
-      return sentence.predicates() == 0 && !sentence.matches(HYPOTHESIS);
+      return sentence.from(PREAMBLES.lengthAt(sentence.words(), 0)).predicates() == 0
+          && !sentence.matches(HYPOTHESIS);
     }
     int length = SUBORDINATORS.lengthAt(sentence.words(), 0);
     Clause rest = sentence.from(length);
@@ -112,35 +113,6 @@ final class EnglishClauses {
         && (isAuxiliary(rest.at(verb)) || isPast(rest.at(verb)) || rest.at(verb).endsWith("s"));
   }
 
-  /// "... because my card", "I wonder whether the shop", "tell me when the next train".
-  private static boolean lastClauseLacksVerb(Clause sentence) {
-    int joint =
-        sentence.lastIndex(
-            word ->
-                word.matches(
-                    "because|if|whether|but|although|unless|while|when|where|why|how|what|think|thought|that|like|sure|is|noticed|said|says"));
-    String word = sentence.at(joint);
-    Clause rest = sentence.from(joint + 1);
-    boolean opensClause =
-        switch (word) {
-          case "that" ->
-              isForm(sentence.at(joint - 1), REPORTING)
-                  || sentence.at(joint - 1).matches("is|was|sure|told|me|true");
-          case "is" -> sentence.at(joint - 1).matches("thing|point|trouble|happened");
-          case "said", "says" -> !sentence.at(joint - 1).equals("i");
-          case "like" -> sentence.at(joint - 1).matches("seems");
-          case "but" ->
-              sentence.dropLast(sentence.size() - joint).hasVerb()
-                  && !sentence.has("not", "anything", "everything");
-          default -> joint > 0;
-        };
-    return opensClause
-        && rest.size() > 1
-        && rest.at(0).matches("the|my|your|our|their|his")
-        && !rest.hasVerb()
-        && !mayEndInVerb(rest);
-  }
-
   /// "When does the next train", "is the shop".
   private static boolean questionLacksVerb(Clause sentence) {
     int auxiliary = sentence.lastIndex(English::isAuxiliary);
@@ -156,18 +128,7 @@ final class EnglishClauses {
         auxiliary == 0
             ? !word.equals("do")
             : QUESTION_WORDS.has(sentence.at(0)) && auxiliary <= 2 && !sentence.at(0).equals("who");
-    return asks && MODALS.has(word) && !subject.hasVerb() && !mayEndInVerb(subject);
-  }
-
-  /// A verb that the lists lack shows by its ending, or by an object after it.
-  private static boolean mayEndInVerb(Clause phrase) {
-    boolean hasObject =
-        IntStream.range(2, phrase.size())
-            .anyMatch(
-                i ->
-                    (DETERMINERS.has(phrase.at(i)) || PRONOUNS.has(phrase.at(i)))
-                        && !PREPOSITIONS.has(phrase.at(i - 1)));
-    return hasObject || (phrase.size() > 2 && phrase.back(0).matches(".*(ate|i[sz]e|ify)s?|.*'s"));
+    return asks && MODALS.has(word) && !subject.hasVerb() && !LastClause.mayEndInVerb(subject);
   }
 
   /// "My account number", "about the invoice": a subject or a setting that nobody asked for.
@@ -178,11 +139,12 @@ final class EnglishClauses {
     if (prompt.setsTopic()
         || sentence.hasVerb()
         || REQUEST_NOUNS.occursIn(sentence.words())
-        || sentence.lastIndex(word -> word.endsWith("'s")) >= 0) {
+        || (sentence.lastIndex(word -> word.endsWith("'s")) >= 0
+            && !sentence.at(0).equals("for"))) {
       return false;
     }
     String first = sentence.at(0);
-    boolean subject = first.matches("the|my|our") && !mayEndInVerb(sentence);
+    boolean subject = first.matches("the|my|our") && !LastClause.mayEndInVerb(sentence);
     boolean setting =
         (first.matches("about|for|from|on|in|at|with") || DAYS.has(first))
             && sentence.size() > 1

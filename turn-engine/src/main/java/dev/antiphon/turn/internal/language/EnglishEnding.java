@@ -82,7 +82,8 @@ final class EnglishEnding {
       case "mean", "meant" -> clause.back(2).equals("what");
       case "a" -> clause.back(2).matches("seat|apartment|flat|gate|room");
       case "quite" -> clause.previous().equals("not") && clause.size() <= 3;
-      case "approximately", "roughly", "however" -> clause.size() > 2 && isNoun(clause.previous());
+      case "approximately", "roughly" -> clause.size() > 2 && isNoun(clause.previous());
+      case "of" -> clause.withoutOpeners().size() == 2;
       default -> false;
     };
   }

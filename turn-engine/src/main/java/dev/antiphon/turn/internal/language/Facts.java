@@ -1,23 +1,28 @@
 package dev.antiphon.turn.internal.language;
 
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/// Notices when the user names another number, day or place than the assistant did.
+/// Notices when the user names another number, day, place or choice than the assistant did.
 final class Facts {
   private static final List<Lexicon> KINDS =
-      List.of(English.DAYS, English.MONTHS, Chinese.TIMES, Chinese.PLACES);
+      Stream.concat(
+              Stream.of(English.DAYS, English.MONTHS, Chinese.TIMES, Chinese.PLACES),
+              Lexicon.read("alternatives.txt").lists().values().stream())
+          .toList();
 
   /// A longer text is taken for a new request.
   private static final int LONGEST_CORRECTION = 7;
 
   private static final Pattern ADDS =
       Pattern.compile(
-          "^(\\w+ )?(and|add|set|book|call|order|send|plus|get|give|buy|remind)\\b|\\btoo$|\\bi need\\b|就要|[加查订设定放也]");
+          "^(\\w+ )?(and|add|set|book|call|order|send|plus|get|give|buy|remind)\\b|\\btoo$|\\bi need\\b|就要|[加查设放也]|[订定](?!的)|^第.[种个]|^the (first|second|third)( one| option)?$|更想|可能|预算|不能");
 
   private Facts() {}
 
@@ -25,9 +30,29 @@ final class Facts {
     if (Words.weight(user) > LONGEST_CORRECTION || ADDS.matcher(Words.join(user)).find()) {
       return false;
     }
+    // "One" and 一 are seldom counts.
+    Set<String> counts = numbers(user);
+    counts.remove("1");
     return restates(user, assistant)
-        || differ(numbers(user), numbers(assistant))
+        || differ(counts, numbers(assistant))
         || KINDS.stream().anyMatch(kind -> differ(named(user, kind), named(assistant, kind)));
+  }
+
+  /// Whether it keeps a word of the assistant's and changes another: "the studio version".
+  static boolean varies(List<String> user, List<String> assistant) {
+    if (user.stream().anyMatch(word -> Numbers.isNumber(word) && !word.matches("one|一"))
+        && !numbers(assistant).isEmpty()) {
+      return Collections.indexOfSubList(assistant, user) < 0;
+    }
+    if (!Words.anyChinese(user)) {
+      return !assistant.containsAll(user)
+          && user.stream()
+              .anyMatch(word -> assistant.contains(word) && !English.DETERMINERS.has(word));
+    }
+    return user.stream()
+            .anyMatch(word -> assistant.contains(word) && !word.matches("[的了我你您是一个这那有不在]"))
+        && !assistant.containsAll(user)
+        && Words.join(user).matches(".*(的|那个)");
   }
 
   /// "My name is ...", when the assistant has just said what the name is.
@@ -43,7 +68,6 @@ final class Facts {
     return !assistant.isEmpty() && !assistant.containsAll(user);
   }
 
-  /// Leaves out "one" and 一, which are seldom counts.
   private static Set<String> numbers(List<String> words) {
     var numbers = new HashSet<String>();
     int start = 0;
@@ -54,7 +78,7 @@ final class Facts {
       }
     }
     words.forEach(word -> numbers.add(Numbers.ordinal(word)));
-    numbers.removeAll(Set.of("", "1"));
+    numbers.remove("");
     return numbers;
   }
 

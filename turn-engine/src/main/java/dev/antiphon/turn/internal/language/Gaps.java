@@ -79,7 +79,8 @@ final class Gaps {
     }
     if (preposition.equals("for")
         && question.at(0).startsWith("what")
-        && clause.at(head - 1).matches("this|that|these|those")) {
+        && (clause.at(head - 1).matches("this|that|these|those")
+            || (BE.has(word) && question.size() > 3 && !question.has("weather", "forecast")))) {
       return true;
     }
     boolean takesNoObject =
@@ -207,6 +208,14 @@ final class Gaps {
     }
     boolean definite = clause.at(head - 1).equals("the") || clause.at(head - 2).equals("the");
     boolean present = clause.at(verb).matches("want|need|like|have|think|mean");
-    return definite && !present && !isAuxiliary(clause.at(head)) && !isConjunction(clause.at(head));
+    boolean described =
+        clause.at(head - 1).matches("an?")
+            && clause
+                .at(verb)
+                .matches("enjoyed|liked|loved|bought|ordered|made|received|placed|booked|sent");
+    return (definite || described)
+        && !present
+        && !isAuxiliary(clause.at(head))
+        && !isConjunction(clause.at(head));
   }
 }

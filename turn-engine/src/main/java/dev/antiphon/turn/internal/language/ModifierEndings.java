@@ -22,7 +22,7 @@ final class ModifierEndings {
   private static final Pattern NEEDS_A_UNIT =
       Pattern.compile(
           """
-          \\b(timer (for|of)|(remind|wake|call) .*\\bin|last|next|every|(snooze|stay|staying|wait|waiting|away) for|been( waiting)?( for)?|takes?|took)\
+          \\b((rent|buy|book|need|want|for) an?(?! (size|hundred|thousand))|timer (for|of)|(remind|wake|call) .*\\bin|last|next|every|(snooze|stay|staying|wait|waiting|away) for|been( waiting)?( for)?|takes?|took)\
           ( about| around| over| almost| like)? \\S+$|\\b((?<!e mail |email |ip )address is|live at)( \\S+){1,2}$\
           |(th|st|nd|rd|ber|ary) nineteen$""");
   private static final Pattern NEEDS_A_NOUN =
@@ -35,6 +35,14 @@ final class ModifierEndings {
           """
           \\b(bought|ordered|placed|sent|called|started|happened|paid|booked|received|applied|arrived)\\b\
           (?!.*\\b(for|in|within|after|every|been|last)\\b).* (\\d+|a|few|couple|of|two|three|four|five|six|ten) (day|week|month|year)s?$""");
+
+  /// "A three bedroom", "a used", "Elm Street, apartment".
+  private static final Pattern HALF_A_NAME =
+      Pattern.compile(
+          """
+          \\ban? (two|three|four|five|six|ten|\\d+) (bedroom|star|day|night|week|month|year|hour|minute|person|door|inch)$\
+          |\\ban? ((?!hundred|shed|sled)\\w+[^e ]ed(?<! bed)|broken|stolen|missing)$|\\b(street|road|avenue|drive|lane) (apartment|unit|suite|flat|number)$\
+          |(?<!e mail |email |ip )\\baddress is \\d+$""");
 
   private static final Pattern ADJECTIVE_BY_FORM =
       Pattern.compile("very|really|pretty|\\w{3,}(ous|ful|ical)");
@@ -58,6 +66,8 @@ final class ModifierEndings {
             || SUBJECTS.has(previous)
             || isConjunction(previous)
             || previous.equals("to")
+            || (previous.matches("never|just|also|still|only|always")
+                && SUBJECTS.has(clause.back(2)))
             || (previous.equals("it") && isConjunction(clause.back(2)))
             || (previous.equals("not") && !clause.withoutOpeners().at(0).equals("not"))
             || (previous.equals("you") && MODALS.has(clause.back(2)));
@@ -122,6 +132,10 @@ final class ModifierEndings {
                 && last.matches("more|better|good|cheaper|earlier|later|faster"))
             || (last.matches("bad|favou?rite|vegetarian|vegan|front|final|average")
                 && !clause.has("what's", "what"));
+    // "A little slower" and "a bit late" measure a degree.
+    boolean degree =
+        clause.previous().equals("little")
+            && last.matches("\\w+er|late|early|slow|fast|expensive|loud|warm|hot");
     boolean compares = determiner.equals("the") && clause.has("which");
     boolean picks =
         prompt.asks()
@@ -130,7 +144,7 @@ final class ModifierEndings {
             && (determiner.equals("the")
                 || prompt.text().contains(last)
                 || prompt.text().contains("size"));
-    return !standsAlone && !compares && !picks;
+    return !standsAlone && !degree && !compares && !picks;
   }
 
   /// "On March", "three point", "a timer for ten".
@@ -147,7 +161,7 @@ final class ModifierEndings {
       return !previous.isEmpty() && Numbers.isNumber(previous) && !previous.equals("one");
     }
     if (!Numbers.isNumber(last) || last.matches("one|\\d{4}")) {
-      return clause.matches(NEEDS_AGO);
+      return clause.matches(NEEDS_AGO) || clause.matches(HALF_A_NAME);
     }
     return clause.matches(NEEDS_A_UNIT) || (!prompt.setsTopic() && clause.matches(NEEDS_A_NOUN));
   }

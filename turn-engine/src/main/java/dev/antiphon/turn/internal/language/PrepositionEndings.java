@@ -38,7 +38,7 @@ final class PrepositionEndings {
       return !clause.isShortAnswer(4);
     }
     if (last.matches("before|since")) {
-      return !clause.matches(LOOKS_BACK);
+      return !clause.matches(LOOKS_BACK) || (last.equals("since") && previous.endsWith("ing"));
     }
     if (Gaps.fillsPreposition(clause)) {
       return false;
@@ -52,7 +52,9 @@ final class PrepositionEndings {
     }
     return switch (last) {
       case "on" -> !followsItsVerb(clause, ON_VERBS) && !isSwitchedOn(clause);
-      case "in" -> !followsItsVerb(clause, IN_VERBS) && !previous.equals("back");
+      case "in" ->
+          !followsItsVerb(clause, IN_VERBS)
+              && (!previous.equals("back") || clause.back(2).equals("was"));
       case "by" -> !previous.matches("stop|drop|come|swing|close|near|stand|pass");
       case "over" -> isNoun(previous) || previous.matches("for|costs?|just");
       case "around", "through", "across", "behind", "above", "below", "past" ->

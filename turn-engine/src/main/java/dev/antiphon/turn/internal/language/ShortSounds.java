@@ -39,7 +39,7 @@ final class ShortSounds {
     List<String> assistant = Words.of(Words.tail(request.assistantText(), 400));
     // A hum is often written "One".
     boolean countsMatter = assistant.stream().anyMatch(Numbers::isNumber);
-    return Intents.CUES.occursIn(words)
+    return Requests.CUES.occursIn(words)
         || English.DAYS.occursIn(words)
         || English.MONTHS.occursIn(words)
         || words.stream().anyMatch(w -> Numbers.isNumber(w) && (countsMatter || !w.equals("one")))

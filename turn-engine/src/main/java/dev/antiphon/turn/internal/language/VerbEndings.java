@@ -23,7 +23,7 @@ final class VerbEndings {
   private static final Lexicon TRANSITIVE_IN_A_REQUEST = LISTS.get("transitive in a request");
   private static final Pattern REQUEST =
       Pattern.compile(
-          "\\b((want|wanted|like|trying|planning|hoping|looking) to|(can|could) you( please)?|how do i|help me)$");
+          "\\b((want|wanted|like|trying|planning|hoping|looking|supposed|decided|tried|able) to|(can|could) you( please)?|how do i|help me)$");
 
   private VerbEndings() {}
 
@@ -38,6 +38,9 @@ final class VerbEndings {
           && !clause.has("where", "when", "time")
           && !Gaps.fillsVerb(clause);
     }
+    if (isUnfinishedAction(clause) || clause.previous().matches("accidentally|mistakenly")) {
+      return true;
+    }
     if (!isForm(last, TRANSITIVE) || !isVerbLast(clause, prompt) || Gaps.fillsVerb(clause)) {
       return false;
     }
@@ -51,6 +54,7 @@ final class VerbEndings {
     }
     boolean objectUnderstood =
         governor.matches("it|\\w+n't|i'll|i've|for|after|before|when|without")
+            || (governor.equals("to") && clause.back(4).matches("get|got"))
             || clause.has("already")
             || Gaps.question(clause).at(0).matches("when|where|why|who|who's")
             || (prompt.setsTopic() && !clause.has("to"));
@@ -61,6 +65,24 @@ final class VerbEndings {
   private static boolean isRequested(Clause clause) {
     return clause.dropLast(1).matches(REQUEST)
         || (clause.back(2).equals("need") && !clause.last().matches("go|move|stay|come|start"));
+  }
+
+  /// "My doctor prescribed", as against "I want the tyre replaced".
+  private static boolean followsOnlyASubject(Clause clause) {
+    Clause lead = clause.dropLast(1);
+    int joint = lead.lastIndex(word -> word.matches("but|because|so"));
+    Clause subject = lead.from(joint + 1).withoutOpeners();
+    return subject.at(0).matches("the|my|our|your|an?|some(one|body)") && !subject.hasVerb();
+  }
+
+  /// "I'm having trouble opening".
+  private static boolean isUnfinishedAction(Clause clause) {
+    return clause.last().endsWith("ing")
+        && isForm(clause.last(), TRANSITIVE_IN_A_REQUEST)
+        && clause.previous().matches("trouble|about|difficulty")
+        && !clause
+            .last()
+            .matches("moving|going|coming|staying|travell?ing|flying|starting|hearing");
   }
 
   /// Whether the last word stands where only a verb can.
@@ -88,9 +110,11 @@ final class VerbEndings {
         && (PREPOSITIONS.has(before) || before.matches("trouble|keeps?|kept|tried|started"))) {
       return !last.matches("booking|spelling|meaning|setting|parking");
     }
-    if (isNoun(before)) {
+    if (isNoun(before)
+        || (before.matches("me|us|mine") && !clause.at(index - 1).matches("help|let"))) {
       return last.matches(
-          "says|said|needs|wants|seems|keeps|told|wanted|includes?|requires?|covers?");
+              "says|said|needs|wants|seems?|keeps?|kept|became|becomes?|contains?|involves?|told|wanted|includes?|requires?|covers?")
+          || (isPast(last) && !isForm(last, OBJECT_OPTIONAL) && followsOnlyASubject(clause));
     }
     return SUBJECTS.has(before)
         || isContraction(before)

@@ -87,6 +87,39 @@ class LocalInterruptionTest {
     assertThat(label("Shall I keep it?", text, UNKNOWN)).isIn(Label.INTERRUPT, Label.CORRECTION);
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "a funny story please",
+        "a happy one",
+        "save it",
+        "mute the TV",
+        "hold on, my son is sick",
+        "讲个好笑的",
+        "简单点说",
+        "讲清楚",
+        "你记一下",
+        "结束订单"
+      })
+  void aRequestInTheWordsOfARemarkOrAStopIsNotLost(String text) throws Exception {
+    assertThat(label(STATEMENT, text, UNKNOWN)).isIn(Label.INTERRUPT, Label.CORRECTION);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          That is two tickets.     | three tickets | send three tickets
+          I will charge your Visa. | Mastercard    | add a Mastercard
+          您订的是两晚。           | 三晚          | 给我买三张票
+          """)
+  void anotherFactCorrectsUnlessItIsPartOfACommand(String assistant, String fact, String command)
+      throws Exception {
+    assertThat(label(assistant, fact, UNKNOWN)).isEqualTo(Label.CORRECTION);
+    assertThat(label(assistant, command, UNKNOWN)).isEqualTo(Label.INTERRUPT);
+  }
+
   @Test
   void oneMayCorrectANumber() throws Exception {
     assertThat(label("That is two tickets.", "One.", 400)).isIn(Label.INTERRUPT, Label.CORRECTION);
