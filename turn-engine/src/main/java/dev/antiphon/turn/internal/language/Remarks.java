@@ -10,7 +10,7 @@ final class Remarks {
 
   private static final Pattern LETS_GO_ON =
       Pattern.compile(
-          "\\b(no )*(sorry )?(don't mind me|i didn't say anything|tell me more|(you can )?(keep|continue|carry on) (talking|reading|explaining|going)|don't stop|right on|^yeah no(?= that makes| i get| i see| totally)|(i )?(didn't|never) (realize|realise|notice)d?|and then$)\\b|\\b(i (had no idea|never knew)|news to me)( about)?( that)?\\b|我?[还都]?真不知道|我(以前|之前)?[还都]不知道|然后呢|后来呢|不用管我|别管我|我没说话|我没(有)?问题");
+          "\\b(no )*(sorry )?(don't mind me|i didn't say anything|tell me more|(you can )?(keep|continue|carry on) (talking|reading|explaining|going)|don't stop|right on|^yeah no(?= that makes| i get| i see| totally)|(i )?(didn't|never) (realize|realise|notice)d?|and then$)\\b|\\b(i (had no idea|never knew)|news to me)( about)?( that)?\\b|我?[还都]?真不知道|我(以前|之前)?[还都]不知道|[挺蛮](?![贵远慢晚早吵难急想饿冷热累疼麻担差不])[^的了啊吧]{1,2}的?$|[还竟居]然?(有|能)(这种事|这回事|这样)|然后呢|后来呢|不用管我|别管我|我没说话|我没(有)?问题");
 
   /// Made of a remark's words, yet a choice, a question or a greeting.
   private static final Pattern WANTS_SOMETHING =

@@ -22,9 +22,9 @@ final class Stops {
               |\\b(that's|that is) (all|plenty|it)( i (need|want)\\w*( to (know|hear))?)?\\b|\\b(i'm|we're|i am|we are) done( listening| here| with (this|that))?\\b|\\b(let me|i'm going to|i'll|i have to|i'm gonna) stop you\\b\
               |\\b(stop|pause|end|cut) (the|this|your) (audio|playback|voice|speech|reading|chatter|lecture|message|story)\\b\
               |\\b((we can|let's|you can) (leave it|end it|end|finish|wrap it up)|cut it|(pause|stop|end) (that|this)$|^end$|skip it(?= never mind)|time ?out|^mute( yourself)?|be still|shut your mouth|not another word|take a break|(that's )?more than enough|stay silent|leave me alone|go away|leave it|drop it|hold that thought|no more(?= thank| please|$)|say less|skip the rest|spare me|end it|give it a rest|be silent|stay quiet|stop the talking|too much talking)\\b( there| at that)?\
-              |我?(别|不要|不用|不必|无需|甭|不需要|不想|停止|暂停)(再|继续|往下|接着|给我|跟我|你|一直|急着|多|老是?)*\
+              |我?(别|不要|不用|不必|无需|甭|不需要|不想|停止|暂停)(再|继续|往下|接着|给我|跟我|你|一直|急着|多|老是?|全部?|都|一个个|一一|挨个|详细|这么|那么|反复)*\
               (说话|说|讲话|讲解|讲|念|读|播报|播放|播|介绍|解释|回答|继续|啰嗦|唠叨|重复|废话|叨叨|推荐|插嘴|吭声|吵|出声|听)(下去|这些|这个|那么多|这么多|[^了我你]{1,4}了$)?\
-              |(说|讲|念)?到(这|此)(?![里儿]?[我都还])[里儿]?(为止|就行|就好|就可以)?|(先|就)这样吧|先这样|[听说]够了|结束([吧了]|$)|缓一[下缓]|等我[一两几][秒分]钟?|别烦我|把嘴闭上|^静音|让我静一?静|消停[点会]儿?|休息一[下会]|别打扰我|你?怎么还在说|有完没完|(这些|这么多)就够了|少说两句|歇会儿?|保持安静|(能|可以)(暂停|停|安静|别说)(一?下|一?会儿?|一?点)?吗|(安静|等|停|歇)我?(一?会儿?|片刻|[一两几][秒分]钟?)|给我(一点|[一两几]分钟)(时间)?|安静""");
+              |(说|讲|念)?到(这|此)(?![里儿]?[我都还])[里儿]?(为止|就行|就好|就可以)?|(先|就)这样吧|先这样|[听说]够了|结束([吧了]|$)|缓一[下缓]|等我[一两几][秒分]钟?|别烦我|把嘴闭上|^静音|让我静一?静|消停[点会]儿?|休息一[下会]|别打扰我|你?怎么还在说|有完没完|(这些|这么多)就够了|少说两句|歇会儿?|保持安静|(能|可以)先?(暂停|停|安静|别说|不说|闭嘴|打住|等)(一?下|一?会儿?|一?点|话|来)*了?[吗么]|不(说|讲|聊|念|听)了|我?(已经|都)?听[够烦腻]了|(安静|等|停|歇)我?(一?会儿?|片刻|[一两几][秒分]钟?)|给我(一点|[一两几]分钟)(时间)?|安静""");
 
   /// After a question these answer it.
   private static final Pattern STOPS_OR_ANSWERS =
