@@ -15,7 +15,13 @@ class LocalAccuracyTest {
   private static final double FLOOR = 0.9;
 
   @ParameterizedTest
-  @ValueSource(strings = {"english.jsonl", "chinese.jsonl", "english-held-out.jsonl", "chinese-held-out.jsonl"})
+  @ValueSource(
+      strings = {
+        "english.jsonl",
+        "chinese.jsonl",
+        "english-held-out.jsonl",
+        "chinese-held-out.jsonl"
+      })
   void ourOwnCasesReachTheFloorOnEachTask(String name) throws Exception {
     assertFloor(Path.of(getClass().getResource(name).toURI()), Case.Task.values());
   }
