@@ -20,7 +20,10 @@ public final class Ear implements AutoCloseable {
 
   /// How far behind the tape's end an onset can be when the detector finds it.
   private static final int ONSET_LAG_SAMPLES =
-      SLICE_SAMPLES + DetectorLane.RING_SAMPLES + SpeechGate.ONSET_SAMPLES;
+      SLICE_SAMPLES
+          + DetectorLane.RING_SAMPLES
+          + SpeechGate.ONSET_SAMPLES
+          + SpeechGate.LEAD_IN_SAMPLES;
 
   private final CallContext call;
   private final Tape tape;

@@ -7,6 +7,10 @@ final class SpeechGate {
   /// 96 ms: shorter sounds are clicks.
   static final int ONSET_SAMPLES = 3 * VoiceModel.WINDOW_SAMPLES;
 
+  /// The model can be unsure for a syllable. An onset is dated back through up to 128 ms of that,
+  /// so that the wait before playback pauses counts from the first sample.
+  static final int LEAD_IN_SAMPLES = 4 * VoiceModel.WINDOW_SAMPLES;
+
   /// Speech with no pause for this long is cut and starts again, so that it reaches a recogniser.
   static final int LONGEST_SPEECH_SAMPLES = 120 * Tape.RATE;
 
@@ -25,6 +29,7 @@ final class SpeechGate {
   private final Listener listener;
   private boolean speaking;
   private long onset = NONE;
+  private long leadIn = NONE;
   private long silenceFrom = NONE;
 
   SpeechGate(Listener listener) {
@@ -37,9 +42,10 @@ final class SpeechGate {
     double threshold = settings.threshold();
     if (!speaking) {
       onset = probability < threshold ? NONE : onset == NONE ? Math.max(0, start) : onset;
+      leadIn = probability < threshold / 2 ? NONE : leadIn == NONE ? Math.max(0, start) : leadIn;
       if (onset != NONE && end - onset >= ONSET_SAMPLES) {
         speaking = true;
-        listener.speechStarted(onset, end);
+        listener.speechStarted(Math.max(leadIn, onset - LEAD_IN_SAMPLES), end);
       }
       return;
     }
@@ -69,6 +75,7 @@ final class SpeechGate {
   void reset() {
     speaking = false;
     onset = NONE;
+    leadIn = NONE;
     silenceFrom = NONE;
   }
 }

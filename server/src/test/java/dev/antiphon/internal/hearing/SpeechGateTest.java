@@ -18,6 +18,9 @@ class SpeechGateTest {
           onset and stop are dated back | ..####....    | start 2 at 5, stop 6 at 9
           a breath is not a stop       | ###..###...    | start 0 at 3, stop 8 at 11
           a quiet syllable is no pause | ###~~~~~#...   | start 0 at 3, stop 9 at 12
+          a hesitant onset counts whole | .~#~###      | start 1 at 7
+          but not a long murmur before | ~~~~~~~###     | start 3 at 10
+          nor a click before           | #.###          | start 2 at 5
           two utterances               | ###...###      | start 0 at 3, stop 3 at 6, start 6 at 9
           """)
   void findsSpeech(String story, String windows, String found) {
