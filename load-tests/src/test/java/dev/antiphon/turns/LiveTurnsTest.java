@@ -127,13 +127,18 @@ class LiveTurnsTest {
         .doesNotContain("antiphon.playback.cleared");
   }
 
-  /// With less, a stock client would run dry if the second one came 100 ms late.
+  /// With less, a stock client would run dry if the second one came 100 ms late. Two threads race
+  /// over that delta, so there are many replies.
   @Test
-  void theFirstDeltaOutlastsNetworkJitter() {
-    String story = call(Protocol.STOCK).ask(Stage.TELL_STORY);
+  void theFirstDeltaOutlastsNetworkJitter() throws Exception {
+    for (int i = 0; i < 40; i++) {
+      try (var brief = STAGES.get(streaming).call(Protocol.STOCK)) {
+        String story = brief.ask(Stage.TELL_STORY);
 
-    int samples = caller.client.packets(story).getFirst().length / 2;
-    assertThat(samples / Sound.SAMPLES_PER_MILLI).isGreaterThanOrEqualTo(120);
+        int samples = brief.client.packets(story).getFirst().length / 2;
+        assertThat(samples / Sound.SAMPLES_PER_MILLI).isGreaterThanOrEqualTo(120);
+      }
+    }
   }
 
   @Test
