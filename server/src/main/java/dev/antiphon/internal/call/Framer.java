@@ -37,6 +37,7 @@ final class Framer implements AutoCloseable {
   private @Nullable Decoding decoding;
   private @Nullable Cue unannounced;
   private int epoch;
+  private boolean audible;
   private short[] pcm = new short[0];
   private int gathered;
 
@@ -69,6 +70,7 @@ final class Framer implements AutoCloseable {
   private void prepareEncoder(AudioFormat format, int ofEpoch) {
     boolean afterBargeIn = ofEpoch != epoch;
     epoch = ofEpoch;
+    audible = false;
     gathered = 0;
     if (encoding == null || !encoding.format().equals(format)) {
       close();
@@ -124,7 +126,14 @@ final class Framer implements AutoCloseable {
       decoding =
           new Decoding(audio.format(), AudioDecoder.open(audio.format(), rate, opus, frames));
     }
-    decoding.decoder().decode(audio.bytes(), 0, audio.bytes().length, sink);
+    if (!audible) {
+      outbox.holdForBurst();
+    }
+    try {
+      decoding.decoder().decode(audio.bytes(), 0, audio.bytes().length, sink);
+    } finally {
+      outbox.letGo(); // Never wait for the synthesiser's next chunk.
+    }
   }
 
   private void endSentence(Utterance utterance) throws InterruptedException {
@@ -191,6 +200,7 @@ final class Framer implements AutoCloseable {
     frame.stamp(micros, epoch);
     try {
       queue(frame);
+      audible = true;
     } catch (InterruptedException | RuntimeException e) {
       frame.release();
       throw e;

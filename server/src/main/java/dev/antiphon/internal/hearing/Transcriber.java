@@ -155,6 +155,7 @@ public final class Transcriber {
       return false;
     }
     take.retried = true;
+    take.catchingUp = true;
     take.cancelRecognition();
     return true;
   }
@@ -273,7 +274,15 @@ public final class Transcriber {
       }
       return;
     }
+    if (retry(take, state)) {
+      recognise(take, to, nowMillis);
+    }
     if (state.failure() != null || (!live && !state.done())) {
+      return;
+    }
+    // Old words heard again would count as new text, and put the turn manager's deadlines off.
+    take.catchingUp &= state.text().length() < take.reportedText.length();
+    if (take.catchingUp) {
       return;
     }
     boolean endpoint = state.endpoint() && (live || !audioFlowing);

@@ -2,7 +2,6 @@ package dev.antiphon.internal.cascade;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallEvent.Failed;
 import dev.antiphon.internal.call.CallEvent.MessageDone;
 import dev.antiphon.internal.call.CallEvent.PartialTranscript;
@@ -106,6 +105,53 @@ class RecoveryTest {
         assertThat(heardBytes).hasValue(1_024 * 32);
         assertThat(caller.all(Failed.class)).isEmpty();
       }
+    }
+  }
+
+  @Test
+  void aReopenedStreamThatHearsTheSameWordsAgainIsNoNews() throws Exception {
+    try (var server = server(TurnCoordinator.builder().recoveryTimeout(Duration.ofMillis(700)))) {
+      server.streamingRecognizer =
+          (scope, input) -> {
+            var output = new OutputBuffer();
+            scope.fork(
+                "recogniser",
+                () -> {
+                  output.append(input.next().text("What time is it?"));
+                  for (Chunk noise = input.next(); noise != null; ) {
+                    noise = input.next();
+                  }
+                  output.close();
+                });
+            return output;
+          };
+      try (var caller = new TestCaller(server, SEMANTIC)) {
+        caller.speak(1_024);
+
+        assertThat(caller.await(Transcribed.class).text()).isEqualTo("What time is it?");
+        assertThat(caller.all(PartialTranscript.class).stream().map(PartialTranscript::text))
+            .containsOnly("What time is it?");
+        assertThat(caller.all(Failed.class)).isEmpty();
+      }
+    }
+  }
+
+  @Test
+  void aBatchRunThatFailsAtAStopIsTriedAgainAtOnce() throws Exception {
+    Duration never = Duration.ofMinutes(30);
+    try (var server =
+            server(TurnCoordinator.builder().incompleteWait(never).recoveryTimeout(never));
+        var caller = new TestCaller(server, SEMANTIC)) {
+      server.recognizer =
+          (pcm, _) -> {
+            runs.add(pcm);
+            if (runs.size() == 1) {
+              throw new StreamException("reset", "connection", true, null);
+            }
+            return "What time is it?";
+          };
+      caller.takeTurn();
+      assertThat(caller.await(Transcribed.class).text()).isEqualTo("What time is it?");
     }
   }
 

@@ -76,11 +76,11 @@ final class Pauses {
     if (ruling != null) {
       return ruling.takesFloor() && hasLasted(input);
     }
-    if (wording.match() == PhraseRules.Match.BACKCHANNEL && !floor.isStable(input)) {
+    boolean backchannel = wording.match() == PhraseRules.Match.BACKCHANNEL;
+    if (backchannel && !floor.isStable(input)) {
       return false;
     }
-    return input.holdsPlayback
-        || (!overlap.talkedOver && !wording.couldBeBackchannel() && hasLasted(input));
+    return input.holdsPlayback || (!overlap.talkedOver && !backchannel && hasLasted(input));
   }
 
   private boolean hasLasted(Input input) {
@@ -90,6 +90,9 @@ final class Pauses {
   /// Whether a sound that has no text of its own yet is worth keeping quiet for.
   private boolean maybeSpeech(Input input, @Nullable Reply running) {
     Wording wording = input.wording;
+    if (input.isBackground) {
+      return false;
+    }
     // On a line that echoes, every pause would end the sound, and every resume begin it again.
     if (wording.isFinal() || (running != null && (running.echoes || running.noisy))) {
       return false;
