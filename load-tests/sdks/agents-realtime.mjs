@@ -129,6 +129,13 @@ const scenarios = {
     assert.ok(toolCalls[0].receivedMs < 3000, "the tool call waited for the preamble");
     await expectAnswer("It is sunny.");
   },
+
+  async "silent-tool-call"() {
+    say("weather");
+    await until("response.done");
+    await expectAnswer("It is sunny.");
+    assert.deepEqual(toolCalls.map((call) => call.city), ["Paris"]);
+  },
 };
 
 await session.connect({ apiKey: "test-key", url });

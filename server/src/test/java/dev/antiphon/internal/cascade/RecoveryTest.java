@@ -2,6 +2,7 @@ package dev.antiphon.internal.cascade;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallEvent.Failed;
 import dev.antiphon.internal.call.CallEvent.MessageDone;
 import dev.antiphon.internal.call.CallEvent.PartialTranscript;

@@ -1,0 +1,110 @@
+package dev.antiphon.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.antiphon.agent.Agent;
+import dev.antiphon.agent.Prompt;
+import dev.antiphon.internal.call.Call;
+import dev.antiphon.internal.call.CallClient;
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.CallLimits;
+import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.call.ReplyOptions;
+import dev.antiphon.internal.call.TurnDetection;
+import dev.antiphon.internal.cascade.CascadeStages;
+import dev.antiphon.internal.cascade.Cascades;
+import dev.antiphon.internal.cascade.SlowToolAck;
+import dev.antiphon.media.AudioFormat;
+import dev.antiphon.media.internal.codec.OpusCodec;
+import dev.antiphon.media.internal.ring.Frame;
+import dev.antiphon.providers.internal.vad.VoiceModel;
+import dev.antiphon.turn.TurnManagerProvider;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.TearDown;
+
+/// One 20 ms frame of 24 kHz PCM through a live call: decoded, resampled, put on the tape, and
+/// handed through the ring to the detector's thread and its gate. The voice model is left out.
+@SuppressWarnings("NullAway.Init") // JMH calls the set-up.
+public class HearingBenchmark extends ShortRun {
+  private final byte[] frame = new byte[960];
+  private Cascades cascades;
+  private Calls calls;
+  private Call call;
+
+  @Setup
+  public void openCall() {
+    new Random(1).nextBytes(frame);
+    Agent mute = (_, _) -> {};
+    cascades =
+        new Cascades(
+            new CascadeStages(
+                NoSpeech::new,
+                (_, input) -> input,
+                (_, input) -> input,
+                _ -> mute,
+                _ -> mute,
+                TurnManagerProvider.plain(),
+                Duration.ofMinutes(1),
+                SlowToolAck.OFF));
+    calls =
+        new Calls(
+            new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1)),
+            OpusCodec.concentus(),
+            cascades);
+    AudioFormat format = AudioFormat.pcm(24_000);
+    var reply =
+        new ReplyOptions("", true, List.of(), Prompt.ToolChoice.Mode.AUTO, 0, format, "", 1);
+    call = requireNonNull(calls.admit(Map.of()));
+    call.start(
+        new CallOptions(format, "", new TurnDetection.Semantic(0, true, true), reply),
+        new NoClient());
+  }
+
+  @TearDown
+  public void hangUp() {
+    call.close();
+    calls.close();
+    cascades.close();
+  }
+
+  @Benchmark
+  public void hear() throws InterruptedException {
+    call.hear(frame, 0, frame.length);
+  }
+
+  private static final class NoSpeech implements VoiceModel {
+    @Override
+    public State newState() {
+      return new State() {};
+    }
+
+    @Override
+    public void score(State[] states, short[][] windows, int count, float[] probabilities) {
+      Arrays.fill(probabilities, 0, count, 0);
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  private static final class NoClient implements CallClient {
+    @Override
+    public void send(CallEvent event) {}
+
+    @Override
+    public void audio(CallEvent.Part part, Frame audio) {}
+
+    @Override
+    public void flush() {}
+
+    @Override
+    public void close(Ending why) {}
+  }
+}

@@ -1,0 +1,81 @@
+package dev.antiphon.sdks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.antiphon.media.internal.codec.Pcm;
+import dev.antiphon.media.testing.Prerequisites;
+import dev.antiphon.providers.testing.LocalModels;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/// The scripts that hold a conversation through one of OpenAI's own SDKs.
+enum Sdk {
+  PYTHON,
+  NODE;
+
+  static final String KEY = "test-key";
+
+  private static final Path SCRIPTS = Prerequisites.root().resolve("load-tests/sdks");
+  private static final Map<String, String> CALLER_LINES =
+      Map.of(
+          "greeting", "Good morning everyone.",
+          "story", "Please tell me a story.",
+          "fable", "Please tell me a short story.",
+          "agreement", "Okay.",
+          "weather", "What is the weather in Paris?");
+
+  void require() {
+    String installed = this == PYTHON ? ".venv/bin/python" : "node_modules/@openai/agents-realtime";
+    String name = this == PYTHON ? "The openai Python SDK" : "@openai/agents-realtime";
+    Prerequisites.require(
+        Files.exists(SCRIPTS.resolve(installed)), name + ", which .ci/run installs,");
+  }
+
+  /// Speaks the lines that the scripts play, unless the folder has them.
+  private static void record(Path folder) throws Exception {
+    for (var line : CALLER_LINES.entrySet()) {
+      Path file = folder.resolve(line.getKey() + ".pcm");
+      if (!Files.exists(file)) {
+        short[] speech = LocalModels.speak(line.getValue(), 24_000);
+        Files.write(file, Pcm.toBytes(speech, 0, speech.length));
+      }
+    }
+  }
+
+  void run(int port, String scenario, Path folder) throws Exception {
+    record(folder);
+    var command =
+        new ArrayList<>(
+            this == PYTHON
+                ? List.of(
+                    SCRIPTS.resolve(".venv/bin/python").toString(),
+                    "openai_python.py",
+                    "http://127.0.0.1:" + port + "/v1")
+                : List.of(
+                    "node", "agents-realtime.mjs", "ws://127.0.0.1:" + port + "/v1/realtime"));
+    command.addAll(List.of(scenario, folder.toString()));
+    Path log = Files.createTempFile(folder, "output", ".txt");
+    var builder =
+        new ProcessBuilder(command)
+            .directory(SCRIPTS.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile());
+    // No key, proxy or other address of the developer's reaches the SDKs.
+    builder.environment().keySet().retainAll(Set.of("PATH", "HOME"));
+    builder.environment().put("OPENAI_AGENTS_DISABLE_TRACING", "1");
+    Process process = builder.start();
+    try {
+      boolean ended = process.waitFor(120, TimeUnit.SECONDS);
+      String output = Files.readString(log);
+      assertThat(ended).as("The script ends. Its output:%n%s", output).isTrue();
+      assertThat(process.exitValue()).as("Its exit code, after:%n%s", output).isZero();
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+}
