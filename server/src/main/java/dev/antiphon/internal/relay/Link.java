@@ -115,6 +115,9 @@ final class Link {
           System.Logger.Level.WARNING,
           call.id() + ": reconnecting to " + name + ": " + cause.getMessage());
       router.lose(cause, view.lastRouteId());
+      if (!pushToTalk) {
+        input.rewind(view.unused());
+      }
       if (router.takeProgress() || System.nanoTime() - began > HEALTHY.toNanos()) {
         backoff.reset();
       }

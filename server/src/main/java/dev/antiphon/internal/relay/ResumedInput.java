@@ -13,6 +13,8 @@ final class ResumedInput implements TimedStream {
   private final TimedStream input;
   private final boolean pushToTalk;
   private boolean atBoundary;
+  private long given;
+  private long used;
   private volatile String lastRouteId = "";
 
   ResumedInput(TimedStream input, boolean atBoundary, boolean pushToTalk) {
@@ -37,7 +39,18 @@ final class ResumedInput implements TimedStream {
       atBoundary |= pushToTalk || chunk.part() instanceof Chunk.Audio;
       lastRouteId = chunk.streamId();
     }
+    given += chunk == null ? 0 : 1;
     return chunk;
+  }
+
+  @Override
+  public void used() {
+    used++;
+  }
+
+  /// Once the transform has ended: how many chunks it had only read ahead.
+  long unused() {
+    return given - used;
   }
 
   @Override

@@ -7,16 +7,22 @@ import dev.antiphon.media.internal.pacing.TimedStream;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/// An [InputRing] that keeps each chunk's time of arrival, under the same rules.
+/// An [InputRing] that keeps each chunk's time of arrival, and can give the latest again. Its rules
+/// are the same.
 final class TimedRing implements TimedStream {
+  /// More than a transform reads ahead.
+  private static final int RECENT = 128;
+
+  private final @Nullable Chunk[] recent = new Chunk[RECENT];
+  private final long[] recentArrivals = new long[RECENT];
   private final InputRing ring;
 
   /// Twice the ring's size, so that a waiting write takes no slot that is still to be read.
   private final long[] arrivals;
 
   private int writeSlot;
-  private int readSlot;
-  private long lastArrival;
+  private long polled;
+  private long given;
 
   TimedRing(int capacity) {
     ring = new InputRing(capacity);
@@ -35,17 +41,27 @@ final class TimedRing implements TimedStream {
 
   @Override
   public @Nullable Chunk next() throws InterruptedException {
-    Chunk chunk = ring.next();
-    if (chunk != null) {
-      lastArrival = arrivals[readSlot];
-      readSlot = (readSlot + 1) % arrivals.length;
+    int slot = (int) (given % RECENT);
+    if (given == polled) {
+      Chunk chunk = ring.next();
+      if (chunk == null) {
+        return null;
+      }
+      recent[slot] = chunk;
+      recentArrivals[slot] = arrivals[(int) (polled++ % arrivals.length)];
     }
-    return chunk;
+    given++;
+    return recent[slot];
+  }
+
+  /// Between two consumers: the second gets the last `count` chunks of the first.
+  void rewind(long count) {
+    given = Math.max(given - count, polled - RECENT);
   }
 
   @Override
   public long arrivalNanos() {
-    return lastArrival;
+    return recentArrivals[Math.floorMod(given - 1, RECENT)];
   }
 
   @Override

@@ -326,6 +326,22 @@ class DoubaoCallsTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"DUPLEX", "TRANSLATE"})
+  void speechOutlastsAttemptsThatTheServiceRefuses(Kind kind) {
+    try (var bench = new DoubaoBench(kind);
+        var client = bench.connect()) {
+      bench.doubao.always(kind.service, Fault.refuseUpgrade(Refusal.BUSY));
+      speak(client, Tones.SILENCE, 600);
+      takeTurn(client, 1);
+      client.roundTrip();
+      bench.doubao.awaitAttempts(kind.service, bench.doubao.attempts(kind.service) + 3);
+      bench.doubao.always(kind.service, Fault.none());
+
+      assertAnswered(client, 1);
+    }
+  }
+
   @Test
   void theCascadeReopensARecogniserThatTimesOutAndLosesNoSpeech() {
     try (var bench = new DoubaoBench(Kind.CASCADE);

@@ -8,4 +8,7 @@ public interface TimedStream extends ChunkStream {
 
   /// When the chunk that [#next] gave last arrived, by [System#nanoTime]. For the consumer only.
   long arrivalNanos();
+
+  /// The oldest of the chunks that were read ahead has been put to use. One thread calls it.
+  default void used() {}
 }

@@ -78,6 +78,9 @@ final class ReadAhead {
     long count = removed;
     chunks[slot(count)] = null;
     removed = ++count;
+    if (input instanceof TimedStream timed) {
+      timed.used();
+    }
     if (read - count <= CAPACITY / 2) {
       room.wake();
     }
