@@ -57,6 +57,17 @@ final class Sound {
     return new Sound("", backwards);
   }
 
+  /// The longest stretch between its first and last samples that is 40 dB under its peak.
+  int longestPauseMillis() {
+    int peak = IntStream.range(first, last).map(i -> Math.abs(samples[i])).max().orElse(0);
+    int longest = 0;
+    for (int i = first, quiet = 0; i < last; i++) {
+      quiet = Math.abs(samples[i]) < peak / 100 ? quiet + 1 : 0;
+      longest = Math.max(longest, quiet);
+    }
+    return longest / SAMPLES_PER_MILLI;
+  }
+
   Sound scaled(double gain) {
     return new Sound(words, scale(samples, gain));
   }

@@ -31,6 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 /// only with `-Dmeasure=turns`.
 @EnabledIfSystemProperty(named = "measure", matches = "turns")
 class TurnFiguresTest {
+  private static final long CUT = Long.MIN_VALUE;
   private static final List<String> VOICES = List.of("ljspeech", "john", "cori");
   private static final int TAKES = 8;
   private static final int JITTER_MILLIS = 100;
@@ -175,10 +176,16 @@ class TurnFiguresTest {
     for (var stage : SCRIPTED.entrySet()) {
       List<Long> nanos =
           Trials.run(sentences, (i, each) -> timeToCommit(stage.getValue(), i, each));
-      times(stage.getKey(), sentences, nanos, 400);
+      int[] whole = IntStream.range(0, nanos.size()).filter(i -> nanos.get(i) != CUT).toArray();
+      times(
+          stage.getKey(),
+          IntStream.of(whole).mapToObj(sentences::get).toList(),
+          IntStream.of(whole).mapToObj(nanos::get).toList(),
+          400);
     }
   }
 
+  /// [#CUT] if the voice paused after words that were a whole sentence too, which ended the turn.
   private static long timeToCommit(Stage stage, int index, Sound sentence) throws Exception {
     try (var caller = stage.call(Protocol.STOCK)) {
       long last = caller.microphone.say(phaseMillis(index), sentence).lastNanos();
@@ -189,8 +196,15 @@ class TurnFiguresTest {
               .findFirst()
               .orElseThrow();
       caller.client.await("response.created");
-      assertThat(caller.transcripts()).containsExactly(sentence.words);
-      return commit.nanos() - last;
+      String first = caller.transcripts().getFirst();
+      if (first.equals(sentence.words)) {
+        return commit.nanos() - last;
+      }
+      assertThat(sentence.words).startsWith(first);
+      System.out.printf(
+          "| Not timed: \"%s\" ended after \"%s\"; its longest pause is %d ms |%n",
+          sentence.words, first, sentence.longestPauseMillis());
+      return CUT;
     }
   }
 
