@@ -46,10 +46,18 @@ public record CallContext(
 
   /// Makes the caller's speech an item, whose transcript follows.
   public void commitSpeech(String itemId) {
-    Item item = speech(itemId, null);
+    commit(speech(itemId, null));
+  }
+
+  /// Makes the caller's silence an item, which has no words to wait for.
+  public void commitSilence(String itemId) {
+    commit(speech(itemId, ""));
+  }
+
+  private void commit(Item item) {
     conversation.append(item);
-    String previousId = conversation.previousId(itemId);
-    emit(new CallEvent.InputCommitted(itemId, previousId));
+    String previousId = conversation.previousId(item.id());
+    emit(new CallEvent.InputCommitted(item.id(), previousId));
     emit(new CallEvent.ItemAdded(item, previousId));
   }
 

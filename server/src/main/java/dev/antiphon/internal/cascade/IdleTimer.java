@@ -2,7 +2,6 @@ package dev.antiphon.internal.cascade;
 
 import dev.antiphon.internal.call.CallContext;
 import dev.antiphon.internal.call.CallEvent;
-import dev.antiphon.internal.call.Conversation;
 import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.call.Item;
 import dev.antiphon.internal.call.Pipeline;
@@ -54,18 +53,15 @@ final class IdleTimer {
   }
 
   private void commitSilence() {
-    Conversation conversation = call.conversation();
     String id = Ids.next("item");
-    var silence = new Item.Message(id, Item.Role.USER, true, "", Item.Status.COMPLETED);
-    conversation.append(silence);
-    String previousId = conversation.previousId(id);
     call.emit(new CallEvent.IdleTimeout(id, quietFromAudioMillis, audioMillis()));
-    call.emit(new CallEvent.InputCommitted(id, previousId));
-    call.emit(new CallEvent.ItemAdded(silence, previousId));
+    call.commitSilence(id);
     String note = "The caller has said nothing since the last reply.";
-    conversation.addHidden(
-        new Item.Message(Ids.next("item"), Item.Role.SYSTEM, false, note, Item.Status.COMPLETED),
-        null);
+    call.conversation()
+        .addHidden(
+            new Item.Message(
+                Ids.next("item"), Item.Role.SYSTEM, false, note, Item.Status.COMPLETED),
+            null);
     if (answers) {
       responder.answer();
     }

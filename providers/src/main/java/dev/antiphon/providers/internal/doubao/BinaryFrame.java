@@ -28,7 +28,6 @@ public record BinaryFrame(
   public static final int CLIENT_JSON = 0x1;
   public static final int CLIENT_AUDIO = 0x2;
   public static final int SERVER_JSON = 0x9;
-  public static final int SERVER_AUDIO = 0xB;
   public static final int ERROR = 0xF;
 
   static final int MAX_INFLATED_BYTES = 4 << 20;

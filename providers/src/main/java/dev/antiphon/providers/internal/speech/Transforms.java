@@ -7,13 +7,13 @@ import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 
 /// What every transform does with its scope and its failures.
-final class Transforms {
+public final class Transforms {
   private static final System.Logger LOG = System.getLogger(Transforms.class.getName());
 
   private Transforms() {}
 
   /// A child scope whose end aborts whichever of the two streams is still open.
-  static Scope scopeFor(Scope parent, ChunkStream input, OutputBuffer output) {
+  public static Scope scopeFor(Scope parent, ChunkStream input, OutputBuffer output) {
     Scope scope = parent.child();
     scope.own(
         () -> {

@@ -6,6 +6,7 @@ import dev.antiphon.media.OutputBuffer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.ring.Signal;
+import dev.antiphon.providers.internal.speech.Transforms;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -40,14 +41,7 @@ public final class EventLoop {
   private EventLoop(Scope parent, ChunkStream input) {
     this.input = input;
     readAhead = new ReadAhead(input, wake, origin);
-    scope = parent.child();
-    scope.own(
-        () -> {
-          var cancelled =
-              new StreamException("The transform was cancelled", "cancelled", false, null);
-          output.abort(cancelled);
-          input.abort(cancelled);
-        });
+    scope = Transforms.scopeFor(parent, input, output);
   }
 
   /// Starts a transform and returns its output. Aborting that cancels the transform, as closing
