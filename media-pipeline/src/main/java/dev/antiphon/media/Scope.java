@@ -3,6 +3,7 @@ package dev.antiphon.media;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /// The lifetime of some work: closing it interrupts its threads and releases what they block on.
@@ -93,9 +94,8 @@ public final class Scope implements AutoCloseable {
     long deadline = System.nanoTime() + timeout.toNanos();
     while (!threads.isEmpty()) { // A thread may fork another before it ends.
       for (Thread thread : threads) {
-        if (thread.isAlive() && !thread.join(Duration.ofNanos(deadline - System.nanoTime()))) {
-          return false;
-        }
+        // Thread.join(Duration) would throw for a thread that is still being started.
+        TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
       }
       if (System.nanoTime() - deadline >= 0) {
         return threads.isEmpty();
