@@ -42,7 +42,7 @@ public final class Antiphon implements AutoCloseable {
     return new Builder();
   }
 
-  /// The `ws://` URL that a client on this machine calls.
+  /// The URL that a client on this machine calls: `ws://`, or `wss://` with TLS.
   public URI uri() {
     return server.uri();
   }

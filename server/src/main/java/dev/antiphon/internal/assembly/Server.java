@@ -1,6 +1,7 @@
 package dev.antiphon.internal.assembly;
 
 import static java.lang.System.Logger.Level.INFO;
+import static java.lang.System.Logger.Level.WARNING;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
@@ -16,6 +17,8 @@ import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.SettingsException;
 import dev.antiphon.internal.socket.SocketServer;
+import dev.antiphon.internal.socket.SocketTimeouts;
+import dev.antiphon.internal.tls.ServerIdentity;
 import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.turn.TurnManagerProvider;
 import io.helidon.http.Status;
@@ -24,6 +27,7 @@ import io.helidon.webserver.http.ServerResponse;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.URI;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
@@ -34,6 +38,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /// The parts of a running server, started in order and closed in reverse. Any thread may close it.
@@ -54,17 +59,24 @@ public final class Server implements AutoCloseable {
   ///
   /// @throws IllegalStateException with a message for the user
   public static Server start(Providers providers, OwnParts own) {
-    return new Server(providers, own);
+    return new Server(providers, own, true);
   }
 
-  private Server(Providers providers, OwnParts own) {
+  /// Starts one with no TLS, for a caller in this process: a certificate seldom names loopback.
+  public static Server startPlain(Providers providers) {
+    return new Server(providers, OwnParts.NONE, false);
+  }
+
+  private Server(Providers providers, OwnParts own, boolean mayUseTls) {
     Settings settings = providers.settings();
     closers.push(providers::close);
+    SSLContext tls;
     try {
+      tls = mayUseTls ? tls(settings) : null;
       OpusCodec opus = providers.opus();
       var calls = new Calls(limits(settings), opus, pipelines(providers, own));
       closers.push(calls::close);
-      sockets = listen(settings, calls);
+      sockets = listen(settings, tls, calls);
       LOG.log(INFO, "Opus codec: " + opus.name());
     } catch (RuntimeException | Error e) {
       closeParts();
@@ -72,7 +84,21 @@ public final class Server implements AutoCloseable {
     }
     uri =
         URI.create(
-            "ws://" + local(settings.get(Setting.HOST)) + ":" + sockets.port() + REALTIME_PATH);
+            (tls == null ? "ws://" : "wss://")
+                + local(settings.get(Setting.HOST))
+                + ":"
+                + sockets.port()
+                + REALTIME_PATH);
+  }
+
+  private static @Nullable SSLContext tls(Settings settings) {
+    ServerIdentity identity = ServerIdentity.read(settings).orElse(null);
+    if (identity == null) {
+      return null;
+    }
+    LOG.log(INFO, "TLS: " + identity.describe());
+    identity.outOfDate(Instant.now()).ifPresent(problem -> LOG.log(WARNING, problem));
+    return identity.context();
   }
 
   private Pipeline.Factory pipelines(Providers providers, OwnParts own) {
@@ -138,14 +164,16 @@ public final class Server implements AutoCloseable {
         settings.get(Setting.MAX_CALL_LENGTH));
   }
 
-  private SocketServer listen(Settings settings, Calls calls) {
+  private SocketServer listen(Settings settings, @Nullable SSLContext tls, Calls calls) {
     var realtime = new RealtimeEndpoint(calls, settings.find(Setting.API_KEYS).orElse(Set.of()));
     try {
       return SocketServer.start(
           settings.get(Setting.HOST).getHostAddress(),
           settings.get(Setting.PORT),
           Map.of(REALTIME_PATH, realtime),
-          this::addRoutes);
+          this::addRoutes,
+          SocketTimeouts.DEFAULT,
+          tls);
     } catch (UncheckedIOException e) {
       throw new SettingsException(
           "%s. Change %s or %s.".formatted(e.getMessage(), Setting.PORT, Setting.HOST), e);

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.antiphon.internal.assembly.OwnParts;
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.assembly.Server;
 import dev.antiphon.internal.dial.Caller;
@@ -94,7 +93,7 @@ final class CallCommand implements Callable<Integer> {
       if (url != null) {
         return converse(url, providers, cues);
       }
-      try (var server = Server.start(providers, OwnParts.NONE)) {
+      try (var server = Server.startPlain(providers)) {
         return converse(server.uri(), providers, cues);
       }
     }

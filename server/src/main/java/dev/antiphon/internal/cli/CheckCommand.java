@@ -9,6 +9,7 @@ import dev.antiphon.internal.dial.SpeechFinder;
 import dev.antiphon.internal.relay.SpeechService;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
+import dev.antiphon.internal.tls.ServerIdentity;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Synthesizer;
@@ -18,10 +19,12 @@ import dev.antiphon.turn.InputState;
 import dev.antiphon.turn.InputState.Boundary;
 import dev.antiphon.turn.InterruptionClassifier;
 import dev.antiphon.turn.TurnSnapshot;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +60,9 @@ final class CheckCommand implements Callable<Integer> {
       report("ok", "Settings", "valid");
       attempt("Opus codec", providers, _ -> providers.opus().name(), NO_SUSPECTS);
       Settings settings = providers.settings();
+      if (settings.find(Setting.TLS_CERT_FILE).isPresent()) {
+        attempt("TLS", providers, CheckCommand::identify, NO_SUSPECTS);
+      }
       if (settings.isCascade()) {
         tryCascade(providers, settings);
       } else {
@@ -126,6 +132,15 @@ final class CheckCommand implements Callable<Integer> {
 
   private void report(String verdict, String stage, String detail) {
     terminal.print("%-7s %-16s %s".formatted(verdict, stage, detail));
+  }
+
+  private static String identify(Providers providers) {
+    ServerIdentity identity = ServerIdentity.read(providers.settings()).orElseThrow();
+    Optional<String> problem = identity.outOfDate(Instant.now());
+    if (problem.isPresent()) {
+      throw new IllegalStateException(problem.get());
+    }
+    return identity.describe();
   }
 
   private static String detect(Providers providers) throws InterruptedException {

@@ -135,6 +135,14 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
         "a file that exists", value -> checked(path(value), Files::isRegularFile), false);
   }
 
+  /// Whoever reads the file says why it cannot. A key pasted in its place is never repeated.
+  static Kind<Path> pemFile() {
+    return new Kind<>(
+        "the path of a PEM file, not its contents",
+        value -> path(checked(value, text -> !text.matches("(?s).*-----BEGIN.*|[\\w+/=]{160,}"))),
+        true);
+  }
+
   static Kind<Path> folder() {
     return new Kind<>(
         "a folder that exists", value -> checked(path(value), Files::isDirectory), false);

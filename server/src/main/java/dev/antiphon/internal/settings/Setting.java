@@ -15,6 +15,7 @@ import static dev.antiphon.internal.settings.Kind.language;
 import static dev.antiphon.internal.settings.Kind.millis;
 import static dev.antiphon.internal.settings.Kind.number;
 import static dev.antiphon.internal.settings.Kind.oneOf;
+import static dev.antiphon.internal.settings.Kind.pemFile;
 import static dev.antiphon.internal.settings.Kind.seconds;
 import static dev.antiphon.internal.settings.Kind.text;
 
@@ -36,6 +37,8 @@ public final class Setting<T> {
   public static final Setting<InetAddress> HOST = of("HOST", address(), "127.0.0.1");
   public static final Setting<Integer> PORT = of("PORT", number(0, 65_535), "8080");
   public static final Setting<Set<String>> API_KEYS = of("API_KEYS", keys());
+  public static final Setting<Path> TLS_CERT_FILE = of("TLS_CERT_FILE", pemFile());
+  public static final Setting<Path> TLS_KEY_FILE = of("TLS_KEY_FILE", pemFile());
   public static final Setting<Integer> MAX_CALLS = of("MAX_CALLS", number(1, 100_000), "200");
   public static final Setting<Duration> MAX_CALL_LENGTH =
       of("MAX_CALL_SECONDS", seconds(1, 86_400), "3600");

@@ -64,6 +64,8 @@ public final class Settings {
   private void validate(Consumer<String> warnings) {
     wrong.keySet().stream().filter(s -> !s.isVendors()).map(wrong::get).forEach(problems::add);
     check(this::requireKeysBeyondLoopback);
+    requireWith(Setting.TLS_CERT_FILE, Setting.TLS_KEY_FILE);
+    requireWith(Setting.TLS_KEY_FILE, Setting.TLS_CERT_FILE);
     check(new DoubaoSettings(this)::validate);
     if (wrong.containsKey(Setting.PIPELINE) || isCascade()) {
       validateCascade(warnings);
@@ -231,6 +233,12 @@ public final class Settings {
                 problems.add(
                     "%s must be set to listen on %s, which is not loopback"
                         .formatted(Setting.API_KEYS, host.getHostAddress())));
+  }
+
+  private void requireWith(Setting<?> given, Setting<?> needed) {
+    if (isSet(given) && !isSet(needed)) {
+      problems.add(needed + " must be set when " + given + " is");
+    }
   }
 
   private void checkService(

@@ -20,6 +20,8 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /// Serves WebSocket endpoints and plain HTTP routes on one port.
 public final class SocketServer implements AutoCloseable {
@@ -73,16 +75,20 @@ public final class SocketServer implements AutoCloseable {
       Map<String, SocketEndpoint> endpoints,
       Consumer<HttpRouting.Builder> routes,
       SocketTimeouts timeouts) {
-    return start(host, port, endpoints, routes, timeouts, Tls.builder().enabled(false).build());
+    return start(host, port, endpoints, routes, timeouts, null);
   }
 
-  static SocketServer start(
+  /// @param context null for no TLS
+  public static SocketServer start(
       String host,
       int port,
       Map<String, SocketEndpoint> endpoints,
       Consumer<HttpRouting.Builder> routes,
       SocketTimeouts timeouts,
-      Tls tls) {
+      @Nullable SSLContext context) {
+    Tls tls =
+        (context == null ? Tls.builder().enabled(false) : Tls.builder().sslContext(context))
+            .build();
     InetAddress address = bindable(host, port);
     var watchdog = new Watchdog(timeouts);
     var upgrader = new Upgrader(endpoints, watchdog);

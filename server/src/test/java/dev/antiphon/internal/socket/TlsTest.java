@@ -5,7 +5,6 @@ import static dev.antiphon.internal.socket.Probe.SOON;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.testing.RawSocketClient;
-import io.helidon.common.tls.Tls;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -91,8 +90,8 @@ class TlsTest {
 
   private SocketServer serve(SocketTimeouts timeouts) {
     SocketEndpoint endpoint = _ -> new Accepted(null, Probe.LIMIT, probe);
-    Tls tls = Tls.builder().sslContext(context).build();
-    return SocketServer.start("127.0.0.1", 0, Map.of("/call", endpoint), _ -> {}, timeouts, tls);
+    return SocketServer.start(
+        "127.0.0.1", 0, Map.of("/call", endpoint), _ -> {}, timeouts, context);
   }
 
   private static RawSocketClient open(SocketServer server) throws IOException {
