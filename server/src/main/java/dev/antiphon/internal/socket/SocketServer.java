@@ -78,7 +78,7 @@ public final class SocketServer implements AutoCloseable {
     return start(host, port, endpoints, routes, timeouts, null);
   }
 
-  /// @param context null for no TLS
+  /// Starts listening with TLS, unless `context` is null.
   public static SocketServer start(
       String host,
       int port,
