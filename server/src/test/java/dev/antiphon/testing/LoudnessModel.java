@@ -6,6 +6,16 @@ import dev.antiphon.providers.internal.vad.VoiceModel;
 public final class LoudnessModel implements VoiceModel {
   private static final int LOUD = 1_000;
 
+  private final Runnable eachPass;
+
+  public LoudnessModel() {
+    this(() -> {});
+  }
+
+  public LoudnessModel(Runnable eachPass) {
+    this.eachPass = eachPass;
+  }
+
   @Override
   public State newState() {
     return new State() {};
@@ -13,6 +23,7 @@ public final class LoudnessModel implements VoiceModel {
 
   @Override
   public void score(State[] states, short[][] windows, int count, float[] probabilities) {
+    eachPass.run();
     for (int i = 0; i < count; i++) {
       long sum = 0;
       for (short sample : windows[i]) {

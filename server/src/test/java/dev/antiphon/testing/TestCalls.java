@@ -17,6 +17,7 @@ import dev.antiphon.providers.internal.speech.BatchRecognizer;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
 import dev.antiphon.turn.TurnManagerProvider;
 import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 
 /// Real calls on simulated stages, which a test may replace at any time before they are used.
 ///
@@ -29,6 +30,9 @@ public final class TestCalls implements AutoCloseable {
   public volatile SegmentSynthesizer.Engine synthesizer = speaking(300);
   public volatile Agent.Factory agents =
       _ -> (prompt, reply) -> reply.say("You said: " + prompt.userText());
+
+  /// How long the voice model takes over each batch.
+  public volatile Duration detectorPass = Duration.ZERO;
 
   /// If set, these replace the engines above.
   public volatile Recognizer streamingRecognizer;
@@ -76,7 +80,7 @@ public final class TestCalls implements AutoCloseable {
     cascades =
         new Cascades(
             new CascadeStages(
-                LoudnessModel::new,
+                () -> new LoudnessModel(() -> LockSupport.parkNanos(detectorPass.toNanos())),
                 hearing,
                 (scope, input) ->
                     (wholeSynthesizer != null ? wholeSynthesizer : segments)

@@ -78,6 +78,7 @@ public final class Server implements AutoCloseable {
       closers.push(calls::close);
       sockets = listen(settings, tls, calls);
       LOG.log(INFO, "Opus codec: " + opus.name());
+      LOG.log(INFO, "Calls: up to " + settings.maxCalls());
     } catch (RuntimeException | Error e) {
       closeParts();
       throw e;
@@ -159,7 +160,7 @@ public final class Server implements AutoCloseable {
 
   private static CallLimits limits(Settings settings) {
     return new CallLimits(
-        settings.get(Setting.MAX_CALLS),
+        settings.maxCalls(),
         settings.get(Setting.OUTPUT_LEAD),
         settings.get(Setting.MAX_CALL_LENGTH));
   }

@@ -4,12 +4,11 @@ import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.media.internal.pacing.Ticker;
 import dev.antiphon.media.internal.ring.FramePool;
 import java.util.Map;
-import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /// Admits calls, and owns what they share: the slots, the frame pool and the tick.
 public final class Calls implements CallGate, AutoCloseable {
-  private final Semaphore slots;
+  private final Admission admission;
   private final Shared shared;
 
   record Shared(
@@ -20,18 +19,21 @@ public final class Calls implements CallGate, AutoCloseable {
       Ticker ticker) {}
 
   public Calls(CallLimits limits, OpusCodec opus, Pipeline.Factory pipelines) {
-    slots = new Semaphore(limits.maxCalls());
+    var ticker = new Ticker(limits.maxCalls());
+    admission = new Admission(limits.maxCalls(), () -> ticker.isLate() || pipelines.isLate());
     var frames = new FramePool(limits.maxCalls() * LiveCall.MAX_FRAMES);
-    shared = new Shared(limits, opus, pipelines, frames, new Ticker(limits.maxCalls()));
+    shared = new Shared(limits, opus, pipelines, frames, ticker);
   }
 
   @Override
   public @Nullable Call admit(Map<String, String> metadata) {
-    return slots.tryAcquire() ? new LiveCall(shared, Map.copyOf(metadata), slots::release) : null;
+    return admission.takeSlot()
+        ? new LiveCall(shared, Map.copyOf(metadata), admission::releaseSlot)
+        : null;
   }
 
   public int active() {
-    return shared.limits().maxCalls() - slots.availablePermits();
+    return admission.active();
   }
 
   public int framesOnLoan() {

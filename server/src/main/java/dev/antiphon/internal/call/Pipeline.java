@@ -10,6 +10,11 @@ public interface Pipeline {
   @FunctionalInterface
   interface Factory {
     Pipeline open(CallContext call, CallOptions options);
+
+    /// Any thread: whether work that these pipelines share keeps starting late.
+    default boolean isLate() {
+      return false;
+    }
   }
 
   /// Reader: see [Call#hear].

@@ -23,6 +23,11 @@ public final class Cascades implements Pipeline.Factory, AutoCloseable {
   }
 
   @Override
+  public boolean isLate() {
+    return detector.isLate();
+  }
+
+  @Override
   public void close() {
     detector.close();
   }

@@ -21,6 +21,10 @@ final class DetectorLane implements SpeechGate.Listener {
   private static final Duration ROOM_TIMEOUT = Duration.ofSeconds(10);
 
   final VoiceModel.State modelState;
+
+  /// When the lane was last queued; the detector's queue publishes it.
+  long queuedNanos;
+
   private final SampleRing ring = new SampleRing(RING_SAMPLES);
   private final AtomicBoolean queued = new AtomicBoolean();
   private final SpeechGate gate = new SpeechGate(this);
@@ -96,6 +100,7 @@ final class DetectorLane implements SpeechGate.Listener {
 
   private void enqueueIfReady() {
     if (ring.size() >= VoiceModel.WINDOW_SAMPLES && queued.compareAndSet(false, true)) {
+      queuedNanos = System.nanoTime();
       enqueue.accept(this);
     }
   }

@@ -1,6 +1,7 @@
 package dev.antiphon.internal.hearing;
 
 import dev.antiphon.internal.call.CallContext;
+import dev.antiphon.media.internal.pacing.Lateness;
 import dev.antiphon.media.internal.ring.Signal;
 import dev.antiphon.providers.internal.vad.VoiceModel;
 import java.time.Duration;
@@ -24,11 +25,12 @@ public final class VoiceDetector implements AutoCloseable {
 
   private final List<Worker> workers = new ArrayList<>();
   private final AtomicInteger lanesOpened = new AtomicInteger();
+  private final Lateness lateness = new Lateness(System.nanoTime());
 
   public VoiceDetector(Supplier<VoiceModel> models, int threads) {
     try {
       for (int i = 0; i < threads; i++) {
-        workers.add(new Worker(models.get(), "antiphon-vad-" + i));
+        workers.add(new Worker(models.get(), lateness, "antiphon-vad-" + i));
       }
     } catch (RuntimeException e) {
       close();
@@ -39,6 +41,11 @@ public final class VoiceDetector implements AutoCloseable {
   DetectorLane openLane(CallContext call, Tape tape, SpeechListener listener) {
     Worker worker = workers.get(Math.floorMod(lanesOpened.getAndIncrement(), workers.size()));
     return new DetectorLane(worker.model.newState(), worker::enqueue, call, tape, listener);
+  }
+
+  /// Whether windows keep waiting long for their turn.
+  public boolean isLate() {
+    return lateness.isStanding(System.nanoTime());
   }
 
   @Override
@@ -55,6 +62,7 @@ public final class VoiceDetector implements AutoCloseable {
 
   private static final class Worker {
     private final VoiceModel model;
+    private final Lateness lateness;
     private final Thread thread;
     private final Signal signal = new Signal();
     private final MpscChunkedAtomicArrayQueue<DetectorLane> ready =
@@ -64,7 +72,8 @@ public final class VoiceDetector implements AutoCloseable {
     private final short[][] windows = new short[VoiceModel.MAX_BATCH][VoiceModel.WINDOW_SAMPLES];
     private final float[] probabilities = new float[VoiceModel.MAX_BATCH];
 
-    Worker(VoiceModel model, String name) {
+    Worker(VoiceModel model, Lateness lateness, String name) {
+      this.lateness = lateness;
       this.model = model;
       thread = Thread.ofPlatform().daemon().name(name).start(this::run);
     }
@@ -91,11 +100,13 @@ public final class VoiceDetector implements AutoCloseable {
 
     private void gatherBatch() {
       batch.clear();
+      long now = System.nanoTime();
       while (batch.size() < VoiceModel.MAX_BATCH) {
         DetectorLane lane = ready.poll();
         if (lane == null) {
           return;
         }
+        lateness.record(lane.queuedNanos, now);
         if (lane.takeWindow(windows[batch.size()])) {
           states[batch.size()] = lane.modelState;
           batch.add(lane);

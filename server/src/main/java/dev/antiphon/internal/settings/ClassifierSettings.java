@@ -66,7 +66,7 @@ public final class ClassifierSettings {
   public int slots() {
     return settings
         .find(firstSet(Setting.DECISION_CONCURRENCY, Setting.JEV_CONCURRENCY))
-        .orElseGet(() -> Math.max(2, settings.get(Setting.MAX_CALLS) / CALLS_PER_SLOT));
+        .orElseGet(() -> Math.max(2, settings.maxCalls() / CALLS_PER_SLOT));
   }
 
   /// Whether `llm` asks for no thinking, which DeepSeek does unless it is told not to.

@@ -31,6 +31,7 @@ import java.util.Set;
 /// Every setting: its name, its values and its default. `docs/settings.md` says what each does.
 public final class Setting<T> {
   static final String PREFIX = "VOICEAGENT_";
+  static final int MOST_CALLS = 100_000;
 
   private static final Map<String, Setting<?>> BY_NAME = new LinkedHashMap<>();
 
@@ -39,7 +40,7 @@ public final class Setting<T> {
   public static final Setting<Set<String>> API_KEYS = of("API_KEYS", keys());
   public static final Setting<Path> TLS_CERT_FILE = of("TLS_CERT_FILE", pemFile());
   public static final Setting<Path> TLS_KEY_FILE = of("TLS_KEY_FILE", pemFile());
-  public static final Setting<Integer> MAX_CALLS = of("MAX_CALLS", number(1, 100_000), "200");
+  public static final Setting<Integer> MAX_CALLS = of("MAX_CALLS", number(1, MOST_CALLS));
   public static final Setting<Duration> MAX_CALL_LENGTH =
       of("MAX_CALL_SECONDS", seconds(1, 86_400), "3600");
   public static final Setting<Duration> OUTPUT_LEAD = of("OUTPUT_LEAD_MS", millis(80, 2000), "200");

@@ -113,6 +113,11 @@ public final class Settings {
     return Optional.ofNullable((T) values.get(setting));
   }
 
+  /// How many calls may be open at once.
+  public int maxCalls() {
+    return find(Setting.MAX_CALLS).orElseGet(Capacity::ofThisJvm);
+  }
+
   /// Whether calls go through separate stages, and not to a speech-to-speech service.
   public boolean isCascade() {
     return get(Setting.PIPELINE).equals(Setting.PIPELINE.fallback());

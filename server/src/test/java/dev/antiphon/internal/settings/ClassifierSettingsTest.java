@@ -107,6 +107,7 @@ class ClassifierSettingsTest {
     ClassifierSettings settings =
         read(
             "EOT_PROVIDER=qwen-turbo DASHSCOPE_API_KEY=d INTERRUPTION_PROVIDER=llm LLM_API_KEY=l "
+                + "MAX_CALLS=200 "
                 + pairs);
 
     assertThat(settings.endOfTurn().orElseThrow().timeout()).hasMillis(endOfTurnMillis);

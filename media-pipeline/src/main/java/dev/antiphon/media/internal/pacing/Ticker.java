@@ -26,6 +26,7 @@ public final class Ticker implements AutoCloseable {
   private final MpscAtomicArrayQueue<Alarm> requests;
   private final Signal requested = new Signal();
   private final Signal neverWoken = new Signal();
+  private final Lateness lateness = new Lateness(origin);
   private final Thread thread;
 
   // The ticking thread's own.
@@ -42,6 +43,11 @@ public final class Ticker implements AutoCloseable {
   /// An alarm for the one thread that waits on `signal`.
   public Alarm alarm(Signal signal) {
     return new Alarm(signal);
+  }
+
+  /// Whether threads keep getting to run well after their alarms are due.
+  public boolean isLate() {
+    return lateness.isStanding(System.nanoTime());
   }
 
   /// One thread's reusable timer.
@@ -68,6 +74,9 @@ public final class Ticker implements AutoCloseable {
         requested.wake();
       }
       signal.await();
+      if (!armed) {
+        lateness.record(dueNanos, System.nanoTime());
+      }
     }
   }
 

@@ -1,0 +1,53 @@
+package dev.antiphon.media.internal.pacing;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+
+/// Tells a standing queue from a hiccup, by how late some frequent work has been starting.
+///
+/// A pause of the collector or the machine makes each waiting task late once. A full processor
+/// makes most of them late, all the time. Any thread may call any method; times are
+/// [System#nanoTime].
+public final class Lateness {
+  /// Well inside the 140 ms that a listener has in hand, so nobody hears it yet.
+  static final long LATE_NANOS = 30_000_000;
+
+  static final long WINDOW_NANOS = 1_000_000_000;
+
+  /// A handful of calls cannot fill a processor, and their few samples prove nothing.
+  static final int MIN_SAMPLES = 100;
+
+  private final LongAdder samples = new LongAdder();
+  private final LongAdder late = new LongAdder();
+  private final AtomicLong windowStart;
+  private volatile boolean standing;
+
+  public Lateness(long nowNanos) {
+    windowStart = new AtomicLong(nowNanos);
+  }
+
+  /// Counts work that should have started at `dueNanos`.
+  public void record(long dueNanos, long nowNanos) {
+    closeWindowIfDue(nowNanos);
+    samples.increment();
+    if (nowNanos - dueNanos > LATE_NANOS) {
+      late.increment();
+    }
+  }
+
+  /// Whether most of the work in the last whole window was late.
+  public boolean isStanding(long nowNanos) {
+    closeWindowIfDue(nowNanos);
+    return standing;
+  }
+
+  private void closeWindowIfDue(long nowNanos) {
+    long start = windowStart.get();
+    long age = nowNanos - start;
+    if (age >= WINDOW_NANOS && windowStart.compareAndSet(start, nowNanos)) {
+      long lateCount = late.sumThenReset();
+      long count = samples.sumThenReset();
+      standing = age < 2 * WINDOW_NANOS && count >= MIN_SAMPLES && 2 * lateCount > count;
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.antiphon.internal.call;
+
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+
+/// Decides whether there is room for one more call. Any thread may use it.
+final class Admission {
+  private static final System.Logger LOG = System.getLogger(Admission.class.getName());
+  private static final long LOG_EVERY_NANOS = 10_000_000_000L;
+
+  private final int maxCalls;
+  private final Semaphore slots;
+  private final BooleanSupplier runningLate;
+  private final AtomicLong nextLogNanos = new AtomicLong(System.nanoTime());
+
+  Admission(int maxCalls, BooleanSupplier runningLate) {
+    this.maxCalls = maxCalls;
+    this.runningLate = runningLate;
+    slots = new Semaphore(maxCalls);
+  }
+
+  boolean takeSlot() {
+    if (runningLate.getAsBoolean()) {
+      return refuse("the processor is not keeping up with the " + active() + " that are open");
+    }
+    return slots.tryAcquire() || refuse("all " + maxCalls + " of VOICEAGENT_MAX_CALLS are open");
+  }
+
+  void releaseSlot() {
+    slots.release();
+  }
+
+  int active() {
+    return maxCalls - slots.availablePermits();
+  }
+
+  private boolean refuse(String why) {
+    long due = nextLogNanos.get();
+    long now = System.nanoTime();
+    if (now - due >= 0 && nextLogNanos.compareAndSet(due, now + LOG_EVERY_NANOS)) {
+      LOG.log(System.Logger.Level.WARNING, "Refusing new calls: " + why);
+    }
+    return false;
+  }
+}

@@ -1,0 +1,53 @@
+package dev.antiphon.internal.call;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.antiphon.internal.call.CallEvent.ResponseDone;
+import dev.antiphon.testing.CapturedLog;
+import dev.antiphon.testing.TestCaller;
+import dev.antiphon.testing.TestCalls;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class OverloadTest {
+  private static final int CALLS = 120;
+
+  @Test
+  void newCallsAreRefusedWhileTheDetectorIsBehindAndLiveOnesGoOn() throws Exception {
+    var callers = new ArrayList<TestCaller>();
+    try (var log = new CapturedLog("dev.antiphon.internal.call");
+        var server = new TestCalls(2 * CALLS)) {
+      try {
+        for (int i = 0; i < CALLS; i++) {
+          callers.add(new TestCaller(server, TestCaller.BY_SILENCE));
+        }
+        server.detectorPass = Duration.ofMillis(40);
+        while (admits(server)) { // The test's time-out ends this, if nothing else does.
+          for (TestCaller caller : callers) {
+            caller.stayQuiet(64);
+          }
+        }
+        assertThat(log.lines).singleElement().asString().contains("keeping up with the " + CALLS);
+
+        server.detectorPass = Duration.ZERO;
+        callers.getFirst().takeTurn();
+        assertThat(callers.getFirst().await(ResponseDone.class).outcome())
+            .isEqualTo(CallEvent.Outcome.COMPLETED);
+        while (!admits(server)) {
+          Thread.sleep(50);
+        }
+        assertThat(server.calls().active()).isEqualTo(CALLS);
+      } finally {
+        callers.forEach(TestCaller::close);
+      }
+    }
+  }
+
+  private static boolean admits(TestCalls server) {
+    try (Call call = server.calls().admit(Map.of())) {
+      return call != null;
+    }
+  }
+}
