@@ -8,12 +8,17 @@
   </parent>
 
   <artifactId>antiphon-load-tests</artifactId>
-  <description>Tests that drive a whole server from outside, with other languages' SDKs.</description>
+  <description>The load test, and tests that drive a whole server from outside.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.antiphon</groupId>
       <artifactId>antiphon-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+      <version>2.2.2</version>
     </dependency>
     <dependency>
       <groupId>com.microsoft.onnxruntime</groupId>
@@ -42,4 +47,36 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Gathers the jars that ./antiphon runs the load test with. -->
+    <profile>
+      <id>launcher</id>
+      <activation>
+        <property>
+          <name>launcher</name>
+          <value>load-tests</value>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <outputDirectory>${project.build.directory}/lib</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

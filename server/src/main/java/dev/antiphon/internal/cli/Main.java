@@ -25,6 +25,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "  test            Run all tests and checks.",
       "  format          Format the sources.",
       "  bench           Run the JMH benchmarks.",
+      "  load            Find how many calls a core holds.",
       "  java FILE.java  Run a program that embeds the server.",
       "",
       "Settings are VOICEAGENT_* variables, in the environment or in ./.env;",

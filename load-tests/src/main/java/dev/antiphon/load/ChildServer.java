@@ -1,0 +1,81 @@
+package dev.antiphon.load;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/// A server in a process of its own, which ends when this one does.
+final class ChildServer implements AutoCloseable {
+  private static final Duration START_LIMIT = Duration.ofMinutes(5);
+  private static final Duration STOP_LIMIT = Duration.ofSeconds(20);
+
+  private final Process process;
+  private final Path log;
+  private final Thread reaper = new Thread(this::stop);
+
+  /// Neither the user's settings nor their `.env` reach it, so no load goes to a real provider.
+  ///
+  /// @param folder where it runs and leaves `server.log`
+  ChildServer(List<String> command, Map<String, String> settings, Path folder) throws IOException {
+    log = Files.createDirectories(folder).resolve("server.log");
+    var builder =
+        new ProcessBuilder(command)
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile());
+    builder.environment().keySet().removeIf(name -> name.matches("(VOICEAGENT|DOUBAO|OPENAI)_.*"));
+    builder.environment().putAll(settings);
+    process = builder.start();
+    Runtime.getRuntime().addShutdownHook(reaper);
+  }
+
+  /// Waits until it prints this, and returns the pattern's first group.
+  String await(Pattern ready) throws IOException, InterruptedException {
+    long start = System.nanoTime();
+    while (true) {
+      boolean alive = process.isAlive();
+      String printed = new String(Files.readAllBytes(log), UTF_8);
+      Matcher found = ready.matcher(printed);
+      if (found.find()) {
+        return found.group(1);
+      }
+      if (!alive || System.nanoTime() - start > START_LIMIT.toNanos()) {
+        throw new IOException("the server did not start. It said:\n" + printed.strip());
+      }
+      Thread.sleep(100);
+    }
+  }
+
+  ProcessHandle handle() {
+    return process.toHandle();
+  }
+
+  Path log() {
+    return log;
+  }
+
+  @Override
+  public void close() {
+    stop();
+    Runtime.getRuntime().removeShutdownHook(reaper);
+  }
+
+  private void stop() {
+    List<ProcessHandle> family = Stream.concat(process.descendants(), Stream.of(handle())).toList();
+    family.forEach(ProcessHandle::destroy);
+    try {
+      process.waitFor(STOP_LIMIT);
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+    family.forEach(ProcessHandle::destroyForcibly);
+  }
+}

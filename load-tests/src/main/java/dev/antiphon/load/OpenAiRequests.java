@@ -1,0 +1,89 @@
+package dev.antiphon.load;
+
+import static dev.antiphon.load.HttpRequest.require;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/// What the [OpenAiSimulators] refuse. Each check throws a [ProtocolException] with the reason.
+final class OpenAiRequests {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final Pattern FORM = Pattern.compile("multipart/form-data; ?boundary=(.+)");
+  private static final Pattern WAV_HEAD = Pattern.compile("(?s)RIFF.{4}WAVEfmt .{20}data");
+  private static final int WAV_HEAD_BYTES = 44;
+
+  private OpenAiRequests() {}
+
+  /// A server that lost some of the speech must not get its transcript.
+  static void checkTranscription(HttpRequest request, int speechMillis) throws ProtocolException {
+    Matcher type = FORM.matcher(request.header("content-type"));
+    require(type.matches(), "an upload is not a multipart form");
+    String form = new String(request.body, ISO_8859_1);
+    String divider = "\r\n--" + type.group(1);
+    require(form.endsWith(divider + "--\r\n"), "a form is not closed");
+    require(form.contains("name=\"model\""), "an upload names no model");
+    int file = form.indexOf("name=\"file\"; filename=");
+    require(file >= 0, "an upload has no file");
+    int start = form.indexOf("\r\n\r\n", file) + 4;
+    int length = form.indexOf(divider, start) - start - WAV_HEAD_BYTES;
+    var wav = ByteBuffer.wrap(request.body).position(start).slice().order(ByteOrder.LITTLE_ENDIAN);
+    require(
+        length >= 0
+            && WAV_HEAD.matcher(form).region(start, form.length()).lookingAt()
+            && wav.getShort(20) == 1
+            && wav.getShort(22) == 1
+            && wav.getInt(24) >= 8_000
+            && wav.getShort(34) == 16
+            && wav.getInt(40) == length,
+        "an upload is not a whole 16-bit mono WAV file");
+    require(
+        length * 500L / wav.getInt(24) >= speechMillis, "an upload is too short for the speech");
+  }
+
+  /// Returns whether it asks for the count of tokens.
+  static boolean checkChat(HttpRequest request) throws IOException {
+    JsonNode body = json(request);
+    require(body.path("stream").asBoolean(), "a chat request does not stream");
+    JsonNode messages = body.path("messages");
+    for (JsonNode message : messages) {
+      require(message.hasNonNull("role") && message.hasNonNull("content"), "a message is empty");
+    }
+    JsonNode last = messages.path(messages.size() - 1);
+    require(
+        last.path("role").asText().equals("user")
+            && last.path("content").toString().contains(Lines.QUESTION),
+        "a chat request does not end with the transcript");
+    return body.at("/stream_options/include_usage").asBoolean();
+  }
+
+  /// Returns the text to say.
+  static String checkSpeech(HttpRequest request) throws IOException {
+    JsonNode body = json(request);
+    String input = body.path("input").asText().strip();
+    require(!body.path("voice").asText().isBlank(), "a speech request names no voice");
+    require(body.path("response_format").asText().equals("pcm"), "only pcm is simulated");
+    require(
+        Lines.spoken(input).isPositive() && Lines.REPLY.contains(input),
+        "a speech request's text is no part of the reply");
+    return input;
+  }
+
+  private static JsonNode json(HttpRequest request) throws IOException {
+    require(request.header("content-type").startsWith("application/json"), "a body is not JSON");
+    try {
+      JsonNode body = JSON.readTree(request.body);
+      require(!body.path("model").asText().isBlank(), "a request names no model");
+      return body;
+    } catch (JsonProcessingException _) {
+      throw new ProtocolException("a body is not JSON");
+    }
+  }
+}
