@@ -201,7 +201,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>--enable-native-access=ALL-UNNAMED -Xmx1g</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED --add-modules jdk.incubator.vector -Xmx1g</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <antiphon.root>${maven.multiModuleProjectDirectory}</antiphon.root>

@@ -44,4 +44,24 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <!-- Voice detection uses the Vector API. -->
+              <compilerArgs combine.children="append">
+                <arg>--add-modules=jdk.incubator.vector</arg>
+                <arg>-Xlint:-incubating</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

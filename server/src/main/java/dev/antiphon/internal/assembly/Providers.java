@@ -11,6 +11,7 @@ import dev.antiphon.media.Synthesizer;
 import dev.antiphon.media.Transformer;
 import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.providers.internal.local.SileroVad;
+import dev.antiphon.providers.internal.vad.FastVad;
 import dev.antiphon.providers.internal.vad.VoiceModel;
 import dev.antiphon.providers.local.LocalSpeech;
 import dev.antiphon.providers.openai.OpenAiChat;
@@ -107,6 +108,9 @@ public final class Providers implements AutoCloseable {
 
   /// A new voice activity model, which the caller closes.
   public VoiceModel newVoiceModel() {
+    if (whyNotFastVad().isEmpty()) {
+      return FastVad.open();
+    }
     try {
       Optional<Path> file = settings.find(Setting.VAD_MODEL);
       return file.isPresent() ? SileroVad.from(file.get()) : SileroVad.bundled();
@@ -117,6 +121,19 @@ public final class Providers implements AutoCloseable {
           "Voice detection needs com.microsoft.onnxruntime:onnxruntime, which did not load: " + e,
           e);
     }
+  }
+
+  public String describeVoiceModel() {
+    return whyNotFastVad()
+        .map(remedy -> "Silero, on ONNX Runtime; for a tenth of the CPU, " + remedy)
+        .orElse("Silero, on the Vector API");
+  }
+
+  /// Only the bundled file is known to have the graph that [FastVad] computes.
+  private Optional<String> whyNotFastVad() {
+    return settings.find(Setting.VAD_MODEL).isPresent()
+        ? Optional.of("unset " + Setting.VAD_MODEL)
+        : FastVad.obstacle();
   }
 
   public OpusCodec opus() {

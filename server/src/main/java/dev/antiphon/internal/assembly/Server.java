@@ -140,6 +140,7 @@ public final class Server implements AutoCloseable {
               new SlowToolAck(
                   settings.get(Setting.SLOW_TOOL_ACK_DELAY),
                   settings.find(Setting.SLOW_TOOL_ACK_TEXT).orElse("")));
+      LOG.log(INFO, "Voice detection: " + providers.describeVoiceModel());
       announce("Recognition", own.recognizer(), providers::describeRecognizer);
       announce("Agent", own.agents(), providers::describeModel);
       announce("Synthesis", own.synthesizer(), providers::describeSynthesizer);

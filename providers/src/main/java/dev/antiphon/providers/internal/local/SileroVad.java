@@ -1,14 +1,12 @@
 package dev.antiphon.providers.internal.local;
 
-import static java.util.Objects.requireNonNull;
-
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
+import dev.antiphon.providers.internal.vad.SileroFile;
 import dev.antiphon.providers.internal.vad.VoiceModel;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
@@ -21,13 +19,11 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/// The Silero voice activity model.
+/// The Silero voice activity model, on ONNX Runtime.
 ///
 /// **Buffers.** Inputs and outputs live in direct buffers that the runtime reads and writes in
 /// place. The tensors over them are made once for each batch size.
 public final class SileroVad implements VoiceModel {
-  private static final String BUNDLED = "silero_vad_16k_op15.onnx";
-
   /// The end of the previous window. Without it the model silently finds no speech.
   private static final int CONTEXT_SAMPLES = 64;
 
@@ -55,9 +51,9 @@ public final class SileroVad implements VoiceModel {
 
   /// The weights that ship in the jar.
   public static SileroVad bundled() {
-    try (InputStream weights = requireNonNull(SileroVad.class.getResourceAsStream(BUNDLED))) {
-      return new SileroVad(weights.readAllBytes());
-    } catch (IOException | OrtException e) {
+    try {
+      return new SileroVad(SileroFile.bytes());
+    } catch (OrtException e) {
       throw new IllegalStateException("The voice activity model did not load: " + e, e);
     }
   }

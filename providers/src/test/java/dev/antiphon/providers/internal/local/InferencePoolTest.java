@@ -8,7 +8,7 @@ import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession.RunOptions;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
-import java.io.IOException;
+import dev.antiphon.providers.internal.vad.SileroFile;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -122,11 +122,10 @@ class InferencePoolTest {
     return answer;
   }
 
-  private static String runAModel(RunOptions run) throws OrtException, IOException {
+  private static String runAModel(RunOptions run) throws OrtException {
     var environment = Onnx.environment();
-    try (var weights = SileroVad.class.getResourceAsStream("silero_vad_16k_op15.onnx");
-        var options = Onnx.options();
-        var session = environment.createSession(weights.readAllBytes(), options);
+    try (var options = Onnx.options();
+        var session = environment.createSession(SileroFile.bytes(), options);
         var input = OnnxTensor.createTensor(environment, new float[1][576]);
         var state = OnnxTensor.createTensor(environment, new float[2][1][128]);
         var rate = OnnxTensor.createTensor(environment, 16_000L)) {

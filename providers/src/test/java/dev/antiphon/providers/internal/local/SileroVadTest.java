@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.antiphon.providers.internal.vad.SileroFile;
 import dev.antiphon.providers.internal.vad.VoiceModel;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -87,10 +88,7 @@ class SileroVadTest {
 
   @Test
   void readsWeightsFromAFile(@TempDir Path folder) throws IOException {
-    Path copy = folder.resolve("vad.onnx");
-    try (var weights = SileroVad.class.getResourceAsStream("silero_vad_16k_op15.onnx")) {
-      Files.copy(weights, copy);
-    }
+    Path copy = Files.write(folder.resolve("vad.onnx"), SileroFile.bytes());
     short[] window = buzz(120, WINDOW_SAMPLES);
     float[] score = new float[1];
 
