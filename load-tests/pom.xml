@@ -78,5 +78,67 @@
         </plugins>
       </build>
     </profile>
+    <!-- The launcher's other builds skip tests, and so do not even download Gatling. -->
+    <profile>
+      <id>gatling</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.gatling.highcharts</groupId>
+          <artifactId>gatling-charts-highcharts</artifactId>
+          <version>3.15.1</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>io.gatling</groupId>
+              <artifactId>gatling-recorder</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+    <!-- Gathers the jars for ./antiphon gatling, the tests' among them. -->
+    <profile>
+      <id>gatling-launcher</id>
+      <activation>
+        <property>
+          <name>launcher</name>
+          <value>gatling</value>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>test-jar</id>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/lib</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy-dependencies</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/lib</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>
