@@ -8,18 +8,22 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jctools.queues.atomic.MpscChunkedAtomicArrayQueue;
 
 /// Runs the voice model for all calls, on platform threads of its own.
 ///
-/// Each pass scores one window from every call that has one ready, and never waits to fill a batch.
-/// A call that sends a whole file goes to the back after each window, so it starves no other.
+/// Each pass scores one window from every call that has one ready. A call that sends a whole file
+/// goes to the back after each window, so it starves no other. A thread that has caught up rests
+/// briefly before it asks to be woken: on a busy server it would be woken for every single window.
 public final class VoiceDetector implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(VoiceDetector.class.getName());
 
   /// A lane is queued at most once, so this only has to exceed the calls on one thread.
   private static final int MAX_LANES = 1 << 20;
+
+  private static final long REST_NANOS = 2_000_000;
 
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
@@ -89,8 +93,11 @@ public final class VoiceDetector implements AutoCloseable {
           gatherBatch();
           if (batch.isEmpty()) {
             signal.await();
-          } else {
-            scoreBatch();
+            continue;
+          }
+          scoreBatch();
+          if (ready.isEmpty()) {
+            LockSupport.parkNanos(REST_NANOS);
           }
         }
       } catch (InterruptedException _) {

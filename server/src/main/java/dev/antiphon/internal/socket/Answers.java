@@ -3,7 +3,6 @@ package dev.antiphon.internal.socket;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.helidon.common.buffers.BufferData;
 import io.helidon.http.Status;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -44,7 +43,7 @@ final class Answers {
     return new Refusal(status, "{\"error\":{\"message\":\"" + message + "\"}}", headers);
   }
 
-  static BufferData switching(String proof, @Nullable String subprotocol) {
+  static ByteBuffer switching(String proof, @Nullable String subprotocol) {
     var headers = new LinkedHashMap<String, String>();
     headers.put("Upgrade", "websocket");
     headers.put("Connection", "Upgrade");
@@ -55,7 +54,7 @@ final class Answers {
     return answer(101, headers, new byte[0]);
   }
 
-  static BufferData refused(Refusal refusal) {
+  static ByteBuffer refused(Refusal refusal) {
     byte[] body = refusal.jsonBody().getBytes(UTF_8);
     var headers = new LinkedHashMap<>(refusal.headers());
     headers.put("Content-Type", "application/json");
@@ -64,14 +63,13 @@ final class Answers {
     return answer(refusal.status(), headers, body);
   }
 
-  private static BufferData answer(int status, Map<String, String> headers, byte[] body) {
+  private static ByteBuffer answer(int status, Map<String, String> headers, byte[] body) {
     var head = new StringBuilder("HTTP/1.1 ");
     head.append(status).append(' ').append(Status.create(status).reasonPhrase()).append("\r\n");
     headers.forEach(
         (name, value) ->
             head.append(CONTROL.matcher(name + ": " + value).replaceAll(" ")).append("\r\n"));
     byte[] headBytes = head.append("\r\n").toString().getBytes(ISO_8859_1);
-    return BufferData.create(
-        ByteBuffer.allocate(headBytes.length + body.length).put(headBytes).put(body).array());
+    return ByteBuffer.allocate(headBytes.length + body.length).put(headBytes).put(body).flip();
   }
 }

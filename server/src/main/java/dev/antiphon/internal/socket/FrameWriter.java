@@ -1,7 +1,7 @@
 package dev.antiphon.internal.socket;
 
-import io.helidon.common.buffers.BufferData;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Objects;
 
 /// Gathers frames in one reused buffer and writes them out.
@@ -15,7 +15,7 @@ final class FrameWriter {
   private static final int MAX_HEADER_BYTES = 10;
 
   private final Wire wire;
-  private final BufferData buffer = BufferData.create(BUFFER_BYTES);
+  private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
   private boolean closed;
 
   FrameWriter(Wire wire) {
@@ -29,43 +29,39 @@ final class FrameWriter {
       return false;
     }
     closed = opcode == Rfc6455.CLOSE;
-    if (room() < MAX_HEADER_BYTES) {
+    if (buffer.remaining() < MAX_HEADER_BYTES) {
       flush();
     }
     addHeader(opcode, length);
     for (int done = 0; done < length; ) {
-      if (room() == 0) {
+      if (buffer.remaining() == 0) {
         flush();
       }
-      int step = Math.min(length - done, room());
-      buffer.write(payload, offset + done, step);
+      int step = Math.min(length - done, buffer.remaining());
+      buffer.put(payload, offset + done, step);
       done += step;
     }
     return true;
   }
 
   synchronized void flush() throws IOException {
-    if (buffer.available() > 0) {
+    if (buffer.position() > 0) {
       try {
-        wire.write(buffer);
+        wire.write(buffer.flip());
       } finally {
-        buffer.reset();
+        buffer.clear();
       }
     }
   }
 
   private void addHeader(int opcode, int length) {
-    buffer.write(Rfc6455.FINAL_BIT | opcode);
+    buffer.put((byte) (Rfc6455.FINAL_BIT | opcode));
     if (length < Rfc6455.LENGTH_IN_2_BYTES) {
-      buffer.write(length);
+      buffer.put((byte) length);
     } else if (length <= 0xFFFF) {
-      buffer.write(Rfc6455.LENGTH_IN_2_BYTES).writeInt16(length);
+      buffer.put((byte) Rfc6455.LENGTH_IN_2_BYTES).putChar((char) length);
     } else {
-      buffer.write(Rfc6455.LENGTH_IN_8_BYTES).writeInt32(0).writeInt32(length);
+      buffer.put((byte) Rfc6455.LENGTH_IN_8_BYTES).putLong(length);
     }
-  }
-
-  private int room() {
-    return BUFFER_BYTES - buffer.available();
   }
 }

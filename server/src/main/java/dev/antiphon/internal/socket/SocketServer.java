@@ -48,11 +48,13 @@ public final class SocketServer implements AutoCloseable {
 
   private final WebServer server;
   private final Watchdog watchdog;
+  private final Transports transports;
   private final int port;
 
-  private SocketServer(WebServer server, Watchdog watchdog) {
+  private SocketServer(WebServer server, Watchdog watchdog, Transports transports) {
     this.server = server;
     this.watchdog = watchdog;
+    this.transports = transports;
     port = server.port();
   }
 
@@ -91,7 +93,8 @@ public final class SocketServer implements AutoCloseable {
             .build();
     InetAddress address = bindable(host, port);
     var watchdog = new Watchdog(timeouts);
-    var upgrader = new Upgrader(endpoints, watchdog);
+    var transports = new Transports();
+    var upgrader = new Upgrader(endpoints, watchdog, transports);
     var http =
         Http1ConnectionSelector.builder()
             .config(Http1Config.builder().maxPrologueLength(MAX_REQUEST_LINE_BYTES).build());
@@ -105,9 +108,7 @@ public final class SocketServer implements AutoCloseable {
             .address(address)
             .port(port)
             .tls(tls)
-            // Helidon's stream sockets read into our buffer, but under TLS they leave the
-            // connection beneath them open.
-            .useNio(tls.enabled())
+            .useNio(true)
             .connectionOptions(o -> o.tcpNoDelay(true).socketSendBufferSize(SEND_BUFFER_BYTES))
             .protocolsDiscoverServices(false)
             .addConnectionSelector(new RequestDeadline(http.build(), timeouts.message()))
@@ -119,10 +120,11 @@ public final class SocketServer implements AutoCloseable {
             .build()
             .start();
     if (!server.isRunning()) {
+      transports.close();
       throw cannotListen(host, port, new IOException("the port was taken during start-up"));
     }
     watchdog.start();
-    return new SocketServer(server, watchdog);
+    return new SocketServer(server, watchdog, transports);
   }
 
   public int port() {
@@ -142,6 +144,7 @@ public final class SocketServer implements AutoCloseable {
       interrupted = true;
     }
     server.stop();
+    transports.close();
     if (interrupted) {
       Thread.currentThread().interrupt();
     }

@@ -1,5 +1,6 @@
 package dev.antiphon.internal.socket;
 
+import io.helidon.common.buffers.DataReader;
 import io.helidon.http.Header;
 import io.helidon.http.HttpPrologue;
 import io.helidon.http.Method;
@@ -19,8 +20,10 @@ final class Upgrader implements Http1Upgrader {
 
   private final Map<String, SocketEndpoint> endpoints;
   private final Watchdog watchdog;
+  private final Transports transports;
 
-  Upgrader(Map<String, SocketEndpoint> endpoints, Watchdog watchdog) {
+  Upgrader(Map<String, SocketEndpoint> endpoints, Watchdog watchdog, Transports transports) {
+    this.transports = transports;
     this.endpoints = Map.copyOf(endpoints);
     this.watchdog = watchdog;
   }
@@ -46,7 +49,10 @@ final class Upgrader implements Http1Upgrader {
     for (Header header : headers) {
       joined.put(header.name(), String.join(", ", header.allValues()));
     }
-    var connection = new Connection(new Wire(context.serverSocket(), context.dataReader()));
+    DataReader parser = context.dataReader();
+    byte[] readAhead = parser.available() == 0 ? new byte[0] : parser.readBytes(parser.available());
+    var connection =
+        new Connection(new Wire(transports.takeOver(context.serverSocket()), readAhead));
     return new Upgrade(connection, new Handshake(path, query, joined), endpoint, watchdog);
   }
 }

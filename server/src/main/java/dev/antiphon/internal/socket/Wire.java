@@ -1,22 +1,15 @@
 package dev.antiphon.internal.socket;
 
-import io.helidon.common.buffers.BufferData;
-import io.helidon.common.buffers.DataReader;
-import io.helidon.common.socket.HelidonSocket;
-import io.helidon.common.socket.PlainSocket;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import org.jspecify.annotations.Nullable;
+import java.nio.ByteBuffer;
 
-/// A connection's bytes, above Helidon's TLS if there is any.
+/// A connection's bytes, and the watchdog's view of each wait for them.
 ///
 /// **Threads.** The reader reads and closes; one thread at a time writes; any thread severs.
 ///
 /// **Buffers.** The reader works straight on [#bytes], from [#position] up to [#limit].
 final class Wire {
-  private static final int READ_BYTES = 16 * 1024;
-
   final Stopwatch reading = new Stopwatch();
   final Stopwatch writing = new Stopwatch();
 
@@ -24,17 +17,13 @@ final class Wire {
   int position;
   int limit;
 
-  private final HelidonSocket socket;
-  private final byte[] reused = new byte[READ_BYTES];
-  private final BufferData reusedView = BufferData.create(reused);
-  private volatile @Nullable Thread writer;
-  private volatile boolean severed;
+  private final Transport transport;
 
-  /// Takes over from the HTTP parser, which may have read past the end of the request.
-  Wire(HelidonSocket socket, DataReader parser) {
-    this.socket = socket;
-    limit = parser.available();
-    bytes = limit == 0 ? reused : parser.readBytes(limit);
+  /// Takes over from the HTTP parser, which may have read some bytes past the end of the request.
+  Wire(Transport transport, byte[] readAhead) {
+    this.transport = transport;
+    bytes = readAhead;
+    limit = readAhead.length;
   }
 
   int readByte() throws IOException {
@@ -66,72 +55,39 @@ final class Wire {
     return limit - position;
   }
 
-  @SuppressWarnings("removal") // The replacement, `get`, allocates an array for every read.
+  @SuppressWarnings("ByteBufferBackingArray") // The offset is counted.
   private void refill() throws IOException {
-    int count;
+    ByteBuffer received;
     reading.start();
     try {
-      if (socket instanceof PlainSocket) {
-        bytes = reused;
-        count = socket.read(reusedView.reset());
-      } else {
-        byte[] decrypted = socket.get();
-        bytes = decrypted == null ? reused : decrypted;
-        count = decrypted == null ? -1 : decrypted.length;
-      }
-    } catch (UncheckedIOException e) {
-      throw new IOException("The connection was lost", e);
+      received = transport.read();
     } finally {
       reading.stop();
     }
-    if (count < 0) {
+    if (received == null) {
       throw new EOFException("The client has gone");
     }
-    position = 0;
-    limit = count;
+    bytes = received.array();
+    position = received.arrayOffset() + received.position();
+    limit = position + received.remaining();
   }
 
-  void write(BufferData data) throws IOException {
-    writer = Thread.currentThread();
+  void write(ByteBuffer data) throws IOException {
     writing.start();
     try {
-      if (severed) {
-        throw new IOException("The connection is closed");
-      }
-      socket.write(data);
-    } catch (UncheckedIOException e) {
-      throw new IOException("The connection was lost", e);
+      transport.write(data);
     } finally {
       writing.stop();
-      writer = null;
     }
   }
 
   /// Fails the write in progress and all later ones, without blocking.
   void sever() {
-    severed = true;
-    Thread stuck = writer;
-    if (!socket.isSecure()) {
-      closeSocket();
-    } else if (stuck != null) {
-      // Closing TLS would queue behind this write. An interrupt closes the channel beneath it.
-      stuck.interrupt();
-    }
+    transport.sever();
   }
 
   /// Under TLS this writes, so it can block until the reader is interrupted.
   void close() {
-    sever();
-    if (socket.isSecure()) {
-      closeSocket();
-    }
-  }
-
-  private void closeSocket() {
-    try {
-      socket.close();
-    } catch (UncheckedIOException _) {
-      // It was closed already.
-    }
+    transport.close();
   }
 }

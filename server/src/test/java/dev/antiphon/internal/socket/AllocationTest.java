@@ -6,17 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
 import dev.antiphon.testing.RawSocketClient;
-import io.helidon.common.buffers.DataReader;
-import io.helidon.common.socket.PlainSocket;
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
 import org.junit.jupiter.api.Test;
 
-/// Echoes frames over streams in memory, which leaves out what the JDK allocates to park a thread.
+/// Echoes frames over a transport in memory, which leaves out what the JDK allocates to park a
+/// thread.
 class AllocationTest {
   private static final int FRAMES = 10_000;
   private static final int FRAME_BYTES = 640;
@@ -34,18 +31,28 @@ class AllocationTest {
     }
     var echoed = new ByteArrayOutputStream(sent.size());
     var memory =
-        new java.net.Socket() {
+        new Transport() {
+          final ByteBuffer input = ByteBuffer.wrap(sent.toByteArray()).limit(0);
+
           @Override
-          public InputStream getInputStream() {
-            return new ByteArrayInputStream(sent.toByteArray());
+          public ByteBuffer read() {
+            input.position(input.limit()).limit(Math.min(input.capacity(), input.limit() + 8192));
+            return input.hasRemaining() ? input : null;
           }
 
           @Override
-          public OutputStream getOutputStream() {
-            return echoed;
+          @SuppressWarnings("ByteBufferBackingArray")
+          public void write(ByteBuffer bytes) {
+            echoed.write(bytes.array(), bytes.position(), bytes.remaining());
           }
+
+          @Override
+          public void sever() {}
+
+          @Override
+          public void close() {}
         };
-    var wire = new Wire(PlainSocket.server(memory, "a", "b"), DataReader.create(() -> null));
+    var wire = new Wire(memory, new byte[0]);
     var delivery = new Delivery(new Connection(wire), new Accepted(null, 1000, new Probe()));
     var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 

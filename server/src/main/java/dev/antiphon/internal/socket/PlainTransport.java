@@ -1,0 +1,116 @@
+package dev.antiphon.internal.socket;
+
+import static java.nio.channels.SelectionKey.OP_READ;
+import static java.nio.channels.SelectionKey.OP_WRITE;
+
+import dev.antiphon.media.internal.ring.Signal;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.CancelledKeyException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
+
+/// Bytes straight on a channel, in blocking style, with a [Readiness] to say when to try.
+///
+/// A frame of audio then costs one system call. The JDK's own blocking read makes three: one that
+/// finds nothing, one that arms its poller, and the one that succeeds.
+final class PlainTransport implements Transport, Readiness.Watcher {
+  /// Six stock appends.
+  private static final int READ_BYTES = 8 * 1024;
+
+  private final SocketChannel channel;
+  private final Readiness readiness;
+  private final ByteBuffer received = ByteBuffer.allocate(READ_BYTES);
+  private final Signal readable = new Signal();
+  private final Signal writable = new Signal();
+  private volatile @Nullable SelectionKey key;
+
+  PlainTransport(SocketChannel channel, Readiness readiness) {
+    this.channel = channel;
+    this.readiness = readiness;
+  }
+
+  @Override
+  public @Nullable ByteBuffer read() throws IOException {
+    boolean mayHaveMore = received.limit() == READ_BYTES;
+    received.clear();
+    int count = mayHaveMore ? read(received) : 0;
+    while (count == 0) {
+      await(readable);
+      count = read(received);
+    }
+    return count < 0 ? null : received.flip();
+  }
+
+  private int read(ByteBuffer into) throws IOException {
+    takeOver();
+    return channel.read(into);
+  }
+
+  @Override
+  public void write(ByteBuffer bytes) throws IOException {
+    SelectionKey watched = takeOver();
+    channel.write(bytes);
+    while (bytes.hasRemaining()) {
+      try {
+        watched.interestOps(OP_READ | OP_WRITE).selector().wakeup();
+      } catch (CancelledKeyException e) {
+        throw new IOException("The connection is closed", e);
+      }
+      await(writable);
+      channel.write(bytes);
+    }
+  }
+
+  /// The reader does this, as it answers the handshake. An upgrade that Helidon drops before then
+  /// leaves nothing to undo.
+  private SelectionKey takeOver() throws IOException {
+    SelectionKey watched = key;
+    if (watched == null) {
+      watched = readiness.watch(channel, this);
+      key = watched;
+    }
+    return watched;
+  }
+
+  private void await(Signal signal) throws IOException {
+    try {
+      signal.await();
+    } catch (InterruptedException _) {
+      sever();
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("The connection was aborted");
+    }
+  }
+
+  @Override
+  public void ready(SelectionKey ready) {
+    int operations = ready.readyOps();
+    if ((operations & OP_READ) != 0) {
+      readable.wake();
+    }
+    if ((operations & OP_WRITE) != 0) {
+      ready.interestOps(OP_READ);
+      writable.wake();
+    }
+  }
+
+  @Override
+  public void sever() {
+    try {
+      channel.close();
+    } catch (IOException _) {
+      // It is closed all the same.
+    }
+    readiness.releaseClosed();
+    readable.wake();
+    writable.wake();
+  }
+
+  @Override
+  public void close() {
+    sever();
+  }
+}

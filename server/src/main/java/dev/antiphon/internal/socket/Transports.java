@@ -1,0 +1,43 @@
+package dev.antiphon.internal.socket;
+
+import io.helidon.common.socket.HelidonSocket;
+import io.helidon.common.socket.NioSocket;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.channels.SocketChannel;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/// Takes connections over from Helidon, and spreads them over one [Readiness] for each core.
+final class Transports implements AutoCloseable {
+  /// Helidon has no accessor for a connection's channel.
+  private static final VarHandle CHANNEL;
+
+  static {
+    try {
+      CHANNEL =
+          MethodHandles.privateLookupIn(NioSocket.class, MethodHandles.lookup())
+              .findVarHandle(NioSocket.class, "delegate", SocketChannel.class);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("Antiphon needs its own version of Helidon, on the class path", e);
+    }
+  }
+
+  private final List<Readiness> sweepers =
+      Stream.generate(Readiness::new).limit(Runtime.getRuntime().availableProcessors()).toList();
+  private final AtomicInteger taken = new AtomicInteger();
+
+  Transport takeOver(HelidonSocket socket) {
+    if (socket.isSecure()) {
+      return new TlsTransport(socket);
+    }
+    Readiness readiness = sweepers.get(Math.floorMod(taken.getAndIncrement(), sweepers.size()));
+    return new PlainTransport((SocketChannel) CHANNEL.get((NioSocket) socket), readiness);
+  }
+
+  @Override
+  public void close() {
+    sweepers.forEach(Readiness::close);
+  }
+}
