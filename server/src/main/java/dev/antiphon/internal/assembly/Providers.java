@@ -106,6 +106,16 @@ public final class Providers implements AutoCloseable {
         : _ -> HistoryBudget.over(chat, historyChars);
   }
 
+  /// Lets the fast model warm up beside the rest of start-up. Any other fails now, if it is going
+  /// to, and not after a long download.
+  void prepareVoiceModel() {
+    if (whyNotFastVad().isEmpty()) {
+      Thread.ofPlatform().daemon().name("load-vad").start(() -> FastVad.open().close());
+    } else {
+      newVoiceModel().close();
+    }
+  }
+
   /// A new voice activity model, which the caller closes.
   public VoiceModel newVoiceModel() {
     if (whyNotFastVad().isEmpty()) {

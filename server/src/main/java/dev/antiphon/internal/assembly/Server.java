@@ -119,7 +119,7 @@ public final class Server implements AutoCloseable {
   }
 
   private static CascadeStages stages(Providers providers, OwnParts own) {
-    providers.newVoiceModel().close(); // Fails, if it is going to, before a long download.
+    providers.prepareVoiceModel();
     Settings settings = providers.settings();
     TurnManagerProvider turns = Turns.choose(settings, providers.classifiers(), own);
     Function<CallInfo, Agent> models = providers.models();

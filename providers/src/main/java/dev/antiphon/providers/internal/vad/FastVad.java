@@ -15,7 +15,7 @@ public final class FastVad {
     static final SileroWeights WEIGHTS = new SileroWeights(new SileroFile());
 
     static {
-      WarmUp.untilCompiled(new VectorSilero(WEIGHTS));
+      WarmUp.of(WEIGHTS);
     }
   }
 

@@ -5,7 +5,6 @@ import static dev.antiphon.providers.internal.vad.Lanes.BYTES;
 import static dev.antiphon.providers.internal.vad.Lanes.LANES;
 import static dev.antiphon.providers.internal.vad.Lanes.ORDER;
 import static dev.antiphon.providers.internal.vad.Lanes.SPECIES;
-import static dev.antiphon.providers.internal.vad.Spectrum.BINS;
 import static dev.antiphon.providers.internal.vad.Spectrum.FRAMES;
 
 import java.lang.foreign.MemorySegment;
@@ -22,11 +21,13 @@ final class FirstLayer {
   private final MemorySegment weights;
 
   private final float[] bias;
+  private final int bins;
 
   /// @param kernel by channel, then bin and tap
   FirstLayer(float[] kernel, float[] bias) {
     this.weights = Lanes.inPanels(kernel, CHANNELS, PANEL);
     this.bias = bias;
+    this.bins = kernel.length / CHANNELS / TAPS;
   }
 
   /// Writes `out` by frame, then window and channel.
@@ -53,8 +54,8 @@ final class FirstLayer {
     var c1 = a1;
     var d0 = a0;
     var d1 = a1;
-    long panel = (long) channel * BINS * TAPS * Float.BYTES;
-    for (int bin = 0; bin < BINS; bin++) {
+    long panel = (long) channel * bins * TAPS * Float.BYTES;
+    for (int bin = 0; bin < bins; bin++) {
       long at = panel + bin * (TAPS * 2 * BYTES);
       var x0 = FloatVector.broadcast(SPECIES, spectrum[bin * LANES + lane]);
       var x1 = FloatVector.broadcast(SPECIES, spectrum[bin * LANES + lane + 1]);

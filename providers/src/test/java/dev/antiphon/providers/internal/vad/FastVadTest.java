@@ -52,7 +52,7 @@ class FastVadTest {
   }
 
   @Test
-  void scoresACallExactlyTheSameInAnyBatchOnAnyInstanceAndThread() {
+  void scoresACallTheSameInAnyBatchOnAnyInstanceAndThread() {
     int steps = 100;
     List<short[]> signals = Signals.generated(steps);
     List<float[]> alone = signals.stream().map(audio -> scores(FastVad.open(), audio)).toList();
@@ -115,7 +115,7 @@ class FastVadTest {
 
   /// The model's memory magnifies rounding. After some stretches of digital silence, ONNX Runtime
   /// is itself 1e-4 from the same model in double precision, so a few windows get more room.
-  private static void assertMatchesOnnxRuntime(List<short[]> calls) {
+  static void assertMatchesOnnxRuntime(List<short[]> calls) {
     var expected = new ArrayList<Float>();
     var errors = new ArrayList<Float>();
     try (var reference = SileroVad.bundled()) {
