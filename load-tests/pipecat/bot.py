@@ -34,8 +34,8 @@ from pipecat.workers.runner import WorkerRunner
 from realtime_transport import PIPELINE_RATE, WIRE_RATE, RealtimeInput, RealtimeOutput
 
 KEY = "unused"
-# With the VAD's own 0.2 s, a turn ends after 0.4 s of silence. Recognition runs meanwhile.
-SPEECH_TIMEOUT_SECS = 0.2
+# With the VAD's own 0.2 s, a turn ends after 0.3 s of silence, as it does in Antiphon.
+SPEECH_TIMEOUT_SECS = 0.1
 
 
 class LeanSilero(SileroVADAnalyzer):
