@@ -7,8 +7,12 @@ import argparse
 import asyncio
 import copy
 import gc
+import os
 import sys
 from typing import Any, Self
+
+# ONNX Runtime reports to Microsoft unless this is set before it loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import uvloop
 from aiohttp import web
