@@ -18,6 +18,10 @@ final class ChildServer implements AutoCloseable {
   private static final Duration STOP_LIMIT = Duration.ofSeconds(20);
 
   private final Process process;
+
+  /// Ends the server if this process is killed outright, which closes the watcher's input.
+  private final Process watcher;
+
   private final Path log;
   private final Thread reaper = new Thread(this::stop);
 
@@ -34,6 +38,7 @@ final class ChildServer implements AutoCloseable {
     builder.environment().keySet().removeIf(name -> name.matches("(VOICEAGENT|DOUBAO|OPENAI)_.*"));
     builder.environment().putAll(settings);
     process = builder.start();
+    watcher = new ProcessBuilder("sh", "-c", "read line; kill " + process.pid()).start();
     Runtime.getRuntime().addShutdownHook(reaper);
   }
 
@@ -48,6 +53,7 @@ final class ChildServer implements AutoCloseable {
         return found.group(1);
       }
       if (!alive || System.nanoTime() - start > START_LIMIT.toNanos()) {
+        close();
         throw new IOException("the server did not start. It said:\n" + printed.strip());
       }
       Thread.sleep(100);
@@ -77,5 +83,6 @@ final class ChildServer implements AutoCloseable {
       Thread.currentThread().interrupt();
     }
     family.forEach(ProcessHandle::destroyForcibly);
+    watcher.toHandle().destroyForcibly();
   }
 }

@@ -5,16 +5,17 @@ import java.time.Duration;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /// Which cores the server and the driver run on.
 ///
-/// @param serverPrefix goes before the server's command
-record Cores(List<String> serverPrefix, String description) {
+/// @param whyUnpinned empty if both are pinned
+record Cores(String server, String driver, String whyUnpinned) {
   private static final Duration LIMIT = Duration.ofSeconds(10);
   private static final Pattern FIRST_AND_LAST = Pattern.compile(": (\\d+)(?:\\S*[-,](\\d+))?\\s*$");
 
   static Cores unpinned(String why) {
-    return new Cores(List.of(), "NOT PINNED (" + why + "), so these are not figures for one core");
+    return new Cores("", "", why);
   }
 
   /// Moves this process to the last core that it may use, and keeps the first for the server.
@@ -26,12 +27,24 @@ record Cores(List<String> serverPrefix, String description) {
         return unpinned("there is only one core");
       }
       Programs.run(LIMIT, "taskset", "-acp", allowed.group(2), self);
-      return new Cores(
-          List.of("taskset", "-c", allowed.group(1)),
-          "server on core %s, driver and simulators on core %s"
-              .formatted(allowed.group(1), allowed.group(2)));
+      return new Cores(allowed.group(1), allowed.group(2), "");
     } catch (IOException e) {
       return unpinned("it needs Linux's taskset: " + e.getMessage());
     }
+  }
+
+  /// The command, made to run on the server's core.
+  List<String> pinned(List<String> command) {
+    return server.isEmpty()
+        ? command
+        : Stream.concat(Stream.of("taskset", "-c", server), command.stream()).toList();
+  }
+
+  String describe(boolean ownServer) {
+    if (server.isEmpty()) {
+      return "NOT PINNED (" + whyUnpinned + "), so these are not figures for one core";
+    }
+    return "driver and simulators on core %s, server %s"
+        .formatted(driver, ownServer ? "on core " + server : "wherever its owner put it");
   }
 }

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
+import java.net.Socket;
 import java.net.StandardSocketOptions;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -55,15 +57,33 @@ record Dialler(URI url, String key, SSLContext trust) {
     }
   }
 
+  boolean isListenedTo() throws IOException {
+    try (var socket = new Socket()) {
+      socket.connect(address(), (int) DEADLINE.toMillis());
+      return true;
+    } catch (ConnectException _) {
+      return false;
+    } catch (IOException e) {
+      throw new IOException("cannot reach " + url.getRawAuthority() + ": " + e, e);
+    }
+  }
+
+  private boolean isTls() {
+    return url.getScheme().equals("wss");
+  }
+
+  private InetSocketAddress address() {
+    int usual = isTls() ? 443 : 80;
+    return new InetSocketAddress(url.getHost(), url.getPort() < 0 ? usual : url.getPort());
+  }
+
   private Line upgrade(SocketChannel channel, boolean opus, boolean slow) throws IOException {
-    boolean tls = url.getScheme().equalsIgnoreCase("wss");
     channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
     if (slow) {
       channel.setOption(StandardSocketOptions.SO_RCVBUF, SLOW_RECEIVE_BUFFER);
     }
-    int port = url.getPort() >= 0 ? url.getPort() : tls ? 443 : 80;
-    channel.connect(new InetSocketAddress(url.getHost(), port));
-    Link link = tls ? new TlsLink(channel, trust, url) : new Link(channel);
+    channel.connect(address());
+    Link link = isTls() ? new TlsLink(channel, trust, url) : new Link(channel);
     link.write(ISO_8859_1.encode(request(opus)));
     var received = ByteBuffer.allocate(2 * Link.READ_ROOM);
     String head = "";

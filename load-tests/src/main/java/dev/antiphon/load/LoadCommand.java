@@ -2,8 +2,13 @@ package dev.antiphon.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.antiphon.media.internal.codec.BadAudioException;
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -33,6 +38,7 @@ final class LoadCommand implements Callable<Integer> {
   boolean help;
 
   private final Path root = Path.of(System.getProperty("antiphon.root", "")).toAbsolutePath();
+  private final List<Run.Result> results = new ArrayList<>();
   private final PrintWriter out;
   private final PrintWriter err;
 
@@ -63,21 +69,47 @@ final class LoadCommand implements Callable<Integer> {
     try {
       options.validate();
       speech = options.speech == null ? Speech.bundled() : Speech.read(options.speech);
-    } catch (IllegalArgumentException
-        | java.io.IOException
-        | dev.antiphon.media.internal.codec.BadAudioException e) {
+    } catch (IllegalArgumentException | IOException | BadAudioException e) {
       return failed(err, e, ExitCode.USAGE);
     }
     var report =
         new Report(Objects.requireNonNullElse(options.out, root.resolve("target/load")), out, err);
+    Pipecat pipecat = null;
+    if (options.compare) {
+      report.progress("installing Pipecat in target/pipecat-venv, if it is not there");
+      pipecat = Pipecat.install(root);
+    }
     var cycle = new Cycle(speech, options.bargeIns, options.opus != null);
     Cores cores = options.noPin ? Cores.unpinned("--no-pin") : Cores.pin();
-    report.line("- Speech: %s, %.1f s".formatted(speech.source, speech.millis() / 1e3));
-    report.line("- Cores: " + cores.description());
-    try (Target target = new Targets(root, options, speech, cores, report).antiphon()) {
-      Run.Result result = Run.of(target, options, cycle, report);
-      return result.steps().stream().allMatch(Step::holds) ? 0 : 1;
+    report.line("- Workload: " + options.workload());
+    report.line(
+        "- Speech: %s, %s s".formatted(speech.source, Table.number(speech.millis() / 1e3, 1)));
+    report.line("- Cores: " + cores.describe(options.url == null));
+    var targets = new Targets(root, options, speech, cores, report);
+    if (pipecat == null) {
+      measure(
+          options.url == null ? targets.antiphon() : targets.running(options.url), cycle, report);
+    } else {
+      var pairs = new ArrayList<Comparison.Pair>();
+      while (pairs.size() < options.runs) {
+        pairs.add(
+            new Comparison.Pair(
+                measure(targets.pipecat(pipecat), cycle, report).limit().orElseThrow(),
+                measure(targets.antiphon(), cycle, report).limit().orElseThrow()));
+      }
+      report.line("\n## Side by side\n\n" + Comparison.summary(pairs));
     }
+    report.progress("wrote load.md and load.svg in " + report.folder);
+    return results.stream().allMatch(Run.Result::succeeded) ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  private Run.Result measure(Target target, Cycle cycle, Report report)
+      throws IOException, InterruptedException {
+    try (target) {
+      results.add(Run.of(target, options, cycle, report));
+    }
+    Files.writeString(report.folder.resolve("load.svg"), Plot.of(results));
+    return results.getLast();
   }
 
   private static int failed(PrintWriter err, Exception e, int code) {

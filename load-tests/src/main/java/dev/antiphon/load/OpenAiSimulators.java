@@ -2,6 +2,7 @@ package dev.antiphon.load;
 
 import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ProtocolException;
 import java.net.ServerSocket;
@@ -38,7 +39,11 @@ final class OpenAiSimulators implements Simulators {
   OpenAiSimulators(int port, Speech speech) throws IOException {
     answers = new OpenAiAnswers(speech.samples);
     speechMillis = speech.millis();
-    listener = new ServerSocket(port, BACKLOG, InetAddress.ofLiteral("127.0.0.1"));
+    try {
+      listener = new ServerSocket(port, BACKLOG, InetAddress.ofLiteral("127.0.0.1"));
+    } catch (BindException e) {
+      throw new IOException("the simulators cannot have port " + port + ": " + e.getMessage(), e);
+    }
     Thread.startVirtualThread(this::accept);
   }
 
@@ -49,11 +54,16 @@ final class OpenAiSimulators implements Simulators {
   @Override
   public Map<String, String> settings() {
     var settings = new TreeMap<String, String>();
-    for (String stage : List.of("ASR", "LLM", "TTS")) {
-      settings.put("VOICEAGENT_" + stage + "_BASE_URL", baseUrl());
-      settings.put("VOICEAGENT_" + stage + "_MODEL", "simulated");
-    }
+    List.of("ASR", "LLM", "TTS").forEach(stage -> settings.putAll(settingsOf(stage)));
     return settings;
+  }
+
+  Map<String, String> settingsOf(String stage) {
+    return Map.of(
+        "VOICEAGENT_" + stage + "_BASE_URL",
+        baseUrl(),
+        "VOICEAGENT_" + stage + "_MODEL",
+        "simulated");
   }
 
   @Override

@@ -2,7 +2,10 @@ package dev.antiphon.load;
 
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -124,6 +127,22 @@ final class Options {
       description = "Where the table, the plot and the server's log go (target/load).")
   @Nullable Path out;
 
+  String workload() {
+    var parts = new ArrayList<String>();
+    parts.add(doubao == null ? "the cascade" : "Doubao " + lowerCase(doubao));
+    parts.add(opus == null ? "base64 PCM" : "Opus on " + lowerCase(opus));
+    Map.of("TLS", tls, "barge-ins", bargeIns, "slow consumers", slowConsumers).entrySet().stream()
+        .filter(Map.Entry::getValue)
+        .map(Map.Entry::getKey)
+        .sorted()
+        .forEach(parts::add);
+    return String.join(", ", parts);
+  }
+
+  static String lowerCase(Enum<?> choice) {
+    return choice.name().toLowerCase(Locale.ROOT);
+  }
+
   /// @throws IllegalArgumentException with the first thing that is wrong
   void validate() {
     calls.forEach(count -> within("--calls", count, 1, MOST_CALLS));
@@ -143,6 +162,9 @@ final class Options {
     refuse(
         url != null && (tls || !serverCommand.isEmpty()),
         "--url starts no server, so it takes neither --server-command nor --tls (use wss://)");
+    refuse(
+        bargeIns && doubao == Doubao.TRANSLATE,
+        "a translation takes no --barge-ins: it never stops");
     refuse(url == null && !key.isEmpty(), "--key needs --url");
     refuse(!key.matches("\\p{Graph}*"), "--key must be ASCII, with no spaces");
     refuse(

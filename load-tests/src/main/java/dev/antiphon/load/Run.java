@@ -16,8 +16,13 @@ final class Run {
 
   /// @param steps all but the idle one
   /// @param limit empty for fixed loads
-  record Result(
-      String server, Optional<Step> idle, List<Step> steps, Optional<Climb.Limit> limit) {}
+  record Result(String server, Optional<Step> idle, List<Step> steps, Optional<Climb.Limit> limit) {
+    boolean succeeded() {
+      return limit
+          .map(found -> found.calls() > 0)
+          .orElseGet(() -> steps.stream().allMatch(Step::holds));
+    }
+  }
 
   private final Options options;
   private final Cycle cycle;
@@ -46,7 +51,7 @@ final class Run {
         target.compilesAsItRuns()
             ? rig.warmUp(Duration.ofSeconds(options.warmUp), most)
             : rig.warmUp(cycle.duration(), Rig.IDLE_CALLS);
-    report.line("\n" + table.head());
+    report.line("\n## " + target.name() + "\n\n" + table.head());
     Optional<Step> idle = options.noIdle ? Optional.empty() : Optional.of(idle(rig));
     if (!options.calls.isEmpty()) {
       observe(rig);
