@@ -38,7 +38,8 @@
       <groupId>dev.antiphon</groupId>
       <artifactId>antiphon-providers</artifactId>
       <type>test-jar</type>
-      <scope>test</scope>
+      <!-- The load test runs its Doubao simulator. -->
+      <scope>compile</scope>
     </dependency>
     <dependency>
       <groupId>dev.antiphon</groupId>

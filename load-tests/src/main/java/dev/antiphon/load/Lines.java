@@ -4,9 +4,9 @@ import java.time.Duration;
 
 /// What the simulators hear and answer, and how long that takes.
 final class Lines {
-  static final String QUESTION = "What will the weather be like in London tomorrow?";
+  static final String QUESTION = "What will the weather be like in London tomorrow evening?";
   static final String REPLY =
-      "Tomorrow will be mild and mostly dry. Take a light coat for the evening, though.";
+      "Tomorrow will be mild and mostly dry. Take a light coat with you, just in case.";
   static final Duration REPLY_LENGTH = Duration.ofMillis(4_600);
   static final Duration PROVIDER_DELAY = Duration.ofMillis(100);
 

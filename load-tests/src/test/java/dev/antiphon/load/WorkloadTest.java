@@ -1,0 +1,151 @@
+package dev.antiphon.load;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.antiphon.media.internal.codec.Wav;
+import java.io.ByteArrayOutputStream;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/// What callers send, how replies are counted, and what the simulators answer.
+class WorkloadTest {
+  @Test
+  void roomNoiseIsAtMinusFiftyDecibels() {
+    short[] noise = Cycle.roomNoise(12 * Speech.RATE);
+    double power =
+        IntStream.range(0, noise.length).mapToDouble(i -> noise[i] * noise[i]).average().orElse(0);
+
+    assertThat(10 * Math.log10(power / (32_768.0 * 32_768))).isCloseTo(-50, within(0.2));
+  }
+
+  @Test
+  void theWaitBeginsWhereTheSpeechEndsAndNotWhereItsFileDoes() {
+    short[] recording = new short[10 * Speech.RATE];
+    Arrays.fill(recording, 3 * Speech.RATE, 5 * Speech.RATE, (short) 3_000);
+
+    var speech = new Speech("a file", recording);
+    var cycle = new Cycle(speech, false, false);
+
+    assertThat(speech.millis()).isEqualTo(2_000);
+    assertThat(cycle.duration()).isEqualTo(Duration.ofSeconds(12));
+    int end = (cycle.remarks.getFirst().lastFrame() + 1) * Speech.FRAME_SAMPLES;
+    assertThat(Arrays.copyOfRange(speech.samples, end - 1, end + 1)).containsExactly(3_000, 0);
+    assertThatThrownBy(() -> new Speech("a file", new short[Speech.RATE]))
+        .hasMessageStartingWith("a file holds 0.0 s of speech");
+  }
+
+  @Test
+  void countsAudioHoweverAnEventIsSpelled() {
+    var random = new Random(1);
+    for (int length = 0; length < 100; length++) {
+      byte[] audio = new byte[length];
+      random.nextBytes(audio);
+      String delta = "\"delta\": \"" + Base64.getEncoder().encodeToString(audio) + "\"";
+      String type = "\"type\":\"response.output_audio.delta\"";
+      String other = "\"part\":{\"type\":\"error\",\"list\":[\"}\\\"\",1]}";
+
+      assertThat(scan(String.join(",", type, other, delta)))
+          .isEqualTo(scan(String.join(", ", delta.replace("/", "\\/"), other, type)))
+          .isEqualTo(new ServerEvent(ServerEvent.Kind.AUDIO, length));
+    }
+    assertThat(
+            scan("\"type\":\"response.output_audio_transcript.delta\",\"delta\":\"response.done\""))
+        .isEqualTo(new ServerEvent(ServerEvent.Kind.OTHER, 0));
+  }
+
+  @Test
+  void readsOnlyWholeFrames() throws Exception {
+    byte[] wire = new byte[2 + 3 + 4 + 40_000];
+    System.arraycopy(new byte[] {-127, 3, 0, 0, 0, -126, 126, -100, 64}, 0, wire, 0, 9);
+    var lengths = new ArrayList<Integer>();
+
+    for (int end : new int[] {1, 4, 5, 8, wire.length - 1}) {
+      assertThat(Frames.read(wire, end, (_, _, _, _) -> {})).isEqualTo(end < 5 ? 0 : 5);
+    }
+    Frames.read(wire, wire.length, (_, _, _, length) -> lengths.add(length));
+
+    assertThat(lengths).containsExactly(3, 40_000);
+  }
+
+  @Test
+  void aReplyLastsAsLongHoweverItIsDivided() throws Exception {
+    try (var simulators = new OpenAiSimulators(0, Speech.bundled())) {
+      int bytes = 0;
+      for (String part : Lines.REPLY.split("(?<=[.,]) ", -1)) {
+        String request = "{'model':'m','voice':'v','response_format':'pcm','input':'%s'}";
+        bytes += postJson(simulators, "/audio/speech", request.formatted(part)).body().length;
+      }
+
+      assertThat(bytes / 48.0).isCloseTo(4_600, within(1.0));
+    }
+  }
+
+  @Test
+  void simulatorsRefuseAServerThatLostSpeechOrWords() throws Exception {
+    Speech speech = Speech.bundled();
+    try (var simulators = new OpenAiSimulators(0, speech)) {
+      String chat = "{'model':'m','stream':true,'messages':[{'role':'user','content':'%s'}]}";
+      int samples = speech.millis() * 16;
+
+      assertThat(upload(simulators, samples)).isEqualTo(200);
+      assertThat(postJson(simulators, "/chat/completions", chat.formatted(Lines.QUESTION)).body())
+          .asString(UTF_8)
+          .contains("\"content\":\" will\"")
+          .endsWith("data: [DONE]\n\n");
+      assertThat(upload(simulators, samples - 320)).isEqualTo(400);
+      postJson(simulators, "/chat/completions", chat.formatted("What"));
+      postJson(simulators, "/audio/speech", "{'model':");
+
+      assertThat(simulators.takeRefusals())
+          .containsExactly(
+              "an upload is too short for the speech",
+              "a chat request does not end with the transcript",
+              "a body is not JSON");
+    }
+  }
+
+  private static ServerEvent scan(String fields) {
+    byte[] json = ("{" + fields + "}").getBytes(UTF_8);
+    return ServerEvent.scan(json, 0, json.length);
+  }
+
+  private static int upload(OpenAiSimulators to, int samples) throws Exception {
+    String part = "--b\r\nContent-Disposition: form-data; name=";
+    var form = new ByteArrayOutputStream();
+    form.writeBytes((part + "\"model\"\r\n\r\nm\r\n").getBytes(UTF_8));
+    form.writeBytes((part + "\"file\"; filename=\"a.wav\"\r\n\r\n").getBytes(UTF_8));
+    form.writeBytes(Wav.encode(new short[samples], samples, 16_000));
+    form.writeBytes("\r\n--b--\r\n".getBytes(UTF_8));
+    return post(to, "/audio/transcriptions", "multipart/form-data; boundary=b", form.toByteArray())
+        .statusCode();
+  }
+
+  private static HttpResponse<byte[]> postJson(OpenAiSimulators to, String path, String json)
+      throws Exception {
+    return post(to, path, "application/json", json.replace('\'', '"').getBytes(UTF_8));
+  }
+
+  private static HttpResponse<byte[]> post(
+      OpenAiSimulators to, String path, String type, byte[] body) throws Exception {
+    try (var client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()) {
+      return client.send(
+          java.net.http.HttpRequest.newBuilder(URI.create(to.baseUrl() + path))
+              .header("Content-Type", type)
+              .POST(BodyPublishers.ofByteArray(body))
+              .build(),
+          HttpResponse.BodyHandlers.ofByteArray());
+    }
+  }
+}
