@@ -13,6 +13,7 @@ import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.internal.hearing.Ear;
 import dev.antiphon.internal.hearing.GateSettings;
+import dev.antiphon.internal.hearing.PagePool;
 import dev.antiphon.internal.hearing.Tape;
 import dev.antiphon.internal.hearing.VoiceDetector;
 import dev.antiphon.media.StreamException;
@@ -34,12 +35,17 @@ final class Cascade implements Pipeline {
   private final Ear ear;
   private @Nullable Agent agent;
 
-  Cascade(CallContext call, CallOptions options, CascadeStages stages, VoiceDetector detector) {
+  Cascade(
+      CallContext call,
+      CallOptions options,
+      CascadeStages stages,
+      VoiceDetector detector,
+      PagePool pages) {
     this.call = call;
     this.stages = stages;
     firstOptions = options;
     items = new ItemCommands(call);
-    var tape = new Tape();
+    var tape = new Tape(pages);
     responder = new Responder(call, stages, options.reply());
     floor = new Floor(call, stages, tape, responder);
     ear = new Ear(call, detector, tape, floor, options.inputFormat(), gate(options));

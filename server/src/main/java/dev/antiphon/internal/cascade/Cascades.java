@@ -3,12 +3,14 @@ package dev.antiphon.internal.cascade;
 import dev.antiphon.internal.call.CallContext;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Pipeline;
+import dev.antiphon.internal.hearing.PagePool;
 import dev.antiphon.internal.hearing.VoiceDetector;
 
-/// Opens a [Cascade] for each call, and owns the voice detector that they share.
+/// Opens a [Cascade] for each call, and owns the voice detector and the pages that they share.
 public final class Cascades implements Pipeline.Factory, AutoCloseable {
   private final CascadeStages stages;
   private final VoiceDetector detector;
+  private final PagePool pages = new PagePool();
 
   public Cascades(CascadeStages stages) {
     this.stages = stages;
@@ -19,7 +21,7 @@ public final class Cascades implements Pipeline.Factory, AutoCloseable {
 
   @Override
   public Pipeline open(CallContext call, CallOptions options) {
-    return new Cascade(call, options, stages, detector);
+    return new Cascade(call, options, stages, detector, pages);
   }
 
   @Override

@@ -1,8 +1,6 @@
 package dev.antiphon.internal.hearing;
 
 import dev.antiphon.media.StreamException;
-import dev.antiphon.media.internal.codec.Pcm;
-import dev.antiphon.media.internal.ring.Circular;
 import dev.antiphon.media.internal.ring.Signal;
 import java.time.Duration;
 import java.util.function.LongConsumer;
@@ -22,18 +20,11 @@ public final class Tape {
   /// Six minutes, which is more than the largest append of 24 kHz PCM.
   public static final int MAX_SAMPLES = 360 * RATE;
 
-  private static final int MIN_CAPACITY = 1 << 14;
-
-  /// About 4 s. Ordinary turns would otherwise grow and shrink it every time.
-  private static final int KEPT_CAPACITY = 1 << 16;
-
   private static final Duration ROOM_TIMEOUT = Duration.ofSeconds(30);
   private static final long NONE = Long.MAX_VALUE;
 
   private final Signal room = new Signal();
-  private short[] samples = new short[MIN_CAPACITY];
-  private long oldest;
-  private long written;
+  private final PagedSamples samples;
   private long heldFrom = NONE;
   private long heldUntil;
   private int pastSamples;
@@ -42,6 +33,10 @@ public final class Tape {
   private boolean closed;
   private volatile long published;
   private volatile @Nullable LongConsumer follower;
+
+  public Tape(PagePool pages) {
+    samples = new PagedSamples(pages);
+  }
 
   synchronized void keepPast(int count) {
     pastSamples = count;
@@ -61,34 +56,20 @@ public final class Tape {
 
   private synchronized boolean tryWrite(short[] source, int offset, int count) {
     forget();
-    long needed = written + count - oldest;
+    long needed = samples.size() + count;
     if (needed > MAX_SAMPLES + RATE + pastSamples) { // Push-to-talk is refused first, and at once.
       return closed;
     }
-    if (needed > samples.length) {
-      resize(needed);
-    }
-    Circular.write(samples, written, source, offset, count);
-    written += count;
+    samples.append(source, offset, count);
     return true;
   }
 
   private void forget() {
-    oldest = Math.max(oldest, Math.min(heldFrom, written - pastSamples));
-  }
-
-  private void resize(long needed) {
-    var resized = new short[Math.max(MIN_CAPACITY, Integer.highestOneBit((int) needed) << 1)];
-    int count = (int) (written - oldest);
-    int index = (int) (oldest & (samples.length - 1));
-    int first = Math.min(count, samples.length - index);
-    Circular.write(resized, oldest, samples, index, first);
-    Circular.write(resized, oldest + first, samples, 0, count - first);
-    samples = resized;
+    samples.forgetBefore(Math.min(heldFrom, samples.written() - pastSamples));
   }
 
   public synchronized long position() {
-    return written;
+    return samples.written();
   }
 
   /// Keeps everything from `position` on, until it is released.
@@ -108,21 +89,12 @@ public final class Tape {
       heldFrom = upTo >= heldUntil ? NONE : Math.max(heldFrom, upTo);
     }
     forget();
-    if (samples.length > KEPT_CAPACITY && written - oldest < samples.length / 4) {
-      resize(written - oldest);
-    }
     room.wake();
   }
 
   /// The samples in this range that are still kept, as 16-bit little-endian bytes.
-  byte[] read(long from, long to) {
-    short[] copy;
-    synchronized (this) {
-      long first = Math.max(from, oldest);
-      copy = new short[(int) Math.max(0, Math.min(to, written) - first)];
-      Circular.read(samples, first, copy, 0, copy.length);
-    }
-    return Pcm.toBytes(copy, 0, copy.length);
+  synchronized byte[] read(long from, long to) {
+    return samples.read(from, to);
   }
 
   /// Lets a streaming recogniser read up to here, once no fence stands.

@@ -20,7 +20,7 @@ public record SocketTimeouts(Duration write, Duration silence, Duration message,
           Duration.ofSeconds(2));
 
   Duration ping() {
-    return silence.dividedBy(3);
+    return Duration.ofNanos(silence.toNanos() / 3);
   }
 
   /// How often the watchdog looks, and so how late a deadline can be.

@@ -8,7 +8,8 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class TapeTest {
-  private final Tape tape = new Tape();
+  private final PagePool pages = new PagePool();
+  private final Tape tape = new Tape(pages);
 
   private void write(int count) throws InterruptedException {
     var samples = new short[count];
@@ -41,6 +42,16 @@ class TapeTest {
       tape.release(to);
       assertThat(tape.read(0, to).length / 2).isEqualTo(5_000);
     }
+  }
+
+  @Test
+  void aPageFromAnotherCallShowsNoneOfItsAudio() throws InterruptedException {
+    write(10_000);
+    write(1);
+    var other = new Tape(pages);
+    other.hold(0);
+    other.write(new short[100], 0, 100);
+    assertThat(other.read(0, 10_000)).isEqualTo(new byte[200]);
   }
 
   @Test

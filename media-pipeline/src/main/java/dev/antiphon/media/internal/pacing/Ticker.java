@@ -10,9 +10,9 @@ import org.jctools.queues.atomic.MpscAtomicArrayQueue;
 
 /// The one clock that paces every call.
 ///
-/// A timer of its own costs a virtual thread far more than a wake-up does. Here one platform thread
-/// ticks while any call is speaking, and wakes only those that are due. Each call keeps the phase
-/// of its first audio, which staggers them.
+/// A timer of its own costs a virtual thread far more than a wake-up does. Here one thread ticks
+/// while any call is speaking, and wakes only those that are due. Each call keeps the phase of its
+/// first audio, which staggers them. The thread is virtual, so waking them needs no system call.
 public final class Ticker implements AutoCloseable {
   /// About 8 ms; the wheel needs a power of two.
   private static final long TICK_NANOS = 1L << 23;
@@ -37,7 +37,7 @@ public final class Ticker implements AutoCloseable {
 
   public Ticker(int maxAlarms) {
     requests = new MpscAtomicArrayQueue<>(maxAlarms + SPARE_REQUESTS);
-    thread = Thread.ofPlatform().daemon().name("antiphon-tick").start(this::run);
+    thread = Thread.ofVirtual().name("antiphon-tick").start(this::run);
   }
 
   /// An alarm for the one thread that waits on `signal`.

@@ -14,7 +14,7 @@ final class Utterance implements AutoCloseable {
 
   private final AudioFormat format;
   private @Nullable AudioDecoder decoder;
-  private short[] samples = new short[BatchRecognizer.RATE];
+  private short[] samples = new short[0];
   private int count;
 
   Utterance(AudioFormat format) {
@@ -30,6 +30,9 @@ final class Utterance implements AutoCloseable {
     }
     if (decoder == null) {
       decoder = AudioDecoder.open(format, BatchRecognizer.RATE);
+      if (format.equals(AudioFormat.pcm(BatchRecognizer.RATE))) { // Often the whole utterance.
+        samples = new short[Math.min(MAX_SAMPLES, audio.bytes().length / 2)];
+      }
     }
     decoder.decode(audio.bytes(), 0, audio.bytes().length, this::keep);
   }
@@ -39,7 +42,7 @@ final class Utterance implements AutoCloseable {
     if (decoder != null) {
       decoder.finish(this::keep);
     }
-    return Arrays.copyOf(samples, count);
+    return count == samples.length ? samples : Arrays.copyOf(samples, count);
   }
 
   @Override
