@@ -84,8 +84,8 @@ class WorkloadTest {
     try (var simulators = new OpenAiSimulators(0, Speech.bundled())) {
       int bytes = 0;
       for (String part : Lines.REPLY.split("(?<=[.,]) ", -1)) {
-        String request = "{'model':'m','voice':'v','response_format':'pcm','input':'%s'}";
-        bytes += postJson(simulators, "/audio/speech", request.formatted(part)).body().length;
+        String request = "{'model':'m','voice':'v','response_format':'pcm','input':'" + part + "'}";
+        bytes += postJson(simulators, "/audio/speech", request).body().length;
       }
 
       assertThat(bytes / 48.0).isCloseTo(4_600, within(1.0));
