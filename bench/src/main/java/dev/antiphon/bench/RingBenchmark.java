@@ -27,6 +27,7 @@ public class RingBenchmark extends ShortRun {
 
   private Lane there;
   private Lane back;
+  private Lane own;
   private Thread consumer;
 
   private interface Lane {
@@ -79,6 +80,7 @@ public class RingBenchmark extends ShortRun {
     Supplier<Lane> lanes = queue.equals("SpscRing") ? RingLane::new : QueueLane::new;
     there = lanes.get();
     back = lanes.get();
+    own = lanes.get();
     boolean virtual = Thread.currentThread().isVirtual();
     consumer = (virtual ? Thread.ofVirtual() : Thread.ofPlatform()).start(this::answerBursts);
   }
@@ -112,6 +114,18 @@ public class RingBenchmark extends ShortRun {
   @Benchmark
   public Object platformThreads() throws InterruptedException {
     return roundTrip();
+  }
+
+  /// The queue alone: one thread puts the burst in and takes it out, and nothing parks.
+  @Benchmark
+  public Object sameThread() throws InterruptedException {
+    for (int i = 0; i < burst; i++) {
+      own.put(ELEMENT);
+    }
+    for (int i = 1; i < burst; i++) {
+      own.take();
+    }
+    return own.take();
   }
 
   private Object roundTrip() throws InterruptedException {

@@ -14,7 +14,6 @@ import dev.antiphon.providers.internal.doubao.UsageMeter;
 import dev.antiphon.providers.internal.doubao.duplex.DuplexEvent.Transcription.Stage;
 import dev.antiphon.providers.internal.transform.Link;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -81,8 +80,7 @@ final class DuplexSession {
   }
 
   void audio(byte[] packet) {
-    String audio = Base64.getEncoder().encodeToString(packet);
-    socket.send("{\"type\":\"input_audio_buffer.append\",\"audio\":\"" + audio + "\"}");
+    socket.send(DuplexAudio.append(packet));
   }
 
   /// No acknowledgement is awaited, since none need come.
@@ -210,7 +208,7 @@ final class DuplexSession {
 
   private byte[] audioIn(JsonNode json) {
     try {
-      return Base64.getDecoder().decode(text(json, "delta"));
+      return DuplexAudio.ofDelta(json);
     } catch (IllegalArgumentException e) {
       throw errors().of(Kind.PROTOCOL, "sent audio that is not base64");
     }
