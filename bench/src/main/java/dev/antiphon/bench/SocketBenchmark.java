@@ -57,7 +57,9 @@ public class SocketBenchmark extends ShortRun {
     }
     SocketEndpoint endpoint = _ -> new Accepted(null, PAYLOAD_BYTES, new Counter());
     server = SocketServer.start("127.0.0.1", 0, Map.of("/frames", endpoint), _ -> {});
-    client = SocketChannel.open(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), server.port()));
+    client =
+        SocketChannel.open(
+            new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), server.port()));
     client.socket().setTcpNoDelay(true);
     client.write(US_ASCII.encode(UPGRADE));
   }

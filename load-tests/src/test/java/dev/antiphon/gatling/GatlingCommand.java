@@ -129,6 +129,7 @@ public final class GatlingCommand implements Callable<Integer> {
               Duration.ofSeconds(seconds),
               Duration.ofMillis(waitMillis),
               redials);
+      RawCalls.warmUp(load);
       Process gatling =
           new ProcessBuilder(command(plan, load, scratch)).redirectErrorStream(true).start();
       var stopGatling = new Thread(gatling::destroyForcibly);

@@ -30,6 +30,7 @@ final class SimulatedServer implements AutoCloseable {
     for (String stage : List.of("ASR", "LLM", "TTS")) {
       settings.put(stage + "_BASE_URL", simulator.baseUrl());
       settings.put(stage + "_MODEL", "simulated");
+      settings.put(stage + "_TIMEOUT_MS", "60000"); // The simulation decides what is too slow.
     }
     try {
       var providers = new Providers(Settings.read(Sources.of(settings), System.err::println));

@@ -41,8 +41,8 @@ public final class SlowConsumersSimulation extends Simulation {
 
     setUp(
             healthy.injectOpen(rampUsers(load.calls()).during(JOINING)),
-            slowOnes(DROPPED, () -> SlowClient.isDropped(load)),
-            slowOnes(HALF_SPEED, () -> SlowClient.hearsAReply(load)))
+            slowOnes(DROPPED, () -> RawCalls.isDropped(load)),
+            slowOnes(HALF_SPEED, () -> RawCalls.hearsAReply(load)))
         .protocols(callers.protocol())
         .maxDuration(load.limit())
         .assertions(

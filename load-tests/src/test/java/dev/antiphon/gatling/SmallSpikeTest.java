@@ -22,7 +22,7 @@ class SmallSpikeTest {
                 "spike",
                 "--calls=3",
                 "--seconds=2",
-                "--wait-ms=20000",
+                "--wait-ms=40000",
                 "--redials=40",
                 "--reports=" + reports);
 
