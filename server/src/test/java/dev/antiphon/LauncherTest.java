@@ -70,6 +70,14 @@ class LauncherTest {
   }
 
   @Test
+  void onlyAServerGetsTheModuleThatJavaWarnsOf() throws Exception {
+    String flag = "--add-modules=jdk.incubator.vector";
+
+    assertThat(finish(start("serve")).out()).contains(flag);
+    assertThat(finish(start("check")).out()).doesNotContain(flag);
+  }
+
+  @Test
   @EnabledOnOs(OS.LINUX)
   void javaIsGivenUtf8WhereNoLocaleIsSet() throws Exception {
     write(folder.resolve("jdk25/bin/java"), "#!/bin/sh\nlocale charmap");
