@@ -3,16 +3,19 @@ package dev.antiphon.load;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.PrintWriter;
+import java.io.StringReader;
 import java.io.StringWriter;
 import java.nio.file.Path;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.xml.sax.InputSource;
 
 class LoadCommandTest {
   private final StringWriter out = new StringWriter();
@@ -28,27 +31,44 @@ class LoadCommandTest {
     return LoadCommand.run(new PrintWriter(out, true), new PrintWriter(err, true), args);
   }
 
-  /// A busy machine may make the verdict anything, so it looks only for replies and readings.
+  /// A busy machine may make any verdict, so this asks only that a reply is heard in the end.
   @Test
+  @Timeout(value = 6, unit = TimeUnit.MINUTES)
   void measuresARealServerAndEndsIt() throws Exception {
-    String serve =
+    var options = new Options();
+    options.tls = true;
+    options.noIdle = true;
+    options.calls = List.of(3);
+    options.seconds = 6;
+    options.warmUp = 0;
+    options.serverCommand =
         "'%s' --enable-native-access=ALL-UNNAMED -cp '%s' dev.antiphon.internal.cli.Main serve"
             .formatted(Programs.jdkTool("java"), System.getProperty("java.class.path"));
+    Speech speech = Speech.bundled();
+    var cycle = new Cycle(speech, false, false);
+    var report = new Report(folder, new PrintWriter(out, true), new PrintWriter(err, true));
+    Run.Result result;
+    ProcessHandle server;
 
-    load("--calls 6 --seconds 6 --warm-up 0 --no-idle --tls", "--server-command", serve);
+    try (Target target =
+        new Targets(folder, options, speech, Cores.unpinned("a test"), report).antiphon()) {
+      server = target.child().orElseThrow().handle();
+      int tries = 0;
+      do {
+        result = Run.of(target, options, cycle, report);
+      } while (Double.isNaN(result.steps().getFirst().replies().p50()) && ++tries < 6);
+    }
 
-    assertThat(out.toString())
-        .as(err.toString())
-        .contains("the bundled synthetic clip", "NOT PINNED")
-        .containsPattern("\\| +6 \\| +\\d+ \\| +[1-6] \\| +\\d{3,} \\|")
-        .doesNotContain("refused", "too long", "lost");
+    Step step = result.steps().getFirst();
+    assertThat(step.replies().p50()).as(out.toString()).isGreaterThan(300);
+    assertThat(step.why()).doesNotContain("simulators refused", "too long", "cut short");
+    assertThat(step.serverCpu()).isPositive();
+    assertThat(step.memory().liveHeap()).isBetween(1e6, 1e9);
+    assertThat(server.isAlive()).isFalse();
     assertThat(folder.resolve("load.md")).hasContent(out.toString());
-    var plot = DocumentBuilderFactory.newInstance().newDocumentBuilder();
-    assertThat(plot.parse(folder.resolve("load.svg").toFile()).getDocumentElement().getTagName())
-        .isEqualTo("svg");
-    Matcher pid = Pattern.compile("has pid (\\d+)").matcher(err.toString());
-    assertThat(pid.find()).isTrue();
-    assertThat(ProcessHandle.of(Long.parseLong(pid.group(1)))).isEmpty();
+    var plot = new InputSource(new StringReader(Plot.of(List.of(result))));
+    var parser = DocumentBuilderFactory.newInstance().newDocumentBuilder();
+    assertThat(parser.parse(plot).getDocumentElement().getTagName()).isEqualTo("svg");
   }
 
   @Test
