@@ -43,6 +43,12 @@ final class Comparison {
             2,
             step -> step.memory().perCall() / 1e6));
     lines.add(row("Resident in all, MB", pairs, 0, step -> step.memory().resident() / 1e6));
+    lines.add(
+        row(
+            "The same over its calls, MB",
+            pairs,
+            2,
+            step -> step.memory().resident() / 1e6 / step.calls()));
     lines.add(row("p95 wait, ms", pairs, 0, step -> step.replies().p95()));
     double ratio = median(pairs.stream().mapToDouble(Pair::ratio));
     boolean lowerBound = pairs.stream().anyMatch(pair -> !pair.antiphon().caveat().isEmpty());

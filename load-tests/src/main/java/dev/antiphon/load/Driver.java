@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /// Carries all the calls on one thread, each frame at its own moment. One other thread sets the
@@ -38,6 +39,7 @@ final class Driver implements AutoCloseable {
       new PriorityQueue<>((a, b) -> Long.signum(a.due() - b.due()));
   private final Selector selector = Selector.open();
   private final Thread thread = Thread.ofPlatform().name("driver").daemon().unstarted(this::run);
+  private final AtomicInteger lostCalls = new AtomicInteger();
   private volatile Tally tally = unjudged;
   private volatile boolean closed;
 
@@ -49,10 +51,19 @@ final class Driver implements AutoCloseable {
   }
 
   void judgeBy(Tally next) {
+    requireAlive();
+    tally = next;
+  }
+
+  void requireAlive() {
     if (!thread.isAlive()) {
       throw new IllegalStateException("the driver has failed");
     }
-    tally = next;
+  }
+
+  /// How many judged calls have been lost since this was last asked.
+  int takeLostCalls() {
+    return lostCalls.getAndSet(0);
   }
 
   int calls() {
@@ -186,6 +197,7 @@ final class Driver implements AutoCloseable {
   private void drop(Caller caller, IOException cause) {
     caller.hangUp();
     if (caller.habit == Caller.Habit.READS) {
+      lostCalls.incrementAndGet();
       tally.fault("a call was lost: " + cause.getMessage());
     }
   }

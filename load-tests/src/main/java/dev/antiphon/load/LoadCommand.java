@@ -85,6 +85,10 @@ final class LoadCommand implements Callable<Integer> {
     report.line(
         "- Speech: %s, %s s".formatted(speech.source, Table.number(speech.millis() / 1e3, 1)));
     report.line("- Cores: " + cores.describe(options.url == null));
+    if (options.url == null) {
+      String command = options.serverCommand.isEmpty() ? "./antiphon serve" : options.serverCommand;
+      report.line("- Server: `JAVA_OPTS='%s' %s`".formatted(Targets.javaOptions(), command));
+    }
     var targets = new Targets(root, options, speech, cores, report);
     if (pipecat == null) {
       measure(

@@ -143,6 +143,11 @@ final class Options {
     return choice.name().toLowerCase(Locale.ROOT);
   }
 
+  /// The largest load that the run may try.
+  int mostCalls() {
+    return calls.stream().max(Integer::compare).orElse(maxCalls);
+  }
+
   /// @throws IllegalArgumentException with the first thing that is wrong
   void validate() {
     calls.forEach(count -> within("--calls", count, 1, MOST_CALLS));

@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 /// A driver, a server and its simulators, which measure one load after another. Calls stay
 /// connected from each to the next.
 final class Rig {
-  static final int IDLE_CALLS = 3;
+  static final int IDLE_CALLS = 6;
 
   /// From the start of a remark to the end of its reply: by then new calls weigh in full.
   private static final Duration SETTLE = Duration.ofSeconds(8);
@@ -30,7 +30,13 @@ final class Rig {
     /// The same, but if it holds the heap is weighed.
     CONFIRM,
     /// It runs to its end, and the heap is weighed.
-    OBSERVE
+    OBSERVE,
+    /// The same with no weighing, which would spare the server a collection of its own.
+    WATCH;
+
+    boolean runsToItsEnd() {
+      return this == OBSERVE || this == WATCH;
+    }
   }
 
   private final Driver driver;
@@ -99,6 +105,9 @@ final class Rig {
     double idleWait = idle.map(step -> step.replies().p95()).orElse(Double.NaN);
     var tally = new Tally(from, length, calls * cycles * cycle.remarks.size(), idleWait);
     refusal.ifPresent(tally::fault);
+    if (driver.takeLostCalls() > 0 && !strained) {
+      tally.fault("a call was lost since the last step");
+    }
     driver.judgeBy(tally);
     if (refusal.isEmpty() && driver.calls() < calls) {
       attempt(() -> driver.setCalls(calls)).ifPresent(tally::fault);
@@ -109,7 +118,7 @@ final class Rig {
     simulators.takeLongestWrite();
     var meter = new Meter(server);
     int[] slowClosed = {0};
-    boolean toTheEnd = purpose == Purpose.OBSERVE && refusal.isEmpty();
+    boolean toTheEnd = purpose.runsToItsEnd() && refusal.isEmpty();
     while (tally.covers(System.nanoTime()) && (toTheEnd || !tally.isLost())) {
       Thread.sleep(POLL);
       attempt(() -> slowClosed[0] += driver.redialSlowConsumers()).ifPresent(tally::fault);
@@ -119,6 +128,7 @@ final class Rig {
     // Every turn has a deadline, unless its call was lost, which is a fault.
     do {
       Thread.sleep(POLL);
+      driver.requireAlive();
     } while (tally.hasOpenTurns() && (toTheEnd ? !tally.hasFaults() : !tally.isLost()));
     driver.judgeBy(Tally.unwatched());
     simulators.takeRefusals().forEach(why -> tally.fault("the simulators refused: " + why));
@@ -128,9 +138,10 @@ final class Rig {
     Tally.Figures figures = tally.figures();
     double longestWrite = simulators.takeLongestWrite().toNanos() / 1e6;
     strained = failure.isPresent();
-    swamped = purpose != Purpose.OBSERVE && (tally.hasFaults() || figures.p95() > 2 * idleWait);
+    swamped = strained && !purpose.runsToItsEnd();
     boolean weigh =
-        toTheEnd || (purpose == Purpose.CONFIRM && failure.isEmpty() && voidness.isEmpty());
+        (toTheEnd && purpose == Purpose.OBSERVE)
+            || (purpose == Purpose.CONFIRM && failure.isEmpty() && voidness.isEmpty());
     return new Step(
         calls,
         cpu.seconds(),
@@ -173,6 +184,7 @@ final class Rig {
       Thread.sleep(Duration.ofSeconds(1));
     } while (meter.read().server() > RESTING_CPU
         && System.nanoTime() - start < RECOVERY_LIMIT.toNanos());
+    driver.takeLostCalls();
     strained = false;
     swamped = false;
   }

@@ -3,14 +3,12 @@ package dev.antiphon.load;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
 /// Everything that is measured of one server: warm-up, idle, then fixed loads or a climb.
 final class Run {
   private static final int SEARCH_TURNS = 20;
-  private static final int CONFIRMING_TURNS = 40;
   private static final int MAX_CYCLES = 4;
   private static final int IDLE_TRIES = 3;
 
@@ -46,7 +44,7 @@ final class Run {
   }
 
   private Result measure(Target target, Rig rig) throws IOException, InterruptedException {
-    int most = options.calls.isEmpty() ? options.maxCalls : Collections.max(options.calls);
+    int most = options.mostCalls();
     int first =
         target.compilesAsItRuns()
             ? rig.warmUp(Duration.ofSeconds(options.warmUp), most)
@@ -86,18 +84,16 @@ final class Run {
     for (int calls : options.calls) {
       for (int left = options.seconds; left > 0; left -= options.interval) {
         var length = Duration.ofSeconds(Math.min(left, options.interval));
-        record(rig.measure(calls, length, Rig.Purpose.OBSERVE), "");
+        boolean firstOrLast = left == options.seconds || left <= options.interval;
+        Rig.Purpose purpose = firstOrLast ? Rig.Purpose.OBSERVE : Rig.Purpose.WATCH;
+        record(rig.measure(calls, length, purpose), "");
       }
     }
   }
 
   private Step step(Rig rig, int calls, boolean confirming)
       throws IOException, InterruptedException {
-    int cycles =
-        Math.clamp(
-            Math.ceilDiv(confirming ? CONFIRMING_TURNS : SEARCH_TURNS, calls),
-            confirming ? 2 : 1,
-            MAX_CYCLES);
+    int cycles = confirming ? MAX_CYCLES : Math.min(Math.ceilDiv(SEARCH_TURNS, calls), MAX_CYCLES);
     Rig.Purpose purpose = confirming ? Rig.Purpose.CONFIRM : Rig.Purpose.SEARCH;
     Step step = rig.measure(calls, cycle.duration().multipliedBy(cycles), purpose);
     record(step, confirming ? "confirming, " : "");

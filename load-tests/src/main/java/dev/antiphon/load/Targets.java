@@ -15,8 +15,17 @@ import javax.net.ssl.SSLContext;
 ///
 /// @param root the checkout
 record Targets(Path root, Options options, Speech speech, Cores cores, Report report) {
+  /// For idle calls, and for those whose slots the server has not yet taken back.
+  private static final int SPARE_SLOTS = 1_000;
+
   private static final Pattern LISTENING = Pattern.compile("Listening on (\\S+)\\R");
   private static final int START_SECONDS = 120;
+
+  /// The server's flags. Unless the user gives some, its heap is fixed as an operator would fix it:
+  /// a JVM with no limit takes what a large machine offers.
+  static String javaOptions() {
+    return System.getenv().getOrDefault("JAVA_OPTS", "-Xms320m -Xmx320m");
+  }
 
   /// Antiphon, started as its users start it.
   Target antiphon() throws IOException, InterruptedException, GeneralSecurityException {
@@ -24,6 +33,7 @@ record Targets(Path root, Options options, Speech speech, Cores cores, Report re
     Simulators simulators = simulators(0);
     Map<String, String> settings = settings(simulators);
     settings.put("VOICEAGENT_PORT", "0");
+    settings.put("JAVA_OPTS", javaOptions());
     SSLContext trust = SSLContext.getDefault();
     if (options.tls) {
       Certificate certificate = Certificate.create(folder);
@@ -79,7 +89,7 @@ record Targets(Path root, Options options, Speech speech, Cores cores, Report re
 
   private Map<String, String> settings(Simulators simulators) {
     var settings = new TreeMap<>(simulators.settings());
-    settings.put("VOICEAGENT_MAX_CALLS", String.valueOf(Options.MOST_CALLS));
+    settings.put("VOICEAGENT_MAX_CALLS", String.valueOf(options.mostCalls() + SPARE_SLOTS));
     settings.put("VOICEAGENT_MAX_CALL_SECONDS", "86400");
     if (options.opus != null) {
       settings.put("VOICEAGENT_OPUS_CODEC", Options.lowerCase(options.opus));
