@@ -28,4 +28,24 @@
       <artifactId>jlayer</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <!-- The resampler uses the Vector API. -->
+              <compilerArgs combine.children="append">
+                <arg>--add-modules=jdk.incubator.vector</arg>
+                <arg>-Xlint:-incubating</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -17,6 +17,7 @@ import dev.antiphon.internal.cascade.Cascades;
 import dev.antiphon.internal.cascade.SlowToolAck;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.internal.codec.OpusCodec;
+import dev.antiphon.media.internal.codec.Resampler;
 import dev.antiphon.media.internal.ring.Frame;
 import dev.antiphon.providers.internal.vad.VoiceModel;
 import dev.antiphon.turn.TurnManagerProvider;
@@ -40,6 +41,7 @@ public class HearingBenchmark extends ShortRun {
 
   @Setup
   public void openCall() {
+    Resampler.useVectorApi();
     new Random(1).nextBytes(frame);
     Agent mute = (_, _) -> {};
     cascades =

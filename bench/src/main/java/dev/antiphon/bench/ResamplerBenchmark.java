@@ -18,6 +18,7 @@ public class ResamplerBenchmark extends ShortRun {
 
   @Setup
   public void open() {
+    Resampler.useVectorApi();
     String[] pair = rates.split(":", 2);
     resampler = new Resampler(Integer.parseInt(pair[0]), Integer.parseInt(pair[1]));
     frames = Speech.frames(Integer.parseInt(pair[0]));

@@ -9,7 +9,6 @@ import dev.antiphon.providers.internal.vad.VoiceModel;
 import java.nio.ShortBuffer;
 import java.util.Arrays;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
@@ -17,9 +16,6 @@ import org.openjdk.jmh.annotations.TearDown;
 
 /// Scores one 32 ms window for speech, as one of a batch. The weights stay in the processor's cache
 /// here, which a server's other work does not allow.
-@Fork(
-    value = 1,
-    jvmArgsPrepend = {"--enable-native-access=ALL-UNNAMED", "--add-modules=jdk.incubator.vector"})
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up.
 public class VadBenchmark extends ShortRun {
   @Param({"vector", "onnx"})

@@ -10,6 +10,7 @@ import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.media.Transformer;
 import dev.antiphon.media.internal.codec.OpusCodec;
+import dev.antiphon.media.internal.codec.Resampler;
 import dev.antiphon.providers.internal.local.SileroVad;
 import dev.antiphon.providers.internal.vad.FastVad;
 import dev.antiphon.providers.internal.vad.VoiceModel;
@@ -109,8 +110,8 @@ public final class Providers implements AutoCloseable {
   /// Lets the fast model warm up beside the rest of start-up. Any other fails now, if it is going
   /// to, and not after a long download.
   void prepareVoiceModel() {
-    if (whyNotFastVad().isEmpty()) {
-      Thread.ofPlatform().daemon().name("load-vad").start(() -> FastVad.open().close());
+    if (settings.find(Setting.VAD_MODEL).isEmpty() && FastVad.suitsThisJvm()) {
+      Thread.ofPlatform().daemon().name("load-vad").start(() -> newVoiceModel().close());
     } else {
       newVoiceModel().close();
     }
@@ -119,6 +120,7 @@ public final class Providers implements AutoCloseable {
   /// A new voice activity model, which the caller closes.
   public VoiceModel newVoiceModel() {
     if (whyNotFastVad().isEmpty()) {
+      Resampler.useVectorApi();
       return FastVad.open();
     }
     try {

@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /// The resampler's fast path for simple ratios such as 2:3, in loops that C2 vectorises.
 ///
@@ -11,6 +12,13 @@ import java.util.Arrays;
 /// share a row of the filter read inputs `down` apart. Dealing the input into `down` planes makes
 /// those inputs neighbours, and then one tap is applied to many outputs at once.
 final class PlanarConvolution {
+  /// The widest vector that any processor has.
+  static final int PADDING = 64;
+
+  /// [VectorRows], once it is compiled. It gives the same results, so streams may change midway. As
+  /// a handle that may change, it is not inlined either.
+  static volatile @Nullable MethodHandle vectorRows;
+
   private static final MethodHandle FOUR_TAPS = findFourTaps();
 
   /// C2 cannot inline through a handle in an instance field. Inlined, the loop gets narrow vectors
@@ -37,11 +45,11 @@ final class PlanarConvolution {
   PlanarConvolution(PolyphaseFilter filter, int maxInput, int maxOutput) {
     this.filter = filter;
     planeLength = Math.ceilDiv(maxInput, filter.down);
-    planes = new int[planeLength * filter.down];
+    planes = new int[planeLength * filter.down + PADDING];
     places = new int[filter.taps + filter.down];
     Arrays.setAll(places, i -> i % filter.down * planeLength + i / filter.down);
-    sums = new float[Math.ceilDiv(maxOutput, filter.up)];
-    rounded = new int[sums.length];
+    rounded = new int[Math.ceilDiv(maxOutput, filter.up)];
+    sums = new float[rounded.length + PADDING];
   }
 
   /// Computes `count` outputs, the first of them `phase / up` of a sample into the input.
@@ -81,8 +89,13 @@ final class PlanarConvolution {
   }
 
   private void applyRow(int row, int start, int outputs) {
-    Arrays.fill(sums, 0, outputs, 0);
+    MethodHandle vectors = vectorRows;
     try {
+      if (vectors != null) {
+        vectors.invokeExact(planes, places, start, filter.rows, row, filter.taps, sums, outputs);
+        return;
+      }
+      Arrays.fill(sums, 0, outputs, 0);
       for (int tap = 0; tap < filter.taps; tap += 4) {
         fourTaps.invokeExact(this, row + tap, start + tap, outputs);
       }

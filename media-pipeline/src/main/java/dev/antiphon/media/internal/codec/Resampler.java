@@ -47,6 +47,14 @@ public final class Resampler {
     reset();
   }
 
+  /// Moves every resampler to the Vector API, once that code is compiled. The JVM must have the
+  /// module `jdk.incubator.vector`, and C2.
+  public static void useVectorApi() {
+    if (PlanarConvolution.vectorRows == null && VectorRows.compile()) {
+      PlanarConvolution.vectorRows = VectorRows.handle();
+    }
+  }
+
   static void checkRate(int rate) {
     if (rate < MIN_RATE || rate > MAX_RATE) {
       throw new IllegalArgumentException("Sample rate " + rate + " is not in 8000 to 192000 Hz");

@@ -39,6 +39,21 @@ class ResamplerTest {
     return out.samples();
   }
 
+  @ParameterizedTest
+  @CsvSource({"24000, 16000", "16000, 24000", "8000, 16000", "48000, 8000", "8000, 48000"})
+  void theVectorApiGivesTheSameSamples(int in, int out) throws Exception {
+    short[] noise = Signals.noise(7, in / 5);
+    short[] expected = resample(new Resampler(in, out), noise, in);
+    try {
+      PlanarConvolution.vectorRows = VectorRows.handle();
+      for (int chunk : new int[] {37, in / 50}) {
+        assertThat(resample(new Resampler(in, out), noise, chunk)).isEqualTo(expected);
+      }
+    } finally {
+      PlanarConvolution.vectorRows = null;
+    }
+  }
+
   /// Any image, ripple or delay would show as a difference from the ideal tone.
   @ParameterizedTest
   @MethodSource("ratePairs")

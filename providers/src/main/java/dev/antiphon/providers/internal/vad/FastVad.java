@@ -13,17 +13,25 @@ public final class FastVad {
   /// Read and warmed once, on first use.
   private static final class Shared {
     static final SileroWeights WEIGHTS = new SileroWeights(new SileroFile());
-
-    static {
-      WarmUp.of(WEIGHTS);
-    }
+    static final boolean COMPILED = WarmUp.of(WEIGHTS);
   }
 
   private FastVad() {}
 
   /// Why [#open] may not be called, in words for the user. Without fused multiply-adds or the C2
-  /// compiler, the Vector API is hundreds of times slower.
+  /// compiler, the Vector API is hundreds of times slower. The first call that gets past those
+  /// waits until the model is compiled.
   public static Optional<String> obstacle() {
+    String busy = "start when the machine is less busy, so that Java can compile it";
+    return obstacleInJvm().or(() -> Shared.COMPILED ? Optional.empty() : Optional.of(busy));
+  }
+
+  /// Whether it is worth waiting for [#obstacle].
+  public static boolean suitsThisJvm() {
+    return obstacleInJvm().isEmpty();
+  }
+
+  private static Optional<String> obstacleInJvm() {
     if (ModuleLayer.boot().findModule(MODULE).isEmpty()) {
       return Optional.of("start Java with --add-modules " + MODULE);
     }
@@ -38,7 +46,7 @@ public final class FastVad {
     return Optional.empty();
   }
 
-  /// A new instance. The first call waits until the model is compiled.
+  /// A new instance.
   public static VoiceModel open() {
     return new VectorSilero(Shared.WEIGHTS);
   }

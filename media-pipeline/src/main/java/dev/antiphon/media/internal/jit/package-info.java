@@ -1,0 +1,4 @@
+@NullMarked
+package dev.antiphon.media.internal.jit;
+
+import org.jspecify.annotations.NullMarked;
