@@ -26,6 +26,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "  format          Format the sources.",
       "  bench           Run the JMH benchmarks.",
       "  load            Find how many calls a core holds.",
+      "  gatling         Run the Gatling simulations.",
       "  java FILE.java  Run a program that embeds the server.",
       "",
       "Settings are VOICEAGENT_* variables, in the environment or in ./.env;",
