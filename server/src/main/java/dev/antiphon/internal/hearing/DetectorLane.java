@@ -115,15 +115,17 @@ final class DetectorLane implements SpeechGate.Listener {
     return true;
   }
 
-  /// Detector only.
-  void judge(float probability) {
+  /// Detector only. Returns whether another window was already waiting.
+  boolean judge(float probability) {
     synchronized (this) {
       long end = offset + ring.read() + VoiceModel.WINDOW_SAMPLES;
       gate.step(probability, end, settings);
       tape.publish(end);
     }
     ring.skip(VoiceModel.WINDOW_SAMPLES);
+    boolean backlog = ring.size() >= VoiceModel.WINDOW_SAMPLES;
     finishPass();
+    return backlog;
   }
 
   /// Detector only: the model failed, and a call that cannot hear must not stay open.

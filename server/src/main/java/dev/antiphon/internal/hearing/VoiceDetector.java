@@ -23,7 +23,7 @@ public final class VoiceDetector implements AutoCloseable {
   /// A lane is queued at most once, so this only has to exceed the calls on one thread.
   private static final int MAX_LANES = 1 << 20;
 
-  private static final long REST_NANOS = 2_000_000;
+  private static final long REST_NANOS = 4_000_000;
 
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
@@ -76,6 +76,9 @@ public final class VoiceDetector implements AutoCloseable {
     private final short[][] windows = new short[VoiceModel.MAX_BATCH][VoiceModel.WINDOW_SAMPLES];
     private final float[] probabilities = new float[VoiceModel.MAX_BATCH];
 
+    /// Whether a call's audio is coming faster than speech, which a rest would hold up.
+    private boolean sawBacklog;
+
     Worker(VoiceModel model, Lateness lateness, String name) {
       this.lateness = lateness;
       this.model = model;
@@ -92,11 +95,12 @@ public final class VoiceDetector implements AutoCloseable {
         while (!Thread.interrupted()) {
           gatherBatch();
           if (batch.isEmpty()) {
+            sawBacklog = false;
             signal.await();
             continue;
           }
           scoreBatch();
-          if (ready.isEmpty()) {
+          if (ready.isEmpty() && !sawBacklog) {
             LockSupport.parkNanos(REST_NANOS);
           }
         }
@@ -130,7 +134,7 @@ public final class VoiceDetector implements AutoCloseable {
         return;
       }
       for (int i = 0; i < batch.size(); i++) {
-        batch.get(i).judge(probabilities[i]);
+        sawBacklog |= batch.get(i).judge(probabilities[i]);
       }
     }
   }

@@ -20,12 +20,16 @@ final class PlainTransport implements Transport, Readiness.Watcher {
   /// Six stock appends.
   private static final int READ_BYTES = 8 * 1024;
 
+  /// After this many a fast sender waits for the next sweep, so it cannot keep a carrier to itself.
+  private static final int MAX_READS_IN_A_ROW = 32;
+
   private final SocketChannel channel;
   private final Readiness readiness;
   private final ByteBuffer received = ByteBuffer.allocate(READ_BYTES);
   private final Signal readable = new Signal();
   private final Signal writable = new Signal();
   private volatile @Nullable SelectionKey key;
+  private int readsInARow;
 
   PlainTransport(SocketChannel channel, Readiness readiness) {
     this.channel = channel;
@@ -36,8 +40,9 @@ final class PlainTransport implements Transport, Readiness.Watcher {
   public @Nullable ByteBuffer read() throws IOException {
     boolean mayHaveMore = received.limit() == READ_BYTES;
     received.clear();
-    int count = mayHaveMore ? read(received) : 0;
+    int count = mayHaveMore && ++readsInARow < MAX_READS_IN_A_ROW ? read(received) : 0;
     while (count == 0) {
+      readsInARow = 0;
       await(readable);
       count = read(received);
     }

@@ -88,6 +88,16 @@ class TlsTest {
     }
   }
 
+  @Test
+  void dropsAClientThatNeverFinishesItsHandshake() throws Exception {
+    try (var server = serve(new SocketTimeouts(NEVER, NEVER, SOON, NEVER));
+        var silent = new java.net.Socket(InetAddress.getLoopbackAddress(), server.port())) {
+      silent.setSoTimeout(20_000);
+      silent.getOutputStream().write(new byte[] {0x16, 3, 1});
+      assertThat(silent.getInputStream().readAllBytes()).hasSizeLessThan(100);
+    }
+  }
+
   private SocketServer serve(SocketTimeouts timeouts) {
     SocketEndpoint endpoint = _ -> new Accepted(null, Probe.LIMIT, probe);
     return SocketServer.start(

@@ -14,11 +14,13 @@ public final class Lateness {
 
   static final long WINDOW_NANOS = 1_000_000_000;
 
-  /// A handful of calls cannot fill a processor, and their few samples prove nothing.
-  static final int MIN_SAMPLES = 100;
+  /// A handful of calls cannot fill a processor. Late work is counted less often, so the bar is the
+  /// waiting that it adds up to: here, that of three threads for the whole window.
+  static final long MIN_WAITED_NANOS = 3 * WINDOW_NANOS;
 
   private final LongAdder samples = new LongAdder();
   private final LongAdder late = new LongAdder();
+  private final LongAdder waited = new LongAdder();
   private final AtomicLong windowStart;
   private volatile boolean standing;
 
@@ -32,6 +34,7 @@ public final class Lateness {
     samples.increment();
     if (nowNanos - dueNanos > LATE_NANOS) {
       late.increment();
+      waited.add(Math.min(nowNanos - dueNanos, WINDOW_NANOS));
     }
   }
 
@@ -47,7 +50,8 @@ public final class Lateness {
     if (age >= WINDOW_NANOS && windowStart.compareAndSet(start, nowNanos)) {
       long lateCount = late.sumThenReset();
       long count = samples.sumThenReset();
-      standing = age < 2 * WINDOW_NANOS && count >= MIN_SAMPLES && 2 * lateCount > count;
+      boolean many = waited.sumThenReset() >= MIN_WAITED_NANOS;
+      standing = age < 2 * WINDOW_NANOS && many && 2 * lateCount > count;
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.antiphon.media.internal.ring;
 
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,7 @@ public final class Signal {
   @SuppressWarnings("ReferenceEquality") // The state is a thread or a marker.
   private boolean park(boolean timed, long deadlineNanos) throws InterruptedException {
     Thread self = Thread.currentThread();
+    Future<?> timer = null;
     if (state.compareAndSet(null, self)) {
       while (state.get() == self && !self.isInterrupted()) {
         if (!timed) {
@@ -45,10 +47,19 @@ public final class Signal {
         if (left <= 0) {
           break;
         }
-        LockSupport.parkNanos(this, left);
+        if (!self.isVirtual()) {
+          LockSupport.parkNanos(this, left);
+        } else if (timer == null) {
+          timer = Deadlines.unparkAfter(self, left);
+        } else {
+          LockSupport.park(this);
+        }
       }
     }
     boolean woken = state.getAndSet(null) == WOKEN;
+    if (timer != null) {
+      timer.cancel(false);
+    }
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }

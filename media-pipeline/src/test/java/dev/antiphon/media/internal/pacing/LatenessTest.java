@@ -37,8 +37,14 @@ class LatenessTest {
 
   @Test
   void aFewLateCallsAreNoOverload() {
-    work(1000, 20, 500);
+    work(1000, 250, 500);
     assertThat(lateness.isStanding(now)).isFalse();
+  }
+
+  @Test
+  void workSoLateThatLittleOfItIsDoneIsAnOverload() {
+    work(1000, 20, 200);
+    assertThat(lateness.isStanding(now)).isTrue();
   }
 
   @Test

@@ -23,11 +23,18 @@ class SignalTest {
     assertThat(signal.awaitUntil(System.nanoTime())).isFalse();
   }
 
-  @Test
-  void aStrayUnparkDoesNotEndTheWaitEarly() throws Exception {
-    long deadline = System.nanoTime() + 5_000_000;
-    LockSupport.unpark(Thread.currentThread());
-    assertThat(signal.awaitUntil(deadline)).isFalse();
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aWaitEndsAtItsDeadlineAndNotAtAStrayUnpark(boolean virtual) throws Exception {
+    long deadline = System.nanoTime() + 20_000_000;
+    var waiter =
+        new Background<>(
+            virtual,
+            () -> {
+              LockSupport.unpark(Thread.currentThread());
+              return signal.awaitUntil(deadline);
+            });
+    assertThat(waiter.result()).isFalse();
     assertThat(System.nanoTime() - deadline).isNotNegative();
   }
 

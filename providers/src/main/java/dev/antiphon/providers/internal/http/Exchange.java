@@ -2,6 +2,7 @@ package dev.antiphon.providers.internal.http;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.antiphon.media.internal.ring.Signal;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.ProtocolException;
@@ -9,12 +10,12 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Flow;
 import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
@@ -39,7 +40,8 @@ public final class Exchange implements AutoCloseable {
 
   private record End(@Nullable Throwable failure) implements Event {}
 
-  private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
+  private final Queue<Event> events = new ConcurrentLinkedQueue<>();
+  private final Signal arrived = new Signal();
   private volatile @Nullable Future<?> pending;
   private volatile Flow.@Nullable Subscription body;
   private volatile boolean complete;
@@ -117,7 +119,7 @@ public final class Exchange implements AutoCloseable {
       } else if (response != null) {
         response.cancel(true);
       }
-      events.add(new End(null));
+      post(new End(null));
     }
   }
 
@@ -128,15 +130,14 @@ public final class Exchange implements AutoCloseable {
             .sendAsync(
                 request,
                 info -> {
-                  events.add(new Head(info));
+                  post(new Head(info));
                   return HttpResponse.BodySubscribers.fromSubscriber(new Receiver());
                 });
     pending = response;
     response.whenComplete(
         (_, failure) -> {
           if (failure != null) {
-            events.add(
-                new End(failure instanceof CompletionException ? failure.getCause() : failure));
+            post(new End(failure instanceof CompletionException ? failure.getCause() : failure));
           }
         });
     if (closed) {
@@ -144,9 +145,19 @@ public final class Exchange implements AutoCloseable {
     }
   }
 
+  private void post(Event event) {
+    events.add(event);
+    arrived.wake();
+  }
+
   private Event next(long deadline) throws IOException, TimeoutException, InterruptedException {
-    long left = deadline - System.nanoTime();
-    Event event = left <= 0 ? null : events.poll(left, TimeUnit.NANOSECONDS);
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+    Event event = null;
+    while (deadline - System.nanoTime() > 0 && (event = events.poll()) == null) {
+      arrived.awaitUntil(deadline);
+    }
     if (closed) {
       throw new InterruptedException("The request was cancelled");
     }
@@ -173,18 +184,18 @@ public final class Exchange implements AutoCloseable {
 
     @Override
     public void onNext(List<ByteBuffer> buffers) {
-      events.add(new Data(buffers));
+      post(new Data(buffers));
     }
 
     @Override
     public void onError(Throwable failure) {
-      events.add(new End(failure));
+      post(new End(failure));
     }
 
     @Override
     public void onComplete() {
       complete = true;
-      events.add(new End(null));
+      post(new End(null));
     }
   }
 }

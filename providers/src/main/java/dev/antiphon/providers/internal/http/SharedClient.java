@@ -3,16 +3,32 @@ package dev.antiphon.providers.internal.http;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
-import java.util.concurrent.Executors;
 
 /// The process's one HTTP client, so that all calls share its connections and selector thread.
 ///
 /// It follows no redirect, which could carry a key to another host.
 public final class SharedClient {
+  /// With more cores than this, one thread could not parse and decrypt for all their calls.
+  private static final int MAX_CORES_FOR_ONE_THREAD = 4;
+
+  private static final boolean WORKS_ON_SELECTOR =
+      Runtime.getRuntime().availableProcessors() <= MAX_CORES_FOR_ONE_THREAD;
+
   private static final HttpClient CLIENT =
-      HttpClient.newBuilder().executor(Executors.newVirtualThreadPerTaskExecutor()).build();
+      HttpClient.newBuilder().executor(SharedClient::execute).build();
 
   private SharedClient() {}
+
+  /// The selector thread does its own work where it can, so listeners may only queue. A request
+  /// would otherwise change threads dozens of times, and wait for a busy carrier at each. What a
+  /// call's thread starts gets a thread of its own, since it may look up a host name.
+  private static void execute(Runnable task) {
+    if (WORKS_ON_SELECTOR && !Thread.currentThread().isVirtual()) {
+      task.run();
+    } else {
+      Thread.startVirtualThread(task);
+    }
+  }
 
   public static HttpClient get() {
     return CLIENT;
