@@ -115,6 +115,9 @@ public class RealtimeBenchmark extends ShortRun {
     }
 
     @Override
+    public void addMetadata(Map<String, String> more) {}
+
+    @Override
     public void start(CallOptions options, CallClient sender) {
       client = sender;
     }

@@ -7,7 +7,8 @@ public interface CallInfo {
 
   String id();
 
-  /// What the client said about the call when it connected.
+  /// Who is calling. Keys that begin with `antiphon.` are set by the server; any other is the
+  /// client's own claim.
   Map<String, String> metadata();
 
   /// The configured language model, or the demo agent if there is none, for an agent to delegate
@@ -17,4 +18,14 @@ public interface CallInfo {
   /// Ends the call once the reply in progress has been played, or now if there is none. If the
   /// caller interrupts that reply, the call goes on.
   void hangUp();
+
+  /// Sets [Prompt#instructions] for later replies, in place of the server's and the session's.
+  default void setInstructions(String instructions) {}
+
+  /// Sets the synthesiser's voice for later replies, in place of the server's and the session's.
+  default void setVoice(String voice) {}
+
+  /// Sets what a telephone caller or a device hears first; empty for nothing. It takes effect only
+  /// from [Agent.Factory#create].
+  default void setGreeting(String greeting) {}
 }

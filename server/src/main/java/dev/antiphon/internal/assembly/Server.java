@@ -28,7 +28,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -139,7 +138,8 @@ public final class Server implements AutoCloseable {
   }
 
   private SocketServer listen(Settings settings, Calls calls) {
-    var realtime = new RealtimeEndpoint(calls, settings.find(Setting.API_KEYS).orElse(Set.of()));
+    var shared = DialectSettings.of(settings);
+    var realtime = new RealtimeEndpoint(calls, shared.apiKeys(), shared.defaults());
     try {
       return SocketServer.start(
           settings.get(Setting.HOST).getHostAddress(),

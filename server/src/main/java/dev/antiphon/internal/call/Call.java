@@ -2,6 +2,7 @@ package dev.antiphon.internal.call;
 
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /// A call as its dialect drives it. Only the socket's reader thread uses it.
@@ -14,6 +15,9 @@ public interface Call extends AutoCloseable {
 
   /// When the server will end the call, at the latest.
   Instant expiresAt();
+
+  /// Adds to the metadata what became known only after the upgrade. Before [#start].
+  void addMetadata(Map<String, String> more);
 
   /// Starts the call's threads. Once, and before any audio or command.
   void start(CallOptions options, CallClient client);

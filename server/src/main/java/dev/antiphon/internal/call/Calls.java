@@ -27,7 +27,7 @@ public final class Calls implements CallGate, AutoCloseable {
 
   @Override
   public @Nullable Call admit(Map<String, String> metadata) {
-    return slots.tryAcquire() ? new LiveCall(shared, Map.copyOf(metadata), slots::release) : null;
+    return slots.tryAcquire() ? new LiveCall(shared, metadata, slots::release) : null;
   }
 
   public int active() {

@@ -50,6 +50,10 @@ public sealed interface Command {
       @Nullable Map<String, String> metadata)
       implements Command {}
 
+  /// Speaks the agent's greeting, or else this one, as written. It is a response like any other. If
+  /// both are empty, or a response is under way, nothing happens.
+  record Greet(String text) implements Command {}
+
   /// A new item or, if `item` is null, the conversation's item with this id.
   record ContextItem(String id, @Nullable Item item) {}
 

@@ -8,6 +8,7 @@ import dev.antiphon.media.Scope;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -54,7 +55,7 @@ final class LiveCall implements Call {
 
   LiveCall(Calls.Shared shared, Map<String, String> metadata, Runnable releaseSlot) {
     this.shared = shared;
-    this.metadata = metadata;
+    this.metadata = new HashMap<>(metadata);
     this.releaseSlot = releaseSlot;
     expiresAt = Instant.now().plus(shared.limits().maxCallLength());
   }
@@ -70,6 +71,11 @@ final class LiveCall implements Call {
   }
 
   @Override
+  public void addMetadata(Map<String, String> more) {
+    metadata.putAll(more);
+  }
+
+  @Override
   public void start(CallOptions options, CallClient client) {
     var pacer = new Pacer(shared.limits().outputLead());
     var outbox = new Outbox(client, pacer, shared.ticker(), mailbox, this::end);
@@ -77,7 +83,7 @@ final class LiveCall implements Call {
     var context =
         new CallContext(
             id,
-            metadata,
+            Map.copyOf(metadata),
             this::millis,
             work,
             mailbox,

@@ -32,6 +32,7 @@ final class Cascade implements Pipeline {
   private final Responder responder;
   private final Floor floor;
   private final Ear ear;
+  private final AgentChoices choices = new AgentChoices();
   private @Nullable Agent agent;
 
   Cascade(CallContext call, CallOptions options, CascadeStages stages, VoiceDetector detector) {
@@ -40,7 +41,7 @@ final class Cascade implements Pipeline {
     firstOptions = options;
     items = new ItemCommands(call);
     var tape = new Tape();
-    responder = new Responder(call, stages, options.reply());
+    responder = new Responder(call, stages, options.reply(), choices);
     floor = new Floor(call, stages, tape, responder);
     ear = new Ear(call, detector, tape, floor, options.inputFormat(), gate(options));
   }
@@ -93,6 +94,7 @@ final class Cascade implements Pipeline {
           () -> items.truncate(truncate, requestId, responder::cancelItem);
       case Command.ReportPlayback report -> () -> items.report(report);
       case Command.Respond respond -> () -> responder.request(respond, requestId);
+      case Command.Greet(String text) -> () -> responder.greet(text);
       case Command.Cancel cancel -> () -> responder.cancel(cancel.responseId(), requestId);
     };
   }
@@ -166,6 +168,21 @@ final class Cascade implements Pipeline {
     @Override
     public void hangUp() {
       call.mailbox().post(responder::hangUpAfterReply);
+    }
+
+    @Override
+    public void setInstructions(String instructions) {
+      choices.instructions = instructions;
+    }
+
+    @Override
+    public void setVoice(String voice) {
+      choices.voice = voice;
+    }
+
+    @Override
+    public void setGreeting(String greeting) {
+      choices.greeting = greeting;
     }
   }
 }

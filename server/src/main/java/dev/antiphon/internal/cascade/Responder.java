@@ -1,6 +1,7 @@
 package dev.antiphon.internal.cascade;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.internal.call.CallClient;
@@ -32,6 +33,7 @@ final class Responder {
 
   private final CallContext call;
   private final CascadeStages stages;
+  private final AgentChoices choices;
   private final Deque<Response> playing = new ArrayDeque<>();
   private final List<Response> background = new ArrayList<>();
   private Consumer<TurnEvent> tell = _ -> {};
@@ -47,7 +49,8 @@ final class Responder {
   /// cancel is about the response that yielded, and must not cost the speech its answer.
   private long lateCancelUntilMillis;
 
-  Responder(CallContext call, CascadeStages stages, ReplyOptions options) {
+  Responder(CallContext call, CascadeStages stages, ReplyOptions options, AgentChoices choices) {
+    this.choices = choices;
     this.call = call;
     this.stages = stages;
     this.options = options;
@@ -97,6 +100,15 @@ final class Responder {
     }
   }
 
+  void greet(String configured) {
+    String text = requireNonNullElse(choices.greeting, configured);
+    if (!text.isBlank() && !isBusy()) {
+      // With a context of its own, it cannot pass for the answer to a turn.
+      var request = new Command.Respond(options, false, List.of(), null);
+      makeCurrent(create(request, (_, reply) -> reply.say(text)));
+    }
+  }
+
   private void requestInBackground(Command.Respond request, @Nullable String requestId) {
     if (background.size() == MAX_BACKGROUND) {
       String message = "At most " + MAX_BACKGROUND + " out-of-band responses may run at once.";
@@ -113,8 +125,12 @@ final class Responder {
   }
 
   private Response create(Command.Respond request) {
-    return new Response(
-        ++lastNumber, request, call, stages, requireNonNull(agent), this::tellProgress);
+    return create(request, requireNonNull(agent));
+  }
+
+  private Response create(Command.Respond request, Agent author) {
+    Command.Respond chosen = choices.applyTo(request, options);
+    return new Response(++lastNumber, chosen, call, stages, author, this::tellProgress);
   }
 
   private void accept(Command.Respond request) {

@@ -1,5 +1,6 @@
 package dev.antiphon.internal.realtime;
 
+import dev.antiphon.internal.call.CallMetadata;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -18,7 +19,15 @@ final class Metadata {
     return checked(pairs, parent.path(name));
   }
 
-  static Map<String, String> checked(Map<String, String> pairs, String param) {
+  static Map<String, String> ofCall(Map<String, String> pairs) {
+    if (pairs.keySet().stream().anyMatch(CallMetadata::isReserved)) {
+      String why = "keys that begin with '" + CallMetadata.RESERVED_PREFIX + "' are the server's";
+      throw invalid("metadata", why);
+    }
+    return checked(pairs, "metadata");
+  }
+
+  private static Map<String, String> checked(Map<String, String> pairs, String param) {
     if (pairs.size() > MAX_PAIRS) {
       throw invalid(param, "at most " + MAX_PAIRS + " pairs are allowed, got " + pairs.size());
     }

@@ -3,6 +3,7 @@ package dev.antiphon.internal.realtime;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.access.AccessPolicy;
 import dev.antiphon.internal.call.Call;
+import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.socket.Accepted;
 import dev.antiphon.internal.socket.Handshake;
@@ -21,9 +22,15 @@ public final class RealtimeEndpoint implements SocketEndpoint {
 
   private final CallGate calls;
   private final AccessPolicy access;
+  private final CallDefaults defaults;
+
+  public RealtimeEndpoint(CallGate calls, Set<String> apiKeys) {
+    this(calls, apiKeys, CallDefaults.NONE);
+  }
 
   /// @param apiKeys empty to admit any client on this machine
-  public RealtimeEndpoint(CallGate calls, Set<String> apiKeys) {
+  public RealtimeEndpoint(CallGate calls, Set<String> apiKeys, CallDefaults defaults) {
+    this.defaults = defaults;
     this.calls = calls;
     access = new AccessPolicy(apiKeys);
   }
@@ -45,7 +52,8 @@ public final class RealtimeEndpoint implements SocketEndpoint {
         Session.initial(
             call,
             query.getOrDefault("model", Session.DEFAULT_MODEL),
-            "transcription".equals(query.get("intent")));
+            "transcription".equals(query.get("intent")),
+            defaults);
     String subprotocol = extras ? EXTRAS : offers.contains(STOCK) ? STOCK : null;
     return new Accepted(
         subprotocol, EventParser.MAX_MESSAGE_BYTES, new EventReceiver(call, session, extras));
@@ -97,7 +105,7 @@ public final class RealtimeEndpoint implements SocketEndpoint {
           }
         });
     try {
-      return Metadata.checked(pairs, "metadata");
+      return Metadata.ofCall(pairs);
     } catch (BadEvent bad) {
       throw refusal(400, ErrorJson.of(bad, null), Map.of());
     }

@@ -1,6 +1,7 @@
 package dev.antiphon.internal.realtime;
 
 import dev.antiphon.internal.call.Call;
+import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.ReplyOptions;
 import dev.antiphon.internal.call.TurnDetection;
@@ -43,7 +44,7 @@ record Session(
     }
   }
 
-  static Session initial(Call call, String model, boolean transcribesOnly) {
+  static Session initial(Call call, String model, boolean transcribesOnly, CallDefaults defaults) {
     return new Session(
         call.id(),
         call.expiresAt(),
@@ -52,7 +53,7 @@ record Session(
         FormatJson.DEFAULT,
         null,
         TurnDetectionJson.DEFAULT,
-        ReplyOptionsJson.DEFAULT);
+        defaults.reply(FormatJson.DEFAULT));
   }
 
   /// The turn detection in effect: a transcription session answers no turn, whatever is set.

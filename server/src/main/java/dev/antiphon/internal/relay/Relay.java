@@ -87,6 +87,7 @@ final class Relay implements Pipeline, Link.Listener {
           () -> items.truncate(truncate, requestId, replies::cancelItem);
       case Command.ReportPlayback report -> () -> items.report(report);
       case Command.Respond respond -> respond(respond, requestId);
+      case Command.Greet _ -> () -> {};
       case Command.Cancel(String responseId) -> {
         boolean active = replies.isCancellable(responseId);
         // Posted first: the service's answer to the cancel would pass for a barge-in.

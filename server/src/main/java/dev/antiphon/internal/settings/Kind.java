@@ -94,6 +94,16 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
         true);
   }
 
+  static Kind<URI> publicUrl() {
+    return new Kind<>(
+        "an http:// or https:// URL with no password or query, such as https://voice.example.com",
+        value ->
+            checked(
+                URI.create(value),
+                url -> isHttp(url) && url.getRawQuery() == null && url.getRawFragment() == null),
+        true);
+  }
+
   /// A bare host name, which stands for the HTTPS URL with this path.
   static Kind<URI> host(String path) {
     return new Kind<>(

@@ -15,6 +15,7 @@ import static dev.antiphon.internal.settings.Kind.language;
 import static dev.antiphon.internal.settings.Kind.millis;
 import static dev.antiphon.internal.settings.Kind.number;
 import static dev.antiphon.internal.settings.Kind.oneOf;
+import static dev.antiphon.internal.settings.Kind.publicUrl;
 import static dev.antiphon.internal.settings.Kind.seconds;
 import static dev.antiphon.internal.settings.Kind.text;
 
@@ -36,6 +37,8 @@ public final class Setting<T> {
   public static final Setting<InetAddress> HOST = of("HOST", address(), "127.0.0.1");
   public static final Setting<Integer> PORT = of("PORT", number(0, 65_535), "8080");
   public static final Setting<Set<String>> API_KEYS = of("API_KEYS", keys());
+  public static final Setting<URI> PUBLIC_URL = of("PUBLIC_URL", publicUrl());
+  public static final Setting<String> TOKEN_SECRET = of("TOKEN_SECRET", key());
   public static final Setting<Integer> MAX_CALLS = of("MAX_CALLS", number(1, 100_000), "200");
   public static final Setting<Duration> MAX_CALL_LENGTH =
       of("MAX_CALL_SECONDS", seconds(1, 86_400), "3600");
@@ -50,6 +53,8 @@ public final class Setting<T> {
           oneOf(
               "cascade", DoubaoSettings.DIALOGUE, DoubaoSettings.DUPLEX, DoubaoSettings.TRANSLATE),
           "cascade");
+  public static final Setting<String> INSTRUCTIONS = of("INSTRUCTIONS", text());
+  public static final Setting<String> GREETING = of("GREETING", text());
   public static final Setting<Duration> SLOW_TOOL_ACK_DELAY =
       of("SLOW_TOOL_ACK_DELAY_MS", millis(0, 60_000), "500");
   public static final Setting<String> SLOW_TOOL_ACK_TEXT = of("SLOW_TOOL_ACK_TEXT", text());

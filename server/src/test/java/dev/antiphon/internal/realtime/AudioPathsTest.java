@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.socket.Socket;
 import dev.antiphon.media.internal.ring.Frame;
@@ -190,7 +191,8 @@ class AudioPathsTest {
   }
 
   private EventReceiver receiver(RecordingCall call) {
-    var receiver = new EventReceiver(call, Session.initial(call, "m", false), false);
+    var receiver =
+        new EventReceiver(call, Session.initial(call, "m", false, CallDefaults.NONE), false);
     receiver.opened(socket);
     return receiver;
   }

@@ -39,6 +39,9 @@ final class RecordingCall implements Call {
   }
 
   @Override
+  public void addMetadata(Map<String, String> more) {}
+
+  @Override
   public void start(CallOptions first, CallClient to) {
     options = first;
     client = to;

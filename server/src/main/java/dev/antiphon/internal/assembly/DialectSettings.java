@@ -1,0 +1,31 @@
+package dev.antiphon.internal.assembly;
+
+import dev.antiphon.internal.access.PublicUrl;
+import dev.antiphon.internal.access.SignedTokens;
+import dev.antiphon.internal.call.CallDefaults;
+import dev.antiphon.internal.settings.Setting;
+import dev.antiphon.internal.settings.Settings;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/// What the settings say to every dialect.
+record DialectSettings(
+    Set<String> apiKeys,
+    @Nullable PublicUrl publicUrl,
+    SignedTokens tokens,
+    CallDefaults defaults) {
+
+  static DialectSettings of(Settings settings) {
+    Set<String> apiKeys = settings.find(Setting.API_KEYS).orElse(Set.of());
+    return new DialectSettings(
+        apiKeys,
+        settings.find(Setting.PUBLIC_URL).map(PublicUrl::new).orElse(null),
+        settings
+            .find(Setting.TOKEN_SECRET)
+            .map(SignedTokens::new)
+            .orElseGet(() -> SignedTokens.derivedFrom(apiKeys)),
+        new CallDefaults(
+            settings.find(Setting.INSTRUCTIONS).orElse(""),
+            settings.find(Setting.GREETING).orElse("")));
+  }
+}

@@ -1,0 +1,23 @@
+package dev.antiphon.internal.call;
+
+/// The metadata keys that only the server sets. A dialect lets no client choose a reserved key.
+public final class CallMetadata {
+  public static final String RESERVED_PREFIX = "antiphon.";
+
+  /// `twilio` or `xiaozhi`. A Realtime call has none, so its metadata is the client's alone.
+  public static final String DIALECT = RESERVED_PREFIX + "dialect";
+
+  /// `true` if a signature or a token vouches for the keys below, and otherwise `false`.
+  public static final String VERIFIED = RESERVED_PREFIX + "verified";
+
+  public static final String FROM = RESERVED_PREFIX + "from";
+  public static final String TO = RESERVED_PREFIX + "to";
+  public static final String CALL_SID = RESERVED_PREFIX + "call_sid";
+  public static final String DEVICE_ID = RESERVED_PREFIX + "device_id";
+
+  private CallMetadata() {}
+
+  public static boolean isReserved(String key) {
+    return key.regionMatches(true, 0, RESERVED_PREFIX, 0, RESERVED_PREFIX.length());
+  }
+}

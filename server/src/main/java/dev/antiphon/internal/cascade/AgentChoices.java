@@ -1,0 +1,35 @@
+package dev.antiphon.internal.cascade;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.ReplyOptions;
+import org.jspecify.annotations.Nullable;
+
+/// What an agent has chosen for its call; null where it has not. Any thread may choose.
+final class AgentChoices {
+  volatile @Nullable String instructions;
+  volatile @Nullable String voice;
+  volatile @Nullable String greeting;
+
+  /// Replaces what the request took from `session`, and keeps what was asked of this response
+  /// alone.
+  Command.Respond applyTo(Command.Respond request, ReplyOptions session) {
+    ReplyOptions asked = request.options();
+    var options =
+        new ReplyOptions(
+            choose(instructions, asked.instructions(), session.instructions()),
+            asked.spoken(),
+            asked.tools(),
+            asked.toolChoice(),
+            asked.maxOutputTokens(),
+            asked.format(),
+            choose(voice, asked.voice(), session.voice()),
+            asked.speed());
+    return new Command.Respond(options, request.outOfBand(), request.context(), request.metadata());
+  }
+
+  private static String choose(@Nullable String agents, String asked, String sessions) {
+    return asked.equals(sessions) ? requireNonNullElse(agents, asked) : asked;
+  }
+}
