@@ -2,6 +2,7 @@ package dev.antiphon.internal.call;
 
 import dev.antiphon.media.internal.ring.Frame;
 import java.io.IOException;
+import java.time.Duration;
 
 /// A dialect's sending side. Only the call's writer thread uses it, except for [#close].
 public interface CallClient {
@@ -20,9 +21,25 @@ public interface CallClient {
     return false;
   }
 
+  /// How far ahead of the listener audio is sent, given the server's setting.
+  default Duration lead(Duration configured) {
+    return configured;
+  }
+
+  /// The one length that Opus packets must have (20, 40 or 60), or 0 if any will do. Any thread may
+  /// ask.
+  default int opusPacketMillis() {
+    return 0;
+  }
+
   void send(CallEvent event) throws IOException;
 
-  /// Sends about 20 ms of audio in the response's format. The frame is only lent for this call.
+  /// Sends the text of the whole sentence whose audio comes next.
+  default void caption(CallEvent.Part part, String sentence) throws IOException {
+    send(new CallEvent.MessageDelta(part, sentence));
+  }
+
+  /// Sends one frame of audio in the response's format. The frame is only lent for this call.
   void audio(CallEvent.Part part, Frame frame) throws IOException;
 
   /// Ends a burst of events and audio; nothing may stay buffered after it.

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /// The playback thread's work: decodes and resamples synthesised audio, cuts it into frames in the
 /// client's format, and marks where sentences begin and end.
 ///
-/// Opus packets for a client that takes Opus pass through untouched.
+/// Opus packets for a client that takes Opus pass through untouched, unless it needs one length.
 ///
 /// Each sentence is flushed to its last sample, so its end falls on a frame boundary.
 final class Framer implements AutoCloseable {
@@ -74,7 +74,11 @@ final class Framer implements AutoCloseable {
     gathered = 0;
     if (encoding == null || !encoding.format().equals(format)) {
       close();
-      FrameEncoder encoder = FrameEncoder.open(format, opus);
+      int millis = outbox.clientOpusPacketMillis();
+      FrameEncoder encoder =
+          isOpus(format) && millis > 0
+              ? FrameEncoder.opus(opus, millis)
+              : FrameEncoder.open(format, opus);
       encoding = new Encoding(format, encoder);
       pcm = new short[encoder.frameSamples()];
     } else if (afterBargeIn) {
@@ -116,7 +120,9 @@ final class Framer implements AutoCloseable {
     if (audio.bytes().length == 0) {
       return;
     }
-    if (isOpus(audio.format()) && isOpus(requireNonNull(encoding).format())) {
+    if (isOpus(audio.format())
+        && isOpus(requireNonNull(encoding).format())
+        && outbox.clientOpusPacketMillis() == 0) {
       passOn(audio.bytes());
       return;
     }

@@ -77,7 +77,7 @@ final class LiveCall implements Call {
 
   @Override
   public void start(CallOptions options, CallClient client) {
-    var pacer = new Pacer(shared.limits().outputLead());
+    var pacer = new Pacer(client.lead(shared.limits().outputLead()));
     var outbox = new Outbox(client, pacer, shared.ticker(), mailbox, this::end);
     var playback = new Playback(outbox, pacer, shared.opus(), shared.frames());
     var context =

@@ -80,6 +80,10 @@ public final class Outbox {
     return client.pausesAtOnce();
   }
 
+  int clientOpusPacketMillis() {
+    return client.opusPacketMillis();
+  }
+
   void closeAfterEvents(Ending why) {
     closing = why;
     signal.wake();
@@ -189,7 +193,7 @@ public final class Outbox {
       long position = pacer.sentNanos() - frame.micros() * 1000L;
       mailbox.post(() -> utterance.progress().sentenceBegan(position));
       if (!cue.caption().isEmpty()) {
-        client.send(new CallEvent.MessageDelta(utterance.part(), cue.caption()));
+        client.caption(utterance.part(), cue.caption());
       }
     }
     client.audio(utterance.part(), frame);

@@ -20,8 +20,8 @@ final class ConcentusCodec implements OpusCodec {
   }
 
   @Override
-  public Encoder encoder() {
-    return new JavaEncoder();
+  public Encoder encoder(int packetSamples) {
+    return new JavaEncoder(packetSamples);
   }
 
   /// Always 48 kHz: at any lower rate Concentus silently loses the speech in hybrid packets.
@@ -32,7 +32,12 @@ final class ConcentusCodec implements OpusCodec {
 
   private static final class JavaEncoder implements Encoder {
     private final byte[] packet = new byte[1 + OpusPackets.MAX_FRAME_BYTES];
+    private final int samples;
     private OpusEncoder state = create();
+
+    JavaEncoder(int samples) {
+      this.samples = samples;
+    }
 
     private static OpusEncoder create() {
       try {
@@ -49,7 +54,7 @@ final class ConcentusCodec implements OpusCodec {
     @Override
     public void encode(short[] pcm, Frame into) {
       try {
-        into.copyFrom(packet, 0, state.encode(pcm, 0, ENCODER_SAMPLES, packet, 0, packet.length));
+        into.copyFrom(packet, 0, state.encode(pcm, 0, samples, packet, 0, packet.length));
       } catch (OpusException | AssertionError e) {
         throw new OpusEncodingException(e.toString(), e);
       }

@@ -41,8 +41,8 @@ final class LibopusCodec implements OpusCodec {
   }
 
   @Override
-  public Encoder encoder() {
-    return new NativeEncoder();
+  public Encoder encoder(int packetSamples) {
+    return new NativeEncoder(packetSamples);
   }
 
   @Override
@@ -63,22 +63,24 @@ final class LibopusCodec implements OpusCodec {
   }
 
   private static final class NativeEncoder implements Encoder {
-    private final LibopusMemory memory =
-        new LibopusMemory((int) Libopus.call(Libopus.ENCODER_SIZE, 1), ENCODER_SAMPLES);
+    private final LibopusMemory memory;
+    private final int samples;
 
-    NativeEncoder() {
+    NativeEncoder(int samples) {
+      this.samples = samples;
+      memory = new LibopusMemory((int) Libopus.call(Libopus.ENCODER_SIZE, 1), samples);
       reset();
     }
 
     @Override
     public void encode(short[] pcm, Frame into) {
-      MemorySegment.copy(pcm, 0, memory.pcm(), JAVA_SHORT, 0, ENCODER_SAMPLES);
+      MemorySegment.copy(pcm, 0, memory.pcm(), JAVA_SHORT, 0, samples);
       int length;
       try {
         length =
             (int)
                 Libopus.ENCODE.invokeExact(
-                    memory.state(), memory.pcm(), ENCODER_SAMPLES, into.memory(), Frame.CAPACITY);
+                    memory.state(), memory.pcm(), samples, into.memory(), Frame.CAPACITY);
       } catch (Throwable e) {
         throw Libopus.unexpected(e);
       } finally {

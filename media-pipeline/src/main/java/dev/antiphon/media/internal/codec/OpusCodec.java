@@ -9,7 +9,7 @@ public interface OpusCodec {
   /// The rate that encoders take.
   int ENCODER_RATE = 24_000;
 
-  /// The 20 ms that an encoder takes at a time.
+  /// The 20 ms that an encoder usually takes at a time.
   int ENCODER_SAMPLES = ENCODER_RATE / 50;
 
   /// Encoders use only Opus's transform mode, which costs a fraction of its speech mode and needs a
@@ -21,7 +21,12 @@ public interface OpusCodec {
   /// For the start-up message.
   String name();
 
-  Encoder encoder();
+  default Encoder encoder() {
+    return encoder(ENCODER_SAMPLES);
+  }
+
+  /// An encoder whose packets hold this many samples: 20, 40 or 60 ms.
+  Encoder encoder(int packetSamples);
 
   /// A mono decoder at the cheapest rate that keeps all of `wantedRate`; see [Decoder#rate].
   Decoder decoder(int wantedRate);
@@ -42,7 +47,7 @@ public interface OpusCodec {
 
   /// Mono samples to packets.
   interface Encoder extends AutoCloseable {
-    /// Writes the first [OpusCodec#ENCODER_SAMPLES] samples as one packet.
+    /// Writes one packet, from the start of `pcm`.
     void encode(short[] pcm, Frame into);
 
     /// Forgets all earlier audio.

@@ -1,28 +1,32 @@
 package dev.antiphon.media.internal.codec;
 
 import dev.antiphon.media.internal.ring.Frame;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
 
-/// Makes one 20 ms Opus packet a frame. If the codec fails, that frame is silent and the next is
-/// encoded afresh, so the call and its timing go on.
+/// Makes one Opus packet a frame. If the codec fails, that frame is silent and the next is encoded
+/// afresh, so the call and its timing go on.
 final class OpusFrameEncoder implements FrameEncoder {
   private static final System.Logger LOG = System.getLogger(OpusFrameEncoder.class.getName());
 
-  /// A mono 20 ms transform-mode packet with its silence flag set.
-  private static final byte[] SILENCE = {(byte) 0xd8, (byte) 0xff, (byte) 0xfe};
-
   private final OpusCodec.Encoder encoder;
-  private final short[] padded = new short[OpusCodec.ENCODER_SAMPLES];
+  private final short[] padded;
   private boolean failureLogged;
 
-  OpusFrameEncoder(OpusCodec.Encoder encoder) {
+  OpusFrameEncoder(OpusCodec.Encoder encoder, int packetSamples) {
     this.encoder = encoder;
+    padded = new short[packetSamples];
   }
 
   @Override
   public int rate() {
     return OpusCodec.ENCODER_RATE;
+  }
+
+  @Override
+  public int frameSamples() {
+    return padded.length;
   }
 
   @Override
@@ -42,9 +46,19 @@ final class OpusFrameEncoder implements FrameEncoder {
         LOG.log(System.Logger.Level.WARNING, "The Opus encoder lost a frame: " + e.getMessage());
       }
       encoder.reset();
-      into.copyFrom(SILENCE, 0, SILENCE.length);
+      byte[] silence = silence(padded.length / OpusCodec.ENCODER_SAMPLES);
+      into.copyFrom(silence, 0, silence.length);
     }
-    return 20_000;
+    return padded.length * 1000 / (OpusCodec.ENCODER_RATE / 1000);
+  }
+
+  /// A mono packet of this many 20 ms transform-mode frames, each with its silence flag set.
+  private static byte[] silence(int frames) {
+    var packet = ByteBuffer.allocate(2 + 2 * frames).put((byte) 0xdb).put((byte) frames);
+    while (packet.hasRemaining()) {
+      packet.putShort((short) 0xfffe);
+    }
+    return packet.array();
   }
 
   @Override

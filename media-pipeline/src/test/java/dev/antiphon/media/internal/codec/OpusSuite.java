@@ -45,11 +45,12 @@ abstract class OpusSuite {
       int count = Math.min(encoder.frameSamples(), pcm.length - at);
       Frame frame = frames.acquire();
       assertThat(encoder.encode(Arrays.copyOfRange(pcm, at, at + count), count, frame))
-          .isEqualTo(20_000);
+          .isEqualTo(encoder.frameSamples() / 24 * 1000);
       var packet = new byte[frame.length()];
       frame.copyTo(packet, 0);
       frame.release();
-      assertThat(OpusPackets.samples(packet, 0, packet.length)).isEqualTo(960);
+      assertThat(OpusPackets.samples(packet, 0, packet.length))
+          .isEqualTo(2 * encoder.frameSamples());
       packets.add(packet);
     }
     return packets;
@@ -137,8 +138,21 @@ abstract class OpusSuite {
   }
 
   @Test
-  void anEncoderFailureCostsOneSilentFrameAndAReset() throws Exception {
-    OpusCodec.Encoder real = codec().encoder();
+  void packetsMayLast60MillisecondsAndTheLastIsPadded() throws Exception {
+    try (var encoder = FrameEncoder.opus(codec(), 60)) {
+      List<byte[]> packets = encode(encoder, tone(400, 24_000, 12_000));
+      assertThat(packets).hasSize(9);
+      short[] heard = decode(codec(), packets, 24_000);
+      assertThat(snr(middle(tone(400, 24_000, 12_000)), middle(Arrays.copyOf(heard, 12_000))))
+          .isGreaterThan(20);
+      assertThat(peak(Arrays.copyOfRange(heard, 12_600, 12_960))).isLessThan(200);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {480, 1_440})
+  void anEncoderFailureCostsOneSilentFrameAndAReset(int samples) throws Exception {
+    OpusCodec.Encoder real = codec().encoder(samples);
     var failsUntilReset =
         new OpusCodec.Encoder() {
           private boolean broken = true;
@@ -161,10 +175,10 @@ abstract class OpusSuite {
             real.close();
           }
         };
-    try (var encoder = new OpusFrameEncoder(failsUntilReset)) {
-      short[] heard = decode(codec(), encode(encoder, tone(400, 24_000, 4_800)), 48_000);
-      assertThat(heard).hasSize(9_600);
-      assertThat(peak(Arrays.copyOf(heard, 960))).isZero();
+    try (var encoder = new OpusFrameEncoder(failsUntilReset, samples)) {
+      short[] heard = decode(codec(), encode(encoder, tone(400, 24_000, 10 * samples)), 48_000);
+      assertThat(heard).hasSize(20 * samples);
+      assertThat(peak(Arrays.copyOf(heard, 2 * samples))).isZero();
       assertThat(level(middle(heard), 400, 48_000)).isBetween(0.9, 1.1);
     }
   }
