@@ -58,6 +58,10 @@ final class RealtimeShapes {
         OUTPUT + "item_id:id call_id:id name:id arguments:text");
     event("antiphon.playback.paused antiphon.playback.resumed antiphon.playback.cleared", "");
     event("antiphon.transcript.partial", "item_id:id text:text");
+    event(
+        "antiphon.latency",
+        "item_id:id speech_end_ms:count? detection_ms:count recognition_ms:count"
+            + " decision_ms:count agent_ms:count synthesis_ms:count");
     event("antiphon.floor", "state:=idle|listen|speak|dual floor:=user|assistant");
     event(
         "antiphon.decision",

@@ -150,7 +150,13 @@ public final class TestCaller implements CallClient, AutoCloseable {
   /// The names of what a stock client would have seen, with runs of audio as one.
   public List<String> story() {
     var hidden =
-        Set.of("Decided", "FloorChanged", "PartialTranscript", "PlaybackCleared", "PlaybackPaused");
+        Set.of(
+            "Decided",
+            "FloorChanged",
+            "Latency",
+            "PartialTranscript",
+            "PlaybackCleared",
+            "PlaybackPaused");
     var names = new ArrayList<String>();
     for (Object entry : all(Object.class)) {
       String name = entry.getClass().getSimpleName();

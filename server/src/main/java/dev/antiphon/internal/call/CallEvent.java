@@ -78,6 +78,18 @@ public sealed interface CallEvent {
   /// A turn decision, by its [TurnDecision#action], `atMillis` into the call.
   record Decided(String action, TurnDecision.Reason reason, long atMillis) implements CallEvent {}
 
+  /// What a spoken message's first audio waited for, in milliseconds. `speechEndMillis` is the
+  /// position in all input at which the wait began, or null if it did not follow speech.
+  record Latency(
+      String itemId,
+      @Nullable Long speechEndMillis,
+      long detection,
+      long recognition,
+      long decision,
+      long agent,
+      long synthesis)
+      implements CallEvent {}
+
   /// The client's command was wrong, and changed nothing.
   record Refused(Problem problem, @Nullable String requestId) implements CallEvent {}
 

@@ -33,6 +33,7 @@ final class Cascade implements Pipeline {
   private final Floor floor;
   private final Ear ear;
   private final AgentChoices choices = new AgentChoices();
+  private final LatencyWatch latency;
   private @Nullable Agent agent;
 
   Cascade(CallContext call, CallOptions options, CascadeStages stages, VoiceDetector detector) {
@@ -41,8 +42,9 @@ final class Cascade implements Pipeline {
     firstOptions = options;
     items = new ItemCommands(call);
     var tape = new Tape();
-    responder = new Responder(call, stages, options.reply(), choices);
-    floor = new Floor(call, stages, tape, responder);
+    latency = new LatencyWatch(call);
+    responder = new Responder(call, stages, options.reply(), choices, latency);
+    floor = new Floor(call, stages, tape, responder, latency);
     ear = new Ear(call, detector, tape, floor, options.inputFormat(), gate(options));
   }
 
@@ -135,6 +137,7 @@ final class Cascade implements Pipeline {
       deadline = floor.advance(nowMillis, ear);
       deadline = Math.min(deadline, responder.advance(nowMillis, floor.isAwaitingText()));
     } while (floor.changes() != changesBefore);
+    latency.waitFor(floor.waitingFor());
     return deadline;
   }
 

@@ -52,6 +52,7 @@ final class Floor implements SpeechListener, AutoCloseable {
   private final Transcriber transcriber;
   private final Inputs inputs;
   private final IdleTimer idle;
+  private final LatencyWatch latency;
   private final Deque<TurnEvent> events = new ArrayDeque<>();
   private final List<TurnDecision> decisions = new ArrayList<>();
   private final AtomicBoolean tickWanted = new AtomicBoolean();
@@ -64,13 +65,20 @@ final class Floor implements SpeechListener, AutoCloseable {
   private long overlapDueMillis = Pipeline.NO_DEADLINE;
   private long lastTickMillis = -1;
   private boolean answerWanted;
+  private boolean awaitingBatchText;
   private long onsetFrom = NO_ONSET;
   private int changes;
 
-  Floor(CallContext call, CascadeStages stages, Tape tape, Responder responder) {
+  Floor(
+      CallContext call,
+      CascadeStages stages,
+      Tape tape,
+      Responder responder,
+      LatencyWatch latency) {
     this.call = call;
     this.stages = stages;
     this.responder = responder;
+    this.latency = latency;
     transcriber =
         new Transcriber(call, tape, stages.recognizer(), stages.stallTimeout(), this::revised);
     inputs = new Inputs(call, transcriber, this::tell);
@@ -113,6 +121,7 @@ final class Floor implements SpeechListener, AutoCloseable {
   }
 
   void commitForClient(long position, @Nullable String requestId) {
+    latency.speechEnded(position, position);
     inputs.commitForClient(position, detection == null, requestId);
     withdrawn(position);
   }
@@ -163,6 +172,8 @@ final class Floor implements SpeechListener, AutoCloseable {
   @Override
   public void speechStopped(long sample, long knownAt) {
     transcriber.speechStopped(sample, knownAt);
+    latency.speechEnded(sample, knownAt);
+    awaitingBatchText = !transcriber.streams();
     unclaimedDueMillis = call.millis().getAsLong() + UNCLAIMED_SPEECH_MILLIS;
     speech = null;
     tell(new TurnEvent.SpeechStopped(sample, millisBetween(sample, knownAt)));
@@ -176,6 +187,7 @@ final class Floor implements SpeechListener, AutoCloseable {
   private void revised(Take take, String text, boolean endpoint) {
     call.emit(new CallEvent.PartialTranscript(take.itemId(), text));
     revisedTake = take;
+    awaitingBatchText = false;
     responder.tellProgress();
     tell(new TurnEvent.Transcript(text, endpoint));
   }
@@ -194,6 +206,14 @@ final class Floor implements SpeechListener, AutoCloseable {
 
   boolean isAwaitingText() {
     return transcriber.isAwaitingText();
+  }
+
+  /// What stands between the caller and the next reply's first audio, if one is on its way.
+  LatencyWatch.@Nullable Stage waitingFor() {
+    if (isAwaitingText() || (awaitingBatchText && !inputs.isEmpty())) {
+      return LatencyWatch.Stage.RECOGNITION;
+    }
+    return inputs.isEmpty() ? responder.waitingFor() : LatencyWatch.Stage.DECISION;
   }
 
   long advance(long nowMillis, Ear ear) {

@@ -34,6 +34,7 @@ final class Responder {
   private final CallContext call;
   private final CascadeStages stages;
   private final AgentChoices choices;
+  private final LatencyWatch latency;
   private final Deque<Response> playing = new ArrayDeque<>();
   private final List<Response> background = new ArrayList<>();
   private Consumer<TurnEvent> tell = _ -> {};
@@ -49,11 +50,17 @@ final class Responder {
   /// cancel is about the response that yielded, and must not cost the speech its answer.
   private long lateCancelUntilMillis;
 
-  Responder(CallContext call, CascadeStages stages, ReplyOptions options, AgentChoices choices) {
+  Responder(
+      CallContext call,
+      CascadeStages stages,
+      ReplyOptions options,
+      AgentChoices choices,
+      LatencyWatch latency) {
     this.choices = choices;
     this.call = call;
     this.stages = stages;
     this.options = options;
+    this.latency = latency;
   }
 
   void start(Agent callAgent, Consumer<TurnEvent> turnEvents) {
@@ -73,6 +80,10 @@ final class Responder {
   /// Whether a response that will not see a new turn is being made or played.
   boolean isUnderWay() {
     return !playing.isEmpty() || (current != null && !current.willSeeNewInput());
+  }
+
+  LatencyWatch.@Nullable Stage waitingFor() {
+    return current == null ? null : current.waitingFor();
   }
 
   /// Answers the conversation as soon as possible, unless a response that will see it is waiting.
@@ -130,7 +141,7 @@ final class Responder {
 
   private Response create(Command.Respond request, Agent author) {
     Command.Respond chosen = choices.applyTo(request, options);
-    return new Response(++lastNumber, chosen, call, stages, author, this::tellProgress);
+    return new Response(++lastNumber, chosen, call, stages, author, latency, this::tellProgress);
   }
 
   private void accept(Command.Respond request) {

@@ -27,6 +27,7 @@ final class Response {
   private final CallContext call;
   private final CascadeStages stages;
   private final Agent agent;
+  private final LatencyWatch latency;
   private final Runnable onSentence;
   private @Nullable Generation generation;
   private Generation.@Nullable Result result;
@@ -40,12 +41,14 @@ final class Response {
       CallContext call,
       CascadeStages stages,
       Agent agent,
+      LatencyWatch latency,
       Runnable onSentence) {
     this.number = number;
     this.request = request;
     this.call = call;
     this.stages = stages;
     this.agent = agent;
+    this.latency = latency;
     this.onSentence = onSentence;
     output = new ResponseOutput(call, request);
   }
@@ -73,6 +76,14 @@ final class Response {
 
   boolean isSpeaking(String itemId) {
     return speaker != null && output.messageId().equals(itemId);
+  }
+
+  /// What its first audio waits for, or null once that has been sent.
+  LatencyWatch.@Nullable Stage waitingFor() {
+    if (speaker == null || !speaker.hasStarted()) {
+      return LatencyWatch.Stage.AGENT;
+    }
+    return speaker.reply().sentencesBegun() == 0 ? LatencyWatch.Stage.SYNTHESIS : null;
   }
 
   void announce() {
@@ -156,6 +167,9 @@ final class Response {
 
   private void sentenceBegan() {
     lastProgressMillis = call.millis().getAsLong();
+    if (speaker != null && speaker.reply().sentencesBegun() == 1) {
+      latency.firstAudioSent(output.messageId());
+    }
     onSentence.run();
   }
 

@@ -64,6 +64,11 @@ final class Speaker {
     return reply;
   }
 
+  /// Whether the synthesiser has been given a sentence.
+  boolean hasStarted() {
+    return delivery.hasStarted();
+  }
+
   void add(String text) {
     splitter.add(text, this::queue);
     stallDueMillis =

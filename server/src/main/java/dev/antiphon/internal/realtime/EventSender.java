@@ -115,6 +115,16 @@ final class EventSender implements CallClient {
                   .put("reason", e.reason().code())
                   .put("evidence", e.reason().evidence())
                   .put("at_ms", e.atMillis()));
+      case CallEvent.Latency e ->
+          extra(
+              event("antiphon.latency")
+                  .put("item_id", e.itemId())
+                  .put("speech_end_ms", e.speechEndMillis())
+                  .put("detection_ms", e.detection())
+                  .put("recognition_ms", e.recognition())
+                  .put("decision_ms", e.decision())
+                  .put("agent_ms", e.agent())
+                  .put("synthesis_ms", e.synthesis()));
     }
   }
 
