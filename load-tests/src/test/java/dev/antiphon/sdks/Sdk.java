@@ -48,7 +48,6 @@ enum Sdk {
   }
 
   void run(int port, String scenario, Path folder) throws Exception {
-    record(folder);
     var command =
         new ArrayList<>(
             this == PYTHON
@@ -58,11 +57,20 @@ enum Sdk {
                     "http://127.0.0.1:" + port + "/v1")
                 : List.of(
                     "node", "agents-realtime.mjs", "ws://127.0.0.1:" + port + "/v1/realtime"));
-    command.addAll(List.of(scenario, folder.toString()));
+    command.add(scenario);
+    runScript(SCRIPTS, command, folder);
+  }
+
+  /// Runs a script, whose last argument is the folder of the caller's lines, and expects it to
+  /// pass.
+  static void runScript(Path directory, List<String> script, Path folder) throws Exception {
+    record(folder);
+    var command = new ArrayList<>(script);
+    command.add(folder.toString());
     Path log = Files.createTempFile(folder, "output", ".txt");
     var builder =
         new ProcessBuilder(command)
-            .directory(SCRIPTS.toFile())
+            .directory(directory.toFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
     // No key, proxy or other address of the developer's reaches the SDKs.
