@@ -84,6 +84,7 @@ class ArchitectureTest {
     neverUses(
         "dev.antiphon.internal." + part + "..",
         "dev.antiphon.internal.realtime..",
+        "dev.antiphon.internal.twilio..",
         "dev.antiphon.internal.socket..",
         "dev.antiphon.providers.openai..",
         "dev.antiphon.providers..doubao..",
@@ -91,10 +92,11 @@ class ArchitectureTest {
         "io.helidon..");
   }
 
-  @Test
-  void aDialectHoldsNoTurnLogic() {
+  @ParameterizedTest
+  @ValueSource(strings = {"realtime", "twilio"})
+  void aDialectHoldsNoTurnLogic(String dialect) {
     neverUses(
-        "dev.antiphon.internal.realtime..",
+        "dev.antiphon.internal." + dialect + "..",
         "dev.antiphon.internal.cascade..",
         "dev.antiphon.internal.hearing..",
         "dev.antiphon.internal.relay..",

@@ -39,13 +39,24 @@ public final class AccessPolicy {
 
   public Verdict check(Handshake handshake) {
     if (keyDigests.isEmpty()) {
-      String origin = handshake.header("Origin");
-      boolean local = origin == null || LOOPBACK_ORIGIN.matcher(origin).matches();
-      return local ? Verdict.ALLOWED : Verdict.FOREIGN_ORIGIN;
+      return hasNoForeignOrigin(handshake) ? Verdict.ALLOWED : Verdict.FOREIGN_ORIGIN;
     }
     return isKey(bearer(handshake)) || isKey(offeredKey(handshake))
         ? Verdict.ALLOWED
         : Verdict.WRONG_KEY;
+  }
+
+  /// Whether a request to a loopback server shows no sign of a tunnel, a proxy or a foreign page.
+  public static boolean isFromThisMachine(Handshake request) {
+    return hasNoForeignOrigin(request)
+        && LOOPBACK_ORIGIN.matcher("http://" + request.header("Host")).matches()
+        && request.header("Forwarded") == null
+        && request.header("X-Forwarded-For") == null;
+  }
+
+  private static boolean hasNoForeignOrigin(Handshake request) {
+    String origin = request.header("Origin");
+    return origin == null || LOOPBACK_ORIGIN.matcher(origin).matches();
   }
 
   private static String bearer(Handshake handshake) {

@@ -5,6 +5,8 @@ import dev.antiphon.internal.access.SignedTokens;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
+import dev.antiphon.internal.twilio.TwilioAccess;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -27,5 +29,17 @@ record DialectSettings(
         new CallDefaults(
             settings.find(Setting.INSTRUCTIONS).orElse(""),
             settings.find(Setting.GREETING).orElse("")));
+  }
+
+  /// Realtime clients know the API keys, so those never sign a telephone caller's token.
+  TwilioAccess twilio(Settings settings) {
+    Optional<String> authToken = settings.find(Setting.TWILIO_AUTH_TOKEN);
+    SignedTokens signer =
+        settings
+            .find(Setting.TOKEN_SECRET)
+            .or(() -> authToken)
+            .map(SignedTokens::new)
+            .orElse(tokens);
+    return new TwilioAccess(authToken.orElse(null), publicUrl, !apiKeys.isEmpty(), signer);
   }
 }

@@ -16,6 +16,9 @@ import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.SettingsException;
 import dev.antiphon.internal.socket.SocketServer;
+import dev.antiphon.internal.twilio.StreamEndpoint;
+import dev.antiphon.internal.twilio.TwilioAccess;
+import dev.antiphon.internal.twilio.VoiceWebhook;
 import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.turn.TurnManagerProvider;
 import io.helidon.http.Status;
@@ -140,12 +143,18 @@ public final class Server implements AutoCloseable {
   private SocketServer listen(Settings settings, Calls calls) {
     var shared = DialectSettings.of(settings);
     var realtime = new RealtimeEndpoint(calls, shared.apiKeys(), shared.defaults());
+    TwilioAccess twilio = shared.twilio(settings);
     try {
       return SocketServer.start(
           settings.get(Setting.HOST).getHostAddress(),
           settings.get(Setting.PORT),
-          Map.of(REALTIME_PATH, realtime),
-          this::addRoutes);
+          Map.ofEntries(
+              Map.entry(REALTIME_PATH, realtime),
+              Map.entry(StreamEndpoint.PATH, new StreamEndpoint(calls, twilio, shared.defaults()))),
+          routes -> {
+            routes.post(VoiceWebhook.PATH, new VoiceWebhook(twilio, calls::hasRoom));
+            addRoutes(routes);
+          });
     } catch (UncheckedIOException e) {
       throw new SettingsException(
           "%s. Change %s or %s.".formatted(e.getMessage(), Setting.PORT, Setting.HOST), e);

@@ -5,7 +5,8 @@ import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/// A call as its dialect drives it. Only the socket's reader thread uses it.
+/// A call as its dialect drives it. Only the socket's reader thread uses it, or another that holds
+/// a lock against the reader.
 ///
 /// Audio and commands take effect in the order given. A method waits, with a deadline, while the
 /// call is behind or the client is not reading; once the call has ended, all do nothing.

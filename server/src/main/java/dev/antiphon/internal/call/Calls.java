@@ -30,6 +30,10 @@ public final class Calls implements CallGate, AutoCloseable {
     return slots.tryAcquire() ? new LiveCall(shared, metadata, slots::release) : null;
   }
 
+  public boolean hasRoom() {
+    return slots.availablePermits() > 0;
+  }
+
   public int active() {
     return shared.limits().maxCalls() - slots.availablePermits();
   }

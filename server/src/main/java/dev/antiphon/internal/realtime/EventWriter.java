@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.socket.Socket;
+import dev.antiphon.internal.wire.BlockBase64;
 import dev.antiphon.media.internal.ring.Frame;
 import java.io.IOException;
 import java.util.HexFormat;

@@ -2,6 +2,7 @@ package dev.antiphon.internal.realtime;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.antiphon.internal.wire.BlockBase64;
 import dev.antiphon.media.AudioFormat;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

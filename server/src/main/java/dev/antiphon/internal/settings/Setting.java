@@ -39,6 +39,7 @@ public final class Setting<T> {
   public static final Setting<Set<String>> API_KEYS = of("API_KEYS", keys());
   public static final Setting<URI> PUBLIC_URL = of("PUBLIC_URL", publicUrl());
   public static final Setting<String> TOKEN_SECRET = of("TOKEN_SECRET", key());
+  public static final Setting<String> TWILIO_AUTH_TOKEN = vendors("TWILIO_AUTH_TOKEN", key());
   public static final Setting<Integer> MAX_CALLS = of("MAX_CALLS", number(1, 100_000), "200");
   public static final Setting<Duration> MAX_CALL_LENGTH =
       of("MAX_CALL_SECONDS", seconds(1, 86_400), "3600");

@@ -1,12 +1,17 @@
 package dev.antiphon.internal.socket;
 
+import io.helidon.http.Header;
+import io.helidon.http.Headers;
+import io.helidon.http.HttpPrologue;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/// A client's upgrade request. It is no record, so that printing it shows no key.
+/// The head of a client's request, usually an upgrade. It is no record, so that printing it shows
+/// no key.
 public final class Handshake {
   private final String path;
   private final Map<String, String> query;
@@ -16,6 +21,18 @@ public final class Handshake {
     this.path = path;
     this.query = Map.copyOf(query);
     this.headers.putAll(headers);
+  }
+
+  public static Handshake of(HttpPrologue prologue, Headers headers) {
+    var query = new HashMap<String, String>();
+    for (String name : prologue.query().names()) {
+      query.put(name, prologue.query().all(name).stream().findFirst().orElse(""));
+    }
+    var joined = new HashMap<String, String>();
+    for (Header header : headers) {
+      joined.put(header.name(), String.join(", ", header.allValues()));
+    }
+    return new Handshake(prologue.uriPath().path(), query, joined);
   }
 
   public String path() {

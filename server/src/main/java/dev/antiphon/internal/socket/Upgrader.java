@@ -1,13 +1,11 @@
 package dev.antiphon.internal.socket;
 
-import io.helidon.http.Header;
 import io.helidon.http.HttpPrologue;
 import io.helidon.http.Method;
 import io.helidon.http.WritableHeaders;
 import io.helidon.webserver.ConnectionContext;
 import io.helidon.webserver.http1.spi.Http1Upgrader;
 import io.helidon.webserver.spi.ServerConnection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -33,20 +31,11 @@ final class Upgrader implements Http1Upgrader {
   @Override
   public @Nullable ServerConnection upgrade(
       ConnectionContext context, HttpPrologue prologue, WritableHeaders<?> headers) {
-    String path = prologue.uriPath().path();
-    SocketEndpoint endpoint = endpoints.get(path);
+    SocketEndpoint endpoint = endpoints.get(prologue.uriPath().path());
     if (endpoint == null || !Method.GET.equals(prologue.method())) {
       return null;
     }
-    var query = new HashMap<String, String>();
-    for (String name : prologue.query().names()) {
-      query.put(name, prologue.query().all(name).stream().findFirst().orElse(""));
-    }
-    var joined = new HashMap<String, String>();
-    for (Header header : headers) {
-      joined.put(header.name(), String.join(", ", header.allValues()));
-    }
     var connection = new Connection(new Wire(context.serverSocket(), context.dataReader()));
-    return new Upgrade(connection, new Handshake(path, query, joined), endpoint, watchdog);
+    return new Upgrade(connection, Handshake.of(prologue, headers), endpoint, watchdog);
   }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.socket.Socket;
+import dev.antiphon.internal.wire.BlockBase64;
 import dev.antiphon.media.internal.ring.Frame;
 import dev.antiphon.media.internal.ring.FramePool;
 import dev.antiphon.testing.RealtimeTestClient;

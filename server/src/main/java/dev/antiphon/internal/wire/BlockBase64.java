@@ -1,4 +1,4 @@
-package dev.antiphon.internal.realtime;
+package dev.antiphon.internal.wire;
 
 import java.util.Arrays;
 import java.util.Base64;
@@ -6,7 +6,7 @@ import java.util.Base64;
 /// Base64 between ranges of arrays, with no allocation. One thread uses an instance.
 ///
 /// The JDK's vectorised codec takes only whole arrays, so the work goes through two fixed blocks.
-final class BlockBase64 {
+public final class BlockBase64 {
   /// 10 ms of 24 kHz PCM, so the usual sizes fill whole blocks.
   private static final int BLOCK_BYTES = 480;
 
@@ -15,12 +15,12 @@ final class BlockBase64 {
   private final byte[] bytes = new byte[BLOCK_BYTES];
   private final byte[] characters = new byte[BLOCK_CHARACTERS];
 
-  static int encodedLength(int length) {
+  public static int encodedLength(int length) {
     return Math.ceilDiv(length, 3) * 4;
   }
 
   /// Encodes the start of `source` into `target` at `offset`, and returns where the text ends.
-  int encode(byte[] source, int length, byte[] target, int offset) {
+  public int encode(byte[] source, int length, byte[] target, int offset) {
     int end = offset;
     for (int done = 0; done < length; done += BLOCK_BYTES) {
       int step = Math.min(BLOCK_BYTES, length - done);
@@ -36,7 +36,7 @@ final class BlockBase64 {
 
   /// Overwrites the start of the range with its bytes, and returns how many, or -1 if it is not
   /// base64. Padding is optional.
-  int decodeInPlace(byte[] text, int offset, int length) {
+  public int decodeInPlace(byte[] text, int offset, int length) {
     int unpadded = length;
     while (length % 4 == 0
         && unpadded > Math.max(0, length - 2)

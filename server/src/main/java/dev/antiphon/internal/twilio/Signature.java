@@ -1,0 +1,44 @@
+package dev.antiphon.internal.twilio;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.antiphon.internal.access.Hmac;
+import java.security.MessageDigest;
+import java.util.Base64;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/// Checks `X-Twilio-Signature` against an account's auth token.
+final class Signature {
+  static final String HEADER = "X-Twilio-Signature";
+
+  private static final Pattern ORIGIN =
+      Pattern.compile("(?<host>(?:http|ws)(?<secure>s?)://[^/]*?)(?<port>:\\d+)?(?=/)");
+
+  private final String authToken;
+
+  Signature(String authToken) {
+    this.authToken = authToken;
+  }
+
+  /// @param url with a path
+  /// @param fields a form's [Form#signedText], or empty
+  boolean matches(String presented, String url, String fields) {
+    return Stream.of(url, withPortToggled(url))
+        .map(signed -> Base64.getEncoder().encode(Hmac.sha1(authToken, signed + fields)))
+        .anyMatch(expected -> MessageDigest.isEqual(expected, presented.getBytes(UTF_8)));
+  }
+
+  /// Twilio signs some URLs with their port and some without.
+  private static String withPortToggled(String url) {
+    Matcher origin = ORIGIN.matcher(url);
+    if (!origin.lookingAt()) {
+      return url;
+    }
+    String usualPort = origin.group("secure").isEmpty() ? ":80" : ":443";
+    return origin.group("host")
+        + (origin.group("port") == null ? usualPort : "")
+        + url.substring(origin.end());
+  }
+}

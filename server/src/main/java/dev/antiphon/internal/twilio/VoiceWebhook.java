@@ -1,0 +1,74 @@
+package dev.antiphon.internal.twilio;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.antiphon.internal.socket.Handshake;
+import io.helidon.http.Status;
+import io.helidon.webserver.http.Handler;
+import io.helidon.webserver.http.ServerRequest;
+import io.helidon.webserver.http.ServerResponse;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+
+/// Serves `POST /twilio/voice`: tells Twilio to stream a call here.
+public final class VoiceWebhook implements Handler {
+  public static final String PATH = "/twilio/voice";
+
+  private static final String METADATA_PREFIX = "metadata.";
+
+  private final TwilioAccess access;
+  private final BooleanSupplier hasRoom;
+
+  public VoiceWebhook(TwilioAccess access, BooleanSupplier hasRoom) {
+    this.access = access;
+    this.hasRoom = hasRoom;
+  }
+
+  @Override
+  public void handle(ServerRequest request, ServerResponse response) {
+    Handshake head = Handshake.of(request.prologue(), request.headers());
+    String rawQuery = request.prologue().query().rawValue();
+    byte[] body = request.content().hasEntity() ? request.content().as(byte[].class) : new byte[0];
+    try {
+      Form form = Form.parse(new String(body, UTF_8));
+      try {
+        access.checkWebhook(head, rawQuery, form);
+      } catch (BadRequest forbidden) {
+        refuse(response, Status.FORBIDDEN_403, forbidden);
+        return;
+      }
+      var caller =
+          new Caller(form.value("CallSid"), form.value("From"), form.value("To"), extras(rawQuery));
+      String twiml = hasRoom.getAsBoolean() ? connect(head, caller.checked()) : Twiml.BUSY;
+      response.header("Content-Type", "text/xml; charset=utf-8").send(twiml.getBytes(UTF_8));
+    } catch (BadRequest bad) {
+      refuse(response, Status.BAD_REQUEST_400, bad);
+    }
+  }
+
+  private String connect(Handshake request, Caller caller) throws BadRequest {
+    Map<String, String> parameters = caller.parameters();
+    parameters.put(Caller.TOKEN, access.tokenFor(caller));
+    return Twiml.connect(access.streamUrl(request), parameters);
+  }
+
+  private static Map<String, String> extras(String rawQuery) throws BadRequest {
+    Form query = Form.parse(rawQuery);
+    var extras = new LinkedHashMap<String, String>();
+    for (String name : query.fields().keySet()) {
+      if (name.startsWith(METADATA_PREFIX)) {
+        extras.put(name.substring(METADATA_PREFIX.length()), query.value(name));
+      }
+    }
+    return extras;
+  }
+
+  private static void refuse(ServerResponse response, Status status, BadRequest why) {
+    response
+        .status(status)
+        .header("Content-Type", "text/plain; charset=utf-8")
+        .header("X-Content-Type-Options", "nosniff")
+        .send((why.reason + "\n").getBytes(UTF_8));
+  }
+}
