@@ -14,6 +14,10 @@ public sealed interface Command {
   /// Makes the audio so far a user message, without starting a response.
   record CommitInput() implements Command {}
 
+  /// Commits the audio so far and answers it if it holds words, for a client that cannot wait for
+  /// the transcript and decide. A [ClearInput] before then calls the answer off.
+  record EndTurn() implements Command {}
+
   /// Drops the audio that is not yet committed.
   record ClearInput() implements Command {}
 

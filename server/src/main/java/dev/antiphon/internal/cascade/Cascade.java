@@ -81,6 +81,10 @@ final class Cascade implements Pipeline {
         long position = ear.cut();
         yield () -> floor.commitForClient(position, requestId);
       }
+      case Command.EndTurn _ -> {
+        long position = ear.cut();
+        yield () -> floor.endTurn(position, requestId);
+      }
       case Command.ClearInput _ -> {
         long position = ear.cut();
         yield () -> floor.clear(position);

@@ -65,6 +65,7 @@ final class Floor implements SpeechListener, AutoCloseable {
   private long overlapDueMillis = Pipeline.NO_DEADLINE;
   private long lastTickMillis = -1;
   private boolean answerWanted;
+  private boolean turnEnded;
   private boolean awaitingBatchText;
   private long onsetFrom = NO_ONSET;
   private int changes;
@@ -126,7 +127,22 @@ final class Floor implements SpeechListener, AutoCloseable {
     withdrawn(position);
   }
 
+  void endTurn(long position, @Nullable String requestId) {
+    commitForClient(position, requestId);
+    turnEnded = true;
+  }
+
+  private void answerEndedTurn() {
+    if (turnEnded && !isAwaitingText()) {
+      turnEnded = false;
+      if (!responder.isBusy() && Prompts.endsWithWords(call.conversation().afterPlayback())) {
+        responder.answer();
+      }
+    }
+  }
+
   void clear(long position) {
+    turnEnded = false;
     withdrawn(position);
     inputs.clear();
   }
@@ -219,6 +235,7 @@ final class Floor implements SpeechListener, AutoCloseable {
   long advance(long nowMillis, Ear ear) {
     drain();
     long deadline = transcriber.advance(nowMillis);
+    answerEndedTurn();
     if (manager == null) {
       return deadline;
     }

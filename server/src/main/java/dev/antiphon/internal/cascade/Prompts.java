@@ -52,6 +52,15 @@ final class Prompts {
         && message.text() == null;
   }
 
+  /// Whether the caller has said anything since the last reply, and the last of it is known.
+  static boolean endsWithWords(List<Item> items) {
+    return !endsUntranscribed(items)
+        && items.reversed().stream()
+            .takeWhile(item -> item instanceof Item.Message said && said.role() == Item.Role.USER)
+            .map(item -> ((Item.Message) item).text())
+            .anyMatch(text -> text != null && !text.isBlank());
+  }
+
   static Prompt of(List<Item> items, ReplyOptions options) {
     Prompt prompt =
         Prompt.of(messages(items))

@@ -72,6 +72,7 @@ final class Relay implements Pipeline, Link.Listener {
         yield () -> replies.useOptions(options);
       }
       case Command.CommitInput _ -> commit(requestId);
+      case Command.EndTurn _ -> endTurn(requestId);
       case Command.ClearInput _ -> {
         uplink.clear();
         yield () -> call.emit(new CallEvent.InputCleared());
@@ -114,6 +115,18 @@ final class Relay implements Pipeline, Link.Listener {
     return () -> {
       turnsKnown = number;
       turns.pushed(turn);
+    };
+  }
+
+  /// A service that divides the turns answers unasked, and any answers silence with nothing.
+  private Runnable endTurn(@Nullable String requestId) throws InterruptedException {
+    if (!uplink.isPushToTalk() || !uplink.hasTurn()) {
+      return () -> {};
+    }
+    Runnable commit = commit(requestId);
+    return () -> {
+      commit.run();
+      replies.requestAnswer(requestId);
     };
   }
 

@@ -123,6 +123,10 @@ final class Replies {
     }
   }
 
+  void requestAnswer(@Nullable String requestId) {
+    request(new Command.Respond(options.reply(), false, null, null), requestId);
+  }
+
   void cancel(@Nullable String responseId, @Nullable String requestId) {
     if (isCancellable(responseId)) {
       dropAll();
