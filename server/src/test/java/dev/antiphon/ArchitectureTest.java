@@ -85,6 +85,7 @@ class ArchitectureTest {
         "dev.antiphon.internal." + part + "..",
         "dev.antiphon.internal.realtime..",
         "dev.antiphon.internal.twilio..",
+        "dev.antiphon.internal.xiaozhi..",
         "dev.antiphon.internal.socket..",
         "dev.antiphon.providers.openai..",
         "dev.antiphon.providers..doubao..",
@@ -93,7 +94,7 @@ class ArchitectureTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"realtime", "twilio"})
+  @ValueSource(strings = {"realtime", "twilio", "xiaozhi"})
   void aDialectHoldsNoTurnLogic(String dialect) {
     neverUses(
         "dev.antiphon.internal." + dialect + "..",

@@ -59,7 +59,8 @@ public final class AccessPolicy {
     return origin == null || LOOPBACK_ORIGIN.matcher(origin).matches();
   }
 
-  private static String bearer(Handshake handshake) {
+  /// The credential in the `Authorization` header, or empty.
+  public static String bearer(Handshake handshake) {
     String header = handshake.header("Authorization");
     return header != null && header.regionMatches(true, 0, BEARER, 0, BEARER.length())
         ? header.substring(BEARER.length()).strip()

@@ -6,6 +6,7 @@ import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.twilio.TwilioAccess;
+import dev.antiphon.internal.xiaozhi.DeviceAccess;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,13 @@ record DialectSettings(
         new CallDefaults(
             settings.find(Setting.INSTRUCTIONS).orElse(""),
             settings.find(Setting.GREETING).orElse("")));
+  }
+
+  /// Only a server with keys listens off loopback, and a public URL means that a tunnel leads here.
+  DeviceAccess devices(Settings settings) {
+    boolean reachable = !apiKeys.isEmpty() || publicUrl != null;
+    return new DeviceAccess(
+        settings.find(Setting.XIAOZHI_DEVICES).orElse(Set.of()), reachable, tokens);
   }
 
   /// Realtime clients know the API keys, so those never sign a telephone caller's token.

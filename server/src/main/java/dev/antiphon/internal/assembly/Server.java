@@ -19,6 +19,9 @@ import dev.antiphon.internal.socket.SocketServer;
 import dev.antiphon.internal.twilio.StreamEndpoint;
 import dev.antiphon.internal.twilio.TwilioAccess;
 import dev.antiphon.internal.twilio.VoiceWebhook;
+import dev.antiphon.internal.xiaozhi.Bootstrap;
+import dev.antiphon.internal.xiaozhi.DeviceAccess;
+import dev.antiphon.internal.xiaozhi.XiaozhiEndpoint;
 import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.turn.TurnManagerProvider;
 import io.helidon.http.Status;
@@ -144,15 +147,19 @@ public final class Server implements AutoCloseable {
     var shared = DialectSettings.of(settings);
     var realtime = new RealtimeEndpoint(calls, shared.apiKeys(), shared.defaults());
     TwilioAccess twilio = shared.twilio(settings);
+    DeviceAccess devices = shared.devices(settings);
+    var xiaozhi = new XiaozhiEndpoint(calls, devices, shared.defaults());
     try {
       return SocketServer.start(
           settings.get(Setting.HOST).getHostAddress(),
           settings.get(Setting.PORT),
           Map.ofEntries(
               Map.entry(REALTIME_PATH, realtime),
+              Map.entry(XiaozhiEndpoint.PATH, xiaozhi),
               Map.entry(StreamEndpoint.PATH, new StreamEndpoint(calls, twilio, shared.defaults()))),
           routes -> {
             routes.post(VoiceWebhook.PATH, new VoiceWebhook(twilio, calls::hasRoom));
+            new Bootstrap(devices, shared.publicUrl()).addRoutes(routes);
             addRoutes(routes);
           });
     } catch (UncheckedIOException e) {

@@ -133,6 +133,19 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
         true);
   }
 
+  static Kind<Set<String>> macAddresses() {
+    return new Kind<>(
+        "MAC addresses separated by commas, such as 02:00:00:ab:cd:ef",
+        value ->
+            checked(
+                Stream.of(value.split(",", -1))
+                    .filter(id -> !id.isBlank())
+                    .map(id -> MacAddress.parse(id).orElseThrow(IllegalArgumentException::new))
+                    .collect(Collectors.toUnmodifiableSet()),
+                ids -> !ids.isEmpty()),
+        false);
+  }
+
   static Kind<String> chatFields() {
     return new Kind<>(
         "a JSON object with no messages field, such as {\"enable_thinking\": false}",

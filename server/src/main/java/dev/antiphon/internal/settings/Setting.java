@@ -12,6 +12,7 @@ import static dev.antiphon.internal.settings.Kind.host;
 import static dev.antiphon.internal.settings.Kind.key;
 import static dev.antiphon.internal.settings.Kind.keys;
 import static dev.antiphon.internal.settings.Kind.language;
+import static dev.antiphon.internal.settings.Kind.macAddresses;
 import static dev.antiphon.internal.settings.Kind.millis;
 import static dev.antiphon.internal.settings.Kind.number;
 import static dev.antiphon.internal.settings.Kind.oneOf;
@@ -40,6 +41,7 @@ public final class Setting<T> {
   public static final Setting<URI> PUBLIC_URL = of("PUBLIC_URL", publicUrl());
   public static final Setting<String> TOKEN_SECRET = of("TOKEN_SECRET", key());
   public static final Setting<String> TWILIO_AUTH_TOKEN = vendors("TWILIO_AUTH_TOKEN", key());
+  public static final Setting<Set<String>> XIAOZHI_DEVICES = of("XIAOZHI_DEVICES", macAddresses());
   public static final Setting<Integer> MAX_CALLS = of("MAX_CALLS", number(1, 100_000), "200");
   public static final Setting<Duration> MAX_CALL_LENGTH =
       of("MAX_CALL_SECONDS", seconds(1, 86_400), "3600");

@@ -1,0 +1,67 @@
+package dev.antiphon.internal.xiaozhi;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.antiphon.internal.call.Call;
+import dev.antiphon.internal.call.CallDefaults;
+import dev.antiphon.internal.call.CallGate;
+import dev.antiphon.internal.call.CallMetadata;
+import dev.antiphon.internal.socket.Accepted;
+import dev.antiphon.internal.socket.Handshake;
+import dev.antiphon.internal.socket.Refusal;
+import dev.antiphon.internal.socket.SocketEndpoint;
+import java.time.Duration;
+import java.util.Map;
+
+/// Serves `/xiaozhi/v1/`.
+public final class XiaozhiEndpoint implements SocketEndpoint {
+  public static final String PATH = "/xiaozhi/v1/";
+
+  /// The most that the firmware puts in a frame.
+  private static final int MAX_MESSAGE_BYTES = 65_535;
+
+  /// How long a device may keep a slot without its hello, and without a conversation.
+  record Patience(Duration hello, Duration idle) {
+    static final Patience DEFAULT = new Patience(Duration.ofSeconds(10), Duration.ofSeconds(120));
+  }
+
+  private final CallGate calls;
+  private final DeviceAccess access;
+  private final CallDefaults defaults;
+  private final Patience patience;
+
+  public XiaozhiEndpoint(CallGate calls, DeviceAccess access, CallDefaults defaults) {
+    this(calls, access, defaults, Patience.DEFAULT);
+  }
+
+  XiaozhiEndpoint(CallGate calls, DeviceAccess access, CallDefaults defaults, Patience patience) {
+    this.calls = calls;
+    this.access = access;
+    this.defaults = defaults;
+    this.patience = patience;
+  }
+
+  @Override
+  public Accepted accept(Handshake handshake) throws Refusal {
+    String deviceId = access.admit(handshake);
+    Framing framing = Framing.of(requireNonNullElse(handshake.header("Protocol-Version"), "1"));
+    if (framing == null) {
+      throw Json.refusal(400, "The header Protocol-Version must be 1, 2 or 3.");
+    }
+    Call call =
+        calls.admit(
+            Map.of(
+                CallMetadata.DIALECT,
+                "xiaozhi",
+                CallMetadata.DEVICE_ID,
+                deviceId,
+                CallMetadata.VERIFIED,
+                Boolean.toString(!access.isOpenTo(handshake))));
+    if (call == null) {
+      String message = "The server is not taking more calls. Try again shortly.";
+      throw Json.refusal(503, message, Map.of("Retry-After", "1"));
+    }
+    return new Accepted(
+        null, MAX_MESSAGE_BYTES, new DeviceReceiver(call, framing, defaults, patience));
+  }
+}
