@@ -7,4 +7,7 @@ export default [
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
   { files: ["**/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["**/*-worklet.js"], languageOptions: { globals: globals.audioWorklet } },
+  // Parts of these run in the page.
+  { files: ["load-tests/browser/*.mjs"], languageOptions: { globals: globals.browser } },
 ];

@@ -46,7 +46,7 @@ class AntiphonTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"/, 200, /v1/realtime", "/health/live, 200, live", "/health/ready, 200, ready"})
+  @CsvSource({"/, 200, Antiphon", "/health/live, 200, live", "/health/ready, 200, ready"})
   void answersPlainRequests(String path, int status, String text) throws Exception {
     try (var server = builder().start();
         var http = HttpClient.newHttpClient()) {

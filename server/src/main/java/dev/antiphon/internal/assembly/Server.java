@@ -4,12 +4,16 @@ import static java.lang.System.Logger.Level.INFO;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
+import dev.antiphon.internal.access.AccessPolicy;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.cascade.CascadeStages;
 import dev.antiphon.internal.cascade.Cascades;
 import dev.antiphon.internal.cascade.SlowToolAck;
+import dev.antiphon.internal.console.Lineup;
+import dev.antiphon.internal.console.StatusRoute;
+import dev.antiphon.internal.console.WebFiles;
 import dev.antiphon.internal.realtime.RealtimeEndpoint;
 import dev.antiphon.internal.relay.SpeechService;
 import dev.antiphon.internal.settings.Setting;
@@ -46,8 +50,6 @@ public final class Server implements AutoCloseable {
   public static final String REALTIME_PATH = "/v1/realtime";
 
   private static final System.Logger LOG = System.getLogger(Server.class.getName());
-  private static final String ABOUT =
-      "This is Antiphon, a voice media server. Calls are WebSockets to " + REALTIME_PATH + ".";
 
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private final CountDownLatch stopped = new CountDownLatch(1);
@@ -69,7 +71,7 @@ public final class Server implements AutoCloseable {
       OpusCodec opus = providers.opus();
       var calls = new Calls(limits(settings), opus, pipelines(providers, own));
       closers.push(calls::close);
-      sockets = listen(settings, calls);
+      sockets = listen(settings, calls, Lineups.of(settings, own));
       LOG.log(INFO, "Opus codec: " + opus.name());
     } catch (RuntimeException | Error e) {
       closeParts();
@@ -78,6 +80,7 @@ public final class Server implements AutoCloseable {
     uri =
         URI.create(
             "ws://" + local(settings.get(Setting.HOST)) + ":" + sockets.port() + REALTIME_PATH);
+    LOG.log(INFO, "Console: http://" + uri.getAuthority() + "/");
   }
 
   private Pipeline.Factory pipelines(Providers providers, OwnParts own) {
@@ -143,12 +146,13 @@ public final class Server implements AutoCloseable {
         settings.get(Setting.MAX_CALL_LENGTH));
   }
 
-  private SocketServer listen(Settings settings, Calls calls) {
+  private SocketServer listen(Settings settings, Calls calls, Lineup lineup) {
     var shared = DialectSettings.of(settings);
     var realtime = new RealtimeEndpoint(calls, shared.apiKeys(), shared.defaults());
     TwilioAccess twilio = shared.twilio(settings);
     DeviceAccess devices = shared.devices(settings);
     var xiaozhi = new XiaozhiEndpoint(calls, devices, shared.defaults());
+    var status = new StatusRoute(new AccessPolicy(shared.apiKeys()), lineup, calls::hasRoom);
     try {
       return SocketServer.start(
           settings.get(Setting.HOST).getHostAddress(),
@@ -160,6 +164,8 @@ public final class Server implements AutoCloseable {
           routes -> {
             routes.post(VoiceWebhook.PATH, new VoiceWebhook(twilio, calls::hasRoom));
             new Bootstrap(devices, shared.publicUrl()).addRoutes(routes);
+            status.addTo(routes);
+            WebFiles.addTo(routes);
             addRoutes(routes);
           });
     } catch (UncheckedIOException e) {
@@ -170,7 +176,6 @@ public final class Server implements AutoCloseable {
 
   private void addRoutes(HttpRouting.Builder routes) {
     routes
-        .get("/", (_, response) -> send(response, ABOUT))
         .get("/health/live", (_, response) -> send(response, "live"))
         .get(
             "/health/ready",

@@ -1,0 +1,66 @@
+// The client module in a page of another origin.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { after, test } from "node:test";
+import { KEY, launch, newPage, server, shown } from "./browser.mjs";
+import { openRelay } from "./relay.mjs";
+
+const browser = await launch("conversation.wav");
+const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
+const snippet = read("docs/browser.md")
+  .match(/```html\n(.*?)```/s)[1]
+  .replaceAll("http://127.0.0.1:8080/", server)
+  .replace('token: ""', `token: "${KEY}"`);
+
+// A site with the snippet, and its own copy of the module.
+const site = createServer(({ url }, response) => {
+  const copied = /^\/client\/[a-z-]+\.js$/.test(url);
+  response.setHeader("Content-Type", copied ? "text/javascript" : "text/html");
+  response.end(
+    copied ? read(`server/src/main/resources/dev/antiphon/internal/console/web${url}`) : snippet,
+  );
+}).listen(0, "127.0.0.1");
+await once(site, "listening");
+after(() => site.close());
+const siteUrl = `http://127.0.0.1:${site.address().port}/`;
+
+test("the snippet in the docs holds a turn", async (t) => {
+  const page = await newPage(t, browser);
+  await page.goto(siteUrl);
+  await page.click("button");
+  await shown(page, "pre", /You: .*story.*Agent: Once there was a river/is);
+});
+
+test("a copy says why it was refused, and restores settings when it reconnects", async (t) => {
+  const page = await newPage(t, browser);
+  const relay = await openRelay(t);
+  await page.goto(siteUrl);
+  await page.mouse.click(400, 300);
+  const refusal = await page.evaluate(
+    async ([server, token]) => {
+      const { Call } = await import("/client/antiphon.js");
+      const error = await new Call({ server, token: "other" }).start().catch((e) => e);
+      const call = (window.call = new Call({
+        server,
+        token,
+        session: { instructions: "Be long." },
+      }));
+      const log = (text) => document.querySelector("pre").append(`${text}\n`);
+      call.on("state", ({ state }) => log(state));
+      call.on("event", (event) => log(event.session?.instructions ?? event.delta ?? ""));
+      await call.start({ microphone: false });
+      call.send({ type: "session.update", session: { instructions: "Be brief." } });
+      return error.code;
+    },
+    [relay.url, KEY],
+  );
+  assert.equal(refusal, "invalid_api_key");
+  await shown(page, "pre", /Be long.*Be brief/s);
+  relay.cut();
+  relay.mend();
+  await shown(page, "pre", /reconnecting.*live/s);
+  await page.evaluate(() => window.call.sendText("What are your instructions?"));
+  await shown(page, "pre", "They are: Be brief.");
+});

@@ -1,0 +1,130 @@
+package dev.antiphon.browser;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.antiphon.Antiphon;
+import dev.antiphon.agent.Prompt;
+import dev.antiphon.agent.Reply;
+import dev.antiphon.media.AudioFormat;
+import dev.antiphon.media.Synthesizer;
+import dev.antiphon.media.internal.codec.Wav;
+import dev.antiphon.media.testing.Prerequisites;
+import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
+import dev.antiphon.providers.testing.LocalModels;
+import dev.antiphon.testing.TestCalls;
+import java.io.File;
+import java.nio.ShortBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/// Headless Chromium uses the console, with a recording as its microphone. The caller's speech is
+/// synthesised, voice detection and recognition are real, and the agent and its voice are
+/// simulated.
+class ConsoleTest {
+  private static final Path SCRIPTS = Prerequisites.root().resolve("load-tests/browser");
+  private static final int RATE = 44_100;
+
+  @TempDir private static Path folder;
+  private static Antiphon server;
+
+  @ParameterizedTest
+  @ValueSource(strings = {"speech", "inputs", "failures", "own-page"})
+  void chromium(String script) throws Exception {
+    Optional<Path> chromium =
+        Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
+            .map(directory -> Path.of(directory, "chromium"))
+            .filter(Files::isExecutable)
+            .findFirst();
+    Prerequisites.require(chromium.isPresent(), "chromium, which .ci/run installs,");
+    Prerequisites.require(
+        Files.exists(SCRIPTS.resolve("node_modules/playwright-core")),
+        "playwright-core, which .ci/run installs,");
+    String url = "http://127.0.0.1:" + port() + "/";
+    Path log = folder.resolve(script + ".txt");
+    var builder =
+        new ProcessBuilder(
+                "node", script + ".mjs", chromium.get().toString(), url, folder.toString())
+            .directory(SCRIPTS.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile());
+    builder.environment().keySet().retainAll(Set.of("PATH", "HOME")); // No proxy.
+    Process process = builder.start();
+    try {
+      boolean ended = process.waitFor(170, TimeUnit.SECONDS);
+      String output = Files.readString(log);
+      assertThat(ended).as("The script ends. Its output:%n%s", output).isTrue();
+      assertThat(process.exitValue()).as("Its exit code, after:%n%s", output).isZero();
+    } finally {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
+      process.destroyForcibly();
+    }
+  }
+
+  @AfterAll
+  static void stop() {
+    if (server != null) {
+      server.close();
+    }
+  }
+
+  /// Starts the server for the first test that is not skipped.
+  private static int port() throws Exception {
+    if (server == null) {
+      record("conversation.wav", "Please tell me a story.", "What is the weather in Paris?");
+      record("question.wav", "What is the weather in Paris?");
+      server =
+          Antiphon.builder()
+              .port(0)
+              .setting("API_KEYS", "test-key")
+              .setting("MAX_CALLS", "4")
+              .recognizer(LocalModels.speech().recognizer())
+              .synthesizer(tones())
+              .agent(_ -> ConsoleTest::answer)
+              .start();
+    }
+    return server.port();
+  }
+
+  /// Each line has half a second of silence before it, and lines are three seconds apart.
+  private static void record(String name, String... lines) throws Exception {
+    ShortBuffer samples = ShortBuffer.allocate(30 * RATE);
+    for (String line : lines) {
+      samples.put(new short[RATE / 2]).put(LocalModels.speak(line, RATE));
+      samples.put(new short[lines.length > 1 ? RATE * 5 / 2 : 0]);
+    }
+    short[] recording = new short[samples.flip().remaining()];
+    samples.get(recording);
+    Files.write(folder.resolve(name), Wav.encode(recording, recording.length, RATE));
+  }
+
+  private static void answer(Prompt prompt, Reply reply) throws InterruptedException {
+    String heard = prompt.userText().toLowerCase(Locale.ROOT);
+    if (heard.contains("weather")) {
+      Thread.sleep(300);
+      reply.say("It is sunny. <script>document.title = 'ran'</script>");
+    } else if (heard.contains("story")) {
+      reply.say("Once there was a river. ".repeat(200));
+    } else if (heard.contains("instructions")) {
+      reply.say("They are: " + prompt.instructions());
+    } else {
+      reply.say("Hi.");
+    }
+  }
+
+  /// "Hi." is shorter than what the page gathers before it plays.
+  private static Synthesizer tones() {
+    return new SegmentSynthesizer(
+        (text, _, out) ->
+            out.audio(AudioFormat.pcm(RATE), TestCalls.tone(text.equals("Hi.") ? 60 : 400, RATE)),
+        500);
+  }
+}

@@ -1,0 +1,259 @@
+// A browser's end of an Antiphon call. What this file exports is the public API: see docs/browser.md.
+import { Connection } from "./connection.js";
+import { Settings } from "./settings.js";
+import { openSound } from "./sound.js";
+import { CallError, OWN_SERVER } from "./status.js";
+import { Uplink } from "./uplink.js";
+
+export { CallError, serverStatus } from "./status.js";
+
+/**
+ * @typedef {import("./connection.js").RealtimeEvent} RealtimeEvent
+ * @typedef {"new" | "connecting" | "live" | "reconnecting" | "ended"} State
+ *
+ * @typedef {object} Events
+ * @property {{state: State, reason?: string, error?: CallError}} state
+ * @property {RealtimeEvent} event
+ * @property {{positionMs: number, at: number, level: number}} input
+ * @property {import("./speaker.js").Played} playback
+ *
+ * @typedef {object} Options
+ * @property {string} [server] its http or https URL; by default, where this module came from
+ * @property {string} [token] one of the server's API keys
+ * @property {object} [session] settings, as in `session.update`
+ * @property {boolean} [opus] false to use PCM even where the browser has Opus
+ */
+
+/** @type {Record<string, "pause" | "resume" | "clear" | undefined>} */
+const PLAYBACK_ORDERS = {
+  "antiphon.playback.paused": "pause",
+  "antiphon.playback.resumed": "resume",
+  "antiphon.playback.cleared": "clear",
+};
+
+/** One call, from `start` until it has ended. */
+export class Call {
+  #options;
+  #events = new EventTarget();
+  /** @type {State} */
+  #state = "new";
+  /** @type {Connection | undefined} */
+  #connection;
+  /** @type {import("./sound.js").Sound | undefined} */
+  #sound;
+  #uplink = new Uplink(() => false);
+  #settings;
+  #muted = false;
+
+  /** @param {Options} [options] */
+  constructor({ server = OWN_SERVER, token = "", session = {}, opus = true } = {}) {
+    this.#options = { server, token, opus };
+    this.#settings = new Settings(session);
+  }
+
+  /**
+   * @template {keyof Events} Name
+   * @param {Name} name
+   * @param {(detail: Events[Name]) => void} listener
+   * @returns {() => void} removes the listener
+   */
+  on(name, listener) {
+    const unwrap = (/** @type {Event} */ event) =>
+      listener(/** @type {CustomEvent} */ (event).detail);
+    this.#events.addEventListener(name, unwrap);
+    return () => this.#events.removeEventListener(name, unwrap);
+  }
+
+  get state() {
+    return this.#state;
+  }
+
+  /** Null before the start, and in an insecure context, where replies come as text. */
+  get codec() {
+    return this.#sound?.codec.name ?? null;
+  }
+
+  get hasMicrophone() {
+    return this.#sound?.capture.hasMicrophone ?? false;
+  }
+
+  get muted() {
+    return this.#muted;
+  }
+
+  set muted(muted) {
+    this.#muted = muted;
+    this.#sound?.capture.mute(muted);
+  }
+
+  get pushToTalk() {
+    return this.#settings.pushToTalk;
+  }
+
+  set pushToTalk(on) {
+    this.#settings.pushToTalk = on;
+    this.#update(this.#settings.turnTaking());
+  }
+
+  /**
+   * Call it from a click or a key press.
+   *
+   * @throws {CallError} with which the call has also ended
+   */
+  async start({ microphone = true } = {}) {
+    if (this.#state !== "new") throw new Error("A Call starts once. Make a new one.");
+    this.#enter({ state: "connecting" });
+    try {
+      this.#connection = this.#newConnection();
+      if (isSecureContext) this.#sound = await this.#openSound();
+      this.muted = this.#muted;
+      if (microphone && this.state !== "ended") await this.openMicrophone();
+      if (this.state === "ended")
+        this.#sound?.close(); // Hung up while it was opening.
+      else await this.#connection.open();
+    } catch (cause) {
+      const error = cause instanceof CallError ? cause : new CallError("call_failed", `${cause}`);
+      this.#end("", error);
+      throw error;
+    }
+  }
+
+  /** For a call that started without one. */
+  async openMicrophone() {
+    const lost = new CallError("microphone_unavailable", "The microphone was disconnected.");
+    await this.#requireSound().capture.openMicrophone(() => this.#end("", lost));
+  }
+
+  hangUp() {
+    this.#end("");
+  }
+
+  /** Begins a push-to-talk turn, and stops any reply. */
+  press() {
+    if (this.pushToTalk) this.#uplink.press();
+  }
+
+  release() {
+    this.#uplink.release();
+  }
+
+  /**
+   * Stops any reply, and asks for an answer to this text.
+   *
+   * @param {string} text
+   * @returns {boolean} false if the call is not live
+   */
+  sendText(text) {
+    return this.#uplink.text(text);
+  }
+
+  /**
+   * Plays a recording into the call in real time, and resolves at its end.
+   *
+   * @param {Blob} file
+   */
+  async sendFile(file) {
+    const { capture } = this.#requireSound();
+    const recording = await capture.decode(file);
+    if (this.#state !== "live") return;
+    this.press();
+    if (await capture.play(recording)) this.release();
+  }
+
+  /**
+   * @param {RealtimeEvent} event any client event of the Realtime protocol
+   * @returns {boolean} false if the call is not live
+   */
+  send(event) {
+    return this.#connection?.send(event) ?? false;
+  }
+
+  #requireSound() {
+    if (!isSecureContext) {
+      throw new CallError("insecure_context", "Browsers allow audio only on HTTPS or localhost.");
+    }
+    if (!this.#sound) throw new Error("The call has not started.");
+    return this.#sound;
+  }
+
+  #openSound() {
+    return openSound(this.#options.opus, {
+      captured: (packet, moment) => {
+        if (this.#uplink.audio(packet, moment.at, this.pushToTalk)) {
+          this.#emit("input", { ...moment, positionMs: this.#uplink.positionMs });
+        }
+      },
+      played: (played) => this.#emit("playback", played),
+      report: (item_id, played_ms) =>
+        this.send({ type: "antiphon.playback.report", item_id, played_ms }),
+      failed: (error) =>
+        this.#end("", new CallError("call_failed", `Opus failed: ${error.message}`)),
+    });
+  }
+
+  #newConnection() {
+    const connection = new Connection(this.#options, {
+      opened: () => {
+        this.#uplink = new Uplink((message) => connection.send(message));
+        for (const session of this.#settings.all(this.#sound?.codec.format)) this.#update(session);
+        this.#enter({ state: "live" });
+      },
+      event: (event) => this.#receive(event),
+      audio: (packet) => this.#sound?.receive(packet),
+      lost: () => {
+        this.#sound?.speaker.obey("clear");
+        this.#enter({ state: "reconnecting" });
+      },
+      ended: (reason, error) => this.#end(reason, error),
+    });
+    return connection;
+  }
+
+  /** @param {object} session */
+  #update(session) {
+    this.send({ type: "session.update", session });
+  }
+
+  /** @param {RealtimeEvent} event */
+  #receive(event) {
+    const order = PLAYBACK_ORDERS[event.type];
+    if (order) {
+      this.#sound?.speaker.obey(order);
+    } else if (event.type === "response.content_part.added" && event.part.type === "audio") {
+      this.#sound?.speaker.begin(event.item_id);
+    } else if (event.type === "response.created" && event.response.conversation_id) {
+      this.#uplink.responseId = event.response.id;
+    } else if (event.type === "response.done" && event.response.id === this.#uplink.responseId) {
+      this.#uplink.responseId = undefined;
+    } else if (event.type === "session.updated") {
+      this.#settings.confirmed(event.session);
+    }
+    this.#emit("event", event);
+  }
+
+  /**
+   * @param {string} reason
+   * @param {CallError} [error]
+   */
+  #end(reason, error) {
+    if (this.#state === "ended") return;
+    this.#connection?.close();
+    this.#sound?.close();
+    this.#enter({ state: "ended", reason, error });
+  }
+
+  /** @param {Events["state"]} change */
+  #enter(change) {
+    this.#state = change.state;
+    this.#emit("state", change);
+  }
+
+  /**
+   * @template {keyof Events} Name
+   * @param {Name} name
+   * @param {Events[Name]} detail
+   */
+  #emit(name, detail) {
+    this.#events.dispatchEvent(new CustomEvent(name, { detail }));
+  }
+}

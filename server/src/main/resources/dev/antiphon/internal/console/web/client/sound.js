@@ -1,0 +1,72 @@
+import { Capture } from "./capture.js";
+import { RATE, openCodec } from "./codec.js";
+import { Speaker } from "./speaker.js";
+import { CallError } from "./status.js";
+
+/**
+ * @typedef {{at: number, level: number}} Moment When a frame ended, and its RMS from 0 to 1.
+ *
+ * @typedef {object} Listener
+ * @property {(packet: ArrayBuffer, moment: Moment) => void} captured
+ * @property {(played: import("./speaker.js").Played) => void} played
+ * @property {(itemId: string, playedMs: number) => void} report
+ * @property {(error: Error) => void} failed
+ *
+ * @typedef {Awaited<ReturnType<typeof openSound>>} Sound
+ */
+
+/**
+ * Joins the capture and the speaker to a codec. Browsers allow this only after a click or a key.
+ *
+ * @param {boolean} wantOpus
+ * @param {Listener} listener
+ */
+export async function openSound(wantOpus, listener) {
+  const context = new AudioContext({ sampleRate: RATE, latencyHint: "interactive" });
+  /** @type {Moment[]} */
+  const encoding = [];
+  const [codec] = await Promise.all([
+    openCodec(wantOpus, {
+      encoded: (packet) => listener.captured(packet, /** @type {Moment} */ (encoding.shift())),
+      decoded: (frame) => speaker.play(frame),
+      failed: listener.failed,
+    }),
+    loadWorklet(context, "capture-worklet.js"),
+    loadWorklet(context, "playback-worklet.js"),
+  ]).catch((error) => {
+    context.close();
+    throw error;
+  });
+  const speaker = new Speaker(context, listener);
+  const capture = new Capture(context, (frame, at) => {
+    const energy = frame.reduce((sum, sample) => sum + sample * sample, 0);
+    encoding.push({ at, level: Math.sqrt(energy / frame.length) });
+    codec.encode(frame);
+  });
+  return {
+    codec,
+    capture,
+    speaker,
+    /** @param {ArrayBuffer} packet */
+    receive(packet) {
+      speaker.expect();
+      codec.decode(packet);
+    },
+    close() {
+      capture.close();
+      codec.close();
+      if (context.state !== "closed") context.close();
+    },
+  };
+}
+
+/**
+ * @param {AudioContext} context
+ * @param {string} name
+ */
+function loadWorklet(context, name) {
+  const url = new URL(name, import.meta.url);
+  return context.audioWorklet.addModule(url).catch(() => {
+    throw new CallError("unreachable", `The server at ${url.host} does not answer.`);
+  });
+}

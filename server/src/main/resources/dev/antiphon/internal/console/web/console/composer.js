@@ -1,0 +1,47 @@
+import { byId } from "./dom.js";
+
+/** @param {(text: string) => Promise<boolean>} send false leaves the text for another try */
+export function onText(send) {
+  const box = byId("text", HTMLInputElement);
+  let sending = false;
+  box.onkeydown = (event) => {
+    // This Enter picks an input method's candidate. Safari says so only by the key code.
+    if (event.key === "Enter" && (event.isComposing || event.keyCode === 229)) {
+      event.preventDefault();
+    }
+  };
+  byId("composer", HTMLFormElement).onsubmit = async (event) => {
+    event.preventDefault();
+    const typed = box.value;
+    if (sending || !typed.trim()) return;
+    sending = true;
+    if (await send(typed.trim())) box.value = box.value.replace(typed, "");
+    sending = false;
+  };
+}
+
+/** @param {(file: File) => void} play given each file that is chosen, or dropped on the page */
+export function onFile(play) {
+  const picker = byId("file", HTMLInputElement);
+  const overlay = byId("drop", HTMLElement);
+  byId("choose", HTMLElement).onclick = () => picker.click();
+  picker.onchange = () => {
+    if (picker.files?.[0]) play(picker.files[0]);
+    picker.value = "";
+  };
+  addEventListener("dragover", (event) => {
+    if (event.dataTransfer?.types.includes("Files")) {
+      event.preventDefault();
+      overlay.hidden = false;
+    }
+  });
+  addEventListener("dragleave", () => (overlay.hidden = true));
+  addEventListener("drop", (event) => {
+    overlay.hidden = true;
+    const file = event.dataTransfer?.files[0];
+    if (file) {
+      event.preventDefault();
+      play(file);
+    }
+  });
+}
