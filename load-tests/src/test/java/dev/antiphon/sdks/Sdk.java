@@ -76,6 +76,7 @@ enum Sdk {
     // No key, proxy or other address of the developer's reaches the SDKs.
     builder.environment().keySet().retainAll(Set.of("PATH", "HOME"));
     builder.environment().put("OPENAI_AGENTS_DISABLE_TRACING", "1");
+    builder.environment().put("ORT_DISABLE_TELEMETRY", "1");
     Process process = builder.start();
     try {
       boolean ended = process.waitFor(120, TimeUnit.SECONDS);
