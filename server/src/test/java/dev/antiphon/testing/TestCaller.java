@@ -8,6 +8,7 @@ import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.call.Item;
@@ -55,7 +56,12 @@ public final class TestCaller implements CallClient, AutoCloseable {
   }
 
   public TestCaller(TestCalls server, TurnDetection detection, ReplyOptions reply) {
-    call = server.calls().admit(Map.of("from", "a test"));
+    this(server.calls(), Map.of("from", "a test"), detection, reply);
+  }
+
+  public TestCaller(
+      Calls calls, Map<String, String> metadata, TurnDetection detection, ReplyOptions reply) {
+    call = calls.admit(metadata);
     call.start(new CallOptions(AudioFormat.pcm(RATE), "", detection, reply), this);
   }
 

@@ -88,7 +88,10 @@ final class Relay implements Pipeline, Link.Listener {
           () -> items.truncate(truncate, requestId, replies::cancelItem);
       case Command.ReportPlayback report -> () -> items.report(report);
       case Command.Respond respond -> respond(respond, requestId);
-      case Command.Greet _ -> () -> {};
+      case Command.Greet(String text) -> {
+        uplink.greet(text);
+        yield () -> {};
+      }
       case Command.Cancel(String responseId) -> {
         boolean active = replies.isCancellable(responseId);
         // Posted first: the service's answer to the cancel would pass for a barge-in.

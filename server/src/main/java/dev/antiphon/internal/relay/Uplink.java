@@ -12,6 +12,7 @@ import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.internal.codec.OpusPackets;
 import dev.antiphon.media.internal.text.Transcripts;
+import dev.antiphon.providers.internal.speech.Greeting;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -184,6 +185,13 @@ final class Uplink {
     if (route != null && isPushToTalk()) {
       link().write(route.failing(Chunk.Failure.INTERRUPTED));
       route = null;
+    }
+  }
+
+  /// Only as the first input, since the service would speak it over whatever is under way.
+  void greet(String text) throws InterruptedException {
+    if (link == null && !text.isBlank() && service.can(Ability.CONVERSE)) {
+      link().write(Greeting.of(text));
     }
   }
 

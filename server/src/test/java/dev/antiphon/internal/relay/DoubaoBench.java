@@ -5,7 +5,9 @@ import dev.antiphon.agent.Agent;
 import dev.antiphon.internal.assembly.DoubaoServices;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Pipeline;
+import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.internal.cascade.CascadeStages;
 import dev.antiphon.internal.cascade.Cascades;
 import dev.antiphon.internal.cascade.SlowToolAck;
@@ -22,6 +24,7 @@ import dev.antiphon.providers.testing.doubao.Service;
 import dev.antiphon.providers.testing.doubao.Tones;
 import dev.antiphon.testing.LoudnessModel;
 import dev.antiphon.testing.RealtimeTestClient;
+import dev.antiphon.testing.TestCaller;
 import dev.antiphon.turn.TurnManagerProvider;
 import java.time.Duration;
 import java.util.List;
@@ -111,6 +114,13 @@ final class DoubaoBench implements AutoCloseable {
         .results()
         .map(found -> Integer.parseInt(found.group()))
         .reduce(0, (_, last) -> last);
+  }
+
+  /// A call with no socket, which has been sent this greeting.
+  TestCaller greeted(String text, TurnDetection turns) throws InterruptedException {
+    var caller = new TestCaller(calls, Map.of(), turns, TestCaller.SPOKEN);
+    caller.submit(new Command.Greet(text));
+    return caller;
   }
 
   RealtimeTestClient connect() {

@@ -169,6 +169,7 @@ public final class DialogueSession extends Session {
         Refused.unless(!text.isBlank(), Refused.BAD_PARAMETER, "empty content");
         turns.ask(text);
       }
+      case 300 -> turns.recite(take("SayHello", CONTENT, frame).path("content").asText());
       case 102 -> {
         stage = Stage.CONNECTED;
         finished = true;
@@ -176,7 +177,7 @@ public final class DialogueSession extends Session {
         turns.interrupt();
         acknowledgeEnd(152);
       }
-      case 201, 300, 500, 502, 510, 511, 512, 513, 514 ->
+      case 201, 500, 502, 510, 511, 512, 513, 514 ->
           throw Refused.notSimulated("event " + frame.event());
       default -> throw new Refused(Refused.BAD_REQUEST, "unknown event " + frame.event());
     }

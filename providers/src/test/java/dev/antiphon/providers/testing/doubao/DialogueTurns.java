@@ -59,6 +59,19 @@ final class DialogueTurns implements Ear.Listener {
     }
   }
 
+  /// SayHello, answered with speech alone.
+  void recite(String text) {
+    if (!session.isManual()) {
+      int spoken = ++turn;
+      playout.start(
+          plan -> {
+            plan.add(() -> session.sentenceStart(spoken, ""));
+            plan.addAudio(session.script.speech.apply(text));
+            plan.add(() -> session.sentenceEnd(spoken).ttsEnded(spoken));
+          });
+    }
+  }
+
   @Override
   public void began(Heard heard) {
     turn++;

@@ -8,6 +8,7 @@ final class DuplexRules {
   private static final String ENVELOPE = "type! string\nevent_id string\n";
 
   static final Shape BARE = Shape.of(ENVELOPE);
+  static final Shape SPEECH_TEXT = Shape.of(ENVELOPE + "text! string");
   static final Shape APPEND = Shape.of(ENVELOPE + "audio! string");
 
   static final Shape TOOL_RESULTS =

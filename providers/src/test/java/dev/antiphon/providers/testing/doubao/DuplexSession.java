@@ -147,6 +147,11 @@ public final class DuplexSession extends Session {
       case "response.cancel" -> take(message, turns::cancel);
       case "input_audio_mute.commit" -> take(message, () -> mute(true));
       case "input_audio_unmute.commit" -> take(message, () -> mute(false));
+      case "speech_text_buffer.commit" -> {
+        DuplexRules.SPEECH_TEXT.check(message, Refused.BAD_REQUEST);
+        record(type, message);
+        turns.recite(message.path("text").asText());
+      }
       case "session.close" -> take(message, this::end);
       default ->
           throw type.matches(

@@ -57,6 +57,19 @@ final class DuplexTurns implements Ear.Listener {
     ear.end();
   }
 
+  /// Speaks the client's text, with no text events.
+  void recite(String text) {
+    if (!session.isManual()) {
+      int spoken = ++turn;
+      playout.start(
+          plan -> {
+            plan.add(() -> session.audioStarted(spoken));
+            plan.addAudio(session.script.speech.apply(text));
+            plan.add(() -> session.audioDone(spoken));
+          });
+    }
+  }
+
   /// A response that had not begun gets no acknowledgement.
   void cancel() {
     if (interrupt(() -> {})) {

@@ -30,6 +30,7 @@ final class DialogueSession {
   private static final int SESSION_FAILED = 153;
   private static final int USAGE = 154;
   private static final int TASK_REQUEST = 200;
+  private static final int SAY_HELLO = 300;
   private static final int TTS_SENTENCE_START = 350;
   private static final int TTS_SENTENCE_END = 351;
   private static final int TTS_RESPONSE = 352;
@@ -109,6 +110,10 @@ final class DialogueSession {
 
   void ask(String text) {
     socket.send(BinaryFrame.event(CHAT_TEXT_QUERY, id, DoubaoJson.object().put("content", text)));
+  }
+
+  void sayHello(String text) {
+    socket.send(BinaryFrame.event(SAY_HELLO, id, DoubaoJson.object().put("content", text)));
   }
 
   /// Stops the reply. The service takes the message only in push-to-talk; in the other modes it

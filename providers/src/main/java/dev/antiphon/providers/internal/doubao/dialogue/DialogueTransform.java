@@ -2,6 +2,7 @@ package dev.antiphon.providers.internal.doubao.dialogue;
 
 import dev.antiphon.media.Chunk;
 import dev.antiphon.providers.doubao.DoubaoException;
+import dev.antiphon.providers.internal.speech.Greeting;
 import dev.antiphon.providers.internal.transform.Adapter;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.InputRoute;
@@ -57,6 +58,10 @@ public final class DialogueTransform implements Adapter, Connection.Listener {
       }
       return true;
     }
+    String greeting = Greeting.textOf(chunk);
+    if (greeting != null) {
+      return greet(greeting);
+    }
     if (chunk.role() != Chunk.Role.USER || chunk.label().equals(Chunk.HISTORY_AUDIO)) {
       return true;
     }
@@ -64,6 +69,14 @@ public final class DialogueTransform implements Adapter, Connection.Listener {
       return turns.accept(chunk);
     }
     return type(chunk) && (chunk.part() != null || !turns.hasAudioOn(chunk) || turns.accept(chunk));
+  }
+
+  private boolean greet(String text) {
+    boolean ready = connection.isReady();
+    if (ready) {
+      answer = replies.greet(text);
+    }
+    return ready;
   }
 
   private boolean type(Chunk chunk) {

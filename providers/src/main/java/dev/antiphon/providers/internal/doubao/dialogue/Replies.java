@@ -1,5 +1,7 @@
 package dev.antiphon.providers.internal.doubao.dialogue;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.internal.codec.BadAudioException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
@@ -77,6 +79,17 @@ final class Replies {
     watch();
     unconfirmedQueries++;
     connection.session().ask(text);
+    return route;
+  }
+
+  /// Has the text spoken word for word, and returns its route.
+  Route greet(String text) {
+    interrupt();
+    Route route = publisher.response();
+    expect(route);
+    requireNonNull(current).recite(text);
+    watch();
+    connection.session().sayHello(text);
     return route;
   }
 

@@ -39,6 +39,12 @@ final class Reply {
     return textEnded && speechEnded;
   }
 
+  /// The text is ours, so the service may send none of its own.
+  void recite(String text) {
+    take(new DialogueEvent.Step(DialogueEvent.Step.Kind.TEXT, "", "", text));
+    take(new DialogueEvent.Step(DialogueEvent.Step.Kind.TEXT_ENDED, "", "", ""));
+  }
+
   void take(DialogueEvent.Step step) {
     ids.add(step.questionId());
     ids.add(step.replyId());

@@ -86,6 +86,11 @@ final class DuplexSession {
   }
 
   /// No acknowledgement is awaited, since none need come.
+  void speak(String text) {
+    socket.send(
+        DoubaoJson.object().put("type", "speech_text_buffer.commit").put("text", text).toString());
+  }
+
   void cancelResponse() {
     socket.send("{\"type\":\"response.cancel\"}");
   }

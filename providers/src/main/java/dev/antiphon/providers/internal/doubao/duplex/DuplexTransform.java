@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
+import dev.antiphon.providers.internal.speech.Greeting;
 import dev.antiphon.providers.internal.transform.Adapter;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.InputRoute;
@@ -64,6 +65,10 @@ public final class DuplexTransform implements Adapter, DuplexSession.Listener {
 
   @Override
   public boolean accept(Chunk chunk) {
+    String greeting = Greeting.textOf(chunk);
+    if (greeting != null) {
+      return greet(greeting);
+    }
     if (chunk.role() != Chunk.Role.USER) {
       return true;
     }
@@ -71,13 +76,23 @@ public final class DuplexTransform implements Adapter, DuplexSession.Listener {
       Chunk.Failure refusal = InputRoute.invalid("Doubao Duplex takes no text").failure();
       loop.publisher().refuseInput(chunk.streamId(), refusal);
     }
-    if (!microphone.wants(chunk)) {
-      return true;
+    return !microphone.wants(chunk) || (takesInput() && microphone.accept(chunk));
+  }
+
+  private boolean greet(String text) {
+    boolean ready = takesInput();
+    if (ready) {
+      responses.greet(text);
     }
+    return ready;
+  }
+
+  /// Opens another session if the last was closed.
+  private boolean takesInput() {
     if (session().isClosed()) {
       start();
     }
-    return session().isRunning() && !session().isBacklogged() && microphone.accept(chunk);
+    return session().isRunning() && !session().isBacklogged();
   }
 
   @Override

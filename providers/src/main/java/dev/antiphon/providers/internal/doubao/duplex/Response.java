@@ -34,10 +34,17 @@ final class Response {
   private String lastText = "";
   private int roundsRunning;
   private boolean done;
+  private boolean recited;
 
   Response(Route route, AudioFormat output) {
     this.route = route;
     downlink = new Downlink(output);
+  }
+
+  /// The text is ours, and the service sends only its audio.
+  void recite(String whole) {
+    recited = true;
+    endText(whole);
   }
 
   /// Takes one step other than function calls.
@@ -114,7 +121,7 @@ final class Response {
   }
 
   boolean isComplete() {
-    return done && text == Phase.CLOSED && audio == Phase.CLOSED;
+    return (done || recited) && text == Phase.CLOSED && audio == Phase.CLOSED;
   }
 
   /// Whether it is done but for an end marker or a channel. The done event may have been another

@@ -57,6 +57,12 @@ final class Responses {
     }
   }
 
+  /// Has the text spoken word for word.
+  void greet(String text) {
+    begin().recite(text);
+    session.get().speak(text);
+  }
+
   /// Interrupts the response with this id, or any if it is empty.
   void cancel(String responseId) {
     publisher.interrupt(responseId);
