@@ -7,6 +7,7 @@ import dev.antiphon.agent.Agent;
 import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallContext;
 import dev.antiphon.internal.call.CallEvent.Outcome;
+import dev.antiphon.internal.call.CallMetadata;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.call.Problem;
@@ -265,11 +266,19 @@ final class Responder {
     deadline = Math.min(deadline, advancePlaying(nowMillis));
     if (!isBusy()) {
       pause(false);
-      if (hangUpWanted) {
+      if (hangUpWanted && !awaitsGreeting()) {
         call.end().accept(CallClient.Ending.AGENT_HUNG_UP);
       }
     }
     return deadline;
+  }
+
+  /// An agent's factory may hang up before the dialect has asked for the agent's greeting. Only the
+  /// dialects that name themselves do ask.
+  private boolean awaitsGreeting() {
+    return lastNumber == 0
+        && !requireNonNullElse(choices.greeting, "").isBlank()
+        && call.metadata().containsKey(CallMetadata.DIALECT);
   }
 
   private long advanceCurrent(long nowMillis, boolean awaitingText) {
