@@ -252,6 +252,10 @@ final class Responder {
   }
 
   void hangUpAfterReply() {
+    // A factory's hang-up may come before the dialect has asked for the agent's greeting.
+    if (lastNumber == 0 && call.metadata().containsKey(CallMetadata.DIALECT)) {
+      greet("");
+    }
     hangUpWanted = true;
   }
 
@@ -266,19 +270,11 @@ final class Responder {
     deadline = Math.min(deadline, advancePlaying(nowMillis));
     if (!isBusy()) {
       pause(false);
-      if (hangUpWanted && !awaitsGreeting()) {
+      if (hangUpWanted) {
         call.end().accept(CallClient.Ending.AGENT_HUNG_UP);
       }
     }
     return deadline;
-  }
-
-  /// An agent's factory may hang up before the dialect has asked for the agent's greeting. Only the
-  /// dialects that name themselves do ask.
-  private boolean awaitsGreeting() {
-    return lastNumber == 0
-        && !requireNonNullElse(choices.greeting, "").isBlank()
-        && call.metadata().containsKey(CallMetadata.DIALECT);
   }
 
   private long advanceCurrent(long nowMillis, boolean awaitingText) {

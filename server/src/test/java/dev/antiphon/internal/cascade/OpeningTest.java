@@ -79,16 +79,13 @@ class OpeningTest {
         };
     Map<String, String> phone = Map.of(CallMetadata.DIALECT, "twilio");
     try (var caller = new TestCaller(server.calls(), phone, BY_SILENCE, TestCaller.SPOKEN)) {
-      caller.settle();
-      caller.settle(); // The hang-up may have been queued behind the first.
-      caller.submit(new Command.Greet(""));
-
       assertThat(caller.await(CallEvent.MessageDone.class).item().text())
           .isEqualTo("We are closed.");
       assertThat(caller.await(Ending.class)).isEqualTo(Ending.AGENT_HUNG_UP);
     }
     try (var neverGreeted = new TestCaller(server, BY_SILENCE)) {
       assertThat(neverGreeted.await(Ending.class)).isEqualTo(Ending.AGENT_HUNG_UP);
+      assertThat(neverGreeted.story()).containsExactly("Ending");
     }
   }
 
