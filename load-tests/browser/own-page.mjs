@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { after, test } from "node:test";
-import { KEY, launch, newPage, server, shown } from "./browser.mjs";
+import { KEY, launch, newPage, server, shown, watchSockets } from "./browser.mjs";
 import { openRelay } from "./relay.mjs";
 
 const browser = await launch("conversation.wav");
@@ -28,9 +28,11 @@ const siteUrl = `http://127.0.0.1:${site.address().port}/`;
 
 test("the snippet in the docs holds a turn", async (t) => {
   const page = await newPage(t, browser);
+  const sockets = watchSockets(page);
   await page.goto(siteUrl);
   await page.click("button");
   await shown(page, "pre", /You: .*story.*Agent: Once there was a river/is);
+  assert.ok(Math.max(...sockets[0].packets) < 1275, "it sends Opus");
 });
 
 test("a copy says why it was refused, and restores settings when it reconnects", async (t) => {

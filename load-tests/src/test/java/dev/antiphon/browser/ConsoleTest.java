@@ -11,34 +11,63 @@ import dev.antiphon.media.internal.codec.Wav;
 import dev.antiphon.media.testing.Prerequisites;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
 import dev.antiphon.providers.testing.LocalModels;
+import dev.antiphon.providers.testing.doubao.Answer;
+import dev.antiphon.providers.testing.doubao.DoubaoSimulator;
 import dev.antiphon.testing.TestCalls;
 import java.io.File;
 import java.nio.ShortBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /// Headless Chromium uses the console, with a recording as its microphone. The caller's speech is
 /// synthesised, voice detection and recognition are real, and the agent and its voice are
 /// simulated.
+@Isolated // A browser takes the cores that other tests' calls need to keep time.
 class ConsoleTest {
   private static final Path SCRIPTS = Prerequisites.root().resolve("load-tests/browser");
   private static final int RATE = 44_100;
+  private static final String STORY = "Please tell me a story.";
+  private static final String WEATHER = "What is the weather in Paris?";
 
   @TempDir private static Path folder;
   private static Antiphon server;
 
   @ParameterizedTest
-  @ValueSource(strings = {"speech", "inputs", "failures", "own-page"})
-  void chromium(String script) throws Exception {
+  @ValueSource(strings = {"playback", "latency", "speech", "inputs", "failures", "own-page"})
+  void cascade(String script) throws Exception {
+    run(chromium(), script, port());
+  }
+
+  @Test
+  void speechToSpeech() throws Exception {
+    Path chromium = chromium();
+    record("conversation.wav", STORY, WEATHER);
+    try (var doubao = new DoubaoSimulator().endOfSpeech(Duration.ofMillis(600));
+        var relay =
+            Antiphon.builder()
+                .port(0)
+                .setting("PIPELINE", "doubao-dialogue")
+                .setting("DOUBAO_BASE_URL", doubao.baseUrl())
+                .setting("DOUBAO_API_KEY", DoubaoSimulator.API_KEY)
+                .start()) {
+      doubao.transcripts(STORY).reply(_ -> Answer.of("Once there was a river.", 60_000));
+      run(chromium, "service", relay.port());
+    }
+  }
+
+  private static Path chromium() {
     Optional<Path> chromium =
         Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
             .map(directory -> Path.of(directory, "chromium"))
@@ -48,11 +77,14 @@ class ConsoleTest {
     Prerequisites.require(
         Files.exists(SCRIPTS.resolve("node_modules/playwright-core")),
         "playwright-core, which .ci/run installs,");
-    String url = "http://127.0.0.1:" + port() + "/";
+    return chromium.get();
+  }
+
+  private static void run(Path chromium, String script, int port) throws Exception {
+    String url = "http://127.0.0.1:" + port + "/";
     Path log = folder.resolve(script + ".txt");
     var builder =
-        new ProcessBuilder(
-                "node", script + ".mjs", chromium.get().toString(), url, folder.toString())
+        new ProcessBuilder("node", script + ".mjs", chromium.toString(), url, folder.toString())
             .directory(SCRIPTS.toFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
@@ -79,8 +111,8 @@ class ConsoleTest {
   /// Starts the server for the first test that is not skipped.
   private static int port() throws Exception {
     if (server == null) {
-      record("conversation.wav", "Please tell me a story.", "What is the weather in Paris?");
-      record("question.wav", "What is the weather in Paris?");
+      record("conversation.wav", STORY, WEATHER);
+      record("question.wav", WEATHER);
       server =
           Antiphon.builder()
               .port(0)

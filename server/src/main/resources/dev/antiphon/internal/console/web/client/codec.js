@@ -17,8 +17,8 @@
 export const RATE = 48_000;
 export const FRAME_MS = 20;
 
-const OPUS = { codec: "opus", sampleRate: RATE, numberOfChannels: 1 };
-const OPUS_ENCODER = { ...OPUS, bitrate: 32_000, opus: { frameDuration: FRAME_MS * 1000 } };
+export const OPUS = { codec: "opus", sampleRate: RATE, numberOfChannels: 1 };
+export const OPUS_ENCODER = { ...OPUS, bitrate: 32_000, opus: { frameDuration: FRAME_MS * 1000 } };
 
 /**
  * @param {boolean} wantOpus
@@ -26,7 +26,8 @@ const OPUS_ENCODER = { ...OPUS, bitrate: 32_000, opus: { frameDuration: FRAME_MS
  * @returns {Promise<Codec>}
  */
 export async function openCodec(wantOpus, outputs) {
-  return wantOpus && (await hasOpus()) ? opus(outputs) : pcm(outputs);
+  const worker = wantOpus && (await hasOpus()) && (await startWorker());
+  return worker ? opus(worker, outputs) : pcm(outputs);
 }
 
 async function hasOpus() {
@@ -37,51 +38,36 @@ async function hasOpus() {
   );
 }
 
+/** @returns {Promise<Worker | null>} null if it does not start, as under a page's strict policy */
+async function startWorker() {
+  const url = new URL("opus-worker.js", import.meta.url);
+  // A worker's script must be of the page's origin, though what it imports need not be.
+  const stub = new Blob([`import ${JSON.stringify(url)};`], { type: "text/javascript" });
+  const stubUrl = URL.createObjectURL(stub);
+  const worker = new Worker(url.origin === location.origin ? url : stubUrl, { type: "module" });
+  const ready = await new Promise((resolve) => {
+    worker.onmessage = () => resolve(true);
+    worker.onerror = () => resolve(false);
+  });
+  URL.revokeObjectURL(stubUrl);
+  if (!ready) worker.terminate();
+  return ready ? worker : null;
+}
+
 /**
+ * @param {Worker} worker
  * @param {Outputs} outputs
  * @returns {Codec}
  */
-function opus({ encoded, decoded, failed }) {
-  const encoder = new AudioEncoder({
-    error: failed,
-    output(chunk) {
-      const packet = new ArrayBuffer(chunk.byteLength);
-      chunk.copyTo(packet);
-      encoded(packet);
-    },
-  });
-  const decoder = new AudioDecoder({
-    error: failed,
-    output(audio) {
-      const frame = new Float32Array(audio.numberOfFrames);
-      audio.copyTo(frame, { planeIndex: 0, format: "f32-planar" });
-      audio.close();
-      decoded(frame);
-    },
-  });
-  encoder.configure(OPUS_ENCODER);
-  decoder.configure(OPUS);
-  let framesIn = 0;
-  let packetsIn = 0;
+function opus(worker, { encoded, decoded, failed }) {
+  worker.onmessage = ({ data }) => (data instanceof ArrayBuffer ? encoded(data) : decoded(data));
+  worker.onerror = ({ message }) => failed(new Error(message));
   return {
     name: "opus",
     format: { type: "audio/opus" },
-    encode(data) {
-      const timestamp = framesIn++ * FRAME_MS * 1000;
-      const shape = { sampleRate: RATE, numberOfChannels: 1, numberOfFrames: data.length };
-      const audio = new AudioData({ ...shape, format: "f32-planar", timestamp, data });
-      encoder.encode(audio);
-      audio.close();
-    },
-    decode(data) {
-      const timestamp = packetsIn++ * FRAME_MS * 1000;
-      decoder.decode(new EncodedAudioChunk({ type: "key", timestamp, data }));
-    },
-    close() {
-      for (const half of [encoder, decoder]) {
-        if (half.state !== "closed") half.close();
-      }
-    },
+    encode: (frame) => worker.postMessage(frame),
+    decode: (packet) => worker.postMessage(packet),
+    close: () => worker.terminate(),
   };
 }
 

@@ -15,6 +15,9 @@ import { CallError } from "./status.js";
  * @typedef {Awaited<ReturnType<typeof openSound>>} Sound
  */
 
+/** Ten seconds. An encoder that is further behind loses speech, so that memory stays bounded. */
+const MAX_FRAMES_ENCODING = 500;
+
 /**
  * Joins the capture and the speaker to a codec. Browsers allow this only after a click or a key.
  *
@@ -25,20 +28,23 @@ export async function openSound(wantOpus, listener) {
   const context = new AudioContext({ sampleRate: RATE, latencyHint: "interactive" });
   /** @type {Moment[]} */
   const encoding = [];
+  const opening = openCodec(wantOpus, {
+    encoded: (packet) => listener.captured(packet, /** @type {Moment} */ (encoding.shift())),
+    decoded: (frame) => speaker.play(frame),
+    failed: listener.failed,
+  });
   const [codec] = await Promise.all([
-    openCodec(wantOpus, {
-      encoded: (packet) => listener.captured(packet, /** @type {Moment} */ (encoding.shift())),
-      decoded: (frame) => speaker.play(frame),
-      failed: listener.failed,
-    }),
+    opening,
     loadWorklet(context, "capture-worklet.js"),
     loadWorklet(context, "playback-worklet.js"),
-  ]).catch((error) => {
+  ]).catch(async (error) => {
     context.close();
+    (await opening).close();
     throw error;
   });
   const speaker = new Speaker(context, listener);
   const capture = new Capture(context, (frame, at) => {
+    if (encoding.length === MAX_FRAMES_ENCODING) return;
     const energy = frame.reduce((sum, sample) => sum + sample * sample, 0);
     encoding.push({ at, level: Math.sqrt(energy / frame.length) });
     codec.encode(frame);

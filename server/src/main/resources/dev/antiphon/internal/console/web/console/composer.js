@@ -1,9 +1,16 @@
 import { byId } from "./dom.js";
 
+/** Well inside the server's limit for one event. */
+const MAX_CHARACTERS = 100_000;
+
 /** @param {(text: string) => Promise<boolean>} send false leaves the text for another try */
 export function onText(send) {
   const box = byId("text", HTMLInputElement);
   let sending = false;
+  box.oninput = () => {
+    const tooLong = box.value.length > MAX_CHARACTERS;
+    box.setCustomValidity(tooLong ? "A message may have 100,000 characters." : "");
+  };
   box.onkeydown = (event) => {
     // This Enter picks an input method's candidate. Safari says so only by the key code.
     if (event.key === "Enter" && (event.isComposing || event.keyCode === 229)) {

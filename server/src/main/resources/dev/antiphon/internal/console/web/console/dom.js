@@ -50,3 +50,22 @@ export function clockFace(ms) {
   const seconds = Math.floor(ms / 1000);
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }
+
+/**
+ * Keeps the end of growing content in view, unless the reader has scrolled up from it.
+ *
+ * @param {HTMLElement} view
+ * @param {HTMLElement} content
+ */
+export function followEnd(view, content) {
+  let following = true;
+  let lastTop = 0;
+  view.onscroll = () => {
+    const atEnd = view.scrollHeight - view.scrollTop - view.clientHeight < 24;
+    following = atEnd || (following && view.scrollTop >= lastTop);
+    lastTop = view.scrollTop;
+  };
+  const sizes = new ResizeObserver(() => following && view.scrollTo(0, view.scrollHeight));
+  sizes.observe(view);
+  sizes.observe(content);
+}

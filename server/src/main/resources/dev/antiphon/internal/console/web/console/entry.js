@@ -26,9 +26,10 @@ export class Entry {
    */
   cut(heardLength, reason) {
     const text = this.words.textContent;
-    const unfinished = make("span", "unfinished", text.slice(heardLength).trimEnd());
+    const rest = text.slice(heardLength).trimStart();
+    const unfinished = make("span", "unfinished", rest.trimEnd());
     unfinished.title = "Not played to its end";
-    this.words.replaceChildren(text.slice(0, heardLength), unfinished);
+    this.words.replaceChildren(text.slice(0, text.length - rest.length), unfinished);
     this.cutReason = reason;
     this.showCut();
   }

@@ -6,26 +6,28 @@ import { clockFace } from "./dom.js";
  * @typedef {object} Sheet
  * @property {CanvasRenderingContext2D} pen
  * @property {number} right where the lanes end
+ * @property {number} msPerPixel
  * @property {(at: number) => number} x
  * @property {(name: string) => string} colour
  */
 
 const MS_PER_PIXEL = 28;
+const SHORTEST_SPAN_MS = 12_000;
 const LEFT = 78;
 const MARGIN = 14;
 const BAR_PIXELS = 3;
 
-const SPEECH = { name: "You", top: 24, height: 32 };
-const FLOOR = { name: "Floor", top: 60, height: 14 };
-const PLAYBACK = { name: "Playback", top: 78, height: 32 };
-const MARKS = { name: "Decisions", top: 118, height: 16 };
+const SPEECH = { name: "You", top: 24, height: 38 };
+const FLOOR = { name: "Floor", top: 66, height: 14 };
+const PLAYBACK = { name: "Playback", top: 84, height: 38 };
+const MARKS = { name: "Decisions", top: 126, height: 15 };
 
 /** @type {Record<string, string | undefined>} */
 const FLOOR_COLOURS = { listen: "user", speak: "agent", dual: "both" };
 
 /** @param {HTMLCanvasElement} canvas */
 export function spanMs(canvas) {
-  return (canvas.clientWidth - LEFT - MARGIN) * MS_PER_PIXEL;
+  return Math.max(SHORTEST_SPAN_MS, (canvas.clientWidth - LEFT - MARGIN) * MS_PER_PIXEL);
 }
 
 /**
@@ -42,11 +44,13 @@ export function drawTimeline(canvas, lanes, { zero, from, now }) {
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.font = `11px ${style.fontFamily}`;
   pen.textBaseline = "middle";
+  const msPerPixel = spanMs(canvas) / (width - LEFT - MARGIN);
   /** @type {Sheet} */
   const sheet = {
     pen,
     right: width - MARGIN,
-    x: (at) => LEFT + (at - from) / MS_PER_PIXEL,
+    msPerPixel,
+    x: (at) => LEFT + (at - from) / msPerPixel,
     colour: (name) => style.getPropertyValue(`--${name}`),
   };
   const to = from + spanMs(canvas);
@@ -55,7 +59,7 @@ export function drawTimeline(canvas, lanes, { zero, from, now }) {
   drawFrame(sheet);
   pen.rect(LEFT, 0, width - LEFT, height);
   pen.clip();
-  for (let at = zero + Math.floor((from - zero) / 5000) * 5000; at < to; at += 5000) {
+  for (let at = zero + Math.ceil((from - zero) / 5000) * 5000; at < to; at += 5000) {
     pen.fillStyle = sheet.colour("line");
     pen.fillRect(sheet.x(at), 6, 1, 14);
     pen.fillStyle = sheet.colour("muted");
@@ -87,9 +91,9 @@ function drawFrame({ pen, right, colour }) {
  * @param {typeof SPEECH} lane
  * @param {string} name its colour's
  */
-function drawLevels({ pen, x, colour }, levels, lane, name) {
+function drawLevels({ pen, x, colour, msPerPixel }, levels, lane, name) {
   // Bars are fixed in time, not on the canvas, so they do not shimmer as it scrolls.
-  const barMs = BAR_PIXELS * MS_PER_PIXEL;
+  const barMs = BAR_PIXELS * msPerPixel;
   /** @type {Map<number, number>} */
   const peaks = new Map();
   for (const { at, level } of levels) {

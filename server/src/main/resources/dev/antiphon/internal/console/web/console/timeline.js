@@ -10,6 +10,10 @@ import { drawTimeline, spanMs } from "./timeline-drawing.js";
  */
 
 const KEPT_MS = 10 * 60_000;
+
+/** Room on the right for the latest labels. */
+const HEADROOM_MS = 3000;
+
 const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** Holds a call's last ten minutes, and shows their end or the stretch that the slider picks. */
@@ -22,6 +26,7 @@ export class Timeline {
   #scrub = byId("scrub", HTMLInputElement);
   #following = true;
   #timer = 0;
+  #frame = 0;
 
   constructor() {
     new ResizeObserver(() => this.#draw()).observe(this.#canvas);
@@ -36,7 +41,7 @@ export class Timeline {
     this.lanes = emptyLanes();
     this.startedAt = performance.now();
     this.#following = true;
-    this.#timer = setInterval(() => this.#advance(), REDUCED_MOTION.matches ? 1000 : 50);
+    this.#timer = setInterval(() => this.#advance(), REDUCED_MOTION.matches ? 1000 : 100);
   }
 
   stop() {
@@ -51,12 +56,14 @@ export class Timeline {
       // The last one stays, since the floor is still in that state.
       while (lane.length > 1 && lane[1].at < this.#now - KEPT_MS) lane.shift();
     }
-    if (!document.hidden) this.#draw();
+    // A slow device draws less often, and a hidden page not at all.
+    cancelAnimationFrame(this.#frame);
+    this.#frame = requestAnimationFrame(() => this.#draw());
   }
 
   #draw() {
     const elapsed = this.#now - this.startedAt;
-    const latest = Math.max(0, elapsed - spanMs(this.#canvas));
+    const latest = Math.max(0, elapsed + HEADROOM_MS - spanMs(this.#canvas));
     const scrub = this.#scrub;
     scrub.min = `${Math.ceil(Math.max(0, elapsed - KEPT_MS) / 1000)}`;
     scrub.max = `${Math.ceil(latest / 1000)}`;

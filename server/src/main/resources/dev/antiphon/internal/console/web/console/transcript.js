@@ -1,4 +1,4 @@
-import { byId, make } from "./dom.js";
+import { byId, followEnd, make } from "./dom.js";
 import { Entry } from "./entry.js";
 
 const ENTRIES_KEPT = 300;
@@ -9,7 +9,6 @@ const PLAYING_MS = 300;
 /** What was said, built from the server's events and from what was really played. */
 export class Transcript {
   #list = byId("transcript", HTMLElement);
-  #scroller = byId("scroller", HTMLElement);
   /** @type {Map<string, Entry>} */
   #entries = new Map();
   /** @type {Entry | undefined} */
@@ -21,12 +20,16 @@ export class Transcript {
   /** The caller's latest words. */
   lastSaid = "";
 
+  constructor() {
+    followEnd(byId("scroller", HTMLElement), this.#list);
+  }
+
   /**
    * @param {string} text
    * @param {"note" | "problem"} kind
    */
   note(text, kind = "note") {
-    this.#following(() => this.#append(make("li", kind, text)));
+    this.#append(make("li", kind, text));
   }
 
   /**
@@ -56,11 +59,6 @@ export class Transcript {
 
   /** @param {import("../client/connection.js").RealtimeEvent} event */
   take(event) {
-    this.#following(() => this.#apply(event));
-  }
-
-  /** @param {import("../client/connection.js").RealtimeEvent} event */
-  #apply(event) {
     switch (event.type) {
       case "antiphon.transcript.partial":
         if (event.text || this.#entries.has(event.item_id))
@@ -201,17 +199,5 @@ export class Transcript {
   #append(element) {
     this.#list.append(element);
     if (this.#list.childElementCount > ENTRIES_KEPT) this.#list.firstElementChild?.remove();
-  }
-
-  /**
-   * Keeps the end in view, unless the reader has scrolled away from it.
-   *
-   * @param {() => void} change
-   */
-  #following(change) {
-    const view = this.#scroller;
-    const atEnd = view.scrollHeight - view.scrollTop - view.clientHeight < 160;
-    change();
-    if (atEnd) view.scrollTop = view.scrollHeight;
   }
 }
