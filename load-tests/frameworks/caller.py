@@ -49,9 +49,9 @@ class Caller:
             async with asyncio.timeout(90):
                 for step in (self._opening, self._voice_turn, self._barge_in, self._tool_call):
                     await step()
-                    print(step.__name__.strip("_"), "passed")
+                    print(step.__name__.strip("_"), "passed", flush=True)
         finally:
-            print("transcripts:", self.transcripts, "errors:", self.errors)
+            print("transcripts:", self.transcripts, "errors:", self.errors, flush=True)
         assert not self.errors
 
     async def _opening(self) -> None:

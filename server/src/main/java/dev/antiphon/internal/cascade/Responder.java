@@ -168,7 +168,6 @@ final class Responder {
       }
     }
     boolean late = call.millis().getAsLong() < lateCancelUntilMillis;
-    lateCancelUntilMillis = 0;
     if (current != null && (responseId == null ? !late : current.id().equals(responseId))) {
       cancelAll();
     } else {

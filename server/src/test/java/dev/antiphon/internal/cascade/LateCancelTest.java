@@ -18,11 +18,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /// Some clients cancel the reply when they are told of speech. The coordinator tells them only as
-/// it yields, so their cancel can arrive after the next response has started.
+/// it yields, so their cancel can arrive after the next response has started. LiveKit sends two.
 class LateCancelTest {
   @ParameterizedTest(name = "{0} cancels, naming the response: {1}")
-  @CsvSource({"1, false, COMPLETED", "2, false, CANCELLED", "1, true, CANCELLED"})
-  void oneUnnamedCancelIsForTheResponseThatJustYielded(int cancels, boolean named, Outcome outcome)
+  @CsvSource({"1, false, COMPLETED", "2, false, COMPLETED", "1, true, CANCELLED"})
+  void unnamedCancelsAreForTheResponseThatJustYielded(int cancels, boolean named, Outcome outcome)
       throws Exception {
     var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1));
     var cancelled = new CountDownLatch(1);
