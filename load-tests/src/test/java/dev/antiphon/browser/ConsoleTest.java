@@ -134,7 +134,9 @@ class ConsoleTest {
       samples.put(new short[lines.length > 1 ? RATE * 5 / 2 : 0]);
     }
     short[] recording = new short[samples.flip().remaining()];
-    samples.get(recording);
+    for (int i = 0; i < recording.length; i++) {
+      recording[i] = (short) (samples.get() / 4); // The browser's gain control would clip it.
+    }
     Files.write(folder.resolve(name), Wav.encode(recording, recording.length, RATE));
   }
 
