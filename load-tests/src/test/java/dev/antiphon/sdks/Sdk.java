@@ -48,7 +48,6 @@ enum Sdk {
   }
 
   void run(int port, String scenario, Path folder) throws Exception {
-    record(folder);
     var command =
         new ArrayList<>(
             this == PYTHON
@@ -58,16 +57,26 @@ enum Sdk {
                     "http://127.0.0.1:" + port + "/v1")
                 : List.of(
                     "node", "agents-realtime.mjs", "ws://127.0.0.1:" + port + "/v1/realtime"));
-    command.addAll(List.of(scenario, folder.toString()));
+    command.add(scenario);
+    runScript(SCRIPTS, command, folder);
+  }
+
+  /// Runs a script, whose last argument is the folder of the caller's lines, and expects it to
+  /// pass.
+  static void runScript(Path directory, List<String> script, Path folder) throws Exception {
+    record(folder);
+    var command = new ArrayList<>(script);
+    command.add(folder.toString());
     Path log = Files.createTempFile(folder, "output", ".txt");
     var builder =
         new ProcessBuilder(command)
-            .directory(SCRIPTS.toFile())
+            .directory(directory.toFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
     // No key, proxy or other address of the developer's reaches the SDKs.
     builder.environment().keySet().retainAll(Set.of("PATH", "HOME"));
     builder.environment().put("OPENAI_AGENTS_DISABLE_TRACING", "1");
+    builder.environment().put("ORT_DISABLE_TELEMETRY", "1");
     Process process = builder.start();
     try {
       boolean ended = process.waitFor(120, TimeUnit.SECONDS);

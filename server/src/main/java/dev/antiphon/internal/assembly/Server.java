@@ -11,7 +11,6 @@ import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.cascade.CascadeStages;
 import dev.antiphon.internal.cascade.Cascades;
 import dev.antiphon.internal.cascade.SlowToolAck;
-import dev.antiphon.internal.realtime.RealtimeEndpoint;
 import dev.antiphon.internal.relay.SpeechService;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
@@ -30,9 +29,7 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -46,8 +43,6 @@ public final class Server implements AutoCloseable {
   public static final String REALTIME_PATH = "/v1/realtime";
 
   private static final System.Logger LOG = System.getLogger(Server.class.getName());
-  private static final String ABOUT =
-      "This is Antiphon, a voice media server. Calls are WebSockets to " + REALTIME_PATH + ".";
 
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private final CountDownLatch stopped = new CountDownLatch(1);
@@ -76,7 +71,7 @@ public final class Server implements AutoCloseable {
       OpusCodec opus = providers.opus();
       var calls = new Calls(limits(settings), opus, pipelines(providers, own));
       closers.push(calls::close);
-      sockets = listen(settings, tls, calls);
+      sockets = listen(settings, tls, new Routes(settings, calls, Lineups.of(settings, own)));
       LOG.log(INFO, "Opus codec: " + opus.name());
       LOG.log(INFO, "Calls: up to " + settings.maxCalls());
     } catch (RuntimeException | Error e) {
@@ -90,6 +85,7 @@ public final class Server implements AutoCloseable {
                 + ":"
                 + sockets.port()
                 + REALTIME_PATH);
+    LOG.log(INFO, "Console: " + (tls == null ? "http://" : "https://") + uri.getAuthority() + "/");
   }
 
   private static @Nullable SSLContext tls(Settings settings) {
@@ -166,14 +162,16 @@ public final class Server implements AutoCloseable {
         settings.get(Setting.MAX_CALL_LENGTH));
   }
 
-  private SocketServer listen(Settings settings, @Nullable SSLContext tls, Calls calls) {
-    var realtime = new RealtimeEndpoint(calls, settings.find(Setting.API_KEYS).orElse(Set.of()));
+  private SocketServer listen(Settings settings, @Nullable SSLContext tls, Routes routes) {
     try {
       return SocketServer.start(
           settings.get(Setting.HOST).getHostAddress(),
           settings.get(Setting.PORT),
-          Map.of(REALTIME_PATH, realtime),
-          this::addRoutes,
+          routes.sockets(),
+          http -> {
+            routes.addTo(http);
+            addProbes(http);
+          },
           SocketTimeouts.DEFAULT,
           tls);
     } catch (UncheckedIOException e) {
@@ -182,9 +180,8 @@ public final class Server implements AutoCloseable {
     }
   }
 
-  private void addRoutes(HttpRouting.Builder routes) {
+  private void addProbes(HttpRouting.Builder routes) {
     routes
-        .get("/", (_, response) -> send(response, ABOUT))
         .get("/health/live", (_, response) -> send(response, "live"))
         .get(
             "/health/ready",

@@ -27,6 +27,10 @@ final class Admission {
     return slots.tryAcquire() || refuse("all " + maxCalls + " of VOICEAGENT_MAX_CALLS are open");
   }
 
+  boolean hasRoom() {
+    return slots.availablePermits() > 0 && !runningLate.getAsBoolean();
+  }
+
   void releaseSlot() {
     slots.release();
   }

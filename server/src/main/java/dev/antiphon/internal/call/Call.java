@@ -2,9 +2,11 @@ package dev.antiphon.internal.call;
 
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/// A call as its dialect drives it. Only the socket's reader thread uses it.
+/// A call as its dialect drives it. Only the socket's reader thread uses it, or another that holds
+/// a lock against the reader.
 ///
 /// Audio and commands take effect in the order given. A method waits, with a deadline, while the
 /// call is behind or the client is not reading; once the call has ended, all do nothing.
@@ -14,6 +16,9 @@ public interface Call extends AutoCloseable {
 
   /// When the server will end the call, at the latest.
   Instant expiresAt();
+
+  /// Adds to the metadata what became known only after the upgrade. Before [#start].
+  void addMetadata(Map<String, String> more);
 
   /// Starts the call's threads. Once, and before any audio or command.
   void start(CallOptions options, CallClient client);

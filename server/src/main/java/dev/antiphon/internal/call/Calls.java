@@ -27,9 +27,11 @@ public final class Calls implements CallGate, AutoCloseable {
 
   @Override
   public @Nullable Call admit(Map<String, String> metadata) {
-    return admission.takeSlot()
-        ? new LiveCall(shared, Map.copyOf(metadata), admission::releaseSlot)
-        : null;
+    return admission.takeSlot() ? new LiveCall(shared, metadata, admission::releaseSlot) : null;
+  }
+
+  public boolean hasRoom() {
+    return admission.hasRoom();
   }
 
   public int active() {

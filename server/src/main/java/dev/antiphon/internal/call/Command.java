@@ -14,6 +14,10 @@ public sealed interface Command {
   /// Makes the audio so far a user message, without starting a response.
   record CommitInput() implements Command {}
 
+  /// Commits the audio so far and answers it if it holds words, for a client that cannot wait for
+  /// the transcript and decide. A [ClearInput] before then calls the answer off.
+  record EndTurn() implements Command {}
+
   /// Drops the audio that is not yet committed.
   record ClearInput() implements Command {}
 
@@ -49,6 +53,10 @@ public sealed interface Command {
       @Nullable List<ContextItem> context,
       @Nullable Map<String, String> metadata)
       implements Command {}
+
+  /// Speaks the agent's greeting, or else this one, as written. It is a response like any other. If
+  /// both are empty, or a response is under way, nothing happens.
+  record Greet(String text) implements Command {}
 
   /// A new item or, if `item` is null, the conversation's item with this id.
   record ContextItem(String id, @Nullable Item item) {}

@@ -33,6 +33,8 @@ final class Cascade implements Pipeline {
   private final Responder responder;
   private final Floor floor;
   private final Ear ear;
+  private final AgentChoices choices = new AgentChoices();
+  private final LatencyWatch latency;
   private @Nullable Agent agent;
 
   Cascade(
@@ -46,8 +48,9 @@ final class Cascade implements Pipeline {
     firstOptions = options;
     items = new ItemCommands(call);
     var tape = new Tape(pages);
-    responder = new Responder(call, stages, options.reply());
-    floor = new Floor(call, stages, tape, responder);
+    latency = new LatencyWatch(call);
+    responder = new Responder(call, stages, options.reply(), choices, latency);
+    floor = new Floor(call, stages, tape, responder, latency);
     ear = new Ear(call, detector, tape, floor, options.inputFormat(), gate(options));
   }
 
@@ -84,6 +87,10 @@ final class Cascade implements Pipeline {
         long position = ear.cut();
         yield () -> floor.commitForClient(position, requestId);
       }
+      case Command.EndTurn _ -> {
+        long position = ear.cut();
+        yield () -> floor.endTurn(position, requestId);
+      }
       case Command.ClearInput _ -> {
         long position = ear.cut();
         yield () -> floor.clear(position);
@@ -99,6 +106,7 @@ final class Cascade implements Pipeline {
           () -> items.truncate(truncate, requestId, responder::cancelItem);
       case Command.ReportPlayback report -> () -> items.report(report);
       case Command.Respond respond -> () -> responder.request(respond, requestId);
+      case Command.Greet(String text) -> () -> responder.greet(text);
       case Command.Cancel cancel -> () -> responder.cancel(cancel.responseId(), requestId);
     };
   }
@@ -139,6 +147,7 @@ final class Cascade implements Pipeline {
       deadline = floor.advance(nowMillis, ear);
       deadline = Math.min(deadline, responder.advance(nowMillis, floor.isAwaitingText()));
     } while (floor.changes() != changesBefore);
+    latency.waitFor(floor.waitingFor());
     return deadline;
   }
 
@@ -172,6 +181,21 @@ final class Cascade implements Pipeline {
     @Override
     public void hangUp() {
       call.mailbox().post(responder::hangUpAfterReply);
+    }
+
+    @Override
+    public void setInstructions(String instructions) {
+      choices.instructions = instructions;
+    }
+
+    @Override
+    public void setVoice(String voice) {
+      choices.voice = voice;
+    }
+
+    @Override
+    public void setGreeting(String greeting) {
+      choices.greeting = greeting;
     }
   }
 }

@@ -1,11 +1,13 @@
 package dev.antiphon.internal.cascade;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallContext;
 import dev.antiphon.internal.call.CallEvent.Outcome;
+import dev.antiphon.internal.call.CallMetadata;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.call.Problem;
@@ -32,6 +34,8 @@ final class Responder {
 
   private final CallContext call;
   private final CascadeStages stages;
+  private final AgentChoices choices;
+  private final LatencyWatch latency;
   private final Deque<Response> playing = new ArrayDeque<>();
   private final List<Response> background = new ArrayList<>();
   private Consumer<TurnEvent> tell = _ -> {};
@@ -47,10 +51,17 @@ final class Responder {
   /// cancel is about the response that yielded, and must not cost the speech its answer.
   private long lateCancelUntilMillis;
 
-  Responder(CallContext call, CascadeStages stages, ReplyOptions options) {
+  Responder(
+      CallContext call,
+      CascadeStages stages,
+      ReplyOptions options,
+      AgentChoices choices,
+      LatencyWatch latency) {
+    this.choices = choices;
     this.call = call;
     this.stages = stages;
     this.options = options;
+    this.latency = latency;
   }
 
   void start(Agent callAgent, Consumer<TurnEvent> turnEvents) {
@@ -70,6 +81,10 @@ final class Responder {
   /// Whether a response that will not see a new turn is being made or played.
   boolean isUnderWay() {
     return !playing.isEmpty() || (current != null && !current.willSeeNewInput());
+  }
+
+  LatencyWatch.@Nullable Stage waitingFor() {
+    return current == null ? null : current.waitingFor();
   }
 
   /// Answers the conversation as soon as possible, unless a response that will see it is waiting.
@@ -97,6 +112,15 @@ final class Responder {
     }
   }
 
+  void greet(String configured) {
+    String text = requireNonNullElse(choices.greeting, configured);
+    if (!text.isBlank() && !isBusy()) {
+      // With a context of its own, it cannot pass for the answer to a turn.
+      var request = new Command.Respond(options, false, List.of(), null);
+      makeCurrent(create(request, (_, reply) -> reply.say(text)));
+    }
+  }
+
   private void requestInBackground(Command.Respond request, @Nullable String requestId) {
     if (background.size() == MAX_BACKGROUND) {
       String message = "At most " + MAX_BACKGROUND + " out-of-band responses may run at once.";
@@ -113,8 +137,12 @@ final class Responder {
   }
 
   private Response create(Command.Respond request) {
-    return new Response(
-        ++lastNumber, request, call, stages, requireNonNull(agent), this::tellProgress);
+    return create(request, requireNonNull(agent));
+  }
+
+  private Response create(Command.Respond request, Agent author) {
+    Command.Respond chosen = choices.applyTo(request, options);
+    return new Response(++lastNumber, chosen, call, stages, author, latency, this::tellProgress);
   }
 
   private void accept(Command.Respond request) {
@@ -140,7 +168,6 @@ final class Responder {
       }
     }
     boolean late = call.millis().getAsLong() < lateCancelUntilMillis;
-    lateCancelUntilMillis = 0;
     if (current != null && (responseId == null ? !late : current.id().equals(responseId))) {
       cancelAll();
     } else {
@@ -224,6 +251,10 @@ final class Responder {
   }
 
   void hangUpAfterReply() {
+    // A factory's hang-up may come before the dialect has asked for the agent's greeting.
+    if (lastNumber == 0 && call.metadata().containsKey(CallMetadata.DIALECT)) {
+      greet("");
+    }
     hangUpWanted = true;
   }
 

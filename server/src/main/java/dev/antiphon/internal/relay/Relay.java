@@ -72,6 +72,7 @@ final class Relay implements Pipeline, Link.Listener {
         yield () -> replies.useOptions(options);
       }
       case Command.CommitInput _ -> commit(requestId);
+      case Command.EndTurn _ -> endTurn(requestId);
       case Command.ClearInput _ -> {
         uplink.clear();
         yield () -> call.emit(new CallEvent.InputCleared());
@@ -87,6 +88,10 @@ final class Relay implements Pipeline, Link.Listener {
           () -> items.truncate(truncate, requestId, replies::cancelItem);
       case Command.ReportPlayback report -> () -> items.report(report);
       case Command.Respond respond -> respond(respond, requestId);
+      case Command.Greet(String text) -> {
+        uplink.greet(text);
+        yield () -> {};
+      }
       case Command.Cancel(String responseId) -> {
         boolean active = replies.isCancellable(responseId);
         // Posted first: the service's answer to the cancel would pass for a barge-in.
@@ -113,6 +118,18 @@ final class Relay implements Pipeline, Link.Listener {
     return () -> {
       turnsKnown = number;
       turns.pushed(turn);
+    };
+  }
+
+  /// A service that divides the turns answers unasked, and any answers silence with nothing.
+  private Runnable endTurn(@Nullable String requestId) throws InterruptedException {
+    if (!uplink.isPushToTalk() || !uplink.hasTurn()) {
+      return () -> {};
+    }
+    Runnable commit = commit(requestId);
+    return () -> {
+      commit.run();
+      replies.requestAnswer(requestId);
     };
   }
 

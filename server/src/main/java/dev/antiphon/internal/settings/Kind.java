@@ -94,6 +94,16 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
         true);
   }
 
+  static Kind<URI> publicUrl() {
+    return new Kind<>(
+        "an http:// or https:// URL with no password or query, such as https://voice.example.com",
+        value ->
+            checked(
+                URI.create(value),
+                url -> isHttp(url) && url.getRawQuery() == null && url.getRawFragment() == null),
+        true);
+  }
+
   /// A bare host name, which stands for the HTTPS URL with this path.
   static Kind<URI> host(String path) {
     return new Kind<>(
@@ -121,6 +131,19 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
                     .collect(Collectors.toUnmodifiableSet()),
                 keys -> !keys.isEmpty()),
         true);
+  }
+
+  static Kind<Set<String>> macAddresses() {
+    return new Kind<>(
+        "MAC addresses separated by commas, such as 02:00:00:ab:cd:ef",
+        value ->
+            checked(
+                Stream.of(value.split(",", -1))
+                    .filter(id -> !id.isBlank())
+                    .map(id -> MacAddress.parse(id).orElseThrow(IllegalArgumentException::new))
+                    .collect(Collectors.toUnmodifiableSet()),
+                ids -> !ids.isEmpty()),
+        false);
   }
 
   static Kind<String> chatFields() {

@@ -1,0 +1,49 @@
+package dev.antiphon.internal.assembly;
+
+import dev.antiphon.internal.access.AccessPolicy;
+import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.console.Lineup;
+import dev.antiphon.internal.console.StatusRoute;
+import dev.antiphon.internal.console.WebFiles;
+import dev.antiphon.internal.realtime.RealtimeEndpoint;
+import dev.antiphon.internal.settings.Settings;
+import dev.antiphon.internal.socket.SocketEndpoint;
+import dev.antiphon.internal.twilio.StreamEndpoint;
+import dev.antiphon.internal.twilio.TwilioAccess;
+import dev.antiphon.internal.twilio.VoiceWebhook;
+import dev.antiphon.internal.xiaozhi.Bootstrap;
+import dev.antiphon.internal.xiaozhi.DeviceAccess;
+import dev.antiphon.internal.xiaozhi.XiaozhiEndpoint;
+import io.helidon.webserver.http.HttpRouting;
+import java.util.Map;
+
+/// Every way in for a client: the three dialects and the console.
+final class Routes {
+  private final Calls calls;
+  private final Lineup lineup;
+  private final DialectSettings shared;
+  private final TwilioAccess twilio;
+  private final DeviceAccess devices;
+
+  Routes(Settings settings, Calls calls, Lineup lineup) {
+    this.calls = calls;
+    this.lineup = lineup;
+    shared = DialectSettings.of(settings);
+    twilio = shared.twilio(settings);
+    devices = shared.devices(settings);
+  }
+
+  Map<String, SocketEndpoint> sockets() {
+    return Map.of(
+        Server.REALTIME_PATH, new RealtimeEndpoint(calls, shared.apiKeys(), shared.defaults()),
+        XiaozhiEndpoint.PATH, new XiaozhiEndpoint(calls, devices, shared.defaults()),
+        StreamEndpoint.PATH, new StreamEndpoint(calls, twilio, shared.defaults()));
+  }
+
+  void addTo(HttpRouting.Builder routes) {
+    routes.post(VoiceWebhook.PATH, new VoiceWebhook(twilio, calls::hasRoom));
+    new Bootstrap(devices, shared.publicUrl()).addRoutes(routes);
+    new StatusRoute(new AccessPolicy(shared.apiKeys()), lineup, calls::hasRoom).addTo(routes);
+    WebFiles.addTo(routes);
+  }
+}
