@@ -94,7 +94,7 @@ public final class Bootstrap {
       }
       // The firmware may leave the port out of the header.
       String port = host.group(1) == null ? ":" + request.localPeer().port() : "";
-      return "ws://" + host.group() + port + XiaozhiEndpoint.PATH;
+      return (request.isSecure() ? "wss://" : "ws://") + host.group() + port + XiaozhiEndpoint.PATH;
     }
     URI base = publicUrl.base();
     if (base.getHost().contains(":") || (base.getPort() < 0 && base.getRawPath().contains(":"))) {
