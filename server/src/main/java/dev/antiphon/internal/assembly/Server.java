@@ -72,6 +72,7 @@ public final class Server implements AutoCloseable {
       var calls = new Calls(limits(settings), opus, pipelines(providers, own));
       closers.push(calls::close);
       sockets = listen(settings, tls, new Routes(settings, calls, Lineups.of(settings, own)));
+      calls.refuseWhile(sockets::isLate);
       LOG.log(INFO, "Opus codec: " + opus.name());
       LOG.log(INFO, "Calls: up to " + settings.maxCalls());
     } catch (RuntimeException | Error e) {

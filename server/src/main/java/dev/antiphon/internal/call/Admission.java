@@ -1,5 +1,7 @@
 package dev.antiphon.internal.call;
 
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -11,24 +13,31 @@ final class Admission {
 
   private final int maxCalls;
   private final Semaphore slots;
-  private final BooleanSupplier runningLate;
+  private final List<BooleanSupplier> signsOfLateness = new CopyOnWriteArrayList<>();
   private final AtomicLong nextLogNanos = new AtomicLong(System.nanoTime());
 
-  Admission(int maxCalls, BooleanSupplier runningLate) {
+  Admission(int maxCalls) {
     this.maxCalls = maxCalls;
-    this.runningLate = runningLate;
     slots = new Semaphore(maxCalls);
   }
 
+  void refuseWhile(BooleanSupplier late) {
+    signsOfLateness.add(late);
+  }
+
+  private boolean isLate() {
+    return signsOfLateness.stream().anyMatch(BooleanSupplier::getAsBoolean);
+  }
+
   boolean takeSlot() {
-    if (runningLate.getAsBoolean()) {
+    if (isLate()) {
       return refuse("the processor is not keeping up with the " + active() + " that are open");
     }
     return slots.tryAcquire() || refuse("all " + maxCalls + " of VOICEAGENT_MAX_CALLS are open");
   }
 
   boolean hasRoom() {
-    return slots.availablePermits() > 0 && !runningLate.getAsBoolean();
+    return slots.availablePermits() > 0 && !isLate();
   }
 
   void releaseSlot() {

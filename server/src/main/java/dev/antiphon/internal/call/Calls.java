@@ -4,6 +4,7 @@ import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.media.internal.pacing.Ticker;
 import dev.antiphon.media.internal.ring.FramePool;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /// Admits calls, and owns what they share: the slots, the frame pool and the tick.
@@ -20,7 +21,9 @@ public final class Calls implements CallGate, AutoCloseable {
 
   public Calls(CallLimits limits, OpusCodec opus, Pipeline.Factory pipelines) {
     var ticker = new Ticker(limits.maxCalls());
-    admission = new Admission(limits.maxCalls(), () -> ticker.isLate() || pipelines.isLate());
+    admission = new Admission(limits.maxCalls());
+    admission.refuseWhile(ticker::isLate);
+    admission.refuseWhile(pipelines::isLate);
     var frames = new FramePool(limits.maxCalls() * LiveCall.MAX_FRAMES);
     shared = new Shared(limits, opus, pipelines, frames, ticker);
   }
@@ -28,6 +31,11 @@ public final class Calls implements CallGate, AutoCloseable {
   @Override
   public @Nullable Call admit(Map<String, String> metadata) {
     return admission.takeSlot() ? new LiveCall(shared, metadata, admission::releaseSlot) : null;
+  }
+
+  /// Adds a sign of overload that calls cannot see for themselves.
+  public void refuseWhile(BooleanSupplier late) {
+    admission.refuseWhile(late);
   }
 
   public boolean hasRoom() {

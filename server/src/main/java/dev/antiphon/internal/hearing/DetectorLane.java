@@ -115,7 +115,7 @@ final class DetectorLane implements SpeechGate.Listener {
     return true;
   }
 
-  /// Detector only. Returns whether another window was already waiting.
+  /// Detector only. Returns whether the ring is nearly full, so that the reader may be waiting.
   boolean judge(float probability) {
     synchronized (this) {
       long end = offset + ring.read() + VoiceModel.WINDOW_SAMPLES;
@@ -123,7 +123,7 @@ final class DetectorLane implements SpeechGate.Listener {
       tape.publish(end);
     }
     ring.skip(VoiceModel.WINDOW_SAMPLES);
-    boolean backlog = ring.size() >= VoiceModel.WINDOW_SAMPLES;
+    boolean backlog = ring.size() >= RING_SAMPLES * 3 / 4;
     finishPass();
     return backlog;
   }

@@ -9,8 +9,8 @@ import java.util.Objects;
 /// **Threads.** The call's writer and the [ControlSender] take turns, a whole frame at a time. The
 /// watchdog bounds each write, and so the wait for a turn.
 final class FrameWriter {
-  /// Holds a reply's opening burst: 200 ms of 24 kHz PCM in base64, with its events.
-  private static final int BUFFER_BYTES = 16 * 1024;
+  /// Holds a paced burst: up to 100 ms of 24 kHz PCM in base64. A reply's first takes two writes.
+  private static final int BUFFER_BYTES = 7 * 1024;
 
   private static final int MAX_HEADER_BYTES = 10;
 

@@ -1,5 +1,6 @@
 package dev.antiphon.internal.socket;
 
+import dev.antiphon.media.internal.pacing.Lateness;
 import dev.antiphon.media.internal.ring.Signal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -8,30 +9,31 @@ import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 
 /// Wakes the readers and writers of many connections, in sweeps.
 ///
 /// Its thread is virtual, so the threads that it wakes follow it on the same carrier with no switch
-/// in the kernel. Once they have run it rests, for longer the longer they took. Without that rest a
-/// full carrier would never get to the threads that providers wake. Near its limit, a core thus
-/// reads several frames of a call at once, and so holds more calls. The rest is the most that this
-/// adds to a message's way in.
+/// in the kernel. It wakes a slice of them at a time and then steps aside, since a carrier takes
+/// nothing from outside until its own queue is empty. Replies and providers' events thus go first.
+/// On a full core the sweeps grow longer instead, and each read brings several frames, which costs
+/// less for each.
 final class Readiness implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Readiness.class.getName());
 
-  private static final long MIN_REST_NANOS = 1_000_000;
-  private static final long MAX_REST_NANOS = 24_000_000;
+  private static final int SLICE = 48;
+  private static final long GAP_NANOS = 250_000;
 
-  /// Reading then takes at most two fifths of a core, until the rest reaches its limit.
-  private static final double REST_FOR_EACH_NANO_OF_WORK = 1.5;
+  // The least time from one sweep to the next. A wake-up costs as much as several frames, so more
+  // connections share each one.
+  private static final long PERIOD_NANOS_EACH = 20_000;
+  private static final long MIN_PERIOD_NANOS = 1_000_000;
+  private static final long MAX_PERIOD_NANOS = 8_000_000;
 
-  /// A wake-up costs as much as several frames, so more connections share each one.
-  private static final long REST_NANOS_FOR_EACH_CONNECTION = 20_000;
-
-  private static final int MAX_COUNTED_CONNECTIONS = 400;
-
-  private static final Consumer<SelectionKey> TELL_WATCHER = Readiness::tell;
+  /// How long a sweep may take before it begins to count as late.
+  private static final long ALLOWED_NANOS = 60_000_000;
 
   /// Told on the sweeping thread, and again at each sweep for as long as the channel stays ready.
   interface Watcher {
@@ -39,8 +41,15 @@ final class Readiness implements AutoCloseable {
   }
 
   private final Selector selector;
+  private final Lateness lateness;
 
-  Readiness() {
+  // The sweeping thread's own.
+  private final List<SelectionKey> ready = new ArrayList<>();
+  private final Consumer<SelectionKey> collect = ready::add;
+  private final Signal neverWoken = new Signal();
+
+  Readiness(Lateness lateness) {
+    this.lateness = lateness;
     try {
       selector = Selector.open();
     } catch (IOException e) {
@@ -67,34 +76,41 @@ final class Readiness implements AutoCloseable {
   }
 
   private void run() {
-    var neverWoken = new Signal();
     try {
       while (true) {
-        long rest = MAX_REST_NANOS;
         try {
-          rest = sweep();
-        } catch (IOException
-            | OutOfMemoryError e) { // Every call here would go deaf without this thread.
+          sweep();
+        } catch (IOException | OutOfMemoryError e) { // Calls would go deaf without this thread.
           LOG.log(System.Logger.Level.ERROR, "A sweep of the sockets failed", e);
+          neverWoken.awaitUntil(System.nanoTime() + ALLOWED_NANOS);
         }
-        neverWoken.awaitUntil(System.nanoTime() + rest);
       }
     } catch (ClosedSelectorException | InterruptedException _) {
       // The server has stopped.
     }
   }
 
-  /// Waits for work, has it done, and returns how long to rest.
-  private long sweep() throws IOException {
-    if (selector.select(TELL_WATCHER) == 0) {
-      return 0;
+  private void sweep() throws IOException, InterruptedException {
+    ready.clear();
+    if (selector.select(collect) == 0) {
+      return;
     }
     long start = System.nanoTime();
+    for (int i = 0; i < ready.size(); i++) {
+      tell(ready.get(i));
+      if (i % SLICE == SLICE - 1) {
+        stepAside(start);
+      }
+    }
+    lateness.record(start + ALLOWED_NANOS, System.nanoTime(), ready.size());
+    long period = selector.keys().size() * PERIOD_NANOS_EACH;
+    stepAside(start + Math.clamp(period, MIN_PERIOD_NANOS, MAX_PERIOD_NANOS));
+  }
+
+  private void stepAside(long atLeastUntil) throws InterruptedException {
     Thread.yield(); // To the back of this carrier's queue, behind the threads just woken.
-    long forWork = (long) ((System.nanoTime() - start) * REST_FOR_EACH_NANO_OF_WORK);
-    long forConnections =
-        Math.min(selector.keys().size(), MAX_COUNTED_CONNECTIONS) * REST_NANOS_FOR_EACH_CONNECTION;
-    return Math.clamp(Math.max(forWork, forConnections), MIN_REST_NANOS, MAX_REST_NANOS);
+    long now = System.nanoTime();
+    neverWoken.awaitUntil(now + Math.max(GAP_NANOS, atLeastUntil - now));
   }
 
   private static void tell(SelectionKey key) {

@@ -131,6 +131,11 @@ public final class SocketServer implements AutoCloseable {
     return port;
   }
 
+  /// Whether clients' messages keep waiting long to be read.
+  public boolean isLate() {
+    return transports.isLate();
+  }
+
   /// Refuses new upgrades, closes every connection with 1001, and stops. It returns once every
   /// listener's `closed` has run, or a few seconds after [SocketTimeouts#close].
   @Override

@@ -1,5 +1,6 @@
 package dev.antiphon.internal.socket;
 
+import dev.antiphon.media.internal.pacing.Lateness;
 import io.helidon.common.socket.HelidonSocket;
 import io.helidon.common.socket.NioSocket;
 import java.lang.invoke.MethodHandles;
@@ -24,8 +25,11 @@ final class Transports implements AutoCloseable {
     }
   }
 
+  private final Lateness lateness = new Lateness(System.nanoTime());
   private final List<Readiness> sweepers =
-      Stream.generate(Readiness::new).limit(Runtime.getRuntime().availableProcessors()).toList();
+      Stream.generate(() -> new Readiness(lateness))
+          .limit(Runtime.getRuntime().availableProcessors())
+          .toList();
   private final AtomicInteger taken = new AtomicInteger();
 
   Transport takeOver(HelidonSocket socket) {
@@ -34,6 +38,10 @@ final class Transports implements AutoCloseable {
     }
     Readiness readiness = sweepers.get(Math.floorMod(taken.getAndIncrement(), sweepers.size()));
     return new PlainTransport((SocketChannel) CHANNEL.get((NioSocket) socket), readiness);
+  }
+
+  boolean isLate() {
+    return lateness.isStanding(System.nanoTime());
   }
 
   @Override

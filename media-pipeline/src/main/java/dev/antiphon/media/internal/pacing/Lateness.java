@@ -30,11 +30,16 @@ public final class Lateness {
 
   /// Counts work that should have started at `dueNanos`.
   public void record(long dueNanos, long nowNanos) {
+    record(dueNanos, nowNanos, 1);
+  }
+
+  /// The same, for several tasks that were equally late.
+  public void record(long dueNanos, long nowNanos, int tasks) {
     closeWindowIfDue(nowNanos);
-    samples.increment();
+    samples.add(tasks);
     if (nowNanos - dueNanos > LATE_NANOS) {
-      late.increment();
-      waited.add(Math.min(nowNanos - dueNanos, WINDOW_NANOS));
+      late.add(tasks);
+      waited.add(tasks * Math.min(nowNanos - dueNanos, WINDOW_NANOS));
     }
   }
 
