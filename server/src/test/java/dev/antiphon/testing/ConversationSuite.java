@@ -30,6 +30,7 @@ public abstract class ConversationSuite {
   private final List<String> recognized = new CopyOnWriteArrayList<>();
   private final List<Thread> stageThreads = new CopyOnWriteArrayList<>();
   private final AtomicInteger agentsClosed = new AtomicInteger();
+  private final WatchedTurns turns = new WatchedTurns(TurnCoordinator.builder().build());
   private volatile String words;
 
   /// Serves the dialect on loopback, with no greeting.
@@ -66,7 +67,7 @@ public abstract class ConversationSuite {
   private void takeATurn(ScriptedParty caller) throws Exception {
     say(caller, "Hello, how are you?", 600);
     until("the reply has come", () -> caller.heardMillis() >= SHORT_MILLIS);
-    Thread.sleep(2 * LEAD_MILLIS); // What has come is still being played.
+    until("it has been played", () -> turns.responsesEnded() == 1 && !caller.isInReply());
   }
 
   private void startTheStory(ScriptedParty caller) throws Exception {
@@ -103,7 +104,7 @@ public abstract class ConversationSuite {
 
   private TestCalls stages() {
     var limits = new CallLimits(1, Duration.ofMillis(LEAD_MILLIS), Duration.ofHours(1));
-    var stages = new TestCalls(limits, TurnCoordinator.builder().build(), Duration.ofMinutes(1));
+    var stages = new TestCalls(limits, turns, Duration.ofMinutes(1));
     stages.recognizer =
         (_, _) -> {
           String text = words;

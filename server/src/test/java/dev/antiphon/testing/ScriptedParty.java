@@ -10,6 +10,11 @@ public interface ScriptedParty extends AutoCloseable {
   /// How much of all the replies it has played or, if it does not simulate a speaker, received.
   long heardMillis();
 
+  /// Whether it has yet to be told that a reply has played, in a dialect that says so.
+  default boolean isInReply() {
+    return false;
+  }
+
   /// How often the server has told it that a reply was cut short.
   int interruptions();
 

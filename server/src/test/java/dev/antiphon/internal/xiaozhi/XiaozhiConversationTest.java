@@ -30,6 +30,11 @@ class XiaozhiConversationTest extends ConversationSuite {
       return 60L * device.packetCount();
     }
 
+    @Override
+    public boolean isInReply() {
+      return !device.log().getLast().equals("stop");
+    }
+
     /// `tts stop` does not say why, but only the script's first reply comes to an end by itself.
     @Override
     public int interruptions() {
