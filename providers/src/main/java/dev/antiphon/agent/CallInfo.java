@@ -17,6 +17,9 @@ public interface CallInfo {
 
   /// Ends the call once the reply in progress has been played, or now if there is none. If the
   /// caller interrupts that reply, the call goes on.
+  ///
+  /// From [Agent.Factory#create] it is final: the agent is never asked, and the call ends once the
+  /// greeting from [#setGreeting], if any, has been played or interrupted.
   void hangUp();
 
   /// Sets [Prompt#instructions] for later replies, in place of the server's and the session's.

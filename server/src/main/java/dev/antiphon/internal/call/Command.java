@@ -61,6 +61,9 @@ public sealed interface Command {
   /// A new item or, if `item` is null, the conversation's item with this id.
   record ContextItem(String id, @Nullable Item item) {}
 
-  /// Cancels a response; with no id, the conversation's.
+  /// Cancels a response; with no id, the conversation's, unless it is one of the [LateCancels].
   record Cancel(@Nullable String responseId) implements Command {}
+
+  /// Cancels the conversation's response, if there is one, for a caller's button or key.
+  record StopReply() implements Command {}
 }

@@ -35,6 +35,7 @@ final class Cascade implements Pipeline {
   private final AgentChoices choices = new AgentChoices();
   private final LatencyWatch latency;
   private @Nullable Agent agent;
+  private volatile boolean agentHasHungUp;
 
   Cascade(CallContext call, CallOptions options, CascadeStages stages, VoiceDetector detector) {
     this.call = call;
@@ -102,6 +103,7 @@ final class Cascade implements Pipeline {
       case Command.Respond respond -> () -> responder.request(respond, requestId);
       case Command.Greet(String text) -> () -> responder.greet(text);
       case Command.Cancel cancel -> () -> responder.cancel(cancel.responseId(), requestId);
+      case Command.StopReply _ -> responder::stopReply;
     };
   }
 
@@ -130,6 +132,9 @@ final class Cascade implements Pipeline {
         requireNonNull(stages.agents().create(new AgentsView()), "The agent factory returned null");
     responder.start(agent, floor::tell);
     floor.configure(firstOptions, 0);
+    if (agentHasHungUp) {
+      responder.turnAway();
+    }
   }
 
   @Override
@@ -174,6 +179,7 @@ final class Cascade implements Pipeline {
 
     @Override
     public void hangUp() {
+      agentHasHungUp = true;
       call.mailbox().post(responder::hangUpAfterReply);
     }
 

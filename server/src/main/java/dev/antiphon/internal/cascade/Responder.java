@@ -9,6 +9,7 @@ import dev.antiphon.internal.call.CallContext;
 import dev.antiphon.internal.call.CallEvent.Outcome;
 import dev.antiphon.internal.call.CallMetadata;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.LateCancels;
 import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.ReplyOptions;
@@ -29,13 +30,11 @@ import org.jspecify.annotations.Nullable;
 final class Responder {
   private static final int MAX_BACKGROUND = 8;
 
-  /// A client's round trip, with room to spare.
-  static final long LATE_CANCEL_MILLIS = 500;
-
   private final CallContext call;
   private final CascadeStages stages;
   private final AgentChoices choices;
   private final LatencyWatch latency;
+  private final LateCancels lateCancels;
   private final Deque<Response> playing = new ArrayDeque<>();
   private final List<Response> background = new ArrayList<>();
   private Consumer<TurnEvent> tell = _ -> {};
@@ -47,9 +46,8 @@ final class Responder {
   private boolean answerOwed;
   private boolean hangUpWanted;
 
-  /// Some clients cancel whatever is running when they are told of speech. Until this time such a
-  /// cancel is about the response that yielded, and must not cost the speech its answer.
-  private long lateCancelUntilMillis;
+  /// The agent's factory has hung up, so no response may start and nothing keeps the call.
+  private boolean turnedAway;
 
   Responder(
       CallContext call,
@@ -62,6 +60,7 @@ final class Responder {
     this.stages = stages;
     this.options = options;
     this.latency = latency;
+    lateCancels = new LateCancels(call.millis());
   }
 
   void start(Agent callAgent, Consumer<TurnEvent> turnEvents) {
@@ -90,10 +89,13 @@ final class Responder {
   /// Answers the conversation as soon as possible, unless a response that will see it is waiting.
   void answer() {
     Response last = queued != null ? queued : current;
-    answerOwed |= last == null || !last.willSeeNewInput();
+    answerOwed |= !turnedAway && (last == null || !last.willSeeNewInput());
   }
 
   void request(Command.Respond request, @Nullable String requestId) {
+    if (turnedAway) {
+      return;
+    }
     String unknownId = Prompts.unknownReference(request, call.conversation());
     if (unknownId != null) {
       String message = "The conversation has no item '" + unknownId + "'.";
@@ -101,7 +103,7 @@ final class Responder {
     } else if (request.outOfBand() && !request.options().spoken()) {
       requestInBackground(request, requestId);
     } else if (canAccept()) {
-      lateCancelUntilMillis = 0; // The client knows of this response, having asked for it.
+      lateCancels.clientAsked();
       accept(request);
     } else {
       String message =
@@ -114,7 +116,7 @@ final class Responder {
 
   void greet(String configured) {
     String text = requireNonNullElse(choices.greeting, configured);
-    if (!text.isBlank() && !isBusy()) {
+    if (!text.isBlank() && !isBusy() && !turnedAway) {
       // With a context of its own, it cannot pass for the answer to a turn.
       var request = new Command.Respond(options, false, List.of(), null);
       makeCurrent(create(request, (_, reply) -> reply.say(text)));
@@ -167,12 +169,17 @@ final class Responder {
         return;
       }
     }
-    boolean late = call.millis().getAsLong() < lateCancelUntilMillis;
-    if (current != null && (responseId == null ? !late : current.id().equals(responseId))) {
+    if (current != null && lateCancels.isMeant(current.id(), responseId)) {
       cancelAll();
     } else {
       String message = "Cancellation failed: no active response was found.";
       call.refuse(Problem.Kind.NOTHING_TO_CANCEL, message, requestId);
+    }
+  }
+
+  void stopReply() {
+    if (current != null) {
+      cancelAll();
     }
   }
 
@@ -188,7 +195,7 @@ final class Responder {
     if (isAudible(number)) {
       answerOwed = false;
       long position = call.playback().stop();
-      lateCancelUntilMillis = call.millis().getAsLong() + LATE_CANCEL_MILLIS;
+      lateCancels.interrupted();
       tellWhy.run();
       abortAll(Outcome.INTERRUPTED, position, number);
     }
@@ -250,11 +257,15 @@ final class Responder {
     }
   }
 
-  void hangUpAfterReply() {
-    // A factory's hang-up may come before the dialect has asked for the agent's greeting.
-    if (lastNumber == 0 && call.metadata().containsKey(CallMetadata.DIALECT)) {
+  /// It does not wait to be asked for the greeting, which a push-to-talk device never does.
+  void turnAway() {
+    if (call.metadata().containsKey(CallMetadata.DIALECT)) {
       greet("");
     }
+    turnedAway = true;
+  }
+
+  void hangUpAfterReply() {
     hangUpWanted = true;
   }
 
@@ -269,7 +280,7 @@ final class Responder {
     deadline = Math.min(deadline, advancePlaying(nowMillis));
     if (!isBusy()) {
       pause(false);
-      if (hangUpWanted) {
+      if (hangUpWanted || turnedAway) {
         call.end().accept(CallClient.Ending.AGENT_HUNG_UP);
       }
     }

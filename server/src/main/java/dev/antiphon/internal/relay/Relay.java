@@ -92,16 +92,19 @@ final class Relay implements Pipeline, Link.Listener {
         uplink.greet(text);
         yield () -> {};
       }
-      case Command.Cancel(String responseId) -> {
-        boolean active = replies.isCancellable(responseId);
-        // Posted first: the service's answer to the cancel would pass for a barge-in.
-        call.mailbox().post(() -> replies.cancel(responseId, requestId));
-        if (active) {
-          uplink.cancelReply();
-        }
-        yield () -> {};
-      }
+      case Command.Cancel(String responseId) ->
+          cancel(replies.isCancellable(responseId), () -> replies.cancel(responseId, requestId));
+      case Command.StopReply _ -> cancel(replies.hasCurrent(), replies::stopReply);
     };
+  }
+
+  private Runnable cancel(boolean active, Runnable dropReplies) throws InterruptedException {
+    // Posted first: the service's answer to the cancel would pass for a barge-in.
+    call.mailbox().post(dropReplies);
+    if (active) {
+      uplink.cancelReply();
+    }
+    return () -> {};
   }
 
   private Runnable commit(@Nullable String requestId) throws InterruptedException {

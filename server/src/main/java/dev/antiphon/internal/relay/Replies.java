@@ -5,6 +5,7 @@ import dev.antiphon.internal.call.CallContext;
 import dev.antiphon.internal.call.CallEvent.Outcome;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.LateCancels;
 import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.ResponseOutput;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /// The service answers when it likes. The protocol has the client ask first after a push-to-talk
 /// commit and after a function call, so there the replies are held until it does.
 ///
-/// **Threads.** The call thread's, except for [#isCancellable].
+/// **Threads.** The call thread's, except for [#isCancellable] and [#hasCurrent].
 ///
 /// **When full.** A call whose service is 256 replies ahead of playback is closed.
 final class Replies {
@@ -30,6 +31,7 @@ final class Replies {
   private final SpeechService service;
   private final TokenCount tokens;
   private final long stallMillis;
+  private final LateCancels lateCancels;
   private final Deque<ServiceReply> waiting = new ArrayDeque<>();
   private final Deque<RelayedResponse> playing = new ArrayDeque<>();
   private CallOptions options;
@@ -55,6 +57,7 @@ final class Replies {
     this.options = options;
     this.tokens = tokens;
     stallMillis = stallTimeout.toMillis();
+    lateCancels = new LateCancels(call.millis());
   }
 
   void useOptions(CallOptions changed) {
@@ -82,7 +85,12 @@ final class Replies {
   /// Any thread.
   boolean isCancellable(@Nullable String responseId) {
     RelayedResponse response = current;
-    return response != null && (responseId == null || response.id().equals(responseId));
+    return response != null && lateCancels.isMeant(response.id(), responseId);
+  }
+
+  /// Any thread.
+  boolean hasCurrent() {
+    return current != null;
   }
 
   void expectAnswer(long turnMillis) {
@@ -112,6 +120,7 @@ final class Replies {
       String message = "The conversation already has an active response.";
       call.refuse(Problem.Kind.RESPONSE_ALREADY_ACTIVE, message, requestId);
     } else if (answerOwed || response != null) {
+      lateCancels.clientAsked();
       requested = request;
     } else {
       // Some clients ask for a greeting, and stop at any error event.
@@ -132,6 +141,12 @@ final class Replies {
       dropAll();
     } else {
       call.refuse(Problem.Kind.NOTHING_TO_CANCEL, "No response is active.", requestId);
+    }
+  }
+
+  void stopReply() {
+    if (hasCurrent()) {
+      dropAll();
     }
   }
 
@@ -156,6 +171,9 @@ final class Replies {
       // A response with no reply yet was asked for ahead of this very speech.
       RelayedResponse response = current;
       boolean awaited = response != null && response.reply() == null;
+      if (isBusy() && !awaited) {
+        lateCancels.interrupted();
+      }
       stop(Outcome.INTERRUPTED, !awaited);
       answerOwed = awaited;
     }

@@ -39,7 +39,7 @@ final class Keypad {
       send();
       return;
     }
-    call.submit(new Command.Cancel(null), null);
+    call.submit(new Command.StopReply(), null);
     Scope own = timers.child();
     timer = own;
     own.fork(
@@ -59,7 +59,7 @@ final class Keypad {
         new Item.Message(
             Ids.next("item"), Item.Role.USER, false, PREFIX + keys, Item.Status.COMPLETED);
     keys.setLength(0);
-    call.submit(new Command.Cancel(null), null);
+    call.submit(new Command.StopReply(), null);
     call.submit(new Command.AddItem(message, null, null), null);
     call.submit(new Command.Respond(reply, false, null, null), null);
   }

@@ -1,4 +1,4 @@
-/// Audio inside JSON, read and written without allocating, for any dialect.
+/// JSON for any dialect, and the audio inside it, which is read and written without allocating.
 @NullMarked
 package dev.antiphon.internal.wire;
 

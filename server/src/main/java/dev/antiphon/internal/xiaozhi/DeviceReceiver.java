@@ -9,6 +9,7 @@ import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.socket.Socket;
 import dev.antiphon.internal.socket.SocketListener;
+import dev.antiphon.internal.wire.WireJson;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.StreamException;
 import java.io.IOException;
@@ -54,7 +55,7 @@ final class DeviceReceiver implements SocketListener {
   public void text(byte[] utf8, int offset, int length) throws InterruptedException {
     JsonNode message;
     try {
-      message = Json.parse(utf8, offset, length);
+      message = WireJson.parse(utf8, offset, length);
     } catch (IOException _) {
       skip("A text message is not JSON");
       return;
@@ -67,7 +68,7 @@ final class DeviceReceiver implements SocketListener {
     } else if (type.equals("listen")) {
       listen(message, sender);
     } else if (type.equals("abort")) {
-      call.submit(new Command.Cancel(null), null);
+      call.submit(new Command.StopReply(), null);
       call.inOrder(sender::stopSpeaking);
     }
   }
@@ -128,7 +129,7 @@ final class DeviceReceiver implements SocketListener {
     }
     if (pressed) {
       call.submit(new Command.ClearInput(), null);
-      call.submit(new Command.Cancel(null), null);
+      call.submit(new Command.StopReply(), null);
     } else if (!begun) { // A greeting would cut off someone who holds the button.
       call.submit(defaults.greet(), null);
     }

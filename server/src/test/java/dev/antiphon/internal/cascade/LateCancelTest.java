@@ -8,6 +8,7 @@ import dev.antiphon.internal.call.CallEvent.ResponseCreated;
 import dev.antiphon.internal.call.CallEvent.ResponseDone;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.LateCancels;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.testing.TestCaller;
 import dev.antiphon.testing.TestCalls;
@@ -20,9 +21,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 /// Some clients cancel the reply when they are told of speech. The coordinator tells them only as
 /// it yields, so their cancel can arrive after the next response has started. LiveKit sends two.
 class LateCancelTest {
-  @ParameterizedTest(name = "{0} cancels, naming the response: {1}")
-  @CsvSource({"1, false, COMPLETED", "2, false, COMPLETED", "1, true, CANCELLED"})
-  void unnamedCancelsAreForTheResponseThatJustYielded(int cancels, boolean named, Outcome outcome)
+  @ParameterizedTest(name = "{0} of: {1}")
+  @CsvSource({
+    "1, unnamed, COMPLETED",
+    "2, unnamed, COMPLETED",
+    "1, named, CANCELLED",
+    "1, button, CANCELLED"
+  })
+  void unnamedCancelsAreForTheResponseThatJustYielded(int cancels, String kind, Outcome outcome)
       throws Exception {
     var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1));
     var cancelled = new CountDownLatch(1);
@@ -41,12 +47,15 @@ class LateCancelTest {
         caller.takeTurn();
         String answer = caller.await(ResponseCreated.class).responseId();
         for (int i = 0; i < cancels; i++) {
-          caller.submit(new Command.Cancel(named ? answer : null));
+          caller.submit(
+              kind.equals("button")
+                  ? new Command.StopReply()
+                  : new Command.Cancel(kind.equals("named") ? answer : null));
         }
         caller.settle();
         cancelled.countDown();
         assumeTrue(
-            Duration.ofNanos(System.nanoTime() - began).toMillis() < Responder.LATE_CANCEL_MILLIS,
+            Duration.ofNanos(System.nanoTime() - began).toMillis() < LateCancels.MILLIS,
             "The machine is too busy to cancel in time");
 
         assertThat(caller.await(ResponseDone.class).outcome()).isEqualTo(outcome);

@@ -90,6 +90,27 @@ class OpeningTest {
   }
 
   @Test
+  void aCallerWhoIsTurnedAwayGetsNoAnswerByAskingOrInterrupting() throws Exception {
+    server.synthesizer = TestCalls.speaking(120_000);
+    server.agents =
+        call -> {
+          call.setGreeting("We are closed.");
+          call.hangUp();
+          return agent;
+        };
+    Map<String, String> phone = Map.of(CallMetadata.DIALECT, "twilio");
+    try (var caller = new TestCaller(server.calls(), phone, BY_SILENCE, TestCaller.SPOKEN)) {
+      caller.await(TestCaller.Audio.class);
+      caller.askForResponse();
+      caller.takeTurn();
+
+      assertThat(caller.await(Ending.class)).isEqualTo(Ending.AGENT_HUNG_UP);
+      assertThat(caller.all(CallEvent.ResponseCreated.class)).hasSize(1);
+      assertThat(prompts).isEmpty();
+    }
+  }
+
+  @Test
   void anAgentMaySilenceTheGreeting() throws Exception {
     server.agents =
         call -> {

@@ -120,6 +120,23 @@ class StreamTest {
   }
 
   @Test
+  void noKeyKeepsACallerWhomTheFactoryTurnedAway() throws Exception {
+    stages.synthesizer = TestCalls.speaking(120_000);
+    stages.agents =
+        call -> {
+          call.setGreeting("Not allowed.");
+          call.hangUp();
+          return (prompt, _) -> prompts.add(prompt);
+        };
+    try (var call = serve("", PATIENT).call()) {
+      until("the greeting plays", () -> call.heardMillis() > 0);
+      call.press("#");
+      assertThat(call.awaitClose().reason()).isEqualTo("The agent hung up");
+    }
+    assertThat(prompts).isEmpty();
+  }
+
+  @Test
   void aMarkThatNeverReturnsOnlyDelaysTheHangUp() throws Exception {
     sayGoodbye();
     try (var call = serve("", new Waits(NEVER, NEVER, SOON)).call()) {

@@ -297,6 +297,26 @@ class XiaozhiCallsTest {
   }
 
   @Test
+  void theButtonDoesNotKeepADeviceThatTheFactoryTurnedAway() throws Exception {
+    var greeting = new CountDownLatch(1);
+    stages.synthesizer =
+        (_, _, _) -> {
+          greeting.countDown();
+          Thread.sleep(Duration.ofMinutes(2));
+        };
+    stages.agents =
+        call -> {
+          call.setGreeting("Not allowed.");
+          call.hangUp();
+          return call.model();
+        };
+    try (var device = server.connect()) {
+      assertThat(greeting.await(1, TimeUnit.MINUTES)).isTrue();
+      assertThat(device.listen("manual").through("close")).endsWith("close 1000");
+    }
+  }
+
+  @Test
   void aCallIsIdleOnlyOnceItsReplyHasEndedAndSilenceDoesNotKeepIt() throws Exception {
     stages.synthesizer = TestCalls.speaking(1_800);
     var patience = new Patience(Duration.ofMinutes(1), Duration.ofMillis(1_500));

@@ -1,0 +1,51 @@
+package dev.antiphon.internal.relay;
+
+import static dev.antiphon.testing.TestCaller.BY_SILENCE;
+import static dev.antiphon.testing.TestCaller.RATE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.CallEvent.Outcome;
+import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.LateCancels;
+import dev.antiphon.internal.relay.DoubaoBench.Kind;
+import dev.antiphon.providers.testing.doubao.Tones;
+import dev.antiphon.testing.TestCaller;
+import java.time.Duration;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/// LiveKit's two unnamed cancels for a barge-in may arrive after the service has begun its answer.
+class RelayedLateCancelTest {
+  @ParameterizedTest
+  @CsvSource({
+    "DIALOGUE, false, COMPLETED",
+    "DUPLEX, false, COMPLETED",
+    "DIALOGUE, true, CANCELLED"
+  })
+  void theyLeaveTheAnswerAloneThoughAButtonDoesNot(Kind kind, boolean button, Outcome outcome)
+      throws Exception {
+    try (var bench = new DoubaoBench(kind)) {
+      bench.replyMillis = 30_000;
+      try (var caller = bench.greeted("Welcome to line 1.", BY_SILENCE)) {
+        caller.await(TestCaller.Audio.class);
+        bench.replyMillis = 800;
+        long began = System.nanoTime();
+        caller.hear(Tones.pcm(2, RATE, 120));
+        caller.hear(Tones.pcm(Tones.SILENCE, RATE, 600));
+        caller.await(CallEvent.ResponseCreated.class);
+        for (int i = 0; i < 2; i++) {
+          caller.submit(button ? new Command.StopReply() : new Command.Cancel(null));
+        }
+        caller.settle();
+        assumeTrue(
+            Duration.ofNanos(System.nanoTime() - began).toMillis() < LateCancels.MILLIS,
+            "The machine is too busy to cancel in time");
+
+        assertThat(caller.await(CallEvent.ResponseDone.class).outcome()).isEqualTo(outcome);
+        assertThat(bench.doubao.violations()).isEmpty();
+      }
+    }
+  }
+}
