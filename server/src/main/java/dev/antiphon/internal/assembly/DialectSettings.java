@@ -32,11 +32,14 @@ record DialectSettings(
             settings.find(Setting.GREETING).orElse("")));
   }
 
-  /// Only a server with keys listens off loopback, and a public URL means that a tunnel leads here.
+  /// Only a server with keys may listen off loopback or have a public URL.
+  private boolean isReachable() {
+    return !apiKeys.isEmpty();
+  }
+
   DeviceAccess devices(Settings settings) {
-    boolean reachable = !apiKeys.isEmpty() || publicUrl != null;
     return new DeviceAccess(
-        settings.find(Setting.XIAOZHI_DEVICES).orElse(Set.of()), reachable, tokens);
+        settings.find(Setting.XIAOZHI_DEVICES).orElse(Set.of()), isReachable(), tokens);
   }
 
   /// Realtime clients know the API keys, so those never sign a telephone caller's token.
@@ -48,6 +51,6 @@ record DialectSettings(
             .or(() -> authToken)
             .map(SignedTokens::new)
             .orElse(tokens);
-    return new TwilioAccess(authToken.orElse(null), publicUrl, !apiKeys.isEmpty(), signer);
+    return new TwilioAccess(authToken.orElse(null), publicUrl, isReachable(), signer);
   }
 }

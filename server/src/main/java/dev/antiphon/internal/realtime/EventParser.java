@@ -7,7 +7,10 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
+import dev.antiphon.internal.wire.WireJson;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -25,12 +28,15 @@ final class EventParser {
   static final int MAX_DEPTH = 64;
   static final int MAX_TOKENS = 100_000;
 
+  private static final ObjectReader EVENTS =
+      WireJson.MAPPER.reader().with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
   private EventParser() {}
 
   static JsonNode parse(byte[] utf8, int offset, int length) {
     try {
       checkLimits(utf8, offset, length);
-      JsonNode event = Json.MAPPER.readTree(reader(utf8, offset, length));
+      JsonNode event = EVENTS.readTree(reader(utf8, offset, length));
       if (!event.isObject()) {
         String found = event.isMissingNode() ? "nothing" : Json.name(event.getNodeType());
         throw new BadEvent(
@@ -54,7 +60,7 @@ final class EventParser {
 
   private static void checkLimits(byte[] utf8, int offset, int length) throws IOException {
     long audioBytes = 0;
-    try (JsonParser parser = Json.MAPPER.createParser(reader(utf8, offset, length))) {
+    try (JsonParser parser = EVENTS.createParser(reader(utf8, offset, length))) {
       long audioStart = -1;
       int tokens = 0;
       while (parser.nextToken() != null) {

@@ -64,6 +64,8 @@ public final class Settings {
   private void validate(Consumer<String> warnings) {
     wrong.keySet().stream().filter(s -> !s.isVendors()).map(wrong::get).forEach(problems::add);
     check(this::requireKeysBeyondLoopback);
+    check(this::requireKeysBehindPublicUrl);
+    check(this::requireHttpsForTwilio);
     check(new DoubaoSettings(this)::validate);
     if (wrong.containsKey(Setting.PIPELINE) || isCascade()) {
       validateCascade(warnings);
@@ -231,6 +233,25 @@ public final class Settings {
                 problems.add(
                     "%s must be set to listen on %s, which is not loopback"
                         .formatted(Setting.API_KEYS, host.getHostAddress())));
+  }
+
+  private void requireKeysBehindPublicUrl() {
+    if (isSet(Setting.PUBLIC_URL) && !isSet(Setting.API_KEYS)) {
+      problems.add(
+          "%s must be set with %s, or anyone who reaches that address could call /v1/realtime"
+              .formatted(Setting.API_KEYS, Setting.PUBLIC_URL));
+    }
+  }
+
+  private void requireHttpsForTwilio() {
+    if (isSet(Setting.TWILIO_AUTH_TOKEN)
+        && find(Setting.PUBLIC_URL)
+            .filter(u -> "http".equalsIgnoreCase(u.getScheme()))
+            .isPresent()) {
+      problems.add(
+          "%s must begin with https:// when %s is set, since Twilio streams only over wss://"
+              .formatted(Setting.PUBLIC_URL, Setting.TWILIO_AUTH_TOKEN));
+    }
   }
 
   private void checkService(

@@ -1,6 +1,5 @@
 package dev.antiphon.internal.twilio;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallGate;
@@ -9,6 +8,7 @@ import dev.antiphon.internal.socket.Accepted;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
 import dev.antiphon.internal.socket.SocketEndpoint;
+import dev.antiphon.internal.wire.WireJson;
 import java.util.Map;
 
 /// Serves `/twilio/stream`.
@@ -22,6 +22,7 @@ public final class StreamEndpoint implements SocketEndpoint {
   private final TwilioAccess access;
   private final CallDefaults defaults;
   private final Waits waits;
+  private final RefusalLog log = new RefusalLog(PATH);
 
   public StreamEndpoint(CallGate calls, TwilioAccess access, CallDefaults defaults) {
     this(calls, access, defaults, Waits.DEFAULT);
@@ -39,18 +40,14 @@ public final class StreamEndpoint implements SocketEndpoint {
     try {
       access.checkUpgrade(handshake);
     } catch (BadRequest forbidden) {
-      throw refusal(403, forbidden.reason, Map.of());
+      log.refused(forbidden.reason);
+      throw WireJson.refusal(403, forbidden.answer);
     }
     Call call = calls.admit(Map.of(CallMetadata.DIALECT, "twilio"));
     if (call == null) {
-      throw refusal(503, "The server is not taking more calls.", Map.of("Retry-After", "1"));
+      log.refused(RefusalLog.FULL);
+      throw WireJson.refusal(503, RefusalLog.FULL, Map.of("Retry-After", "1"));
     }
     return new Accepted(null, MAX_MESSAGE_BYTES, new StreamReceiver(call, access, defaults, waits));
-  }
-
-  private static Refusal refusal(int status, String message, Map<String, String> headers) {
-    var body = JsonNodeFactory.instance.objectNode();
-    body.putObject("error").put("message", message);
-    return new Refusal(status, body.toString(), headers);
   }
 }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallOptions;
@@ -13,6 +12,7 @@ import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.socket.Socket;
 import dev.antiphon.internal.socket.SocketListener;
 import dev.antiphon.internal.wire.BlockBase64;
+import dev.antiphon.internal.wire.WireJson;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 /// **Threads.** The socket's reader, and the stream's timers. This object's lock guards the call.
 final class StreamReceiver implements SocketListener {
   private static final System.Logger LOG = System.getLogger(StreamReceiver.class.getName());
-  private static final ObjectMapper JSON = new ObjectMapper();
   private static final AudioFormat MU_LAW = AudioFormat.of(AudioFormat.Encoding.PCMU);
   private static final Pattern KEY = Pattern.compile("[0-9A-D*#]");
 
@@ -71,7 +70,7 @@ final class StreamReceiver implements SocketListener {
       if (media.scan(utf8, offset, length)) {
         hear(utf8, media.audioOffset(), media.audioLength());
       } else {
-        handle(JSON.readTree(utf8, offset, length));
+        handle(WireJson.parse(utf8, offset, length));
       }
     } catch (IOException _) {
       refuse(1007, "A message is not valid JSON.");

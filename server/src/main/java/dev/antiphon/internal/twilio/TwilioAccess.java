@@ -27,14 +27,15 @@ public final class TwilioAccess {
   private final boolean isPrivate;
   private final SignedTokens tokens;
 
+  /// @param reachable whether anything but this machine may reach the server
   public TwilioAccess(
       @Nullable String authToken,
       @Nullable PublicUrl publicUrl,
-      boolean hasApiKeys,
+      boolean reachable,
       SignedTokens tokens) {
     signature = authToken == null ? null : new Signature(authToken);
     this.publicUrl = publicUrl;
-    isPrivate = publicUrl == null && !hasApiKeys;
+    isPrivate = !reachable;
     this.tokens = tokens;
   }
 
@@ -67,9 +68,12 @@ public final class TwilioAccess {
     }
     String presented = requireNonNullElse(request.header(Signature.HEADER), "");
     if (urls.stream().noneMatch(url -> signature.matches(presented, url, fields))) {
-      throw new BadRequest(
-          "%s is missing, or is not that of %s. Check TWILIO_AUTH_TOKEN and VOICEAGENT_PUBLIC_URL."
-              .formatted(Signature.HEADER, urls.getFirst()));
+      String cause =
+          Signature.HEADER
+              + (presented.isEmpty()
+                  ? " is missing."
+                  : " is wrong. Check TWILIO_AUTH_TOKEN and VOICEAGENT_PUBLIC_URL.");
+      throw new BadRequest(cause, "The URL to sign is " + urls.getFirst());
     }
   }
 

@@ -36,7 +36,9 @@ final class Twiml {
         case '\t', '\n', '\r' -> out.append("&#").append((int) c).append(';');
         default -> {
           if (c < ' ' || c >= 0xFFFE) {
-            throw new BadRequest("A parameter holds U+%04X, which XML cannot.".formatted((int) c));
+            throw new BadRequest(
+                "A parameter holds a character that XML cannot.",
+                "It is U+%04X.".formatted((int) c));
           }
           out.append(c);
         }

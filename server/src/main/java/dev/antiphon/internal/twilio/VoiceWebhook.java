@@ -19,6 +19,7 @@ public final class VoiceWebhook implements Handler {
 
   private final TwilioAccess access;
   private final BooleanSupplier hasRoom;
+  private final RefusalLog log = new RefusalLog(PATH);
 
   public VoiceWebhook(TwilioAccess access, BooleanSupplier hasRoom) {
     this.access = access;
@@ -40,7 +41,7 @@ public final class VoiceWebhook implements Handler {
       }
       var caller =
           new Caller(form.value("CallSid"), form.value("From"), form.value("To"), extras(rawQuery));
-      String twiml = hasRoom.getAsBoolean() ? connect(head, caller.checked()) : Twiml.BUSY;
+      String twiml = hasRoom.getAsBoolean() ? connect(head, caller.checked()) : busy();
       response.header("Content-Type", "text/xml; charset=utf-8").send(twiml.getBytes(UTF_8));
     } catch (BadRequest bad) {
       refuse(response, Status.BAD_REQUEST_400, bad);
@@ -51,6 +52,11 @@ public final class VoiceWebhook implements Handler {
     Map<String, String> parameters = caller.parameters();
     parameters.put(Caller.TOKEN, access.tokenFor(caller));
     return Twiml.connect(access.streamUrl(request), parameters);
+  }
+
+  private String busy() {
+    log.refused(RefusalLog.FULL);
+    return Twiml.BUSY;
   }
 
   private static Map<String, String> extras(String rawQuery) throws BadRequest {
@@ -64,11 +70,12 @@ public final class VoiceWebhook implements Handler {
     return extras;
   }
 
-  private static void refuse(ServerResponse response, Status status, BadRequest why) {
+  private void refuse(ServerResponse response, Status status, BadRequest why) {
+    log.refused(why.reason);
     response
         .status(status)
         .header("Content-Type", "text/plain; charset=utf-8")
         .header("X-Content-Type-Options", "nosniff")
-        .send((why.reason + "\n").getBytes(UTF_8));
+        .send((why.answer + "\n").getBytes(UTF_8));
   }
 }

@@ -5,6 +5,7 @@ import dev.antiphon.internal.access.PublicUrl;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
+import dev.antiphon.internal.wire.WireJson;
 import io.helidon.http.HeaderNames;
 import io.helidon.webserver.http.HttpRouting;
 import io.helidon.webserver.http.ServerRequest;
@@ -63,7 +64,7 @@ public final class Bootstrap {
     response.header("Content-Type", "application/json").header("Cache-Control", "no-store");
     try {
       String token = access.issueToken(Handshake.of(request.prologue(), request.headers()));
-      ObjectNode reply = Json.object();
+      ObjectNode reply = WireJson.object();
       // A key that is left out would keep the value from the device's last server.
       reply
           .putObject("websocket")
@@ -86,7 +87,7 @@ public final class Bootstrap {
     if (publicUrl == null) {
       Matcher host = HOST.matcher(request.headers().first(HeaderNames.HOST).orElse(""));
       if (!host.matches()) {
-        throw Json.refusal(
+        throw WireJson.refusal(
             400,
             "The header Host must be a name or an IPv4 address, unless "
                 + Setting.PUBLIC_URL
@@ -98,7 +99,7 @@ public final class Bootstrap {
     }
     URI base = publicUrl.base();
     if (base.getHost().contains(":") || (base.getPort() < 0 && base.getRawPath().contains(":"))) {
-      throw Json.refusal(
+      throw WireJson.refusal(
           500, "Devices can use no colon in " + Setting.PUBLIC_URL + " before its port.");
     }
     return publicUrl.socket(XiaozhiEndpoint.PATH);

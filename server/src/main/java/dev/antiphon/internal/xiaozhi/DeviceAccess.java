@@ -8,14 +8,15 @@ import dev.antiphon.internal.settings.MacAddress;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
+import dev.antiphon.internal.wire.WireJson;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Set;
 
 /// Decides which devices get a token, and which may call. Any thread may use it.
 public final class DeviceAccess {
   private static final System.Logger LOG = System.getLogger(DeviceAccess.class.getName());
   private static final String PURPOSE = "xiaozhi";
+  private static final String UNLISTED = "it is not in " + Setting.XIAOZHI_DEVICES + ".";
   private static final AccessPolicy LOCAL_PAGES_ONLY = new AccessPolicy(Set.of());
 
   /// Anyone can invent ids, which must fill neither the heap nor the log.
@@ -40,45 +41,50 @@ public final class DeviceAccess {
   }
 
   String issueToken(Handshake request) throws Refusal {
-    return tokens.issue(PURPOSE, listedId(request));
+    String id = claimedId(request);
+    if (!isOpenTo(request) && !listed.contains(id)) {
+      throw refused(id, UNLISTED);
+    }
+    return tokens.issue(PURPOSE, id);
   }
 
   /// Returns the id of a device that may call.
   String admit(Handshake request) throws Refusal {
-    String id = listedId(request);
-    if (!isOpenTo(request) && !tokens.accepts(AccessPolicy.bearer(request), PURPOSE, id)) {
-      String why =
-          "its token is missing or out of date. Restart the device, so that it fetches one.";
-      throw Json.refusal(401, refused(id, why), Map.of("WWW-Authenticate", "Bearer"));
+    String id = claimedId(request);
+    if (isOpenTo(request)) {
+      return id;
+    }
+    boolean hasToken = tokens.accepts(AccessPolicy.bearer(request), PURPOSE, id);
+    if (!listed.contains(id)) {
+      throw refused(id, UNLISTED);
+    }
+    if (!hasToken) {
+      throw refused(
+          id, "its token is missing or out of date. Restart the device, so that it fetches one.");
     }
     return id;
   }
 
-  private String listedId(Handshake request) throws Refusal {
+  private static String claimedId(Handshake request) throws Refusal {
     if (LOCAL_PAGES_ONLY.check(request) != AccessPolicy.Verdict.ALLOWED) {
-      throw Json.refusal(403, "This path is for devices, not for web pages from other hosts.");
+      throw WireJson.refusal(403, "This path is for devices, not for web pages from other hosts.");
     }
-    String id =
-        MacAddress.parse(requireNonNullElse(request.header("Device-Id"), ""))
-            .orElseThrow(
-                () ->
-                    Json.refusal(
-                        400,
-                        "The header Device-Id must be a MAC address, such as 02:00:00:ab:cd:ef."));
-    if (!isOpenTo(request) && !listed.contains(id)) {
-      throw Json.refusal(403, refused(id, "it is not in " + Setting.XIAOZHI_DEVICES + "."));
-    }
-    return id;
+    return MacAddress.parse(requireNonNullElse(request.header("Device-Id"), ""))
+        .orElseThrow(
+            () ->
+                WireJson.refusal(
+                    400, "The header Device-Id must be a MAC address, such as 02:00:00:ab:cd:ef."));
   }
 
-  /// Logs the refusal, unless it has been logged before, and returns its words.
-  private synchronized String refused(String id, String why) {
+  /// Logs why, unless it has been logged before. The client is not told, or it could find out which
+  /// ids are listed.
+  private synchronized Refusal refused(String id, String why) {
     String message = "The xiaozhi device " + id + " was refused: " + why;
     if (logged.size() < MAX_LOGGED && logged.add(message)) {
       String last =
           logged.size() == MAX_LOGGED ? " No more refusals are logged until a restart." : "";
       LOG.log(System.Logger.Level.WARNING, message + last);
     }
-    return message;
+    return WireJson.refusal(403, "The device was refused. The server's log says why.");
   }
 }

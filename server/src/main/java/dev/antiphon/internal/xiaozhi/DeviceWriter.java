@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.socket.Socket;
+import dev.antiphon.internal.wire.WireJson;
 import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.media.internal.ring.Frame;
 import java.io.IOException;
@@ -73,7 +74,7 @@ final class DeviceWriter {
   }
 
   private ObjectNode message(String type) {
-    return Json.object().put("type", type).put("session_id", sessionId);
+    return WireJson.object().put("type", type).put("session_id", sessionId);
   }
 
   private void write(ObjectNode message) throws IOException {

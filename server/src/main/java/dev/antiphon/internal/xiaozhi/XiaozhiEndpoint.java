@@ -10,6 +10,7 @@ import dev.antiphon.internal.socket.Accepted;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
 import dev.antiphon.internal.socket.SocketEndpoint;
+import dev.antiphon.internal.wire.WireJson;
 import java.time.Duration;
 import java.util.Map;
 
@@ -46,7 +47,7 @@ public final class XiaozhiEndpoint implements SocketEndpoint {
     String deviceId = access.admit(handshake);
     Framing framing = Framing.of(requireNonNullElse(handshake.header("Protocol-Version"), "1"));
     if (framing == null) {
-      throw Json.refusal(400, "The header Protocol-Version must be 1, 2 or 3.");
+      throw WireJson.refusal(400, "The header Protocol-Version must be 1, 2 or 3.");
     }
     Call call =
         calls.admit(
@@ -59,7 +60,7 @@ public final class XiaozhiEndpoint implements SocketEndpoint {
                 Boolean.toString(!access.isOpenTo(handshake))));
     if (call == null) {
       String message = "The server is not taking more calls. Try again shortly.";
-      throw Json.refusal(503, message, Map.of("Retry-After", "1"));
+      throw WireJson.refusal(503, message, Map.of("Retry-After", "1"));
     }
     return new Accepted(
         null, MAX_MESSAGE_BYTES, new DeviceReceiver(call, framing, defaults, patience));

@@ -203,6 +203,20 @@ class SettingsTest {
   }
 
   @Test
+  void aPublicUrlNeedsKeys() {
+    assertThatThrownBy(() -> file("VOICEAGENT_PUBLIC_URL=https://voice.example.com"))
+        .hasMessageContaining("VOICEAGENT_API_KEYS must be set with VOICEAGENT_PUBLIC_URL");
+  }
+
+  @Test
+  void onlyTwilioNeedsThePublicUrlToBeHttps() throws IOException {
+    String plain = "VOICEAGENT_API_KEYS=a\nVOICEAGENT_PUBLIC_URL=http://192.0.2.10:81\n";
+    assertThat(file(plain).get(Setting.PUBLIC_URL)).hasScheme("http");
+    assertThatThrownBy(() -> file(plain + "TWILIO_AUTH_TOKEN=12345"))
+        .hasMessageContainingAll("must begin with https://", "TWILIO_AUTH_TOKEN");
+  }
+
+  @Test
   void aBaseUrlChoosesTheProviderUnlessOneIsNamed() throws IOException {
     Settings settings =
         file(

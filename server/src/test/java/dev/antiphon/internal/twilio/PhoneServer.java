@@ -19,7 +19,7 @@ final class PhoneServer {
 
   static TwilioAccess access() {
     var url = new PublicUrl(URI.create(PUBLIC_URL));
-    return new TwilioAccess(AUTH_TOKEN, url, false, new SignedTokens("secret"));
+    return new TwilioAccess(AUTH_TOKEN, url, true, new SignedTokens("secret"));
   }
 
   static SocketServer start(Calls calls, CallDefaults defaults, Waits waits) {

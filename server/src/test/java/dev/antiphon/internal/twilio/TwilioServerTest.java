@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.antiphon.Antiphon;
+import dev.antiphon.testing.CapturedLog;
 import dev.antiphon.testing.RawSocketClient;
 import dev.antiphon.testing.RealtimeTestClient;
 import dev.antiphon.testing.SimulatedTwilio;
@@ -24,8 +25,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /// Whom a whole server admits under each set of settings, and what its agent is told of them.
 class TwilioServerTest {
@@ -47,7 +46,8 @@ class TwilioServerTest {
   }
 
   private Antiphon startPublic() {
-    return start("PUBLIC_URL", PUBLIC_URL + "/", "TWILIO_AUTH_TOKEN", AUTH_TOKEN);
+    return start(
+        "PUBLIC_URL", PUBLIC_URL + "/", "API_KEYS", "key", "TWILIO_AUTH_TOKEN", AUTH_TOKEN);
   }
 
   private Map<String, String> nextCaller() throws InterruptedException {
@@ -110,6 +110,27 @@ class TwilioServerTest {
   }
 
   @Test
+  void eachCauseOfARefusalIsLoggedOnceWithNothingThatTheClientWrote() throws Exception {
+    try (var server = startPublic();
+        var log = new CapturedLog("dev.antiphon.internal.twilio")) {
+      var wrong = new SimulatedTwilio(server.port(), PUBLIC_URL, "another");
+      for (String query : List.of("?planted=1", "?planted=2")) {
+        wrong.webhook(query, FORM);
+        assertThatThrownBy(() -> wrong.open(STREAM_URL)).hasStackTraceContaining("403");
+        SimulatedTwilio.unsigned(server.port()).webhook(query, FORM);
+        PhoneServer.twilio(server.port()).webhook(query, Map.of());
+      }
+      assertThat(log.lines)
+          .noneMatch(line -> line.contains("planted"))
+          .satisfiesExactly(
+              line -> assertThat(line).contains("/twilio/voice", "Signature is wrong"),
+              line -> assertThat(line).contains("/twilio/stream", "Signature is wrong"),
+              line -> assertThat(line).contains("/twilio/voice", "Signature is missing"),
+              line -> assertThat(line).contains("/twilio/voice", "CallSid"));
+    }
+  }
+
+  @Test
   void withNoPublicUrlTheHostHeaderNamesTheServer() throws Exception {
     try (var server = start("TWILIO_AUTH_TOKEN", AUTH_TOKEN);
         var proxy = RawSocketClient.connect(server.port())) {
@@ -130,10 +151,9 @@ class TwilioServerTest {
     }
   }
 
-  @ParameterizedTest
-  @CsvSource({"PUBLIC_URL, " + PUBLIC_URL, "API_KEYS, key"})
-  void aServerThatOthersMayReachTakesNoUnsignedCall(String name, String value) throws Exception {
-    try (var server = start(name, value)) {
+  @Test
+  void aServerThatOthersMayReachTakesNoUnsignedCall() throws Exception {
+    try (var server = start("API_KEYS", "key")) {
       var twilio = SimulatedTwilio.unsigned(server.port());
       assertRefused(twilio.webhook("", FORM), 403, "Set TWILIO_AUTH_TOKEN");
       assertThatThrownBy(() -> twilio.open("")).hasStackTraceContaining("403");

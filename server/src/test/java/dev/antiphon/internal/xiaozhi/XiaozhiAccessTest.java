@@ -126,11 +126,7 @@ class XiaozhiAccessTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "API_KEYS, sk-one",
-    "PUBLIC_URL, https://voice.example.com",
-    "XIAOZHI_DEVICES, " + OTHER
-  })
+  @CsvSource({"API_KEYS, sk-one", "XIAOZHI_DEVICES, " + OTHER})
   void otherwiseAnUnlistedDeviceIsRefusedAndLoggedOnce(String setting, String value)
       throws Exception {
     try (var server = start(setting, value)) {
@@ -142,14 +138,28 @@ class XiaozhiAccessTest {
   }
 
   @Test
+  void theSocketDoesNotRevealWhichIdsAreListed() throws Exception {
+    try (var server = start("XIAOZHI_DEVICES", ID);
+        var listed = RawSocketClient.connect(server.port());
+        var unlisted = RawSocketClient.connect(server.port())) {
+      assertThat(listed.upgrade("/xiaozhi/v1/", "Device-Id: " + ID))
+          .isEqualTo(unlisted.upgrade("/xiaozhi/v1/", "Device-Id: " + OTHER));
+      assertThat(log.lines)
+          .satisfiesExactly(
+              line -> assertThat(line).contains(ID, "its token"),
+              line -> assertThat(line).contains(OTHER, "VOICEAGENT_XIAOZHI_DEVICES"));
+    }
+  }
+
+  @Test
   void aTokenIsOneDevicesAndOutlivesARestartButNotItsListing() throws Exception {
     String token;
     try (var server =
         start("API_KEYS", "sk-one", "XIAOZHI_DEVICES", "02-00-00-AB-CD-EF, " + OTHER + ",")) {
       token = token(server, ID);
-      assertThat(upgrade(server, OTHER, "Authorization: Bearer " + token)).isEqualTo(401);
-      assertThat(upgrade(server, ID, "Authorization: Bearer sk-one")).isEqualTo(401);
-      assertThat(upgrade(server, ID, "Client-Id: no-token")).isEqualTo(401);
+      assertThat(upgrade(server, OTHER, "Authorization: Bearer " + token)).isEqualTo(403);
+      assertThat(upgrade(server, ID, "Authorization: Bearer sk-one")).isEqualTo(403);
+      assertThat(upgrade(server, ID, "Client-Id: no-token")).isEqualTo(403);
       assertThat(log.lines).hasSize(2).noneMatch(line -> line.contains(token));
     }
     try (var server = start("API_KEYS", "sk-one", "XIAOZHI_DEVICES", ID);
@@ -176,7 +186,7 @@ class XiaozhiAccessTest {
     "https://[2001:db8::1], no colon in VOICEAGENT_PUBLIC_URL"
   })
   void thePublicUrlWinsOverTheRequest(String publicUrl, String told) throws Exception {
-    try (var server = start("PUBLIC_URL", publicUrl, "XIAOZHI_DEVICES", ID)) {
+    try (var server = start("PUBLIC_URL", publicUrl, "API_KEYS", "sk-one", "XIAOZHI_DEVICES", ID)) {
       assertThat(post(server, OTA, HOST, "Device-Id: " + ID).body()).contains(told);
     }
   }

@@ -12,6 +12,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class XiaozhiDoubaoTest {
   private volatile int replyMillis = 60_000;
@@ -74,6 +75,18 @@ class XiaozhiDoubaoTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"dialogue", "duplex"})
+  void theGreetingAnswersTheWakeWord(String pipeline) throws Exception {
+    replyMillis = 300;
+    try (var doubao = simulator().speech(this::echo);
+        var server = builder(pipeline, doubao).setting("GREETING", "Line 2.").start();
+        var device = new SimulatedDevice(server.port(), 1, "none")) {
+      device.wake(9).listen("auto").through("stop");
+      assertThat(device.tones()).containsExactly(2);
+    }
+  }
+
   private DoubaoSimulator simulator() {
     return new DoubaoSimulator()
         .anyPace()
@@ -84,12 +97,15 @@ class XiaozhiDoubaoTest {
   }
 
   private static Antiphon start(String pipeline, DoubaoSimulator doubao) {
+    return builder(pipeline, doubao).start();
+  }
+
+  private static Antiphon.Builder builder(String pipeline, DoubaoSimulator doubao) {
     return Antiphon.builder()
         .port(0)
         .setting("PIPELINE", "doubao-" + pipeline)
         .setting("DOUBAO_API_KEY", DoubaoSimulator.API_KEY)
-        .setting("DOUBAO_BASE_URL", doubao.baseUrl())
-        .start();
+        .setting("DOUBAO_BASE_URL", doubao.baseUrl());
   }
 
   private static void takeTurn(SimulatedDevice device, String mode, int tone) {
