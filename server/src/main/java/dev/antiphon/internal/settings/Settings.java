@@ -66,6 +66,8 @@ public final class Settings {
     check(this::requireKeysBeyondLoopback);
     requireWith(Setting.TLS_CERT_FILE, Setting.TLS_KEY_FILE);
     requireWith(Setting.TLS_KEY_FILE, Setting.TLS_CERT_FILE);
+    check(this::requireKeysBehindPublicUrl);
+    check(this::requireHttpsForTwilio);
     check(new DoubaoSettings(this)::validate);
     if (wrong.containsKey(Setting.PIPELINE) || isCascade()) {
       validateCascade(warnings);
@@ -243,6 +245,25 @@ public final class Settings {
   private void requireWith(Setting<?> given, Setting<?> needed) {
     if (isSet(given) && !isSet(needed)) {
       problems.add(needed + " must be set when " + given + " is");
+    }
+  }
+
+  private void requireKeysBehindPublicUrl() {
+    if (isSet(Setting.PUBLIC_URL) && !isSet(Setting.API_KEYS)) {
+      problems.add(
+          "%s must be set with %s, or anyone who reaches that address could call /v1/realtime"
+              .formatted(Setting.API_KEYS, Setting.PUBLIC_URL));
+    }
+  }
+
+  private void requireHttpsForTwilio() {
+    if (isSet(Setting.TWILIO_AUTH_TOKEN)
+        && find(Setting.PUBLIC_URL)
+            .filter(u -> "http".equalsIgnoreCase(u.getScheme()))
+            .isPresent()) {
+      problems.add(
+          "%s must begin with https:// when %s is set, since Twilio streams only over wss://"
+              .formatted(Setting.PUBLIC_URL, Setting.TWILIO_AUTH_TOKEN));
     }
   }
 
