@@ -66,3 +66,63 @@ test("a copy says why it was refused, and restores settings when it reconnects",
   await page.evaluate(() => window.call.sendText("What are your instructions?"));
   await shown(page, "pre", "They are: Be brief.");
 });
+
+test("suspended audio is resumed, at once or at the next chance", async (t) => {
+  const page = await newPage(t, browser);
+  await page.goto(siteUrl);
+  await page.mouse.click(400, 300);
+  await page.evaluate(
+    async ([server, token]) => {
+      window.AudioContext = class extends AudioContext {
+        constructor(options) {
+          super(options);
+          window.context = this;
+        }
+        resume() {
+          return window.refusing ? Promise.resolve() : super.resume();
+        }
+      };
+      const { Call } = await import("/client/antiphon.js");
+      window.call = new Call({ server, token });
+      await window.call.start({ microphone: false });
+    },
+    [server, KEY],
+  );
+  const running = () => page.waitForFunction(() => window.context.state === "running");
+  await running();
+  await page.evaluate(() => window.context.suspend());
+  await running();
+  for (const chance of [
+    () => document.dispatchEvent(new Event("visibilitychange")),
+    () => window.call.press(),
+    () => window.call.sendText("Hello"),
+    () => window.call.sendFile(new Blob([])).catch(() => {}),
+  ]) {
+    await page.evaluate(async () => {
+      window.refusing = true;
+      await new Promise((resolve) => {
+        window.context.addEventListener("statechange", resolve, { once: true });
+        window.context.suspend();
+      });
+      window.refusing = false;
+    });
+    await page.evaluate(chance);
+    await running();
+  }
+});
+
+test("a start gives up on a worker and worklets that never load", async (t) => {
+  const page = await newPage(t, browser);
+  await page.goto(siteUrl);
+  await page.evaluate(async () => {
+    const { Call } = await import("/client/antiphon.js");
+    const wait = setTimeout;
+    window.setTimeout = (task, ms) => wait(task, ms / 100);
+    AudioWorklet.prototype.addModule = () => new Promise(() => {});
+    window.Worker = class {
+      terminate() {}
+    };
+    new Call().start().catch(({ code }) => document.querySelector("pre").append(code));
+  });
+  await shown(page, "pre", "unreachable");
+});

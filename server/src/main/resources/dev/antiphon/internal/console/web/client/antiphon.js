@@ -130,6 +130,7 @@ export class Call {
 
   /** Begins a push-to-talk turn, and stops any reply. */
   press() {
+    this.#sound?.resume();
     if (this.pushToTalk) this.#uplink.press();
   }
 
@@ -144,6 +145,7 @@ export class Call {
    * @returns {boolean} false if the call is not live
    */
   sendText(text) {
+    this.#sound?.resume();
     return this.#uplink.text(text);
   }
 
@@ -153,7 +155,8 @@ export class Call {
    * @param {Blob} file
    */
   async sendFile(file) {
-    const { capture } = this.#requireSound();
+    const { capture, resume } = this.#requireSound();
+    resume();
     const recording = await capture.decode(file);
     if (this.#state !== "live") return;
     this.press();

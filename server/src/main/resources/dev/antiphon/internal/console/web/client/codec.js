@@ -22,11 +22,12 @@ export const OPUS_ENCODER = { ...OPUS, bitrate: 32_000, opus: { frameDuration: F
 
 /**
  * @param {boolean} wantOpus
+ * @param {number} timeoutMs how long Opus may take to start
  * @param {Outputs} outputs
  * @returns {Promise<Codec>}
  */
-export async function openCodec(wantOpus, outputs) {
-  const worker = wantOpus && (await hasOpus()) && (await startWorker());
+export async function openCodec(wantOpus, timeoutMs, outputs) {
+  const worker = wantOpus && (await hasOpus()) && (await startWorker(timeoutMs));
   return worker ? opus(worker, outputs) : pcm(outputs);
 }
 
@@ -38,8 +39,11 @@ async function hasOpus() {
   );
 }
 
-/** @returns {Promise<Worker | null>} null if it does not start, as under a page's strict policy */
-async function startWorker() {
+/**
+ * @param {number} timeoutMs
+ * @returns {Promise<Worker | null>} null if it does not start, as under a page's strict policy
+ */
+async function startWorker(timeoutMs) {
   const url = new URL("opus-worker.js", import.meta.url);
   // A worker's script must be of the page's origin, though what it imports need not be.
   const stub = new Blob([`import ${JSON.stringify(url)};`], { type: "text/javascript" });
@@ -48,6 +52,7 @@ async function startWorker() {
   const ready = await new Promise((resolve) => {
     worker.onmessage = () => resolve(true);
     worker.onerror = () => resolve(false);
+    setTimeout(() => resolve(false), timeoutMs);
   });
   URL.revokeObjectURL(stubUrl);
   if (!ready) worker.terminate();

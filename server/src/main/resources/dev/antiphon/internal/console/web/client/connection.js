@@ -15,7 +15,7 @@ import { CallError, checkToken, route, serverStatus } from "./status.js";
 export const QUIET = "antiphon.js";
 
 const RETRY_DELAYS_MS = [500, 1000, 2000, 4000, 8000, 8000, 8000, 8000, 8000, 8000];
-const OPEN_TIMEOUT_MS = 10_000;
+export const OPEN_TIMEOUT_MS = 10_000;
 const CHECK_MS = 5000;
 const MAX_UNSENT_BYTES = 2 << 20;
 

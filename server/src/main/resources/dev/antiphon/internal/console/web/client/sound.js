@@ -1,5 +1,6 @@
 import { Capture } from "./capture.js";
 import { RATE, openCodec } from "./codec.js";
+import { OPEN_TIMEOUT_MS } from "./connection.js";
 import { Speaker } from "./speaker.js";
 import { CallError } from "./status.js";
 
@@ -28,7 +29,7 @@ export async function openSound(wantOpus, listener) {
   const context = new AudioContext({ sampleRate: RATE, latencyHint: "interactive" });
   /** @type {Moment[]} */
   const encoding = [];
-  const opening = openCodec(wantOpus, {
+  const opening = openCodec(wantOpus, OPEN_TIMEOUT_MS, {
     encoded: (packet) => listener.captured(packet, /** @type {Moment} */ (encoding.shift())),
     decoded: (frame) => speaker.play(frame),
     failed: listener.failed,
@@ -49,16 +50,26 @@ export async function openSound(wantOpus, listener) {
     encoding.push({ at, level: Math.sqrt(energy / frame.length) });
     codec.encode(frame);
   });
+  // A phone suspends the context for a ring or a hidden tab, and may refuse to resume until a tap.
+  const resume = () => {
+    if (context.state !== "running") context.resume().catch(() => {});
+  };
+  context.onstatechange = resume;
+  document.addEventListener("visibilitychange", resume);
+  resume();
   return {
     codec,
     capture,
     speaker,
+    resume,
     /** @param {ArrayBuffer} packet */
     receive(packet) {
       speaker.expect();
       codec.decode(packet);
     },
     close() {
+      context.onstatechange = null;
+      document.removeEventListener("visibilitychange", resume);
       capture.close();
       codec.close();
       if (context.state !== "closed") context.close();
@@ -72,7 +83,8 @@ export async function openSound(wantOpus, listener) {
  */
 function loadWorklet(context, name) {
   const url = new URL(name, import.meta.url);
-  return context.audioWorklet.addModule(url).catch(() => {
+  const late = new Promise((_, reject) => setTimeout(reject, OPEN_TIMEOUT_MS));
+  return Promise.race([context.audioWorklet.addModule(url), late]).catch(() => {
     throw new CallError("unreachable", `The server at ${url.host} does not answer.`);
   });
 }
