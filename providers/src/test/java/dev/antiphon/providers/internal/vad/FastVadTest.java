@@ -53,6 +53,10 @@ class FastVadTest {
 
   @Test
   void scoresACallTheSameInAnyBatchOnAnyInstanceAndThread() {
+    assertBatchesChangeNothing();
+  }
+
+  static void assertBatchesChangeNothing() {
     int steps = 100;
     List<short[]> signals = Signals.generated(steps);
     List<float[]> alone = signals.stream().map(audio -> scores(FastVad.open(), audio)).toList();

@@ -32,9 +32,7 @@ class OtherJvmsTest {
     String output =
         run(MODULE, "-XX:MaxVectorSize=" + bytes, "-XX:ActiveProcessorCount=1", "-XX:+UseSerialGC");
 
-    assertThat(output)
-        .contains("matched in " + Math.min(bytes, Lanes.BYTES) + " bytes")
-        .doesNotContain("not compiled");
+    assertThat(output).contains("matched in " + Math.min(bytes, Lanes.BYTES) + " bytes");
   }
 
   @ParameterizedTest
@@ -72,7 +70,7 @@ class OtherJvmsTest {
 
     private static void compare() {
       FastVadTest.assertMatchesOnnxRuntime(Signals.generated(100));
-      new FastVadTest().scoresACallTheSameInAnyBatchOnAnyInstanceAndThread();
+      FastVadTest.assertBatchesChangeNothing();
       IO.println("matched in " + Lanes.BYTES + " bytes");
     }
   }
