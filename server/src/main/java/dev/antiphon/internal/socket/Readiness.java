@@ -107,6 +107,7 @@ final class Readiness implements AutoCloseable {
     stepAside(start + Math.clamp(period, MIN_PERIOD_NANOS, MAX_PERIOD_NANOS));
   }
 
+  @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the order.
   private void stepAside(long atLeastUntil) throws InterruptedException {
     Thread.yield(); // To the back of this carrier's queue, behind the threads just woken.
     long now = System.nanoTime();
