@@ -47,6 +47,8 @@ class ArchitectureTest {
   void mediaAndTurnsKnowNoOtherModule() {
     onlyUses(
         "dev.antiphon.media..",
+        "com.sun.management..",
+        "jdk.incubator.vector..",
         "org.agrona..",
         "org.jctools..",
         "io.github.jaredmdobson.concentus..",
