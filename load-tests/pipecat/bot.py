@@ -1,6 +1,6 @@
 """A Pipecat voice bot for the side-by-side load test, set up to hold as many calls as it can.
 
-Usage: bot.py --port N --providers http://127.0.0.1:P/v1. README.md has what each choice saves.
+Usage: bot.py --port N --providers http://127.0.0.1:P/v1. README.md lists its choices.
 """
 
 import argparse
@@ -75,6 +75,7 @@ class Bot:
     """Holds what all calls share, and runs a pipeline for each."""
 
     def __init__(self, providers: str) -> None:
+        self.calls = 0
         self.vad = LeanSilero(params=VADParams(min_volume=0))
         # One pool, on aiohttp: a client for each service of each call loads the CA bundle anew.
         http_client = DefaultAioHttpClient(trust_env=False)
@@ -122,7 +123,14 @@ class Bot:
         await socket.prepare(request)
         runner = WorkerRunner(handle_sigint=False, check_dangling_tasks=False)
         await runner.add_workers(self.worker(RealtimeInput(socket), RealtimeOutput(socket)))
-        await runner.run()
+        self.calls += 1
+        try:
+            await runner.run()
+        finally:
+            self.calls -= 1
+        if self.calls == 0:
+            # Ended pipelines are cycles, which the tuned collector would leave to the next load.
+            asyncio.get_running_loop().call_later(0.2, gc.collect)
         return socket
 
 

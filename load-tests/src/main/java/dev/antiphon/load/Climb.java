@@ -57,6 +57,9 @@ final class Climb {
     for (int steps = 0; steps < MAX_STEPS && calls > 0; steps++) {
       boolean confirming = isCloseEnough(calls);
       Step step = runUntilValid(calls, confirming);
+      if (step.verdict() == Step.Verdict.FAILS) { // One bad moment must not set the ceiling.
+        step = runUntilValid(calls, confirming);
+      }
       if (step.holds() && confirming) {
         return new Limit(Optional.of(step), caveat);
       }

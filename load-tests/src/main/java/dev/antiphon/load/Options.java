@@ -53,8 +53,8 @@ final class Options {
   @Option(
       names = "--warm-up",
       paramLabel = "S",
-      description = "Seconds of load before any is measured (40).")
-  int warmUp = 40;
+      description = "Seconds of load before any is measured (96).")
+  int warmUp = 96;
 
   @Option(
       names = "--no-idle",

@@ -47,7 +47,14 @@ class ClimbTest {
   void needsFewStepsWhereCpuIsAGoodGuide() throws Exception {
     new Climb((n, _) -> step(n, holdsIf(n <= 800), n / 800.0), 5_000).from(200);
 
-    assertThat(tried).hasSizeLessThanOrEqualTo(5);
+    assertThat(tried.stream().distinct()).hasSizeLessThanOrEqualTo(5);
+  }
+
+  @Test
+  void oneBadMomentDoesNotSetTheCeiling() throws Exception {
+    Climb.Trial trial = (n, _) -> step(n, holdsIf(n <= 800 && !tried.isEmpty()), n / 800.0);
+
+    assertThat(new Climb(trial, 5_000).from(400).calls()).isBetween(762, 800);
   }
 
   @Test
