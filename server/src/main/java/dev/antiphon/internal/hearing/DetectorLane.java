@@ -29,6 +29,7 @@ final class DetectorLane implements SpeechGate.Listener {
   private final AtomicBoolean queued = new AtomicBoolean();
   private final SpeechGate gate = new SpeechGate(this);
   private final Consumer<DetectorLane> enqueue;
+  private final Runnable hurry;
   private final CallContext call;
   private final Tape tape;
   private final SpeechListener listener;
@@ -40,11 +41,13 @@ final class DetectorLane implements SpeechGate.Listener {
   DetectorLane(
       VoiceModel.State modelState,
       Consumer<DetectorLane> enqueue,
+      Runnable hurry,
       CallContext call,
       Tape tape,
       SpeechListener listener) {
     this.modelState = modelState;
     this.enqueue = enqueue;
+    this.hurry = hurry;
     this.call = call;
     this.tape = tape;
     this.listener = listener;
@@ -72,6 +75,7 @@ final class DetectorLane implements SpeechGate.Listener {
   }
 
   private boolean awaitDetector() throws InterruptedException {
+    hurry.run();
     boolean inTime = ring.awaitRoom(System.nanoTime() + ROOM_TIMEOUT.toNanos());
     if (!inTime) {
       call.end().accept(CallClient.Ending.OVERLOADED);
@@ -115,17 +119,15 @@ final class DetectorLane implements SpeechGate.Listener {
     return true;
   }
 
-  /// Detector only. Returns whether the ring is nearly full, so that the reader may be waiting.
-  boolean judge(float probability) {
+  /// Detector only.
+  void judge(float probability) {
     synchronized (this) {
       long end = offset + ring.read() + VoiceModel.WINDOW_SAMPLES;
       gate.step(probability, end, settings);
       tape.publish(end);
     }
     ring.skip(VoiceModel.WINDOW_SAMPLES);
-    boolean backlog = ring.size() >= RING_SAMPLES * 3 / 4;
     finishPass();
-    return backlog;
   }
 
   /// Detector only: the model failed, and a call that cannot hear must not stay open.

@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jctools.queues.atomic.MpscChunkedAtomicArrayQueue;
 
@@ -17,6 +16,7 @@ import org.jctools.queues.atomic.MpscChunkedAtomicArrayQueue;
 /// Each pass scores one window from every call that has one ready. A call that sends a whole file
 /// goes to the back after each window, so it starves no other. A thread that has caught up rests
 /// briefly before it asks to be woken: on a busy server it would be woken for every single window.
+/// A reader that has to wait for it ends the rest.
 public final class VoiceDetector implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(VoiceDetector.class.getName());
 
@@ -44,7 +44,8 @@ public final class VoiceDetector implements AutoCloseable {
 
   DetectorLane openLane(CallContext call, Tape tape, SpeechListener listener) {
     Worker worker = workers.get(Math.floorMod(lanesOpened.getAndIncrement(), workers.size()));
-    return new DetectorLane(worker.model.newState(), worker::enqueue, call, tape, listener);
+    return new DetectorLane(
+        worker.model.newState(), worker::enqueue, worker.readerWaiting::wake, call, tape, listener);
   }
 
   /// Whether windows keep waiting long for their turn.
@@ -69,15 +70,13 @@ public final class VoiceDetector implements AutoCloseable {
     private final Lateness lateness;
     private final Thread thread;
     private final Signal signal = new Signal();
+    private final Signal readerWaiting = new Signal();
     private final MpscChunkedAtomicArrayQueue<DetectorLane> ready =
         new MpscChunkedAtomicArrayQueue<>(1024, MAX_LANES);
     private final List<DetectorLane> batch = new ArrayList<>(VoiceModel.MAX_BATCH);
     private final VoiceModel.State[] states = new VoiceModel.State[VoiceModel.MAX_BATCH];
     private final short[][] windows = new short[VoiceModel.MAX_BATCH][VoiceModel.WINDOW_SAMPLES];
     private final float[] probabilities = new float[VoiceModel.MAX_BATCH];
-
-    /// Whether a call's audio is coming faster than speech, which a rest would hold up.
-    private boolean sawBacklog;
 
     Worker(VoiceModel model, Lateness lateness, String name) {
       this.lateness = lateness;
@@ -95,13 +94,12 @@ public final class VoiceDetector implements AutoCloseable {
         while (!Thread.interrupted()) {
           gatherBatch();
           if (batch.isEmpty()) {
-            sawBacklog = false;
             signal.await();
             continue;
           }
           scoreBatch();
-          if (ready.isEmpty() && !sawBacklog) {
-            LockSupport.parkNanos(REST_NANOS);
+          if (ready.isEmpty()) {
+            readerWaiting.awaitUntil(System.nanoTime() + REST_NANOS);
           }
         }
       } catch (InterruptedException _) {
@@ -134,7 +132,7 @@ public final class VoiceDetector implements AutoCloseable {
         return;
       }
       for (int i = 0; i < batch.size(); i++) {
-        sawBacklog |= batch.get(i).judge(probabilities[i]);
+        batch.get(i).judge(probabilities[i]);
       }
     }
   }
