@@ -5,14 +5,19 @@ import dev.antiphon.providers.testing.ChatStream;
 import dev.antiphon.providers.testing.LocalModels;
 import dev.antiphon.providers.testing.OpenAiSimulator;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.locks.LockSupport;
 
 /// A whole server for other people's clients to talk to. Voice detection and recognition are real.
 /// The language model and the voice are simulated, so that each reply has a known length.
 final class ScriptedServer implements AutoCloseable {
   private static final String PREAMBLE = "Let me look that up.";
   private static final String STORY = "Once there was a river. ";
+
+  /// Pipecat acts on a barge-in some milliseconds late, and can cut an answer that is quicker.
+  private static final Duration THINKING = Duration.ofMillis(300);
 
   private OpenAiSimulator simulator;
   private Antiphon server;
@@ -54,6 +59,7 @@ final class ScriptedServer implements AutoCloseable {
   }
 
   private static void answer(OpenAiSimulator.Request request, ChatStream out) throws IOException {
+    LockSupport.parkNanos(THINKING.toNanos());
     String heard = request.lastText().toLowerCase(Locale.ROOT);
     if (request.lastRole().equals("tool")) {
       // Pipecat sends a tool's result as JSON, in quotes.
