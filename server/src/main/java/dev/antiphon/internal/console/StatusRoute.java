@@ -1,9 +1,9 @@
 package dev.antiphon.internal.console;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.access.AccessPolicy;
 import dev.antiphon.internal.socket.Handshake;
+import dev.antiphon.internal.wire.WireJson;
 import io.helidon.http.HeaderNames;
 import io.helidon.http.Status;
 import io.helidon.webserver.http.HttpRules;
@@ -16,7 +16,6 @@ import java.util.function.BooleanSupplier;
 /// judged by the same rules.
 public final class StatusRoute {
   private static final String PATH = "/v1/status";
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   private final AccessPolicy access;
   private final Lineup lineup;
@@ -35,7 +34,8 @@ public final class StatusRoute {
   private void answer(ServerRequest request, ServerResponse response) {
     ObjectNode body =
         switch (access.check(asHandshake(request))) {
-          case ALLOWED -> JSON.<ObjectNode>valueToTree(lineup).put("full", !hasRoom.getAsBoolean());
+          case ALLOWED ->
+              WireJson.MAPPER.<ObjectNode>valueToTree(lineup).put("full", !hasRoom.getAsBoolean());
           case WRONG_KEY -> {
             response.status(Status.UNAUTHORIZED_401).header("WWW-Authenticate", "Bearer");
             yield error("invalid_api_key", "The API key is missing or wrong.");
@@ -65,7 +65,7 @@ public final class StatusRoute {
   }
 
   private static ObjectNode error(String code, String message) {
-    ObjectNode body = JSON.createObjectNode();
+    ObjectNode body = WireJson.object();
     body.putObject("error").put("code", code).put("message", message);
     return body;
   }

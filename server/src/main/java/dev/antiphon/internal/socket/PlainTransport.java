@@ -40,18 +40,13 @@ final class PlainTransport implements Transport, Readiness.Watcher {
   public @Nullable ByteBuffer read() throws IOException {
     boolean mayHaveMore = received.limit() == READ_BYTES;
     received.clear();
-    int count = mayHaveMore && ++readsInARow < MAX_READS_IN_A_ROW ? read(received) : 0;
+    int count = mayHaveMore && ++readsInARow < MAX_READS_IN_A_ROW ? channel.read(received) : 0;
     while (count == 0) {
       readsInARow = 0;
       await(readable);
-      count = read(received);
+      count = channel.read(received);
     }
     return count < 0 ? null : received.flip();
-  }
-
-  private int read(ByteBuffer into) throws IOException {
-    takeOver();
-    return channel.read(into);
   }
 
   @Override
@@ -69,8 +64,8 @@ final class PlainTransport implements Transport, Readiness.Watcher {
     }
   }
 
-  /// The reader does this, as it answers the handshake. An upgrade that Helidon drops before then
-  /// leaves nothing to undo.
+  /// The reader does this, as it answers the handshake, and so before any read. An upgrade that
+  /// Helidon drops before then leaves nothing to undo.
   private SelectionKey takeOver() throws IOException {
     SelectionKey watched = key;
     if (watched == null) {
