@@ -1,15 +1,15 @@
 package dev.antiphon.bench;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.Prompt;
+import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.call.ReplyOptions;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.internal.cascade.CascadeStages;
@@ -40,7 +40,7 @@ public class HearingBenchmark extends ShortRun {
   private Call call;
 
   @Setup
-  public void openCall() {
+  public void openCall() throws NoRoom {
     Resampler.useVectorApi();
     new Random(1).nextBytes(frame);
     Agent mute = (_, _) -> {};
@@ -63,7 +63,7 @@ public class HearingBenchmark extends ShortRun {
     AudioFormat format = AudioFormat.pcm(24_000);
     var reply =
         new ReplyOptions("", true, List.of(), Prompt.ToolChoice.Mode.AUTO, 0, format, "", 1);
-    call = requireNonNull(calls.admit(Map.of()));
+    call = calls.admit(Account.LOCAL, Map.of());
     call.start(
         new CallOptions(format, "", new TurnDetection.Semantic(0, true, true), reply),
         new NoClient());

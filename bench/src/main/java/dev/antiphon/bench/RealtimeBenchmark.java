@@ -10,6 +10,7 @@ import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.realtime.RealtimeEndpoint;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
@@ -56,7 +57,7 @@ public class RealtimeBenchmark extends ShortRun {
     received = append.clone();
     var handshake = new Handshake("/v1/realtime", Map.of(), Map.of());
     try {
-      listener = new RealtimeEndpoint(_ -> call, Set.of()).accept(handshake).listener();
+      listener = new RealtimeEndpoint((_, _) -> call, Set.of()).accept(handshake).listener();
     } catch (Refusal e) {
       throw new IllegalStateException(e);
     }
@@ -129,6 +130,9 @@ public class RealtimeBenchmark extends ShortRun {
 
     @Override
     public void submit(Command command, @Nullable String requestId) {}
+
+    @Override
+    public void end(CallClient.Ending why, @Nullable Problem problem) {}
 
     @Override
     public void inOrder(Message message) {}

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Tool;
+import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallEvent;
@@ -12,6 +13,7 @@ import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.call.Item;
+import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.call.ReplyOptions;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.media.AudioFormat;
@@ -61,7 +63,11 @@ public final class TestCaller implements CallClient, AutoCloseable {
 
   public TestCaller(
       Calls calls, Map<String, String> metadata, TurnDetection detection, ReplyOptions reply) {
-    call = calls.admit(metadata);
+    try {
+      call = calls.admit(Account.LOCAL, metadata);
+    } catch (NoRoom e) {
+      throw new IllegalStateException(e);
+    }
     call.start(new CallOptions(AudioFormat.pcm(RATE), "", detection, reply), this);
   }
 

@@ -1,11 +1,18 @@
 package dev.antiphon.internal.assembly;
 
 import dev.antiphon.internal.access.AccessPolicy;
+import dev.antiphon.internal.access.HttpAccess;
+import dev.antiphon.internal.call.Account;
+import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.console.Lineup;
 import dev.antiphon.internal.console.StatusRoute;
 import dev.antiphon.internal.console.WebFiles;
+import dev.antiphon.internal.journal.Journal;
+import dev.antiphon.internal.metrics.Metrics;
+import dev.antiphon.internal.realtime.RealtimeAccess;
 import dev.antiphon.internal.realtime.RealtimeEndpoint;
+import dev.antiphon.internal.realtime.Resumes;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.socket.SocketEndpoint;
 import dev.antiphon.internal.twilio.StreamEndpoint;
@@ -16,16 +23,25 @@ import dev.antiphon.internal.xiaozhi.DeviceAccess;
 import dev.antiphon.internal.xiaozhi.XiaozhiEndpoint;
 import io.helidon.webserver.http.HttpRouting;
 import java.util.Map;
+import java.util.Set;
 
 /// Every way in for a client: the three dialects and the console.
 final class Routes {
   private final Calls calls;
+  private final CallGate gate;
+  private final Journal journal;
+  private final Metrics metrics;
+  private final Resumes resumes;
   private final Lineup lineup;
   private final DialectSettings shared;
   private final TwilioAccess twilio;
   private final DeviceAccess devices;
 
-  Routes(Settings settings, Calls calls, Lineup lineup) {
+  Routes(Settings settings, Calls calls, Lineup lineup, Journal journal, Metrics metrics) {
+    this.journal = journal;
+    this.metrics = metrics;
+    gate = metrics.watch(calls);
+    resumes = Resumption.join(settings, calls, journal);
     this.calls = calls;
     this.lineup = lineup;
     shared = DialectSettings.of(settings);
@@ -35,15 +51,23 @@ final class Routes {
 
   Map<String, SocketEndpoint> sockets() {
     return Map.of(
-        Server.REALTIME_PATH, new RealtimeEndpoint(calls, shared.apiKeys(), shared.defaults()),
-        XiaozhiEndpoint.PATH, new XiaozhiEndpoint(calls, devices, shared.defaults()),
-        StreamEndpoint.PATH, new StreamEndpoint(calls, twilio, shared.defaults()));
+        Server.REALTIME_PATH,
+            new RealtimeEndpoint(
+                gate, new RealtimeAccess(shared.apiKeys()), shared.defaults(), resumes),
+        XiaozhiEndpoint.PATH, new XiaozhiEndpoint(gate, devices, shared.defaults()),
+        StreamEndpoint.PATH, new StreamEndpoint(gate, twilio, shared.defaults()));
   }
 
   void addTo(HttpRouting.Builder routes) {
     routes.post(VoiceWebhook.PATH, new VoiceWebhook(twilio, calls::hasRoom));
     new Bootstrap(devices, shared.publicUrl()).addRoutes(routes);
     new StatusRoute(new AccessPolicy(shared.apiKeys()), lineup, calls::hasRoom).addTo(routes);
+    HttpAccess access =
+        route ->
+            (request, response) ->
+                route.answer(Set.of(Account.LOCAL, Account.LINES), request, response);
+    journal.addRoutes(routes, access);
+    metrics.addRoutes(routes, access);
     WebFiles.addTo(routes);
   }
 }

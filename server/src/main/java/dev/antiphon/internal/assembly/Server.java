@@ -11,6 +11,8 @@ import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.cascade.CascadeStages;
 import dev.antiphon.internal.cascade.Cascades;
 import dev.antiphon.internal.cascade.SlowToolAck;
+import dev.antiphon.internal.journal.Journal;
+import dev.antiphon.internal.metrics.Metrics;
 import dev.antiphon.internal.relay.SpeechService;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
@@ -69,9 +71,15 @@ public final class Server implements AutoCloseable {
     try {
       tls = mayUseTls ? tls(settings) : null;
       OpusCodec opus = providers.opus();
+      Journal journal = Journals.open(settings);
+      closers.push(journal::close);
       var calls = new Calls(limits(settings), opus, pipelines(providers, own));
       closers.push(calls::close);
-      sockets = listen(settings, tls, new Routes(settings, calls, Lineups.of(settings, own)));
+      sockets =
+          listen(
+              settings,
+              tls,
+              new Routes(settings, calls, Lineups.of(settings, own), journal, new Metrics()));
       calls.refuseWhile(sockets::isLate);
       LOG.log(INFO, "Opus codec: " + opus.name());
       LOG.log(INFO, "Calls: up to " + settings.maxCalls());

@@ -16,6 +16,8 @@ final class Admission {
   private final List<BooleanSupplier> signsOfLateness = new CopyOnWriteArrayList<>();
   private final AtomicLong nextLogNanos = new AtomicLong(System.nanoTime());
 
+  private volatile boolean stopped;
+
   Admission(int maxCalls) {
     this.maxCalls = maxCalls;
     slots = new Semaphore(maxCalls);
@@ -29,15 +31,26 @@ final class Admission {
     return signsOfLateness.stream().anyMatch(BooleanSupplier::getAsBoolean);
   }
 
-  boolean takeSlot() {
-    if (isLate()) {
-      return refuse("the processor is not keeping up with the " + active() + " that are open");
+  void stop() {
+    stopped = true;
+  }
+
+  void takeSlot() throws NoRoom {
+    if (stopped) {
+      throw new NoRoom(NoRoom.Reason.DRAINING);
     }
-    return slots.tryAcquire() || refuse("all " + maxCalls + " of VOICEAGENT_MAX_CALLS are open");
+    if (isLate()) {
+      warn("the processor is not keeping up with the " + active() + " that are open");
+      throw new NoRoom(NoRoom.Reason.LATE);
+    }
+    if (!slots.tryAcquire()) {
+      warn("all " + maxCalls + " of VOICEAGENT_MAX_CALLS are open");
+      throw new NoRoom(NoRoom.Reason.FULL);
+    }
   }
 
   boolean hasRoom() {
-    return slots.availablePermits() > 0 && !isLate();
+    return !stopped && slots.availablePermits() > 0 && !isLate();
   }
 
   void releaseSlot() {
@@ -48,12 +61,11 @@ final class Admission {
     return maxCalls - slots.availablePermits();
   }
 
-  private boolean refuse(String why) {
+  private void warn(String why) {
     long due = nextLogNanos.get();
     long now = System.nanoTime();
     if (now - due >= 0 && nextLogNanos.compareAndSet(due, now + LOG_EVERY_NANOS)) {
       LOG.log(System.Logger.Level.WARNING, "Refusing new calls: " + why);
     }
-    return false;
   }
 }

@@ -36,6 +36,10 @@ public interface Call extends AutoCloseable {
   /// earlier commands.
   void inOrder(Message message) throws InterruptedException;
 
+  /// Tells the client of the problem, if there is one, and closes its socket. Any thread may use
+  /// it, once the call has started.
+  void end(CallClient.Ending why, @Nullable Problem problem);
+
   /// The client has gone: ends every thread and returns the slot. Repeats do nothing.
   @Override
   void close();

@@ -5,7 +5,6 @@ import dev.antiphon.media.internal.pacing.Ticker;
 import dev.antiphon.media.internal.ring.FramePool;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /// Admits calls, and owns what they share: the slots, the frame pool and the tick.
 public final class Calls implements CallGate, AutoCloseable {
@@ -29,8 +28,14 @@ public final class Calls implements CallGate, AutoCloseable {
   }
 
   @Override
-  public @Nullable Call admit(Map<String, String> metadata) {
-    return admission.takeSlot() ? new LiveCall(shared, metadata, admission::releaseSlot) : null;
+  public Call admit(Account account, Map<String, String> metadata) throws NoRoom {
+    admission.takeSlot();
+    return new LiveCall(shared, metadata, admission::releaseSlot);
+  }
+
+  /// Refuses every new call from now on.
+  public void stopAdmitting() {
+    admission.stop();
   }
 
   /// Adds a sign of overload that calls cannot see for themselves.
@@ -44,6 +49,14 @@ public final class Calls implements CallGate, AutoCloseable {
 
   public int active() {
     return admission.active();
+  }
+
+  public Ticker ticker() {
+    return shared.ticker();
+  }
+
+  public FramePool frames() {
+    return shared.frames();
   }
 
   public int framesOnLoan() {

@@ -164,6 +164,15 @@ final class LiveCall implements Call {
     }
   }
 
+  @Override
+  public void end(Ending why, @Nullable Problem problem) {
+    Running call = running;
+    if (call != null && problem != null && !ended.get()) {
+      call.outbox().post(new CallEvent.Failed(problem));
+    }
+    end(why);
+  }
+
   private void end(Ending why) {
     Running call = running;
     if (call == null || !ended.compareAndSet(false, true)) {

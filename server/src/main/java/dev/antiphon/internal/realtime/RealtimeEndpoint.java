@@ -1,10 +1,9 @@
 package dev.antiphon.internal.realtime;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.antiphon.internal.access.AccessPolicy;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallGate;
+import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.socket.Accepted;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
@@ -21,32 +20,33 @@ public final class RealtimeEndpoint implements SocketEndpoint {
   private static final String METADATA_PREFIX = "metadata.";
 
   private final CallGate calls;
-  private final AccessPolicy access;
+  private final RealtimeAccess access;
   private final CallDefaults defaults;
 
   public RealtimeEndpoint(CallGate calls, Set<String> apiKeys) {
-    this(calls, apiKeys, CallDefaults.NONE);
+    this(calls, new RealtimeAccess(apiKeys), CallDefaults.NONE, Resumes.NONE);
   }
 
-  /// @param apiKeys empty to admit any client on this machine
-  public RealtimeEndpoint(CallGate calls, Set<String> apiKeys, CallDefaults defaults) {
+  public RealtimeEndpoint(
+      CallGate calls, RealtimeAccess access, CallDefaults defaults, Resumes resumes) {
     this.defaults = defaults;
     this.calls = calls;
-    access = new AccessPolicy(apiKeys);
+    this.access = access;
   }
 
   @Override
   public Accepted accept(Handshake handshake) throws Refusal {
-    authorize(handshake);
+    RealtimeAccess.Grant grant = access.authorize(handshake);
     refuseOtherDialects(handshake);
     List<String> offers = handshake.subprotocols();
     boolean extras = offers.contains(EXTRAS);
     Map<String, String> query = handshake.query();
 
-    Call call = calls.admit(metadata(query));
-    if (call == null) {
-      String message = "The server is not taking more calls. Try again shortly.";
-      throw refusal(503, ErrorJson.ours("server_full", message), Map.of("Retry-After", "1"));
+    Call call;
+    try {
+      call = calls.admit(grant.account(), metadata(query));
+    } catch (NoRoom noRoom) {
+      throw Refusals.of(noRoom);
     }
     Session session =
         Session.initial(
@@ -59,39 +59,18 @@ public final class RealtimeEndpoint implements SocketEndpoint {
         subprotocol, EventParser.MAX_MESSAGE_BYTES, new EventReceiver(call, session, extras));
   }
 
-  private void authorize(Handshake handshake) throws Refusal {
-    switch (access.check(handshake)) {
-      case ALLOWED -> {}
-      case WRONG_KEY -> {
-        String message =
-            "The API key is missing or wrong. Send it as 'Authorization: Bearer KEY', or offer the"
-                + " subprotocol 'openai-insecure-api-key.KEY'.";
-        throw refusal(
-            401,
-            ErrorJson.theirs("invalid_api_key", message),
-            Map.of("WWW-Authenticate", "Bearer"));
-      }
-      case FOREIGN_ORIGIN ->
-          throw refusal(
-              403,
-              "origin_not_allowed",
-              "Without API keys, only pages served from localhost may connect. Set"
-                  + " VOICEAGENT_API_KEYS to admit others.");
-    }
-  }
-
   private static void refuseOtherDialects(Handshake handshake) throws Refusal {
     String beta = handshake.header("OpenAI-Beta");
     if ((beta != null && beta.contains("realtime=v1"))
         || handshake.subprotocols().contains("openai-beta.realtime-v1")) {
-      throw refusal(
+      throw Refusals.of(
           400,
           "beta_not_supported",
           "This server speaks the GA Realtime protocol, not the beta. Use client.realtime instead"
               + " of client.beta.realtime, and send no OpenAI-Beta header or subprotocol.");
     }
     if (handshake.query().containsKey("call_id")) {
-      throw refusal(
+      throw Refusals.of(
           400, "unsupported_feature", "Joining a running call by call_id is not supported.");
     }
   }
@@ -107,15 +86,7 @@ public final class RealtimeEndpoint implements SocketEndpoint {
     try {
       return Metadata.ofCall(pairs);
     } catch (BadEvent bad) {
-      throw refusal(400, ErrorJson.of(bad, null), Map.of());
+      throw Refusals.of(400, ErrorJson.of(bad, null), Map.of());
     }
-  }
-
-  private static Refusal refusal(int status, String code, String message) {
-    return refusal(status, ErrorJson.theirs(code, message), Map.of());
-  }
-
-  private static Refusal refusal(int status, ObjectNode error, Map<String, String> headers) {
-    return new Refusal(status, Json.object().set("error", error).toString(), headers);
   }
 }

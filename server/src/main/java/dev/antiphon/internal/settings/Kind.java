@@ -11,6 +11,7 @@ import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -27,6 +28,7 @@ import java.util.stream.Stream;
 /// @param mayHoldKey whether a wrong value must stay out of the error message
 record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
   private static final Pattern KEY = Pattern.compile("[!-~]+");
+  private static final Pattern ORIGIN = Pattern.compile("[a-z][a-z0-9+.-]*://[a-z0-9.:\\[\\]_-]+");
   private static final Pattern LANGUAGE = Pattern.compile("[A-Za-z]{2,3}");
 
   static Kind<String> text() {
@@ -120,6 +122,7 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
         "printable ASCII with no spaces", value -> checked(value, KEY.asMatchPredicate()), true);
   }
 
+  /// In the order given.
   static Kind<Set<String>> keys() {
     return new Kind<>(
         "keys separated by commas, each printable ASCII with no spaces",
@@ -128,8 +131,33 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
                 Stream.of(value.split(",", -1))
                     .filter(key -> !key.isBlank())
                     .map(key -> checked(key.strip(), KEY.asMatchPredicate()))
-                    .collect(Collectors.toUnmodifiableSet()),
+                    .collect(Collectors.toCollection(LinkedHashSet::new)),
                 keys -> !keys.isEmpty()),
+        true);
+  }
+
+  /// Each as a browser writes it: in lower case, with no default port or last slash.
+  static Kind<Set<String>> origins() {
+    return new Kind<>(
+        "origins separated by commas, such as https://app.example.com, with no path",
+        value ->
+            checked(
+                Stream.of(value.split(",", -1))
+                    .filter(origin -> !origin.isBlank())
+                    .map(origin -> origin.strip().toLowerCase(Locale.ROOT).replaceFirst("/$", ""))
+                    .map(
+                        origin ->
+                            origin.replaceFirst("^(https://.*):443$|^(http://.*):80$", "$1$2"))
+                    .map(origin -> checked(origin, ORIGIN.asMatchPredicate()))
+                    .collect(Collectors.toUnmodifiableSet()),
+                origins -> !origins.isEmpty()),
+        false);
+  }
+
+  static Kind<String> journalUrl() {
+    return new Kind<>(
+        "jdbc:sqlite:FILE, jdbc:postgresql://HOST/DATABASE?user=NAME&password=SECRET, or none",
+        value -> checked(value, url -> url.matches("none|jdbc:(sqlite|postgresql):.+")),
         true);
   }
 

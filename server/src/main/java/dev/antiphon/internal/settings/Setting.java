@@ -9,6 +9,7 @@ import static dev.antiphon.internal.settings.Kind.folder;
 import static dev.antiphon.internal.settings.Kind.folderToMake;
 import static dev.antiphon.internal.settings.Kind.fraction;
 import static dev.antiphon.internal.settings.Kind.host;
+import static dev.antiphon.internal.settings.Kind.journalUrl;
 import static dev.antiphon.internal.settings.Kind.key;
 import static dev.antiphon.internal.settings.Kind.keys;
 import static dev.antiphon.internal.settings.Kind.language;
@@ -16,6 +17,7 @@ import static dev.antiphon.internal.settings.Kind.macAddresses;
 import static dev.antiphon.internal.settings.Kind.millis;
 import static dev.antiphon.internal.settings.Kind.number;
 import static dev.antiphon.internal.settings.Kind.oneOf;
+import static dev.antiphon.internal.settings.Kind.origins;
 import static dev.antiphon.internal.settings.Kind.pemFile;
 import static dev.antiphon.internal.settings.Kind.publicUrl;
 import static dev.antiphon.internal.settings.Kind.seconds;
@@ -40,6 +42,7 @@ public final class Setting<T> {
   public static final Setting<InetAddress> HOST = of("HOST", address(), "127.0.0.1");
   public static final Setting<Integer> PORT = of("PORT", number(0, 65_535), "8080");
   public static final Setting<Set<String>> API_KEYS = of("API_KEYS", keys());
+  public static final Setting<Set<String>> ALLOWED_ORIGINS = of("ALLOWED_ORIGINS", origins());
   public static final Setting<URI> PUBLIC_URL = of("PUBLIC_URL", publicUrl());
   public static final Setting<String> TOKEN_SECRET = of("TOKEN_SECRET", key());
   public static final Setting<String> TWILIO_AUTH_TOKEN = vendors("TWILIO_AUTH_TOKEN", key());
@@ -47,11 +50,25 @@ public final class Setting<T> {
   public static final Setting<Path> TLS_CERT_FILE = of("TLS_CERT_FILE", pemFile());
   public static final Setting<Path> TLS_KEY_FILE = of("TLS_KEY_FILE", pemFile());
   public static final Setting<Integer> MAX_CALLS = of("MAX_CALLS", number(1, MOST_CALLS));
+  public static final Setting<Integer> MAX_CALLS_PER_KEY =
+      of("MAX_CALLS_PER_KEY", number(1, MOST_CALLS));
+  public static final Setting<Duration> MAX_IDLE =
+      of("MAX_IDLE_SECONDS", seconds(0, 86_400), "900");
   public static final Setting<Duration> MAX_CALL_LENGTH =
       of("MAX_CALL_SECONDS", seconds(1, 86_400), "3600");
   public static final Setting<Duration> OUTPUT_LEAD = of("OUTPUT_LEAD_MS", millis(80, 2000), "200");
   public static final Setting<String> OPUS_CODEC =
       of("OPUS_CODEC", oneOf("auto", "libopus", "concentus"), "auto");
+
+  public static final Setting<String> JOURNAL_URL =
+      of("JOURNAL_URL", journalUrl(), "jdbc:sqlite:antiphon-journal.db");
+  public static final Setting<Integer> JOURNAL_RETENTION_DAYS =
+      of("JOURNAL_RETENTION_DAYS", number(0, 36_500), "30");
+  public static final Setting<Duration> RESUME_WINDOW =
+      of("RESUME_SECONDS", seconds(0, 86_400), "300");
+  public static final Setting<Duration> DRAIN_TIMEOUT =
+      of("DRAIN_SECONDS", seconds(0, 86_400), "25");
+  public static final Setting<Boolean> LOG_TRANSCRIPTS = of("LOG_TRANSCRIPTS", flag(), "false");
 
   public static final Setting<String> PROFILE = of("PROFILE", oneOf("local", "cloud"), "local");
   public static final Setting<String> PIPELINE =

@@ -1,9 +1,11 @@
 package dev.antiphon.internal.twilio;
 
+import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.CallMetadata;
+import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.socket.Accepted;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
@@ -43,10 +45,12 @@ public final class StreamEndpoint implements SocketEndpoint {
       log.refused(forbidden.reason);
       throw WireJson.refusal(403, forbidden.answer);
     }
-    Call call = calls.admit(Map.of(CallMetadata.DIALECT, "twilio"));
-    if (call == null) {
+    Call call;
+    try {
+      call = calls.admit(Account.LINES, Map.of(CallMetadata.DIALECT, "twilio"));
+    } catch (NoRoom noRoom) {
       log.refused(RefusalLog.FULL);
-      throw WireJson.refusal(503, RefusalLog.FULL, Map.of("Retry-After", "1"));
+      throw WireJson.refusal(noRoom);
     }
     return new Accepted(null, MAX_MESSAGE_BYTES, new StreamReceiver(call, access, defaults, waits));
   }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.socket.Refusal;
 import java.io.IOException;
 import java.util.Map;
@@ -21,6 +22,8 @@ public final class WireJson {
                   StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
               .build());
 
+  public static final Map<String, String> RETRY_SOON = Map.of("Retry-After", "1");
+
   private WireJson() {}
 
   public static JsonNode parse(byte[] utf8, int offset, int length) throws IOException {
@@ -29,6 +32,10 @@ public final class WireJson {
 
   public static ObjectNode object() {
     return MAPPER.createObjectNode();
+  }
+
+  public static Refusal refusal(NoRoom noRoom) {
+    return refusal(noRoom.status(), noRoom.forClient(), RETRY_SOON);
   }
 
   public static Refusal refusal(int status, String message) {

@@ -2,10 +2,12 @@ package dev.antiphon.internal.xiaozhi;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.CallMetadata;
+import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.socket.Accepted;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
@@ -49,18 +51,20 @@ public final class XiaozhiEndpoint implements SocketEndpoint {
     if (framing == null) {
       throw WireJson.refusal(400, "The header Protocol-Version must be 1, 2 or 3.");
     }
-    Call call =
-        calls.admit(
-            Map.of(
-                CallMetadata.DIALECT,
-                "xiaozhi",
-                CallMetadata.DEVICE_ID,
-                deviceId,
-                CallMetadata.VERIFIED,
-                Boolean.toString(!access.isOpenTo(handshake))));
-    if (call == null) {
-      String message = "The server is not taking more calls. Try again shortly.";
-      throw WireJson.refusal(503, message, Map.of("Retry-After", "1"));
+    Call call;
+    try {
+      call =
+          calls.admit(
+              Account.LINES,
+              Map.of(
+                  CallMetadata.DIALECT,
+                  "xiaozhi",
+                  CallMetadata.DEVICE_ID,
+                  deviceId,
+                  CallMetadata.VERIFIED,
+                  Boolean.toString(!access.isOpenTo(handshake))));
+    } catch (NoRoom noRoom) {
+      throw WireJson.refusal(noRoom);
     }
     return new Accepted(
         null, MAX_MESSAGE_BYTES, new DeviceReceiver(call, framing, defaults, patience));

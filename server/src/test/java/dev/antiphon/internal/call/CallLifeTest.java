@@ -1,6 +1,7 @@
 package dev.antiphon.internal.call;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.Prompt;
@@ -24,7 +25,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -117,13 +117,17 @@ class CallLifeTest {
   }
 
   @Test
-  void aFullServerAdmitsAgainWhenACallThatNeverStartedIsClosed() {
-    List<Call> admitted = Stream.generate(() -> server.calls().admit(Map.of())).limit(4).toList();
-    assertThat(server.calls().admit(Map.of())).isNull();
+  void aFullServerAdmitsAgainWhenACallThatNeverStartedIsClosed() throws NoRoom {
+    List<Call> admitted = List.of(admit(), admit(), admit(), admit());
+    assertThatThrownBy(this::admit).isInstanceOf(NoRoom.class);
     admitted.getFirst().close();
     admitted.getFirst().close();
-    assertThat(server.calls().admit(Map.of())).isNotNull();
-    assertThat(server.calls().admit(Map.of())).isNull();
+    assertThat(admit()).isNotNull();
+    assertThatThrownBy(this::admit).isInstanceOf(NoRoom.class);
+  }
+
+  private Call admit() throws NoRoom {
+    return server.calls().admit(Account.LOCAL, Map.of());
   }
 
   @Test

@@ -46,8 +46,10 @@ class OverloadTest {
   }
 
   private static boolean admits(TestCalls server) {
-    try (Call call = server.calls().admit(Map.of())) {
-      return call != null;
+    try (Call _ = server.calls().admit(Account.LOCAL, Map.of())) {
+      return true;
+    } catch (NoRoom _) {
+      return false;
     }
   }
 }

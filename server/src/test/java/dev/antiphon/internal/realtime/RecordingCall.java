@@ -6,6 +6,7 @@ import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Problem;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -59,6 +60,11 @@ final class RecordingCall implements Call {
     } else {
       commands.add(command);
     }
+  }
+
+  @Override
+  public void end(CallClient.Ending why, Problem problem) {
+    throw new UnsupportedOperationException();
   }
 
   @Override

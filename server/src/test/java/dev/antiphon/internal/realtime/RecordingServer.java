@@ -1,6 +1,8 @@
 package dev.antiphon.internal.realtime;
 
+import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.call.Call;
+import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.socket.SocketServer;
 import dev.antiphon.testing.RealtimeTestClient;
 import java.net.URI;
@@ -18,9 +20,9 @@ final class RecordingServer implements AutoCloseable {
     server = SocketServer.start("127.0.0.1", 0, Map.of("/v1/realtime", endpoint), _ -> {});
   }
 
-  private Call admit(Map<String, String> metadata) {
+  private Call admit(Account account, Map<String, String> metadata) throws NoRoom {
     if (full) {
-      return null;
+      throw new NoRoom(NoRoom.Reason.FULL);
     }
     lastCall = new RecordingCall(metadata);
     return lastCall;

@@ -1,0 +1,28 @@
+package dev.antiphon.internal.realtime;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.call.NoRoom;
+import dev.antiphon.internal.socket.Refusal;
+import dev.antiphon.internal.wire.WireJson;
+import java.util.Map;
+
+/// HTTP errors in the form that Realtime clients read.
+final class Refusals {
+  private Refusals() {}
+
+  static Refusal of(NoRoom noRoom) {
+    ObjectNode error =
+        noRoom.reason() == NoRoom.Reason.KEY_FULL
+            ? ErrorJson.theirs("rate_limit_exceeded", noRoom.forClient())
+            : ErrorJson.ours("server_full", noRoom.forClient());
+    return of(noRoom.status(), error, WireJson.RETRY_SOON);
+  }
+
+  static Refusal of(int status, String code, String message) {
+    return of(status, ErrorJson.theirs(code, message), Map.of());
+  }
+
+  static Refusal of(int status, ObjectNode error, Map<String, String> headers) {
+    return new Refusal(status, Json.object().set("error", error).toString(), headers);
+  }
+}
