@@ -1,10 +1,15 @@
 package dev.antiphon.internal.journal;
 
 import dev.antiphon.internal.access.HttpAccess;
+import dev.antiphon.internal.call.Account;
 import io.helidon.webserver.http.HttpRules;
 import java.time.Duration;
+import java.util.function.Consumer;
 
 /// The record of calls. Any thread may use it.
+///
+/// A call has one owner at a time, who holds its [CallLog]. When another takes the call over, the
+/// old owner's `whenFenced` runs once, on a thread that it must not block.
 public interface Journal extends AutoCloseable {
 
   /// Keeps nothing.
@@ -15,8 +20,28 @@ public interface Journal extends AutoCloseable {
   /// @param up whether the last attempt reached the database
   /// @param waiting records that are not yet durable
   /// @param written records made durable so far
-  /// @param dropped records lost so far to a full buffer
+  /// @param dropped records lost so far: the buffer was full, or they could not be stored
   record Health(boolean up, long waiting, long written, long dropped) {}
+
+  /// A request to continue a call.
+  ///
+  /// @param window how long ago the call may have been dropped, or its node last seen
+  /// @param timeout how long to wait for the database
+  record Claim(String callId, Account account, Duration window, Duration timeout) {}
+
+  /// Starts the log of a new call, which the caller must end. Never blocks.
+  default CallLog begin(CallHeader header, Runnable whenFenced) {
+    return CallLog.NONE;
+  }
+
+  /// Makes the caller the call's owner, and blocks until it is or the claim's time is up.
+  ///
+  /// @param replay is given the call's records in order, on this thread, so that they need not all
+  ///   fit in memory. What it was given counts only if the result is [TakeOver.Taken].
+  default TakeOver takeOver(Claim claim, Consumer<CallRecord> replay, Runnable whenFenced)
+      throws InterruptedException {
+    return TakeOver.Refused.UNKNOWN;
+  }
 
   default Health health() {
     return new Health(true, 0, 0, 0);
