@@ -51,13 +51,22 @@ public final class Antiphon implements AutoCloseable {
     return server.uri().getPort();
   }
 
-  /// Waits until another thread has closed the server or the JVM is stopping, as on Ctrl-C. Either
-  /// way, every call is closed with code 1001.
+  /// Waits until another thread has closed the server, or the JVM stops. While it waits, SIGTERM
+  /// [drains][#drain] the server before the JVM runs its shutdown hooks, and Ctrl-C or a second
+  /// signal closes every call at once.
   public void awaitShutdown() throws InterruptedException {
     server.awaitShutdown(() -> {});
   }
 
-  /// Closes every call with code 1001, and frees the port and the models. Repeats do nothing.
+  /// Fails the readiness probe, refuses new calls, waits until the live ones have ended or the
+  /// setting `DRAIN_SECONDS` has passed, and then [closes][#close]. An interrupt, or a `close` from
+  /// another thread, cuts the wait short.
+  public void drain() {
+    server.drain();
+  }
+
+  /// Flushes the journal, closes every call with code 1001, and frees the port and the models.
+  /// Repeats do nothing.
   @Override
   public void close() {
     server.close();

@@ -3,17 +3,10 @@ package dev.antiphon.internal.assembly;
 import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
-import dev.antiphon.agent.Agent;
-import dev.antiphon.agent.CallInfo;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.Calls;
-import dev.antiphon.internal.call.Pipeline;
-import dev.antiphon.internal.cascade.CascadeStages;
-import dev.antiphon.internal.cascade.Cascades;
-import dev.antiphon.internal.cascade.SlowToolAck;
 import dev.antiphon.internal.journal.Journal;
 import dev.antiphon.internal.metrics.Metrics;
-import dev.antiphon.internal.relay.SpeechService;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.SettingsException;
@@ -21,22 +14,13 @@ import dev.antiphon.internal.socket.SocketServer;
 import dev.antiphon.internal.socket.SocketTimeouts;
 import dev.antiphon.internal.tls.ServerIdentity;
 import dev.antiphon.media.internal.codec.OpusCodec;
-import dev.antiphon.turn.TurnManagerProvider;
-import io.helidon.http.Status;
-import io.helidon.webserver.http.HttpRouting;
-import io.helidon.webserver.http.ServerResponse;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -48,9 +32,9 @@ public final class Server implements AutoCloseable {
 
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private final CountDownLatch stopped = new CountDownLatch(1);
-  private final SocketServer sockets;
+  private final Probes probes = new Probes();
+  private final Shutdown shutdown;
   private final URI uri;
-  private volatile boolean stopping;
 
   /// Starts a server that owns `providers`, even if it fails to start.
   ///
@@ -68,19 +52,24 @@ public final class Server implements AutoCloseable {
     Settings settings = providers.settings();
     closers.push(providers::close);
     SSLContext tls;
+    int port;
     try {
       tls = mayUseTls ? tls(settings) : null;
       OpusCodec opus = providers.opus();
       Journal journal = Journals.open(settings);
-      closers.push(journal::close);
-      var calls = new Calls(limits(settings), opus, pipelines(providers, own));
+      Runnable closeJournal = journal::close;
+      closers.push(closeJournal);
+      var calls = new Calls(limits(settings), opus, Pipelines.open(providers, own, closers::push));
       closers.push(calls::close);
-      sockets =
+      SocketServer sockets =
           listen(
               settings,
               tls,
               new Routes(settings, calls, Lineups.of(settings, own), journal, new Metrics()));
       calls.refuseWhile(sockets::isLate);
+      closers.remove(closeJournal); // The shutdown owns it from here.
+      shutdown = new Shutdown(probes, calls, journal, sockets, settings.get(Setting.DRAIN_TIMEOUT));
+      port = sockets.port();
       LOG.log(INFO, "Opus codec: " + opus.name());
       LOG.log(INFO, "Calls: up to " + settings.maxCalls());
     } catch (RuntimeException | Error e) {
@@ -92,7 +81,7 @@ public final class Server implements AutoCloseable {
             (tls == null ? "ws://" : "wss://")
                 + local(settings.get(Setting.HOST))
                 + ":"
-                + sockets.port()
+                + port
                 + REALTIME_PATH);
     LOG.log(INFO, "Console: " + (tls == null ? "http://" : "https://") + uri.getAuthority() + "/");
   }
@@ -105,63 +94,6 @@ public final class Server implements AutoCloseable {
     LOG.log(INFO, "TLS: " + identity.describe());
     identity.outOfDate(Instant.now()).ifPresent(problem -> LOG.log(WARNING, problem));
     return identity.context();
-  }
-
-  private Pipeline.Factory pipelines(Providers providers, OwnParts own) {
-    if (providers.settings().isCascade()) {
-      var cascades = new Cascades(stages(providers, own));
-      closers.push(cascades::close);
-      return cascades;
-    }
-    SpeechService service = providers.doubao().service();
-    if (!own.equals(OwnParts.NONE)) {
-      throw new IllegalStateException(
-          "The builder's agent, providers and turn-taking are for the cascade, but %s chooses %s"
-              .formatted(Setting.PIPELINE, service.name()));
-    }
-    LOG.log(INFO, "Pipeline: " + service.name());
-    return service.relays(providers.stallTimeout());
-  }
-
-  private static CascadeStages stages(Providers providers, OwnParts own) {
-    providers.prepareVoiceModel();
-    Settings settings = providers.settings();
-    TurnManagerProvider turns = Turns.choose(settings, providers.classifiers(), own);
-    Function<CallInfo, Agent> models = providers.models();
-    var synthesizer =
-        new FutureTask<>(
-            () -> Objects.requireNonNullElseGet(own.synthesizer(), providers::synthesizer));
-    Thread loader = Thread.ofVirtual().name("load-synthesizer").start(synthesizer);
-    try {
-      var stages =
-          new CascadeStages(
-              providers::newVoiceModel,
-              Objects.requireNonNullElseGet(own.recognizer(), providers::recognizer),
-              synthesizer.get(), // Each step of a download or a load has its own deadline.
-              Objects.requireNonNullElse(own.agents(), CallInfo::model),
-              models,
-              turns,
-              providers.stallTimeout(),
-              new SlowToolAck(
-                  settings.get(Setting.SLOW_TOOL_ACK_DELAY),
-                  settings.find(Setting.SLOW_TOOL_ACK_TEXT).orElse("")));
-      LOG.log(INFO, "Voice detection: " + providers.describeVoiceModel());
-      announce("Recognition", own.recognizer(), providers::describeRecognizer);
-      announce("Agent", own.agents(), providers::describeModel);
-      announce("Synthesis", own.synthesizer(), providers::describeSynthesizer);
-      return stages;
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new IllegalStateException("Interrupted while starting", e);
-    } finally {
-      loader.interrupt();
-    }
-  }
-
-  private static void announce(String stage, @Nullable Object own, Supplier<String> configured) {
-    LOG.log(INFO, stage + ": " + (own == null ? configured.get() : "this program's own"));
   }
 
   private static CallLimits limits(Settings settings) {
@@ -178,8 +110,8 @@ public final class Server implements AutoCloseable {
           settings.get(Setting.PORT),
           routes.sockets(),
           http -> {
+            probes.addTo(http);
             routes.addTo(http);
-            addProbes(http);
           },
           SocketTimeouts.DEFAULT,
           tls);
@@ -187,24 +119,6 @@ public final class Server implements AutoCloseable {
       throw new SettingsException(
           "%s. Change %s or %s.".formatted(e.getMessage(), Setting.PORT, Setting.HOST), e);
     }
-  }
-
-  private void addProbes(HttpRouting.Builder routes) {
-    routes
-        .get("/health/live", (_, response) -> send(response, "live"))
-        .get(
-            "/health/ready",
-            (_, response) -> {
-              if (stopping) {
-                send(response.status(Status.SERVICE_UNAVAILABLE_503), "stopping");
-              } else {
-                send(response, "ready");
-              }
-            });
-  }
-
-  private static void send(ServerResponse response, String line) {
-    response.header("Content-Type", "text/plain; charset=utf-8").send(line + "\n");
   }
 
   /// How a URL names this address from this machine.
@@ -217,38 +131,36 @@ public final class Server implements AutoCloseable {
     return uri;
   }
 
-  /// Waits for [#close]. If the JVM stops first, callers are still told that the server is going.
+  /// Waits for [#close]. Meanwhile SIGTERM drains the server, and however else the JVM is stopped,
+  /// callers are still told that the server is going.
   ///
   /// @param whenGuarded runs once that holds
   public void awaitShutdown(Runnable whenGuarded) throws InterruptedException {
-    var hook = new Thread(this::stopListening, "antiphon-shutdown");
-    Runtime.getRuntime().addShutdownHook(hook);
+    StopSignals.guard(shutdown);
     try {
       whenGuarded.run();
       stopped.await();
     } finally {
-      try {
-        Runtime.getRuntime().removeShutdownHook(hook);
-      } catch (IllegalStateException _) {
-        // The JVM is stopping, and the hook finds nothing left to do.
-      }
+      StopSignals.release(shutdown);
     }
   }
 
-  private synchronized void stopListening() {
-    if (!stopping) {
-      stopping = true;
-      sockets.close();
-    }
+  /// Lets live calls go on until they end or the deadline passes, and then closes.
+  public void drain() {
+    shutdown.drain();
+    close();
   }
 
   @Override
   public synchronized void close() {
     try {
-      stopListening();
-      closeParts();
+      shutdown.now();
     } finally {
-      stopped.countDown();
+      try {
+        closeParts();
+      } finally {
+        stopped.countDown();
+      }
     }
   }
 

@@ -11,7 +11,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 
-@Command(name = "serve", description = "Run the server until Ctrl-C.")
+@Command(name = "serve", description = "Run the server until Ctrl-C or SIGTERM.")
 final class ServeCommand implements Callable<Integer> {
   private final Terminal terminal;
 

@@ -17,7 +17,9 @@ class ProcessTest {
 
   @Test
   void serveReadsTheFileSaysWhatItUsesAndClosesCallsOnSigterm() throws Exception {
-    Files.writeString(folder.resolve(".env"), "VOICEAGENT_OPUS_CODEC=concentus\r\n");
+    Files.writeString(
+        folder.resolve(".env"),
+        "VOICEAGENT_OPUS_CODEC=concentus\r\nVOICEAGENT_DRAIN_SECONDS=1\r\n");
     try (var speech = new OpenAiSimulator();
         var serve =
             Program.java(
@@ -34,6 +36,7 @@ class ProcessTest {
       assertThat(serve.log())
           .contains("Recognition: asr-1 at", "Agent: the built-in demo", "Synthesis: tts-1 at")
           .contains("Turn manager: coordinator", "End of turn: local", "Interruption: local")
+          .contains("Draining: open calls (1) may go on for 1 s", "Stopping: closing the open")
           .containsIgnoringCase("Opus codec: concentus");
     }
   }

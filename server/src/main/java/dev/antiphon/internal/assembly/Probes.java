@@ -1,0 +1,65 @@
+package dev.antiphon.internal.assembly;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.antiphon.internal.twilio.VoiceWebhook;
+import io.helidon.http.Method;
+import io.helidon.http.Status;
+import io.helidon.webserver.http.Handler;
+import io.helidon.webserver.http.HttpRules;
+import io.helidon.webserver.http.ServerRequest;
+import io.helidon.webserver.http.ServerResponse;
+
+/// What tells a load balancer to send calls here, or elsewhere.
+final class Probes {
+  private volatile boolean stopping;
+
+  void stop() {
+    stopping = true;
+  }
+
+  boolean isStopping() {
+    return stopping;
+  }
+
+  /// Before the dialects' routes.
+  void addTo(HttpRules routes) {
+    Handler live = (request, response) -> send(request, response, "live");
+    Handler ready =
+        (request, response) -> {
+          if (stopping) {
+            turnAway(request, response);
+          } else {
+            send(request, response, "ready");
+          }
+        };
+    routes.get("/health/live", live).head("/health/live", live);
+    routes.get("/health/ready", ready).head("/health/ready", ready);
+    // A busy signal would be final. After a 503, a proxy or Twilio's fallback URL tries elsewhere.
+    routes.post(
+        VoiceWebhook.PATH,
+        (request, response) -> {
+          if (stopping) {
+            turnAway(request, response);
+          } else {
+            response.next();
+          }
+        });
+  }
+
+  private static void turnAway(ServerRequest request, ServerResponse response) {
+    response.status(Status.SERVICE_UNAVAILABLE_503).header("Retry-After", "1");
+    send(request, response, "stopping");
+  }
+
+  private static void send(ServerRequest request, ServerResponse response, String line) {
+    byte[] body = (line + "\n").getBytes(UTF_8);
+    response.header("Content-Type", "text/plain; charset=utf-8");
+    if (Method.HEAD.equals(request.prologue().method())) {
+      response.contentLength(body.length);
+      response.send();
+    } else {
+      response.send(body);
+    }
+  }
+}

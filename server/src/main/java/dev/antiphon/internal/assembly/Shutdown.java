@@ -1,0 +1,94 @@
+package dev.antiphon.internal.assembly;
+
+import static java.lang.System.Logger.Level.INFO;
+import static java.lang.System.Logger.Level.WARNING;
+
+import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.journal.Journal;
+import dev.antiphon.internal.socket.SocketServer;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/// Takes a server out of service, gently or at once. Any thread may do either, more than once.
+final class Shutdown {
+  private static final System.Logger LOG = System.getLogger(Shutdown.class.getName());
+  private static final Duration FLUSH_TIMEOUT = Duration.ofSeconds(5);
+  private static final long LOOK_EVERY_MILLIS = 50;
+
+  private final Probes probes;
+  private final Calls calls;
+  private final Journal journal;
+  private final SocketServer sockets;
+  private final Duration drainTimeout;
+  private final CountDownLatch hurry = new CountDownLatch(1);
+  private boolean done;
+
+  /// Closes `journal` and `sockets` in the end.
+  Shutdown(
+      Probes probes, Calls calls, Journal journal, SocketServer sockets, Duration drainTimeout) {
+    this.probes = probes;
+    this.calls = calls;
+    this.journal = journal;
+    this.sockets = sockets;
+    this.drainTimeout = drainTimeout;
+  }
+
+  /// Waits for the live calls until the deadline, an interrupt or [#now], and then stops.
+  void drain() {
+    turnNewCallsAway();
+    if (calls.active() > 0) {
+      LOG.log(
+          INFO,
+          "Draining: open calls (%d) may go on for %d s"
+              .formatted(calls.active(), drainTimeout.toSeconds()));
+    }
+    long deadline = System.nanoTime() + drainTimeout.toNanos();
+    try {
+      while (calls.active() > 0 && System.nanoTime() - deadline < 0) {
+        if (hurry.await(LOOK_EVERY_MILLIS, TimeUnit.MILLISECONDS)) {
+          break;
+        }
+      }
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+    now();
+  }
+
+  /// Returns once every call is closed and the journal with them.
+  synchronized void now() {
+    if (done) {
+      return;
+    }
+    done = true;
+    hurry.countDown();
+    turnNewCallsAway();
+    boolean interrupted = Thread.interrupted();
+    try (journal;
+        sockets) {
+      if (calls.active() > 0) {
+        LOG.log(INFO, "Stopping: closing the open calls (" + calls.active() + ")");
+        settle();
+      }
+    } catch (InterruptedException _) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void turnNewCallsAway() {
+    calls.stopAdmitting();
+    probes.stop();
+  }
+
+  /// A client resumes elsewhere the moment it is closed, so what it heard must be durable first.
+  private void settle() throws InterruptedException {
+    // The calls cut their replies here, before the flush.
+    if (!journal.flush(FLUSH_TIMEOUT)) {
+      LOG.log(WARNING, "The journal could not be flushed: resumed calls may lack their last items");
+    }
+  }
+}
