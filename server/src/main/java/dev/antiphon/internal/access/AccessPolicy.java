@@ -1,62 +1,137 @@
 package dev.antiphon.internal.access;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.socket.Handshake;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import dev.antiphon.internal.socket.Refusal;
+import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/// Checks an upgrade against the API keys. Immutable.
+/// Checks a request against the API keys and the allowed origins. Any thread may use it.
 ///
 /// A server without keys listens on loopback only, where the danger is a web page in the user's own
-/// browser, so there the page's origin must be loopback too.
+/// browser, so there the page's origin must be loopback too, or listed.
 public final class AccessPolicy {
   private static final String BEARER = "Bearer ";
 
   /// Browsers cannot set a header on a WebSocket, so they offer the key as a subprotocol.
   private static final String KEY_SUBPROTOCOL = "openai-insecure-api-key.";
 
-  private static final Pattern LOOPBACK_ORIGIN =
-      Pattern.compile(
-          "(https?|wss?)://(([a-z0-9.-]+\\.)?localhost|127(\\.\\d{1,3}){3}|\\[::1])(:\\d{1,5})?",
-          Pattern.CASE_INSENSITIVE);
+  private final Accounts accounts;
+  private final Origins origins;
+  private final ClientSecrets secrets;
 
-  /// The answer to an upgrade; each dialect words its own refusal.
-  public enum Verdict {
-    ALLOWED,
-    WRONG_KEY,
-    FOREIGN_ORIGIN
+  /// Leave to open a call.
+  ///
+  /// @param session the JSON that a client secret was minted with, or empty
+  public record Pass(Account account, String session) {}
+
+  public AccessPolicy(Collection<String> apiKeys) {
+    this(apiKeys, Origins.UNLISTED, "");
   }
 
-  private final List<byte[]> keyDigests;
-
-  public AccessPolicy(Set<String> apiKeys) {
-    keyDigests = apiKeys.stream().map(AccessPolicy::digest).toList();
+  /// @param apiKeys in the order that the operator listed them
+  /// @param tokenSecret may be empty
+  public AccessPolicy(Collection<String> apiKeys, Origins origins, String tokenSecret) {
+    accounts = new Accounts(apiKeys);
+    this.origins = origins;
+    secrets = new ClientSecrets(accounts, tokenSecret);
   }
 
-  public Verdict check(Handshake handshake) {
-    if (keyDigests.isEmpty()) {
-      return hasNoForeignOrigin(handshake) ? Verdict.ALLOWED : Verdict.FOREIGN_ORIGIN;
+  public ClientSecrets secrets() {
+    return secrets;
+  }
+
+  /// Takes an API key or a client secret.
+  public Pass admitCaller(Handshake request) throws Refusal {
+    checkOrigin(request);
+    Account account = accountOfKey(request);
+    if (account != null) {
+      return new Pass(account, "");
     }
-    return isKey(bearer(handshake)) || isKey(offeredKey(handshake))
-        ? Verdict.ALLOWED
-        : Verdict.WRONG_KEY;
+    ClientSecrets.Opened secret = secret(request);
+    if (secret != null) {
+      if (!Instant.now().isBefore(secret.expiry())) {
+        throw Denial.EXPIRED_SECRET.refusal();
+      }
+      return new Pass(secret.account(), secret.session());
+    }
+    // SDKs insist on a key, so without any, whatever they send will do.
+    if (accounts.isKeyless()) {
+      return new Pass(Account.LOCAL, "");
+    }
+    throw Denial.WRONG_KEY.refusal();
   }
 
-  /// Whether a request to a loopback server shows no sign of a tunnel, a proxy or a foreign page.
-  public static boolean isFromThisMachine(Handshake request) {
-    return hasNoForeignOrigin(request)
-        && LOOPBACK_ORIGIN.matcher("http://" + request.header("Host")).matches()
-        && request.header("Forwarded") == null
-        && request.header("X-Forwarded-For") == null;
+  /// Takes only an API key.
+  Account admitKeyHolder(Handshake request) throws Refusal {
+    if (accounts.isKeyless()) {
+      if (!Origins.isFromThisMachine(request)) {
+        throw Denial.NOT_THIS_MACHINE.refusal();
+      }
+      return Account.LOCAL;
+    }
+    Account account = accountOfKey(request);
+    if (account == null) {
+      throw (secret(request) == null ? Denial.WRONG_KEY : Denial.NOT_A_KEY).refusal();
+    }
+    checkOrigin(request);
+    return account;
   }
 
-  private static boolean hasNoForeignOrigin(Handshake request) {
-    String origin = request.header("Origin");
-    return origin == null || LOOPBACK_ORIGIN.matcher(origin).matches();
+  public void checkOrigin(Handshake request) throws Refusal {
+    if (!origins.allow(request, accounts.isKeyless())) {
+      throw (origins.areListed() ? Denial.UNLISTED_PAGE : Denial.FOREIGN_PAGE).refusal();
+    }
+  }
+
+  /// Whose key or client secret the request bears, even if that has expired. It admits nobody.
+  public @Nullable Account presentedAccount(Handshake request) {
+    Account account = accountOfKey(request);
+    if (account != null) {
+      return account;
+    }
+    ClientSecrets.Opened secret = secret(request);
+    return secret == null ? null : secret.account();
+  }
+
+  /// Whether the account's key is still listed.
+  public boolean exists(Account account) {
+    return accounts.keyOf(account) != null;
+  }
+
+  public boolean isKeyless() {
+    return accounts.isKeyless();
+  }
+
+  Set<Account> readableBy(Account account) {
+    return accounts.readableBy(account);
+  }
+
+  private @Nullable Account accountOfKey(Handshake request) {
+    for (String credential : credentials(request)) {
+      Account account = accounts.ofKey(credential);
+      if (account != null) {
+        return account;
+      }
+    }
+    return null;
+  }
+
+  private ClientSecrets.@Nullable Opened secret(Handshake request) {
+    for (String credential : credentials(request)) {
+      ClientSecrets.Opened secret = secrets.open(credential);
+      if (secret != null) {
+        return secret;
+      }
+    }
+    return null;
+  }
+
+  private static List<String> credentials(Handshake request) {
+    return List.of(bearer(request), offeredKey(request));
   }
 
   /// The credential in the `Authorization` header, or empty.
@@ -73,23 +148,5 @@ public final class AccessPolicy {
         .map(offer -> offer.substring(KEY_SUBPROTOCOL.length()))
         .findFirst()
         .orElse("");
-  }
-
-  /// Compares digests, and all of them, so that the time taken says nothing about any key.
-  private boolean isKey(String presented) {
-    byte[] digest = digest(presented);
-    boolean found = false;
-    for (byte[] known : keyDigests) {
-      found |= MessageDigest.isEqual(known, digest);
-    }
-    return found && !presented.isEmpty();
-  }
-
-  private static byte[] digest(String key) {
-    try {
-      return MessageDigest.getInstance("SHA-256").digest(key.getBytes(UTF_8));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JDK has SHA-256", e);
-    }
   }
 }

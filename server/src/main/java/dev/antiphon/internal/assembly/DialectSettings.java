@@ -1,5 +1,7 @@
 package dev.antiphon.internal.assembly;
 
+import dev.antiphon.internal.access.AccessPolicy;
+import dev.antiphon.internal.access.Origins;
 import dev.antiphon.internal.access.PublicUrl;
 import dev.antiphon.internal.access.SignedTokens;
 import dev.antiphon.internal.call.CallDefaults;
@@ -35,6 +37,13 @@ record DialectSettings(
   /// Only a server with keys may listen off loopback or have a public URL.
   private boolean isReachable() {
     return !apiKeys.isEmpty();
+  }
+
+  AccessPolicy policy(Settings settings) {
+    return new AccessPolicy(
+        apiKeys,
+        new Origins(settings.find(Setting.ALLOWED_ORIGINS).orElse(Set.of()), publicUrl),
+        settings.find(Setting.TOKEN_SECRET).orElse(""));
   }
 
   DeviceAccess devices(Settings settings) {

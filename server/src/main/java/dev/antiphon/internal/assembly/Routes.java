@@ -1,8 +1,7 @@
 package dev.antiphon.internal.assembly;
 
 import dev.antiphon.internal.access.AccessPolicy;
-import dev.antiphon.internal.access.HttpAccess;
-import dev.antiphon.internal.call.Account;
+import dev.antiphon.internal.access.KeyGuard;
 import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.console.Lineup;
@@ -23,7 +22,6 @@ import dev.antiphon.internal.xiaozhi.DeviceAccess;
 import dev.antiphon.internal.xiaozhi.XiaozhiEndpoint;
 import io.helidon.webserver.http.HttpRouting;
 import java.util.Map;
-import java.util.Set;
 
 /// Every way in for a client: the three dialects and the console.
 final class Routes {
@@ -34,6 +32,7 @@ final class Routes {
   private final Resumes resumes;
   private final Lineup lineup;
   private final DialectSettings shared;
+  private final AccessPolicy policy;
   private final TwilioAccess twilio;
   private final DeviceAccess devices;
 
@@ -45,6 +44,7 @@ final class Routes {
     this.calls = calls;
     this.lineup = lineup;
     shared = DialectSettings.of(settings);
+    policy = shared.policy(settings);
     twilio = shared.twilio(settings);
     devices = shared.devices(settings);
   }
@@ -52,8 +52,7 @@ final class Routes {
   Map<String, SocketEndpoint> sockets() {
     return Map.of(
         Server.REALTIME_PATH,
-            new RealtimeEndpoint(
-                gate, new RealtimeAccess(shared.apiKeys()), shared.defaults(), resumes),
+            new RealtimeEndpoint(gate, new RealtimeAccess(policy), shared.defaults(), resumes),
         XiaozhiEndpoint.PATH, new XiaozhiEndpoint(gate, devices, shared.defaults()),
         StreamEndpoint.PATH, new StreamEndpoint(gate, twilio, shared.defaults()));
   }
@@ -61,11 +60,8 @@ final class Routes {
   void addTo(HttpRouting.Builder routes) {
     routes.post(VoiceWebhook.PATH, new VoiceWebhook(twilio, calls::hasRoom));
     new Bootstrap(devices, shared.publicUrl()).addRoutes(routes);
-    new StatusRoute(new AccessPolicy(shared.apiKeys()), lineup, calls::hasRoom).addTo(routes);
-    HttpAccess access =
-        route ->
-            (request, response) ->
-                route.answer(Set.of(Account.LOCAL, Account.LINES), request, response);
+    new StatusRoute(policy, lineup, calls::hasRoom).addTo(routes);
+    var access = new KeyGuard(policy);
     journal.addRoutes(routes, access);
     metrics.addRoutes(routes, access);
     WebFiles.addTo(routes);

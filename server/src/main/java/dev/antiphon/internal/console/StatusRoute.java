@@ -3,17 +3,16 @@ package dev.antiphon.internal.console;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.access.AccessPolicy;
 import dev.antiphon.internal.socket.Handshake;
+import dev.antiphon.internal.socket.Refusal;
 import dev.antiphon.internal.wire.WireJson;
-import io.helidon.http.HeaderNames;
 import io.helidon.http.Status;
 import io.helidon.webserver.http.HttpRules;
 import io.helidon.webserver.http.ServerRequest;
 import io.helidon.webserver.http.ServerResponse;
-import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /// Serves `/v1/status`. A browser cannot see why its upgrade was refused, so it asks here, and is
-/// judged by the same rules.
+/// judged by the same rules. Any page may read a refusal, and only one that may call gets more.
 public final class StatusRoute {
   private static final String PATH = "/v1/status";
 
@@ -32,42 +31,21 @@ public final class StatusRoute {
   }
 
   private void answer(ServerRequest request, ServerResponse response) {
-    ObjectNode body =
-        switch (access.check(asHandshake(request))) {
-          case ALLOWED ->
-              WireJson.MAPPER.<ObjectNode>valueToTree(lineup).put("full", !hasRoom.getAsBoolean());
-          case WRONG_KEY -> {
-            response.status(Status.UNAUTHORIZED_401).header("WWW-Authenticate", "Bearer");
-            yield error("invalid_api_key", "The API key is missing or wrong.");
-          }
-          case FOREIGN_ORIGIN -> {
-            response.status(Status.FORBIDDEN_403);
-            yield error("origin_not_allowed", "Without API keys, only localhost may connect.");
-          }
-        };
-    response
-        .header("Content-Type", "application/json")
-        .header("Cache-Control", "no-store")
-        .header("Access-Control-Allow-Origin", "*")
-        .send(body.toString());
+    response.header("Cache-Control", "no-store").header("Access-Control-Allow-Origin", "*");
+    try {
+      access.admitCaller(asUpgrade(Handshake.of(request)));
+      ObjectNode body = WireJson.MAPPER.valueToTree(lineup);
+      response
+          .header("Content-Type", "application/json")
+          .send(body.put("full", !hasRoom.getAsBoolean()).toString());
+    } catch (Refusal refusal) {
+      refusal.send(response);
+    }
   }
 
   /// A page's GET to its own host names no origin, though its upgrade would.
-  private static Handshake asHandshake(ServerRequest request) {
-    var headers = request.headers();
-    String ownOrigin = "http://" + headers.first(HeaderNames.HOST).orElse("");
-    return new Handshake(
-        PATH,
-        Map.of(),
-        Map.of(
-            "Origin", headers.first(HeaderNames.ORIGIN).orElse(ownOrigin),
-            "Authorization", headers.first(HeaderNames.AUTHORIZATION).orElse("")));
-  }
-
-  private static ObjectNode error(String code, String message) {
-    ObjectNode body = WireJson.object();
-    body.putObject("error").put("code", code).put("message", message);
-    return body;
+  private static Handshake asUpgrade(Handshake request) {
+    return request.withDefault("Origin", "http://" + request.header("Host"));
   }
 
   private static void allowKeyFromAnyPage(ServerResponse response) {

@@ -3,6 +3,7 @@ package dev.antiphon.internal.socket;
 import io.helidon.http.Header;
 import io.helidon.http.Headers;
 import io.helidon.http.HttpPrologue;
+import io.helidon.webserver.http.ServerRequest;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -23,7 +24,11 @@ public final class Handshake {
     this.headers.putAll(headers);
   }
 
-  public static Handshake of(HttpPrologue prologue, Headers headers) {
+  public static Handshake of(ServerRequest request) {
+    return of(request.prologue(), request.headers());
+  }
+
+  static Handshake of(HttpPrologue prologue, Headers headers) {
     var query = new HashMap<String, String>();
     for (String name : prologue.query().names()) {
       query.put(name, prologue.query().all(name).stream().findFirst().orElse(""));
@@ -33,6 +38,13 @@ public final class Handshake {
       joined.put(header.name(), String.join(", ", header.allValues()));
     }
     return new Handshake(prologue.uriPath().path(), query, joined);
+  }
+
+  /// The same request, with this header if it has none of the name.
+  public Handshake withDefault(String name, String value) {
+    var copy = new Handshake(path, query, headers);
+    copy.headers.putIfAbsent(name, value);
+    return copy;
   }
 
   public String path() {

@@ -2,7 +2,7 @@ package dev.antiphon.internal.twilio;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.antiphon.internal.access.AccessPolicy;
+import dev.antiphon.internal.access.Origins;
 import dev.antiphon.internal.access.PublicUrl;
 import dev.antiphon.internal.access.SignedTokens;
 import dev.antiphon.internal.socket.Handshake;
@@ -61,7 +61,7 @@ public final class TwilioAccess {
 
   private void check(Handshake request, List<String> urls, String fields) throws BadRequest {
     if (signature == null) {
-      if (!isPrivate || !AccessPolicy.isFromThisMachine(request)) {
+      if (!isPrivate || !Origins.isFromThisMachine(request)) {
         throw new BadRequest("Set TWILIO_AUTH_TOKEN on the server to take telephone calls.");
       }
       return;
@@ -88,7 +88,7 @@ public final class TwilioAccess {
     if (publicUrl != null) {
       return publicUrl.socket(StreamEndpoint.PATH);
     }
-    String scheme = AccessPolicy.isFromThisMachine(request) ? "ws://" : "wss://";
+    String scheme = Origins.isFromThisMachine(request) ? "ws://" : "wss://";
     return scheme + host(request) + StreamEndpoint.PATH;
   }
 

@@ -28,7 +28,7 @@ public final class VoiceWebhook implements Handler {
 
   @Override
   public void handle(ServerRequest request, ServerResponse response) {
-    Handshake head = Handshake.of(request.prologue(), request.headers());
+    Handshake head = Handshake.of(request);
     String rawQuery = request.prologue().query().rawValue();
     byte[] body = request.content().hasEntity() ? request.content().as(byte[].class) : new byte[0];
     try {

@@ -61,9 +61,9 @@ public final class Bootstrap {
 
   /// The body only describes the hardware, and is not needed.
   private void answer(ServerRequest request, ServerResponse response) {
-    response.header("Content-Type", "application/json").header("Cache-Control", "no-store");
+    response.header("Cache-Control", "no-store");
     try {
-      String token = access.issueToken(Handshake.of(request.prologue(), request.headers()));
+      String token = access.issueToken(Handshake.of(request));
       ObjectNode reply = WireJson.object();
       // A key that is left out would keep the value from the device's last server.
       reply
@@ -76,9 +76,9 @@ public final class Bootstrap {
           .putObject("server_time")
           .put("timestamp", now.toInstant().toEpochMilli())
           .put("timezone_offset", now.getOffset().getTotalSeconds() / 60);
-      response.send(reply.toString());
+      response.header("Content-Type", "application/json").send(reply.toString());
     } catch (Refusal refusal) {
-      response.status(refusal.status()).send(refusal.jsonBody());
+      refusal.send(response);
     }
   }
 

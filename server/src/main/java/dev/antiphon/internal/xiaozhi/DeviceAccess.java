@@ -3,6 +3,7 @@ package dev.antiphon.internal.xiaozhi;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.antiphon.internal.access.AccessPolicy;
+import dev.antiphon.internal.access.Origins;
 import dev.antiphon.internal.access.SignedTokens;
 import dev.antiphon.internal.settings.MacAddress;
 import dev.antiphon.internal.settings.Setting;
@@ -17,7 +18,6 @@ public final class DeviceAccess {
   private static final System.Logger LOG = System.getLogger(DeviceAccess.class.getName());
   private static final String PURPOSE = "xiaozhi";
   private static final String UNLISTED = "it is not in " + Setting.XIAOZHI_DEVICES + ".";
-  private static final AccessPolicy LOCAL_PAGES_ONLY = new AccessPolicy(Set.of());
 
   /// Anyone can invent ids, which must fill neither the heap nor the log.
   static final int MAX_LOGGED = 1_000;
@@ -37,7 +37,7 @@ public final class DeviceAccess {
 
   /// Whether [#admit] takes a device's word for its id.
   boolean isOpenTo(Handshake request) {
-    return open && AccessPolicy.isFromThisMachine(request);
+    return open && Origins.isFromThisMachine(request);
   }
 
   String issueToken(Handshake request) throws Refusal {
@@ -66,7 +66,7 @@ public final class DeviceAccess {
   }
 
   private static String claimedId(Handshake request) throws Refusal {
-    if (LOCAL_PAGES_ONLY.check(request) != AccessPolicy.Verdict.ALLOWED) {
+    if (Origins.isForeignPage(request)) {
       throw WireJson.refusal(403, "This path is for devices, not for web pages from other hosts.");
     }
     return MacAddress.parse(requireNonNullElse(request.header("Device-Id"), ""))

@@ -1,0 +1,43 @@
+package dev.antiphon.internal.access;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.socket.Refusal;
+import dev.antiphon.internal.wire.WireJson;
+import java.util.Map;
+
+/// Each way that a client is turned away, in the form that OpenAI's clients read.
+enum Denial {
+  WRONG_KEY(
+      401,
+      "The API key is missing or wrong. Send it as 'Authorization: Bearer KEY', or offer the"
+          + " subprotocol 'openai-insecure-api-key.KEY'."),
+  EXPIRED_SECRET(401, "The client secret has expired. Mint another."),
+  NOT_A_KEY(401, "This path needs an API key. A client secret only opens calls."),
+  FOREIGN_PAGE(
+      403,
+      "Without API keys, only pages served from localhost may connect. Set VOICEAGENT_API_KEYS to"
+          + " admit others."),
+  UNLISTED_PAGE(403, "This page's origin is not in VOICEAGENT_ALLOWED_ORIGINS."),
+  NOT_THIS_MACHINE(
+      403,
+      "Without API keys, this path is only for programs on the server's machine, with no proxy in"
+          + " between. Set VOICEAGENT_API_KEYS to admit others.");
+
+  private final int status;
+  private final String message;
+
+  Denial(int status, String message) {
+    this.status = status;
+    this.message = message;
+  }
+
+  Refusal refusal() {
+    ObjectNode body = WireJson.object();
+    body.putObject("error")
+        .put("type", "invalid_request_error")
+        .put("code", status == 401 ? "invalid_api_key" : "origin_not_allowed")
+        .put("message", message);
+    return new Refusal(
+        status, body.toString(), status == 401 ? Map.of("WWW-Authenticate", "Bearer") : Map.of());
+  }
+}
