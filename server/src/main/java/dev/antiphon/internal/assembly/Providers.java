@@ -13,6 +13,7 @@ import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.media.internal.codec.Resampler;
 import dev.antiphon.providers.internal.local.SileroVad;
 import dev.antiphon.providers.internal.vad.FastVad;
+import dev.antiphon.providers.internal.vad.PlainSilero;
 import dev.antiphon.providers.internal.vad.VoiceModel;
 import dev.antiphon.providers.local.LocalSpeech;
 import dev.antiphon.providers.openai.OpenAiChat;
@@ -25,7 +26,6 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -38,6 +38,7 @@ public final class Providers implements AutoCloseable {
   public static final String LOCAL = "local";
   public static final String OPENAI = "openai";
 
+  private static final String LOCAL_SPEECH_ARTIFACT = "dev.antiphon:antiphon-local-speech";
   private static final Duration SHORTEST_STALL = Duration.ofSeconds(60);
 
   private final Settings settings;
@@ -107,45 +108,54 @@ public final class Providers implements AutoCloseable {
         : _ -> HistoryBudget.over(chat, historyChars);
   }
 
-  /// Lets the fast model warm up beside the rest of start-up. Any other fails now, if it is going
+  /// Waits for the resampler's vector code to be compiled. It asks the same of the JVM as the fast
+  /// voice model does.
+  static void prepareResampler() {
+    if (FastVad.suitsThisJvm()) {
+      Resampler.useVectorApi();
+    }
+  }
+
+  /// Lets the bundled model warm up beside the rest of start-up. A user's fails now, if it is going
   /// to, and not after a long download.
   void prepareVoiceModel() {
-    if (settings.find(Setting.VAD_MODEL).isEmpty() && FastVad.suitsThisJvm()) {
-      Thread.ofPlatform().daemon().name("load-vad").start(() -> newVoiceModel().close());
+    Runnable load = () -> newVoiceModel().close();
+    if (settings.find(Setting.VAD_MODEL).isPresent()) {
+      load.run();
     } else {
-      newVoiceModel().close();
+      Thread.ofPlatform().daemon().name("load-vad").start(load);
     }
   }
 
   /// A new voice activity model, which the caller closes.
   public VoiceModel newVoiceModel() {
-    if (whyNotFastVad().isEmpty()) {
-      Resampler.useVectorApi();
-      return FastVad.open();
-    }
+    return settings
+        .find(Setting.VAD_MODEL)
+        .map(Providers::usersVoiceModel)
+        .orElseGet(() -> FastVad.obstacle().isEmpty() ? FastVad.open() : new PlainSilero());
+  }
+
+  /// Only the bundled file is known to have the graph that we compute ourselves.
+  private static VoiceModel usersVoiceModel(Path file) {
     try {
-      Optional<Path> file = settings.find(Setting.VAD_MODEL);
-      return file.isPresent() ? SileroVad.from(file.get()) : SileroVad.bundled();
+      return SileroVad.from(file);
     } catch (IllegalArgumentException e) {
       throw new SettingsException(Setting.VAD_MODEL + ": " + e.getMessage(), e);
     } catch (LinkageError e) {
       throw new IllegalStateException(
-          "Voice detection needs com.microsoft.onnxruntime:onnxruntime, which did not load: " + e,
+          "%s needs ONNX Runtime, which the dependency %s brings. It did not load: %s"
+              .formatted(Setting.VAD_MODEL, LOCAL_SPEECH_ARTIFACT, e),
           e);
     }
   }
 
   public String describeVoiceModel() {
-    return whyNotFastVad()
-        .map(remedy -> "Silero, on ONNX Runtime; for a tenth of the CPU, " + remedy)
+    if (settings.find(Setting.VAD_MODEL).isPresent()) {
+      return "Silero, on ONNX Runtime; for far less CPU, unset " + Setting.VAD_MODEL;
+    }
+    return FastVad.obstacle()
+        .map(remedy -> "Silero, in plain Java; for far less CPU, " + remedy)
         .orElse("Silero, on the Vector API");
-  }
-
-  /// Only the bundled file is known to have the graph that [FastVad] computes.
-  private Optional<String> whyNotFastVad() {
-    return settings.find(Setting.VAD_MODEL).isPresent()
-        ? Optional.of("unset " + Setting.VAD_MODEL)
-        : FastVad.obstacle();
   }
 
   public OpusCodec opus() {
@@ -206,7 +216,18 @@ public final class Providers implements AutoCloseable {
       LocalSpeech.Builder builder = LocalSpeech.builder().progress(System.err);
       settings.find(Setting.MODEL_DIR).ifPresent(builder::modelDirectory);
       settings.find(Setting.TTS_DICTIONARY).ifPresent(builder::dictionary);
-      local = builder.build();
+      try {
+        local = builder.build();
+      } catch (IllegalStateException e) {
+        throw new IllegalStateException(
+            "%s. Depend on %s, or choose other providers with %s and %s."
+                .formatted(
+                    e.getMessage(),
+                    LOCAL_SPEECH_ARTIFACT,
+                    Setting.ASR_PROVIDER,
+                    Setting.TTS_PROVIDER),
+            e);
+      }
     }
     return local;
   }
