@@ -87,19 +87,22 @@ public final class AccessPolicy {
     }
   }
 
-  /// Whose key or client secret the request bears, even if that has expired. It admits nobody.
-  public @Nullable Account presentedAccount(Handshake request) {
+  /// For a client that has proved, by other means, that a call of this account is its own. It need
+  /// bear no credential, and its client secret may have expired, but it must not bear another's.
+  public void checkOwner(Handshake request, Account owner) throws Refusal {
+    boolean anonymous = isKeyless() || credentials(request).stream().allMatch(String::isEmpty);
+    if (accounts.keyOf(owner) == null || !(anonymous || owner.equals(presentedAccount(request)))) {
+      throw Denial.WRONG_KEY.refusal();
+    }
+  }
+
+  private @Nullable Account presentedAccount(Handshake request) {
     Account account = accountOfKey(request);
     if (account != null) {
       return account;
     }
     ClientSecrets.Opened secret = secret(request);
     return secret == null ? null : secret.account();
-  }
-
-  /// Whether the account's key is still listed.
-  public boolean exists(Account account) {
-    return accounts.keyOf(account) != null;
   }
 
   public boolean isKeyless() {

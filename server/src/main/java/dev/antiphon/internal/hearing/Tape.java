@@ -1,5 +1,6 @@
 package dev.antiphon.internal.hearing;
 
+import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.ring.Signal;
 import java.time.Duration;
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 /// **Threads.** The reader writes; whoever finds speech holds; the call thread releases;
 /// recognisers read.
 ///
-/// **When full.** The reader waits for a release, with a deadline.
+/// **When full.** The reader waits for a release, with a deadline. Audio for which the [HeapShare]
+/// has no room is refused at once.
 public final class Tape {
   public static final int RATE = 16_000;
   public static final int SAMPLES_PER_MILLI = RATE / 1000;
@@ -23,10 +25,19 @@ public final class Tape {
   private static final Duration ROOM_TIMEOUT = Duration.ofSeconds(30);
   private static final long NONE = Long.MAX_VALUE;
 
+  /// Two on the tape, and the copies that a batch recogniser makes.
+  private static final int BYTES_PER_SAMPLE = 8;
+
+  /// The holding grows by this much at a time, and the first is free.
+  private static final int STEP_SAMPLES = 10 * RATE;
+
+  private final HeapShare.Holding holding;
   private final Signal room = new Signal();
   private final PagedSamples samples;
   private long heldFrom = NONE;
   private long heldUntil;
+  private long countedSamples = STEP_SAMPLES;
+  private long clipSamples;
   private int pastSamples;
   private long publishable;
   private int fences;
@@ -35,7 +46,12 @@ public final class Tape {
   private volatile @Nullable LongConsumer follower;
 
   public Tape(PagePool pages) {
+    this(pages, HeapShare.OF_THIS_JVM);
+  }
+
+  Tape(PagePool pages, HeapShare share) {
     samples = new PagedSamples(pages);
+    holding = share.open(BYTES_PER_SAMPLE * STEP_SAMPLES);
   }
 
   synchronized void keepPast(int count) {
@@ -60,8 +76,26 @@ public final class Tape {
     if (needed > MAX_SAMPLES + RATE + pastSamples) { // Push-to-talk is refused first, and at once.
       return closed;
     }
+    long held = needed + clipSamples;
+    if ((held > countedSamples || held <= countedSamples - 2 * STEP_SAMPLES) && !count(held)) {
+      throw full(HeapShare.REFUSAL);
+    }
     samples.append(source, offset, count);
     return true;
+  }
+
+  private boolean count(long held) {
+    long rounded = Math.ceilDiv(held, STEP_SAMPLES) * STEP_SAMPLES;
+    boolean fits = holding.resize(BYTES_PER_SAMPLE * rounded);
+    countedSamples = fits ? rounded : countedSamples;
+    return fits;
+  }
+
+  /// Counts the recordings that wait for recognition beside the tape, if there is room for them.
+  synchronized boolean holdClips(long sampleCount) {
+    boolean fits = count(samples.size() + sampleCount);
+    clipSamples = fits ? sampleCount : clipSamples;
+    return fits;
   }
 
   private void forget() {
@@ -89,6 +123,7 @@ public final class Tape {
       heldFrom = upTo >= heldUntil ? NONE : Math.max(heldFrom, upTo);
     }
     forget();
+    count(samples.size() + clipSamples);
     room.wake();
   }
 
@@ -129,6 +164,7 @@ public final class Tape {
 
   synchronized void close() {
     closed = true;
+    holding.close();
     room.wake();
   }
 }

@@ -25,7 +25,7 @@ final class EventParser {
   static final int MAX_MESSAGE_BYTES = 21 << 20;
 
   static final int MAX_TEXT_BYTES = 1 << 20;
-  static final int MAX_DEPTH = 64;
+  static final int MAX_DEPTH = WireJson.MAX_DEPTH;
   static final int MAX_TOKENS = 100_000;
 
   private static final ObjectReader EVENTS =
@@ -33,16 +33,35 @@ final class EventParser {
 
   private EventParser() {}
 
+  /// @param textBytes all but the audio
+  record Size(long textBytes, int tokens) {}
+
+  private interface Pass<T> {
+    T run() throws IOException;
+  }
+
   static JsonNode parse(byte[] utf8, int offset, int length) {
+    measure(utf8, offset, length);
+    return readMeasured(utf8, offset, length);
+  }
+
+  static Size measure(byte[] utf8, int offset, int length) {
+    return explained(() -> checkLimits(utf8, offset, length));
+  }
+
+  static JsonNode readMeasured(byte[] utf8, int offset, int length) {
+    JsonNode event = explained(() -> EVENTS.readTree(reader(utf8, offset, length)));
+    if (!event.isObject()) {
+      String found = event.isMissingNode() ? "nothing" : Json.name(event.getNodeType());
+      throw new BadEvent(
+          "invalid_event", "An event must be a JSON object, got " + found + ".", null);
+    }
+    return event;
+  }
+
+  private static <T> T explained(Pass<T> pass) {
     try {
-      checkLimits(utf8, offset, length);
-      JsonNode event = EVENTS.readTree(reader(utf8, offset, length));
-      if (!event.isObject()) {
-        String found = event.isMissingNode() ? "nothing" : Json.name(event.getNodeType());
-        throw new BadEvent(
-            "invalid_event", "An event must be a JSON object, got " + found + ".", null);
-      }
-      return event;
+      return pass.run();
     } catch (CharacterCodingException _) {
       throw new BadEvent("invalid_json", "The event is not valid UTF-8.", null);
     } catch (StreamConstraintsException _) {
@@ -58,11 +77,11 @@ final class EventParser {
     return new BadEvent("event_too_large", message, null);
   }
 
-  private static void checkLimits(byte[] utf8, int offset, int length) throws IOException {
+  private static Size checkLimits(byte[] utf8, int offset, int length) throws IOException {
     long audioBytes = 0;
+    int tokens = 0;
     try (JsonParser parser = EVENTS.createParser(reader(utf8, offset, length))) {
       long audioStart = -1;
-      int tokens = 0;
       while (parser.nextToken() != null) {
         long position = parser.currentTokenLocation().getCharOffset();
         audioBytes += audioStart < 0 ? 0 : position - audioStart;
@@ -79,6 +98,7 @@ final class EventParser {
       }
     }
     checkText(length - audioBytes);
+    return new Size(length - audioBytes, tokens);
   }
 
   private static void checkText(long bytes) {

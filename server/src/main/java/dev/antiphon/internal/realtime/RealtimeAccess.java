@@ -7,8 +7,6 @@ import dev.antiphon.internal.access.AccessPolicy;
 import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
-import dev.antiphon.internal.wire.WireJson;
-import java.io.IOException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -30,13 +28,13 @@ public final class RealtimeAccess {
 
   Grant authorize(Handshake handshake) throws Refusal {
     AccessPolicy.Pass pass = policy.admitCaller(handshake);
-    byte[] session = pass.session().getBytes(UTF_8);
+    byte[] json = pass.session().getBytes(UTF_8);
     try {
       return new Grant(
           pass.account(),
-          WireJson.parse(session, 0, session.length) instanceof ObjectNode object ? object : null);
-    } catch (IOException _) {
-      throw Refusals.of(400, "invalid_json", "The client secret's session cannot be read.");
+          json.length == 0 ? null : (ObjectNode) EventParser.parse(json, 0, json.length));
+    } catch (BadEvent bad) {
+      throw Refusals.of(bad);
     }
   }
 
@@ -45,13 +43,9 @@ public final class RealtimeAccess {
     policy.checkOrigin(handshake);
   }
 
-  /// Whose key or client secret the upgrade bears, even if that has expired. It admits nobody.
-  @Nullable Account presentedAccount(Handshake handshake) {
-    return policy.presentedAccount(handshake);
-  }
-
-  /// Whether the account's key is still listed.
-  boolean exists(Account account) {
-    return policy.exists(account);
+  /// For an upgrade whose resume token is right. Refuses a wrong key, another account's, and an
+  /// owner whose key is no longer listed.
+  void authorizeResume(Handshake handshake, Account owner) throws Refusal {
+    policy.checkOwner(handshake, owner);
   }
 }

@@ -18,6 +18,10 @@ final class Refusals {
     return of(noRoom.status(), error, WireJson.RETRY_SOON);
   }
 
+  static Refusal of(BadEvent bad) {
+    return of(400, ErrorJson.of(bad, null), Map.of());
+  }
+
   static Refusal of(int status, String code, String message) {
     return of(status, ErrorJson.theirs(code, message), Map.of());
   }

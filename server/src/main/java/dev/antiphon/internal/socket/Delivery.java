@@ -2,6 +2,7 @@ package dev.antiphon.internal.socket;
 
 import static java.lang.System.Logger.Level.ERROR;
 
+import dev.antiphon.internal.limits.LimitExceeded;
 import java.io.IOException;
 
 /// Runs an accepted connection on its reader: hands messages to the listener until either side
@@ -26,8 +27,10 @@ final class Delivery implements FrameReader.Receiver {
     } catch (RuntimeException | Error e) {
       fail(e);
     }
-    try {
-      connection.close(frames.readUntilClose(), "");
+    try (frames) {
+      int code = frames.readUntilClose();
+      tell(() -> listener.closedByClient(code));
+      connection.close(code, "");
       connection.control.awaitCloseSent();
     } catch (Violation violation) {
       connection.close(violation.code, violation.reason);
@@ -56,11 +59,20 @@ final class Delivery implements FrameReader.Receiver {
 
   @Override
   public void oversized(long limitBytes) {
+    tell(() -> listener.oversized(limitBytes));
+  }
+
+  @Override
+  public void outOfRoom() {
+    tell(listener::outOfRoom);
+  }
+
+  private void tell(Runnable news) {
     if (connection.isClosing()) {
       return;
     }
     try {
-      listener.oversized(limitBytes);
+      news.run();
     } catch (RuntimeException | Error e) {
       fail(e);
     }
@@ -72,6 +84,10 @@ final class Delivery implements FrameReader.Receiver {
   }
 
   private void fail(Throwable failure) {
+    if (failure instanceof LimitExceeded) {
+      connection.close(Rfc6455.POLICY_VIOLATION, String.valueOf(failure.getMessage()));
+      return;
+    }
     LOG.log(ERROR, "A socket listener failed", failure);
     connection.close(Rfc6455.INTERNAL_ERROR, "Internal error");
   }

@@ -1,5 +1,8 @@
 package dev.antiphon.internal.socket;
 
+import dev.antiphon.internal.limits.HeapShare;
+import dev.antiphon.internal.limits.LimitExceeded;
+import dev.antiphon.internal.limits.Rate;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -11,11 +14,14 @@ import java.util.Arrays;
 ///
 /// **Buffers.** A message that came in one frame and one read is unmasked and delivered where it
 /// lies. Any other is joined in a buffer that grows as bytes arrive, never by what a header claims.
-final class FrameReader {
+/// A large one counts against the [HeapShare] until its message has been delivered.
+final class FrameReader implements AutoCloseable {
   interface Receiver {
     void message(boolean text, byte[] bytes, int offset, int length) throws InterruptedException;
 
     void oversized(long limitBytes);
+
+    default void outOfRoom() {}
 
     void ping(byte[] payload);
   }
@@ -25,7 +31,7 @@ final class FrameReader {
   private static final byte[] EMPTY = {};
 
   /// The largest join buffer that is kept for the next message.
-  private static final int KEPT_BYTES = 64 * 1024;
+  static final int KEPT_BYTES = 64 * 1024;
 
   /// A message of more than this many times the limit is not worth skipping.
   private static final long SKIPPED_LIMITS = 4;
@@ -35,7 +41,11 @@ final class FrameReader {
   private final int maxBytes;
   private final Receiver receiver;
 
+  private final Rate.Allowance frames = Rate.FRAMES.allowance();
+  private final HeapShare.Holding holding = HeapShare.OF_THIS_JVM.open(2 * KEPT_BYTES);
+
   private byte[] joined = EMPTY;
+  private boolean skipping;
   private boolean inMessage;
   private boolean text;
   private long messageBytes;
@@ -62,6 +72,7 @@ final class FrameReader {
       int opcode = first & Rfc6455.OPCODE_BITS;
       long length = readLength(second & Rfc6455.LENGTH_BITS);
       int mask = (int) wire.readBigEndian(4);
+      count(length);
       switch (opcode) {
         case Rfc6455.TEXT, Rfc6455.BINARY, Rfc6455.CONTINUATION ->
             readData(opcode, last, length, mask);
@@ -72,6 +83,14 @@ final class FrameReader {
         }
         default -> throw new Violation(Rfc6455.PROTOCOL_ERROR, "Unknown opcode");
       }
+    }
+  }
+
+  private void count(long length) throws Violation {
+    try {
+      frames.spend(1 + (Math.min(length, SKIPPED_LIMITS * maxBytes) >> 10));
+    } catch (LimitExceeded _) {
+      throw new Violation(Rfc6455.POLICY_VIOLATION, Rate.FRAMES.refusal());
     }
   }
 
@@ -95,30 +114,39 @@ final class FrameReader {
       inMessage = true;
       text = opcode == Rfc6455.TEXT;
       messageBytes = 0;
+      skipping = false;
     }
-    if (length > maxBytes - messageBytes) {
+    if (!skipping && length > maxBytes - messageBytes) {
+      startSkipping();
+      receiver.oversized(maxBytes);
+    }
+    if (skipping) {
       skip(length);
-      if (last) {
-        endMessage();
-      }
     } else if (last && messageBytes == 0 && length <= wire.limit - wire.position) {
       int offset = wire.position;
       wire.position += (int) length;
       unmask(wire.bytes, offset, (int) length, mask);
       deliver(wire.bytes, offset, (int) length);
+      return;
     } else {
       join((int) length, mask);
-      if (last) {
-        deliver(joined, 0, (int) messageBytes);
+    }
+    if (last && skipping) {
+      endMessage();
+    } else if (last) {
+      deliver(joined, 0, (int) messageBytes);
+      if (joined.length > KEPT_BYTES) {
+        dropJoined();
       }
     }
   }
 
+  private void startSkipping() {
+    skipping = true;
+    dropJoined();
+  }
+
   private void skip(long length) throws IOException, Violation {
-    if (messageBytes <= maxBytes) {
-      joined = EMPTY;
-      receiver.oversized(maxBytes);
-    }
     if (length > SKIPPED_LIMITS * maxBytes - messageBytes) {
       throw new Violation(Rfc6455.TOO_BIG, "A message may have at most " + maxBytes + " bytes");
     }
@@ -126,13 +154,17 @@ final class FrameReader {
     wire.skip(length);
   }
 
-  private void join(int length, int mask) throws IOException {
+  private void join(int length, int mask) throws IOException, Violation {
     int start = (int) messageBytes;
     int end = start + length;
     for (int filled = start; filled < end; ) {
       int step = Math.min(end - filled, wire.awaitBytes());
-      if (filled + step > joined.length) {
-        joined = Arrays.copyOf(joined, Math.clamp(2L * joined.length, filled + step, maxBytes));
+      if (filled + step > joined.length && !grow(filled + step)) {
+        startSkipping();
+        receiver.outOfRoom();
+        messageBytes = filled;
+        skip(end - filled);
+        return;
       }
       System.arraycopy(wire.bytes, wire.position, joined, filled, step);
       wire.position += step;
@@ -140,6 +172,25 @@ final class FrameReader {
     }
     unmask(joined, start, length, mask);
     messageBytes = end;
+  }
+
+  private boolean grow(int needed) {
+    int capacity = Math.clamp(2L * joined.length, needed, maxBytes);
+    if (!holding.resize((long) joined.length + capacity)) {
+      return false;
+    }
+    joined = Arrays.copyOf(joined, capacity);
+    return holding.resize(capacity);
+  }
+
+  private void dropJoined() {
+    joined = EMPTY;
+    holding.resize(0);
+  }
+
+  @Override
+  public void close() {
+    dropJoined();
   }
 
   private void deliver(byte[] bytes, int offset, int length) throws InterruptedException {
@@ -150,9 +201,6 @@ final class FrameReader {
   private void endMessage() {
     inMessage = false;
     receiving.stop();
-    if (joined.length > KEPT_BYTES) {
-      joined = EMPTY;
-    }
   }
 
   private byte[] readControl(boolean last, long length, int mask) throws IOException, Violation {

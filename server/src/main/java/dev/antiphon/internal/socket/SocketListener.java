@@ -3,7 +3,8 @@ package dev.antiphon.internal.socket;
 /// Receives one connection's messages.
 ///
 /// **Threads.** Everything runs on the connection's reader, so a method that blocks holds back this
-/// client alone. An abort interrupts it. Any other exception is logged and closes with 1011.
+/// client alone. An abort interrupts it. A `LimitExceeded` closes with 1008. Any other exception is
+/// logged and closes with 1011.
 ///
 /// **Buffers.** A message arrives whole, in an array that is the transport's and is valid only
 /// during the call. The listener may overwrite the message's range.
@@ -18,6 +19,14 @@ public interface SocketListener {
   /// A message has passed the limit and is being skipped. The connection goes on, unless the
   /// message passes four times the limit, which closes it with 1009.
   void oversized(long limitBytes);
+
+  /// A message is being skipped, because the server has no memory to spare for one so long.
+  default void outOfRoom() {
+    oversized(FrameReader.KEPT_BYTES);
+  }
+
+  /// The client has sent a close frame, before the server began to close.
+  default void closedByClient(int code) {}
 
   /// Runs exactly once, last, however the connection ends, and even if [#opened] never ran. By then
   /// every send fails at once.

@@ -6,9 +6,9 @@ import io.helidon.common.socket.NioSocket;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.channels.SocketChannel;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
 
 /// Takes connections over from Helidon, and spreads them over one [Readiness] for each core.
 final class Transports implements AutoCloseable {
@@ -26,11 +26,19 @@ final class Transports implements AutoCloseable {
   }
 
   private final Lateness lateness = new Lateness(System.nanoTime());
-  private final List<Readiness> sweepers =
-      Stream.generate(() -> new Readiness(lateness))
-          .limit(Runtime.getRuntime().availableProcessors())
-          .toList();
+  private final List<Readiness> sweepers = new ArrayList<>();
   private final AtomicInteger taken = new AtomicInteger();
+
+  Transports() {
+    try {
+      for (int i = 0; i < Runtime.getRuntime().availableProcessors(); i++) {
+        sweepers.add(new Readiness(lateness));
+      }
+    } catch (RuntimeException | Error e) {
+      close();
+      throw e;
+    }
+  }
 
   Transport takeOver(HelidonSocket socket) {
     if (socket.isSecure()) {

@@ -4,11 +4,13 @@ import static java.lang.System.Logger.Level.WARNING;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.internal.socket.Socket;
 import dev.antiphon.internal.socket.SocketListener;
 import dev.antiphon.internal.wire.BlockBase64;
@@ -72,6 +74,8 @@ final class StreamReceiver implements SocketListener {
       } else {
         handle(WireJson.parse(utf8, offset, length));
       }
+    } catch (StreamConstraintsException _) {
+      refuse(1009, WireJson.TOO_COMPLEX);
     } catch (IOException _) {
       refuse(1007, "A message is not valid JSON.");
     } catch (BadRequest bad) {
@@ -164,6 +168,11 @@ final class StreamReceiver implements SocketListener {
   @Override
   public void oversized(long limitBytes) {
     refuse(1009, "A message may have at most " + limitBytes + " bytes.");
+  }
+
+  @Override
+  public void outOfRoom() {
+    refuse(1013, HeapShare.REFUSAL);
   }
 
   private void refuse(int code, String why) {

@@ -10,7 +10,7 @@ import dev.antiphon.internal.socket.Refusal;
 import java.io.IOException;
 import java.util.Map;
 
-/// The dialects' one mapper, and the refusal of those whose protocol prescribes none.
+/// The dialects' mapper, and the refusal of those whose protocol prescribes none.
 public final class WireJson {
   public static final ObjectMapper MAPPER =
       new ObjectMapper(
@@ -22,12 +22,35 @@ public final class WireJson {
                   StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
               .build());
 
+  public static final int MAX_DEPTH = 64;
+
+  /// A tree takes many times the memory of its text.
+  private static final int MAX_TOKENS = 10_000;
+
+  /// What a [com.fasterxml.jackson.core.exc.StreamConstraintsException] from [#parse] means.
+  public static final String TOO_COMPLEX =
+      "A message may have at most %d JSON tokens, nested at most %d deep."
+          .formatted(MAX_TOKENS, MAX_DEPTH);
+
+  private static final ObjectMapper SMALL_MESSAGES =
+      new ObjectMapper(
+          MAPPER
+              .getFactory()
+              .rebuild()
+              .streamReadConstraints(
+                  StreamReadConstraints.builder()
+                      .maxNestingDepth(MAX_DEPTH)
+                      .maxTokenCount(MAX_TOKENS)
+                      .build())
+              .build());
+
   public static final Map<String, String> RETRY_SOON = Map.of("Retry-After", "1");
 
   private WireJson() {}
 
+  /// For the messages of telephones and devices.
   public static JsonNode parse(byte[] utf8, int offset, int length) throws IOException {
-    return MAPPER.readTree(utf8, offset, length);
+    return SMALL_MESSAGES.readTree(utf8, offset, length);
   }
 
   public static ObjectNode object() {

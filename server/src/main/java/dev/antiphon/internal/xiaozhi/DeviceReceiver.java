@@ -2,6 +2,7 @@ package dev.antiphon.internal.xiaozhi;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
@@ -56,6 +57,9 @@ final class DeviceReceiver implements SocketListener {
     JsonNode message;
     try {
       message = WireJson.parse(utf8, offset, length);
+    } catch (StreamConstraintsException _) {
+      skip(WireJson.TOO_COMPLEX);
+      return;
     } catch (IOException _) {
       skip("A text message is not JSON");
       return;
