@@ -18,6 +18,7 @@
     <module>turn-engine</module>
     <module>media-pipeline</module>
     <module>providers</module>
+    <module>local-speech</module>
     <module>server</module>
     <module>bench</module>
     <module>load-tests</module>
@@ -128,11 +129,25 @@
         <groupId>org.postgresql</groupId>
         <artifactId>postgresql</artifactId>
         <version>42.7.15</version>
+        <exclusions>
+          <!-- Only annotations. -->
+          <exclusion>
+            <groupId>org.checkerframework</groupId>
+            <artifactId>checker-qual</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>io.micrometer</groupId>
         <artifactId>micrometer-registry-prometheus</artifactId>
         <version>1.18.0</version>
+        <exclusions>
+          <!-- The protobuf format. Metrics are served as text. -->
+          <exclusion>
+            <groupId>io.prometheus</groupId>
+            <artifactId>prometheus-metrics-exposition-formats</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>
@@ -174,6 +189,19 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>${project.basedir}/..</directory>
+        <targetPath>META-INF</targetPath>
+        <includes>
+          <include>LICENSE</include>
+          <include>NOTICE</include>
+        </includes>
+      </resource>
+    </resources>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -234,6 +262,7 @@
               <includes>
                 <include>src/*/java/**/*.java</include>
                 <include>docs/examples/*.java</include>
+                <include>embedding/src/**/*.java</include>
               </includes>
               <googleJavaFormat>
                 <version>1.36.1</version>
@@ -246,6 +275,28 @@
   </build>
 
   <profiles>
+    <!-- For ./antiphon install. -->
+    <profile>
+      <id>sources</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+                <configuration>
+                  <excludeResources>true</excludeResources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Formatter, Error Prone and NullAway. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>

@@ -46,6 +46,8 @@ class LauncherTest {
       write(project.resolve(file), "");
     }
     write(folder.resolve("bin/mvn"), FAKE_MAVEN);
+    write(project.resolve("LICENSE"), "");
+    write(project.resolve("NOTICE"), "");
     for (int version : new int[] {17, 25}) {
       Path jdk = folder.resolve("jdk" + version);
       write(jdk.resolve("release"), "JAVA_VERSION=\"" + version + ".0.1\"\n");
@@ -70,11 +72,32 @@ class LauncherTest {
   }
 
   @Test
-  void onlyAServerGetsTheModuleThatJavaWarnsOf() throws Exception {
+  void onlyAServerAndItsCheckGetTheModuleThatJavaWarnsOf() throws Exception {
     String flag = "--add-modules=jdk.incubator.vector";
 
     assertThat(finish(start("serve")).out()).contains(flag);
-    assertThat(finish(start("check")).out()).doesNotContain(flag);
+    assertThat(finish(start("check")).out()).contains(flag);
+    assertThat(finish(start("call")).out()).doesNotContain(flag);
+  }
+
+  @Test
+  void aDistributionServesWithTheSameFlagsAndNoCompilerAndRefusesToBuild() throws Exception {
+    List<String> inCheckout = finish(start("serve")).out();
+    Files.delete(folder.resolve("maven-runs"));
+    Files.delete(folder.resolve("jdk25/bin/javac"));
+    Files.delete(project.resolve("pom.xml"));
+    assertThat(finish(start("serve")).err()).contains("neither lib nor pom.xml");
+    Files.move(project.resolve("target/launcher/server"), project.resolve("lib"));
+
+    assertThat(finish(start("serve")).out())
+        .isEqualTo(
+            inCheckout.stream().map(s -> s.replace("target/launcher/server", "lib")).toList());
+    for (String command : "dist install test format bench load gatling".split(" ", -1)) {
+      Run run = finish(start(command));
+      assertThat(run.status()).isEqualTo(1);
+      assertThat(run.err()).contains("'" + command + "' needs a checkout");
+    }
+    assertThat(folder.resolve("maven-runs")).doesNotExist();
   }
 
   @Test

@@ -1,0 +1,12 @@
+import dev.antiphon.Antiphon;
+
+void main() throws InterruptedException {
+  try (var server =
+      Antiphon.builder()
+          .fromEnvironment()
+          .agent(_ -> (prompt, reply) -> reply.say("Embedded: " + prompt.userText()))
+          .start()) {
+    IO.println("Listening on " + server.uri());
+    server.awaitShutdown();
+  }
+}
