@@ -150,6 +150,12 @@
         </exclusions>
       </dependency>
       <dependency>
+        <groupId>io.prometheus</groupId>
+        <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+        <!-- The client's version that Micrometer brings. -->
+        <version>1.10.0</version>
+      </dependency>
+      <dependency>
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>

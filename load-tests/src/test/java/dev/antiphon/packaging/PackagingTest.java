@@ -156,7 +156,13 @@ class PackagingTest {
 
   private static Program embed(Map<String, String> settings) throws IOException {
     return Program.start(
-        project, settings, JAVA, "--enable-native-access=ALL-UNNAMED", "-cp", classPath, "Echo");
+        project,
+        settings,
+        JAVA,
+        "--enable-native-access=ALL-UNNAMED",
+        "-cp",
+        classPath,
+        "example.Echo");
   }
 
   /// Speaks one turn with the distribution's own client, and expects audio in answer.
