@@ -4,21 +4,13 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
-/// The resampler's fast path for simple ratios such as 2:3, in loops that C2 vectorises.
+/// The resampler without the Vector API, in loops that C2 vectorises.
 ///
 /// C2 will not vectorise a float dot product, since that would reorder the sum. But outputs that
 /// share a row of the filter read inputs `down` apart. Dealing the input into `down` planes makes
 /// those inputs neighbours, and then one tap is applied to many outputs at once.
-final class PlanarConvolution {
-  /// The widest vector that any processor has.
-  static final int PADDING = 64;
-
-  /// [VectorRows], once it is compiled. It gives the same results, so streams may change midway. As
-  /// a handle that may change, it is not inlined either.
-  static volatile @Nullable MethodHandle vectorRows;
-
+final class PlanarConvolution implements Convolution {
   private static final MethodHandle FOUR_TAPS = findFourTaps();
 
   /// C2 cannot inline through a handle in an instance field. Inlined, the loop gets narrow vectors
@@ -37,23 +29,18 @@ final class PlanarConvolution {
   private final float[] sums;
   private final int[] rounded;
 
-  /// Whether the ratio leaves enough outputs for each row to fill the vectors.
-  static boolean suits(PolyphaseFilter filter) {
-    return filter.up <= 6 && filter.down <= 24;
-  }
-
   PlanarConvolution(PolyphaseFilter filter, int maxInput, int maxOutput) {
     this.filter = filter;
     planeLength = Math.ceilDiv(maxInput, filter.down);
-    planes = new int[planeLength * filter.down + PADDING];
+    planes = new int[planeLength * filter.down];
     places = new int[filter.taps + filter.down];
     Arrays.setAll(places, i -> i % filter.down * planeLength + i / filter.down);
     rounded = new int[Math.ceilDiv(maxOutput, filter.up)];
-    sums = new float[rounded.length + PADDING];
+    sums = new float[rounded.length];
   }
 
-  /// Computes `count` outputs, the first of them `phase / up` of a sample into the input.
-  void run(short[] in, int length, int phase, short[] out, int count) {
+  @Override
+  public void run(short[] in, int length, int phase, short[] out, int count) {
     int up = filter.up;
     int down = filter.down;
     for (int plane = 0; plane < down; plane++) {
@@ -89,12 +76,7 @@ final class PlanarConvolution {
   }
 
   private void applyRow(int row, int start, int outputs) {
-    MethodHandle vectors = vectorRows;
     try {
-      if (vectors != null) {
-        vectors.invokeExact(planes, places, start, filter.rows, row, filter.taps, sums, outputs);
-        return;
-      }
       Arrays.fill(sums, 0, outputs, 0);
       for (int tap = 0; tap < filter.taps; tap += 4) {
         fourTaps.invokeExact(this, row + tap, start + tap, outputs);

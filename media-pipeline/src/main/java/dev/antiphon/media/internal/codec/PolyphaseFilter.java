@@ -1,7 +1,10 @@
 package dev.antiphon.media.internal.codec;
 
+import java.lang.foreign.MemorySegment;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /// The immutable coefficients for one pair of rates: a Kaiser-windowed sinc, with one row of taps
 /// for each position that an output sample can take between two input samples.
@@ -32,6 +35,8 @@ final class PolyphaseFilter {
 
   /// Rows 0 to `phases` inclusive, one after another.
   final float[] rows;
+
+  private @Nullable MemorySegment bands;
 
   static PolyphaseFilter between(int inRate, int outRate) {
     int common = BigInteger.valueOf(inRate).gcd(BigInteger.valueOf(outRate)).intValue();
@@ -72,6 +77,14 @@ final class PolyphaseFilter {
         rows[phase * taps + tap] = (float) (sinc * window / Math.PI);
       }
     }
+  }
+
+  /// The same coefficients as [BandedConvolution] reads them, laid out once for all streams.
+  synchronized MemorySegment bands(Function<PolyphaseFilter, MemorySegment> layOut) {
+    if (bands == null) {
+      bands = layOut.apply(this);
+    }
+    return bands;
   }
 
   /// The modified Bessel function of order zero, by its power series.

@@ -12,10 +12,12 @@ public final class Resampler {
   static final int MIN_RATE = 8_000;
   static final int MAX_RATE = 192_000;
 
+  private static volatile boolean vectorsReady;
+
   /// Null at equal rates.
   private final @Nullable PolyphaseFilter filter;
 
-  private final @Nullable PlanarConvolution planar;
+  private final @Nullable Convolution quick;
 
   /// The input that the next output needs, then room for 20 ms more.
   private final short[] window;
@@ -27,11 +29,15 @@ public final class Resampler {
   private int phase;
 
   public Resampler(int inRate, int outRate) {
+    this(inRate, outRate, vectorsReady);
+  }
+
+  Resampler(int inRate, int outRate, boolean vectors) {
     checkRate(inRate);
     checkRate(outRate);
     if (inRate == outRate) {
       filter = null;
-      planar = null;
+      quick = null;
       window = new short[0];
       output = window;
       return;
@@ -40,18 +46,21 @@ public final class Resampler {
     int block = Math.ceilDiv(inRate, 50);
     window = new short[filter.taps - 1 + block];
     output = new short[Math.ceilDiv(block * filter.up, filter.down)];
-    planar =
-        PlanarConvolution.suits(filter)
-            ? new PlanarConvolution(filter, window.length, output.length)
-            : null;
+    if (!Convolution.suits(filter)) {
+      quick = null;
+    } else if (vectors) {
+      quick = new BandedConvolution(filter, output.length);
+    } else {
+      quick = new PlanarConvolution(filter, window.length, output.length);
+    }
     reset();
   }
 
-  /// Moves every resampler to the Vector API, once that code is compiled. The JVM must have the
-  /// module `jdk.incubator.vector`, and C2.
+  /// Puts later resamplers on the Vector API, once that code is compiled. A sample may then be
+  /// rounded the other way. The JVM must have the module `jdk.incubator.vector`, FMA and C2.
   public static void useVectorApi() {
-    if (PlanarConvolution.vectorRows == null && VectorRows.compile()) {
-      PlanarConvolution.vectorRows = VectorRows.handle();
+    if (!vectorsReady) {
+      vectorsReady = BandedConvolution.compile();
     }
   }
 
@@ -107,8 +116,8 @@ public final class Resampler {
     if (count <= 0) {
       return;
     }
-    if (planar != null) {
-      planar.run(window, held, phase, output, count);
+    if (quick != null) {
+      quick.run(window, held, phase, output, count);
     } else {
       convolve(by, count);
     }

@@ -40,18 +40,25 @@ class ResamplerTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"24000, 16000", "16000, 24000", "8000, 16000", "48000, 8000", "8000, 48000"})
-  void theVectorApiGivesTheSameSamples(int in, int out) throws Exception {
+  @CsvSource({
+    "24000, 16000",
+    "16000, 24000",
+    "8000, 16000",
+    "48000, 8000",
+    "8000, 48000",
+    "9600, 8000",
+    "192000, 8000"
+  })
+  void theVectorApiDiffersOnlyByRoundingHoweverTheInputIsCut(int in, int out) throws Exception {
+    BandedConvolution.compile(); // Interpreted, it would take minutes.
     short[] noise = Signals.noise(7, in / 5);
-    short[] expected = resample(new Resampler(in, out), noise, in);
-    try {
-      PlanarConvolution.vectorRows = VectorRows.handle();
-      for (int chunk : new int[] {37, in / 50}) {
-        assertThat(resample(new Resampler(in, out), noise, chunk)).isEqualTo(expected);
-      }
-    } finally {
-      PlanarConvolution.vectorRows = null;
+    short[] plain = resample(new Resampler(in, out, false), noise, in);
+    short[] vectors = resample(new Resampler(in, out, true), noise, in);
+    assertThat(vectors).hasSameSizeAs(plain);
+    for (int i = 0; i < plain.length; i++) {
+      assertThat(vectors[i] - plain[i]).isBetween(-1, 1);
     }
+    assertThat(resample(new Resampler(in, out, true), noise, 37)).isEqualTo(vectors);
   }
 
   /// Any image, ripple or delay would show as a difference from the ideal tone.
