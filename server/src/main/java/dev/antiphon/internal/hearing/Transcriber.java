@@ -166,9 +166,14 @@ public final class Transcriber {
     take.clip = pcm;
     long waiting =
         closed.stream().mapToLong(each -> Math.max(MIN_WEIGHT_MILLIS, each.durationMillis())).sum();
-    return (waiting + take.durationMillis()) * Tape.SAMPLES_PER_MILLI > 2L * Tape.MAX_SAMPLES
-        ? null
-        : take;
+    boolean fits =
+        (waiting + take.durationMillis()) * Tape.SAMPLES_PER_MILLI <= 2L * Tape.MAX_SAMPLES
+            && tape.holdClips(clipSamples() + pcm.length / 2);
+    return fits ? take : null;
+  }
+
+  private long clipSamples() {
+    return closed.stream().mapToLong(each -> each.clip == null ? 0 : each.clip.length / 2).sum();
   }
 
   /// Forgets the take and its audio.
@@ -198,6 +203,7 @@ public final class Transcriber {
     for (Take take : closed) {
       needed = take.from == Take.UNSET ? needed : Math.min(needed, take.from);
     }
+    tape.holdClips(clipSamples());
     tape.release(needed);
   }
 

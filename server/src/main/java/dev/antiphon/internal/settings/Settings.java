@@ -176,7 +176,8 @@ public final class Settings {
     return Setting.exists(name) || name.startsWith(Setting.PREFIX) ? name : Setting.PREFIX + name;
   }
 
-  boolean isSet(Setting<?> setting) {
+  /// Whether the user gave it a value.
+  public boolean isSet(Setting<?> setting) {
     return written.containsKey(setting.name());
   }
 
