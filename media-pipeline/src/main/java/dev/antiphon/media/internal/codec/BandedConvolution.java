@@ -93,7 +93,7 @@ final class BandedConvolution implements Convolution {
     for (int group = 0; group < count; group += BLOCKS * period) {
       for (int first = group; first < Math.min(count, group + period); first += LANES) {
         int position = phase + first * down;
-        sumBlocks(position % up * span * VECTOR_BYTES, position / up, first);
+        sumBlocks(VECTOR_BYTES * span * (position % up), position / up, first);
       }
     }
     round(out, count);
