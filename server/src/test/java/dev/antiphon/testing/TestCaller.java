@@ -207,6 +207,7 @@ public final class TestCaller implements CallClient, AutoCloseable {
       reading.acquire();
       reading.release();
     } catch (InterruptedException e) {
+      Thread.currentThread().interrupt(); // As with a socket, later writes fail too.
       throw new IOException(e);
     }
   }

@@ -8,6 +8,7 @@ import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.cascade.CascadeStages;
 import dev.antiphon.internal.cascade.Cascades;
 import dev.antiphon.internal.cascade.SlowToolAck;
+import dev.antiphon.internal.metrics.ProviderMeters;
 import dev.antiphon.internal.relay.SpeechService;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
@@ -27,9 +28,10 @@ final class Pipelines {
   private Pipelines() {}
 
   /// @param atClose takes what must run when the server closes
-  static Pipeline.Factory open(Providers providers, OwnParts own, Consumer<Runnable> atClose) {
+  static Pipeline.Factory open(
+      Providers providers, OwnParts own, ProviderMeters meters, Consumer<Runnable> atClose) {
     if (providers.settings().isCascade()) {
-      var cascades = new Cascades(stages(providers, own));
+      var cascades = new Cascades(stages(providers, own, meters));
       atClose.accept(cascades::close);
       return cascades;
     }
@@ -43,10 +45,10 @@ final class Pipelines {
     return service.relays(providers.stallTimeout());
   }
 
-  private static CascadeStages stages(Providers providers, OwnParts own) {
+  private static CascadeStages stages(Providers providers, OwnParts own, ProviderMeters meters) {
     providers.prepareVoiceModel();
     Settings settings = providers.settings();
-    TurnManagerProvider turns = Turns.choose(settings, providers.classifiers(), own);
+    TurnManagerProvider turns = Turns.choose(settings, providers.classifiers(), own, meters);
     Function<CallInfo, Agent> models = providers.models();
     var synthesizer =
         new FutureTask<>(
@@ -57,7 +59,7 @@ final class Pipelines {
           new CascadeStages(
               providers::newVoiceModel,
               Objects.requireNonNullElseGet(own.recognizer(), providers::recognizer),
-              synthesizer.get(), // Each step of a download or a load has its own deadline.
+              meters.watch(synthesizer.get()), // Each step of a load has its own deadline.
               Objects.requireNonNullElse(own.agents(), CallInfo::model),
               models,
               turns,

@@ -5,7 +5,9 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.journal.Journal;
+import dev.antiphon.internal.metrics.Discretion;
 import dev.antiphon.internal.metrics.Metrics;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
@@ -33,6 +35,7 @@ public final class Server implements AutoCloseable {
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private final CountDownLatch stopped = new CountDownLatch(1);
   private final Probes probes = new Probes();
+  private final Metrics metrics;
   private final Shutdown shutdown;
   private final URI uri;
 
@@ -48,27 +51,41 @@ public final class Server implements AutoCloseable {
     return new Server(providers, OwnParts.NONE, false);
   }
 
-  private Server(Providers providers, OwnParts own, boolean mayUseTls) {
+  private Server(Providers providers, OwnParts own, boolean serving) {
     Settings settings = providers.settings();
     closers.push(providers::close);
+    // A caller in this process prints the conversation itself, beside the causes of its failures.
+    metrics =
+        new Metrics(
+            settings.isCascade(),
+            settings.get(Setting.LOG_TRANSCRIPTS) || !serving
+                ? Discretion.OPEN
+                : Discretion.STRICT);
+    closers.push(metrics::close);
     SSLContext tls;
     int port;
     try {
-      tls = mayUseTls ? tls(settings) : null;
+      tls = serving ? tls(settings) : null;
       OpusCodec opus = providers.opus();
       Journal journal = Journals.open(settings);
       Runnable closeJournal = journal::close;
       closers.push(closeJournal);
-      var calls = new Calls(limits(settings), opus, Pipelines.open(providers, own, closers::push));
+      Pipeline.Factory pipelines =
+          Pipelines.open(providers, own, metrics.providers(), closers::push);
+      Providers.prepareResampler();
+      var calls = new Calls(limits(settings), opus, metrics.watchInside(pipelines));
       closers.push(calls::close);
+      metrics.gauge(calls, settings.maxCalls(), journal, probes::isStopping);
       SocketServer sockets =
           listen(
               settings,
               tls,
-              new Routes(settings, calls, Lineups.of(settings, own), journal, new Metrics()));
+              new Routes(settings, calls, Lineups.of(settings, own), journal, metrics));
       calls.refuseWhile(sockets::isLate);
       closers.remove(closeJournal); // The shutdown owns it from here.
-      shutdown = new Shutdown(probes, calls, journal, sockets, settings.get(Setting.DRAIN_TIMEOUT));
+      shutdown =
+          new Shutdown(
+              probes, metrics, calls, journal, sockets, settings.get(Setting.DRAIN_TIMEOUT));
       port = sockets.port();
       LOG.log(INFO, "Opus codec: " + opus.name());
       LOG.log(INFO, "Calls: up to " + settings.maxCalls());
@@ -108,8 +125,9 @@ public final class Server implements AutoCloseable {
       return SocketServer.start(
           settings.get(Setting.HOST).getHostAddress(),
           settings.get(Setting.PORT),
-          routes.sockets(),
+          metrics.refusals().watch(routes.sockets()),
           http -> {
+            http.addFilter(metrics.refusals().filter());
             probes.addTo(http);
             routes.addTo(http);
           },

@@ -3,6 +3,7 @@ package dev.antiphon.internal.assembly;
 import static java.lang.System.Logger.Level.INFO;
 
 import dev.antiphon.internal.assembly.Classifiers.Chosen;
+import dev.antiphon.internal.metrics.ProviderMeters;
 import dev.antiphon.internal.settings.ClassifierSettings;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
@@ -31,7 +32,8 @@ public final class Turns {
   private Turns() {}
 
   /// The manager that the embedder or the settings choose, which is named in the log.
-  static TurnManagerProvider choose(Settings settings, Classifiers classifiers, OwnParts own) {
+  static TurnManagerProvider choose(
+      Settings settings, Classifiers classifiers, OwnParts own, ProviderMeters meters) {
     Optional<TurnManagerProvider> other =
         Optional.ofNullable(own.turnManager()).or(settings::turnManager);
     if (other.isPresent()) {
@@ -47,7 +49,10 @@ public final class Turns {
     Chosen<EndOfTurnClassifier> endOfTurn = ownOr(own.endOfTurn(), classifiers::endOfTurn);
     Chosen<InterruptionClassifier> interruption =
         ownOr(own.interruption(), classifiers::interruption);
-    TurnCoordinator.Builder coordinator = coordinator(settings, endOfTurn, interruption);
+    TurnCoordinator.Builder coordinator =
+        coordinator(settings, endOfTurn, interruption)
+            .endOfTurn(meters.watchEndOfTurn(endOfTurn.classifier()))
+            .interruption(meters.watchInterruption(interruption.classifier()));
     Optional.ofNullable(own.policy()).ifPresent(coordinator::policy);
     Duration recognition = settings.get(Setting.ASR.timeout());
     coordinator.finalTimeout(Collections.max(List.of(recognition, SHORTEST_FINAL_WAIT)));

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /// stopped reading, and the call is ended.
 public final class Outbox {
   /// About 600 ms of audio; playback refills half of it at a time.
-  static final int RING_CAPACITY = 32;
+  public static final int RING_CAPACITY = 32;
 
   private static final System.Logger LOG = System.getLogger(Outbox.class.getName());
   private static final int EVENT_CAPACITY = 8192;
@@ -56,6 +56,16 @@ public final class Outbox {
   // The writer's own.
   private @Nullable Cue sentence;
   private boolean sentenceBegun;
+  private CallEvent.@Nullable Part reply;
+
+  // The writer's counts for the burst under way.
+  private int sent;
+  private long sentMicros;
+  private int late;
+  private int dropped;
+
+  /// Set before the call's threads start.
+  private CallWatcher watcher = CallWatcher.NONE;
 
   Outbox(CallClient client, Pacer pacer, Ticker ticker, Mailbox mailbox, Consumer<Ending> end) {
     this.client = client;
@@ -65,7 +75,22 @@ public final class Outbox {
     alarm = ticker.alarm(signal);
   }
 
+  /// For a [Pipeline.Factory], while it opens the call.
+  public void tell(CallWatcher other) {
+    watcher = other;
+  }
+
+  public CallWatcher watcher() {
+    return watcher;
+  }
+
+  /// Any thread: how many frames and cues wait in the ring.
+  public int queued() {
+    return ring.size();
+  }
+
   void post(CallEvent event) {
+    watcher.posted(event);
     post(() -> client.send(event));
   }
 
@@ -122,6 +147,7 @@ public final class Outbox {
       while (true) {
         Ending why = closing;
         long waitNanos = sendWhatIsDue();
+        countBurst();
         client.flush();
         if (why != null) {
           client.close(why);
@@ -133,11 +159,36 @@ public final class Outbox {
           alarm.awaitUntil(System.nanoTime() + waitNanos);
         }
       }
-    } catch (IOException _) {
-      client.close(Ending.FAILED); // The connection is gone, which its reader reports.
+    } catch (IOException e) {
+      if (isConnected()) { // Otherwise the client has left, which the reader reports.
+        fail(e);
+      }
     } catch (RuntimeException e) {
-      LOG.log(System.Logger.Level.ERROR, Thread.currentThread().getName() + " failed", e);
-      client.close(Ending.FAILED);
+      fail(e);
+    }
+  }
+
+  private boolean isConnected() {
+    try {
+      client.flush();
+      return true;
+    } catch (IOException _) {
+      return false;
+    }
+  }
+
+  private void fail(Exception cause) {
+    LOG.log(System.Logger.Level.ERROR, Thread.currentThread().getName() + " failed", cause);
+    client.close(Ending.FAILED);
+  }
+
+  private void countBurst() {
+    if (sent + dropped > 0) {
+      watcher.burst(sent, sentMicros, late, dropped);
+      sent = 0;
+      sentMicros = 0;
+      late = 0;
+      dropped = 0;
     }
   }
 
@@ -174,6 +225,8 @@ public final class Outbox {
         try {
           if (verdict == Pacer.SEND) {
             send(frame);
+          } else {
+            dropped++;
           }
         } finally {
           frame.release();
@@ -188,8 +241,16 @@ public final class Outbox {
   private void send(Frame frame) throws IOException {
     Cue cue = requireNonNull(sentence);
     Utterance utterance = cue.utterance();
-    if (!sentenceBegun) {
+    sent++;
+    sentMicros += frame.micros();
+    if (sentenceBegun) {
+      late += pacer.ranDry ? 1 : 0;
+    } else {
       sentenceBegun = true;
+      if (!utterance.part().equals(reply)) {
+        reply = utterance.part();
+        watcher.replyBegan();
+      }
       long position = pacer.sentNanos() - frame.micros() * 1000L;
       mailbox.post(() -> utterance.progress().sentenceBegan(position));
       if (!cue.caption().isEmpty()) {

@@ -21,6 +21,11 @@ final class Pacer {
   private final long maxLeadNanos;
   private final long refillLeadNanos;
   private boolean paused;
+  private boolean pausedSinceLastFrame;
+
+  /// The writer's own: whether the frame last admitted found the listener with nothing to play,
+  /// other than by a pause.
+  boolean ranDry;
 
   Pacer(Duration lead) {
     maxLeadNanos = lead.toNanos();
@@ -41,6 +46,8 @@ final class Pacer {
     if (lead > refillLeadNanos && lead + duration > maxLeadNanos) {
       return lead - refillLeadNanos;
     }
+    ranDry = lead == 0 && !pausedSinceLastFrame;
+    pausedSinceLastFrame = false;
     clock.send(duration, nowNanos);
     return SEND;
   }
@@ -56,6 +63,7 @@ final class Pacer {
   /// Holds frames back, or lets them go. Unless `atOnce`, the client plays out what it has.
   synchronized void pause(boolean hold, boolean atOnce) {
     paused = hold;
+    pausedSinceLastFrame |= hold;
     clock.freeze(hold && atOnce, System.nanoTime());
   }
 

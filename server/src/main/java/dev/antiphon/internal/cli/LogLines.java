@@ -1,9 +1,11 @@
 package dev.antiphon.internal.cli;
 
+import dev.antiphon.internal.log.BackgroundLog;
 import dev.antiphon.media.StreamException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Objects;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -24,14 +26,25 @@ final class LogLines extends Handler {
     this.out = out;
   }
 
-  /// Takes over the process's log, unless the user has configured it.
-  static void install(PrintWriter out, boolean withInfo) {
+  /// Takes over the process's log, unless the user has configured it. A server's log is written in
+  /// the background either way.
+  static void install(PrintWriter out, boolean serving) {
+    Logger root = Logger.getLogger("");
     if (System.getProperty("java.util.logging.config.file") == null) {
       LogManager.getLogManager().reset();
-      Logger root = Logger.getLogger("");
-      root.setLevel(withInfo ? Level.INFO : Level.WARNING);
+      root.setLevel(serving ? Level.INFO : Level.WARNING);
       root.addHandler(new LogLines(out));
     }
+    if (serving) {
+      List<Handler> sinks = List.of(root.getHandlers());
+      sinks.forEach(root::removeHandler);
+      root.addHandler(new BackgroundLog(sinks));
+    }
+  }
+
+  /// Lets the lines so far come before what the command prints next.
+  static void catchUp() {
+    List.of(Logger.getLogger("").getHandlers()).forEach(Handler::flush);
   }
 
   @Override

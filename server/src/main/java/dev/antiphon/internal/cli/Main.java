@@ -80,6 +80,7 @@ public final class Main {
   }
 
   private static int failed(Terminal terminal, Exception e) {
+    LogLines.catchUp();
     Objects.requireNonNullElse(e.getMessage(), e.toString()).lines().forEach(terminal::error);
     boolean wrongInput = e instanceof SettingsException || e instanceof BadInputException;
     return wrongInput ? ExitCode.USAGE : ExitCode.SOFTWARE;

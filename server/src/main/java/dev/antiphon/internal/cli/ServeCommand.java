@@ -37,6 +37,7 @@ final class ServeCommand implements Callable<Integer> {
     Settings settings =
         terminal.settings(Map.of(Setting.HOST.name(), host, Setting.PORT.name(), port));
     try (var server = Server.start(new Providers(settings), OwnParts.NONE)) {
+      LogLines.catchUp();
       server.awaitShutdown(() -> terminal.print("Listening on " + server.uri()));
     }
     return ExitCode.OK;

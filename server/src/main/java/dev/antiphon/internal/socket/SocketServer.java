@@ -5,6 +5,7 @@ import static java.lang.System.Logger.Level.WARNING;
 import io.helidon.common.tls.Tls;
 import io.helidon.http.Status;
 import io.helidon.webserver.WebServer;
+import io.helidon.webserver.WebServerConfig;
 import io.helidon.webserver.http.HttpRouting;
 import io.helidon.webserver.http.ServerRequest;
 import io.helidon.webserver.http.ServerResponse;
@@ -92,39 +93,46 @@ public final class SocketServer implements AutoCloseable {
         (context == null ? Tls.builder().enabled(false) : Tls.builder().sslContext(context))
             .build();
     InetAddress address = bindable(host, port);
-    var watchdog = new Watchdog(timeouts);
-    var transports = new Transports();
-    var upgrader = new Upgrader(endpoints, watchdog, transports);
-    var http =
-        Http1ConnectionSelector.builder()
-            .config(Http1Config.builder().maxPrologueLength(MAX_REQUEST_LINE_BYTES).build());
-    Upgrader.SPELLINGS.forEach(spelling -> http.putUpgrader(spelling, upgrader));
     HttpRouting.Builder routing = HttpRouting.builder();
     routes.accept(routing);
     endpoints.keySet().forEach(path -> routing.get(path, SocketServer::explainUpgrade));
 
-    WebServer server =
-        WebServer.builder()
-            .address(address)
-            .port(port)
-            .tls(tls)
-            .useNio(true)
-            .connectionOptions(o -> o.tcpNoDelay(true).socketSendBufferSize(SEND_BUFFER_BYTES))
-            .protocolsDiscoverServices(false)
-            .addConnectionSelector(new RequestDeadline(http.build(), timeouts.message()))
-            .idleConnectionTimeout(timeouts.message())
-            .idleConnectionPeriod(timeouts.message().dividedBy(4))
-            .maxPayloadSize(MAX_REQUEST_BODY_BYTES)
-            .routing(routing)
-            .shutdownHook(false)
-            .build()
-            .start();
-    if (!server.isRunning()) {
+    var watchdog = new Watchdog(timeouts);
+    var transports = new Transports();
+    try {
+      WebServer server =
+          configure(new Upgrader(endpoints, watchdog, transports), timeouts)
+              .address(address)
+              .port(port)
+              .tls(tls)
+              .routing(routing)
+              .build()
+              .start();
+      if (!server.isRunning()) {
+        throw cannotListen(host, port, new IOException("the port was taken during start-up"));
+      }
+      watchdog.start();
+      return new SocketServer(server, watchdog, transports);
+    } catch (RuntimeException | Error e) {
       transports.close();
-      throw cannotListen(host, port, new IOException("the port was taken during start-up"));
+      throw e;
     }
-    watchdog.start();
-    return new SocketServer(server, watchdog, transports);
+  }
+
+  private static WebServerConfig.Builder configure(Upgrader upgrader, SocketTimeouts timeouts) {
+    var http =
+        Http1ConnectionSelector.builder()
+            .config(Http1Config.builder().maxPrologueLength(MAX_REQUEST_LINE_BYTES).build());
+    Upgrader.SPELLINGS.forEach(spelling -> http.putUpgrader(spelling, upgrader));
+    return WebServer.builder()
+        .useNio(true)
+        .connectionOptions(o -> o.tcpNoDelay(true).socketSendBufferSize(SEND_BUFFER_BYTES))
+        .protocolsDiscoverServices(false)
+        .addConnectionSelector(new RequestDeadline(http.build(), timeouts.message()))
+        .idleConnectionTimeout(timeouts.message())
+        .idleConnectionPeriod(timeouts.message().dividedBy(4))
+        .maxPayloadSize(MAX_REQUEST_BODY_BYTES)
+        .shutdownHook(false);
   }
 
   public int port() {

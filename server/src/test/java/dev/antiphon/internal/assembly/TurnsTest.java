@@ -2,11 +2,14 @@ package dev.antiphon.internal.assembly;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.antiphon.internal.metrics.Discretion;
+import dev.antiphon.internal.metrics.ProviderMeters;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.Sources;
 import dev.antiphon.testing.Recordings;
 import dev.antiphon.turn.TurnContext;
 import dev.antiphon.turn.TurnCoordinator;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -26,7 +29,13 @@ class TurnsTest {
     all.put("TURN_RECORDING_DIR", folder.toString());
     Settings settings = Settings.read(Sources.of(all), _ -> {});
     try (var classifiers = new Classifiers(settings)) {
-      Turns.choose(settings, classifiers, OwnParts.NONE).open(new TurnContext() {}).close();
+      Turns.choose(
+              settings,
+              classifiers,
+              OwnParts.NONE,
+              new ProviderMeters(new SimpleMeterRegistry(), Discretion.STRICT))
+          .open(new TurnContext() {})
+          .close();
     }
     return Files.readAllLines(Recordings.awaitWhole(folder.resolve("call.turns")));
   }

@@ -38,6 +38,11 @@ public final class SpscRing<T> {
     room.wake();
   }
 
+  /// Any thread.
+  public int size() {
+    return queue.size();
+  }
+
   /// Consumer only.
   public @Nullable T peek() {
     return queue.peek();

@@ -1,0 +1,141 @@
+package dev.antiphon.internal.metrics;
+
+import static java.lang.System.Logger.Level.INFO;
+
+import dev.antiphon.internal.call.Account;
+import dev.antiphon.internal.call.Call;
+import dev.antiphon.internal.call.CallClient;
+import dev.antiphon.internal.call.CallClient.Ending;
+import dev.antiphon.internal.call.CallGate;
+import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.ForwardingCall;
+import dev.antiphon.internal.call.NoRoom;
+import dev.antiphon.internal.log.CallTag;
+import dev.antiphon.media.StreamException;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/// Counts each call's start and end, and writes the log's line for either.
+final class CallMeters {
+  private static final System.Logger LOG = System.getLogger(CallMeters.class.getName());
+  private static final String DISCONNECTED = "disconnected";
+  private static final String SHUTDOWN = "shutdown";
+
+  private final RefusalMeters refusals;
+  private final Family started;
+  private final Family ended;
+  private final Counter resumed;
+  private final Counter inputDropped;
+  private volatile boolean shuttingDown;
+
+  CallMeters(MeterRegistry registry, RefusalMeters refusals) {
+    this.refusals = refusals;
+    started = new Family(registry, "antiphon.calls.started", "Calls started or resumed", "dialect");
+    ended = new Family(registry, "antiphon.calls.ended", "Calls ended", "dialect", "how");
+    resumed = new Family(registry, "antiphon.calls.resumed", "Calls resumed here").of();
+    inputDropped =
+        new Family(registry, "antiphon.input.dropped", "Messages of audio that were refused").of();
+    for (Dialect dialect : Dialect.values()) {
+      started.of(dialect.label);
+      ended.of(dialect.label, DISCONNECTED);
+      ended.of(dialect.label, SHUTDOWN);
+      for (Ending ending : Ending.values()) {
+        ended.of(dialect.label, Family.label(ending));
+      }
+    }
+  }
+
+  void shuttingDown() {
+    shuttingDown = true;
+  }
+
+  CallGate watch(CallGate gate) {
+    return new CallGate() {
+      @Override
+      public Call admit(Account account, Map<String, String> metadata) throws NoRoom {
+        return meter(() -> gate.admit(account, metadata), account, Dialect.of(metadata), false);
+      }
+
+      @Override
+      public Call readmit(Account account, Map<String, String> metadata, String callId)
+          throws NoRoom {
+        return meter(
+            () -> gate.readmit(account, metadata, callId), account, Dialect.of(metadata), true);
+      }
+    };
+  }
+
+  @FunctionalInterface
+  private interface Entry {
+    Call attempt() throws NoRoom;
+  }
+
+  private Call meter(Entry entry, Account account, Dialect dialect, boolean again) throws NoRoom {
+    try {
+      Call call = entry.attempt();
+      CallTag.set(call.id());
+      return new MeteredCall(call, account, dialect, again);
+    } catch (NoRoom noRoom) {
+      refusals.count(dialect, noRoom.reason());
+      throw noRoom;
+    }
+  }
+
+  private final class MeteredCall extends ForwardingCall {
+    private final Account account;
+    private final Dialect dialect;
+    private final boolean again;
+    private long startNanos;
+
+    /// Null before the start and after the end.
+    private @Nullable WatchedClient client;
+
+    MeteredCall(Call inner, Account account, Dialect dialect, boolean again) {
+      super(inner);
+      this.account = account;
+      this.dialect = dialect;
+      this.again = again;
+    }
+
+    @Override
+    public void start(CallOptions options, CallClient inner) {
+      startNanos = System.nanoTime();
+      started.of(dialect.label).increment();
+      if (again) {
+        resumed.increment();
+      }
+      LOG.log(
+          INFO,
+          "%s: %s (%s, account %s)"
+              .formatted(id(), again ? "resumed" : "started", dialect.label, account.id()));
+      client = new WatchedClient(inner);
+      super.start(options, client);
+    }
+
+    @Override
+    public void hear(byte[] audio, int offset, int length) throws InterruptedException {
+      try {
+        super.hear(audio, offset, length);
+      } catch (StreamException e) {
+        inputDropped.increment();
+        throw e;
+      }
+    }
+
+    @Override
+    public void close() {
+      if (client != null) {
+        Ending ending = client.ending();
+        client = null;
+        String how = ending != null ? Family.label(ending) : shuttingDown ? SHUTDOWN : DISCONNECTED;
+        ended.of(dialect.label, how).increment();
+        double seconds = (System.nanoTime() - startNanos) / 1e9;
+        LOG.log(INFO, String.format(Locale.ROOT, "%s: ended (%s, %.1f s)", id(), how, seconds));
+      }
+      super.close();
+    }
+  }
+}

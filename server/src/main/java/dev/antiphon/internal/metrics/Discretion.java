@@ -1,0 +1,15 @@
+package dev.antiphon.internal.metrics;
+
+import dev.antiphon.media.StreamException;
+import dev.antiphon.media.internal.text.ProviderWords;
+
+/// Whether what is said in a call may reach the log.
+public enum Discretion {
+  STRICT,
+  OPEN;
+
+  String describe(StreamException failure) {
+    String message = String.valueOf(failure.getMessage());
+    return this == OPEN ? message : ProviderWords.withheld(message);
+  }
+}
