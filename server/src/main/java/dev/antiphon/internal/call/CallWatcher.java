@@ -22,6 +22,9 @@ public interface CallWatcher {
   /// Any thread: a stage has failed.
   default void failed(Problem.Kind kind) {}
 
+  /// Any thread: the connection to a speech-to-speech service was lost, and is being made again.
+  default void reconnected() {}
+
   /// Any thread: what the log may say of a provider's failure.
   default String forLog(StreamException failure) {
     return String.valueOf(failure.getMessage());

@@ -7,6 +7,7 @@ import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.journal.Journal;
+import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.internal.log.BackgroundLog;
 import io.helidon.webserver.http.HttpRules;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -78,6 +79,10 @@ public final class Metrics implements AutoCloseable {
     flag("antiphon.accepting", "Whether a new call would find room", open::hasRoom);
     flag("antiphon.draining", "Whether the server is stopping", draining);
     level("antiphon.frame.pool.used", "Off-heap frames on loan", open::framesOnLoan);
+    level(
+        "antiphon.large.input.bytes",
+        "Heap held by large input",
+        HeapShare.OF_THIS_JVM::takenBytes);
     flag("antiphon.journal.up", "Whether the database answers", () -> journal.health().up());
     level(
         "antiphon.journal.waiting.records",

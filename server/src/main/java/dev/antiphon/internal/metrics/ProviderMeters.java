@@ -21,6 +21,7 @@ public final class ProviderMeters {
   private final Map<Problem.Kind, Counter> stageErrors;
   private final Counter endOfTurnErrors;
   private final Counter interruptionErrors;
+  private final Counter reconnects;
   private final Counter inputTokens;
   private final Counter outputTokens;
   private final Counter transcribed;
@@ -37,6 +38,9 @@ public final class ProviderMeters {
             Problem.Kind.SERVICE_FAILED, errors.of("service"));
     endOfTurnErrors = errors.of("end_of_turn");
     interruptionErrors = errors.of("interruption");
+    reconnects =
+        new Family(registry, "antiphon.provider.reconnects", "Connections to a service made again")
+            .of();
     var tokens = new Family(registry, "antiphon.usage.tokens", "Tokens reported", "direction");
     inputTokens = tokens.of("input");
     outputTokens = tokens.of("output");
@@ -51,6 +55,10 @@ public final class ProviderMeters {
     if (errors != null) {
       errors.increment();
     }
+  }
+
+  void reconnected() {
+    reconnects.increment();
   }
 
   void used(CallEvent.ResponseDone response) {

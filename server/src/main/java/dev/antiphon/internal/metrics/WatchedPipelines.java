@@ -93,6 +93,11 @@ record WatchedPipelines(
     }
 
     @Override
+    public void reconnected() {
+      providers.reconnected();
+    }
+
+    @Override
     public String forLog(StreamException failure) {
       return discretion.describe(failure);
     }
