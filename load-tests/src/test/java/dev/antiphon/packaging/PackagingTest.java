@@ -149,8 +149,8 @@ class PackagingTest {
   @Test
   void everyModuleIsInstalledWithItsSources() {
     for (String module : new String[] {"turn-engine", "media-pipeline", "providers", "server"}) {
-      String jar = "dev/antiphon/antiphon-%1$s/%2$s/antiphon-%1$s-%2$s-sources.jar";
-      assertThat(repository.resolve(jar.formatted(module, version))).isNotEmptyFile();
+      String jar = "antiphon-%1$s/%2$s/antiphon-%1$s-%2$s-sources.jar".formatted(module, version);
+      assertThat(repository.resolve("dev/antiphon/" + jar)).isNotEmptyFile();
     }
   }
 
