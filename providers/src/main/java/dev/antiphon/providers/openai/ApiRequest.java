@@ -77,9 +77,14 @@ final class ApiRequest implements AutoCloseable {
 
   /// The next bytes, or null at the end. Bytes alone do not move the deadline.
   byte @Nullable [] read() throws InterruptedException {
+    return read(1);
+  }
+
+  /// The same, in whole units of so many bytes.
+  byte @Nullable [] read(int unit) throws InterruptedException {
     byte[] bytes;
     try {
-      bytes = exchange.read(deadline);
+      bytes = exchange.read(deadline, unit);
     } catch (IOException e) {
       throw disconnected(e);
     } catch (TimeoutException e) {

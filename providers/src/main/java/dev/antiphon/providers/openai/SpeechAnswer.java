@@ -45,7 +45,7 @@ final class SpeechAnswer {
     byte[] pending = new byte[0];
     byte[] bytes;
     do {
-      bytes = request.read();
+      bytes = request.read(Short.BYTES);
       pending = bytes == null ? pending : join(pending, bytes);
     } while (bytes != null && pending.length < SIGNATURE_BYTES);
     requirePcm(new String(pending, 0, Math.min(pending.length, SIGNATURE_BYTES), ISO_8859_1));
@@ -56,7 +56,7 @@ final class SpeechAnswer {
         out.audio(actual, whole == pending.length ? pending : Arrays.copyOf(pending, whole));
         request.progress();
       }
-      if (bytes == null || (bytes = request.read()) == null) {
+      if (bytes == null || (bytes = request.read(Short.BYTES)) == null) {
         return;
       }
       pending = join(Arrays.copyOfRange(pending, whole, pending.length), bytes);

@@ -6,6 +6,7 @@ import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.socket.Socket;
 import dev.antiphon.internal.wire.BlockBase64;
 import dev.antiphon.media.internal.ring.Frame;
+import dev.antiphon.media.internal.ring.Scratch;
 import java.io.IOException;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
@@ -13,27 +14,33 @@ import org.jspecify.annotations.Nullable;
 /// Puts events and audio on the socket in order, and numbers the events. Only the writer uses it.
 ///
 /// The frames of one burst leave as one `response.output_audio.delta`, which any other event cuts
-/// short. That event is written over the previous one, so audio allocates once for each message of
-/// a reply and never for a frame.
+/// short. That event is laid out once for each message of a reply, and is filled in a borrowed
+/// buffer, so a frame allocates nothing.
 final class EventWriter {
   /// 200 ms of 24 kHz PCM, the burst that opens a reply.
   private static final int MAX_DELTA_BYTES = 9_600;
 
   private static final HexFormat HEX = HexFormat.of();
   private static final int COUNTER_DIGITS = 8;
-  private static final byte[] NONE = {};
+  private static final int MAX_HEAD_BYTES = 1024;
+  private static final Scratch<Burst> BURSTS = new Scratch<>(Burst::new);
+
+  private static final class Burst {
+    final byte[] audio = new byte[MAX_DELTA_BYTES];
+    final byte[] event = new byte[MAX_HEAD_BYTES + BlockBase64.encodedLength(MAX_DELTA_BYTES)];
+    final BlockBase64 base64 = new BlockBase64();
+  }
 
   private final Socket socket;
   private final String idPrefix = Ids.next("event").substring(0, 18);
-  private final BlockBase64 base64 = new BlockBase64();
   private int events;
 
-  private byte[] audio = NONE;
+  /// Null while no audio waits.
+  private @Nullable Burst burst;
+
   private int audioLength;
   private CallEvent.@Nullable Part audioPart;
-  private byte[] delta = NONE;
-  private int counterOffset;
-  private int base64Offset;
+  private byte[] emptyDelta = {};
 
   EventWriter(Socket socket) {
     this.socket = socket;
@@ -68,17 +75,19 @@ final class EventWriter {
     } else if (audioLength + frame.length() > MAX_DELTA_BYTES) {
       cutDelta();
     }
-    frame.copyTo(audio, audioLength);
+    if (burst == null) {
+      burst = BURSTS.take();
+    }
+    frame.copyTo(burst.audio, audioLength);
     audioLength += frame.length();
   }
 
   /// For a client that takes all its audio this way.
   void audioAsBinary(Frame frame) throws IOException {
-    if (audio.length == 0) {
-      audio = new byte[Frame.CAPACITY];
-    }
-    frame.copyTo(audio, 0);
-    socket.sendBinary(audio, 0, frame.length());
+    Burst borrowed = BURSTS.take();
+    frame.copyTo(borrowed.audio, 0);
+    socket.sendBinary(borrowed.audio, 0, frame.length());
+    BURSTS.giveBack(borrowed);
   }
 
   void flush() throws IOException {
@@ -86,35 +95,34 @@ final class EventWriter {
     socket.flush();
   }
 
-  /// Lays out the event as far as the quote that opens its audio.
+  /// The part's ids are the server's own, so this stays within [#MAX_HEAD_BYTES].
   private void prepareDelta(CallEvent.Part part) {
-    byte[] empty =
+    emptyDelta =
         Json.bytes(
             contentEvent("response.output_audio.delta", part)
                 .put("event_id", idPrefix + HEX.toHexDigits(0))
                 .put("delta", ""));
-    base64Offset = empty.length - "\"}".length();
-    counterOffset = base64Offset - "\",\"delta\":\"".length() - COUNTER_DIGITS;
-    int longest = empty.length + BlockBase64.encodedLength(MAX_DELTA_BYTES);
-    if (delta.length < longest) {
-      delta = new byte[longest];
-      audio = new byte[MAX_DELTA_BYTES];
-    }
-    System.arraycopy(empty, 0, delta, 0, base64Offset);
     audioPart = part;
   }
 
   private void cutDelta() throws IOException {
-    if (audioLength == 0) {
+    Burst full = burst;
+    if (full == null) {
       return;
     }
+    byte[] delta = full.event;
+    int base64Offset = emptyDelta.length - "\"}".length();
+    int counterOffset = base64Offset - "\",\"delta\":\"".length() - COUNTER_DIGITS;
+    System.arraycopy(emptyDelta, 0, delta, 0, base64Offset);
     for (int digit = COUNTER_DIGITS - 1, rest = events++; digit >= 0; digit--, rest >>>= 4) {
       delta[counterOffset + digit] = (byte) HEX.toLowHexDigit(rest);
     }
-    int end = base64.encode(audio, audioLength, delta, base64Offset);
+    int end = full.base64.encode(full.audio, audioLength, delta, base64Offset);
     delta[end++] = '"';
     delta[end++] = '}';
     audioLength = 0;
+    burst = null;
     socket.sendText(delta, 0, end);
+    BURSTS.giveBack(full);
   }
 }

@@ -3,6 +3,7 @@ package dev.antiphon.internal.socket;
 import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.channels.SelectionKey.OP_WRITE;
 
+import dev.antiphon.media.internal.ring.Scratch;
 import dev.antiphon.media.internal.ring.Signal;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -23,13 +24,18 @@ final class PlainTransport implements Transport, Readiness.Watcher {
   /// After this many a fast sender waits for the next sweep, so it cannot keep a carrier to itself.
   private static final int MAX_READS_IN_A_ROW = 32;
 
+  private static final Scratch<ByteBuffer> BUFFERS =
+      new Scratch<>(() -> ByteBuffer.allocate(READ_BYTES));
+
   private final SocketChannel channel;
   private final Readiness readiness;
-  private final ByteBuffer received = ByteBuffer.allocate(READ_BYTES);
   private final Signal readable = new Signal();
   private final Signal writable = new Signal();
   private volatile @Nullable SelectionKey key;
   private int readsInARow;
+
+  /// What the last read returned, which is the reader's until its next.
+  private @Nullable ByteBuffer lent;
 
   PlainTransport(SocketChannel channel, Readiness readiness) {
     this.channel = channel;
@@ -38,14 +44,22 @@ final class PlainTransport implements Transport, Readiness.Watcher {
 
   @Override
   public @Nullable ByteBuffer read() throws IOException {
-    boolean mayHaveMore = received.limit() == READ_BYTES;
-    received.clear();
-    int count = mayHaveMore && ++readsInARow < MAX_READS_IN_A_ROW ? channel.read(received) : 0;
-    while (count == 0) {
+    ByteBuffer received = lent;
+    lent = null;
+    int count = 0;
+    if (received != null && received.limit() == READ_BYTES && ++readsInARow < MAX_READS_IN_A_ROW) {
+      count = channel.read(received.clear());
+    }
+    while (received == null || count == 0) {
+      if (received != null) {
+        BUFFERS.giveBack(received);
+      }
       readsInARow = 0;
       await(readable);
-      count = channel.read(received);
+      received = BUFFERS.take();
+      count = channel.read(received.clear());
     }
+    lent = received;
     return count < 0 ? null : received.flip();
   }
 

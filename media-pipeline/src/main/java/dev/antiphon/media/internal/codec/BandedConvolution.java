@@ -3,6 +3,7 @@ package dev.antiphon.media.internal.codec;
 import static java.nio.ByteOrder.nativeOrder;
 
 import dev.antiphon.media.internal.jit.Compiled;
+import dev.antiphon.media.internal.ring.Scratch;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -33,6 +34,19 @@ final class BandedConvolution implements Convolution {
 
   private static final int ROUNDER_BITS = Float.floatToRawIntBits(ROUNDER);
 
+  private static final Scratch<Work> WORK = new Scratch<>(Work::new);
+
+  /// Old samples past the input are finite, and meet only zeros or outputs that are not used.
+  private static final class Work {
+    float[] samples = {};
+    float[] sums = {};
+
+    void fit(int inputs, int outputs) {
+      samples = samples.length < inputs ? new float[inputs] : samples;
+      sums = sums.length < outputs ? new float[outputs] : sums;
+    }
+  }
+
   private final int up;
   private final int down;
   private final int span;
@@ -41,17 +55,12 @@ final class BandedConvolution implements Convolution {
   /// The outputs from one block to the next that begins at the same phase.
   private final int period;
 
-  private final float[] samples;
-  private final float[] sums;
-
-  BandedConvolution(PolyphaseFilter filter, int maxOutput) {
+  BandedConvolution(PolyphaseFilter filter) {
     up = filter.up;
     down = filter.down;
     span = span(filter);
     bands = filter.bands(BandedConvolution::layOut);
     period = LANES * up / BigInteger.valueOf(LANES).gcd(BigInteger.valueOf(up)).intValue();
-    sums = new float[Math.ceilDiv(maxOutput, BLOCKS * period) * BLOCKS * period];
-    samples = new float[sums.length * down / up + span + 1];
   }
 
   /// How many inputs a block reads.
@@ -78,34 +87,40 @@ final class BandedConvolution implements Convolution {
 
   /// Returns whether C2 has compiled the kernel.
   static boolean compile() {
-    var convolution = new BandedConvolution(PolyphaseFilter.between(24_000, 16_000), 1);
+    var convolution = new BandedConvolution(PolyphaseFilter.between(24_000, 16_000));
+    var work = new Work();
+    work.fit(1024, 1024);
     return Compiled.await(
         () -> {
           for (int i = 0; i < 20; i++) {
-            convolution.sumBlocks(0, 0, 0);
+            convolution.sumBlocks(work, 0, 0, 0);
           }
         });
   }
 
   @Override
   public void run(short[] in, int length, int phase, short[] out, int count) {
-    widen(in, Math.min(length, samples.length));
+    Work work = WORK.take();
+    int outputs = Math.ceilDiv(count, BLOCKS * period) * BLOCKS * period;
+    work.fit(Math.max(length, outputs * down / up + span + 1), outputs);
+    widen(in, work.samples, length);
     for (int group = 0; group < count; group += BLOCKS * period) {
       for (int first = group; first < Math.min(count, group + period); first += LANES) {
         int position = phase + first * down;
-        sumBlocks(VECTOR_BYTES * span * (position % up), position / up, first);
+        sumBlocks(work, VECTOR_BYTES * span * (position % up), position / up, first);
       }
     }
-    round(out, count);
+    round(work.sums, out, count);
+    WORK.giveBack(work);
   }
 
-  private void widen(short[] in, int length) {
+  private static void widen(short[] in, float[] samples, int length) {
     for (int i = 0; i < length; i++) {
       samples[i] = in[i];
     }
   }
 
-  private void round(short[] out, int count) {
+  private static void round(float[] sums, short[] out, int count) {
     for (int i = 0; i < count; i++) {
       int rounded = Float.floatToRawIntBits(sums[i] + ROUNDER) - ROUNDER_BITS;
       out[i] = (short) Math.max(Short.MIN_VALUE, Math.min(Short.MAX_VALUE, rounded));
@@ -113,8 +128,9 @@ final class BandedConvolution implements Convolution {
   }
 
   /// Too long for C2 to inline, which could turn its vectors into objects.
-  private void sumBlocks(long band, int input, int output) {
-    float[] x = samples;
+  private void sumBlocks(Work work, long band, int input, int output) {
+    float[] x = work.samples;
+    float[] sums = work.sums;
     int step = period * down / up;
     FloatVector zero = FloatVector.zero(SPECIES);
     FloatVector s0 = zero;

@@ -1,7 +1,6 @@
 package dev.antiphon.media.internal.codec;
 
-/// A quick way to apply a [PolyphaseFilter] of a simple ratio, such as 2:3. Each stream has its
-/// own.
+/// A quick way to apply a [PolyphaseFilter] of a simple ratio, such as 2:3.
 interface Convolution {
 
   /// Whether the ratio leaves enough outputs for each row to fill the vectors.

@@ -49,7 +49,7 @@ public final class Resampler {
     if (!Convolution.suits(filter)) {
       quick = null;
     } else if (vectors) {
-      quick = new BandedConvolution(filter, output.length);
+      quick = new BandedConvolution(filter);
     } else {
       quick = new PlanarConvolution(filter, window.length, output.length);
     }

@@ -4,12 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.providers.internal.http.Mappers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
 /// The services' JSON, in which every field may be missing.
 public final class DoubaoJson {
-  private static final ObjectMapper MAPPER = new ObjectMapper();
+  private static final ObjectMapper MAPPER = Mappers.create();
 
   private DoubaoJson() {}
 

@@ -3,6 +3,7 @@ package dev.antiphon.providers.internal.doubao;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.internal.codec.BadAudioException;
+import dev.antiphon.media.internal.text.ProviderWords;
 import dev.antiphon.providers.internal.transform.InputRoute;
 import org.jspecify.annotations.Nullable;
 
@@ -80,7 +81,7 @@ public final class SpeechInput {
     if (!bareOpus || badPackets > MAX_BAD_PACKETS_IN_A_ROW) {
       throw cause;
     }
-    LOG.log(System.Logger.Level.DEBUG, cause.getMessage());
+    LOG.log(System.Logger.Level.DEBUG, ProviderWords.withheld(cause.getMessage()));
   }
 
   public void end() {

@@ -46,6 +46,7 @@ public final class Exchange implements AutoCloseable {
   private volatile Flow.@Nullable Subscription body;
   private volatile boolean complete;
   private volatile boolean closed;
+  private byte[] rest = {};
 
   /// Sends the request and waits for the response's head.
   ///
@@ -86,17 +87,32 @@ public final class Exchange implements AutoCloseable {
   /// The next bytes of the body, which the caller may keep, or null at its end.
   public byte @Nullable [] read(long deadline)
       throws IOException, TimeoutException, InterruptedException {
+    return read(deadline, 1);
+  }
+
+  /// The same, in whole units of so many bytes, and perhaps none. The rest waits for the next read.
+  public byte @Nullable [] read(long deadline, int unit)
+      throws IOException, TimeoutException, InterruptedException {
     if (!(next(deadline) instanceof Data(var buffers))) {
       return null;
     }
-    int size = 0;
+    int size = rest.length;
     for (ByteBuffer buffer : buffers) {
       size += buffer.remaining();
     }
-    var joined = ByteBuffer.allocate(size);
-    buffers.forEach(joined::put);
+    var whole = ByteBuffer.allocate(size - size % unit);
+    var left = ByteBuffer.allocate(size % unit);
+    fill(whole, left, ByteBuffer.wrap(rest));
+    buffers.forEach(buffer -> fill(whole, left, buffer));
+    rest = left.array();
     requireNonNull(body).request(1);
-    return joined.array();
+    return whole.array();
+  }
+
+  private static void fill(ByteBuffer first, ByteBuffer second, ByteBuffer source) {
+    int fits = Math.min(first.remaining(), source.remaining());
+    first.put(source.slice(source.position(), fits));
+    second.put(source.position(source.position() + fits));
   }
 
   /// Gives a body whose content has all been read a second to end, without waiting for it, so that

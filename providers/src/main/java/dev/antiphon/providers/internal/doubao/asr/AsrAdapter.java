@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.internal.codec.BadAudioException;
+import dev.antiphon.media.internal.text.ProviderWords;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.internal.doubao.SpeechInput;
 import dev.antiphon.providers.internal.transform.Adapter;
@@ -218,7 +219,7 @@ public final class AsrAdapter implements Adapter, Uplink.Listener, AsrSession.Li
       requireNonNull(transcript).fail(cause.failure());
       throw cause;
     }
-    LOG.log(System.Logger.Level.WARNING, cause.getMessage());
+    LOG.log(System.Logger.Level.WARNING, ProviderWords.withheld(cause.getMessage()));
     if (!settled) {
       requireNonNull(transcript).sessionLost(cause.failure());
     }

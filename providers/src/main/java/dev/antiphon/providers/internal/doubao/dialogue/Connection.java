@@ -3,6 +3,7 @@ package dev.antiphon.providers.internal.doubao.dialogue;
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.media.internal.pacing.Backoff;
+import dev.antiphon.media.internal.text.ProviderWords;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.internal.transform.EventLoop;
@@ -118,7 +119,7 @@ final class Connection implements DialogueSession.Listener {
     if (!everRan && REFUSED_SETTINGS.contains(cause.kind())) {
       throw cause;
     }
-    LOG.log(System.Logger.Level.WARNING, cause.getMessage());
+    LOG.log(System.Logger.Level.WARNING, ProviderWords.withheld(cause.getMessage()));
     boolean wasRunning = state == State.RUNNING;
     state = State.BACKING_OFF;
     finalFailure = loop.inputClosed() ? cause : null;
