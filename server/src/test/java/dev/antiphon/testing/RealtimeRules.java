@@ -46,6 +46,8 @@ final class RealtimeRules {
       case "input_audio_buffer.speech_started" -> require(speaking.add(itemId), "started twice");
       case "input_audio_buffer.speech_stopped" -> require(speaking.remove(itemId), "never started");
       case "conversation.item.added" -> added(itemId, event.get("previous_item_id").textValue());
+      case "antiphon.resumed" ->
+          event.get("items").forEach(item -> conversation.add(item.get("id").asText()));
       case "conversation.item.deleted" -> require(conversation.remove(itemId), "no such item");
       case "conversation.item.input_audio_transcription.completed",
           "conversation.item.retrieved",

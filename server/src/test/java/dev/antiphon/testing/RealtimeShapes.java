@@ -62,6 +62,8 @@ final class RealtimeShapes {
         "antiphon.latency",
         "item_id:id speech_end_ms:count? detection_ms:count recognition_ms:count"
             + " decision_ms:count agent_ms:count synthesis_ms:count");
+    event("antiphon.resume.token", "token:id window_ms:count");
+    event("antiphon.resumed", "items:[]item unanswered_item_id:id? lost_records:count");
     event("antiphon.floor", "state:=idle|listen|speak|dual floor:=user|assistant");
     event(
         "antiphon.decision",

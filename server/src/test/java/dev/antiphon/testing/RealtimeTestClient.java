@@ -86,6 +86,25 @@ public final class RealtimeTestClient implements AutoCloseable {
     return client;
   }
 
+  /// Resumes a call with its token alone. The cursor is past `antiphon.resumed`.
+  public static RealtimeTestClient resume(int port, String token) {
+    var client = connect(uri(port, ""), Map.of(), "antiphon.v1", "antiphon.resume." + token);
+    client.await("antiphon.resumed");
+    return client;
+  }
+
+  /// Waits for the call's resume token, without moving the cursor.
+  public synchronized String resumeToken() {
+    waitFor("the resume token", () -> !events("antiphon.resume.token").isEmpty());
+    return events("antiphon.resume.token").getFirst().get("token").asText();
+  }
+
+  /// Ends the call for good, and waits for the server's answer.
+  public void hangUp() {
+    finish(socket.sendClose(WebSocket.NORMAL_CLOSURE, ""));
+    awaitClose();
+  }
+
   /// The HTTP answer to an upgrade that must be refused.
   public static HttpResponse<?> refusal(
       URI uri, Map<String, String> headers, String... subprotocols) {

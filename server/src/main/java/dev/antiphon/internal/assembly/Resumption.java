@@ -2,7 +2,10 @@ package dev.antiphon.internal.assembly;
 
 import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.journal.Journal;
+import dev.antiphon.internal.journal.JournalSink;
 import dev.antiphon.internal.realtime.Resumes;
+import dev.antiphon.internal.realtime.StoredSettings;
+import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 
 /// Joins calls to the journal.
@@ -10,6 +13,10 @@ final class Resumption {
   private Resumption() {}
 
   static Resumes join(Settings settings, Calls calls, Journal journal) {
-    return Resumes.NONE;
+    if (journal.equals(Journal.NONE)) {
+      return Resumes.NONE;
+    }
+    calls.recordIn(JournalSink.in(journal, StoredSettings::of));
+    return new Resumes(journal, settings.get(Setting.RESUME_WINDOW));
   }
 }

@@ -95,7 +95,7 @@ final class Shutdown {
 
   /// A client resumes elsewhere the moment it is closed, so what it heard must be durable first.
   private void settle() throws InterruptedException {
-    // The calls cut their replies here, before the flush.
+    calls.handOver(FLUSH_TIMEOUT);
     if (!journal.flush(FLUSH_TIMEOUT)) {
       LOG.log(WARNING, "The journal could not be flushed: resumed calls may lack their last items");
     }

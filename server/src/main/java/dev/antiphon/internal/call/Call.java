@@ -20,6 +20,20 @@ public interface Call extends AutoCloseable {
   /// Adds to the metadata what became known only after the upgrade. Before [#start].
   void addMetadata(Map<String, String> more);
 
+  /// What its id was made from, or null if it was readmitted.
+  default @Nullable CallSecret secret() {
+    return null;
+  }
+
+  /// Has a readmitted call go on from `past`, which is settled in `sink`. Before [#start].
+  default void resume(Past past, FactSink sink, Instant expiresAt) {}
+
+  /// Keeps a fact that only the dialect knows. After [#start].
+  default void record(Fact fact) {}
+
+  /// Says why the socket is closing, if not because it dropped. [#close] follows.
+  default void hangUp(Parting why) {}
+
   /// Starts the call's threads. Once, and before any audio or command.
   void start(CallOptions options, CallClient client);
 
@@ -37,7 +51,7 @@ public interface Call extends AutoCloseable {
   void inOrder(Message message) throws InterruptedException;
 
   /// Tells the client of the problem, if there is one, and closes its socket. Any thread may use
-  /// it, once the call has started.
+  /// it, and one that has not started ends as it starts.
   void end(CallClient.Ending why, @Nullable Problem problem);
 
   /// The client has gone: ends every thread and returns the slot. Repeats do nothing.

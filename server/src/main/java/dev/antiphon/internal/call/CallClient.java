@@ -13,6 +13,8 @@ public interface CallClient {
     EXPIRED,
     /// The client did not read its events, or the server could not keep up with it.
     OVERLOADED,
+    /// Another connection has resumed the call.
+    TAKEN_OVER,
     FAILED
   }
 

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /// @param outbox the way to the client for events
 /// @param playback the way to the client for audio
 /// @param conversation the history; call thread only
+/// @param recorder keeps what the history does not; call thread only
 /// @param opus the codec in use
 /// @param frames the server's pool
 /// @param end ends the call; any thread may use it
@@ -31,6 +32,7 @@ public record CallContext(
     Outbox outbox,
     Playback playback,
     Conversation conversation,
+    Recorder recorder,
     OpusCodec opus,
     FramePool frames,
     Consumer<CallClient.Ending> end) {
@@ -49,6 +51,16 @@ public record CallContext(
     commit(speech(itemId, null));
   }
 
+  /// Makes the caller's speech an item, with the same events as if its transcript followed.
+  ///
+  /// @param continuedId the turn that this one goes on from
+  public void commitSpeech(
+      String itemId, String text, long audioMillis, @Nullable String continuedId) {
+    conversation.append(speech(itemId, text), continuedId);
+    announce(speech(itemId, null));
+    transcribed(itemId, text, audioMillis);
+  }
+
   /// Makes the caller's silence an item, which has no words to wait for.
   public void commitSilence(String itemId) {
     commit(speech(itemId, ""));
@@ -56,6 +68,10 @@ public record CallContext(
 
   private void commit(Item item) {
     conversation.append(item);
+    announce(item);
+  }
+
+  private void announce(Item item) {
     String previousId = conversation.previousId(item.id());
     emit(new CallEvent.InputCommitted(item.id(), previousId));
     emit(new CallEvent.ItemAdded(item, previousId));
@@ -76,9 +92,10 @@ public record CallContext(
   /// Logs a stage's failure, and returns what the client may be told. That leaves the cause's own
   /// words out, since they can hold addresses or parts of keys.
   public Problem report(Problem.Kind kind, String stage, Throwable cause) {
+    outbox.watcher().failed(kind);
     String code = "";
     if (cause instanceof StreamException known) {
-      LOG.log(System.Logger.Level.WARNING, id + ": " + stage + " failed: " + known.getMessage());
+      LOG.log(System.Logger.Level.WARNING, id + ": " + stage + " failed: " + outbox.watcher().forLog(known));
       code = known.failure().code().matches("[\\w.-]{1,48}") ? known.failure().code() : "";
     } else {
       LOG.log(System.Logger.Level.WARNING, id + ": " + stage + " failed", cause);

@@ -3,13 +3,19 @@ package dev.antiphon.internal.call;
 import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.media.internal.pacing.Ticker;
 import dev.antiphon.media.internal.ring.FramePool;
+import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /// Admits calls, and owns what they share: the slots, the frame pool and the tick.
 public final class Calls implements CallGate, AutoCloseable {
   private final Admission admission;
   private final Shared shared;
+  private final Set<LiveCall> live = ConcurrentHashMap.newKeySet();
+  private volatile FactSink.Factory sinks = (_, _, _, _) -> FactSink.NONE;
 
   record Shared(
       CallLimits limits,
@@ -29,8 +35,57 @@ public final class Calls implements CallGate, AutoCloseable {
 
   @Override
   public Call admit(Account account, Map<String, String> metadata) throws NoRoom {
+    CallSecret secret = CallSecret.random();
+    return open(new LiveCall.Ticket(secret.callId(), secret, account, takeSlot()), metadata);
+  }
+
+  @Override
+  public Call readmit(Account account, Map<String, String> metadata, String callId) throws NoRoom {
+    Slot slot;
+    try {
+      slot = takeSlot();
+    } catch (NoRoom noRoom) {
+      slot = noRoom.reason() == NoRoom.Reason.DRAINING ? null : shareSlotOf(callId);
+      if (slot == null) {
+        throw noRoom;
+      }
+    }
+    return open(new LiveCall.Ticket(callId, null, account, slot), metadata);
+  }
+
+  private Slot takeSlot() throws NoRoom {
     admission.takeSlot();
-    return new LiveCall(shared, metadata, admission::releaseSlot);
+    return new Slot(admission::releaseSlot);
+  }
+
+  private @Nullable Slot shareSlotOf(String callId) {
+    for (LiveCall call : live) {
+      if (call.id().equals(callId) && call.slot().share()) {
+        return call.slot();
+      }
+    }
+    return null;
+  }
+
+  private Call open(LiveCall.Ticket ticket, Map<String, String> metadata) {
+    var call = new LiveCall(shared, ticket, metadata, sinks, live::remove);
+    live.add(call);
+    return call;
+  }
+
+  /// Has every later call keep its facts there.
+  public void recordIn(FactSink.Factory factory) {
+    sinks = factory;
+  }
+
+  /// Silences every call and has it record its last facts, leaving it resumable and its socket
+  /// open. Returns when all have, or the time is up.
+  public void handOver(Duration timeout) throws InterruptedException {
+    long deadline = System.nanoTime() + timeout.toNanos();
+    live.forEach(LiveCall::handOver);
+    for (LiveCall call : live) {
+      call.awaitRecorded(deadline);
+    }
   }
 
   /// Refuses every new call from now on.

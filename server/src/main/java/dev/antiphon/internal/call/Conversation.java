@@ -1,5 +1,8 @@
 package dev.antiphon.internal.call;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,10 +19,19 @@ public final class Conversation {
 
   private final List<Entry> entries = new ArrayList<>();
 
+  /// The spoken replies of which more or less may yet prove to have been heard.
+  private final List<Entry> watched = new ArrayList<>();
+
+  private FactSink sink = FactSink.NONE;
+
   private static final class Entry {
     final boolean hidden;
     Item item;
     @Nullable SpokenReply speech;
+    @Nullable HeardWatch watch;
+
+    /// Whether a fact has given it its place.
+    boolean recorded;
 
     /// For a spoken reply, the length of what was generated.
     int chars;
@@ -35,25 +47,98 @@ public final class Conversation {
     }
   }
 
+  void recordIn(FactSink facts) {
+    sink = facts;
+  }
+
   public void append(Item item) {
+    append(item, null);
+  }
+
+  void append(Item item, @Nullable String continuedId) {
+    add(entries.size(), new Entry(item, false), continuedId);
+  }
+
+  /// Adds a written reply, which is recorded once an [#update] has given it its text.
+  void appendUnwritten(Item.Message item) {
     insert(entries.size(), new Entry(item, false));
   }
 
   public void append(SpokenReply speech) {
     var entry = new Entry(speech.heard(), false);
     entry.speech = speech;
+    if (!sink.equals(FactSink.NONE)) {
+      entry.watch = new HeardWatch(speech);
+      watched.add(entry);
+    }
     insert(entries.size(), entry);
   }
 
   /// Puts the item after another, or first if `afterId` is null.
   void insertAfter(@Nullable String afterId, Item item) {
-    insert(indexOf(afterId) + 1, new Entry(item, false));
+    add(indexOf(afterId) + 1, new Entry(item, false), null);
   }
 
   /// Adds a tool call or result of the server's, before the given item if that exists.
   public void addHidden(Item item, @Nullable String beforeId) {
     int index = indexOf(beforeId);
-    insert(index < 0 ? entries.size() : index, new Entry(item, true));
+    add(index < 0 ? entries.size() : index, new Entry(item, true), null);
+  }
+
+  /// Puts a recorded item back, or updates it. It goes last if the one before it is unknown.
+  void restore(Item item, @Nullable String previousId, boolean hidden) {
+    if (indexOf(item.id()) >= 0) {
+      update(item);
+      return;
+    }
+    int previous = indexOf(previousId);
+    var entry = new Entry(item, hidden);
+    entry.recorded = true;
+    insert(previous < 0 && previousId != null ? entries.size() : previous + 1, entry);
+  }
+
+  private void add(int index, Entry entry, @Nullable String continuedId) {
+    insert(index, entry);
+    Fact.Reach reach = entry.hidden ? Fact.Reach.AGENT : Fact.Reach.EVERYONE;
+    sink.add(new Fact.Added(entry.item, place(entry), reach, continuedId));
+  }
+
+  /// Counts the entry as recorded, and returns the id of the last such entry before it.
+  private @Nullable String place(Entry entry) {
+    entry.recorded = true;
+    for (int i = entries.lastIndexOf(entry) - 1; i >= 0; i--) {
+      if (entries.get(i).recorded) {
+        return entries.get(i).item.id();
+      }
+    }
+    return null;
+  }
+
+  /// Records what has been heard since the last time. Returns how long until the playback clock
+  /// adds to that, or 0 if it will not.
+  long recordHeard() {
+    long soonest = 0;
+    for (int i = 0; i < watched.size(); i++) {
+      Entry entry = watched.get(i);
+      SpokenReply speech = requireNonNull(entry.speech);
+      // Asked first, or the clock could pass an end between the two questions.
+      long wait = speech.nanosToNextEnd();
+      soonest = soonest == 0 ? wait : soonest;
+      Fact news = requireNonNull(entry.watch).news(() -> place(entry));
+      if (news != null) {
+        sink.add(news);
+      }
+      if (speech.isStopped()) {
+        watched.remove(i--);
+      }
+    }
+    return soonest;
+  }
+
+  /// The call is over, and playback has stopped at this position.
+  void cutOff(long positionNanos) {
+    watched.forEach(entry -> requireNonNull(entry.speech).stop(positionNanos));
+    recordHeard();
   }
 
   private void insert(int index, Entry entry) {
@@ -67,15 +152,30 @@ public final class Conversation {
   /// Replaces the item that has this one's id, unless it was deleted.
   public void update(Item item) {
     int index = indexOf(item.id());
-    if (index >= 0) {
-      entries.get(index).item = item;
-      entries.get(index).chars = length(item);
+    if (index < 0) {
+      return;
+    }
+    Entry entry = entries.get(index);
+    boolean changed = !item.equals(entry.item);
+    entry.item = item;
+    entry.chars = length(item);
+    if (changed && entry.speech == null && item instanceof Item.Message said) {
+      sink.add(
+          said.role() == Item.Role.USER
+              ? new Fact.Transcribed(said.id(), requireNonNullElse(said.text(), ""))
+              : new Fact.Heard(said, place(entry)));
     }
   }
 
   boolean delete(String id) {
     int index = indexOf(id);
-    return index >= 0 && entries.remove(index) != null;
+    if (index < 0) {
+      return false;
+    }
+    recordHeard();
+    watched.remove(entries.remove(index));
+    sink.add(new Fact.Deleted(id));
+    return true;
   }
 
   public @Nullable Item find(String id) {
@@ -83,9 +183,17 @@ public final class Conversation {
     return index < 0 ? null : entries.get(index).heard();
   }
 
+  /// For a client's word on what it played, which is then recorded.
   @Nullable SpokenReply speech(String id) {
     int index = indexOf(id);
-    return index < 0 ? null : entries.get(index).speech;
+    if (index < 0) {
+      return null;
+    }
+    Entry entry = entries.get(index);
+    if (entry.watch != null && !watched.contains(entry)) {
+      watched.add(entry);
+    }
+    return entry.speech;
   }
 
   /// The id of the visible item before this one, or null if there is none.
@@ -110,6 +218,10 @@ public final class Conversation {
   /// The last `count` entries as heard so far, hidden ones included.
   public List<Item> heard(int count) {
     return entries.stream().skip(Math.max(0, entries.size() - count)).map(Entry::heard).toList();
+  }
+
+  List<Item> visible() {
+    return entries.stream().filter(entry -> !entry.hidden).map(Entry::heard).toList();
   }
 
   /// Every entry as it will stand when what is playing has ended, for a response that follows it.

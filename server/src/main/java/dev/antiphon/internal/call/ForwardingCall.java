@@ -28,6 +28,26 @@ public abstract class ForwardingCall implements Call {
   }
 
   @Override
+  public @Nullable CallSecret secret() {
+    return inner.secret();
+  }
+
+  @Override
+  public void resume(Past past, FactSink sink, Instant expiresAt) {
+    inner.resume(past, sink, expiresAt);
+  }
+
+  @Override
+  public void record(Fact fact) {
+    inner.record(fact);
+  }
+
+  @Override
+  public void hangUp(Parting why) {
+    inner.hangUp(why);
+  }
+
+  @Override
   public void start(CallOptions options, CallClient client) {
     inner.start(options, client);
   }

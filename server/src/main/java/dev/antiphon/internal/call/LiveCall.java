@@ -10,9 +10,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /// A call's life: it starts the threads, runs the call thread's loop, and ends everything once.
@@ -31,12 +33,14 @@ final class LiveCall implements Call {
   private static final Duration START_TIMEOUT = Duration.ofSeconds(30);
   private static final Duration THREAD_END_TIMEOUT = Duration.ofSeconds(5);
 
-  private final String id = Ids.next("call");
+  private final String id;
+  private final Ticket ticket;
   private final long startNanos = System.nanoTime();
-  private final Instant expiresAt;
+  private final Instant admittedAt = Instant.now();
   private final Calls.Shared shared;
   private final Map<String, String> metadata;
-  private final Runnable releaseSlot;
+  private final FactSink.Factory sinks;
+  private final Consumer<LiveCall> whenClosed;
   private final Semaphore credits = new Semaphore(COMMAND_CREDITS);
   private final Mailbox mailbox = new Mailbox(() -> end(Ending.OVERLOADED));
 
@@ -46,18 +50,64 @@ final class LiveCall implements Call {
   /// Providers and agents, which may ignore interruption and so are not.
   private final Scope work = new Scope();
 
-  private final AtomicBoolean ended = new AtomicBoolean();
+  /// Null until the call has ended, and then the first reason.
+  private final AtomicReference<@Nullable Parting> parting = new AtomicReference<>();
+
+  private final CountDownLatch recorded = new CountDownLatch(1);
+  private volatile FactSink sink = FactSink.NONE;
+  private volatile @Nullable Runnable endAtStart;
+  private Instant expiresAt;
+  private @Nullable Past past;
   private volatile @Nullable Running running;
   private boolean closed;
   private boolean starting;
 
   private record Running(CallClient client, Outbox outbox, Pipeline pipeline, Thread thread) {}
 
-  LiveCall(Calls.Shared shared, Map<String, String> metadata, Runnable releaseSlot) {
+  /// @param secret null if the call was readmitted
+  record Ticket(String id, @Nullable CallSecret secret, Account account, Slot slot) {}
+
+  LiveCall(
+      Calls.Shared shared,
+      Ticket ticket,
+      Map<String, String> metadata,
+      FactSink.Factory sinks,
+      Consumer<LiveCall> whenClosed) {
+    id = ticket.id();
+    this.ticket = ticket;
     this.shared = shared;
     this.metadata = new HashMap<>(metadata);
-    this.releaseSlot = releaseSlot;
-    expiresAt = Instant.now().plus(shared.limits().maxCallLength());
+    this.sinks = sinks;
+    this.whenClosed = whenClosed;
+    expiresAt = admittedAt.plus(shared.limits().maxCallLength());
+  }
+
+  Slot slot() {
+    return ticket.slot();
+  }
+
+  @Override
+  public @Nullable CallSecret secret() {
+    return ticket.secret();
+  }
+
+  @Override
+  public void resume(Past history, FactSink facts, Instant originalExpiry) {
+    past = history;
+    sink = facts;
+    expiresAt = originalExpiry;
+  }
+
+  @Override
+  public void record(Fact fact) {
+    sink.add(fact);
+  }
+
+  /// A Realtime call's dialect records its session instead, which holds more.
+  private void recordOptions(CallOptions options) {
+    if (metadata.containsKey(CallMetadata.DIALECT)) {
+      sink.add(new Fact.Configured(options));
+    }
   }
 
   @Override
@@ -80,29 +130,46 @@ final class LiveCall implements Call {
     var pacer = new Pacer(client.lead(shared.limits().outputLead()));
     var outbox = new Outbox(client, pacer, shared.ticker(), mailbox, this::end);
     var playback = new Playback(outbox, pacer, shared.opus(), shared.frames());
+    Map<String, String> known = Map.copyOf(metadata);
+    if (past == null) {
+      sink =
+          sinks.begin(
+              id, ticket.account(), known, () -> end(Ending.TAKEN_OVER, Problem.TAKEN_OVER));
+    }
+    recordOptions(options);
+    Conversation conversation = past == null ? new Conversation() : past.conversation;
+    conversation.recordIn(sink);
+    var recorder =
+        new Recorder(
+            sink, () -> requireNonNull(running).pipeline().inputMillis(), pacer::playedNanos);
     var context =
         new CallContext(
             id,
-            Map.copyOf(metadata),
+            known,
             this::millis,
             work,
             mailbox,
             outbox,
             playback,
-            new Conversation(),
+            conversation,
+            recorder,
             shared.opus(),
             shared.frames(),
             this::end);
     Pipeline pipeline = shared.pipelines().open(context, options);
-    Thread thread = Thread.ofVirtual().name(id).unstarted(() -> run(pipeline, outbox));
+    Thread thread = Thread.ofVirtual().name(id).unstarted(() -> run(pipeline, context, pacer));
     running = new Running(client, outbox, pipeline, thread);
     starting = true;
+    Runnable early = endAtStart;
+    if (early != null) {
+      early.run();
+    }
     output.fork(id + "-writer", outbox::run);
     output.fork(id + "-playback", playback::run);
     thread.start();
   }
 
-  private void run(Pipeline pipeline, Outbox outbox) {
+  private void run(Pipeline pipeline, CallContext call, Pacer pacer) {
     try {
       try (Scope watchdog = work.child()) {
         Thread callThread = Thread.currentThread();
@@ -116,35 +183,58 @@ final class LiveCall implements Call {
       } finally {
         finishStarting();
       }
-      loop(pipeline, outbox);
+      if (past != null && past.unansweredId() != null) {
+        pipeline.answerResumed();
+      }
+      loop(pipeline, call);
     } catch (Throwable e) {
-      if (!ended.get()) {
+      if (!hasEnded()) {
         LOG.log(Level.ERROR, id + ": the call failed", e);
         String message = "The call failed. The server's log has the cause, under " + id + ".";
-        outbox.post(new CallEvent.Failed(new Problem(Problem.Kind.INTERNAL, message)));
-        end(Ending.FAILED);
+        end(Ending.FAILED, new Problem(Problem.Kind.INTERNAL, message));
       }
     } finally {
-      work.close();
-      pipeline.close();
+      try {
+        call.conversation().cutOff(pacer.stop());
+        call.recorder().close();
+        endRecord();
+      } finally {
+        work.close();
+        pipeline.close();
+      }
     }
   }
 
-  private void loop(Pipeline pipeline, Outbox outbox) throws InterruptedException {
-    long expiry = shared.limits().maxCallLength().toMillis();
-    while (!ended.get()) {
+  private void endRecord() {
+    Parting why = requireNonNull(parting.get());
+    sink.end(why.how(), why.resumable());
+    recorded.countDown();
+  }
+
+  private boolean hasEnded() {
+    return parting.get() != null;
+  }
+
+  private void loop(Pipeline pipeline, CallContext call) throws InterruptedException {
+    long expiry = Duration.between(admittedAt, expiresAt).toMillis();
+    while (!hasEnded()) {
       Runnable task = mailbox.poll();
       if (task != null) {
         task.run();
       }
       long now = millis();
       if (now >= expiry) {
-        String message = "The call reached its limit of " + expiry / 1000 + " seconds.";
-        outbox.post(new CallEvent.Failed(new Problem(Problem.Kind.CALL_EXPIRED, message)));
-        end(Ending.EXPIRED);
+        String limit = past == null ? "limit of " + expiry / 1000 + " seconds" : "time limit";
+        String message = "The call reached its " + limit + ".";
+        end(Ending.EXPIRED, new Problem(Problem.Kind.CALL_EXPIRED, message));
         return;
       }
-      mailbox.awaitUntil(startNanos + Math.min(expiry, pipeline.advance(now)) * 1_000_000);
+      long deadline = Math.min(expiry, pipeline.advance(now));
+      long untilHeard = call.conversation().recordHeard();
+      if (untilHeard > 0 && !call.playback().isFrozen()) {
+        deadline = Math.min(deadline, millis() + 1 + Math.ceilDiv(untilHeard, 1_000_000));
+      }
+      mailbox.awaitUntil(startNanos + deadline * 1_000_000);
     }
   }
 
@@ -166,8 +256,11 @@ final class LiveCall implements Call {
 
   @Override
   public void end(Ending why, @Nullable Problem problem) {
+    if (running == null) {
+      endAtStart = () -> end(why, problem);
+    }
     Running call = running;
-    if (call != null && problem != null && !ended.get()) {
+    if (call != null && problem != null && !hasEnded()) {
       call.outbox().post(new CallEvent.Failed(problem));
     }
     end(why);
@@ -175,7 +268,7 @@ final class LiveCall implements Call {
 
   private void end(Ending why) {
     Running call = running;
-    if (call == null || !ended.compareAndSet(false, true)) {
+    if (call == null || !parting.compareAndSet(null, Parting.of(why))) {
       return;
     }
     if (why == Ending.OVERLOADED) {
@@ -189,8 +282,31 @@ final class LiveCall implements Call {
   }
 
   @Override
+  public void hangUp(Parting why) {
+    parting.compareAndSet(null, why);
+  }
+
+  /// Any thread: ends the call without a word to its client.
+  void handOver() {
+    if (parting.compareAndSet(null, Parting.SERVER_STOPPED)) {
+      credits.release(COMMAND_CREDITS);
+      mailbox.wake();
+      Running call = running;
+      if (call != null) {
+        interruptIfStarting(call.thread());
+      }
+    }
+  }
+
+  void awaitRecorded(long deadlineNanos) throws InterruptedException {
+    if (running != null) {
+      recorded.await(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+    }
+  }
+
+  @Override
   public void hear(byte[] audio, int offset, int length) throws InterruptedException {
-    if (!ended.get()) {
+    if (!hasEnded()) {
       requireNonNull(running).pipeline().hear(audio, offset, length);
     }
   }
@@ -205,6 +321,9 @@ final class LiveCall implements Call {
         credits.release();
         throw e;
       }
+      if (command instanceof Command.Configure(CallOptions options)) {
+        recordOptions(options);
+      }
       post(task);
     }
   }
@@ -217,10 +336,10 @@ final class LiveCall implements Call {
   }
 
   private boolean takeCredit() throws InterruptedException {
-    if (!ended.get() && !credits.tryAcquire(CREDIT_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
+    if (!hasEnded() && !credits.tryAcquire(CREDIT_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
       end(Ending.OVERLOADED);
     }
-    return !ended.get();
+    return !hasEnded();
   }
 
   /// The writer returns the credit, so a client that reads no answers cannot pile them up.
@@ -239,14 +358,16 @@ final class LiveCall implements Call {
       return;
     }
     closed = true;
-    ended.set(true);
+    parting.compareAndSet(null, Parting.DISCONNECTED);
     try {
       Running call = running;
       if (call != null) {
         stop(call);
       }
     } finally {
-      releaseSlot.run();
+      endRecord(); // In case the call thread is stuck, or never ran.
+      whenClosed.accept(this);
+      ticket.slot().release();
     }
   }
 

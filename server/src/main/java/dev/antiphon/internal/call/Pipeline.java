@@ -30,6 +30,12 @@ public interface Pipeline {
   /// Call thread: runs first, and may block until interrupted.
   void start() throws Exception;
 
+  /// Call thread: after [#start], if the history of a resumed call ends without an answer.
+  void answerResumed();
+
+  /// Call thread: how much audio the client has sent.
+  long inputMillis();
+
   /// Call thread: does whatever has become possible, after each task, wake or deadline.
   ///
   /// @param nowMillis the time since the call began

@@ -2,6 +2,8 @@ package dev.antiphon.internal.call;
 
 /// Something that a client is told went wrong. The message is safe to send.
 public record Problem(Kind kind, String message) {
+  public static final Problem TAKEN_OVER =
+      new Problem(Kind.TAKEN_OVER, "The call goes on over another connection. Do not reconnect.");
 
   /// What went wrong; each dialect has its own code for it.
   public enum Kind {
@@ -22,6 +24,7 @@ public record Problem(Kind kind, String message) {
     /// A speech-to-speech service failed.
     SERVICE_FAILED,
     CALL_EXPIRED,
+    TAKEN_OVER,
     INTERNAL
   }
 }

@@ -16,6 +16,10 @@ public final class ResponseOutput {
   private final List<Item> functionCalls = new ArrayList<>();
   private final StringBuilder written = new StringBuilder();
   private CallEvent.@Nullable Part message;
+  private boolean generationEnded;
+  private boolean usageRecorded;
+  private int inputTokensRecorded;
+  private int outputTokensRecorded;
 
   public ResponseOutput(CallContext call, Command.Respond request) {
     this.call = call;
@@ -35,6 +39,7 @@ public final class ResponseOutput {
   }
 
   public void announce() {
+    call.recorder().opened(this);
     call.emit(new CallEvent.ResponseCreated(id, request));
   }
 
@@ -48,13 +53,44 @@ public final class ResponseOutput {
     return delivery;
   }
 
+  /// Notes text that was generated for the spoken message.
+  public void willSpeak(String text) {
+    written.append(text);
+  }
+
+  /// No more text will come. Its audio may take long yet, so it is recorded now.
+  public void endGeneration(boolean whole) {
+    if (!generationEnded && message != null) {
+      call.recorder().add(new Fact.Generated(message, written.toString(), whole));
+    }
+    generationEnded = true;
+  }
+
+  /// Takes the response's tokens so far, and records those that are new.
+  public void countTokens(int input, int output) {
+    if (!usageRecorded || input != inputTokensRecorded || output != outputTokensRecorded) {
+      call.recorder().used(id, input - inputTokensRecorded, output - outputTokensRecorded);
+    }
+    usageRecorded = true;
+    inputTokensRecorded = input;
+    outputTokensRecorded = output;
+  }
+
+  /// The call has ended first.
+  void abandon() {
+    endGeneration(false);
+    if (message != null && !message.spoken()) {
+      call.conversation().update(writtenMessage(Item.Status.INCOMPLETE));
+    }
+  }
+
   /// Adds to a written message, opening it if need be.
   public void write(String text) {
     CallEvent.Part part = message;
     if (part == null) {
       part = newMessage(false);
       if (!request.outOfBand()) {
-        call.conversation().append(writtenMessage(Item.Status.IN_PROGRESS));
+        call.conversation().appendUnwritten(writtenMessage(Item.Status.IN_PROGRESS));
       }
       call.emit(new CallEvent.MessageStarted(part, previousId(messageId)));
     }
@@ -77,7 +113,9 @@ public final class ResponseOutput {
             Ids.next("item"), toolCall.id(), toolCall.name(), toolCall.arguments());
     int index = (message == null ? 0 : 1) + functionCalls.size();
     functionCalls.add(item);
-    if (!request.outOfBand()) {
+    if (request.outOfBand()) {
+      call.recorder().add(new Fact.Added(item, null, Fact.Reach.CLIENT, null));
+    } else {
       call.conversation().append(item);
     }
     var part = new CallEvent.Part(id, index, item.id(), false, request.outOfBand());
@@ -91,6 +129,9 @@ public final class ResponseOutput {
       Item.@Nullable Message spoken,
       int inputTokens,
       int outputTokens) {
+    call.recorder().finished(this);
+    endGeneration(outcome == Outcome.COMPLETED);
+    countTokens(inputTokens, outputTokens);
     var output = new ArrayList<Item>();
     if (message != null) {
       Item.Status status =

@@ -110,12 +110,30 @@ public final class SpokenReply {
     return finalReportLeftOut ? byClock : Math.min(byClock, clientNanos);
   }
 
-  private int sentencesHeard() {
+  boolean isStopped() {
+    return stoppedAt != UNKNOWN;
+  }
+
+  /// How long until the clock passes the end of another sentence, or 0 if it is not going to.
+  long nanosToNextEnd() {
+    if (start == UNKNOWN || isStopped()) {
+      return 0;
+    }
+    long played = clock.getAsLong() - start + ROUNDING_NANOS;
+    for (long end : sentenceEnds) {
+      if (end > played) {
+        return end - played;
+      }
+    }
+    return 0;
+  }
+
+  int sentencesHeard() {
     long heard = heardNanos() + ROUNDING_NANOS;
     return (int) sentenceEnds.stream().filter(end -> end <= heard).count();
   }
 
-  private String text(int from, int to) {
+  String text(int from, int to) {
     int size = sentences.size();
     return String.join("", sentences.subList(Math.min(from, size), Math.min(to, size)));
   }

@@ -32,6 +32,7 @@ final class Cascade implements Pipeline {
   private final ItemCommands items;
   private final Responder responder;
   private final Floor floor;
+  private final Tape tape;
   private final Ear ear;
   private final AgentChoices choices = new AgentChoices();
   private final LatencyWatch latency;
@@ -48,7 +49,7 @@ final class Cascade implements Pipeline {
     this.stages = stages;
     firstOptions = options;
     items = new ItemCommands(call);
-    var tape = new Tape(pages);
+    tape = new Tape(pages);
     latency = new LatencyWatch(call);
     responder = new Responder(call, stages, options.reply(), choices, latency);
     floor = new Floor(call, stages, tape, responder, latency);
@@ -141,6 +142,19 @@ final class Cascade implements Pipeline {
     if (agentHasHungUp) {
       responder.turnAway();
     }
+  }
+
+  @Override
+  public void answerResumed() {
+    TurnDetection detection = firstOptions.turnDetection();
+    if (detection != null && detection.createResponse()) {
+      responder.answer();
+    }
+  }
+
+  @Override
+  public long inputMillis() {
+    return tape.position() / Tape.SAMPLES_PER_MILLI;
   }
 
   @Override

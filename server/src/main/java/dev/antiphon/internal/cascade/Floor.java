@@ -312,8 +312,7 @@ final class Floor implements SpeechListener, AutoCloseable {
         inputs.open(open.inputId(), responder.isBusy());
       }
       case TurnDecision.RequestFinal request -> inputs.requestFinal(request.inputId());
-      case TurnDecision.Commit commit ->
-          inputs.commit(commit.inputId(), commit.text(), responder.isUnderWay());
+      case TurnDecision.Commit commit -> inputs.commit(commit, responder.isUnderWay());
       case TurnDecision.Discard late when late.reason().code().equals(Why.FINAL_TIMEOUT.code()) ->
           inputs.replay(late.inputId(), this::answerReplayed);
       case TurnDecision.Discard discard -> inputs.discard(discard.inputId());

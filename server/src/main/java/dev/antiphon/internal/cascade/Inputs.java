@@ -7,12 +7,14 @@ import dev.antiphon.internal.call.ItemCommands;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.hearing.Take;
 import dev.antiphon.internal.hearing.Transcriber;
+import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnEvent;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /// an input that is discarded before then is never mentioned.
 final class Inputs {
   private static final long MIN_COMMIT_MILLIS = 100;
+  private static final int COMMITS_REMEMBERED = 16;
 
   private final CallContext call;
   private final Transcriber transcriber;
@@ -31,7 +34,10 @@ final class Inputs {
   /// By the turn manager's ids, oldest first.
   private final Map<Long, Take> takes = new LinkedHashMap<>();
 
-  private record HeldTurn(Take take, String text) {}
+  private record HeldTurn(Take take, String text, @Nullable String continuedId) {}
+
+  /// The items of the manager's latest commits by its ids, since a later one may continue any.
+  private final SequencedMap<Long, String> committedItems = new LinkedHashMap<>();
 
   /// Committed during one response, whose length bounds them.
   private final Deque<HeldTurn> held = new ArrayDeque<>();
@@ -108,11 +114,15 @@ final class Inputs {
   }
 
   /// With `holdBack`, a response is playing on, and the turn waits for [#announce] like the speech.
-  void commit(long inputId, String text, boolean holdBack) {
-    Take take = takes.remove(inputId);
+  void commit(TurnDecision.Commit commit, boolean holdBack) {
+    Take take = takes.remove(commit.inputId());
     if (take != null) {
       transcriber.drop(take);
-      held.add(new HeldTurn(take, text));
+      held.add(new HeldTurn(take, commit.text(), committedItems.get(commit.continuedInputId())));
+      committedItems.put(commit.inputId(), take.itemId());
+      if (committedItems.size() > COMMITS_REMEMBERED) {
+        committedItems.pollFirstEntry();
+      }
       if (!holdBack || take.equals(announced)) {
         releaseHeld();
       }
@@ -125,9 +135,10 @@ final class Inputs {
 
   void releaseHeld() {
     for (HeldTurn turn = held.poll(); turn != null; turn = held.poll()) {
-      announce(turn.take());
-      addItem(turn.take());
-      transcribed(turn.take(), turn.text());
+      Take take = turn.take();
+      announce(take);
+      stopAnnouncing(take);
+      call.commitSpeech(take.itemId(), turn.text(), take.durationMillis(), turn.continuedId());
     }
   }
 
@@ -144,7 +155,7 @@ final class Inputs {
           if (text.isBlank()) {
             drop(take);
           } else {
-            held.add(new HeldTurn(take, text));
+            held.add(new HeldTurn(take, text, null));
             committed.run();
           }
         },
@@ -204,6 +215,7 @@ final class Inputs {
     Take open = transcriber.openTake();
     boolean ended = !toPushToTalk && takes.containsValue(open) && !transcriber.isAudioFlowing();
     boolean committedAny = commitClosedTakes();
+    committedItems.clear();
     if (ended) {
       commitAhead(open);
     } else if (wasPushToTalk) {
@@ -223,13 +235,16 @@ final class Inputs {
 
   private void commitAhead(Take take) {
     awaitTranscript(take);
-    addItem(take);
+    stopAnnouncing(take);
+    call.commitSpeech(take.itemId());
   }
 
   void addRecording(Command.AddItem command, byte[] pcm, @Nullable String requestId) {
     Take take = transcriber.takeOf(command.item().id(), pcm);
     if (take == null) {
-      String message = "Twelve minutes of audio, or 720 recordings, are waiting for recognition.";
+      String message =
+          "Twelve minutes of audio, or 720 recordings, are waiting for recognition, or the server's"
+              + " memory limit for large input is reached.";
       call.refuse(Problem.Kind.LIMIT_EXCEEDED, message, requestId);
     } else if (new ItemCommands(call).add(command, requestId)) {
       awaitTranscript(take);
@@ -241,11 +256,6 @@ final class Inputs {
         take,
         text -> transcribed(take, text),
         cause -> call.emit(new CallEvent.TranscriptionFailed(take.itemId(), report(cause))));
-  }
-
-  private void addItem(Take take) {
-    stopAnnouncing(take);
-    call.commitSpeech(take.itemId());
   }
 
   private void transcribed(Take take, String text) {

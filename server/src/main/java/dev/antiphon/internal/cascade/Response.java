@@ -142,6 +142,8 @@ final class Response {
     write(text.substring(news.pauseAt()));
     result = news.result();
     if (result != null) {
+      output.endGeneration(result.outcome() == Outcome.COMPLETED);
+      output.countTokens(generate().inputTokens(), generate().outputTokens());
       if (speaker != null) {
         speaker.finish(result.outcome() != Outcome.FAILED);
       }
@@ -162,6 +164,7 @@ final class Response {
       speaker =
           new Speaker(call, stages.synthesizer(), options, output.startSpeech(this::sentenceBegan));
     }
+    output.willSpeak(text);
     speaker.add(text);
   }
 

@@ -38,6 +38,7 @@ final class ErrorJson {
       case LIMIT_EXCEEDED -> theirs("limit_exceeded", message);
       case UNSUPPORTED -> theirs("unsupported_feature", message);
       case CALL_EXPIRED -> theirs("session_expired", message);
+      case TAKEN_OVER -> theirs("call_taken_over", message);
       case RECOGNITION_FAILED -> ours("recognition_failed", message);
       case AGENT_FAILED -> ours("agent_failed", message);
       case SYNTHESIS_FAILED -> ours("synthesis_failed", message);

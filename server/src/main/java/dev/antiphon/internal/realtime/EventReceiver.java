@@ -2,8 +2,11 @@ package dev.antiphon.internal.realtime;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Fact;
+import dev.antiphon.internal.call.Parting;
 import dev.antiphon.internal.socket.Socket;
 import dev.antiphon.internal.socket.SocketListener;
 import dev.antiphon.media.Chunk;
@@ -15,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class EventReceiver implements SocketListener {
   static final int MAX_EVENT_ID_CHARACTERS = 512;
 
+  private static final int NORMAL_CLOSURE = 1000;
   private static final String BUFFER_FULL = "input_audio_buffer_full";
 
   private final Call call;
@@ -22,20 +26,31 @@ final class EventReceiver implements SocketListener {
   private final AppendScanner appends = new AppendScanner();
   private final InputAudio audio = new InputAudio();
   private final UnknownFields unknown;
+  private final EventMemory memory;
   private Session session;
   private @Nullable EventSender sender;
 
-  EventReceiver(Call call, Session session, boolean extras) {
-    this.call = call;
-    this.session = session;
+  /// Let go once it is used, since it can hold a whole history.
+  private @Nullable Opening opening;
+
+  EventReceiver(Opening opening, boolean extras) {
+    this.opening = opening;
+    call = opening.call();
+    session = opening.session();
     this.extras = extras;
     unknown = new UnknownFields(call.id());
+    memory = new EventMemory(call);
   }
 
   @Override
   public void opened(Socket socket) {
-    sender = new EventSender(socket, session, extras);
+    Opening start = requireNonNull(opening);
+    opening = null;
+    sender = new EventSender(socket, session, extras, start.news());
     call.start(session.callOptions(), sender);
+    if (!start.resumed()) {
+      call.record(new Fact.Settings(StoredSettings.of(session)));
+    }
     answer(sender::greet);
   }
 
@@ -47,12 +62,13 @@ final class EventReceiver implements SocketListener {
     }
     String eventId = null;
     try {
-      var event = new Fields(EventParser.parse(utf8, offset, length), unknown);
+      var event = new Fields(memory.parse(utf8, offset, length), unknown);
       eventId = eventId(event);
       handle(event, eventId);
     } catch (BadEvent bad) {
       refuse(bad, eventId);
     }
+    memory.handled();
   }
 
   @Override
@@ -78,7 +94,20 @@ final class EventReceiver implements SocketListener {
   }
 
   @Override
+  public void outOfRoom() {
+    refuse(EventMemory.noRoom(), null);
+  }
+
+  @Override
+  public void closedByClient(int code) {
+    if (code == NORMAL_CLOSURE) {
+      call.hangUp(Parting.CLIENT_CLOSED);
+    }
+  }
+
+  @Override
   public void closed() {
+    memory.close();
     call.close();
   }
 
@@ -114,6 +143,10 @@ final class EventReceiver implements SocketListener {
       }
       case "session.update" -> {
         Session updated = SessionJson.merge(session, event.object("session"), extras);
+        ObjectNode changes = StoredSettings.changes(session, updated);
+        if (!changes.isEmpty()) {
+          call.record(new Fact.Settings(changes));
+        }
         session = updated;
         call.submit(new Command.Configure(updated.callOptions()), eventId);
         answer(() -> requireNonNull(sender).updated(updated));

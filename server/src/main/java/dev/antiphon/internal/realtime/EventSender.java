@@ -8,6 +8,8 @@ import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.socket.Socket;
 import dev.antiphon.media.internal.ring.Frame;
 import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// Turns a call's events into the protocol's. Only the call's writer uses it, except for [#close].
 final class EventSender implements CallClient {
@@ -19,9 +21,11 @@ final class EventSender implements CallClient {
   /// The session as the client last saw it.
   private Session session;
 
-  private boolean greeted;
+  /// What follows `session.created`, or null once that has been sent.
+  private @Nullable List<ObjectNode> news;
 
-  EventSender(Socket socket, Session session, boolean extras) {
+  EventSender(Socket socket, Session session, boolean extras, List<ObjectNode> news) {
+    this.news = news;
     this.socket = socket;
     this.session = session;
     this.extras = extras;
@@ -31,9 +35,13 @@ final class EventSender implements CallClient {
 
   /// Sends `session.created`, once. It comes first even if the call has something to say sooner.
   void greet() throws IOException {
-    if (!greeted) {
-      greeted = true;
+    List<ObjectNode> following = news;
+    if (following != null) {
+      news = null;
       out.write(event("session.created").set("session", SessionJson.write(session)));
+      for (ObjectNode event : following) {
+        out.write(event);
+      }
     }
   }
 
@@ -148,6 +156,7 @@ final class EventSender implements CallClient {
       case AGENT_HUNG_UP -> socket.close(1000, "The agent hung up");
       case EXPIRED -> socket.close(1001, "The session expired");
       case OVERLOADED -> socket.close(1013, "The client or the server fell too far behind");
+      case TAKEN_OVER -> socket.close(4409, "The call goes on over another connection");
       case FAILED -> socket.close(1011, "The call failed");
     }
   }

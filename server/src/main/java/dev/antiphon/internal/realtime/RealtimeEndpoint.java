@@ -22,6 +22,7 @@ public final class RealtimeEndpoint implements SocketEndpoint {
   private final CallGate calls;
   private final RealtimeAccess access;
   private final CallDefaults defaults;
+  private final Resumes resumes;
 
   public RealtimeEndpoint(CallGate calls, Set<String> apiKeys) {
     this(calls, new RealtimeAccess(apiKeys), CallDefaults.NONE, Resumes.NONE);
@@ -32,16 +33,32 @@ public final class RealtimeEndpoint implements SocketEndpoint {
     this.defaults = defaults;
     this.calls = calls;
     this.access = access;
+    this.resumes = resumes;
   }
 
   @Override
   public Accepted accept(Handshake handshake) throws Refusal {
-    RealtimeAccess.Grant grant = access.authorize(handshake);
-    refuseOtherDialects(handshake);
     List<String> offers = handshake.subprotocols();
     boolean extras = offers.contains(EXTRAS);
-    Map<String, String> query = handshake.query();
+    ResumeToken token = ResumeToken.offeredIn(handshake);
+    Opening opening;
+    try {
+      opening = token == null ? begin(handshake, extras) : resume(handshake, token, extras);
+    } catch (Refusal refusal) {
+      if (token != null && extras && "close".equals(handshake.query().get("refusal"))) {
+        return new Accepted(EXTRAS, RefusalByClose.MAX_MESSAGE_BYTES, new RefusalByClose(refusal));
+      }
+      throw refusal;
+    }
+    String subprotocol = extras ? EXTRAS : offers.contains(STOCK) ? STOCK : null;
+    return new Accepted(
+        subprotocol, EventParser.MAX_MESSAGE_BYTES, new EventReceiver(opening, extras));
+  }
 
+  private Opening begin(Handshake handshake, boolean extras) throws Refusal {
+    RealtimeAccess.Grant grant = access.authorize(handshake);
+    refuseOtherDialects(handshake);
+    Map<String, String> query = handshake.query();
     Call call;
     try {
       call = calls.admit(grant.account(), metadata(query));
@@ -54,9 +71,26 @@ public final class RealtimeEndpoint implements SocketEndpoint {
             query.getOrDefault("model", Session.DEFAULT_MODEL),
             "transcription".equals(query.get("intent")),
             defaults);
-    String subprotocol = extras ? EXTRAS : offers.contains(STOCK) ? STOCK : null;
-    return new Accepted(
-        subprotocol, EventParser.MAX_MESSAGE_BYTES, new EventReceiver(call, session, extras));
+    if (grant.session() != null) {
+      try {
+        var granted = new Fields(grant.session(), new UnknownFields(call.id()));
+        session = SessionJson.merge(session, granted, extras);
+      } catch (BadEvent bad) {
+        call.close();
+        throw Refusals.of(400, ErrorJson.of(bad, null), Map.of());
+      }
+    }
+    return new Opening(
+        call, session, false, extras ? resumes.offer(call, grant.account()) : List.of());
+  }
+
+  private Opening resume(Handshake handshake, ResumeToken token, boolean extras) throws Refusal {
+    access.checkOrigin(handshake);
+    if (!extras) {
+      throw Refusals.of(400, "unsupported_feature", "Resuming needs the subprotocol antiphon.v1.");
+    }
+    access.authorizeResume(handshake, token.account());
+    return resumes.resume(token, calls, defaults);
   }
 
   private static void refuseOtherDialects(Handshake handshake) throws Refusal {

@@ -1,6 +1,163 @@
 package dev.antiphon.internal.realtime;
 
-/// Lets an `antiphon.v1` call go on over a new connection.
+import static dev.antiphon.internal.realtime.EventWriter.event;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.call.Account;
+import dev.antiphon.internal.call.Call;
+import dev.antiphon.internal.call.CallClient;
+import dev.antiphon.internal.call.CallDefaults;
+import dev.antiphon.internal.call.CallGate;
+import dev.antiphon.internal.call.CallSecret;
+import dev.antiphon.internal.call.Fact;
+import dev.antiphon.internal.call.NoRoom;
+import dev.antiphon.internal.call.Past;
+import dev.antiphon.internal.call.Problem;
+import dev.antiphon.internal.journal.CallRecord;
+import dev.antiphon.internal.journal.FactJson;
+import dev.antiphon.internal.journal.Journal;
+import dev.antiphon.internal.journal.JournalSink;
+import dev.antiphon.internal.journal.TakeOver;
+import dev.antiphon.internal.socket.Refusal;
+import dev.antiphon.internal.wire.WireJson;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/// Lets an `antiphon.v1` call go on over a new connection. Any thread may use it.
 public final class Resumes {
-  public static final Resumes NONE = new Resumes();
+  public static final Resumes NONE = new Resumes(Journal.NONE, Duration.ZERO);
+
+  private static final Duration TIMEOUT = Duration.ofSeconds(4);
+
+  /// Only the journal can tell a made-up token, and until then its holder has a slot.
+  private static final int MAX_CLAIMS = 8;
+
+  private final Journal journal;
+  private final Duration window;
+  private final Semaphore claims = new Semaphore(MAX_CLAIMS, true);
+
+  /// A `window` of zero turns resuming off.
+  public Resumes(Journal journal, Duration window) {
+    this.journal = journal;
+    this.window = window;
+  }
+
+  /// The event that gives a new call's client its token, if it gets one.
+  List<ObjectNode> offer(Call call, Account account) {
+    CallSecret secret = call.secret();
+    return window.isZero() || secret == null
+        ? List.of()
+        : List.of(offer(new ResumeToken(secret, account)));
+  }
+
+  private ObjectNode offer(ResumeToken token) {
+    return event("antiphon.resume.token")
+        .put("token", token.text())
+        .put("window_ms", window.toMillis());
+  }
+
+  Opening resume(ResumeToken token, CallGate calls, CallDefaults defaults) throws Refusal {
+    if (window.isZero()) {
+      throw Refusals.of(
+          404,
+          "call_not_found",
+          "This server resumes no calls: it keeps no journal, or VOICEAGENT_RESUME_SECONDS is 0.");
+    }
+    try {
+      if (!claims.tryAcquire(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
+        throw refusal(TakeOver.Refused.UNREACHABLE);
+      }
+      try {
+        return admit(token, calls, defaults);
+      } finally {
+        claims.release();
+      }
+    } catch (NoRoom noRoom) {
+      throw Refusals.of(noRoom);
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt(); // The connection is being aborted.
+      throw refusal(TakeOver.Refused.UNREACHABLE);
+    }
+  }
+
+  /// The slot comes first, since taking over ends the old connection.
+  private Opening admit(ResumeToken token, CallGate calls, CallDefaults defaults)
+      throws NoRoom, Refusal, InterruptedException {
+    Call call = calls.readmit(token.account(), Map.of(), token.secret().callId());
+    try {
+      return takeOver(call, token, defaults);
+    } catch (Throwable e) {
+      call.close();
+      throw e;
+    }
+  }
+
+  private Opening takeOver(Call call, ResumeToken token, CallDefaults defaults)
+      throws Refusal, InterruptedException {
+    var past = new Past();
+    ObjectNode settings = Json.object();
+    TakeOver answer =
+        journal.takeOver(
+            new Journal.Claim(call.id(), token.account(), window, TIMEOUT),
+            record -> replay(record, past, settings),
+            () -> call.end(CallClient.Ending.TAKEN_OVER, Problem.TAKEN_OVER));
+    if (!(answer instanceof TakeOver.Taken taken)) {
+      throw refusal((TakeOver.Refused) answer);
+    }
+    // If the settings were lost, this server's limit counts from the call's start.
+    Duration age = Duration.between(taken.header().startedAt(), Instant.now());
+    long usual = call.expiresAt().minus(age).getEpochSecond();
+    Instant expiresAt = Instant.ofEpochSecond(settings.path("expires_at").asLong(usual));
+    if (!expiresAt.isAfter(Instant.now())) {
+      taken.log().end("expired", false);
+      throw refusal(TakeOver.Refused.OVER);
+    }
+    taken.log().append("resumed", Instant.now(), Json.object().put("owner", taken.owner()));
+    var sink = new JournalSink(taken.log(), StoredSettings::of);
+    past.settle(sink);
+    call.addMetadata(taken.header().metadata());
+    call.resume(past, sink, expiresAt);
+
+    Session initial = Session.initial(call, Session.DEFAULT_MODEL, false, defaults);
+    Session session =
+        SessionJson.merge(initial, new Fields(settings, new UnknownFields(call.id())), true);
+    ObjectNode resumed =
+        event("antiphon.resumed")
+            .put("unanswered_item_id", past.unansweredId())
+            .put("lost_records", taken.dropped());
+    resumed.putArray("items").addAll(past.items().stream().map(ItemJson::write).toList());
+    return new Opening(call, session, true, List.of(offer(token), resumed));
+  }
+
+  private static void replay(CallRecord record, Past past, ObjectNode settings) {
+    switch (FactJson.read(record)) {
+      case null -> {}
+      case Fact.Settings(ObjectNode changed) -> settings.setAll(changed);
+      case Fact fact -> past.add(fact);
+    }
+  }
+
+  private Refusal refusal(TakeOver.Refused why) {
+    return switch (why) {
+      case UNKNOWN ->
+          Refusals.of(
+              404, "call_not_found", "This server's journal has no call for this resume token.");
+      case OVER ->
+          Refusals.of(
+              410,
+              "call_ended",
+              "The call has ended for good, or was dropped more than %d seconds ago."
+                  .formatted(window.toSeconds()));
+      case UNREACHABLE ->
+          Refusals.of(
+              503,
+              ErrorJson.ours(
+                  "journal_unavailable", "The journal does not answer. Try again shortly."),
+              WireJson.RETRY_SOON);
+    };
+  }
 }

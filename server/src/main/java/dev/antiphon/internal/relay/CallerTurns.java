@@ -109,8 +109,7 @@ final class CallerTurns {
       replies.failAwaited(null);
     } else {
       replies.callerFinished();
-      call.commitSpeech(id);
-      call.transcribed(id, text, endMillis - startMillis);
+      call.commitSpeech(id, text, endMillis - startMillis, null);
     }
   }
 

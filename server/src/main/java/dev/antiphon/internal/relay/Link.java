@@ -111,9 +111,10 @@ final class Link {
         router.fail(cause);
         return;
       }
+      call.outbox().watcher().reconnected();
       LOG.log(
           System.Logger.Level.WARNING,
-          call.id() + ": reconnecting to " + name + ": " + cause.getMessage());
+          call.id() + ": reconnecting to " + name + ": " + call.outbox().watcher().forLog(cause));
       router.lose(cause, view.lastRouteId());
       if (!pushToTalk) {
         input.rewind(view.unused());

@@ -223,6 +223,18 @@ final class Relay implements Pipeline, Link.Listener {
     return deadline;
   }
 
+  /// The service keeps its own history, under the call's id, and answers only new input.
+  @Override
+  public void answerResumed() {
+    String message = service.name() + " cannot answer a turn from before the resume. Repeat it.";
+    call.emit(new CallEvent.Failed(new Problem(Problem.Kind.UNSUPPORTED, message)));
+  }
+
+  @Override
+  public long inputMillis() {
+    return uplink.audioMillis();
+  }
+
   // The link starts with the first input, and ends with the call's scope.
 
   @Override

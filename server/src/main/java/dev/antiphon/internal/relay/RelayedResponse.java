@@ -114,6 +114,9 @@ final class RelayedResponse {
       speak(from, news);
     }
     ending = news.ending();
+    if (ending != null) {
+      output.endGeneration(ending.failure() == null);
+    }
     if (ending != null && ending.toolCall() != null) {
       output.callFunction(ending.toolCall());
     }
@@ -131,6 +134,7 @@ final class RelayedResponse {
     }
     if (!news.text().isEmpty()) {
       transcript.append(news.text());
+      output.willSpeak(news.text());
       call.emit(new CallEvent.MessageDelta(delivery.part(), news.text()));
     }
     if (news.hasAudio() && !delivery.hasStarted()) {

@@ -176,7 +176,7 @@ final class DeviceSender implements CallClient {
       }
       case EXPIRED -> socket.close(1001, "The call reached its time limit");
       case OVERLOADED -> socket.close(1013, "The device or the server fell too far behind");
-      case FAILED -> socket.close(1011, "The call failed");
+      case FAILED, TAKEN_OVER -> socket.close(1011, "The call failed");
     }
   }
 }

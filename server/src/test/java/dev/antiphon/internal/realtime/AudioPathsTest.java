@@ -193,7 +193,10 @@ class AudioPathsTest {
 
   private EventReceiver receiver(RecordingCall call) {
     var receiver =
-        new EventReceiver(call, Session.initial(call, "m", false, CallDefaults.NONE), false);
+        new EventReceiver(
+            new Opening(
+                call, Session.initial(call, "m", false, CallDefaults.NONE), false, List.of()),
+            false);
     receiver.opened(socket);
     return receiver;
   }

@@ -1,0 +1,34 @@
+package dev.antiphon.internal.call;
+
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/// Tells of a spoken reply as it is heard, so that a node that dies in mid-reply has kept it up to
+/// there. Call thread only.
+final class HeardWatch {
+  private final SpokenReply reply;
+  private int sentences;
+  private Item.@Nullable Message lastWhole;
+
+  HeardWatch(SpokenReply reply) {
+    this.reply = reply;
+  }
+
+  /// What has changed since the last time, if anything. `previousId` is asked only if so.
+  @Nullable Fact news(Supplier<@Nullable String> previousId) {
+    int before = sentences;
+    sentences = reply.sentencesHeard();
+    if (sentences == before && !reply.isStopped()) {
+      return null;
+    }
+    Item.Message heard = reply.heard();
+    if (sentences > before && lastWhole == null && heard.status() == Item.Status.IN_PROGRESS) {
+      return new Fact.SentenceHeard(heard.id(), previousId.get(), reply.text(before, sentences));
+    }
+    if (heard.equals(lastWhole)) {
+      return null;
+    }
+    lastWhole = heard;
+    return new Fact.Heard(heard, previousId.get());
+  }
+}

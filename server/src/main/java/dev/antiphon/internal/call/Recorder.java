@@ -1,0 +1,52 @@
+package dev.antiphon.internal.call;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/// Records what a call's history does not: usage, and responses that the call's end cuts short.
+/// Call thread only.
+public final class Recorder {
+  private final FactSink sink;
+  private final LongSupplier inputMillis;
+  private final LongSupplier playedNanos;
+  private final List<ResponseOutput> unfinished = new ArrayList<>();
+  private long inputCounted;
+  private long outputCounted;
+
+  Recorder(FactSink sink, LongSupplier inputMillis, LongSupplier playedNanos) {
+    this.sink = sink;
+    this.inputMillis = inputMillis;
+    this.playedNanos = playedNanos;
+  }
+
+  void add(Fact fact) {
+    sink.add(fact);
+  }
+
+  void opened(ResponseOutput response) {
+    unfinished.add(response);
+  }
+
+  void finished(ResponseOutput response) {
+    unfinished.remove(response);
+  }
+
+  /// Records these tokens, with the audio that has passed since the last time.
+  void used(@Nullable String responseId, int inputTokens, int outputTokens) {
+    long input = Math.max(0, inputMillis.getAsLong() - inputCounted);
+    long output = Math.max(0, playedNanos.getAsLong() / 1_000_000 - outputCounted);
+    inputCounted += input;
+    outputCounted += output;
+    if (inputTokens != 0 || outputTokens != 0 || input != 0 || output != 0) {
+      sink.add(new Fact.Used(responseId, inputTokens, outputTokens, input, output));
+    }
+  }
+
+  void close() {
+    unfinished.forEach(ResponseOutput::abandon);
+    unfinished.clear();
+    used(null, 0, 0);
+  }
+}

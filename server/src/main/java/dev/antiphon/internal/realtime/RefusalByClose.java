@@ -1,0 +1,36 @@
+package dev.antiphon.internal.realtime;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.antiphon.internal.socket.Refusal;
+import dev.antiphon.internal.socket.Socket;
+import dev.antiphon.internal.socket.SocketListener;
+import dev.antiphon.internal.wire.WireJson;
+import java.io.UncheckedIOException;
+
+/// Refuses with a close frame, for a browser: it cannot read the answer to an upgrade, and must
+/// know whether to try again.
+record RefusalByClose(Refusal refusal) implements SocketListener {
+  static final int MAX_MESSAGE_BYTES = 1024;
+
+  @Override
+  public void opened(Socket socket) {
+    try {
+      String code = WireJson.MAPPER.readTree(refusal.jsonBody()).at("/error/code").asText();
+      socket.close(4000 + refusal.status(), code);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void text(byte[] utf8, int offset, int length) {}
+
+  @Override
+  public void binary(byte[] bytes, int offset, int length) {}
+
+  @Override
+  public void oversized(long limitBytes) {}
+
+  @Override
+  public void closed() {}
+}
