@@ -125,14 +125,49 @@ public final class RawSocketClient implements AutoCloseable {
     return readAnswer();
   }
 
+  /// A plain request, to `localhost` unless the headers name a host.
+  public Answer http(String method, String target, String body, String... headers)
+      throws IOException {
+    var lines = new ArrayList<>(List.of(headers));
+    if (lines.stream().noneMatch(line -> line.startsWith("Host:"))) {
+      lines.add("Host: localhost");
+    }
+    byte[] bytes = body.getBytes(UTF_8);
+    lines.add("Content-Length: " + bytes.length);
+    lines.addFirst(method + " " + target + " HTTP/1.1");
+    write((String.join("\r\n", lines) + "\r\n\r\n").getBytes(ISO_8859_1));
+    write(bytes);
+    return readAnswer(!method.equals("HEAD"));
+  }
+
+  /// The same, on a connection of its own.
+  public static Answer http(int port, String method, String target, String body, String... headers)
+      throws IOException {
+    try (var client = connect(port)) {
+      return client.http(method, target, body, headers);
+    }
+  }
+
+  /// The answer to an upgrade, on a connection that is then dropped.
+  public static Answer tryUpgrade(int port, String target, String... headers) throws IOException {
+    try (var client = connect(port)) {
+      return client.upgrade(target, headers);
+    }
+  }
+
   public Answer readAnswer() throws IOException {
+    return readAnswer(true);
+  }
+
+  private Answer readAnswer(boolean hasBody) throws IOException {
     int status = Integer.parseInt(readLine().substring(9, 12));
     var headers = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
     for (String line = readLine(); !line.isEmpty(); line = readLine()) {
       String[] parts = line.split(":", 2);
       headers.put(parts[0], parts[1].strip());
     }
-    byte[] body = in.readNBytes(Integer.parseInt(headers.getOrDefault("Content-Length", "0")));
+    int length = hasBody ? Integer.parseInt(headers.getOrDefault("Content-Length", "0")) : 0;
+    byte[] body = in.readNBytes(length);
     return new Answer(status, headers, new String(body, UTF_8));
   }
 

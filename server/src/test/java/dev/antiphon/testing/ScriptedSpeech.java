@@ -1,5 +1,6 @@
 package dev.antiphon.testing;
 
+import dev.antiphon.Antiphon;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Synthesizer;
@@ -20,6 +21,16 @@ public final class ScriptedSpeech {
   public static final int BEEP_SAMPLES = RATE / 5;
 
   private ScriptedSpeech() {}
+
+  /// A server on a free port that hears nothing and beeps. `settings` are names and values in turn.
+  public static Antiphon.Builder server(String... settings) {
+    Antiphon.Builder builder =
+        Antiphon.builder().port(0).recognizer(hearing()).synthesizer(beeps());
+    for (int i = 0; i < settings.length; i += 2) {
+      builder.setting(settings[i], settings[i + 1]);
+    }
+    return builder;
+  }
 
   /// "Hello there", spoken by the local voice and saved as it came.
   public static Path hello() {

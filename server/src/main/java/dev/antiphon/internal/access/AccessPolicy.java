@@ -105,7 +105,7 @@ public final class AccessPolicy {
     return secret == null ? null : secret.account();
   }
 
-  public boolean isKeyless() {
+  boolean isKeyless() {
     return accounts.isKeyless();
   }
 

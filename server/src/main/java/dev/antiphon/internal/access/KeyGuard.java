@@ -3,9 +3,12 @@ package dev.antiphon.internal.access;
 import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
+import dev.antiphon.internal.wire.Bodies;
+import io.helidon.webserver.http.Filter;
 import io.helidon.webserver.http.Handler;
 import io.helidon.webserver.http.ServerRequest;
 import io.helidon.webserver.http.ServerResponse;
+import java.util.function.BiPredicate;
 
 /// Lets only holders of an API key reach a route. It sends no CORS header, so no other site's page
 /// can read an answer.
@@ -29,13 +32,30 @@ public final class KeyGuard implements HttpAccess {
             route.answer(policy.readableBy(account), request, response));
   }
 
+  /// On a server with keys, refuses every request without one, unless `isOpen` says so of its
+  /// method and path. A route that is added with no thought for access is thus closed.
+  public Filter closeAllBut(BiPredicate<String, String> isOpen) {
+    return (chain, request, response) -> {
+      String method = request.prologue().method().text();
+      try {
+        if (!policy.isKeyless() && !isOpen.test(method, request.prologue().uriPath().path())) {
+          policy.admitKeyHolder(Handshake.of(request));
+        }
+      } catch (Refusal refusal) {
+        Bodies.refuse(request, response, refusal);
+        return;
+      }
+      chain.proceed();
+    };
+  }
+
   public Handler guardOwn(OwnRoute route) {
     return (request, response) -> {
       response.header("Cache-Control", "no-store").header("X-Content-Type-Options", "nosniff");
       try {
         route.answer(policy.admitKeyHolder(Handshake.of(request)), request, response);
       } catch (Refusal refusal) {
-        refusal.send(response);
+        Bodies.refuse(request, response, refusal);
       }
     };
   }

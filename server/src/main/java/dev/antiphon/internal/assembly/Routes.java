@@ -2,6 +2,7 @@ package dev.antiphon.internal.assembly;
 
 import dev.antiphon.internal.access.AccessPolicy;
 import dev.antiphon.internal.access.KeyGuard;
+import dev.antiphon.internal.access.LimitedCalls;
 import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.console.Lineup;
@@ -9,9 +10,11 @@ import dev.antiphon.internal.console.StatusRoute;
 import dev.antiphon.internal.console.WebFiles;
 import dev.antiphon.internal.journal.Journal;
 import dev.antiphon.internal.metrics.Metrics;
+import dev.antiphon.internal.realtime.ClientSecretsRoute;
 import dev.antiphon.internal.realtime.RealtimeAccess;
 import dev.antiphon.internal.realtime.RealtimeEndpoint;
 import dev.antiphon.internal.realtime.Resumes;
+import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.socket.SocketEndpoint;
 import dev.antiphon.internal.twilio.StreamEndpoint;
@@ -22,10 +25,14 @@ import dev.antiphon.internal.xiaozhi.DeviceAccess;
 import dev.antiphon.internal.xiaozhi.XiaozhiEndpoint;
 import io.helidon.webserver.http.HttpRouting;
 import java.util.Map;
+import java.util.Set;
 
 /// Every way in for a client: the three dialects and the console.
 final class Routes {
+  private static final Set<String> PROBES = Set.of("/health/live", "/health/ready");
+
   private final Calls calls;
+  private final LimitedCalls limited;
   private final CallGate gate;
   private final Journal journal;
   private final Metrics metrics;
@@ -39,7 +46,12 @@ final class Routes {
   Routes(Settings settings, Calls calls, Lineup lineup, Journal journal, Metrics metrics) {
     this.journal = journal;
     this.metrics = metrics;
-    gate = metrics.watch(calls);
+    limited =
+        new LimitedCalls(
+            calls,
+            settings.find(Setting.MAX_CALLS_PER_KEY).orElse(Integer.MAX_VALUE),
+            settings.get(Setting.MAX_IDLE));
+    gate = metrics.watch(limited);
     resumes = Resumption.join(settings, calls, journal);
     this.calls = calls;
     this.lineup = lineup;
@@ -60,10 +72,27 @@ final class Routes {
   void addTo(HttpRouting.Builder routes) {
     routes.post(VoiceWebhook.PATH, new VoiceWebhook(twilio, calls::hasRoom));
     new Bootstrap(devices, shared.publicUrl()).addRoutes(routes);
-    new StatusRoute(policy, lineup, calls::hasRoom).addTo(routes);
+    new StatusRoute(policy, lineup, account -> calls.hasRoom() && limited.hasRoomFor(account))
+        .addTo(routes);
     var access = new KeyGuard(policy);
+    routes.addFilter(access.closeAllBut(Routes::needsNoKey));
+    routes.post(
+        ClientSecretsRoute.PATH,
+        access.guardOwn(new ClientSecretsRoute(policy.secrets(), shared.defaults())));
     journal.addRoutes(routes, access);
     metrics.addRoutes(routes, access);
     WebFiles.addTo(routes);
+  }
+
+  /// The routes that are open, or check a credential of their own. Upgrades never come this way.
+  private static boolean needsNoKey(String method, String path) {
+    boolean open = PROBES.contains(path) || Bootstrap.PATHS.contains(path) || WebFiles.has(path);
+    return switch (method) {
+      case "GET" -> open || path.equals(StatusRoute.PATH);
+      case "HEAD" -> open;
+      case "OPTIONS" -> path.equals(StatusRoute.PATH);
+      case "POST" -> path.equals(VoiceWebhook.PATH) || Bootstrap.PATHS.contains(path);
+      default -> false;
+    };
   }
 }

@@ -2,8 +2,6 @@ package dev.antiphon.internal.call;
 
 /// Why a new call is refused.
 public final class NoRoom extends Exception {
-  private static final String TRY_AGAIN = "The server is not taking more calls. Try again shortly.";
-
   private final Reason reason;
 
   /// The limit that was met.
@@ -24,7 +22,16 @@ public final class NoRoom extends Exception {
   }
 
   public String forClient() {
-    return reason == Reason.KEY_FULL ? "This key has as many calls open as it may." : TRY_AGAIN;
+    return switch (reason) {
+      case FULL -> tryAgain("it is at its limit, VOICEAGENT_MAX_CALLS");
+      case LATE -> tryAgain("it is running late");
+      case DRAINING -> tryAgain("it is stopping");
+      case KEY_FULL -> "This key is at its limit of open calls, VOICEAGENT_MAX_CALLS_PER_KEY.";
+    };
+  }
+
+  private static String tryAgain(String why) {
+    return "The server is not taking more calls: " + why + ". Try again shortly.";
   }
 
   public int status() {

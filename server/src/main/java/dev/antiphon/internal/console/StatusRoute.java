@@ -2,25 +2,27 @@ package dev.antiphon.internal.console;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.access.AccessPolicy;
+import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
+import dev.antiphon.internal.wire.Bodies;
 import dev.antiphon.internal.wire.WireJson;
 import io.helidon.http.Status;
 import io.helidon.webserver.http.HttpRules;
 import io.helidon.webserver.http.ServerRequest;
 import io.helidon.webserver.http.ServerResponse;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
 /// Serves `/v1/status`. A browser cannot see why its upgrade was refused, so it asks here, and is
 /// judged by the same rules. Any page may read a refusal, and only one that may call gets more.
 public final class StatusRoute {
-  private static final String PATH = "/v1/status";
+  public static final String PATH = "/v1/status";
 
   private final AccessPolicy access;
   private final Lineup lineup;
-  private final BooleanSupplier hasRoom;
+  private final Predicate<Account> hasRoom;
 
-  public StatusRoute(AccessPolicy access, Lineup lineup, BooleanSupplier hasRoom) {
+  public StatusRoute(AccessPolicy access, Lineup lineup, Predicate<Account> hasRoom) {
     this.access = access;
     this.lineup = lineup;
     this.hasRoom = hasRoom;
@@ -33,13 +35,13 @@ public final class StatusRoute {
   private void answer(ServerRequest request, ServerResponse response) {
     response.header("Cache-Control", "no-store").header("Access-Control-Allow-Origin", "*");
     try {
-      access.admitCaller(asUpgrade(Handshake.of(request)));
+      Account account = access.admitCaller(asUpgrade(Handshake.of(request))).account();
       ObjectNode body = WireJson.MAPPER.valueToTree(lineup);
       response
           .header("Content-Type", "application/json")
-          .send(body.put("full", !hasRoom.getAsBoolean()).toString());
+          .send(body.put("full", !hasRoom.test(account)).toString());
     } catch (Refusal refusal) {
-      refusal.send(response);
+      Bodies.refuse(request, response, refusal);
     }
   }
 

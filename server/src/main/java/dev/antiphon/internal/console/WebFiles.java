@@ -1,13 +1,17 @@
 package dev.antiphon.internal.console;
 
+import dev.antiphon.internal.wire.Bodies;
 import io.helidon.webserver.http.HttpRules;
 import io.helidon.webserver.http.ServerRequest;
 import io.helidon.webserver.http.ServerResponse;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URL;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /// Serves the console and the client module from the jar. They hold no secret, so they need no key.
 public final class WebFiles {
@@ -24,35 +28,38 @@ public final class WebFiles {
   private WebFiles() {}
 
   public static void addTo(HttpRules routes) {
-    routes
-        .get("/", (_, response) -> send("/index.html", response))
-        .get("/console/*", WebFiles::sendAsked)
-        .get("/client/*", WebFiles::sendAsked);
-  }
-
-  private static void sendAsked(ServerRequest request, ServerResponse response) throws IOException {
-    String path = request.prologue().uriPath().path();
-    if (PATH.matcher(path).matches()) {
-      send(path, response);
-    } else {
-      response.next();
+    for (String path : List.of("/", "/console/*", "/client/*")) {
+      routes.get(path, WebFiles::send).head(path, WebFiles::send);
     }
   }
 
-  private static void send(String path, ServerResponse response) throws IOException {
-    try (InputStream file = WebFiles.class.getResourceAsStream("web" + path)) {
-      if (file == null) {
-        response.next();
-        return;
-      }
-      String type = Objects.requireNonNull(TYPES.get(path.substring(path.lastIndexOf('.') + 1)));
-      response
-          .header("Content-Type", type + "; charset=utf-8")
-          .header("X-Content-Type-Options", "nosniff")
-          .header("Content-Security-Policy", POLICY)
-          .header("Cache-Control", "no-cache") // The modules must all be of one release.
-          .header("Access-Control-Allow-Origin", "*") // Any page may import them.
-          .send(file.readAllBytes());
+  public static boolean has(String path) {
+    return find(path) != null;
+  }
+
+  private static @Nullable URL find(String path) {
+    if (path.equals("/")) {
+      return WebFiles.class.getResource("web/index.html");
+    }
+    return PATH.matcher(path).matches() ? WebFiles.class.getResource("web" + path) : null;
+  }
+
+  private static void send(ServerRequest request, ServerResponse response) throws IOException {
+    URL url = find(request.prologue().uriPath().path());
+    if (url == null) {
+      response.next();
+      return;
+    }
+    String name = url.getPath();
+    String type = Objects.requireNonNull(TYPES.get(name.substring(name.lastIndexOf('.') + 1)));
+    response
+        .header("Content-Type", type + "; charset=utf-8")
+        .header("X-Content-Type-Options", "nosniff")
+        .header("Content-Security-Policy", POLICY)
+        .header("Cache-Control", "no-cache") // The modules must all be of one release.
+        .header("Access-Control-Allow-Origin", "*"); // Any page may import them.
+    try (InputStream file = url.openStream()) {
+      Bodies.send(request, response, file.readAllBytes());
     }
   }
 }

@@ -1,6 +1,5 @@
 package dev.antiphon.internal.socket;
 
-import io.helidon.webserver.http.ServerResponse;
 import java.util.Map;
 
 /// An endpoint's no: the HTTP answer that the client gets instead of an upgrade.
@@ -26,11 +25,5 @@ public final class Refusal extends Exception {
 
   public Map<String, String> headers() {
     return headers;
-  }
-
-  /// Answers a plain request with it.
-  public void send(ServerResponse response) {
-    headers.forEach(response::header);
-    response.status(status).header("Content-Type", "application/json").send(jsonBody);
   }
 }

@@ -55,7 +55,7 @@ public final class TwilioAccess {
     List<String> urls =
         publicUrl == null
             ? guesses(request, "ws", StreamEndpoint.PATH)
-            : List.of(streamUrl(request));
+            : List.of(publicUrl.socket(StreamEndpoint.PATH));
     check(request, urls.stream().flatMap(url -> Stream.of(url, url + "/")).toList(), "");
   }
 
@@ -84,11 +84,11 @@ public final class TwilioAccess {
   }
 
   /// Where the sender of this request is to open its stream.
-  String streamUrl(Handshake request) {
+  String streamUrl(Handshake request, boolean overTls) {
     if (publicUrl != null) {
       return publicUrl.socket(StreamEndpoint.PATH);
     }
-    String scheme = Origins.isFromThisMachine(request) ? "ws://" : "wss://";
+    String scheme = !overTls && Origins.isFromThisMachine(request) ? "ws://" : "wss://";
     return scheme + host(request) + StreamEndpoint.PATH;
   }
 

@@ -3,10 +3,13 @@ package dev.antiphon.internal.twilio;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.antiphon.internal.socket.Handshake;
+import dev.antiphon.internal.socket.Refusal;
+import dev.antiphon.internal.wire.Bodies;
 import io.helidon.http.Status;
 import io.helidon.webserver.http.Handler;
 import io.helidon.webserver.http.ServerRequest;
 import io.helidon.webserver.http.ServerResponse;
+import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -27,12 +30,11 @@ public final class VoiceWebhook implements Handler {
   }
 
   @Override
-  public void handle(ServerRequest request, ServerResponse response) {
+  public void handle(ServerRequest request, ServerResponse response) throws IOException {
     Handshake head = Handshake.of(request);
     String rawQuery = request.prologue().query().rawValue();
-    byte[] body = request.content().hasEntity() ? request.content().as(byte[].class) : new byte[0];
     try {
-      Form form = Form.parse(new String(body, UTF_8));
+      Form form = Form.parse(new String(Bodies.read(request), UTF_8));
       try {
         access.checkWebhook(head, rawQuery, form);
       } catch (BadRequest forbidden) {
@@ -41,17 +43,20 @@ public final class VoiceWebhook implements Handler {
       }
       var caller =
           new Caller(form.value("CallSid"), form.value("From"), form.value("To"), extras(rawQuery));
-      String twiml = hasRoom.getAsBoolean() ? connect(head, caller.checked()) : busy();
+      String url = access.streamUrl(head, request.isSecure());
+      String twiml = hasRoom.getAsBoolean() ? connect(url, caller.checked()) : busy();
       response.header("Content-Type", "text/xml; charset=utf-8").send(twiml.getBytes(UTF_8));
     } catch (BadRequest bad) {
       refuse(response, Status.BAD_REQUEST_400, bad);
+    } catch (Refusal tooLarge) {
+      Bodies.refuse(request, response, tooLarge);
     }
   }
 
-  private String connect(Handshake request, Caller caller) throws BadRequest {
+  private String connect(String streamUrl, Caller caller) throws BadRequest {
     Map<String, String> parameters = caller.parameters();
     parameters.put(Caller.TOKEN, access.tokenFor(caller));
-    return Twiml.connect(access.streamUrl(request), parameters);
+    return Twiml.connect(streamUrl, parameters);
   }
 
   private String busy() {

@@ -1,10 +1,13 @@
 package dev.antiphon.internal.xiaozhi;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.access.PublicUrl;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
+import dev.antiphon.internal.wire.Bodies;
 import dev.antiphon.internal.wire.WireJson;
 import io.helidon.http.HeaderNames;
 import io.helidon.webserver.http.HttpRouting;
@@ -21,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /// Answers the "OTA" request that a device makes at boot, with the socket's address and a token. It
 /// offers no firmware, pairing or MQTT.
 public final class Bootstrap {
-  private static final List<String> PATHS = List.of("/xiaozhi/ota/", "/xiaozhi/ota");
+  public static final List<String> PATHS = List.of("/xiaozhi/ota/", "/xiaozhi/ota");
   private static final Pattern HOST = Pattern.compile("[A-Za-z0-9._-]{1,253}(:\\d{1,5})?");
 
   private static final String ABOUT =
@@ -43,7 +46,7 @@ public final class Bootstrap {
 
   public void addRoutes(HttpRouting.Builder routes) {
     for (String path : PATHS) {
-      routes.post(path, this::answer).get(path, this::explain);
+      routes.post(path, this::answer).get(path, this::explain).head(path, this::explain);
     }
   }
 
@@ -54,9 +57,8 @@ public final class Bootstrap {
     } catch (Refusal _) {
       outlook = "Devices cannot use this address: they need a host name or an IPv4 address.";
     }
-    response
-        .header("Content-Type", "text/plain; charset=utf-8")
-        .send(ABOUT + "\n" + outlook + "\n");
+    response.header("Content-Type", "text/plain; charset=utf-8");
+    Bodies.send(request, response, (ABOUT + "\n" + outlook + "\n").getBytes(UTF_8));
   }
 
   /// The body only describes the hardware, and is not needed.
@@ -78,7 +80,7 @@ public final class Bootstrap {
           .put("timezone_offset", now.getOffset().getTotalSeconds() / 60);
       response.header("Content-Type", "application/json").send(reply.toString());
     } catch (Refusal refusal) {
-      refusal.send(response);
+      Bodies.refuse(request, response, refusal);
     }
   }
 

@@ -11,6 +11,7 @@ import dev.antiphon.Antiphon;
 import dev.antiphon.media.testing.Prerequisites;
 import dev.antiphon.providers.testing.OpenAiSimulator;
 import dev.antiphon.testing.RawSocketClient;
+import dev.antiphon.testing.SimulatedTwilio;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -131,6 +132,20 @@ class TlsSettingsTest {
       assertThat(server.uri()).hasScheme("wss");
       assertThat(client.upgrade(server.uri().getPath()).status()).isEqualTo(101);
       assertThat(client.read().payload()).asString().contains("session.created");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"/twilio/voice, /twilio/stream", "/xiaozhi/ota/, /xiaozhi/v1/"})
+  void telephonesAndDevicesAreToldToUseTls(String route, String socket) throws Exception {
+    var sockets = trustingTheRoot().getSocketFactory();
+    String form = "CallSid=" + SimulatedTwilio.CALL_SID;
+    try (var server = start("ec.chain", "ec.key");
+        var client = new RawSocketClient(sockets.createSocket("127.0.0.1", server.port()))) {
+      String host = "localhost:" + server.port();
+      var answer =
+          client.http("POST", route, form, "Host: " + host, "Device-Id: 02:00:00:00:00:01");
+      assertThat(answer.body()).contains("wss://" + host + socket);
     }
   }
 

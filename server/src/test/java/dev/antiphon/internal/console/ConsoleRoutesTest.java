@@ -52,7 +52,9 @@ class ConsoleRoutesTest {
       }
       for (String path :
           new String[] {"/console/", "/client/none.js", "/client/%2e%2e/%2e%2e/Lineup.class"}) {
-        assertThat(get(server, path).statusCode()).as(path).isEqualTo(404);
+        assertThat(get(server, path, "Authorization", "Bearer key").statusCode())
+            .as(path)
+            .isEqualTo(404);
       }
     }
   }

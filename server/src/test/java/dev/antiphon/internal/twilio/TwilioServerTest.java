@@ -3,8 +3,6 @@ package dev.antiphon.internal.twilio;
 import static dev.antiphon.internal.twilio.PhoneServer.AUTH_TOKEN;
 import static dev.antiphon.internal.twilio.PhoneServer.PUBLIC_URL;
 import static dev.antiphon.internal.twilio.PhoneServer.STREAM_URL;
-import static dev.antiphon.testing.ScriptedSpeech.beeps;
-import static dev.antiphon.testing.ScriptedSpeech.hearing;
 import static dev.antiphon.testing.SimulatedTwilio.CALL_SID;
 import static dev.antiphon.testing.SimulatedTwilio.FORM;
 import static dev.antiphon.testing.SimulatedTwilio.FROM;
@@ -16,6 +14,7 @@ import dev.antiphon.Antiphon;
 import dev.antiphon.testing.CapturedLog;
 import dev.antiphon.testing.RawSocketClient;
 import dev.antiphon.testing.RealtimeTestClient;
+import dev.antiphon.testing.ScriptedSpeech;
 import dev.antiphon.testing.SimulatedTwilio;
 import java.net.http.HttpResponse;
 import java.util.HashMap;
@@ -31,12 +30,7 @@ class TwilioServerTest {
   private final BlockingQueue<Map<String, String>> callers = new LinkedBlockingQueue<>();
 
   private Antiphon start(String... settings) {
-    Antiphon.Builder builder =
-        Antiphon.builder().port(0).recognizer(hearing()).synthesizer(beeps());
-    for (int i = 0; i < settings.length; i += 2) {
-      builder.setting(settings[i], settings[i + 1]);
-    }
-    return builder
+    return ScriptedSpeech.server(settings)
         .agent(
             call -> {
               callers.add(call.metadata());

@@ -1,8 +1,6 @@
 package dev.antiphon.internal.xiaozhi;
 
 import static dev.antiphon.internal.xiaozhi.SimulatedDevice.ID;
-import static dev.antiphon.testing.ScriptedSpeech.beeps;
-import static dev.antiphon.testing.ScriptedSpeech.hearing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,6 +13,7 @@ import dev.antiphon.internal.socket.Refusal;
 import dev.antiphon.testing.CapturedLog;
 import dev.antiphon.testing.RawSocketClient;
 import dev.antiphon.testing.RawSocketClient.Answer;
+import dev.antiphon.testing.ScriptedSpeech;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.Map;
@@ -40,12 +39,7 @@ class XiaozhiAccessTest {
   }
 
   private Antiphon start(String... settings) {
-    Antiphon.Builder builder =
-        Antiphon.builder().port(0).recognizer(hearing()).synthesizer(beeps());
-    for (int i = 0; i < settings.length; i += 2) {
-      builder.setting(settings[i], settings[i + 1]);
-    }
-    return builder
+    return ScriptedSpeech.server(settings)
         .agent(
             call -> {
               metadata.complete(call.metadata());
