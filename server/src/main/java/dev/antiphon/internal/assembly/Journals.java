@@ -1,13 +1,41 @@
 package dev.antiphon.internal.assembly;
 
+import dev.antiphon.internal.journal.JdbcJournal;
 import dev.antiphon.internal.journal.Journal;
+import dev.antiphon.internal.journal.UnusableJournalException;
+import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
+import dev.antiphon.internal.settings.SettingsException;
+import java.time.Duration;
 
 /// Opens the journal that the settings name.
-final class Journals {
+public final class Journals {
+  public static final String NONE = "none";
+
   private Journals() {}
 
   static Journal open(Settings settings) {
-    return Journal.NONE;
+    String url = settings.get(Setting.JOURNAL_URL);
+    if (url.equals(NONE)) {
+      return Journal.NONE;
+    }
+    try {
+      return JdbcJournal.open(url, Duration.ofDays(settings.get(Setting.JOURNAL_RETENTION_DAYS)));
+    } catch (UnusableJournalException e) {
+      throw new SettingsException(e.getMessage() + ". Change " + Setting.JOURNAL_URL + ".", e);
+    }
+  }
+
+  /// Tries the journal once, and describes it.
+  ///
+  /// @throws IllegalStateException with a message for the user
+  public static String check(Settings settings) {
+    String url = settings.get(Setting.JOURNAL_URL);
+    try {
+      return url.equals(NONE) ? "none: calls are neither kept nor resumed" : JdbcJournal.check(url);
+    } catch (IllegalStateException e) {
+      String message = String.valueOf(e.getMessage()).replaceFirst("\\.$", "");
+      throw new IllegalStateException(message + ". Check " + Setting.JOURNAL_URL + ".", e);
+    }
   }
 }

@@ -3,6 +3,7 @@ package dev.antiphon.internal.cli;
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
 import dev.antiphon.internal.assembly.Classifiers.Chosen;
+import dev.antiphon.internal.assembly.Journals;
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.dial.Remark;
 import dev.antiphon.internal.dial.SpeechFinder;
@@ -63,6 +64,7 @@ final class CheckCommand implements Callable<Integer> {
       if (settings.find(Setting.TLS_CERT_FILE).isPresent()) {
         attempt("TLS", providers, CheckCommand::identify, NO_SUSPECTS);
       }
+      attempt("Journal", providers, _ -> Journals.check(settings), NO_SUSPECTS);
       if (settings.isCascade()) {
         tryCascade(providers, settings);
       } else {
@@ -146,7 +148,7 @@ final class CheckCommand implements Callable<Integer> {
   private static String detect(Providers providers) throws InterruptedException {
     try (VoiceModel model = providers.newVoiceModel()) {
       var _ = new SpeechFinder(model).find(new short[0]);
-      return "Silero";
+      return providers.describeVoiceModel();
     }
   }
 

@@ -52,7 +52,9 @@ public interface Journal extends AutoCloseable {
     return true;
   }
 
-  default void addRoutes(HttpRules routes, HttpAccess access) {}
+  default void addRoutes(HttpRules routes, HttpAccess access) {
+    CallRoutes.addWithoutJournal(routes, access);
+  }
 
   @Override
   default void close() {}

@@ -1,0 +1,312 @@
+package dev.antiphon.internal.journal;
+
+import static java.lang.System.Logger.Level.WARNING;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/// The calls that this node owns, and their changes that are not yet durable, oldest first.
+///
+/// **Threads.** Any thread adds. The writer alone takes, and a change stays here until the writer
+/// says what became of it. Nobody holds the lock across I/O.
+///
+/// **When full.** A new record is dropped, and counted against its call. A call of which anything
+/// is kept may still add its ending and one change to carry that count, so the excess is bounded.
+final class Backlog {
+  record Limits(int changes, long bytes) {
+    static final Limits DEFAULT = new Limits(50_000, 16 << 20);
+  }
+
+  private static final System.Logger LOG = System.getLogger(Backlog.class.getName());
+
+  /// How long the first change waits for company.
+  private static final long GATHER_NANOS = Duration.ofMillis(50).toNanos();
+
+  private static final int MAX_BATCH_BYTES = 1 << 20;
+  private static final int CHANGE_OVERHEAD_BYTES = 128;
+
+  private final Limits limits;
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition work = lock.newCondition();
+  private final Condition progress = lock.newCondition();
+  private final ArrayDeque<Change> changes = new ArrayDeque<>();
+  private final Map<String, OwnedCall> live = new HashMap<>();
+
+  private long bytes;
+  private long dueAt;
+  private long settled;
+  private long waiting;
+  private long written;
+  private long dropped;
+  private boolean stopped;
+
+  Backlog(Limits limits) {
+    this.limits = limits;
+  }
+
+  void begin(OwnedCall call) {
+    lock.lock();
+    try {
+      live.merge(call.id(), call, (known, _) -> known.owner > call.owner ? known : call);
+      touch(call);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /// @param json null for a record that cannot be stored, which leaves a gap
+  void append(OwnedCall call, String type, long at, @Nullable String json) {
+    lock.lock();
+    try {
+      if (call.closed) {
+        return;
+      }
+      long sequence = call.lastSequence + 1;
+      call.lastSequence = sequence;
+      if (json == null || !add(call, new Change.Entry(sequence, type, at, json), null)) {
+        countDrop(call);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  void end(OwnedCall call, Change.Ending ending) {
+    lock.lock();
+    try {
+      // Its client may be on its way to another node, which can read only what is written.
+      if (close(call) && add(call, null, ending) && ending.resumable()) {
+        hurry();
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /// Closes the call's log, and returns whether it was open.
+  boolean close(OwnedCall call) {
+    lock.lock();
+    try {
+      boolean wasOpen = !call.closed;
+      call.closed = true;
+      live.remove(call.id(), call);
+      return wasOpen;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /// Tells the owner, once, that the call is another's.
+  void fence(OwnedCall call) {
+    if (close(call)) {
+      try {
+        call.whenFenced.run();
+      } catch (RuntimeException e) {
+        LOG.log(WARNING, "Could not end " + call.id() + ", which was taken over", e);
+      }
+    }
+  }
+
+  private void countDrop(OwnedCall call) {
+    long count = call.dropped + 1;
+    call.dropped = count;
+    dropped++;
+    touch(call);
+  }
+
+  /// Sees to it that the call's row will be written.
+  private void touch(OwnedCall call) {
+    if (call.waiting == 0) {
+      add(call, null, null);
+    }
+  }
+
+  private boolean add(OwnedCall call, Change.@Nullable Entry entry, Change.@Nullable Ending end) {
+    // A string takes up to two bytes a character.
+    int size =
+        CHANGE_OVERHEAD_BYTES
+            + (entry == null ? 0 : 2 * entry.json().length())
+            + (call.waiting == 0 ? 4 * call.metadataJson.length() : 0);
+    boolean fits = changes.size() < limits.changes() && bytes + size <= limits.bytes();
+    if (stopped || (!fits && (entry != null || !call.admitted))) {
+      return false;
+    }
+    if (changes.isEmpty()) {
+      dueAt = System.nanoTime() + GATHER_NANOS;
+      work.signal();
+    }
+    changes.add(new Change(call, entry, end, size));
+    call.admitted = true;
+    call.waiting++;
+    bytes += size;
+    waiting += entry == null ? 0 : 1;
+    return true;
+  }
+
+  private void hurry() {
+    dueAt = System.nanoTime();
+    work.signal();
+  }
+
+  /// Waits until a batch is due, or for `nanos`, and returns the oldest changes, if any.
+  List<Change> awaitBatch(long nanos, int most) throws InterruptedException {
+    long until = System.nanoTime() + nanos;
+    lock.lock();
+    try {
+      while (!stopped) {
+        long now = System.nanoTime();
+        long left = changes.isEmpty() ? until - now : Math.min(until - now, dueAt - now);
+        if (left <= 0) {
+          break;
+        }
+        var _ = work.awaitNanos(left);
+      }
+      var batch = new ArrayList<Change>();
+      long size = 0;
+      for (Change change : changes) {
+        if (batch.size() == most || size > MAX_BATCH_BYTES) {
+          break;
+        }
+        batch.add(change);
+        size += change.bytes();
+      }
+      return batch;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /// Removes a batch that was committed, but for the changes of the `fenced`.
+  ///
+  /// @param isStale whether the call has dropped a record since its row was written
+  void committed(List<Change> batch, Set<OwnedCall> fenced, Predicate<OwnedCall> isStale) {
+    lock.lock();
+    try {
+      for (Change change : batch) {
+        removeOldest();
+        if (!fenced.contains(change.call())) {
+          written += change.entry() == null ? 0 : 1;
+          if (isStale.test(change.call())) {
+            touch(change.call());
+          }
+        }
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /// Drops the oldest change, which the database will never take.
+  void refused() {
+    lock.lock();
+    try {
+      Change change = removeOldest();
+      if (change.entry() != null) {
+        countDrop(change.call());
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private Change removeOldest() {
+    Change change = changes.remove();
+    change.call().waiting--;
+    bytes -= change.bytes();
+    waiting -= change.entry() == null ? 0 : 1;
+    settled++;
+    progress.signalAll();
+    return change;
+  }
+
+  /// Has the row of each live call that is not among `ids` written whole, which either restores it
+  /// or finds that the call has a new owner.
+  void rewriteAllBut(Set<String> ids) {
+    lock.lock();
+    try {
+      for (OwnedCall call : live.values()) {
+        if (!ids.contains(call.id())) {
+          call.stored = false;
+          touch(call);
+        }
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Nullable OwnedCall liveCall(String id) {
+    lock.lock();
+    try {
+      return live.get(id);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  boolean holdsChangesOf(String id) {
+    lock.lock();
+    try {
+      return changes.stream().anyMatch(change -> change.call().id().equals(id));
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  boolean hasLiveCalls() {
+    lock.lock();
+    try {
+      return !live.isEmpty();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /// Waits until all that is here now has left, and returns whether it has.
+  boolean flush(Duration timeout) throws InterruptedException {
+    lock.lock();
+    try {
+      long target = settled + changes.size();
+      if (settled < target) {
+        hurry();
+      }
+      long left = timeout.toNanos();
+      while (settled < target && left > 0 && !stopped) {
+        left = progress.awaitNanos(left);
+      }
+      return settled >= target;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  Journal.Health health(boolean up) {
+    lock.lock();
+    try {
+      return new Journal.Health(up, waiting, written, dropped);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /// Takes nothing more, and ends every wait.
+  void stop() {
+    lock.lock();
+    try {
+      stopped = true;
+      work.signal();
+      progress.signalAll();
+    } finally {
+      lock.unlock();
+    }
+  }
+}

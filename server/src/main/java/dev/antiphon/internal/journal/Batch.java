@@ -1,0 +1,124 @@
+package dev.antiphon.internal.journal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/// Writes changes in one transaction. Writing them again does no harm, so a commit whose answer was
+/// lost can be repeated.
+///
+/// Each call's row is updated first, on condition of its owner number. That locks the row, so a
+/// take-over comes either before the batch, which then writes nothing of the call, or after it.
+final class Batch {
+  private static final String ADVANCE =
+      "UPDATE antiphon_calls SET last_sequence = ?, dropped = ? WHERE id = ? AND owner = ?";
+
+  /// A row that is missing, as after a restore from a backup, is put back: only a higher owner
+  /// number ends a call. With VALUES, PostgreSQL's driver may merge a batch and lose its counts.
+  private static final String WRITE_WHOLE =
+      """
+      INSERT INTO antiphon_calls (id, account, dialect, metadata, started_at, owner, node,
+        touched_at, last_sequence, dropped, ended_at, end_reason, resumable)
+      SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, CAST(? AS BIGINT), CAST(? AS TEXT), ? WHERE TRUE
+      ON CONFLICT (id) DO UPDATE SET owner = excluded.owner, node = excluded.node,
+        touched_at = excluded.touched_at, last_sequence = excluded.last_sequence,
+        dropped = excluded.dropped, ended_at = excluded.ended_at,
+        end_reason = excluded.end_reason, resumable = excluded.resumable
+      WHERE antiphon_calls.owner <= excluded.owner""";
+
+  private static final String APPEND =
+      """
+      INSERT INTO antiphon_records (call_id, sequence, type, created_at, data)
+      VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING""";
+
+  private final List<Change> changes;
+  private final String node;
+  private final long now;
+
+  /// Each call, with the count of dropped records that its row is given.
+  private final Map<OwnedCall, Long> dropped = new LinkedHashMap<>();
+
+  Batch(List<Change> changes, String node, long now) {
+    this.changes = changes;
+    this.node = node;
+    this.now = now;
+    for (Change change : changes) {
+      OwnedCall call = change.call();
+      dropped.putIfAbsent(call, call.dropped);
+      if (change.ending() != null) {
+        call.ending = change.ending();
+      }
+    }
+  }
+
+  /// Returns the calls that have a newer owner.
+  Set<OwnedCall> commit(Session session) throws SQLException {
+    Set<OwnedCall> fenced = session.inTransaction(this::write);
+    dropped.keySet().forEach(call -> call.stored = true);
+    return fenced;
+  }
+
+  boolean isStale(OwnedCall call) {
+    return call.dropped != requireNonNull(dropped.get(call));
+  }
+
+  private Set<OwnedCall> write(Session session) throws SQLException {
+    var known = new ArrayList<OwnedCall>();
+    var whole = new ArrayList<OwnedCall>();
+    for (OwnedCall call : dropped.keySet()) {
+      (call.stored && call.ending == null ? known : whole).add(call);
+    }
+    whole.addAll(unchanged(known, session.updateEach(ADVANCE, known, this::advance)));
+    var fenced = new HashSet<>(unchanged(whole, session.updateEach(WRITE_WHOLE, whole, this::row)));
+    List<Change> records =
+        changes.stream().filter(c -> c.entry() != null && !fenced.contains(c.call())).toList();
+    var _ = session.updateEach(APPEND, records, Batch::record);
+    return fenced;
+  }
+
+  private static List<OwnedCall> unchanged(List<OwnedCall> calls, int[] counts) {
+    var unchanged = new ArrayList<OwnedCall>();
+    for (int i = 0; i < counts.length; i++) {
+      if (counts[i] == 0) {
+        unchanged.add(calls.get(i));
+      }
+    }
+    return unchanged;
+  }
+
+  private @Nullable Object[] advance(OwnedCall call) {
+    return Session.values(call.lastSequence, dropped.get(call), call.id(), call.owner);
+  }
+
+  private @Nullable Object[] row(OwnedCall call) {
+    CallHeader header = call.header;
+    Change.Ending ending = call.ending;
+    return Session.values(
+        header.id(),
+        header.account().id(),
+        header.dialect(),
+        call.metadataJson,
+        header.startedAt().toEpochMilli(),
+        call.owner,
+        node,
+        now,
+        call.lastSequence,
+        dropped.get(call),
+        ending == null ? null : ending.at(),
+        ending == null ? null : ending.how(),
+        ending == null || ending.resumable() ? 1 : 0);
+  }
+
+  private static @Nullable Object[] record(Change change) {
+    Change.Entry entry = requireNonNull(change.entry());
+    return Session.values(
+        change.call().id(), entry.sequence(), entry.type(), entry.at(), entry.json());
+  }
+}

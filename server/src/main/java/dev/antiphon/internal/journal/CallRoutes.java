@@ -1,0 +1,158 @@
+package dev.antiphon.internal.journal;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.access.HttpAccess;
+import dev.antiphon.internal.call.Account;
+import dev.antiphon.internal.journal.Queries.Order;
+import dev.antiphon.internal.journal.Workers.UnreachableException;
+import dev.antiphon.internal.wire.WireJson;
+import io.helidon.webserver.http.HttpRules;
+import io.helidon.webserver.http.ServerRequest;
+import io.helidon.webserver.http.ServerResponse;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/// Serves `/v1/calls`, and each call's records.
+final class CallRoutes {
+  private static final String CALLS = "/v1/calls";
+  private static final String ONE_CALL = CALLS + "/{id}";
+
+  private static final Duration TIMEOUT = Duration.ofSeconds(5);
+  private static final int MAX_PAGES_IN_MEMORY = 8;
+
+  @FunctionalInterface
+  private interface Reading {
+    ObjectNode read(Set<Account> readable, ServerRequest request)
+        throws UnreachableException, InterruptedException;
+  }
+
+  private final Workers readers;
+  private final InstantSource clock;
+  private final Semaphore pages = new Semaphore(MAX_PAGES_IN_MEMORY, true);
+
+  CallRoutes(Workers readers, InstantSource clock) {
+    this.readers = readers;
+    this.clock = clock;
+  }
+
+  static void addWithoutJournal(HttpRules routes, HttpAccess access) {
+    String message = "This server keeps no journal: VOICEAGENT_JOURNAL_URL is none.";
+    var error = new ApiError(404, "journal_disabled", null, message);
+    var handler = access.guard((_, _, response) -> send(response, error.status(), error.json()));
+    routes.get(CALLS, handler).get(ONE_CALL, handler);
+  }
+
+  void addTo(HttpRules routes, HttpAccess access) {
+    routes
+        .get(CALLS, access.guard(serve(this::calls)))
+        .get(ONE_CALL, access.guard(serve(this::records)));
+  }
+
+  private HttpAccess.Route serve(Reading reading) {
+    return (readable, request, response) -> {
+      if (!pages.tryAcquire(TIMEOUT.toNanos(), NANOSECONDS)) {
+        sendUnavailable(response, "Too many requests are reading the journal.");
+        return;
+      }
+      try {
+        send(response, 200, reading.read(readable, request));
+      } catch (ApiError e) {
+        send(response, e.status(), e.json());
+      } catch (UnreachableException _) {
+        sendUnavailable(response, "The journal's database does not answer.");
+      } finally {
+        pages.release();
+      }
+    };
+  }
+
+  private ObjectNode calls(Set<Account> readable, ServerRequest request)
+      throws UnreachableException, InterruptedException {
+    int limit = limit(request, 20, 100);
+    Order order = order(request, Order.DESC);
+    String afterId = parameter(request, "after").orElse(null);
+    CallHeader after =
+        afterId == null
+            ? null
+            : find(readable, afterId)
+                .orElseThrow(() -> ApiError.invalid("after", "the id of a call in this list"))
+                .header();
+    var page = readers.ask(TIMEOUT, s -> Queries.calls(s, readable, after, order, limit));
+    long now = clock.millis();
+    return CallsJson.list(page, call -> CallsJson.call(call, now));
+  }
+
+  /// The call is read first, so one that shows as ended has all its records.
+  private ObjectNode records(Set<Account> readable, ServerRequest request)
+      throws UnreachableException, InterruptedException {
+    int limit = limit(request, 100, 1000);
+    Order order = order(request, Order.ASC);
+    Long after = recordAfter(request);
+    String id = request.path().pathParameters().get("id");
+    StoredCall call =
+        find(readable, id)
+            .orElseThrow(() -> new ApiError(404, "call_not_found", null, "There is no such call."));
+    var page = readers.ask(TIMEOUT, s -> Queries.records(s, id, after, order, limit));
+    return CallsJson.list(page, CallsJson::record)
+        .set("call", CallsJson.call(call, clock.millis()));
+  }
+
+  private Optional<StoredCall> find(Set<Account> readable, String id)
+      throws UnreachableException, InterruptedException {
+    return readers.ask(TIMEOUT, session -> Queries.call(session, readable, id));
+  }
+
+  private static Optional<String> parameter(ServerRequest request, String name) {
+    return request.query().contains(name)
+        ? request.query().all(name).stream().filter(value -> !value.isEmpty()).findFirst()
+        : Optional.empty();
+  }
+
+  private static int limit(ServerRequest request, int usual, int most) {
+    String text = parameter(request, "limit").orElse(Integer.toString(usual));
+    int limit = text.matches("\\d{1,9}") ? Integer.parseInt(text) : 0;
+    if (limit < 1 || limit > most) {
+      throw ApiError.invalid("limit", "a whole number from 1 to " + most);
+    }
+    return limit;
+  }
+
+  private static Order order(ServerRequest request, Order usual) {
+    return switch (parameter(request, "order").orElse("")) {
+      case "" -> usual;
+      case "asc" -> Order.ASC;
+      case "desc" -> Order.DESC;
+      default -> throw ApiError.invalid("order", "asc or desc");
+    };
+  }
+
+  private static @Nullable Long recordAfter(ServerRequest request) {
+    String id = parameter(request, "after").orElse(null);
+    if (id != null && !id.matches(CallsJson.RECORD_PREFIX + "\\d{1,18}")) {
+      throw ApiError.invalid("after", "the id of a record, such as rec_12");
+    }
+    return id == null ? null : Long.valueOf(id.substring(CallsJson.RECORD_PREFIX.length()));
+  }
+
+  private static void sendUnavailable(ServerResponse response, String message)
+      throws JsonProcessingException {
+    WireJson.RETRY_SOON.forEach(response::header);
+    send(response, 503, new ApiError(503, "journal_unavailable", null, message).json());
+  }
+
+  private static void send(ServerResponse response, int status, ObjectNode body)
+      throws JsonProcessingException {
+    response
+        .status(status)
+        .header("Content-Type", "application/json")
+        .header("Cache-Control", "no-store")
+        .send(WireJson.MAPPER.writeValueAsBytes(body));
+  }
+}

@@ -1,0 +1,114 @@
+package dev.antiphon.internal.journal;
+
+import static org.sqlite.SQLiteErrorCode.SQLITE_BUSY;
+import static org.sqlite.SQLiteErrorCode.SQLITE_CONSTRAINT;
+import static org.sqlite.SQLiteErrorCode.SQLITE_NOTADB;
+import static org.sqlite.SQLiteErrorCode.SQLITE_TOOBIG;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.concurrent.locks.LockSupport;
+import org.sqlite.JDBC;
+
+/// A journal in a file, which processes on one machine may share.
+final class Sqlite implements Database {
+  static final String PREFIX = "jdbc:sqlite:";
+
+  private static final Duration LOCK_WAIT = Duration.ofSeconds(5);
+  private static final Duration LOCK_RETRY = Duration.ofMillis(10);
+
+  private final String url;
+  private final String file;
+
+  Sqlite(String url) {
+    this.url = url;
+    file = url.substring(PREFIX.length()).split("\\?", 2)[0];
+    if (file.isEmpty() || url.contains(":memory:") || url.contains("mode=memory")) {
+      throw new UnusableJournalException("An SQLite journal must be a file, not in memory");
+    }
+  }
+
+  @Override
+  public String name() {
+    return "SQLite file " + file;
+  }
+
+  @Override
+  public Connection connect() throws SQLException {
+    var properties = new Properties();
+    properties.setProperty("busy_timeout", Long.toString(LOCK_WAIT.toMillis()));
+    properties.setProperty("jdbc.get_generated_keys", "false");
+    return JDBC.createConnection(url, properties);
+  }
+
+  @Override
+  public void prepare(Session session) throws SQLException {
+    if (!isJournalOrEmpty(session)) {
+      throw new UnusableJournalException(
+          "The " + name() + " holds something other than a journal, and was left as it is");
+    }
+    useWriteAheadLog(session);
+    // Syncs at checkpoints only: a power cut may lose the last commits, but breaks nothing.
+    session.execute("PRAGMA synchronous = NORMAL");
+    session.execute("PRAGMA journal_size_limit = " + (16 << 20));
+  }
+
+  private static boolean isJournalOrEmpty(Session session) throws SQLException {
+    try {
+      List<String> names = session.query("SELECT name FROM sqlite_master", row -> row.getString(1));
+      return names.isEmpty() || names.contains(Schema.FORMAT_TABLE);
+    } catch (SQLException e) {
+      if (e.getErrorCode() == SQLITE_NOTADB.code) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  /// When two connections switch at once, SQLite fails one without waiting for the lock.
+  private static void useWriteAheadLog(Session session) throws SQLException {
+    long start = System.nanoTime();
+    while (true) {
+      try {
+        session.execute("PRAGMA journal_mode = WAL");
+        return;
+      } catch (SQLException e) {
+        if (e.getErrorCode() != SQLITE_BUSY.code
+            || System.nanoTime() - start > LOCK_WAIT.toNanos()) {
+          throw e;
+        }
+        LockSupport.parkNanos(LOCK_RETRY.toNanos());
+      }
+    }
+  }
+
+  @Override
+  public boolean hasTable(Session session, String table) throws SQLException {
+    return session.first("SELECT 1 FROM sqlite_master WHERE name = ?", _ -> 1, table).isPresent();
+  }
+
+  @Override
+  public String begin() {
+    return "BEGIN IMMEDIATE";
+  }
+
+  @Override
+  public void lockSchema(Session session) {
+    // The transaction already holds the file's one write lock.
+  }
+
+  @Override
+  public boolean refusesValue(SQLException failure) {
+    int code = failure.getErrorCode();
+    return code == SQLITE_CONSTRAINT.code || code == SQLITE_TOOBIG.code;
+  }
+
+  @Override
+  public String explain(Throwable failure) {
+    return Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+  }
+}

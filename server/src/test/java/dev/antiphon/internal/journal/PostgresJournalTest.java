@@ -1,0 +1,173 @@
+package dev.antiphon.internal.journal;
+
+import static dev.antiphon.testing.LocalPostgres.PASSWORD;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.antiphon.testing.Eventually;
+import dev.antiphon.testing.LocalPostgres;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.logging.SimpleFormatter;
+import java.util.logging.StreamHandler;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+class PostgresJournalTest extends JournalSuite {
+  private static LocalPostgres postgres;
+
+  @BeforeAll
+  static void startPostgres() throws Exception {
+    postgres = new LocalPostgres();
+  }
+
+  @AfterAll
+  static void stopPostgres() {
+    if (postgres != null) {
+      postgres.close();
+    }
+  }
+
+  @Override
+  String newDatabase() throws Exception {
+    postgres.start();
+    return postgres.newDatabase();
+  }
+
+  @Override
+  List<String> lockingStatements() {
+    return List.of("BEGIN", "LOCK TABLE antiphon_calls IN EXCLUSIVE MODE");
+  }
+
+  @Override
+  String refusePoison() {
+    return "ALTER TABLE antiphon_records ADD CHECK (type <> 'poison')";
+  }
+
+  @Test
+  void outlivesACrashOfTheDatabase() throws Exception {
+    Journal node = node();
+    Api api = serve(node, OURS);
+    CallLog call = begin(node, "a");
+    say(call, "before");
+    flush(node);
+    api.get("/a");
+
+    postgres.crash();
+    say(call, "during");
+    Eventually.until("it shows", () -> !node.health().up());
+    assertThat(node.health()).isEqualTo(new Journal.Health(false, 1, 1, 0));
+    assertThat(api.get("/a", 503).at("/error/code").asText()).isEqualTo("journal_unavailable");
+    Journal late = node();
+    say(begin(late, "b"), "on a node that started meanwhile");
+    assertThat(claim(late, "a")).isEqualTo(TakeOver.Refused.UNREACHABLE);
+    postgres.start();
+
+    say(call, "after");
+    flush(node);
+    flush(late);
+    take(late, "a");
+    assertThat(heard()).containsExactly("1 before", "2 during", "3 after");
+    assertThat(api.get("/b").get("data")).hasSize(1);
+    Eventually.until("it is up", () -> node.health().up());
+    assertThat(log.lines).noneMatch(line -> line.contains(PASSWORD));
+  }
+
+  @Test
+  void readsOverAConnectionThatWasCut() throws Exception {
+    Api api = serve(node(), OURS);
+    api.get("");
+    api.get("");
+
+    sql(
+        "SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity"
+            + " WHERE application_name = 'antiphon'");
+
+    api.get("");
+  }
+
+  @Test
+  void startsThoughTheDatabaseNeverAnswers() throws Exception {
+    try (var mute = new ServerSocket(0, 8, InetAddress.getLoopbackAddress())) {
+      url =
+          "jdbc:postgresql://127.0.0.1:"
+              + mute.getLocalPort()
+              + "/j?socketTimeout=1&sslmode=disable";
+      Journal node = node();
+
+      assertThat(node.health().up()).isFalse();
+      assertThat(claim(node, new Journal.Claim("a", OURS, WINDOW, Duration.ofMillis(50))))
+          .isEqualTo(TakeOver.Refused.UNREACHABLE);
+    }
+  }
+
+  @Test
+  void fencesEvenIfTheDriverRewritesBatches() throws Exception {
+    url += "&reWriteBatchedInserts=true";
+    Journal old = node();
+    var told = new AtomicInteger();
+    var calls = new ArrayList<CallLog>();
+    for (String id : List.of("a", "b", "c", "d")) {
+      calls.add(old.begin(header(id, OURS), told::incrementAndGet));
+    }
+    flush(old);
+    take(node(), "a");
+    take(node(), "b");
+
+    calls.forEach(call -> say(call, "one"));
+    flush(old);
+
+    assertThat(told).hasValue(2);
+    assertThat(sql("SELECT call_id FROM antiphon_records")).containsExactlyInAnyOrder("c", "d");
+  }
+
+  @Test
+  void refusesADatabaseThatCannotHoldEveryLanguage() throws Exception {
+    url = postgres.newDatabase("ENCODING LATIN1 TEMPLATE template0");
+    assertThatThrownBy(this::node).hasMessageContaining("LATIN1, but a journal needs UTF8");
+  }
+
+  @Test
+  void neverShowsThePasswordHoweverTheUrlIsMiswritten() {
+    var driversLines = new StringBuilder();
+    var handler =
+        new StreamHandler() {
+          @Override
+          public void publish(LogRecord entry) {
+            driversLines.append(new SimpleFormatter().formatMessage(entry));
+          }
+        };
+    Logger driver = Logger.getLogger("org.postgresql.Driver");
+    driver.setLevel(Level.ALL);
+    driver.addHandler(handler);
+    closeLater(() -> driver.setLevel(null));
+    closeLater(() -> driver.removeHandler(handler));
+
+    for (String wrong :
+        List.of(
+            url + "x",
+            url + "%",
+            url.replace("&", ";"),
+            url.replace("&", "?"),
+            url.replace("?", "&"),
+            url.replaceFirst("/journal\\d+", ""),
+            url.replace("//", "//antiphon:" + PASSWORD + "@"),
+            url + "&sslmode=" + PASSWORD)) {
+      assertThatThrownBy(() -> JdbcJournal.check(wrong))
+          .isInstanceOf(IllegalStateException.class)
+          .hasMessageContaining("PostgreSQL")
+          .hasMessageNotContaining(PASSWORD)
+          .hasNoCause();
+    }
+    assertThat(JdbcJournal.check(url)).doesNotContain(PASSWORD);
+    assertThat(driversLines.toString()).contains("127.0.0.1").doesNotContain(PASSWORD);
+  }
+}
