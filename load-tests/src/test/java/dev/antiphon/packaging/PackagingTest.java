@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.antiphon.media.internal.codec.Wav;
 import dev.antiphon.media.testing.Prerequisites;
 import dev.antiphon.providers.testing.LocalModels;
 import dev.antiphon.providers.testing.OpenAiSimulator;
@@ -40,7 +41,8 @@ class PackagingTest {
   @BeforeAll
   @Timeout(600)
   static void packAndInstall() throws Exception {
-    var _ = LocalModels.speech();
+    short[] question = LocalModels.speak("What time is it?", 16_000);
+    Files.write(top.resolve("question.wav"), Wav.encode(question, question.length, 16_000));
     repository = scratchRepository();
     Path checkout = Files.createDirectory(top.resolve("a checkout"));
     String copy =
@@ -167,7 +169,7 @@ class PackagingTest {
 
   /// Speaks one turn with the distribution's own client, and expects audio in answer.
   private static JsonNode call(String url) throws Exception {
-    String line = run(top, launcher, "call", "--url", url, "--say", "What time is it?", "--json");
+    String line = run(top, launcher, "call", "--url", url, "question.wav", "--json");
     JsonNode turn = new ObjectMapper().readTree(line);
     assertThat(turn.path("latency_ms").isNumber()).as(line).isTrue();
     return turn;
