@@ -70,8 +70,11 @@ public final class SimulatedTwilioStream implements ScriptedParty {
 
   @Override
   public void speak(int speechMillis, int silenceMillis) {
-    byte[] pcm =
-        Arrays.copyOf(TestCalls.tone(speechMillis, RATE), 16 * (speechMillis + silenceMillis));
+    hear(Arrays.copyOf(TestCalls.tone(speechMillis, RATE), 16 * (speechMillis + silenceMillis)));
+  }
+
+  /// Sends PCM of 8 kHz, as fast as it is taken.
+  public void hear(byte[] pcm) {
     byte[] encoded = muLaw(pcm);
     for (int at = 0; at < encoded.length; at += FRAME_BYTES) {
       byte[] frame = Arrays.copyOfRange(encoded, at, Math.min(encoded.length, at + FRAME_BYTES));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.assembly.Journals;
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.assembly.Server;
 import dev.antiphon.internal.dial.Caller;
@@ -15,6 +16,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -85,8 +87,7 @@ final class CallCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Settings settings =
-        terminal.settings(Map.of(Setting.HOST.name(), "127.0.0.1", Setting.PORT.name(), "0"));
+    Settings settings = readSettings();
     Script script = readScript();
     try (var providers = new Providers(settings)) {
       List<Script.Cue> cues = script.rehearse(providers);
@@ -97,6 +98,17 @@ final class CallCommand implements Callable<Integer> {
         return converse(server.uri(), providers, cues);
       }
     }
+  }
+
+  /// The server in this process leaves no journal behind, unless one was asked for.
+  private Settings readSettings() {
+    var flags = new HashMap<>(Map.of(Setting.HOST.name(), "127.0.0.1", Setting.PORT.name(), "0"));
+    Settings settings = terminal.settings(flags);
+    if (settings.isSet(Setting.JOURNAL_URL)) {
+      return settings;
+    }
+    flags.put(Setting.JOURNAL_URL.name(), Journals.NONE);
+    return Settings.read(terminal.sources().with(flags), _ -> {}); // Warnings were just given.
   }
 
   private Script readScript() throws IOException {

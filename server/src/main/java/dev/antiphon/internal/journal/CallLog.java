@@ -22,7 +22,7 @@ public interface CallLog {
 
   /// Says that this owner is done.
   ///
-  /// @param how a short word for readers, such as `hung_up`
+  /// @param how a short word for readers, such as `client_closed`
   /// @param resumable whether the call may still be taken over
   void end(String how, boolean resumable);
 }

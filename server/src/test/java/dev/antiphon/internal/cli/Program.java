@@ -15,7 +15,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 
 /// A program that a test runs in a process and folder of its own, with none of our settings.
-final class Program implements AutoCloseable {
+public final class Program implements AutoCloseable {
   private static final String READY = "Listening on ";
 
   private final Process process;
@@ -31,7 +31,7 @@ final class Program implements AutoCloseable {
     out = process.inputReader(UTF_8);
   }
 
-  static Program java(Path folder, Map<String, String> environment, String... mainAndArgs)
+  public static Program java(Path folder, Map<String, String> environment, String... mainAndArgs)
       throws IOException {
     var command = new ArrayList<String>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -47,23 +47,23 @@ final class Program implements AutoCloseable {
     return line.get(2, TimeUnit.MINUTES);
   }
 
-  URI awaitUrl() throws Exception {
+  public URI awaitUrl() throws Exception {
     String line = nextLine();
     assertThat(line).as(log()).startsWith(READY);
     return URI.create(line.substring(READY.length()));
   }
 
   /// Sends SIGTERM.
-  void terminate() {
+  public void terminate() {
     process.toHandle().destroy();
   }
 
-  int awaitExit() throws InterruptedException {
+  public int awaitExit() throws InterruptedException {
     assertThat(process.waitFor(2, TimeUnit.MINUTES)).isTrue();
     return process.exitValue();
   }
 
-  String log() throws IOException {
+  public String log() throws IOException {
     return Files.readString(log);
   }
 

@@ -8,10 +8,10 @@ import java.util.Locale;
 import java.util.Map;
 
 /// Settings that point stages at a simulator.
-final class Simulated {
+public final class Simulated {
   private Simulated() {}
 
-  static Map<String, String> settings(OpenAiSimulator simulator, String... stages) {
+  public static Map<String, String> settings(OpenAiSimulator simulator, String... stages) {
     var settings = new HashMap<String, String>();
     for (String stage : stages) {
       settings.put("VOICEAGENT_" + stage + "_BASE_URL", simulator.baseUrl());
