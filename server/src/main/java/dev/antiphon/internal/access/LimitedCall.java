@@ -4,21 +4,33 @@ import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.FactSink;
 import dev.antiphon.internal.call.ForwardingCall;
+import dev.antiphon.internal.call.Past;
+import dev.antiphon.internal.call.Problem;
+import dev.antiphon.internal.limits.HeapShare;
+import dev.antiphon.internal.limits.LongWork;
 import dev.antiphon.internal.limits.Rate;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.internal.codec.OpusPackets;
 import java.time.Duration;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /// A call whose client is held to the rates of audio and events, and may not leave it idle.
 final class LimitedCall extends ForwardingCall {
+  /// A few milliseconds' decoding and resampling.
+  private static final int SLICE_BYTES = 128 * 1024;
+
+  private static final int FREE_HISTORY_BYTES = 256 * 1024;
+
   private final Rate.Allowance audio = Rate.AUDIO.allowance();
   private final Rate.Allowance events = Rate.EVENTS.allowance();
   private final Duration maxIdle;
   private final IdleWatch idle = new IdleWatch();
   private final Runnable onClose;
+  private final HeapShare.Holding restored = HeapShare.OF_THIS_JVM.open(FREE_HISTORY_BYTES);
   private AudioFormat format = AudioFormat.of(AudioFormat.Encoding.PCM);
   private boolean closed;
 
@@ -26,6 +38,18 @@ final class LimitedCall extends ForwardingCall {
     super(inner);
     this.maxIdle = maxIdle;
     this.onClose = onClose;
+  }
+
+  /// A history counts again when it comes back. Without room, the call stays resumable.
+  @Override
+  public void resume(Past past, FactSink sink, Instant expiresAt) {
+    long chars = past.items().stream().mapToLong(item -> item.toString().length()).sum();
+    super.resume(past, sink, expiresAt);
+    if (!restored.resize(Character.BYTES * chars)) {
+      end(
+          CallClient.Ending.OVERLOADED,
+          new Problem(Problem.Kind.LIMIT_EXCEEDED, HeapShare.REFUSAL));
+    }
   }
 
   @Override
@@ -43,7 +67,16 @@ final class LimitedCall extends ForwardingCall {
   public void hear(byte[] bytes, int offset, int length) throws InterruptedException {
     idle.stir();
     audio.spend(micros(format, bytes, offset, length));
-    super.hear(bytes, offset, length);
+    int done = 0;
+    for (; length - done > SLICE_BYTES && !isOpus(); done += SLICE_BYTES) {
+      super.hear(bytes, offset + done, SLICE_BYTES);
+      LongWork.stepAside();
+    }
+    super.hear(bytes, offset + done, length - done);
+  }
+
+  private boolean isOpus() {
+    return format.encoding() == AudioFormat.Encoding.OPUS;
   }
 
   @Override
@@ -52,8 +85,8 @@ final class LimitedCall extends ForwardingCall {
     events.spend(1);
     if (command instanceof Command.Configure(CallOptions options)) {
       format = options.inputFormat();
-    } else if (command instanceof Command.AddItem add
-        && add.speech() instanceof Chunk.Audio speech) {
+    } else if (command instanceof Command.AddItem add && add.speech() != null) {
+      Chunk.Audio speech = add.speech();
       audio.spend(micros(speech.format(), speech.bytes(), 0, speech.bytes().length));
     }
     super.submit(command, requestId);
@@ -81,6 +114,7 @@ final class LimitedCall extends ForwardingCall {
       closed = true;
       onClose.run();
       idle.close();
+      restored.close();
     }
     super.close();
   }

@@ -58,12 +58,8 @@ final class EventMemory implements AutoCloseable {
   }
 
   EventMemory(Call call) {
-    this(call, HeapShare.OF_THIS_JVM);
-  }
-
-  EventMemory(Call call, HeapShare share) {
     this.call = call;
-    holding = share.open(FREE_BYTES);
+    holding = HeapShare.OF_THIS_JVM.open(FREE_BYTES);
   }
 
   /// [#handled] must follow, even if this throws.

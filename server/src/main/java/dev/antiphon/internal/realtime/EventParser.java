@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
+import dev.antiphon.internal.limits.LongWork;
 import dev.antiphon.internal.wire.WireJson;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -27,6 +28,8 @@ final class EventParser {
   static final int MAX_TEXT_BYTES = 1 << 20;
   static final int MAX_DEPTH = WireJson.MAX_DEPTH;
   static final int MAX_TOKENS = 100_000;
+
+  private static final int SLICE_BYTES = 64 * 1024;
 
   private static final ObjectReader EVENTS =
       WireJson.MAPPER.reader().with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
@@ -109,8 +112,20 @@ final class EventParser {
 
   /// Jackson's own decoding lets some invalid UTF-8 through.
   private static Reader reader(byte[] utf8, int offset, int length) {
-    return new InputStreamReader(
-        new ByteArrayInputStream(utf8, offset, length), UTF_8.newDecoder());
+    var bytes =
+        new ByteArrayInputStream(utf8, offset, length) {
+          private int restedAt = offset;
+
+          @Override
+          public synchronized int read(byte[] into, int at, int count) {
+            if (pos - restedAt >= SLICE_BYTES) {
+              restedAt = pos;
+              LongWork.stepAside();
+            }
+            return super.read(into, at, count);
+          }
+        };
+    return new InputStreamReader(bytes, UTF_8.newDecoder());
   }
 
   private static String where(JsonProcessingException e) {

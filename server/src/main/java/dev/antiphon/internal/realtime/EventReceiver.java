@@ -106,6 +106,11 @@ final class EventReceiver implements SocketListener {
   }
 
   @Override
+  public void limitExceeded() {
+    call.hangUp(Parting.LIMIT_EXCEEDED);
+  }
+
+  @Override
   public void closed() {
     memory.close();
     call.close();

@@ -33,6 +33,9 @@ final class Delivery implements FrameReader.Receiver {
       connection.close(code, "");
       connection.control.awaitCloseSent();
     } catch (Violation violation) {
+      if (violation.code == Rfc6455.POLICY_VIOLATION) {
+        tell(listener::limitExceeded);
+      }
       connection.close(violation.code, violation.reason);
       connection.control.awaitCloseSent();
       // Closing on unread input would reset the connection, and the client could lose the reason.
@@ -85,6 +88,7 @@ final class Delivery implements FrameReader.Receiver {
 
   private void fail(Throwable failure) {
     if (failure instanceof LimitExceeded) {
+      listener.limitExceeded();
       connection.close(Rfc6455.POLICY_VIOLATION, String.valueOf(failure.getMessage()));
       return;
     }

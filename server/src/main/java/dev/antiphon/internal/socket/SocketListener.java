@@ -25,6 +25,9 @@ public interface SocketListener {
     oversized(FrameReader.KEPT_BYTES);
   }
 
+  /// The connection is about to be closed with 1008, because the client passed a rate limit.
+  default void limitExceeded() {}
+
   /// The client has sent a close frame, before the server began to close.
   default void closedByClient(int code) {}
 

@@ -10,6 +10,7 @@ import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Parting;
 import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.internal.socket.Socket;
 import dev.antiphon.internal.socket.SocketListener;
@@ -101,7 +102,10 @@ final class StreamReceiver implements SocketListener {
         }
       }
       case "dtmf" -> press(message.at("/dtmf/digit").asText());
-      case "stop" -> socket().close(1000, "");
+      case "stop" -> {
+        call.hangUp(Parting.CLIENT_CLOSED);
+        socket().close(1000, "");
+      }
       case "" -> throw new BadRequest("A message must be a JSON object with an event.");
       default -> {} // `connected`, and whatever Twilio adds.
     }
@@ -182,6 +186,16 @@ final class StreamReceiver implements SocketListener {
 
   private Socket socket() {
     return requireNonNull(socket);
+  }
+
+  @Override
+  public synchronized void limitExceeded() {
+    call.hangUp(Parting.LIMIT_EXCEEDED);
+  }
+
+  @Override
+  public synchronized void closedByClient(int code) {
+    call.hangUp(Parting.CLIENT_CLOSED);
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Parting;
 import dev.antiphon.internal.socket.Socket;
 import dev.antiphon.internal.socket.SocketListener;
 import dev.antiphon.internal.wire.WireJson;
@@ -179,6 +180,16 @@ final class DeviceReceiver implements SocketListener {
 
   private void warn(String message) {
     LOG.log(System.Logger.Level.WARNING, call.id() + ": " + message);
+  }
+
+  @Override
+  public void limitExceeded() {
+    call.hangUp(Parting.LIMIT_EXCEEDED);
+  }
+
+  @Override
+  public void closedByClient(int code) {
+    call.hangUp(Parting.CLIENT_CLOSED);
   }
 
   @Override

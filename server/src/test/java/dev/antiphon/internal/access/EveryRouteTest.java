@@ -10,9 +10,12 @@ import dev.antiphon.testing.RawSocketClient;
 import dev.antiphon.testing.RawSocketClient.Answer;
 import dev.antiphon.testing.ScriptedSpeech;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -21,20 +24,29 @@ class EveryRouteTest {
   private static final String DEVICE = "Device-Id: 02:00:00:00:00:02";
   private static final String KEY = "Authorization: Bearer key";
 
-  @AutoClose
-  private static final Antiphon SERVER =
-      ScriptedSpeech.server(
-              "API_KEYS", "key",
-              "TWILIO_AUTH_TOKEN", "token",
-              "XIAOZHI_DEVICES", "02:00:00:00:00:01",
-              "JOURNAL_URL", "jdbc:sqlite::memory:")
-          .start();
+  private static Antiphon server;
+
+  @BeforeAll
+  static void start(@TempDir Path folder) {
+    server =
+        ScriptedSpeech.server(
+                "API_KEYS", "key",
+                "TWILIO_AUTH_TOKEN", "token",
+                "XIAOZHI_DEVICES", "02:00:00:00:00:01",
+                "JOURNAL_URL", "jdbc:sqlite:" + folder.resolve("journal.db"))
+            .start();
+  }
+
+  @AfterAll
+  static void stop() {
+    server.close();
+  }
 
   private static int status(String method, String path, String credential) throws IOException {
     Answer answer =
         method.equals("UPGRADE")
-            ? tryUpgrade(SERVER.port(), path, DEVICE, credential)
-            : http(SERVER.port(), method, path, "", DEVICE, credential);
+            ? tryUpgrade(server.port(), path, DEVICE, credential)
+            : http(server.port(), method, path, "", DEVICE, credential);
     if (answer.status() == 401) {
       assertThat(answer.headers()).containsEntry("WWW-Authenticate", "Bearer");
     }
@@ -82,7 +94,7 @@ class EveryRouteTest {
           """)
   void answers(String method, String path, int without, int withSecret, int withKey)
       throws Exception {
-    String minted = http(SERVER.port(), "POST", "/v1/realtime/client_secrets", "", KEY).body();
+    String minted = http(server.port(), "POST", "/v1/realtime/client_secrets", "", KEY).body();
     String secret = json(minted).get("value").asText();
     assertThat(
             List.of(
@@ -95,7 +107,7 @@ class EveryRouteTest {
 
   @Test
   void aHeadGivesTheLengthAndNoBody() throws Exception {
-    try (var client = RawSocketClient.connect(SERVER.port())) {
+    try (var client = RawSocketClient.connect(server.port())) {
       for (String path : List.of("/", "/xiaozhi/ota/", "/unknown")) {
         Answer head = client.http("HEAD", path, "");
         Answer get = client.http("GET", path, "");

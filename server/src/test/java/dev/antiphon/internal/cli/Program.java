@@ -22,7 +22,8 @@ public final class Program implements AutoCloseable {
   private final BufferedReader out;
   private final Path log;
 
-  Program(Path folder, Map<String, String> environment, List<String> command) throws IOException {
+  public Program(Path folder, Map<String, String> environment, List<String> command)
+      throws IOException {
     log = Files.createTempFile(folder, "stderr", ".log");
     var builder = new ProcessBuilder(command).directory(folder.toFile());
     builder.environment().keySet().removeIf(name -> name.startsWith("VOICEAGENT_"));
