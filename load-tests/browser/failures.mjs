@@ -80,12 +80,15 @@ test("a lost connection", async (t) => {
   await signIn(page, relay.url);
   await page.getByLabel("Push to talk").check();
   await startCall(page);
+  await type(page, "Good morning");
+  await shown(page, "#latency .label", "Good morning");
   relay.cut();
   await notice(page, "reconnecting", "Connection lost");
   relay.mend();
-  await shown(page, ".note", "Reconnected as a new call");
-  await type(page, "Hello");
-  await shown(page, "#latency .label", "Hello");
+  await shown(page, ".note", "Resumed");
+  await type(page, "Recall");
+  await shown(page, ".agent", "You said Good morning");
+  assert.equal(await page.locator(".user", { hasText: "Good morning" }).count(), 1);
   assert.deepEqual(sockets.at(-1).packets, [], "it is still in push-to-talk");
 
   await click(page, "Hang up");

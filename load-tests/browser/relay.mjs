@@ -5,12 +5,14 @@ import { server } from "./browser.mjs";
 /** A way to the test's server that the test can cut. */
 export async function openRelay(test) {
   const sockets = new Set();
+  const pairs = [];
   let broken = false;
   const relay = createServer((near) => {
     if (broken) return near.destroy();
     const far = connect(new URL(server).port, "127.0.0.1");
     for (const socket of [near, far]) sockets.add(socket.on("error", () => {}));
     near.pipe(far).pipe(near);
+    pairs.push({ near, far });
   }).listen(0, "127.0.0.1");
   await once(relay, "listening");
   const cut = () => {
@@ -21,5 +23,17 @@ export async function openRelay(test) {
     cut();
     relay.close();
   });
-  return { url: `http://127.0.0.1:${relay.address().port}/`, cut, mend: () => (broken = false) };
+  return {
+    url: `http://127.0.0.1:${relay.address().port}/`,
+    cut,
+    mend: () => (broken = false),
+    /** Loses what the server sends from now on, and resolves once that has held `text`. */
+    deafenUntil: (text) =>
+      new Promise((resolve) => {
+        for (const { near, far } of pairs) {
+          far.unpipe(near);
+          far.on("data", (bytes) => bytes.includes(text) && resolve()).resume();
+        }
+      }),
+  };
 }

@@ -3,6 +3,7 @@ package dev.antiphon.browser;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.Antiphon;
+import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Reply;
 import dev.antiphon.media.AudioFormat;
@@ -19,6 +20,7 @@ import java.nio.ShortBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -45,7 +47,8 @@ class ConsoleTest {
   private static Antiphon server;
 
   @ParameterizedTest
-  @ValueSource(strings = {"playback", "latency", "speech", "inputs", "failures", "own-page"})
+  @ValueSource(
+      strings = {"playback", "latency", "speech", "inputs", "failures", "own-page", "resume"})
   void cascade(String script) throws Exception {
     run(chromium(), script, port());
   }
@@ -118,6 +121,7 @@ class ConsoleTest {
               .port(0)
               .setting("API_KEYS", "test-key")
               .setting("MAX_CALLS", "4")
+              .setting("JOURNAL_URL", "jdbc:sqlite:" + folder.resolve("journal.db"))
               .recognizer(LocalModels.speech().recognizer())
               .synthesizer(tones())
               .agent(_ -> ConsoleTest::answer)
@@ -147,6 +151,14 @@ class ConsoleTest {
       reply.say("It is sunny. <script>document.title = 'ran'</script>");
     } else if (heard.contains("story")) {
       reply.say("Once there was a river. ".repeat(200));
+    } else if (heard.contains("recall")) {
+      List<Message> history = prompt.messages();
+      reply.say(
+          "You said "
+              + ((Message.User) history.getFirst()).text()
+              + ", in "
+              + history.size()
+              + ".");
     } else if (heard.contains("instructions")) {
       reply.say("They are: " + prompt.instructions());
     } else {

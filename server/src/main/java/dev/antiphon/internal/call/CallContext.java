@@ -95,7 +95,9 @@ public record CallContext(
     outbox.watcher().failed(kind);
     String code = "";
     if (cause instanceof StreamException known) {
-      LOG.log(System.Logger.Level.WARNING, id + ": " + stage + " failed: " + outbox.watcher().forLog(known));
+      LOG.log(
+          System.Logger.Level.WARNING,
+          id + ": " + stage + " failed: " + outbox.watcher().forLog(known));
       code = known.failure().code().matches("[\\w.-]{1,48}") ? known.failure().code() : "";
     } else {
       LOG.log(System.Logger.Level.WARNING, id + ": " + stage + " failed", cause);

@@ -16,6 +16,7 @@ import dev.antiphon.providers.testing.doubao.Refusal;
 import dev.antiphon.providers.testing.doubao.Service;
 import dev.antiphon.providers.testing.doubao.Session;
 import dev.antiphon.providers.testing.doubao.Tones;
+import dev.antiphon.testing.KeptRecords;
 import dev.antiphon.testing.RealtimeTestClient;
 import java.util.Arrays;
 import java.util.List;
@@ -34,6 +35,25 @@ class DoubaoCallsTest {
     assertThat(response.path("status").asText()).as("%s", response).isEqualTo("completed");
     assertThat(response.at("/output/0/content/0/transcript").asText()).isEqualTo("tone " + tone);
     assertThat(tones(client, response)).containsExactly(tone);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DIALOGUE", "DUPLEX", "TRANSLATE"})
+  void recordsATurn(Kind kind) throws Exception {
+    try (var bench = new DoubaoBench(kind)) {
+      var kept = new KeptRecords(bench.calls);
+      try (var client = bench.connect()) {
+        takeTurn(client, 1);
+        kept.await("assistant_heard", 1);
+        client.hangUp();
+      }
+
+      assertThat(kept.awaitEnd()).isEqualTo("client_closed");
+      for (String type : List.of("user_input", "assistant_generated", "assistant_heard")) {
+        assertThat(kept.of(type, "text")).as(type).containsExactly("tone 1");
+      }
+      assertThat(kept.of("usage", "input_audio_seconds")).anyMatch(n -> Double.parseDouble(n) > 0);
+    }
   }
 
   @ParameterizedTest
@@ -241,7 +261,7 @@ class DoubaoCallsTest {
       bench.replyMillis = 600;
       takeTurn(client, 1);
       client.await("response.created");
-      client.update("'instructions':'Now be a crow.'");
+      client.send("session.update", "'session':{'instructions':'Now be a crow.'}");
       speak(client, Tones.SILENCE, 100);
       assertAnswered(client, 1);
       client.await("antiphon.floor");
@@ -290,7 +310,7 @@ class DoubaoCallsTest {
       try (var client = bench.connect()) {
         speak(client, Tones.SILENCE, 100);
         bench.doubao.session(kind.service, 0).awaitAudio(80);
-        client.update("'instructions':'Now be a crow.'");
+        client.send("session.update", "'session':{'instructions':'Now be a crow.'}");
         speak(client, Tones.SILENCE, 100);
         bench.doubao.session(kind.service, 1).awaitAudio(80);
       }

@@ -1,5 +1,6 @@
 // A browser's end of an Antiphon call. What this file exports is the public API: see docs/browser.md.
 import { Connection } from "./connection.js";
+import { History } from "./history.js";
 import { Settings } from "./settings.js";
 import { openSound } from "./sound.js";
 import { CallError, OWN_SERVER } from "./status.js";
@@ -12,14 +13,14 @@ export { CallError, serverStatus } from "./status.js";
  * @typedef {"new" | "connecting" | "live" | "reconnecting" | "ended"} State
  *
  * @typedef {object} Events
- * @property {{state: State, reason?: string, error?: CallError}} state
+ * @property {{state: State, resumed?: true, reason?: string, error?: CallError}} state
  * @property {RealtimeEvent} event
  * @property {{positionMs: number, at: number, level: number}} input
  * @property {import("./speaker.js").Played} playback
  *
  * @typedef {object} Options
  * @property {string} [server] its http or https URL; by default, where this module came from
- * @property {string} [token] one of the server's API keys
+ * @property {string} [token] a client secret, or one of the server's API keys
  * @property {object} [session] settings, as in `session.update`
  * @property {boolean} [opus] false to use PCM even where the browser has Opus
  */
@@ -43,6 +44,7 @@ export class Call {
   #sound;
   #uplink = new Uplink(() => false);
   #settings;
+  #history = new History();
   #muted = false;
 
   /** @param {Options} [options] */
@@ -196,10 +198,10 @@ export class Call {
 
   #newConnection() {
     const connection = new Connection(this.#options, {
-      opened: () => {
+      opened: (resumed) => {
         this.#uplink = new Uplink((message) => connection.send(message));
         for (const session of this.#settings.all(this.#sound?.codec.format)) this.#update(session);
-        this.#enter({ state: "live" });
+        this.#enter(resumed ? { state: "live", resumed } : { state: "live" });
       },
       event: (event) => this.#receive(event),
       audio: (packet) => this.#sound?.receive(packet),
@@ -230,7 +232,10 @@ export class Call {
       this.#uplink.responseId = undefined;
     } else if (event.type === "session.updated") {
       this.#settings.confirmed(event.session);
+    } else if (event.type === "session.created") {
+      this.#settings.created(event.session);
     }
+    for (const answer of this.#history.take(event)) this.send(answer);
     this.#emit("event", event);
   }
 

@@ -1,3 +1,5 @@
+const DEFAULT_DETECTION = { type: "semantic_vad" };
+
 /** A call's session settings, kept so that a new connection can be given them. */
 export class Settings {
   /**
@@ -6,13 +8,21 @@ export class Settings {
    * @type {Record<string, any>}
    */
   #session;
+  /** Undefined while it is the server's to choose, as a client secret's session may. */
   #detection;
 
   /** @param {Record<string, any>} session */
   constructor(session) {
     this.#session = session;
     this.pushToTalk = session.audio?.input?.turn_detection === null;
-    this.#detection = session.audio?.input?.turn_detection ?? { type: "semantic_vad" };
+    this.#detection = this.pushToTalk ? DEFAULT_DETECTION : session.audio?.input?.turn_detection;
+  }
+
+  /** @param {Record<string, any>} session */
+  created(session) {
+    const detection = session.audio.input.turn_detection;
+    if (!this.#chosen) this.pushToTalk = detection === null;
+    this.#detection ??= detection ?? DEFAULT_DETECTION;
   }
 
   /** @param {Record<string, any>} session */
@@ -22,7 +32,12 @@ export class Settings {
   }
 
   turnTaking() {
-    return { audio: { input: { turn_detection: this.pushToTalk ? null : this.#detection } } };
+    const detection = this.#detection ?? DEFAULT_DETECTION;
+    return { audio: { input: { turn_detection: this.pushToTalk ? null : detection } } };
+  }
+
+  get #chosen() {
+    return this.pushToTalk || this.#detection !== undefined;
   }
 
   /**
@@ -35,6 +50,6 @@ export class Settings {
     const media = format
       ? { audio: { input: { format, transcription }, output: { format } } }
       : { output_modalities: ["text"] };
-    return [this.#session, media, this.turnTaking()];
+    return this.#chosen ? [this.#session, media, this.turnTaking()] : [this.#session, media];
   }
 }

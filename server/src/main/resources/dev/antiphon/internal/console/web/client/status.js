@@ -68,7 +68,7 @@ export async function serverStatus({ server = OWN_SERVER, token = "" } = {}) {
   if (answer?.status === 403) {
     throw new CallError(
       "origin_not_allowed",
-      "A server with no VOICEAGENT_API_KEYS admits only pages on localhost.",
+      "The server does not admit this page. See VOICEAGENT_ALLOWED_ORIGINS and VOICEAGENT_API_KEYS.",
     );
   }
   const status = answer?.ok && (await answer.json().catch(() => null));

@@ -17,10 +17,12 @@ export class Panels {
     const { transcript } = this;
     const timeline = this.#timeline;
     let connections = 0;
-    call.on("state", ({ state, reason }) => {
+    call.on("state", ({ state, resumed, reason }) => {
       if (state === "live") {
         this.meter = this.#newMeter();
-        if (connections++ > 0) {
+        if (resumed) {
+          transcript.note("Resumed");
+        } else if (connections++ > 0) {
           transcript.note("Reconnected as a new call, with the same settings and no history");
         } else {
           timeline.start();

@@ -16,6 +16,7 @@ export class Transcript {
   /** @type {Entry | undefined} */
   #paused;
   #yieldReason = "";
+  #lastSaidId = "";
 
   /** The caller's latest words. */
   lastSaid = "";
@@ -99,6 +100,9 @@ export class Transcript {
         this.#cutTail(this.#audible(), this.#yieldReason);
         this.#paused = undefined;
         break;
+      case "antiphon.resumed":
+        this.#catchUp(event.items);
+        break;
       case "antiphon.decision":
         this.#decided(event.action, event.reason);
         break;
@@ -110,6 +114,19 @@ export class Transcript {
         const error = event.error ?? event.response.status_details?.error;
         if (error) this.note(error.message ?? error.code, "problem");
       }
+    }
+  }
+
+  /**
+   * Shows the turns that the server heard after its events had stopped arriving.
+   *
+   * @param {Record<string, any>[]} items
+   */
+  #catchUp(items) {
+    const last = items.findIndex(({ id }) => id === this.#lastSaidId);
+    for (const { id, role, content } of items.slice(last + 1)) {
+      const text = role === "user" && (content[0].transcript ?? content[0].text);
+      if (text) this.#said(id, text);
     }
   }
 
@@ -159,6 +176,7 @@ export class Transcript {
     entry.element.ariaBusy = null;
     entry.element.classList.remove("discarded");
     entry.tag.textContent = "";
+    this.#lastSaidId = id;
     entry.words.textContent = this.lastSaid = text;
   }
 

@@ -1,0 +1,57 @@
+package dev.antiphon.testing;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.journal.CallLog;
+import dev.antiphon.internal.journal.CallRecord;
+import dev.antiphon.internal.journal.JournalSink;
+import dev.antiphon.internal.realtime.StoredSettings;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/// The records of one call, in their stored form, kept in memory.
+public final class KeptRecords implements CallLog {
+  private final List<CallRecord> records = new CopyOnWriteArrayList<>();
+  private volatile String ending;
+
+  public KeptRecords(Calls calls) {
+    calls.recordIn((_, _, _, _) -> new JournalSink(this, StoredSettings::of));
+  }
+
+  @Override
+  public synchronized void append(String type, Instant at, JsonNode data) {
+    if (ending == null) {
+      records.add(new CallRecord(records.size() + 1, type, at, data.deepCopy()));
+    }
+  }
+
+  @Override
+  public synchronized void end(String how, boolean resumable) {
+    if (ending == null) {
+      ending = how + (resumable ? ", resumable" : "");
+    }
+  }
+
+  public String awaitEnd() throws InterruptedException {
+    Eventually.until("the call's log ends", () -> ending != null);
+    return ending;
+  }
+
+  public List<CallRecord> all() {
+    return List.copyOf(records);
+  }
+
+  public List<JsonNode> of(String type) {
+    return records.stream().filter(each -> each.type().equals(type)).map(CallRecord::data).toList();
+  }
+
+  /// One field of each record of a type.
+  public List<String> of(String type, String field) {
+    return of(type).stream().map(data -> data.get(field).asText()).toList();
+  }
+
+  public void await(String type, int count) throws InterruptedException {
+    Eventually.until(count + " of " + type + " are recorded", () -> of(type).size() >= count);
+  }
+}
