@@ -1,6 +1,7 @@
 package dev.antiphon.internal.journal;
 
 import static java.lang.System.Logger.Level.WARNING;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -9,8 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -35,9 +34,6 @@ final class Backlog {
   private static final int CHANGE_OVERHEAD_BYTES = 128;
 
   private final Limits limits;
-  private final ReentrantLock lock = new ReentrantLock();
-  private final Condition work = lock.newCondition();
-  private final Condition progress = lock.newCondition();
   private final ArrayDeque<Change> changes = new ArrayDeque<>();
   private final Map<String, OwnedCall> live = new HashMap<>();
 
@@ -53,56 +49,36 @@ final class Backlog {
     this.limits = limits;
   }
 
-  void begin(OwnedCall call) {
-    lock.lock();
-    try {
-      live.merge(call.id(), call, (known, _) -> known.owner > call.owner ? known : call);
-      touch(call);
-    } finally {
-      lock.unlock();
-    }
+  synchronized void begin(OwnedCall call) {
+    live.merge(call.id(), call, (known, _) -> known.owner > call.owner ? known : call);
+    touch(call);
   }
 
   /// @param json null for a record that cannot be stored, which leaves a gap
-  void append(OwnedCall call, String type, long at, @Nullable String json) {
-    lock.lock();
-    try {
-      if (call.closed) {
-        return;
-      }
-      long sequence = call.lastSequence + 1;
-      call.lastSequence = sequence;
-      if (json == null || !add(call, new Change.Entry(sequence, type, at, json), null)) {
-        countDrop(call);
-      }
-    } finally {
-      lock.unlock();
+  synchronized void append(OwnedCall call, String type, long at, @Nullable String json) {
+    if (call.closed) {
+      return;
+    }
+    long sequence = call.lastSequence + 1;
+    call.lastSequence = sequence;
+    if (json == null || !add(call, new Change.Entry(sequence, type, at, json), null)) {
+      countDrop(call);
     }
   }
 
-  void end(OwnedCall call, Change.Ending ending) {
-    lock.lock();
-    try {
-      // Its client may be on its way to another node, which can read only what is written.
-      if (close(call) && add(call, null, ending) && ending.resumable()) {
-        hurry();
-      }
-    } finally {
-      lock.unlock();
+  synchronized void end(OwnedCall call, Change.Ending ending) {
+    // Its client may be on its way to another node, which can read only what is written.
+    if (close(call) && add(call, null, ending) && ending.resumable()) {
+      hurry();
     }
   }
 
   /// Closes the call's log, and returns whether it was open.
-  boolean close(OwnedCall call) {
-    lock.lock();
-    try {
-      boolean wasOpen = !call.closed;
-      call.closed = true;
-      live.remove(call.id(), call);
-      return wasOpen;
-    } finally {
-      lock.unlock();
-    }
+  synchronized boolean close(OwnedCall call) {
+    boolean wasOpen = !call.closed;
+    call.closed = true;
+    live.remove(call.id(), call);
+    return wasOpen;
   }
 
   /// Tells the owner, once, that the call is another's.
@@ -142,7 +118,7 @@ final class Backlog {
     }
     if (changes.isEmpty()) {
       dueAt = System.nanoTime() + GATHER_NANOS;
-      work.signal();
+      notifyAll();
     }
     changes.add(new Change(call, entry, end, size));
     call.admitted = true;
@@ -154,67 +130,53 @@ final class Backlog {
 
   private void hurry() {
     dueAt = System.nanoTime();
-    work.signal();
+    notifyAll();
   }
 
   /// Waits until a batch is due, or for `nanos`, and returns the oldest changes, if any.
-  List<Change> awaitBatch(long nanos, int most) throws InterruptedException {
+  synchronized List<Change> awaitBatch(long nanos, int most) throws InterruptedException {
     long until = System.nanoTime() + nanos;
-    lock.lock();
-    try {
-      while (!stopped) {
-        long now = System.nanoTime();
-        long left = changes.isEmpty() ? until - now : Math.min(until - now, dueAt - now);
-        if (left <= 0) {
-          break;
-        }
-        var _ = work.awaitNanos(left);
+    while (!stopped) {
+      long now = System.nanoTime();
+      long left = changes.isEmpty() ? until - now : Math.min(until - now, dueAt - now);
+      if (left <= 0) {
+        break;
       }
-      var batch = new ArrayList<Change>();
-      long size = 0;
-      for (Change change : changes) {
-        if (batch.size() == most || size > MAX_BATCH_BYTES) {
-          break;
-        }
-        batch.add(change);
-        size += change.bytes();
-      }
-      return batch;
-    } finally {
-      lock.unlock();
+      NANOSECONDS.timedWait(this, left);
     }
+    var batch = new ArrayList<Change>();
+    long size = 0;
+    for (Change change : changes) {
+      if (batch.size() == most || size > MAX_BATCH_BYTES) {
+        break;
+      }
+      batch.add(change);
+      size += change.bytes();
+    }
+    return batch;
   }
 
   /// Removes a batch that was committed, but for the changes of the `fenced`.
   ///
   /// @param isStale whether the call has dropped a record since its row was written
-  void committed(List<Change> batch, Set<OwnedCall> fenced, Predicate<OwnedCall> isStale) {
-    lock.lock();
-    try {
-      for (Change change : batch) {
-        removeOldest();
-        if (!fenced.contains(change.call())) {
-          written += change.entry() == null ? 0 : 1;
-          if (isStale.test(change.call())) {
-            touch(change.call());
-          }
+  synchronized void committed(
+      List<Change> batch, Set<OwnedCall> fenced, Predicate<OwnedCall> isStale) {
+    for (Change change : batch) {
+      removeOldest();
+      if (!fenced.contains(change.call())) {
+        written += change.entry() == null ? 0 : 1;
+        if (isStale.test(change.call())) {
+          touch(change.call());
         }
       }
-    } finally {
-      lock.unlock();
     }
   }
 
   /// Drops the oldest change, which the database will never take.
-  void refused() {
-    lock.lock();
-    try {
-      Change change = removeOldest();
-      if (change.entry() != null) {
-        countDrop(change.call());
-      }
-    } finally {
-      lock.unlock();
+  synchronized void refused() {
+    Change change = removeOldest();
+    if (change.entry() != null) {
+      countDrop(change.call());
     }
   }
 
@@ -224,89 +186,55 @@ final class Backlog {
     bytes -= change.bytes();
     waiting -= change.entry() == null ? 0 : 1;
     settled++;
-    progress.signalAll();
+    notifyAll();
     return change;
   }
 
   /// Has the row of each live call that is not among `ids` written whole, which either restores it
   /// or finds that the call has a new owner.
-  void rewriteAllBut(Set<String> ids) {
-    lock.lock();
-    try {
-      for (OwnedCall call : live.values()) {
-        if (!ids.contains(call.id())) {
-          call.stored = false;
-          touch(call);
-        }
+  synchronized void rewriteAllBut(Set<String> ids) {
+    for (OwnedCall call : live.values()) {
+      if (!ids.contains(call.id())) {
+        call.stored = false;
+        touch(call);
       }
-    } finally {
-      lock.unlock();
     }
   }
 
-  @Nullable OwnedCall liveCall(String id) {
-    lock.lock();
-    try {
-      return live.get(id);
-    } finally {
-      lock.unlock();
-    }
+  synchronized @Nullable OwnedCall liveCall(String id) {
+    return live.get(id);
   }
 
-  boolean holdsChangesOf(String id) {
-    lock.lock();
-    try {
-      return changes.stream().anyMatch(change -> change.call().id().equals(id));
-    } finally {
-      lock.unlock();
-    }
+  synchronized boolean holdsChangesOf(String id) {
+    return changes.stream().anyMatch(change -> change.call().id().equals(id));
   }
 
-  boolean hasLiveCalls() {
-    lock.lock();
-    try {
-      return !live.isEmpty();
-    } finally {
-      lock.unlock();
-    }
+  synchronized boolean hasLiveCalls() {
+    return !live.isEmpty();
   }
 
   /// Waits until all that is here now has left, and returns whether it has.
-  boolean flush(Duration timeout) throws InterruptedException {
-    lock.lock();
-    try {
-      long target = settled + changes.size();
-      if (settled < target) {
-        hurry();
-      }
-      long left = timeout.toNanos();
-      while (settled < target && left > 0 && !stopped) {
-        left = progress.awaitNanos(left);
-      }
-      return settled >= target;
-    } finally {
-      lock.unlock();
+  synchronized boolean flush(Duration timeout) throws InterruptedException {
+    long target = settled + changes.size();
+    if (settled < target) {
+      hurry();
     }
+    long left = timeout.toNanos();
+    long deadline = System.nanoTime() + left;
+    while (settled < target && left > 0 && !stopped) {
+      NANOSECONDS.timedWait(this, left);
+      left = deadline - System.nanoTime();
+    }
+    return settled >= target;
   }
 
-  Journal.Health health(boolean up) {
-    lock.lock();
-    try {
-      return new Journal.Health(up, waiting, written, dropped);
-    } finally {
-      lock.unlock();
-    }
+  synchronized Journal.Health health(boolean up) {
+    return new Journal.Health(up, waiting, written, dropped);
   }
 
   /// Takes nothing more, and ends every wait.
-  void stop() {
-    lock.lock();
-    try {
-      stopped = true;
-      work.signal();
-      progress.signalAll();
-    } finally {
-      lock.unlock();
-    }
+  synchronized void stop() {
+    stopped = true;
+    notifyAll();
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,6 +46,8 @@ final class Batch {
   /// Each call, with the count of dropped records that its row is given.
   private final Map<OwnedCall, Long> dropped = new LinkedHashMap<>();
 
+  private final Map<OwnedCall, Change.Ending> endings = new HashMap<>();
+
   Batch(List<Change> changes, String node, long now) {
     this.changes = changes;
     this.node = node;
@@ -53,7 +56,7 @@ final class Batch {
       OwnedCall call = change.call();
       dropped.putIfAbsent(call, call.dropped);
       if (change.ending() != null) {
-        call.ending = change.ending();
+        endings.put(call, change.ending());
       }
     }
   }
@@ -62,6 +65,7 @@ final class Batch {
   Set<OwnedCall> commit(Session session) throws SQLException {
     Set<OwnedCall> fenced = session.inTransaction(this::write);
     dropped.keySet().forEach(call -> call.stored = true);
+    endings.forEach((call, ending) -> call.ending = ending);
     return fenced;
   }
 
@@ -73,7 +77,7 @@ final class Batch {
     var known = new ArrayList<OwnedCall>();
     var whole = new ArrayList<OwnedCall>();
     for (OwnedCall call : dropped.keySet()) {
-      (call.stored && call.ending == null ? known : whole).add(call);
+      (call.stored && endingOf(call) == null ? known : whole).add(call);
     }
     whole.addAll(unchanged(known, session.updateEach(ADVANCE, known, this::advance)));
     var fenced = new HashSet<>(unchanged(whole, session.updateEach(WRITE_WHOLE, whole, this::row)));
@@ -81,6 +85,10 @@ final class Batch {
         changes.stream().filter(c -> c.entry() != null && !fenced.contains(c.call())).toList();
     var _ = session.updateEach(APPEND, records, Batch::record);
     return fenced;
+  }
+
+  private Change.@Nullable Ending endingOf(OwnedCall call) {
+    return endings.getOrDefault(call, call.ending);
   }
 
   private static List<OwnedCall> unchanged(List<OwnedCall> calls, int[] counts) {
@@ -99,7 +107,7 @@ final class Batch {
 
   private @Nullable Object[] row(OwnedCall call) {
     CallHeader header = call.header;
-    Change.Ending ending = call.ending;
+    Change.Ending ending = endingOf(call);
     return Session.values(
         header.id(),
         header.account().id(),

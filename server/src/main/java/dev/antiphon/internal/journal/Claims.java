@@ -49,8 +49,7 @@ final class Claims implements AutoCloseable {
       return Refused.UNREACHABLE;
     }
     try {
-      Found found =
-          workers.ask(left.get(), s -> s.inTransaction(_ -> raise(s, claim))).orElse(null);
+      Found found = workers.ask(left.get(), session -> findAndRaise(session, claim)).orElse(null);
       if (found == null || !found.raised()) {
         return found == null ? Refused.UNKNOWN : Refused.OVER;
       }
@@ -64,6 +63,14 @@ final class Claims implements AutoCloseable {
     } catch (UnreachableException _) {
       return Refused.UNREACHABLE;
     }
+  }
+
+  /// Reads first, so that made-up claims never take the write lock.
+  private Optional<Found> findAndRaise(Session session, Claim claim) throws SQLException {
+    Optional<StoredCall> call = Queries.call(session, Set.of(claim.account()), claim.callId());
+    return call.isPresent() && call.get().mayResume(clock.millis(), claim.window())
+        ? session.inTransaction(_ -> raise(session, claim))
+        : call.map(over -> new Found(over, false));
   }
 
   private Optional<Found> raise(Session session, Claim claim) throws SQLException {

@@ -24,7 +24,7 @@ final class OwnedCall {
   /// Whether its row is known to name this node. Only the writer uses it.
   boolean stored;
 
-  /// Its ending, once the writer has come to that. Only the writer uses it.
+  /// Its ending, once that is written. Only the writer uses it.
   Change.@Nullable Ending ending;
 
   OwnedCall(CallHeader header, int owner, Runnable whenFenced) {

@@ -238,7 +238,7 @@ abstract class JournalSuite extends JournalFixture {
     Duration brief = Duration.ofMillis(50);
     assertThat(node.flush(brief)).isFalse();
     assertThat(claim(node, new Journal.Claim("a", OURS, WINDOW, brief))).isEqualTo(UNREACHABLE);
-    assertThat(claim(node, new Journal.Claim("b", OURS, WINDOW, brief))).isEqualTo(UNREACHABLE);
+    assertThat(claim(node, "made-up")).as("needs no lock").isEqualTo(UNKNOWN);
     assertThat(node.health()).extracting("waiting", "dropped").containsExactly(3L, 2L);
     hung.close();
 

@@ -82,6 +82,18 @@ class PostgresJournalTest extends JournalSuite {
   }
 
   @Test
+  void takesACallFromANodeThatFrozeWhileWritingIt() throws Exception {
+    Journal node = node();
+    begin(node, "a");
+    flush(node);
+    Session frozen = closeLater(new Session(Database.at(url)));
+    frozen.connect();
+    frozen.execute("BEGIN; UPDATE antiphon_calls SET last_sequence = 1");
+
+    assertThat(take(node, "a").owner()).isEqualTo(2);
+  }
+
+  @Test
   void readsOverAConnectionThatWasCut() throws Exception {
     Api api = serve(node(), OURS);
     api.get("");
