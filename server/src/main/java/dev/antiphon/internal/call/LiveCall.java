@@ -56,6 +56,7 @@ final class LiveCall implements Call {
   private final CountDownLatch recorded = new CountDownLatch(1);
   private volatile FactSink sink = FactSink.NONE;
   private volatile @Nullable Runnable endAtStart;
+  private volatile boolean secretIsOut;
   private Instant expiresAt;
   private @Nullable Past past;
   private volatile @Nullable Running running;
@@ -75,6 +76,7 @@ final class LiveCall implements Call {
       Consumer<LiveCall> whenClosed) {
     id = ticket.id();
     this.ticket = ticket;
+    secretIsOut = ticket.secret() == null;
     this.shared = shared;
     this.metadata = new HashMap<>(metadata);
     this.sinks = sinks;
@@ -88,6 +90,7 @@ final class LiveCall implements Call {
 
   @Override
   public @Nullable CallSecret secret() {
+    secretIsOut = true;
     return ticket.secret();
   }
 
@@ -207,7 +210,7 @@ final class LiveCall implements Call {
 
   private void endRecord() {
     Parting why = requireNonNull(parting.get());
-    sink.end(why.how(), why.resumable());
+    sink.end(why.how(), why.resumable() && secretIsOut);
     recorded.countDown();
   }
 

@@ -48,10 +48,8 @@ public final class Resumes {
 
   /// The event that gives a new call's client its token, if it gets one.
   List<ObjectNode> offer(Call call, Account account) {
-    CallSecret secret = call.secret();
-    return window.isZero() || secret == null
-        ? List.of()
-        : List.of(offer(new ResumeToken(secret, account)));
+    CallSecret secret = window.isZero() ? null : call.secret();
+    return secret == null ? List.of() : List.of(offer(new ResumeToken(secret, account)));
   }
 
   private ObjectNode offer(ResumeToken token) {

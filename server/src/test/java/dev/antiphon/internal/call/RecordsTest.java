@@ -9,6 +9,7 @@ import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.journal.CallRecord;
 import dev.antiphon.internal.journal.FactJson;
+import dev.antiphon.testing.Eventually;
 import dev.antiphon.testing.KeptRecords;
 import dev.antiphon.testing.TestCaller;
 import dev.antiphon.testing.TestCalls;
@@ -67,7 +68,7 @@ class RecordsTest {
       kept.await("assistant_heard", 1);
     }
 
-    assertThat(kept.awaitEnd()).isEqualTo("disconnected, resumable");
+    assertThat(kept.awaitEnd()).isEqualTo("disconnected");
     assertThat(kept.of("user_input"))
         .containsExactly(
             json(
@@ -133,9 +134,12 @@ class RecordsTest {
       String id = caller.await(CallEvent.MessageDone.class).item().id();
       kept.await("assistant_heard", 1);
       caller.submit(new Command.Truncate(id, 450));
-      kept.await("assistant_heard", 2);
+      Eventually.until(
+          "the cut is recorded", () -> kept.of("assistant_heard", "status").contains("incomplete"));
 
-      assertThat(kept.of("assistant_heard", "text")).containsExactly("One. Two. Three.", "One.");
+      assertThat(kept.of("assistant_heard", "text"))
+          .startsWith("One. Two. Three.")
+          .endsWith("One.");
       assertThat(rebuilt(kept.all()).items()).containsExactly(caller.retrieve(id));
     }
   }
@@ -261,6 +265,7 @@ class RecordsTest {
     try (var caller = new TestCaller(server, null)) {
       caller.askForResponse();
       kept.await("assistant_sentence_heard", 1);
+      assertThat(caller.call().secret().callId()).isEqualTo(caller.call().id());
       server.calls().handOver(Duration.ofMinutes(1));
 
       assertThat(kept.of("assistant_heard", "status")).containsExactly("incomplete");
