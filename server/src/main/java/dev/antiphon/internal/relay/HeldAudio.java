@@ -1,5 +1,6 @@
 package dev.antiphon.internal.relay;
 
+import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.StreamException;
 import java.util.ArrayDeque;
@@ -11,14 +12,15 @@ import org.jspecify.annotations.Nullable;
 /// All that is kept must go up, at about the speed of speech, before that turn is answered. So an
 /// open microphone's audio expires, by the clock; a recording that is appended at once stays whole.
 ///
-/// **Threads.** The reader's.
+/// **Threads.** The reader's, except for [#close].
 ///
 /// **When full.** An append drops what has waited for ten seconds or, if all is silent PCM, for
-/// half a second. Past 16 MiB it is refused.
-final class HeldAudio {
+/// half a second. Past 16 MiB, or the heap's share for large input, it is refused.
+final class HeldAudio implements AutoCloseable {
   private static final long KEEP_NANOS = 10_000_000_000L;
   private static final long KEEP_SILENCE_NANOS = 500_000_000;
   private static final int MAX_BYTES = 16 << 20;
+  private static final int UNCOUNTED_BYTES = 512 << 10;
   private static final int PIECE_OVERHEAD_BYTES = 64;
 
   /// 54 dB below full scale, which no speech stays under.
@@ -28,6 +30,7 @@ final class HeldAudio {
   record Piece(byte[] bytes, long micros, long arrivalNanos) {}
 
   private final Deque<Piece> pieces = new ArrayDeque<>();
+  private final HeapShare.Holding holding = HeapShare.OF_THIS_JVM.open(UNCOUNTED_BYTES);
   private boolean silent = true;
   private long micros;
   private int weight;
@@ -40,6 +43,9 @@ final class HeldAudio {
     if (weight + weightOf(piece) > MAX_BYTES) {
       String message = "The input buffer holds 16 MiB. Commit or clear it.";
       throw new StreamException(message, "input_audio_buffer_full", true, null);
+    }
+    if (!holding.resize(weight + weightOf(piece))) {
+      throw new StreamException(HeapShare.REFUSAL, "input_audio_buffer_full", true, null);
     }
     silent =
         (silent || pieces.isEmpty())
@@ -59,6 +65,7 @@ final class HeldAudio {
     if (piece != null) {
       micros -= piece.micros();
       weight -= weightOf(piece);
+      holding.resize(weight);
     }
     return piece;
   }
@@ -67,6 +74,12 @@ final class HeldAudio {
     pieces.clear();
     micros = 0;
     weight = 0;
+    holding.resize(0);
+  }
+
+  @Override
+  public void close() {
+    holding.close();
   }
 
   private static int weightOf(Piece piece) {

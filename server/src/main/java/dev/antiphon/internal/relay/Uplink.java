@@ -58,6 +58,7 @@ final class Uplink {
     this.listener = listener;
     this.tools = tools;
     this.tokens = tokens;
+    call.scope().own(held);
   }
 
   /// Any thread: how much audio the client has sent.
