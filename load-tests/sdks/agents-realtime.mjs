@@ -8,12 +8,14 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { RealtimeAgent, RealtimeSession, tool } from "@openai/agents-realtime";
+import OpenAI from "openai";
 import { z } from "zod";
 // The SDK ignores an event that misses its schema, and does not export the parser that would tell.
 import { parseRealtimeEvent } from "./node_modules/@openai/agents-realtime/dist/openaiRealtimeEvents.mjs";
 
 const BYTES_PER_MS = 48;
 const FRAME_MS = 20;
+const KEY = "test-key";
 const [url, scenario, lines] = process.argv.slice(2);
 
 let unsent = Buffer.alloc(0);
@@ -105,6 +107,11 @@ const scenarios = {
     assert.equal(history()[1], "assistant good morning to you.");
   },
 
+  async "client-secret"() {
+    assert.equal((await until("session.created")).session.instructions, "From the secret.");
+    await scenarios["voice-turn"]();
+  },
+
   async "barge-in"() {
     say("story");
     const story = (await until("response.output_audio.delta")).item_id;
@@ -138,7 +145,16 @@ const scenarios = {
   },
 };
 
-await session.connect({ apiKey: "test-key", url });
+/** Mints as a backend does, with the `openai` package that the agents SDK brings. */
+async function mintSecret() {
+  const baseURL = url.replace(/^ws/, "http").replace(/\/realtime$/, "");
+  const secret = await new OpenAI({ apiKey: KEY, baseURL }).realtime.clientSecrets.create({
+    session: { type: "realtime", instructions: "From the secret." },
+  });
+  return secret.value;
+}
+
+await session.connect({ apiKey: scenario === "client-secret" ? await mintSecret() : KEY, url });
 const microphone = setInterval(sendFrame, FRAME_MS);
 await scenarios[scenario]();
 clearInterval(microphone);

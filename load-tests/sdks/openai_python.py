@@ -124,6 +124,27 @@ async def tool_call(caller: Caller) -> None:
     assert await caller.answer() == "It is sunny."
 
 
+async def with_client_secret(backend: AsyncOpenAI, lines: Path) -> None:
+    secret = await backend.realtime.client_secrets.create(
+        expires_after={"anchor": "created_at", "seconds": 120},
+        session={
+            "type": "realtime",
+            "instructions": "Be brief.",
+            "tools": [WEATHER_TOOL],
+            "audio": {"input": {"transcription": {"model": "gpt-4o-mini-transcribe"}}},
+        },
+    )
+    type(secret).model_validate_json(secret.to_json(), strict=True)
+    page = AsyncOpenAI(base_url=backend.base_url, api_key=secret.value)
+    async with page.realtime.connect(model="gpt-realtime") as connection:
+        caller = Caller(connection, lines)
+        session = (await caller.until("session.created")).session
+        assert (session.instructions, session.tools[0].name) == ("Be brief.", "get_weather")
+        microphone = asyncio.create_task(caller.run_microphone())
+        await voice_turn(caller)
+        microphone.cancel()
+
+
 async def main(base_url: str, scenario: str, lines: str) -> None:
     scenarios = {
         "voice-turn": voice_turn,
@@ -132,6 +153,9 @@ async def main(base_url: str, scenario: str, lines: str) -> None:
         "tool-call": tool_call,
     }
     client = AsyncOpenAI(base_url=base_url, api_key="test-key")
+    if scenario == "client-secret":
+        await with_client_secret(client, Path(lines))
+        return
     async with client.realtime.connect(model="gpt-realtime") as connection:
         caller = Caller(connection, Path(lines))
         await connection.session.update(

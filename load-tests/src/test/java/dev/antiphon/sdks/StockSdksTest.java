@@ -14,13 +14,13 @@ class StockSdksTest {
   @AutoClose private static final ScriptedServer SERVER = new ScriptedServer();
 
   @ParameterizedTest
-  @ValueSource(strings = {"voice-turn", "barge-in", "backchannel", "tool-call"})
+  @ValueSource(strings = {"voice-turn", "barge-in", "backchannel", "tool-call", "client-secret"})
   void python(String scenario) throws Exception {
     run(Sdk.PYTHON, scenario);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"voice-turn", "barge-in", "tool-call"})
+  @ValueSource(strings = {"voice-turn", "barge-in", "tool-call", "client-secret"})
   void node(String scenario) throws Exception {
     run(Sdk.NODE, scenario);
   }

@@ -16,12 +16,17 @@ import dev.antiphon.media.Chunk;
 import dev.antiphon.media.internal.codec.OpusPackets;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /// A call whose client is held to the rates of audio and events, and may not leave it idle.
 final class LimitedCall extends ForwardingCall {
   /// A few milliseconds' decoding and resampling.
   private static final int SLICE_BYTES = 128 * 1024;
+
+  private static final int BATCH_EVENTS = 16;
+  private static final long FLOOD_NANOS = 100_000_000;
+  private static final long REST_NANOS = 2_000_000;
 
   private static final int FREE_HISTORY_BYTES = 256 * 1024;
 
@@ -32,6 +37,8 @@ final class LimitedCall extends ForwardingCall {
   private final Runnable onClose;
   private final HeapShare.Holding restored = HeapShare.OF_THIS_JVM.open(FREE_HISTORY_BYTES);
   private AudioFormat format = AudioFormat.of(AudioFormat.Encoding.PCM);
+  private int batch;
+  private long batchStartNanos = System.nanoTime();
   private boolean closed;
 
   LimitedCall(Call inner, Duration maxIdle, Runnable onClose) {
@@ -82,7 +89,7 @@ final class LimitedCall extends ForwardingCall {
   @Override
   public void submit(Command command, @Nullable String requestId) throws InterruptedException {
     idle.stir();
-    events.spend(1);
+    countEvent();
     if (command instanceof Command.Configure(CallOptions options)) {
       format = options.inputFormat();
     } else if (command instanceof Command.AddItem add && add.speech() != null) {
@@ -95,8 +102,21 @@ final class LimitedCall extends ForwardingCall {
   /// Counts too, since it is how a mistaken event is answered.
   @Override
   public void inOrder(Message message) throws InterruptedException {
-    events.spend(1);
+    countEvent();
     super.inOrder(message);
+  }
+
+  /// A flood keeps the reader, the call thread and the writer waking one another, which would leave
+  /// no carrier for anything else. So it is slowed until it is refused.
+  private void countEvent() {
+    events.spend(1);
+    if (++batch == BATCH_EVENTS) {
+      if (System.nanoTime() - batchStartNanos < FLOOD_NANOS) {
+        LockSupport.parkNanos(REST_NANOS);
+      }
+      batch = 0;
+      batchStartNanos = System.nanoTime();
+    }
   }
 
   private static long micros(AudioFormat format, byte[] bytes, int offset, int length) {

@@ -1,7 +1,9 @@
 package dev.antiphon.internal.hearing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.media.internal.codec.Pcm;
 import java.util.Arrays;
 import java.util.Random;
@@ -18,6 +20,33 @@ class TapeTest {
       samples[i] = (short) (position + i);
     }
     tape.write(samples, 0, count);
+  }
+
+  @Test
+  void longHoldsCountAgainstTheHeapUntilTheyAreReleased() throws InterruptedException {
+    var share = new HeapShare(40 << 20);
+    var counted = new Tape(pages, share);
+    var second = new short[Tape.RATE];
+    counted.hold(0);
+    for (int i = 0; i < 10; i++) {
+      counted.write(second, 0, second.length);
+    }
+    assertThat(share.takenBytes()).isZero();
+    assertThatThrownBy(
+            () -> {
+              for (int i = 0; i < 200; i++) {
+                counted.write(second, 0, second.length);
+              }
+            })
+        .hasMessage(HeapShare.REFUSAL);
+    assertThat(counted.position()).isEqualTo(100 * Tape.RATE);
+    assertThat(counted.holdClips(Tape.RATE)).isFalse();
+
+    counted.release(counted.position());
+    assertThat(share.takenBytes()).isZero();
+    assertThat(counted.holdClips(60 * Tape.RATE)).isTrue();
+    counted.close();
+    assertThat(share.takenBytes()).isZero();
   }
 
   @Test

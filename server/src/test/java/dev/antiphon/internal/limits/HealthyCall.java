@@ -3,12 +3,12 @@ package dev.antiphon.internal.limits;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.antiphon.media.internal.codec.AudioFiles;
+import dev.antiphon.media.internal.codec.Pcm;
 import dev.antiphon.testing.Eventually;
 import dev.antiphon.testing.RealtimeTestClient;
 import dev.antiphon.testing.ScriptedSpeech;
 import java.net.URI;
-import dev.antiphon.media.internal.codec.AudioFiles;
-import dev.antiphon.media.internal.codec.Pcm;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.FutureTask;

@@ -31,7 +31,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /// A server with a 256 MB heap refuses input past each limit, while one healthy call goes on
-/// through all of it. With `-Dmeasure`, it prints how soon, and how that call kept its pace.
+/// through all of it. With `-Dmeasure`, it prints how soon after the first byte, and how that call
+/// kept its pace.
 class SmallHeapTest {
   private static final int MIB = 1 << 20;
   private static final int MAX_CALLS = 20;
@@ -63,18 +64,13 @@ class SmallHeapTest {
         new Program(
             folder,
             Map.of(
-                "VOICEAGENT_API_KEYS",
-                "healthy,greedy,other",
-                "VOICEAGENT_MAX_CALLS",
-                "" + MAX_CALLS,
-                "VOICEAGENT_MAX_CALLS_PER_KEY",
-                "" + MAX_PER_KEY,
-                "VOICEAGENT_MAX_IDLE_SECONDS",
-                "20",
-                "VOICEAGENT_XIAOZHI_DEVICES",
-                DEVICE,
-                "TWILIO_AUTH_TOKEN",
-                "token"),
+                "VOICEAGENT_API_KEYS", "healthy,greedy,other",
+                "VOICEAGENT_JOURNAL_URL", "jdbc:sqlite:journal.db",
+                "VOICEAGENT_MAX_CALLS", String.valueOf(MAX_CALLS),
+                "VOICEAGENT_MAX_CALLS_PER_KEY", String.valueOf(MAX_PER_KEY),
+                "VOICEAGENT_MAX_IDLE_SECONDS", "20",
+                "VOICEAGENT_XIAOZHI_DEVICES", DEVICE,
+                "TWILIO_AUTH_TOKEN", "token"),
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx256m",
@@ -90,6 +86,7 @@ class SmallHeapTest {
     idle = GreedyClient.open(url.getPort(), REALTIME, "Authorization: Bearer healthy").reading();
     healthy = new HealthyCall(url, "healthy");
     healthy.assertGoesOn();
+    report("Before", "");
   }
 
   @AfterAll
@@ -103,7 +100,7 @@ class SmallHeapTest {
         assertThat(client.errors()).as("the protocol's largest append").isEmpty();
       }
       healthy.assertGoesOn();
-      report("Healthy call", healthy.pace());
+      report("Afterwards", "");
       assertThat(idle.nextRefusal()).contains("idle limit of 20 seconds");
       assertThat(server.log()).doesNotContain("OutOfMemoryError", "SEVERE");
     }
@@ -111,7 +108,7 @@ class SmallHeapTest {
 
   private static void report(String what, String figures) {
     if (System.getProperty("measure") != null) {
-      System.out.printf("%-28s %s%n", what, figures);
+      System.out.printf("%-34s %-36s healthy call: %s%n", what, figures, healthy.pace());
     }
   }
 
@@ -162,7 +159,7 @@ class SmallHeapTest {
       }
     }
     long slowest = clients.stream().mapToLong(GreedyClient::millisToRefusal).max().orElseThrow();
-    report(what, "%d at once, refused within %d ms of the first byte".formatted(count, slowest));
+    report(what, "%d at once, refused within %d ms".formatted(count, slowest));
   }
 
   private static void refuses(
