@@ -70,7 +70,9 @@ final class Routes {
   }
 
   void addTo(HttpRouting.Builder routes) {
-    routes.post(VoiceWebhook.PATH, new VoiceWebhook(twilio, calls::hasRoom));
+    routes.post(
+        VoiceWebhook.PATH,
+        new VoiceWebhook(twilio, metrics.refusals().watchBusySignals(calls::hasRoom)));
     new Bootstrap(devices, shared.publicUrl()).addRoutes(routes);
     new StatusRoute(policy, lineup, account -> calls.hasRoom() && limited.hasRoomFor(account))
         .addTo(routes);

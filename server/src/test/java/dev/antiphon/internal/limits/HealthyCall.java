@@ -90,6 +90,15 @@ final class HealthyCall implements AutoCloseable {
     }
   }
 
+  void awaitStartOfReply() throws InterruptedException {
+    int before = answers;
+    Eventually.until("a reply begins", () -> answers > before && isPlaying());
+  }
+
+  private synchronized boolean isPlaying() {
+    return lastAudioNanos != 0;
+  }
+
   /// Since it was last asked.
   synchronized String pace() {
     String pace =

@@ -17,6 +17,7 @@ import dev.antiphon.testing.SimulatedTwilio;
 import java.io.ByteArrayOutputStream;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +50,9 @@ class SmallHeapTest {
         {"turn_detection":null,"format":{"type":"audio/pcmu"}}}}}
       """;
 
+  /// Long enough for a gap that has begun to show.
+  private static final Duration SETTLE = Duration.ofMillis(200);
+
   private static Program server;
   private static URI url;
   private static HealthyCall healthy;
@@ -68,7 +72,7 @@ class SmallHeapTest {
                 "VOICEAGENT_JOURNAL_URL", "jdbc:sqlite:journal.db",
                 "VOICEAGENT_MAX_CALLS", String.valueOf(MAX_CALLS),
                 "VOICEAGENT_MAX_CALLS_PER_KEY", String.valueOf(MAX_PER_KEY),
-                "VOICEAGENT_MAX_IDLE_SECONDS", "20",
+                "VOICEAGENT_MAX_IDLE_SECONDS", "15",
                 "VOICEAGENT_XIAOZHI_DEVICES", DEVICE,
                 "TWILIO_AUTH_TOKEN", "token"),
             List.of(
@@ -101,14 +105,17 @@ class SmallHeapTest {
       }
       healthy.assertGoesOn();
       report("Afterwards", "");
-      assertThat(idle.nextRefusal()).contains("idle limit of 20 seconds");
+      assertThat(idle.nextRefusal()).contains("idle limit of 15 seconds");
       assertThat(server.log()).doesNotContain("OutOfMemoryError", "SEVERE");
     }
   }
 
-  private static void report(String what, String figures) {
+  /// When it measures, it then waits for a new reply, which the next input will fall into.
+  private static void report(String what, String figures) throws InterruptedException {
     if (System.getProperty("measure") != null) {
+      Thread.sleep(SETTLE);
       System.out.printf("%-34s %-36s healthy call: %s%n", what, figures, healthy.pace());
+      healthy.awaitStartOfReply();
     }
   }
 
@@ -217,14 +224,14 @@ class SmallHeapTest {
       while (open.size() < MAX_PER_KEY) {
         open.add(realtime());
       }
-      refusesUpgrade("Calls for one key", GREEDY, 429, "VOICEAGENT_MAX_CALLS_PER_KEY");
-      // The other two are the healthy call and, if it has not ended, the idle one.
-      while (open.size() < MAX_CALLS - 2) {
-        open.add(GreedyClient.open(url.getPort(), REALTIME, OTHER));
-      }
       try (var last = RawSocketClient.connect(url.getPort())) {
+        // The other two are the healthy call and, if it has not ended, the idle one.
+        while (open.size() < MAX_CALLS - 2) {
+          open.add(GreedyClient.open(url.getPort(), REALTIME, OTHER));
+        }
         last.upgrade(REALTIME, OTHER);
         refusesUpgrade("Calls", OTHER, 503, "not taking more calls");
+        refusesUpgrade("Calls for one key", GREEDY, 429, "VOICEAGENT_MAX_CALLS_PER_KEY");
       }
     } finally {
       for (GreedyClient client : open) {

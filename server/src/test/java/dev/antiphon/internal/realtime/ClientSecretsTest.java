@@ -59,6 +59,28 @@ class ClientSecretsTest {
   }
 
   @Test
+  void oneConnectionMintsAgainAfterAnyRefusal() throws Exception {
+    String key = "Authorization: Bearer key";
+    try (var client = RawSocketClient.connect(SERVER.port())) {
+      assertThat(client.http("POST", ClientSecretsRoute.PATH, "{}").status()).isEqualTo(401);
+      assertThat(client.http("POST", ClientSecretsRoute.PATH, "{", key).status()).isEqualTo(400);
+      assertThat(client.http("POST", ClientSecretsRoute.PATH, "{}", key).status()).isEqualTo(200);
+      assertThat(client.http("POST", ClientSecretsRoute.PATH, "{}", key).status()).isEqualTo(200);
+    }
+  }
+
+  @Test
+  void aBodyThatIsDeclaredTooLongIsRefusedUnread() throws Exception {
+    try (var client = RawSocketClient.connect(SERVER.port())) {
+      Answer answer =
+          client.request(
+              "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2000000\r\n\r\n"
+                  .formatted(ClientSecretsRoute.PATH));
+      assertThat(answer.status()).isEqualTo(413);
+    }
+  }
+
+  @Test
   void worksWithoutKeys() throws Exception {
     try (var keyless = ScriptedSpeech.server().start()) {
       Answer minted = mint(keyless, "{\"session\":{\"type\":\"transcription\"}}");
