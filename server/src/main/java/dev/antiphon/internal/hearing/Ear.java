@@ -18,12 +18,9 @@ public final class Ear implements AutoCloseable {
   /// The most that the tape runs ahead of the ring.
   private static final int SLICE_SAMPLES = 1024;
 
-  /// How far behind the tape's end an onset can be when the detector finds it.
+  /// How far back an onset can be when the detector finds it.
   private static final int ONSET_LAG_SAMPLES =
-      SLICE_SAMPLES
-          + DetectorLane.RING_SAMPLES
-          + SpeechGate.ONSET_SAMPLES
-          + SpeechGate.LEAD_IN_SAMPLES;
+      SpeechGate.ONSET_SAMPLES + SpeechGate.LEAD_IN_SAMPLES;
 
   private final CallContext call;
   private final Tape tape;

@@ -54,6 +54,7 @@ public final class Tape {
     holding = share.open(BYTES_PER_SAMPLE * STEP_SAMPLES);
   }
 
+  /// Counted back from what is published, which is as far as the detector has got.
   synchronized void keepPast(int count) {
     pastSamples = count;
   }
@@ -99,7 +100,7 @@ public final class Tape {
   }
 
   private void forget() {
-    samples.forgetBefore(Math.min(heldFrom, samples.written() - pastSamples));
+    samples.forgetBefore(Math.min(heldFrom, publishable - pastSamples));
   }
 
   public synchronized long position() {

@@ -2,6 +2,7 @@ package dev.antiphon.internal.wire;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -17,6 +18,8 @@ public final class WireJson {
           JsonFactory.builder()
               // Clients choose the names, which must not pile up in a table that all share.
               .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+              // The default keeps 16 KB of buffers for each thread, and so for each call.
+              .recyclerPool(JsonRecyclerPools.sharedBoundedPool())
               // Each socket has a limit of its own on a whole message.
               .streamReadConstraints(
                   StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())

@@ -20,6 +20,7 @@ class TapeTest {
       samples[i] = (short) (position + i);
     }
     tape.write(samples, 0, count);
+    tape.publish(tape.position());
   }
 
   @Test
@@ -42,11 +43,23 @@ class TapeTest {
     assertThat(counted.position()).isEqualTo(100 * Tape.RATE);
     assertThat(counted.holdClips(Tape.RATE)).isFalse();
 
+    counted.publish(counted.position());
     counted.release(counted.position());
     assertThat(share.takenBytes()).isZero();
     assertThat(counted.holdClips(60 * Tape.RATE)).isTrue();
     counted.close();
     assertThat(share.takenBytes()).isZero();
+  }
+
+  @Test
+  void thePastIsKeptBehindADetectorThatLags() throws InterruptedException {
+    tape.keepPast(1_000);
+    write(10_000);
+    for (int i = 0; i < 4; i++) {
+      tape.write(new short[1_000], 0, 1_000);
+    }
+    short[] kept = Pcm.toSamples(tape.read(0, 10_000));
+    assertThat(kept).hasSize(1_000).startsWith((short) 9_000);
   }
 
   @Test

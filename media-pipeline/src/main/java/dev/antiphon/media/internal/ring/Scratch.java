@@ -10,12 +10,16 @@ import org.jctools.queues.atomic.MpmcAtomicArrayQueue;
 /// **Buffers.** One may hold another call's data, so only what is written to it may be read.
 ///
 /// **When full.** A buffer that comes back is left to the collector.
-public final class Scratch<T> {
-  private final MpmcAtomicArrayQueue<T> spare =
-      new MpmcAtomicArrayQueue<>(8 * Runtime.getRuntime().availableProcessors());
+public class Scratch<T> {
+  private final MpmcAtomicArrayQueue<T> spare;
   private final Supplier<T> maker;
 
   public Scratch(Supplier<T> maker) {
+    this(maker, 8 * Runtime.getRuntime().availableProcessors());
+  }
+
+  public Scratch(Supplier<T> maker, int maxSpare) {
+    spare = new MpmcAtomicArrayQueue<>(maxSpare);
     this.maker = maker;
   }
 

@@ -6,6 +6,7 @@ import dev.antiphon.media.Chunk;
 import dev.antiphon.media.internal.codec.BadAudioException;
 import dev.antiphon.media.internal.text.ProviderWords;
 import dev.antiphon.providers.doubao.DoubaoException;
+import dev.antiphon.providers.internal.doubao.LostConnections;
 import dev.antiphon.providers.internal.doubao.SpeechInput;
 import dev.antiphon.providers.internal.transform.Adapter;
 import dev.antiphon.providers.internal.transform.EventLoop;
@@ -219,6 +220,7 @@ public final class AsrAdapter implements Adapter, Uplink.Listener, AsrSession.Li
       requireNonNull(transcript).fail(cause.failure());
       throw cause;
     }
+    LostConnections.add();
     LOG.log(System.Logger.Level.WARNING, ProviderWords.withheld(cause.getMessage()));
     if (!settled) {
       requireNonNull(transcript).sessionLost(cause.failure());

@@ -6,6 +6,7 @@ import dev.antiphon.media.internal.pacing.Backoff;
 import dev.antiphon.media.internal.text.ProviderWords;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
+import dev.antiphon.providers.internal.doubao.LostConnections;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.Timer;
 import java.time.Duration;
@@ -119,6 +120,7 @@ final class Connection implements DialogueSession.Listener {
     if (!everRan && REFUSED_SETTINGS.contains(cause.kind())) {
       throw cause;
     }
+    LostConnections.add();
     LOG.log(System.Logger.Level.WARNING, ProviderWords.withheld(cause.getMessage()));
     boolean wasRunning = state == State.RUNNING;
     state = State.BACKING_OFF;
