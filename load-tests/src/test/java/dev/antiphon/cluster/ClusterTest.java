@@ -59,7 +59,7 @@ class ClusterTest {
   @Test
   void aCallOutlivesItsNodeWithEveryItemOlderThan200Millis() throws Exception {
     Program doomed = cluster.start(0, 0);
-    int lost = 1;
+    long lost = 1;
     for (int kill = 0; kill < KILLS && lost > 0; kill++) {
       try (var caller = new ResumingCaller(cluster, "Caller" + kill)) {
         caller.client().append(hello(24_000), 4800);
@@ -74,8 +74,9 @@ class ClusterTest {
     assertThat(lost).as("items older than 200 ms that were lost").isZero();
   }
 
-  /// Returns how many items were lost that the node had confirmed over 200 ms before its death.
-  private int killInMidReplyAndResume(Program node, ResumingCaller caller) throws Exception {
+  /// Returns how many items older than 200 ms were missing, after the kill or at any of a few looks
+  /// before it, which keep a slow journal from passing by a well-timed kill.
+  private long killInMidReplyAndResume(Program node, ResumingCaller caller) throws Exception {
     RealtimeTestClient client = caller.client();
     client.update("'audio':{'input':{'turn_detection':null}}");
     client.type("Tell a story");
@@ -83,14 +84,19 @@ class ClusterTest {
     client.awaitAudio(client.await("response.output_item.added").at("/item/id").asText(), 1);
     var sent = new ArrayList<>(List.of("hello", "You said: hello", "Tell a story"));
     var confirmedAt = new ArrayList<Long>();
-    while (confirmedAt.size() < 40) {
+    long late = 0;
+    while (confirmedAt.size() < 50) {
+      if (confirmedAt.size() % 10 == 0) {
+        long due = olderThan200Millis(confirmedAt);
+        late = Math.max(late, due - notesInTheJournal(caller));
+      }
       sent.add("Note " + confirmedAt.size());
       client.type(sent.getLast());
       confirmedAt.add(System.nanoTime());
       Thread.sleep(15);
     }
 
-    long longAgo = System.nanoTime() - MILLISECONDS.toNanos(200);
+    long owed = sent.size() - confirmedAt.size() + olderThan200Millis(confirmedAt);
     node.close(); // SIGKILL
     assertThat(client.awaitClose()).isEqualTo(1006);
     List<String> kept = caller.resume();
@@ -102,8 +108,18 @@ class ClusterTest {
     assertThat(caller.lastPrompt()).startsWith(caller.history.toArray(String[]::new));
     assertThat(caller.lastPrompt().getLast()).contains(kept.getLast());
     caller.client().hangUp();
-    long young = confirmedAt.stream().filter(at -> at - longAgo > 0).count();
-    return (int) Math.max(0, sent.size() - young - kept.size());
+    return Math.max(late, owed - kept.size());
+  }
+
+  private static long olderThan200Millis(List<Long> times) {
+    long now = System.nanoTime();
+    return times.stream().filter(at -> now - at > MILLISECONDS.toNanos(200)).count();
+  }
+
+  private long notesInTheJournal(ResumingCaller caller) {
+    return cluster.journal("/" + caller.callId).findValuesAsText("text").stream()
+        .filter(text -> text.startsWith("Note "))
+        .count();
   }
 
   @Test
