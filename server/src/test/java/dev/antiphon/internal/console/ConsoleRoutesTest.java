@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.antiphon.Antiphon;
 import dev.antiphon.providers.testing.OpenAiSimulator;
 import dev.antiphon.testing.IdleCall;
+import dev.antiphon.testing.RawSocketClient;
+import dev.antiphon.testing.ScriptedSpeech;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
@@ -84,6 +86,32 @@ class ConsoleRoutesTest {
       assertThat(get(server, STATUS).body()).contains("\"provider\":\"demo\"", "\"full\":false");
       try (var _ = new IdleCall(server.uri())) {
         assertThat(get(server, STATUS).body()).contains("\"full\":true");
+      }
+    }
+  }
+
+  @Test
+  void statusAndTheUpgradeAgreeOnPagesAndOnAKeyThatIsFull() throws Exception {
+    String key = "Authorization: Bearer key";
+    try (var server =
+        ScriptedSpeech.server(
+                "API_KEYS", "key,other",
+                "ALLOWED_ORIGINS", "https://app.example",
+                "MAX_CALLS_PER_KEY", "1")
+            .start()) {
+      int port = server.port();
+      String foreign = "Origin: https://page.example";
+      assertThat(RawSocketClient.tryUpgrade(port, "/v1/realtime", key, foreign).status())
+          .isEqualTo(403);
+      assertThat(RawSocketClient.http(port, "GET", STATUS, "", key, foreign).body())
+          .contains("origin_not_allowed", "VOICEAGENT_ALLOWED_ORIGINS");
+
+      try (var _ = RawSocketClient.open(port, "/v1/realtime", key, "Origin: https://app.example")) {
+        assertThat(RawSocketClient.tryUpgrade(port, "/v1/realtime", key).status()).isEqualTo(429);
+        assertThat(get(server, STATUS, "Authorization", "Bearer key").body())
+            .contains("\"full\":true");
+        assertThat(get(server, STATUS, "Authorization", "Bearer other").body())
+            .contains("\"full\":false");
       }
     }
   }

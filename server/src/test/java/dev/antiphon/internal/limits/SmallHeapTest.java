@@ -326,6 +326,15 @@ class SmallHeapTest {
   }
 
   @Test
+  void aRecordingInTheSmallestPiecesIsWithinTheRates() throws Exception {
+    try (GreedyClient client = realtime().reading()) {
+      client.send(PUSH_MU_LAW);
+      client.send(thousand(text(append(84))), 30);
+      assertThat(client.errors()).isEmpty();
+    }
+  }
+
+  @Test
   void historyForgetsItsOldest() throws Exception {
     String part = "{\"type\":\"input_text\",\"text\":\"Hello\"}";
     String retrieve = "{\"type\":\"conversation.item.retrieve\",\"item_id\":\"first\"}";
