@@ -71,7 +71,9 @@ public final class LocalSpeech implements AutoCloseable {
       Class.forName(className, false, LocalSpeech.class.getClassLoader());
     } catch (ClassNotFoundException e) {
       throw new IllegalStateException(
-          "Local speech needs the optional dependency " + artifact + " on the class path", e);
+          "Local speech needs the dependency dev.antiphon:antiphon-local-speech, which brings "
+              + artifact,
+          e);
     }
   }
 

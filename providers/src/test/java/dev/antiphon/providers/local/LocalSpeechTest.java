@@ -61,7 +61,8 @@ class LocalSpeechTest {
       assertThatThrownBy(() -> builder.getClass().getMethod("build").invoke(builder))
           .cause()
           .isInstanceOf(IllegalStateException.class)
-          .hasMessageContaining("com.microsoft.onnxruntime:onnxruntime");
+          .hasMessageContainingAll(
+              "dev.antiphon:antiphon-local-speech", "com.microsoft.onnxruntime:onnxruntime");
     }
   }
 
