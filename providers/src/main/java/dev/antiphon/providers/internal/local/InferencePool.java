@@ -77,10 +77,11 @@ final class InferencePool {
     }
   }
 
+  /// With no colon, after which the log would take the advice for a provider's words.
   private StreamException busy(String why, Exception cause) {
     String advice = ". Take fewer calls, add cores, or use a speech server.";
     return new StreamException(
-        "The local " + name + " is busy: " + why + advice, "busy", true, cause);
+        "The local " + name + " is busy (" + why + ")" + advice, "busy", true, cause);
   }
 
   StreamException closed() {

@@ -8,6 +8,7 @@ import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession.RunOptions;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
+import dev.antiphon.media.internal.text.ProviderWords;
 import dev.antiphon.providers.internal.vad.SileroFile;
 import java.time.Duration;
 import java.util.Map;
@@ -47,7 +48,8 @@ class InferencePoolTest {
 
     assertThatThrownBy(CompletableFuture.anyOf(first, second)::join)
         .cause()
-        .hasMessageContaining("is busy: its queue is full")
+        .hasMessageContainingAll("is busy", "its queue is full")
+        .satisfies(e -> assertThat(ProviderWords.withheld(e.getMessage())).contains("add cores"))
         .matches(e -> ((StreamException) e).failure().retryable());
     released.complete(null);
     assertThat(first.exceptionally(_ -> 0).join() + second.exceptionally(_ -> 0).join()).isOne();
@@ -60,7 +62,7 @@ class InferencePoolTest {
 
     for (int i = 0; i < 2; i++) {
       assertThatThrownBy(() -> pool.run(scope, Duration.ofMillis(1), _ -> ran.getAndSet(true)))
-          .hasMessageContaining("is busy: no answer came");
+          .hasMessageContaining("no answer came");
     }
 
     released.complete(null);
