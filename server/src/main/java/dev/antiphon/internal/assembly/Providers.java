@@ -38,7 +38,7 @@ public final class Providers implements AutoCloseable {
   public static final String LOCAL = "local";
   public static final String OPENAI = "openai";
 
-  private static final String LOCAL_SPEECH_ARTIFACT = "dev.antiphon:antiphon-local-speech";
+  private static final Duration RESAMPLER_PATIENCE = Duration.ofSeconds(3);
   private static final Duration SHORTEST_STALL = Duration.ofSeconds(60);
 
   private final Settings settings;
@@ -108,11 +108,19 @@ public final class Providers implements AutoCloseable {
         : _ -> HistoryBudget.over(chat, historyChars);
   }
 
-  /// Waits for the resampler's vector code to be compiled. It asks the same of the JVM as the fast
-  /// voice model does.
+  /// Has the resampler's vector code compiled, which asks the same of the JVM as the fast voice
+  /// model does. On a crowded machine that ends after start-up, and the first calls do without it.
   static void prepareResampler() {
     if (FastVad.suitsThisJvm()) {
-      Resampler.useVectorApi();
+      try {
+        Thread.ofPlatform()
+            .daemon()
+            .name("load-resampler")
+            .start(Resampler::useVectorApi)
+            .join(RESAMPLER_PATIENCE);
+      } catch (InterruptedException _) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 
@@ -143,8 +151,10 @@ public final class Providers implements AutoCloseable {
       throw new SettingsException(Setting.VAD_MODEL + ": " + e.getMessage(), e);
     } catch (LinkageError e) {
       throw new IllegalStateException(
-          "%s needs ONNX Runtime, which the dependency %s brings. It did not load: %s"
-              .formatted(Setting.VAD_MODEL, LOCAL_SPEECH_ARTIFACT, e),
+          Setting.VAD_MODEL
+              + " needs ONNX Runtime, which the dependency dev.antiphon:antiphon-local-speech"
+              + " brings. It did not load: "
+              + e,
           e);
     }
   }
@@ -220,12 +230,8 @@ public final class Providers implements AutoCloseable {
         local = builder.build();
       } catch (IllegalStateException e) {
         throw new IllegalStateException(
-            "%s. Depend on %s, or choose other providers with %s and %s."
-                .formatted(
-                    e.getMessage(),
-                    LOCAL_SPEECH_ARTIFACT,
-                    Setting.ASR_PROVIDER,
-                    Setting.TTS_PROVIDER),
+            "%s. Add it, or choose other providers with %s and %s."
+                .formatted(e.getMessage(), Setting.ASR_PROVIDER, Setting.TTS_PROVIDER),
             e);
       }
     }
