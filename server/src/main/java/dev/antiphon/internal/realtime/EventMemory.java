@@ -35,6 +35,7 @@ final class EventMemory implements AutoCloseable {
   private final Call call;
   private final HeapShare.Holding holding;
   private long unanswered;
+  private boolean isAudio;
 
   /// Text of which the call keeps only so many pieces, and so many bytes.
   private final class Kept {
@@ -64,6 +65,7 @@ final class EventMemory implements AutoCloseable {
 
   /// [#handled] must follow, even if this throws.
   JsonNode parse(byte[] utf8, int offset, int length) {
+    isAudio = false;
     EventParser.Size size = EventParser.measure(utf8, offset, length);
     long working = (long) BYTES_PER_PARSED_BYTE * length + (long) BYTES_PER_TOKEN * size.tokens();
     if (working > UNCOUNTED_BYTES) {
@@ -75,6 +77,7 @@ final class EventMemory implements AutoCloseable {
       case "session.update" -> session.add(size.textBytes());
       case "response.create" -> responses.add(size.textBytes());
       case "conversation.item.create" -> history.add(size.textBytes());
+      case "input_audio_buffer.append" -> isAudio = true;
       default -> {}
     }
     return event;
@@ -83,8 +86,11 @@ final class EventMemory implements AutoCloseable {
   /// The last event has been submitted or refused.
   void handled() throws InterruptedException {
     long bytes = unanswered;
-    if (bytes > 0) {
-      unanswered = 0;
+    unanswered = 0;
+    if (isAudio) {
+      // It has been heard, and has no answer. Queuing one would count towards the event rate.
+      holding.add(-bytes);
+    } else if (bytes > 0) {
       call.inOrder(() -> holding.add(-bytes));
     }
   }
