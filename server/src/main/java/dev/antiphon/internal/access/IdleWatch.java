@@ -3,8 +3,8 @@ package dev.antiphon.internal.access;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.ForwardingClient;
 import dev.antiphon.internal.call.Problem;
-import dev.antiphon.media.internal.ring.Frame;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -57,7 +57,7 @@ final class IdleWatch implements AutoCloseable {
 
   /// The same client, whose traffic counts as life.
   CallClient watch(CallClient client) {
-    return new CallClient() {
+    return new ForwardingClient(client) {
       @Override
       public void send(CallEvent event) throws IOException {
         if (event instanceof CallEvent.ResponseCreated) {
@@ -65,43 +65,13 @@ final class IdleWatch implements AutoCloseable {
         } else if (event instanceof CallEvent.ResponseDone) {
           responses.decrementAndGet();
         }
-        client.send(event);
+        super.send(event);
       }
 
       @Override
       public void flush() throws IOException {
         stir();
-        client.flush();
-      }
-
-      @Override
-      public boolean pausesAtOnce() {
-        return client.pausesAtOnce();
-      }
-
-      @Override
-      public Duration lead(Duration configured) {
-        return client.lead(configured);
-      }
-
-      @Override
-      public int opusPacketMillis() {
-        return client.opusPacketMillis();
-      }
-
-      @Override
-      public void caption(CallEvent.Part part, String sentence) throws IOException {
-        client.caption(part, sentence);
-      }
-
-      @Override
-      public void audio(CallEvent.Part part, Frame frame) throws IOException {
-        client.audio(part, frame);
-      }
-
-      @Override
-      public void close(Ending why) {
-        client.close(why);
+        super.flush();
       }
     };
   }
