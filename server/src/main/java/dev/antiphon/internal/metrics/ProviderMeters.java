@@ -7,12 +7,15 @@ import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Synthesizer;
+import dev.antiphon.providers.internal.doubao.LostConnections;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /// Counts what providers are used for, and how often they fail.
@@ -21,7 +24,7 @@ public final class ProviderMeters {
   private final Map<Problem.Kind, Counter> stageErrors;
   private final Counter endOfTurnErrors;
   private final Counter interruptionErrors;
-  private final Counter reconnects;
+  private final LongAdder reconnects = new LongAdder();
   private final Counter inputTokens;
   private final Counter outputTokens;
   private final Counter transcribed;
@@ -38,9 +41,13 @@ public final class ProviderMeters {
             Problem.Kind.SERVICE_FAILED, errors.of("service"));
     endOfTurnErrors = errors.of("end_of_turn");
     interruptionErrors = errors.of("interruption");
-    reconnects =
-        new Family(registry, "antiphon.provider.reconnects", "Connections to a service made again")
-            .of();
+    long lostBefore = LostConnections.count();
+    FunctionCounter.builder(
+            "antiphon.provider.reconnects",
+            reconnects,
+            own -> (double) (own.sum() + LostConnections.count() - lostBefore))
+        .description("Connections to a provider that failed and were tried again")
+        .register(registry);
     var tokens = new Family(registry, "antiphon.usage.tokens", "Tokens reported", "direction");
     inputTokens = tokens.of("input");
     outputTokens = tokens.of("output");

@@ -29,6 +29,19 @@ class PacerTest {
   }
 
   @Test
+  void aListenerRunsDryOnlyAfterItsLeadAndNotByAPause() {
+    burst(0);
+    pacer.admit(frame, 199 * MS);
+    assertThat(pacer.ranDry).isFalse();
+    pacer.admit(frame, 221 * MS);
+    assertThat(pacer.ranDry).isTrue();
+    pacer.pause(true, false);
+    pacer.pause(false, false);
+    pacer.admit(frame, System.nanoTime() + 1000 * MS);
+    assertThat(pacer.ranDry).isFalse();
+  }
+
+  @Test
   void sendsTheLeadAtOnceAndThenSixtyMillisecondsAtATime() {
     assertThat(burst(0)).isEqualTo(10);
     assertThat(pacer.admit(frame, 0)).isEqualTo(60 * MS);

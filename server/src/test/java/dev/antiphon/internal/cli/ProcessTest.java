@@ -1,15 +1,21 @@
 package dev.antiphon.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.antiphon.providers.testing.OpenAiSimulator;
+import dev.antiphon.testing.Eventually;
 import dev.antiphon.testing.IdleCall;
+import dev.antiphon.testing.Scrape;
 import dev.antiphon.testing.ScriptedSpeech;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /// What only a real process shows: its `.env`, its streams and its signals.
 class ProcessTest {
@@ -36,9 +42,48 @@ class ProcessTest {
       assertThat(serve.log())
           .contains("Recognition: asr-1 at", "Agent: the built-in demo", "Synthesis: tts-1 at")
           .contains("Turn manager: coordinator", "End of turn: local", "Interruption: local")
-          .contains("Draining: open calls (1) may go on for 1 s", "Stopping: closing the open")
+          .contains(
+              "Draining: open calls (1) may go on for 1 s",
+              "Stopping: closing the open",
+              ": ended (shutdown, ")
           .containsIgnoringCase("Opus codec: concentus");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void ctrlCOrASecondSignalWaitsForNoCall(boolean ctrlC) throws Exception {
+    assumeFalse(ctrlC && ignoresSigint(), "A background job cannot be sent Ctrl-C");
+    Files.writeString(folder.resolve(".env"), "VOICEAGENT_DRAIN_SECONDS=3600");
+    try (var speech = new OpenAiSimulator();
+        var serve =
+            Program.java(
+                folder,
+                Simulated.settings(speech, "ASR", "TTS"),
+                Main.class.getName(),
+                "serve",
+                "--port=0")) {
+      URI url = serve.awaitUrl();
+      try (var call = new IdleCall(url)) {
+        if (ctrlC) {
+          serve.interrupt();
+        } else {
+          serve.terminate();
+          Eventually.until(
+              "it drains",
+              () -> Scrape.request("GET", url.getPort(), "/health/ready").statusCode() == 503);
+          serve.terminate();
+        }
+
+        assertThat(call.awaitCloseCode()).isEqualTo(1001);
+        assertThat(serve.awaitExit()).isEqualTo(ctrlC ? 130 : 143);
+      }
+    }
+  }
+
+  /// Children inherit that from this process.
+  private static boolean ignoresSigint() throws Exception {
+    return new ProcessBuilder("sh", "-c", "kill -INT $$").start().waitFor() == 0;
   }
 
   @Test

@@ -59,6 +59,12 @@ public final class Program implements AutoCloseable {
     process.toHandle().destroy();
   }
 
+  /// Sends SIGINT, as Ctrl-C does.
+  void interrupt() throws IOException, InterruptedException {
+    assertThat(new ProcessBuilder("sh", "-c", "kill -INT " + process.pid()).start().waitFor())
+        .isZero();
+  }
+
   public int awaitExit() throws InterruptedException {
     assertThat(process.waitFor(2, TimeUnit.MINUTES)).isTrue();
     return process.exitValue();
