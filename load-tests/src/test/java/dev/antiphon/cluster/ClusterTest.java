@@ -1,6 +1,7 @@
 package dev.antiphon.cluster;
 
 import static dev.antiphon.testing.Eventually.until;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +15,8 @@ import dev.antiphon.testing.LocalPostgres;
 import dev.antiphon.testing.RealtimeTestClient;
 import dev.antiphon.testing.ScriptedSpeech;
 import dev.antiphon.testing.SimulatedTwilioStream;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -172,6 +175,26 @@ class ClusterTest {
     }
     assertThat(cluster.providers.violations()).isEmpty();
     assertLogsKeepSecrets(callers.getFirst());
+  }
+
+  /// No node runs, so a request that nginx passes on is answered with 502.
+  @Test
+  void noSpellingOfItsPathOpensTheBootstrapToOtherAddresses() throws Exception {
+    assertThat(statusFrom("127.0.0.1", "/xiaozhi/ota/?a=b;c")).isEqualTo("502");
+    for (String path :
+        List.of(
+            "/xiaozhi/ota/", "/xiaozhi/%6fta", "/xiaozhi;a/ota/", "/xiaozhi/ota;%2f..%2f..%2fa")) {
+      assertThat(statusFrom("127.0.0.2", path)).as(path).isIn("400", "403");
+    }
+  }
+
+  private String statusFrom(String address, String path) throws Exception {
+    InetAddress from = InetAddress.ofLiteral(address);
+    try (var socket = new Socket(InetAddress.ofLiteral("127.0.0.1"), cluster.nginx.port, from, 0)) {
+      socket.setSoTimeout(60_000);
+      socket.getOutputStream().write(("GET " + path + " HTTP/1.0\r\n\r\n").getBytes(UTF_8));
+      return new String(socket.getInputStream().readAllBytes(), UTF_8).split(" ", 3)[1];
+    }
   }
 
   private JsonNode calls() {
