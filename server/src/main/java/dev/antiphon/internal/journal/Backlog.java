@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 ///
 /// **When full.** A new record is dropped, and counted against its call. A call of which anything
 /// is kept may still add its ending and one change to carry that count, so the excess is bounded.
+/// The last quarter is kept for calls that have little waiting, so that a flood costs only its own.
 final class Backlog {
   record Limits(int changes, long bytes) {
     static final Limits DEFAULT = new Limits(50_000, 16 << 20);
@@ -32,6 +33,7 @@ final class Backlog {
 
   private static final int MAX_BATCH_BYTES = 1 << 20;
   private static final int CHANGE_OVERHEAD_BYTES = 128;
+  private static final int MODEST_BYTES = 64 << 10;
 
   private final Limits limits;
   private final ArrayDeque<Change> changes = new ArrayDeque<>();
@@ -61,7 +63,13 @@ final class Backlog {
     }
     long sequence = call.lastSequence + 1;
     call.lastSequence = sequence;
-    if (json == null || !add(call, new Change.Entry(sequence, type, at, json), null)) {
+    long chars = call.chars + (json == null ? 0 : OwnedCall.charsOf(json));
+    if (chars > OwnedCall.MAX_CHARS) {
+      call.chars = OwnedCall.MAX_CHARS;
+      countDrop(call);
+    } else if (json != null && add(call, new Change.Entry(sequence, type, at, json), null)) {
+      call.chars = chars;
+    } else {
       countDrop(call);
     }
   }
@@ -112,7 +120,9 @@ final class Backlog {
         CHANGE_OVERHEAD_BYTES
             + (entry == null ? 0 : 2 * entry.json().length())
             + (call.waiting == 0 ? 4 * call.metadataJson.length() : 0);
-    boolean fits = changes.size() < limits.changes() && bytes + size <= limits.bytes();
+    double share = call.waitingBytes + size <= MODEST_BYTES ? 1 : 0.75;
+    boolean fits =
+        changes.size() < share * limits.changes() && bytes + size <= share * limits.bytes();
     if (stopped || (!fits && (entry != null || !call.admitted))) {
       return false;
     }
@@ -123,6 +133,7 @@ final class Backlog {
     changes.add(new Change(call, entry, end, size));
     call.admitted = true;
     call.waiting++;
+    call.waitingBytes += size;
     bytes += size;
     waiting += entry == null ? 0 : 1;
     return true;
@@ -183,6 +194,7 @@ final class Backlog {
   private Change removeOldest() {
     Change change = changes.remove();
     change.call().waiting--;
+    change.call().waitingBytes -= change.bytes();
     bytes -= change.bytes();
     waiting -= change.entry() == null ? 0 : 1;
     settled++;

@@ -10,8 +10,8 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
 /// Takes calls over. It has threads of its own, so that readers of the journal cannot delay it.
@@ -40,8 +40,9 @@ final class Claims implements AutoCloseable {
     this.clock = clock;
   }
 
-  /// @param own makes the log for a call that was won
-  TakeOver settle(Claim claim, Consumer<CallRecord> replay, Function<StoredCall, CallLog> own)
+  /// @param own makes the log for a call that was won, given the size of its records
+  TakeOver settle(
+      Claim claim, Consumer<CallRecord> replay, BiFunction<StoredCall, Long, CallLog> own)
       throws InterruptedException {
     long deadline = System.nanoTime() + claim.timeout().toNanos();
     Supplier<Duration> left = () -> Duration.ofNanos(deadline - System.nanoTime());
@@ -49,33 +50,39 @@ final class Claims implements AutoCloseable {
       return Refused.UNREACHABLE;
     }
     try {
-      Found found = workers.ask(left.get(), session -> findAndRaise(session, claim)).orElse(null);
-      if (found == null || !found.raised()) {
-        return found == null ? Refused.UNKNOWN : Refused.OVER;
+      Found found =
+          workers.ask(left.get(), session -> findAndRaise(session, claim, left)).orElse(null);
+      if (found == null) {
+        return left.get().isPositive() ? Refused.UNKNOWN : Refused.UNREACHABLE;
+      } else if (!found.raised()) {
+        return Refused.OVER;
       }
       StoredCall call = found.call();
       OwnedCall old = backlog.liveCall(claim.callId());
       if (old != null && old.owner < call.owner()) {
         backlog.fence(old);
       }
-      replay(call, replay, left);
-      return new TakeOver.Taken(call.header(), call.owner(), call.dropped(), own.apply(call));
+      CallLog log = own.apply(call, replay(call, replay, left));
+      return new TakeOver.Taken(call.header(), call.owner(), call.dropped(), log);
     } catch (UnreachableException _) {
       return Refused.UNREACHABLE;
     }
   }
 
   /// Reads first, so that made-up claims never take the write lock.
-  private Optional<Found> findAndRaise(Session session, Claim claim) throws SQLException {
+  private Optional<Found> findAndRaise(Session session, Claim claim, Supplier<Duration> left)
+      throws SQLException {
     Optional<StoredCall> call = Queries.call(session, Set.of(claim.account()), claim.callId());
     return call.isPresent() && call.get().mayResume(clock.millis(), claim.window())
-        ? session.inTransaction(_ -> raise(session, claim))
+        ? session.inTransaction(_ -> raise(session, claim, left))
         : call.map(over -> new Found(over, false));
   }
 
-  private Optional<Found> raise(Session session, Claim claim) throws SQLException {
+  private Optional<Found> raise(Session session, Claim claim, Supplier<Duration> left)
+      throws SQLException {
     String id = claim.callId();
-    if (session.update(LOCK, id, claim.account().id()) == 0) {
+    // A claim that was given up while it waited for the lock must not end the call's connection.
+    if (session.update(LOCK, id, claim.account().id()) == 0 || !left.get().isPositive()) {
       return Optional.empty();
     }
     Set<Account> account = Set.of(claim.account());
@@ -88,10 +95,12 @@ final class Claims implements AutoCloseable {
     return Queries.call(session, account, id).map(call -> new Found(call, raised));
   }
 
-  private void replay(StoredCall call, Consumer<CallRecord> reader, Supplier<Duration> left)
+  /// Returns what the records count for against [OwnedCall#MAX_CHARS].
+  private long replay(StoredCall call, Consumer<CallRecord> reader, Supplier<Duration> left)
       throws UnreachableException, InterruptedException {
     String id = call.header().id();
     long last = 0;
+    long chars = 0;
     Queries.Page<Change.Entry> page;
     do {
       long after = last;
@@ -100,10 +109,12 @@ final class Claims implements AutoCloseable {
               left.get(), s -> Queries.records(s, id, after, Queries.Order.ASC, RECORDS_A_PAGE));
       for (Change.Entry entry : page.data()) {
         last = entry.sequence();
+        chars += OwnedCall.charsOf(entry.json());
         Instant at = Instant.ofEpochMilli(entry.at());
         reader.accept(new CallRecord(last, entry.type(), at, StoredJson.read(entry.json())));
       }
     } while (page.hasMore());
+    return chars;
   }
 
   @Override

@@ -76,10 +76,11 @@ public final class JdbcJournal implements Journal {
     return claims.settle(
         claim,
         replay,
-        stored -> {
+        (stored, chars) -> {
           var call = new OwnedCall(stored.header(), stored.owner(), whenFenced);
           call.lastSequence = stored.lastSequence();
           call.dropped = stored.dropped();
+          call.chars = chars;
           return own(call);
         });
   }
@@ -89,7 +90,8 @@ public final class JdbcJournal implements Journal {
     return new CallLog() {
       @Override
       public void append(String type, Instant at, JsonNode data) {
-        backlog.append(call, type, at.toEpochMilli(), StoredJson.ofRecord(data));
+        String json = call.isFull() ? null : StoredJson.ofRecord(data);
+        backlog.append(call, type, at.toEpochMilli(), json);
       }
 
       @Override

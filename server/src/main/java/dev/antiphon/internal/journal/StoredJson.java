@@ -33,11 +33,23 @@ final class StoredJson {
 
   private static @Nullable String write(Object value, int maxBytes) {
     try {
-      String json = LONE_SURROGATE.matcher(MAPPER.writeValueAsString(value)).replaceAll("\uFFFD");
-      return json.getBytes(UTF_8).length > maxBytes ? null : json;
+      String json = wellFormed(MAPPER.writeValueAsString(value));
+      boolean fits = 3L * json.length() <= maxBytes || json.getBytes(UTF_8).length <= maxBytes;
+      return fits ? json : null;
     } catch (JsonProcessingException _) {
       return null;
     }
+  }
+
+  /// Looks before it uses the pattern, which takes many times as long.
+  private static String wellFormed(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))
+          && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
+        return LONE_SURROGATE.matcher(text).replaceAll("\uFFFD");
+      }
+    }
+    return text;
   }
 
   static JsonNode read(String json) {

@@ -251,6 +251,53 @@ abstract class JournalSuite extends JournalFixture {
   }
 
   @Test
+  void aGreedyCallLeavesRoomInTheBufferForOthers() throws Exception {
+    Journal node = node(new Backlog.Limits(50_000, 1 << 20));
+    CallLog greedy = begin(node, "greedy");
+    CallLog modest = begin(node, "modest");
+    flush(node);
+    AutoCloseable hung = hang();
+
+    IntStream.range(0, 5_000).forEach(_ -> say(greedy, "x".repeat(100)));
+    say(modest, "x".repeat(1_000));
+    hung.close();
+
+    assertThat(take(node, "greedy").dropped()).isPositive();
+    assertThat(take(node, "modest").dropped()).isZero();
+  }
+
+  @Test
+  void aCallStoresOnlySoMuchOverAllItsConnections() throws Exception {
+    Journal node = node();
+    String mebibyte = "x".repeat(1 << 20);
+    CallLog call = begin(node, "a");
+    for (int i = 1; i <= 34; i++) {
+      say(call, mebibyte);
+      flush(node);
+      call = i == 2 ? take(node, "a").log() : call;
+    }
+
+    assertThat(node.health()).extracting("written", "dropped").containsExactly(31L, 3L);
+  }
+
+  @Test
+  void aClaimThatWasGivenUpTakesNothingLater() throws Exception {
+    Journal node = node();
+    begin(node, "a");
+    flush(node);
+    Journal other = node();
+    assertThat(claim(other, "made-up")).isEqualTo(UNKNOWN);
+    AutoCloseable hung = hang();
+
+    Duration brief = Duration.ofMillis(200);
+    assertThat(claim(other, new Journal.Claim("a", OURS, WINDOW, brief))).isEqualTo(UNREACHABLE);
+    hung.close();
+    other.close();
+
+    assertThat(sql("SELECT owner FROM antiphon_calls")).containsExactly("1");
+  }
+
+  @Test
   void aDeadNodesCallIsLostThenOverThenDeleted() throws Exception {
     Journal dead = node();
     say(begin(dead, "a"), "one");
