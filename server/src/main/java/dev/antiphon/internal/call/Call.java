@@ -35,6 +35,11 @@ public interface Call extends AutoCloseable {
   /// Says why the socket is closing, if not because it dropped. [#close] follows.
   default void hangUp(Parting why) {}
 
+  /// Why the call has ended or, if it has not, why it would if it were closed now.
+  default Parting parting() {
+    return Parting.DISCONNECTED;
+  }
+
   /// Starts the call's threads. Once, and before any audio or command.
   void start(CallOptions options, CallClient client);
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /// A call's history, in order. Call thread only.
@@ -23,6 +24,7 @@ public final class Conversation {
   private final List<Entry> watched = new ArrayList<>();
 
   private FactSink sink = FactSink.NONE;
+  private long chars;
 
   private static final class Entry {
     final boolean hidden;
@@ -143,7 +145,7 @@ public final class Conversation {
 
   private void insert(int index, Entry entry) {
     entries.add(index, entry);
-    long chars = entries.stream().mapToLong(each -> each.chars).sum();
+    chars += entry.chars;
     while (entries.size() > MAX_ENTRIES || (chars > MAX_CHARS && entries.size() > 1)) {
       chars -= entries.remove(entries.getFirst().equals(entry) ? 1 : 0).chars;
     }
@@ -158,6 +160,7 @@ public final class Conversation {
     Entry entry = entries.get(index);
     boolean changed = !item.equals(entry.item);
     entry.item = item;
+    chars += length(item) - entry.chars;
     entry.chars = length(item);
     if (changed && entry.speech == null && item instanceof Item.Message said) {
       sink.add(
@@ -173,6 +176,7 @@ public final class Conversation {
       return false;
     }
     recordHeard();
+    chars -= entries.get(index).chars;
     watched.remove(entries.remove(index));
     sink.add(new Fact.Deleted(id));
     return true;
@@ -204,6 +208,19 @@ public final class Conversation {
       }
     }
     return null;
+  }
+
+  @Nullable String lastVisibleId(Predicate<Item> wanted) {
+    for (Entry entry : entries.reversed()) {
+      if (!entry.hidden && wanted.test(entry.item)) {
+        return entry.item.id();
+      }
+    }
+    return null;
+  }
+
+  long chars() {
+    return chars;
   }
 
   boolean hasFunctionCall(String callId) {

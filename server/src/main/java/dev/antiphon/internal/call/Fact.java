@@ -31,6 +31,9 @@ public sealed interface Fact {
   /// All that the caller got of a reply. It replaces what was told before.
   record Heard(Item.Message item, @Nullable String previousId) implements Fact {}
 
+  /// The client stopped a response to the conversation.
+  record Cancelled(String responseId) implements Fact {}
+
   record Deleted(String itemId) implements Fact {}
 
   /// What was used since the last such fact.

@@ -48,6 +48,11 @@ public abstract class ForwardingCall implements Call {
   }
 
   @Override
+  public Parting parting() {
+    return inner.parting();
+  }
+
+  @Override
   public void start(CallOptions options, CallClient client) {
     inner.start(options, client);
   }

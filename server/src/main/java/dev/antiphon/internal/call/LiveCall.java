@@ -1,6 +1,7 @@
 package dev.antiphon.internal.call;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.antiphon.agent.Message;
 import dev.antiphon.internal.call.CallClient.Ending;
@@ -10,17 +11,16 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/// A call's life: it starts the threads, runs the call thread's loop, and ends everything once.
+/// A call's life: it starts the threads, passes the client's input on, and ends everything once.
 ///
 /// However a call ends, its socket closes, and the reader then calls [#close].
-final class LiveCall implements Call {
+final class LiveCall implements Call, CallThread.Life {
   /// The ring, and one frame each in the hands of the reader, playback and the writer.
   static final int MAX_FRAMES = Outbox.RING_CAPACITY + 3;
 
@@ -30,7 +30,6 @@ final class LiveCall implements Call {
   private static final int COMMAND_CREDITS = 64;
 
   private static final Duration CREDIT_TIMEOUT = Duration.ofSeconds(30);
-  private static final Duration START_TIMEOUT = Duration.ofSeconds(30);
   private static final Duration THREAD_END_TIMEOUT = Duration.ofSeconds(5);
 
   private final String id;
@@ -39,7 +38,7 @@ final class LiveCall implements Call {
   private final Instant admittedAt = Instant.now();
   private final Calls.Shared shared;
   private final Map<String, String> metadata;
-  private final FactSink.Factory sinks;
+  private final CallLedger ledger;
   private final Consumer<LiveCall> whenClosed;
   private final Semaphore credits = new Semaphore(COMMAND_CREDITS);
   private final Mailbox mailbox = new Mailbox(() -> end(Ending.OVERLOADED));
@@ -53,17 +52,12 @@ final class LiveCall implements Call {
   /// Null until the call has ended, and then the first reason.
   private final AtomicReference<@Nullable Parting> parting = new AtomicReference<>();
 
-  private final CountDownLatch recorded = new CountDownLatch(1);
-  private volatile FactSink sink = FactSink.NONE;
   private volatile @Nullable Runnable endAtStart;
-  private volatile boolean secretIsOut;
   private Instant expiresAt;
-  private @Nullable Past past;
   private volatile @Nullable Running running;
   private boolean closed;
-  private boolean starting;
 
-  private record Running(CallClient client, Outbox outbox, Pipeline pipeline, Thread thread) {}
+  private record Running(CallClient client, Outbox outbox, Pipeline pipeline, CallThread thread) {}
 
   /// @param secret null if the call was readmitted
   record Ticket(String id, @Nullable CallSecret secret, Account account, Slot slot) {}
@@ -76,10 +70,9 @@ final class LiveCall implements Call {
       Consumer<LiveCall> whenClosed) {
     id = ticket.id();
     this.ticket = ticket;
-    secretIsOut = ticket.secret() == null;
     this.shared = shared;
     this.metadata = new HashMap<>(metadata);
-    this.sinks = sinks;
+    ledger = new CallLedger(ticket, sinks);
     this.whenClosed = whenClosed;
     expiresAt = admittedAt.plus(shared.limits().maxCallLength());
   }
@@ -90,27 +83,18 @@ final class LiveCall implements Call {
 
   @Override
   public @Nullable CallSecret secret() {
-    secretIsOut = true;
-    return ticket.secret();
+    return ledger.handOutSecret();
   }
 
   @Override
   public void resume(Past history, FactSink facts, Instant originalExpiry) {
-    past = history;
-    sink = facts;
+    ledger.resume(history, facts);
     expiresAt = originalExpiry;
   }
 
   @Override
   public void record(Fact fact) {
-    sink.add(fact);
-  }
-
-  /// A Realtime call's dialect records its session instead, which holds more.
-  private void recordOptions(CallOptions options) {
-    if (metadata.containsKey(CallMetadata.DIALECT)) {
-      sink.add(new Fact.Configured(options));
-    }
+    ledger.sink().add(fact);
   }
 
   @Override
@@ -134,17 +118,17 @@ final class LiveCall implements Call {
     var outbox = new Outbox(client, pacer, shared.ticker(), mailbox, this::end);
     var playback = new Playback(outbox, pacer, shared.opus(), shared.frames());
     Map<String, String> known = Map.copyOf(metadata);
-    if (past == null) {
-      sink =
-          sinks.begin(
-              id, ticket.account(), known, () -> end(Ending.TAKEN_OVER, Problem.TAKEN_OVER));
-    }
-    recordOptions(options);
-    Conversation conversation = past == null ? new Conversation() : past.conversation;
-    conversation.recordIn(sink);
+    long expiry = Duration.between(admittedAt, expiresAt).toMillis();
+    var plan =
+        new CallThread.Plan(startNanos, expiry, ticket.secret() == null, ledger.owesAnswer());
+    Conversation conversation =
+        ledger.open(known, () -> end(Ending.TAKEN_OVER, Problem.TAKEN_OVER));
+    ledger.configured(options);
     var recorder =
         new Recorder(
-            sink, () -> requireNonNull(running).pipeline().inputMillis(), pacer::playedNanos);
+            ledger.sink(),
+            () -> requireNonNull(running).pipeline().inputMillis(),
+            pacer::playedNanos);
     var context =
         new CallContext(
             id,
@@ -160,9 +144,8 @@ final class LiveCall implements Call {
             shared.frames(),
             this::end);
     Pipeline pipeline = shared.pipelines().open(context, options);
-    Thread thread = Thread.ofVirtual().name(id).unstarted(() -> run(pipeline, context, pacer));
+    var thread = new CallThread(this, plan, context, pipeline, pacer);
     running = new Running(client, outbox, pipeline, thread);
-    starting = true;
     Runnable early = endAtStart;
     if (early != null) {
       early.run();
@@ -172,89 +155,23 @@ final class LiveCall implements Call {
     thread.start();
   }
 
-  private void run(Pipeline pipeline, CallContext call, Pacer pacer) {
-    try {
-      try (Scope watchdog = work.child()) {
-        Thread callThread = Thread.currentThread();
-        watchdog.fork(
-            id + "-start-deadline",
-            () -> {
-              Thread.sleep(START_TIMEOUT);
-              interruptIfStarting(callThread);
-            });
-        pipeline.start();
-      } finally {
-        finishStarting();
-      }
-      if (past != null && past.unansweredId() != null) {
-        pipeline.answerResumed();
-      }
-      loop(pipeline, call);
-    } catch (Throwable e) {
-      if (!hasEnded()) {
-        LOG.log(Level.ERROR, id + ": the call failed", e);
-        String message = "The call failed. The server's log has the cause, under " + id + ".";
-        end(Ending.FAILED, new Problem(Problem.Kind.INTERNAL, message));
-      }
-    } finally {
-      try {
-        call.conversation().cutOff(pacer.stop());
-        call.recorder().close();
-        endRecord();
-      } finally {
-        work.close();
-        pipeline.close();
-      }
-    }
-  }
-
-  private void endRecord() {
-    Parting why = requireNonNull(parting.get());
-    sink.end(why.how(), why.resumable() && secretIsOut);
-    recorded.countDown();
-  }
-
-  private boolean hasEnded() {
+  @Override
+  public boolean hasEnded() {
     return parting.get() != null;
   }
 
-  private void loop(Pipeline pipeline, CallContext call) throws InterruptedException {
-    long expiry = Duration.between(admittedAt, expiresAt).toMillis();
-    while (!hasEnded()) {
-      Runnable task = mailbox.poll();
-      if (task != null) {
-        task.run();
-      }
-      long now = millis();
-      if (now >= expiry) {
-        String limit = past == null ? "limit of " + expiry / 1000 + " seconds" : "time limit";
-        String message = "The call reached its " + limit + ".";
-        end(Ending.EXPIRED, new Problem(Problem.Kind.CALL_EXPIRED, message));
-        return;
-      }
-      long deadline = Math.min(expiry, pipeline.advance(now));
-      long untilHeard = call.conversation().recordHeard();
-      if (untilHeard > 0 && !call.playback().isFrozen()) {
-        deadline = Math.min(deadline, millis() + 1 + Math.ceilDiv(untilHeard, 1_000_000));
-      }
-      mailbox.awaitUntil(startNanos + deadline * 1_000_000);
-    }
+  @Override
+  public Parting parting() {
+    return requireNonNullElse(parting.get(), Parting.DISCONNECTED);
+  }
+
+  @Override
+  public void endRecord() {
+    ledger.end(parting());
   }
 
   private long millis() {
     return (System.nanoTime() - startNanos) / 1_000_000;
-  }
-
-  /// Hang-up interrupts an agent's factory, but must not interrupt its `close`.
-  private synchronized void finishStarting() {
-    starting = false;
-    Thread.interrupted();
-  }
-
-  private synchronized void interruptIfStarting(Thread callThread) {
-    if (starting) {
-      callThread.interrupt();
-    }
   }
 
   @Override
@@ -263,16 +180,11 @@ final class LiveCall implements Call {
       endAtStart = () -> end(why, problem);
     }
     Running call = running;
-    if (call != null && problem != null && !hasEnded()) {
-      call.outbox().post(new CallEvent.Failed(problem));
-    }
-    end(why);
-  }
-
-  private void end(Ending why) {
-    Running call = running;
-    if (call == null || !parting.compareAndSet(null, Parting.of(why))) {
+    if (call == null || !parting.compareAndSet(null, Parting.of(why, problem))) {
       return;
+    }
+    if (problem != null) {
+      call.outbox().post(new CallEvent.Failed(problem));
     }
     if (why == Ending.OVERLOADED) {
       LOG.log(Level.WARNING, id + ": closed, because it or its client fell too far behind");
@@ -284,6 +196,10 @@ final class LiveCall implements Call {
     mailbox.wake();
   }
 
+  private void end(Ending why) {
+    end(why, null);
+  }
+
   @Override
   public void hangUp(Parting why) {
     parting.compareAndSet(null, why);
@@ -293,17 +209,16 @@ final class LiveCall implements Call {
   void handOver() {
     if (parting.compareAndSet(null, Parting.SERVER_STOPPED)) {
       credits.release(COMMAND_CREDITS);
-      mailbox.wake();
       Running call = running;
       if (call != null) {
-        interruptIfStarting(call.thread());
+        call.thread().stop();
       }
     }
   }
 
   void awaitRecorded(long deadlineNanos) throws InterruptedException {
     if (running != null) {
-      recorded.await(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+      ledger.awaitEnd(deadlineNanos);
     }
   }
 
@@ -325,7 +240,7 @@ final class LiveCall implements Call {
         throw e;
       }
       if (command instanceof Command.Configure(CallOptions options)) {
-        recordOptions(options);
+        ledger.configured(options);
       }
       post(task);
     }
@@ -375,8 +290,7 @@ final class LiveCall implements Call {
   }
 
   private void stop(Running call) {
-    mailbox.wake();
-    interruptIfStarting(call.thread());
+    call.thread().stop();
     work.close();
     output.close();
     call.pipeline().closeInput();

@@ -1,18 +1,37 @@
 package dev.antiphon.internal.call;
 
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
-/// How a connection's share of a call ended.
-///
-/// @param how a word that is stored and public: see docs/resume.md
-public record Parting(String how, boolean resumable) {
-  public static final Parting LIMIT_EXCEEDED = new Parting("limit_exceeded", false);
-  public static final Parting CLIENT_CLOSED = new Parting("client_closed", false);
-  static final Parting DISCONNECTED = new Parting("disconnected", true);
-  static final Parting SERVER_STOPPED = new Parting("server_stopped", true);
+/// How a connection's share of a call ended. The names are stored and public: see docs/resume.md.
+public enum Parting {
+  DISCONNECTED,
+  SERVER_STOPPED,
+  OVERLOADED,
+  CLIENT_CLOSED,
+  AGENT_HUNG_UP,
+  EXPIRED,
+  IDLE,
+  LIMIT_EXCEEDED,
+  TAKEN_OVER,
+  FAILED;
+
+  static Parting of(CallClient.Ending why, @Nullable Problem problem) {
+    return switch (why) {
+      case AGENT_HUNG_UP -> AGENT_HUNG_UP;
+      case EXPIRED -> problem != null && problem.kind() == Problem.Kind.CALL_IDLE ? IDLE : EXPIRED;
+      case OVERLOADED -> OVERLOADED;
+      case TAKEN_OVER -> TAKEN_OVER;
+      case FAILED -> FAILED;
+    };
+  }
+
+  public String how() {
+    return name().toLowerCase(Locale.ROOT);
+  }
 
   /// A client that falls behind is mostly one whose network has gone.
-  static Parting of(CallClient.Ending why) {
-    return new Parting(why.name().toLowerCase(Locale.ROOT), why == CallClient.Ending.OVERLOADED);
+  boolean isResumable() {
+    return this == DISCONNECTED || this == SERVER_STOPPED || this == OVERLOADED;
   }
 }

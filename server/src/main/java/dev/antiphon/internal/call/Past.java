@@ -2,18 +2,25 @@ package dev.antiphon.internal.call;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.HashSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/// A call's history, rebuilt from its facts within a conversation's limits. One thread builds it,
-/// and must not use it once the call has started.
+/// A call's settings and history, rebuilt from its facts within a conversation's limits. One thread
+/// builds it, and must not use it once the call has started.
 public final class Past {
   private static final String TOOL_CUT_OFF =
       "{\"error\":\"The connection was lost while the tool ran. It may or may not have taken"
           + " effect.\"}";
 
   final Conversation conversation = new Conversation();
+
+  private final ObjectNode settings = JsonNodeFactory.instance.objectNode();
+
+  /// The last input whose answer the client cancelled.
+  private @Nullable String waivedId;
 
   public void add(Fact fact) {
     switch (fact) {
@@ -34,6 +41,8 @@ public final class Past {
       case Fact.Heard(Item.Message item, String previousId) ->
           conversation.restore(item, previousId, false);
       case Fact.Deleted(String id) -> conversation.delete(id);
+      case Fact.Cancelled _ -> waivedId = conversation.lastVisibleId(Past::asksForAnswer);
+      case Fact.Settings(ObjectNode changed) -> settings.setAll(changed);
       default -> {}
     }
   }
@@ -81,18 +90,40 @@ public final class Past {
     return conversation.visible();
   }
 
-  /// The caller's turn or the client's tool result at the end, of whose answer nothing was heard.
+  /// In the dialect's own form. Empty if they were lost.
+  public ObjectNode settings() {
+    return settings;
+  }
+
+  /// How much text the call will hold for it.
+  public long chars() {
+    return conversation.chars() + settings.toString().length();
+  }
+
+  /// The caller's turn or the client's tool result at the end, if its answer is still wanted and
+  /// nothing of one was heard.
   public @Nullable String unansweredId() {
+    Item last = null;
+    var results = new HashSet<String>();
     for (Item item : items().reversed()) {
-      if (item instanceof Item.Message said && said.role() != Item.Role.ASSISTANT) {
-        String text = said.text();
-        if (said.role() == Item.Role.USER && (text == null || !text.isBlank())) {
-          return item.id();
-        }
-      } else {
-        return item instanceof Item.FunctionOutput ? item.id() : null;
+      if (item instanceof Item.FunctionOutput output) {
+        results.add(output.callId());
+      } else if (item instanceof Item.FunctionCall call && !results.contains(call.callId())) {
+        return null; // The client will ask for the answer once it has sent that result.
+      }
+      last = last == null && asksForAnswer(item) ? item : last;
+      if (item instanceof Item.Message said
+          && (said.role() == Item.Role.ASSISTANT || asksForAnswer(said))) {
+        break;
       }
     }
-    return null;
+    return last == null || last.id().equals(waivedId) ? null : last.id();
+  }
+
+  private static boolean asksForAnswer(Item item) {
+    return item instanceof Item.FunctionOutput
+        || (item instanceof Item.Message said
+            && said.role() == Item.Role.USER
+            && (said.text() == null || !words(said).isBlank()));
   }
 }

@@ -24,6 +24,8 @@ public record Problem(Kind kind, String message) {
     /// A speech-to-speech service failed.
     SERVICE_FAILED,
     CALL_EXPIRED,
+    /// The call expired early, because nothing happened on it.
+    CALL_IDLE,
     TAKEN_OVER,
     INTERNAL
   }

@@ -8,12 +8,17 @@ import org.jspecify.annotations.Nullable;
 /// Records what a call's history does not: usage, and responses that the call's end cuts short.
 /// Call thread only.
 public final class Recorder {
+  /// How much audio may go uncounted when a node dies or the call is taken over.
+  private static final long USAGE_MILLIS = 30_000;
+
   private final FactSink sink;
   private final LongSupplier inputMillis;
   private final LongSupplier playedNanos;
   private final List<ResponseOutput> unfinished = new ArrayList<>();
   private long inputCounted;
   private long outputCounted;
+  private long usageDue = USAGE_MILLIS;
+  private boolean justCounted;
 
   Recorder(FactSink sink, LongSupplier inputMillis, LongSupplier playedNanos) {
     this.sink = sink;
@@ -37,11 +42,24 @@ public final class Recorder {
   void used(@Nullable String responseId, int inputTokens, int outputTokens) {
     long input = Math.max(0, inputMillis.getAsLong() - inputCounted);
     long output = Math.max(0, playedNanos.getAsLong() / 1_000_000 - outputCounted);
+    justCounted = true;
     inputCounted += input;
     outputCounted += output;
     if (inputTokens != 0 || outputTokens != 0 || input != 0 || output != 0) {
       sink.add(new Fact.Used(responseId, inputTokens, outputTokens, input, output));
     }
+  }
+
+  /// Records usage if no response has for a while, and returns when to ask again.
+  long advance(long nowMillis) {
+    if (!justCounted && nowMillis >= usageDue) {
+      used(null, 0, 0);
+    }
+    if (justCounted) {
+      justCounted = false;
+      usageDue = nowMillis + USAGE_MILLIS;
+    }
+    return usageDue;
   }
 
   void close() {

@@ -132,6 +132,9 @@ public final class ResponseOutput {
     call.recorder().finished(this);
     endGeneration(outcome == Outcome.COMPLETED);
     countTokens(inputTokens, outputTokens);
+    if (outcome == Outcome.CANCELLED && !request.outOfBand()) {
+      call.recorder().add(new Fact.Cancelled(id));
+    }
     var output = new ArrayList<Item>();
     if (message != null) {
       Item.Status status =

@@ -43,6 +43,9 @@ public final class FactJson {
               "assistant_sentence_heard", about(id).put(PREVIOUS, previousId).put(TEXT, text));
       case Fact.Heard(Item.Message item, String previousId) ->
           new Typed("assistant_heard", message(item, about(item.id()).put(PREVIOUS, previousId)));
+      case Fact.Cancelled(String id) ->
+          new Typed(
+              "response_cancelled", JsonNodeFactory.instance.objectNode().put("response_id", id));
       case Fact.Deleted(String id) -> new Typed("item_deleted", about(id));
       case Fact.Used used ->
           new Typed(
@@ -122,6 +125,7 @@ public final class FactJson {
       case "assistant_sentence_heard" ->
           new Fact.SentenceHeard(id, previousId, data.path(TEXT).asText());
       case "assistant_heard" -> new Fact.Heard(readMessage(Item.Role.ASSISTANT, data), previousId);
+      case "response_cancelled" -> new Fact.Cancelled(data.path("response_id").asText());
       case "item_deleted" -> new Fact.Deleted(id);
       default -> null;
     };

@@ -37,7 +37,7 @@ final class ErrorJson {
       case NOT_A_SPOKEN_REPLY -> theirs("unsupported_content_type", message);
       case LIMIT_EXCEEDED -> theirs("limit_exceeded", message);
       case UNSUPPORTED -> theirs("unsupported_feature", message);
-      case CALL_EXPIRED -> theirs("session_expired", message);
+      case CALL_EXPIRED, CALL_IDLE -> theirs("session_expired", message);
       case TAKEN_OVER -> theirs("call_taken_over", message);
       case RECOGNITION_FAILED -> ours("recognition_failed", message);
       case AGENT_FAILED -> ours("agent_failed", message);

@@ -45,8 +45,10 @@ public final class RealtimeEndpoint implements SocketEndpoint {
     try {
       opening = token == null ? begin(handshake, extras) : resume(handshake, token, extras);
     } catch (Refusal refusal) {
-      if (token != null && extras && "close".equals(handshake.query().get("refusal"))) {
-        return new Accepted(EXTRAS, RefusalByClose.MAX_MESSAGE_BYTES, new RefusalByClose(refusal));
+      var byClose = new RefusalByClose(refusal);
+      boolean asked = token != null && extras && "close".equals(handshake.query().get("refusal"));
+      if (asked && byClose.suits()) {
+        return new Accepted(EXTRAS, RefusalByClose.MAX_MESSAGE_BYTES, byClose);
       }
       throw refusal;
     }

@@ -12,11 +12,20 @@ import java.io.UncheckedIOException;
 record RefusalByClose(Refusal refusal) implements SocketListener {
   static final int MAX_MESSAGE_BYTES = 1024;
 
+  /// A node with no room keeps to 503, on which a proxy tries another. Otherwise a draining node,
+  /// having the fewest connections, would get every try.
+  boolean suits() {
+    return !code().equals("server_full");
+  }
+
   @Override
   public void opened(Socket socket) {
+    socket.close(4000 + refusal.status(), code());
+  }
+
+  private String code() {
     try {
-      String code = WireJson.MAPPER.readTree(refusal.jsonBody()).at("/error/code").asText();
-      socket.close(4000 + refusal.status(), code);
+      return WireJson.MAPPER.readTree(refusal.jsonBody()).at("/error/code").asText();
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }

@@ -11,6 +11,7 @@ import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.CallSecret;
 import dev.antiphon.internal.call.Fact;
 import dev.antiphon.internal.call.NoRoom;
+import dev.antiphon.internal.call.Parting;
 import dev.antiphon.internal.call.Past;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.journal.CallRecord;
@@ -97,21 +98,21 @@ public final class Resumes {
   private Opening takeOver(Call call, ResumeToken token, CallDefaults defaults)
       throws Refusal, InterruptedException {
     var past = new Past();
-    ObjectNode settings = Json.object();
     TakeOver answer =
         journal.takeOver(
             new Journal.Claim(call.id(), token.account(), window, TIMEOUT),
-            record -> replay(record, past, settings),
+            record -> replay(record, past),
             () -> call.end(CallClient.Ending.TAKEN_OVER, Problem.TAKEN_OVER));
     if (!(answer instanceof TakeOver.Taken taken)) {
       throw refusal((TakeOver.Refused) answer);
     }
+    ObjectNode settings = past.settings();
     // If the settings were lost, this server's limit counts from the call's start.
     Duration age = Duration.between(taken.header().startedAt(), Instant.now());
     long usual = call.expiresAt().minus(age).getEpochSecond();
     Instant expiresAt = Instant.ofEpochSecond(settings.path("expires_at").asLong(usual));
     if (!expiresAt.isAfter(Instant.now())) {
-      taken.log().end("expired", false);
+      taken.log().end(Parting.EXPIRED.how(), false);
       throw refusal(TakeOver.Refused.OVER);
     }
     taken.log().append("resumed", Instant.now(), Json.object().put("owner", taken.owner()));
@@ -131,11 +132,10 @@ public final class Resumes {
     return new Opening(call, session, true, List.of(offer(token), resumed));
   }
 
-  private static void replay(CallRecord record, Past past, ObjectNode settings) {
-    switch (FactJson.read(record)) {
-      case null -> {}
-      case Fact.Settings(ObjectNode changed) -> settings.setAll(changed);
-      case Fact fact -> past.add(fact);
+  private static void replay(CallRecord record, Past past) {
+    Fact fact = FactJson.read(record);
+    if (fact != null) {
+      past.add(fact);
     }
   }
 

@@ -9,6 +9,8 @@ import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.journal.CallRecord;
 import dev.antiphon.internal.journal.FactJson;
+import dev.antiphon.internal.journal.JournalSink;
+import dev.antiphon.internal.realtime.StoredSettings;
 import dev.antiphon.testing.Eventually;
 import dev.antiphon.testing.KeptRecords;
 import dev.antiphon.testing.TestCaller;
@@ -26,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -94,6 +97,20 @@ class RecordsTest {
     assertThat(total("output_tokens")).isEqualTo(3);
     assertThat(total("input_audio_seconds")).isCloseTo(2, within(0.05));
     assertThat(total("output_audio_seconds")).isCloseTo(0.6, within(0.05));
+  }
+
+  @Test
+  void audioThatGetsNoResponseIsCountedAsTheCallGoesOn() {
+    var now = new AtomicLong();
+    var recorder = new Recorder(new JournalSink(kept, StoredSettings::of), now::get, () -> 0);
+    for (; now.get() < 100_000; now.addAndGet(1_000)) {
+      if (now.get() == 40_000) {
+        recorder.used("resp_1", 7, 3);
+      }
+      assertThat(recorder.advance(now.get())).isGreaterThan(now.get());
+    }
+
+    assertThat(kept.of("usage", "input_audio_seconds")).containsExactly("30.0", "10.0", "30.0");
   }
 
   private double total(String field) {

@@ -164,6 +164,77 @@ class ResumeTest {
   }
 
   @Test
+  void aQuestionWhoseAnswerWasCancelledGetsNone() throws Exception {
+    agent = (_, _) -> new CountDownLatch(1).await();
+    try (var server = node().start();
+        var old = dial(server)) {
+      old.type("never mind");
+      old.send("response.create");
+      old.await("response.created");
+      old.send("response.cancel");
+      old.awaitResponse();
+
+      try (var client = resume(server.port(), old.resumeToken())) {
+        assertThat(first(client, "antiphon.resumed").get("unanswered_item_id").isNull()).isTrue();
+        String next = client.type("but this");
+
+        try (var third = resume(server.port(), old.resumeToken())) {
+          assertThat(first(third, "antiphon.resumed").get("unanswered_item_id").asText())
+              .isEqualTo(next);
+        }
+      }
+    }
+  }
+
+  @Test
+  void noAnswerIsOwedWhileAnotherOfTheClientsToolsIsOpen() {
+    agent =
+        (_, reply) -> {
+          reply.callTool(new Message.ToolCall("c1", "look", "{}"));
+          reply.callTool(new Message.ToolCall("c2", "look", "{}"));
+        };
+    try (var server = node().start();
+        var old = dial(server)) {
+      old.update(TEXT + ",'tools':[{'name':'look'}]");
+      ask(old, "look twice");
+      old.send(
+          "conversation.item.create",
+          "'item':{'type':'function_call_output','call_id':'c1','output':'red'}");
+      old.roundTrip();
+
+      try (var client = resume(server.port(), old.resumeToken())) {
+        assertThat(first(client, "antiphon.resumed").get("unanswered_item_id").isNull()).isTrue();
+      }
+    }
+  }
+
+  @Test
+  void aTranscriptionSessionComesBackAsOne() {
+    try (var server = node().start();
+        var old =
+            RealtimeTestClient.connect(
+                uri(server.port(), "intent=transcription"), Map.of(), "antiphon.v1");
+        var client = resume(server.port(), old.resumeToken())) {
+      assertThat(first(client, "session.created").get("session"))
+          .isEqualTo(first(old, "session.created").get("session"));
+    }
+  }
+
+  /// A proxy passes on to another node only what was refused with 503.
+  @Test
+  void aBrowserTooIsTurnedAwayOverHttpByANodeWithNoRoom() {
+    try (var full = node().maxCalls(1).start();
+        var other = node().start();
+        var _ = dial(full);
+        var elsewhere = dial(other)) {
+      String offer = "antiphon.resume." + elsewhere.resumeToken();
+      var uri = uri(full.port(), "refusal=close");
+      assertThat(RealtimeTestClient.refusal(uri, Map.of(), "antiphon.v1", offer).statusCode())
+          .isEqualTo(503);
+    }
+  }
+
+  @Test
   void aClientsToolMayBeAnsweredAfterTheResume() {
     agent = (_, reply) -> reply.callTool(new Message.ToolCall("c1", "look", "{}"));
     try (var server = node().start();

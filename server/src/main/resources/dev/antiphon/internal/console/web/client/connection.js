@@ -29,7 +29,7 @@ const FAILED = 1011;
 const GIVEN_UP = 4000;
 const TAKEN_OVER = 4409;
 const REFUSED_FOR_GOOD = [4400, 4401, 4403, 4404, 4410];
-const NO_ROOM = [4429, 4503];
+const KEY_FULL = 4429;
 
 /** A call's socket. It says why it was refused, and resumes the call when it is lost. */
 export class Connection {
@@ -106,9 +106,9 @@ export class Connection {
       this.#resumeToken = "";
       return false;
     }
-    throw NO_ROOM.includes(code) && !journalIsDown
+    throw code === KEY_FULL
       ? new CallError("server_full", "The server is not taking more calls.")
-      : new CallError("unreachable", "The server does not answer.");
+      : new CallError("unreachable", "The server does not answer, or has no room.");
   }
 
   /** @param {string[]} credentials */
