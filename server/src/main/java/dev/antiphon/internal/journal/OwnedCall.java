@@ -48,7 +48,7 @@ final class OwnedCall {
   }
 
   static long charsOf(String json) {
-    return ROW_CHARS + json.length();
+    return (long) ROW_CHARS + json.length();
   }
 
   boolean isFull() {
