@@ -28,15 +28,17 @@ public final class Tape {
   /// Two on the tape, and the copies that a batch recogniser makes.
   private static final int BYTES_PER_SAMPLE = 8;
 
-  /// The holding grows by this much at a time, and the first is free.
-  private static final int STEP_SAMPLES = 10 * RATE;
+  private static final int FREE_SAMPLES = 10 * RATE;
+
+  /// The holding grows by this much at a time.
+  private static final int STEP_SAMPLES = RATE;
 
   private final HeapShare.Holding holding;
   private final Signal room = new Signal();
   private final PagedSamples samples;
   private long heldFrom = NONE;
   private long heldUntil;
-  private long countedSamples = STEP_SAMPLES;
+  private long countedSamples = FREE_SAMPLES;
   private long clipSamples;
   private int pastSamples;
   private long publishable;
@@ -51,7 +53,7 @@ public final class Tape {
 
   Tape(PagePool pages, HeapShare share) {
     samples = new PagedSamples(pages);
-    holding = share.open(BYTES_PER_SAMPLE * STEP_SAMPLES);
+    holding = share.open(BYTES_PER_SAMPLE * FREE_SAMPLES);
   }
 
   /// Counted back from what is published, which is as far as the detector has got.
@@ -77,8 +79,8 @@ public final class Tape {
     if (needed > MAX_SAMPLES + RATE + pastSamples) { // Push-to-talk is refused first, and at once.
       return closed;
     }
-    long held = needed + clipSamples;
-    if ((held > countedSamples || held <= countedSamples - 2 * STEP_SAMPLES) && !count(held)) {
+    long held = Math.max(FREE_SAMPLES, needed + clipSamples);
+    if ((held > countedSamples || held <= countedSamples - STEP_SAMPLES) && !count(held)) {
       throw full(HeapShare.REFUSAL);
     }
     samples.append(source, offset, count);
@@ -86,7 +88,7 @@ public final class Tape {
   }
 
   private boolean count(long held) {
-    long rounded = Math.ceilDiv(held, STEP_SAMPLES) * STEP_SAMPLES;
+    long rounded = Math.ceilDiv(Math.max(FREE_SAMPLES, held), STEP_SAMPLES) * STEP_SAMPLES;
     boolean fits = holding.resize(BYTES_PER_SAMPLE * rounded);
     countedSamples = fits ? rounded : countedSamples;
     return fits;

@@ -136,7 +136,6 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
         true);
   }
 
-  /// Each as a browser writes it: in lower case, with no default port or last slash.
   static Kind<Set<String>> origins() {
     return new Kind<>(
         "origins separated by commas, such as https://app.example.com, with no path",
@@ -145,9 +144,6 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
                 Stream.of(value.split(",", -1))
                     .filter(origin -> !origin.isBlank())
                     .map(origin -> origin.strip().toLowerCase(Locale.ROOT).replaceFirst("/$", ""))
-                    .map(
-                        origin ->
-                            origin.replaceFirst("^(https://.*):443$|^(http://.*):80$", "$1$2"))
                     .map(origin -> checked(origin, ORIGIN.asMatchPredicate()))
                     .collect(Collectors.toUnmodifiableSet()),
                 origins -> !origins.isEmpty()),
