@@ -45,7 +45,7 @@ final class IdleWatch implements AutoCloseable {
     }
     String message = "The call reached its idle limit of " + limit.toSeconds() + " seconds.";
     LOG.log(System.Logger.Level.INFO, call.id() + ": " + message);
-    call.end(CallClient.Ending.EXPIRED, new Problem(Problem.Kind.CALL_EXPIRED, message));
+    call.end(CallClient.Ending.EXPIRED, new Problem(Problem.Kind.CALL_IDLE, message));
   }
 
   @Override

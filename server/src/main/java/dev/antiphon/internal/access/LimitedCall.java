@@ -50,7 +50,7 @@ final class LimitedCall extends ForwardingCall {
   /// A history counts again when it comes back. Without room, the call stays resumable.
   @Override
   public void resume(Past past, FactSink sink, Instant expiresAt) {
-    long chars = past.items().stream().mapToLong(item -> item.toString().length()).sum();
+    long chars = past.chars();
     super.resume(past, sink, expiresAt);
     if (!restored.resize(Character.BYTES * chars)) {
       end(
