@@ -5,6 +5,10 @@ import static org.sqlite.SQLiteErrorCode.SQLITE_CONSTRAINT;
 import static org.sqlite.SQLiteErrorCode.SQLITE_NOTADB;
 import static org.sqlite.SQLiteErrorCode.SQLITE_TOOBIG;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -39,10 +43,24 @@ final class Sqlite implements Database {
 
   @Override
   public Connection connect() throws SQLException {
+    createForOwnerOnly();
     var properties = new Properties();
     properties.setProperty("busy_timeout", Long.toString(LOCK_WAIT.toMillis()));
     properties.setProperty("jdbc.get_generated_keys", "false");
     return JDBC.createConnection(url, properties);
+  }
+
+  /// It will hold what callers said. SQLite gives the files beside it the same permissions.
+  private void createForOwnerOnly() {
+    if (file.startsWith("file:")) {
+      return; // A URI, which only SQLite can read.
+    }
+    try {
+      var ownerOnly = PosixFilePermissions.fromString("rw-------");
+      Files.createFile(Path.of(file), PosixFilePermissions.asFileAttribute(ownerOnly));
+    } catch (IOException | UnsupportedOperationException _) {
+      // It exists already, or SQLite will make it or say why it cannot.
+    }
   }
 
   @Override

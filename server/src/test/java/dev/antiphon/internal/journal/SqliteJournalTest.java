@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -61,6 +62,20 @@ class SqliteJournalTest extends JournalSuite {
 
     take(node, "a");
     assertThat(heard()).containsExactly("1 one");
+  }
+
+  @Test
+  void onlyItsOwnerMayReadANewJournal() throws Exception {
+    Path own = Files.createDirectory(folder.resolve("own"));
+    url = "jdbc:sqlite:" + own.resolve("journal.db");
+    Journal node = node();
+    say(begin(node, "a"), "one");
+    flush(node);
+
+    for (String name : List.of("journal.db", "journal.db-wal", "journal.db-shm")) {
+      assertThat(Files.getPosixFilePermissions(own.resolve(name)))
+          .isEqualTo(PosixFilePermissions.fromString("rw-------"));
+    }
   }
 
   @Test
