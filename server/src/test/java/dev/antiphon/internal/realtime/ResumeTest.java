@@ -19,6 +19,7 @@ import dev.antiphon.internal.call.CallSecret;
 import dev.antiphon.internal.journal.CallRecord;
 import dev.antiphon.internal.journal.Journal;
 import dev.antiphon.internal.journal.TakeOver;
+import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.internal.socket.Refusal;
 import dev.antiphon.providers.testing.doubao.DoubaoSimulator;
 import dev.antiphon.testing.Eventually;
@@ -26,6 +27,7 @@ import dev.antiphon.testing.RealtimeTestClient;
 import dev.antiphon.testing.TestCalls;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.sql.DriverManager;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -220,6 +222,21 @@ class ResumeTest {
     }
   }
 
+  @Test
+  void restoredInstructionsCountAgainstTheHeap() {
+    String token;
+    try (var server = node().start();
+        var client = dial(server)) {
+      token = client.resumeToken();
+      client.update("'instructions':'" + "x".repeat(900_000) + "'");
+    }
+    long before = HeapShare.OF_THIS_JVM.takenBytes();
+    try (var server = node().start();
+        var _ = resume(server.port(), token)) {
+      assertThat(HeapShare.OF_THIS_JVM.takenBytes() - before).isGreaterThan(900_000);
+    }
+  }
+
   /// A proxy passes on to another node only what was refused with 503.
   @Test
   void aBrowserTooIsTurnedAwayOverHttpByANodeWithNoRoom() {
@@ -231,6 +248,18 @@ class ResumeTest {
       var uri = uri(full.port(), "refusal=close");
       assertThat(RealtimeTestClient.refusal(uri, Map.of(), "antiphon.v1", offer).statusCode())
           .isEqualTo(503);
+    }
+  }
+
+  @Test
+  void theJournalTellsAnIdleCallFromOneThatRanTooLong() throws Exception {
+    try (var server = node().setting("MAX_IDLE_SECONDS", "1").start();
+        var client = dial(server)) {
+      assertThat(client.awaitClose()).isEqualTo(1001);
+    }
+    try (var journal = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("journal.db"));
+        var call = journal.createStatement().executeQuery("SELECT * FROM antiphon_calls")) {
+      assertThat(call.getString("end_reason")).isEqualTo("idle");
     }
   }
 
