@@ -4,6 +4,7 @@ import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.journal.Journal.Claim;
 import dev.antiphon.internal.journal.TakeOver.Refused;
 import dev.antiphon.internal.journal.Workers.UnreachableException;
+import dev.antiphon.internal.limits.LongWork;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,6 +18,7 @@ import java.util.function.Supplier;
 /// Takes calls over. It has threads of its own, so that readers of the journal cannot delay it.
 final class Claims implements AutoCloseable {
   private static final int RECORDS_A_PAGE = 1000;
+  private static final int RECORDS_AT_A_STRETCH = 100;
 
   /// Changes nothing, but holds back the old owner's writes and other claims.
   private static final String LOCK =
@@ -112,6 +114,9 @@ final class Claims implements AutoCloseable {
         chars += OwnedCall.charsOf(entry.json());
         Instant at = Instant.ofEpochMilli(entry.at());
         reader.accept(new CallRecord(last, entry.type(), at, StoredJson.read(entry.json())));
+        if (last % RECORDS_AT_A_STRETCH == 0) {
+          LongWork.stepAside();
+        }
       }
     } while (page.hasMore());
     return chars;

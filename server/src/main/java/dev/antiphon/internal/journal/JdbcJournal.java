@@ -5,6 +5,7 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.internal.access.HttpAccess;
+import dev.antiphon.internal.limits.LongWork;
 import io.helidon.webserver.http.HttpRules;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -19,6 +20,7 @@ public final class JdbcJournal implements Journal {
 
   private static final Duration START_PATIENCE = Duration.ofSeconds(5);
   private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
+  private static final int LARGE_RECORD_CHARS = 64 << 10;
 
   private final InstantSource clock;
   private final Backlog backlog;
@@ -92,6 +94,9 @@ public final class JdbcJournal implements Journal {
       public void append(String type, Instant at, JsonNode data) {
         String json = call.isFull() ? null : StoredJson.ofRecord(data);
         backlog.append(call, type, at.toEpochMilli(), json);
+        if (json != null && json.length() > LARGE_RECORD_CHARS) {
+          LongWork.stepAside();
+        }
       }
 
       @Override

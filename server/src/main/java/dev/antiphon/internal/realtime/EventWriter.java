@@ -3,6 +3,7 @@ package dev.antiphon.internal.realtime;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.Ids;
+import dev.antiphon.internal.limits.LongWork;
 import dev.antiphon.internal.socket.Socket;
 import dev.antiphon.internal.wire.BlockBase64;
 import dev.antiphon.media.internal.ring.Frame;
@@ -23,6 +24,7 @@ final class EventWriter {
   private static final HexFormat HEX = HexFormat.of();
   private static final int COUNTER_DIGITS = 8;
   private static final int MAX_HEAD_BYTES = 1024;
+  private static final int LARGE_EVENT_BYTES = 64 << 10;
   private static final Scratch<Burst> BURSTS = new Scratch<>(Burst::new);
 
   private static final class Burst {
@@ -66,6 +68,9 @@ final class EventWriter {
     cutDelta();
     byte[] bytes = Json.bytes(event.put("event_id", idPrefix + HEX.toHexDigits(events++)));
     socket.sendText(bytes, 0, bytes.length);
+    if (bytes.length > LARGE_EVENT_BYTES) {
+      LongWork.stepAside();
+    }
   }
 
   void audioAsDelta(CallEvent.Part part, Frame frame) throws IOException {
