@@ -3,7 +3,7 @@ package dev.antiphon.internal.assembly;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.antiphon.internal.twilio.VoiceWebhook;
-import io.helidon.http.Method;
+import dev.antiphon.internal.wire.Bodies;
 import io.helidon.http.Status;
 import io.helidon.webserver.http.Handler;
 import io.helidon.webserver.http.HttpRules;
@@ -53,13 +53,7 @@ final class Probes {
   }
 
   private static void send(ServerRequest request, ServerResponse response, String line) {
-    byte[] body = (line + "\n").getBytes(UTF_8);
     response.header("Content-Type", "text/plain; charset=utf-8");
-    if (Method.HEAD.equals(request.prologue().method())) {
-      response.contentLength(body.length);
-      response.send();
-    } else {
-      response.send(body);
-    }
+    Bodies.send(request, response, (line + "\n").getBytes(UTF_8));
   }
 }

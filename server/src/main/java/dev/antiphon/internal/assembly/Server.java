@@ -83,9 +83,7 @@ public final class Server implements AutoCloseable {
               new Routes(settings, calls, Lineups.of(settings, own), journal, metrics));
       calls.refuseWhile(sockets::isLate);
       closers.remove(closeJournal); // The shutdown owns it from here.
-      shutdown =
-          new Shutdown(
-              probes, metrics, calls, journal, sockets, settings.get(Setting.DRAIN_TIMEOUT));
+      shutdown = new Shutdown(probes, calls, journal, sockets, settings.get(Setting.DRAIN_TIMEOUT));
       port = sockets.port();
       LOG.log(INFO, "Opus codec: " + opus.name());
       LOG.log(INFO, "Calls: up to " + settings.maxCalls());

@@ -5,7 +5,6 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.journal.Journal;
-import dev.antiphon.internal.metrics.Metrics;
 import dev.antiphon.internal.socket.SocketServer;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
@@ -18,7 +17,6 @@ final class Shutdown {
   private static final long LOOK_EVERY_MILLIS = 50;
 
   private final Probes probes;
-  private final Metrics metrics;
   private final Calls calls;
   private final Journal journal;
   private final SocketServer sockets;
@@ -28,14 +26,8 @@ final class Shutdown {
 
   /// Closes `journal` and `sockets` in the end.
   Shutdown(
-      Probes probes,
-      Metrics metrics,
-      Calls calls,
-      Journal journal,
-      SocketServer sockets,
-      Duration drainTimeout) {
+      Probes probes, Calls calls, Journal journal, SocketServer sockets, Duration drainTimeout) {
     this.probes = probes;
-    this.metrics = metrics;
     this.calls = calls;
     this.journal = journal;
     this.sockets = sockets;
@@ -71,7 +63,6 @@ final class Shutdown {
     }
     done = true;
     hurry.countDown();
-    metrics.shuttingDown();
     turnNewCallsAway();
     boolean interrupted = Thread.interrupted();
     try (journal;

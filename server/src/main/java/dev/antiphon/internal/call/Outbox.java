@@ -179,7 +179,8 @@ public final class Outbox {
 
   private void fail(Exception cause) {
     LOG.log(System.Logger.Level.ERROR, Thread.currentThread().getName() + " failed", cause);
-    client.close(Ending.FAILED);
+    end.accept(Ending.FAILED);
+    client.close(Ending.FAILED); // No writer is left to do it.
   }
 
   private void countBurst() {

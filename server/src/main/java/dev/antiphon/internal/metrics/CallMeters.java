@@ -5,31 +5,27 @@ import static java.lang.System.Logger.Level.INFO;
 import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallClient;
-import dev.antiphon.internal.call.CallClient.Ending;
 import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.ForwardingCall;
 import dev.antiphon.internal.call.NoRoom;
+import dev.antiphon.internal.call.Parting;
 import dev.antiphon.internal.log.CallTag;
 import dev.antiphon.media.StreamException;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /// Counts each call's start and end, and writes the log's line for either.
 final class CallMeters {
   private static final System.Logger LOG = System.getLogger(CallMeters.class.getName());
-  private static final String DISCONNECTED = "disconnected";
-  private static final String SHUTDOWN = "shutdown";
 
   private final RefusalMeters refusals;
   private final Family started;
   private final Family ended;
   private final Counter resumed;
   private final Counter inputDropped;
-  private volatile boolean shuttingDown;
 
   CallMeters(MeterRegistry registry, RefusalMeters refusals) {
     this.refusals = refusals;
@@ -40,16 +36,10 @@ final class CallMeters {
         new Family(registry, "antiphon.input.dropped", "Messages of audio that were refused").of();
     for (Dialect dialect : Dialect.values()) {
       started.of(dialect.label);
-      ended.of(dialect.label, DISCONNECTED);
-      ended.of(dialect.label, SHUTDOWN);
-      for (Ending ending : Ending.values()) {
-        ended.of(dialect.label, Family.label(ending));
+      for (Parting parting : Parting.values()) {
+        ended.of(dialect.label, parting.how());
       }
     }
-  }
-
-  void shuttingDown() {
-    shuttingDown = true;
   }
 
   CallGate watch(CallGate gate) {
@@ -89,9 +79,7 @@ final class CallMeters {
     private final Dialect dialect;
     private final boolean again;
     private long startNanos;
-
-    /// Null before the start and after the end.
-    private @Nullable WatchedClient client;
+    private boolean running;
 
     MeteredCall(Call inner, Account account, Dialect dialect, boolean again) {
       super(inner);
@@ -101,7 +89,7 @@ final class CallMeters {
     }
 
     @Override
-    public void start(CallOptions options, CallClient inner) {
+    public void start(CallOptions options, CallClient client) {
       startNanos = System.nanoTime();
       started.of(dialect.label).increment();
       if (again) {
@@ -111,7 +99,7 @@ final class CallMeters {
           INFO,
           "%s: %s (%s, account %s)"
               .formatted(id(), again ? "resumed" : "started", dialect.label, account.id()));
-      client = new WatchedClient(inner);
+      running = true;
       super.start(options, client);
     }
 
@@ -127,10 +115,9 @@ final class CallMeters {
 
     @Override
     public void close() {
-      if (client != null) {
-        Ending ending = client.ending();
-        client = null;
-        String how = ending != null ? Family.label(ending) : shuttingDown ? SHUTDOWN : DISCONNECTED;
+      if (running) {
+        running = false;
+        String how = parting().how();
         ended.of(dialect.label, how).increment();
         double seconds = (System.nanoTime() - startNanos) / 1e9;
         LOG.log(INFO, String.format(Locale.ROOT, "%s: ended (%s, %.1f s)", id(), how, seconds));

@@ -95,11 +95,6 @@ public final class Metrics implements AutoCloseable {
     total("antiphon.journal.dropped.records", "Records lost", () -> journal.health().dropped());
   }
 
-  /// Calls that end from now on were ended by the server's stopping.
-  public void shuttingDown() {
-    calls.shuttingDown();
-  }
-
   private void level(String name, String help, Supplier<Number> value) {
     Gauge.builder(name, value).description(help).register(registry);
   }

@@ -3,6 +3,7 @@ package dev.antiphon.internal.metrics;
 import static java.util.stream.Collectors.toMap;
 
 import dev.antiphon.internal.call.NoRoom;
+import dev.antiphon.internal.socket.Accepted;
 import dev.antiphon.internal.socket.Refusal;
 import dev.antiphon.internal.socket.SocketEndpoint;
 import io.helidon.webserver.http.Filter;
@@ -39,6 +40,15 @@ public final class RefusalMeters {
     refusals.of(dialect.label, Family.label(reason)).increment();
   }
 
+  private void count(String route, Refusal refusal) {
+    switch (refusal.status()) {
+      case 401 -> refusals.of(route, UNAUTHORIZED).increment();
+      case 403 -> refusals.of(route, FORBIDDEN).increment();
+      case 429, 503 -> {} // The gate knows the reason, and counts these.
+      default -> refusals.of(route, BAD_REQUEST).increment();
+    }
+  }
+
   /// Counts each busy signal that Twilio's webhook gives because `hasRoom` says no.
   public BooleanSupplier watchBusySignals(BooleanSupplier hasRoom) {
     return () -> {
@@ -58,14 +68,14 @@ public final class RefusalMeters {
   private SocketEndpoint watch(String route, SocketEndpoint endpoint) {
     return handshake -> {
       try {
-        return endpoint.accept(handshake);
-      } catch (Refusal refusal) {
-        switch (refusal.status()) {
-          case 401 -> refusals.of(route, UNAUTHORIZED).increment();
-          case 403 -> refusals.of(route, FORBIDDEN).increment();
-          case 429, 503 -> {} // The gate knows the reason, and counts these.
-          default -> refusals.of(route, BAD_REQUEST).increment();
+        Accepted accepted = endpoint.accept(handshake);
+        Refusal inCloseFrame = accepted.listener().refusal();
+        if (inCloseFrame != null) {
+          count(route, inCloseFrame);
         }
+        return accepted;
+      } catch (Refusal refusal) {
+        count(route, refusal);
         throw refusal;
       }
     };

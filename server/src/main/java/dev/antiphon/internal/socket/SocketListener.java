@@ -1,5 +1,7 @@
 package dev.antiphon.internal.socket;
 
+import org.jspecify.annotations.Nullable;
+
 /// Receives one connection's messages.
 ///
 /// **Threads.** Everything runs on the connection's reader, so a method that blocks holds back this
@@ -30,6 +32,11 @@ public interface SocketListener {
 
   /// The client has sent a close frame, before the server began to close.
   default void closedByClient(int code) {}
+
+  /// Not null if the upgrade is accepted only to give this refusal in a close frame.
+  default @Nullable Refusal refusal() {
+    return null;
+  }
 
   /// Runs exactly once, last, however the connection ends, and even if [#opened] never ran. By then
   /// every send fails at once.

@@ -45,7 +45,7 @@ class ProcessTest {
           .contains(
               "Draining: open calls (1) may go on for 1 s",
               "Stopping: closing the open",
-              ": ended (shutdown, ")
+              ": ended (server_stopped, ")
           .containsIgnoringCase("Opus codec: concentus");
     }
   }

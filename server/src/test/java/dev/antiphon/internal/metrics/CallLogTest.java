@@ -63,7 +63,7 @@ class CallLogTest {
     assertThat(lines).hasSize(3).allMatch(line -> line.matches("call_\\w+: .*"));
     assertThat(lines.get(0)).containsPattern("started \\(realtime, account key_\\w+\\)");
     assertThat(lines.get(1)).contains("The agent failed", "HTTP 400 (filtered): [withheld]");
-    assertThat(lines.get(2)).containsPattern("ended \\(shutdown, [\\d.]+ s\\)");
+    assertThat(lines.get(2)).containsPattern("ended \\(server_stopped, [\\d.]+ s\\)");
     assertThat(lines.toString()).doesNotContain("secret", "PIN", "Rosebud");
   }
 

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.antiphon.Antiphon;
-import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.codec.AudioFiles;
@@ -26,11 +25,9 @@ import dev.antiphon.testing.TestCalls;
 import dev.antiphon.turn.InterruptionClassifier;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
-import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -103,11 +100,12 @@ class MetricsTest {
     assertThat(fresh.text().lines().filter(line -> line.matches("antiphon_(?!log_)\\w+_total.*")))
         .isNotEmpty()
         .allMatch(line -> line.endsWith(" 0.0"));
+    String words = manual + Files.readString(Prerequisites.root().resolve("docs/resume.md"));
     for (String label : List.of("how", "reason", "stage", "outcome", "route")) {
       Pattern.compile("(?m)^antiphon_.*[{,]" + label + "=\"(\\w+)\"")
           .matcher(fresh.text())
           .results()
-          .forEach(value -> assertThat(manual).contains("`" + value.group(1) + "`"));
+          .forEach(value -> assertThat(words).contains("`" + value.group(1) + "`"));
     }
     assertThat(fresh.sum("antiphon_calls_limit")).isEqualTo(7);
     assertThat(fresh.sum("antiphon_accepting")).isOne();
@@ -171,7 +169,7 @@ class MetricsTest {
     }
     for (String dialect : List.of("realtime", "twilio", "xiaozhi")) {
       await("antiphon_calls_started_total dialect=" + dialect, 1);
-      await("antiphon_calls_ended_total how=disconnected dialect=" + dialect, 1);
+      await("antiphon_calls_ended_total dialect=" + dialect, 1);
       await("antiphon_refusals_total reason=full route=" + dialect, 1);
     }
   }
@@ -206,6 +204,33 @@ class MetricsTest {
       while (call.read().opcode() != RawSocketClient.CLOSE) {}
     }
     await("antiphon_calls_ended_total how=failed", 1);
+  }
+
+  @Test
+  void aHangUpAndADropAreCountedInTheJournalsWords() throws Exception {
+    server = cascade.start();
+    try (var call = RealtimeTestClient.connect(server.port())) {
+      call.hangUp();
+      await("antiphon_calls_ended_total how=client_closed", 1);
+    }
+    RawSocketClient.open(server.port(), "/v1/realtime").close();
+    await("antiphon_calls_ended_total how=disconnected", 1);
+  }
+
+  @Test
+  void aResumeThatIsRefusedByACloseFrameIsCounted(@TempDir Path folder) throws Exception {
+    String token;
+    String url = "jdbc:sqlite:" + folder.resolve("calls.db");
+    try (var other = cascade.setting("JOURNAL_URL", url).start();
+        var call = RealtimeTestClient.connectWithExtras(other.port())) {
+      call.roundTrip();
+      token = call.resumeToken();
+    }
+    server = cascade.setting("JOURNAL_URL", "none").start();
+    String offer = "Sec-WebSocket-Protocol: antiphon.v1, antiphon.resume." + token;
+
+    assertThat(upgrade("/v1/realtime?refusal=close", offer)).isEqualTo(101);
+    await("antiphon_refusals_total route=realtime reason=bad_request", 1);
   }
 
   @Test
@@ -358,12 +383,5 @@ class MetricsTest {
         awaitSome("antiphon_provider_reconnects_total");
       }
     }
-  }
-
-  /// A default method that it missed would silently replace the dialect's own.
-  @Test
-  void theWatchedClientForwardsEveryMethod() {
-    assertThat(Arrays.stream(WatchedClient.class.getMethods()).map(Method::getDeclaringClass))
-        .doesNotContain(CallClient.class);
   }
 }
