@@ -216,8 +216,7 @@ final class Response {
     if (generation != null) {
       generation.cancel();
     }
-    Item.Message spoken =
-        speaker == null ? null : cut ? speaker.reply().heard() : speaker.conclude();
+    Item.Message spoken = speaker == null ? null : cut ? speaker.concludeCut() : speaker.conclude();
     int tokensIn = generation == null ? 0 : generation.inputTokens();
     int tokensOut = generation == null ? 0 : generation.outputTokens();
     output.finish(outcome, problem, spoken, tokensIn, tokensOut);

@@ -159,7 +159,16 @@ final class Speaker {
   /// Ends synthesis, and returns the message as it will have been heard.
   Item.Message conclude() {
     scope.close();
-    Item.Message item = reply.endSending();
+    return captionTail(reply.endSending());
+  }
+
+  /// After [#stop]: the message as it was heard, which may be all of it.
+  Item.Message concludeCut() {
+    return captionTail(reply.heard());
+  }
+
+  /// A whole message ends with the text that had nothing to say, which no caption has carried.
+  private Item.Message captionTail(Item.Message item) {
     if (item.status() == Item.Status.COMPLETED && !unspoken.isEmpty()) {
       call.emit(new CallEvent.MessageDelta(delivery.part(), unspoken.toString()));
     }
