@@ -13,6 +13,7 @@ import dev.antiphon.internal.call.CallEvent.ResponseCreated;
 import dev.antiphon.internal.call.CallEvent.ResponseDone;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Item;
+import dev.antiphon.testing.KeptRecords;
 import dev.antiphon.testing.TestCaller;
 import dev.antiphon.testing.TestCalls;
 import java.io.IOException;
@@ -74,6 +75,7 @@ class ToolsTest {
 
   @Test
   void aToolOutlivesABargeInAndRunsOnce() throws Exception {
+    var kept = new KeptRecords(server.calls());
     var runs = new AtomicInteger();
     var started = new CountDownLatch(1);
     var release = new CountDownLatch(1);
@@ -94,6 +96,7 @@ class ToolsTest {
       caller.speak(500);
       assertThat(caller.await(ResponseDone.class).outcome()).isEqualTo(Outcome.INTERRUPTED);
       release.countDown();
+      kept.await("tool_result", 1); // The silence comes faster than real time.
       caller.stayQuiet(700);
 
       assertThat(caller.await(MessageDone.class).item().text()).isEqualTo("Result booked");
