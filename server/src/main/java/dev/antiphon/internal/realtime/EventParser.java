@@ -29,7 +29,7 @@ final class EventParser {
   static final int MAX_DEPTH = WireJson.MAX_DEPTH;
   static final int MAX_TOKENS = 100_000;
 
-  private static final int SLICE_BYTES = 64 * 1024;
+  private static final int LARGE_BYTES = 64 * 1024;
 
   private static final ObjectReader EVENTS =
       WireJson.MAPPER.reader().with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
@@ -49,17 +49,21 @@ final class EventParser {
   }
 
   static Size measure(byte[] utf8, int offset, int length) {
-    return explained(() -> checkLimits(utf8, offset, length));
+    return run(length, () -> checkLimits(utf8, offset, length));
   }
 
   static JsonNode readMeasured(byte[] utf8, int offset, int length) {
-    JsonNode event = explained(() -> EVENTS.readTree(reader(utf8, offset, length)));
+    JsonNode event = run(length, () -> EVENTS.readTree(reader(utf8, offset, length)));
     if (!event.isObject()) {
       String found = event.isMissingNode() ? "nothing" : Json.name(event.getNodeType());
       throw new BadEvent(
           "invalid_event", "An event must be a JSON object, got " + found + ".", null);
     }
     return event;
+  }
+
+  private static <T> T run(int length, Pass<T> pass) {
+    return length > LARGE_BYTES ? LongWork.inTurn(() -> explained(pass)) : explained(pass);
   }
 
   private static <T> T explained(Pass<T> pass) {
@@ -114,13 +118,12 @@ final class EventParser {
   private static Reader reader(byte[] utf8, int offset, int length) {
     var bytes =
         new ByteArrayInputStream(utf8, offset, length) {
-          private int restedAt = offset;
+          private long sliceStart = System.nanoTime();
 
           @Override
           public synchronized int read(byte[] into, int at, int count) {
-            if (pos - restedAt >= SLICE_BYTES) {
-              restedAt = pos;
-              LongWork.stepAside();
+            if (length > LARGE_BYTES) {
+              sliceStart = LongWork.stepAsideIfDue(sliceStart);
             }
             return super.read(into, at, count);
           }
