@@ -24,7 +24,7 @@ record Targets(Path root, Options options, Speech speech, Cores cores, Report re
   /// The server's flags. Unless the user gives some, its heap is fixed as an operator would fix it:
   /// a JVM with no limit takes what a large machine offers.
   static String javaOptions() {
-    return System.getenv().getOrDefault("JAVA_OPTS", "-Xms400m -Xmx400m");
+    return System.getenv().getOrDefault("JAVA_OPTS", "-Xms300m -Xmx300m");
   }
 
   /// Antiphon, started as its users start it.

@@ -9,6 +9,8 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.math.BigInteger;
 import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.VectorOperators;
+import jdk.incubator.vector.VectorShape;
 import jdk.incubator.vector.VectorSpecies;
 
 /// The resampler on the Vector API. It needs the module `jdk.incubator.vector`, and FMA.
@@ -22,6 +24,8 @@ final class BandedConvolution implements Convolution {
       FloatVector.SPECIES_PREFERRED.length() > 16
           ? FloatVector.SPECIES_512
           : FloatVector.SPECIES_PREFERRED;
+  private static final VectorSpecies<Short> SHORTS =
+      VectorSpecies.of(short.class, VectorShape.forBitSize(SPECIES.vectorBitSize() / 2));
   private static final int LANES = SPECIES.length();
   private static final long VECTOR_BYTES = SPECIES.vectorByteSize();
   private static final int CACHE_LINE = 64;
@@ -29,7 +33,7 @@ final class BandedConvolution implements Convolution {
   /// Summed side by side: enough to keep two FMA units busy, and 20 ms is a whole number of them.
   private static final int BLOCKS = 10;
 
-  /// From here on floats are whole numbers. Adding it rounds, in a loop that C2 vectorises.
+  /// From here on floats are whole numbers. So adding it rounds.
   private static final float ROUNDER = 0x1.8p23f;
 
   private static final int ROUNDER_BITS = Float.floatToRawIntBits(ROUNDER);
@@ -40,10 +44,12 @@ final class BandedConvolution implements Convolution {
   private static final class Work {
     float[] samples = {};
     float[] sums = {};
+    short[] rounded = {};
 
     void fit(int inputs, int outputs) {
       samples = samples.length < inputs ? new float[inputs] : samples;
       sums = sums.length < outputs ? new float[outputs] : sums;
+      rounded = rounded.length < outputs ? new short[outputs] : rounded;
     }
   }
 
@@ -94,6 +100,7 @@ final class BandedConvolution implements Convolution {
         () -> {
           for (int i = 0; i < 20; i++) {
             convolution.sumBlocks(work, 0, 0, 0);
+            round(work, 320);
           }
         });
   }
@@ -110,7 +117,8 @@ final class BandedConvolution implements Convolution {
         sumBlocks(work, VECTOR_BYTES * span * (position % up), position / up, first);
       }
     }
-    round(work.sums, out, count);
+    round(work, count);
+    System.arraycopy(work.rounded, 0, out, 0, count);
     WORK.giveBack(work);
   }
 
@@ -120,10 +128,18 @@ final class BandedConvolution implements Convolution {
     }
   }
 
-  private static void round(float[] sums, short[] out, int count) {
-    for (int i = 0; i < count; i++) {
-      int rounded = Float.floatToRawIntBits(sums[i] + ROUNDER) - ROUNDER_BITS;
-      out[i] = (short) Math.max(Short.MIN_VALUE, Math.min(Short.MAX_VALUE, rounded));
+  /// C2 does not always vectorise this by itself.
+  private static void round(Work work, int count) {
+    for (int i = 0; i < count; i += LANES) {
+      FloatVector.fromArray(SPECIES, work.sums, i)
+          .add(ROUNDER)
+          .reinterpretAsInts()
+          .sub(ROUNDER_BITS)
+          .max(Short.MIN_VALUE)
+          .min(Short.MAX_VALUE)
+          .convertShape(VectorOperators.I2S, SHORTS, 0)
+          .reinterpretAsShorts()
+          .intoArray(work.rounded, i);
     }
   }
 

@@ -1,5 +1,8 @@
 package dev.antiphon.media.internal.codec;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.ShortBuffer;
 import java.util.Objects;
 
 /// Decodes interleaved, uncompressed samples, and averages their channels.
@@ -12,6 +15,11 @@ final class RawDecoder implements AudioDecoder {
   /// One sample of every channel, gathered here when a cut falls inside it.
   private final byte[] group;
 
+  /// Two bulk copies turn bytes into samples. C2 does not always vectorise a loop that does.
+  private final ByteBuffer staged;
+
+  private final ShortBuffer stagedSamples;
+
   private int carried;
 
   RawDecoder(SampleType type, int rate, int channels, int outRate) {
@@ -19,6 +27,8 @@ final class RawDecoder implements AudioDecoder {
     this.channels = channels;
     resampler = new Resampler(rate, outRate);
     mono = new short[Math.ceilDiv(rate, 50)];
+    staged = ByteBuffer.allocate(Short.BYTES * mono.length).order(ByteOrder.LITTLE_ENDIAN);
+    stagedSamples = staged.asShortBuffer();
     group = new byte[type.bytes * channels];
   }
 
@@ -50,9 +60,8 @@ final class RawDecoder implements AudioDecoder {
   /// The formats of live calls get loops with no branch in them.
   private void convert(byte[] bytes, int at, int to, int count) {
     if (channels == 1 && type == SampleType.INT16) {
-      for (int i = 0; i < count; i++) {
-        mono[to + i] = Bytes.int16(bytes, at + 2 * i);
-      }
+      staged.put(0, bytes, at, Short.BYTES * count);
+      stagedSamples.get(0, mono, to, count);
     } else if (channels == 1 && (type == SampleType.MU_LAW || type == SampleType.A_LAW)) {
       G711 law = type == SampleType.MU_LAW ? G711.MU_LAW : G711.A_LAW;
       for (int i = 0; i < count; i++) {
