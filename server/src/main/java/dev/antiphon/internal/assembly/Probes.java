@@ -9,10 +9,17 @@ import io.helidon.webserver.http.Handler;
 import io.helidon.webserver.http.HttpRules;
 import io.helidon.webserver.http.ServerRequest;
 import io.helidon.webserver.http.ServerResponse;
+import java.util.function.BooleanSupplier;
 
 /// What tells a load balancer to send calls here, or elsewhere.
 final class Probes {
   private volatile boolean stopping;
+  private volatile BooleanSupplier failed = () -> false;
+
+  /// Both probes fail once this is true.
+  void failWhen(BooleanSupplier hasFailed) {
+    failed = hasFailed;
+  }
 
   void stop() {
     stopping = true;
@@ -24,10 +31,17 @@ final class Probes {
 
   /// Before the dialects' routes.
   void addTo(HttpRules routes) {
-    Handler live = (request, response) -> send(request, response, "live");
+    Handler live =
+        (request, response) -> {
+          if (failed.getAsBoolean()) {
+            send(request, response.status(Status.SERVICE_UNAVAILABLE_503), "failed");
+          } else {
+            send(request, response, "live");
+          }
+        };
     Handler ready =
         (request, response) -> {
-          if (stopping) {
+          if (stopping || failed.getAsBoolean()) {
             turnAway(request, response);
           } else {
             send(request, response, "ready");

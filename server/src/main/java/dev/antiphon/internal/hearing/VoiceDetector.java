@@ -3,6 +3,7 @@ package dev.antiphon.internal.hearing;
 import dev.antiphon.internal.call.CallContext;
 import dev.antiphon.media.internal.pacing.Lateness;
 import dev.antiphon.media.internal.ring.Signal;
+import dev.antiphon.media.internal.thread.SharedThreads;
 import dev.antiphon.providers.internal.vad.VoiceModel;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -81,7 +82,7 @@ public final class VoiceDetector implements AutoCloseable {
     Worker(VoiceModel model, Lateness lateness, String name) {
       this.lateness = lateness;
       this.model = model;
-      thread = Thread.ofPlatform().daemon().name(name).start(this::run);
+      thread = SharedThreads.platform(name).start(this::run);
     }
 
     void enqueue(DetectorLane lane) {

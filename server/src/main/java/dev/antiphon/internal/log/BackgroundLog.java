@@ -1,5 +1,6 @@
 package dev.antiphon.internal.log;
 
+import dev.antiphon.media.internal.thread.SharedThreads;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -30,7 +31,7 @@ public final class BackgroundLog extends Handler {
   public BackgroundLog(List<Handler> sinks) {
     this.sinks = sinks;
     // A write to a full pipe would hold a virtual thread's carrier.
-    writer = Thread.ofPlatform().daemon().name("log-writer").start(this::run);
+    writer = SharedThreads.platform("log-writer").start(this::run);
   }
 
   public static long dropped() {

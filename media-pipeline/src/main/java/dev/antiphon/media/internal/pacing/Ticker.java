@@ -3,6 +3,7 @@ package dev.antiphon.media.internal.pacing;
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.media.internal.ring.Signal;
+import dev.antiphon.media.internal.thread.SharedThreads;
 import java.util.concurrent.TimeUnit;
 import org.agrona.DeadlineTimerWheel;
 import org.agrona.collections.Long2ObjectHashMap;
@@ -37,7 +38,7 @@ public final class Ticker implements AutoCloseable {
 
   public Ticker(int maxAlarms) {
     requests = new MpscAtomicArrayQueue<>(maxAlarms + SPARE_REQUESTS);
-    thread = Thread.ofVirtual().name("antiphon-tick").start(this::run);
+    thread = SharedThreads.virtual("antiphon-tick").start(this::run);
   }
 
   /// An alarm for the one thread that waits on `signal`.

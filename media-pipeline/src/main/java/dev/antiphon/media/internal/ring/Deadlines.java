@@ -1,5 +1,6 @@
 package dev.antiphon.media.internal.ring;
 
+import dev.antiphon.media.internal.thread.SharedThreads;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -13,10 +14,8 @@ final class Deadlines {
   private static final ScheduledThreadPoolExecutor TIMER =
       new ScheduledThreadPoolExecutor(
           1,
-          Thread.ofPlatform()
-              .daemon()
+          SharedThreads.platform("antiphon-deadlines")
               .inheritInheritableThreadLocals(false)
-              .name("antiphon-deadlines")
               .factory());
 
   static {
