@@ -165,6 +165,7 @@ public final class Setting<T> {
   public static final Setting<String> DOUBAO_TTS_RESOURCE_ID = of("DOUBAO_TTS_RESOURCE_ID", key());
   public static final Setting<String> DOUBAO_SPEAKER = of("DOUBAO_SPEAKER", text());
   public static final Setting<String> DOUBAO_MODEL = of("DOUBAO_MODEL", text());
+  public static final Setting<String> DOUBAO_BOT_NAME = of("DOUBAO_BOT_NAME", text());
   public static final Setting<String> DOUBAO_SOURCE_LANGUAGE =
       of("DOUBAO_SOURCE_LANGUAGE", text(), "zhen");
   public static final Setting<String> DOUBAO_TARGET_LANGUAGE =
