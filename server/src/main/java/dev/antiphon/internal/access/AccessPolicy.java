@@ -1,8 +1,11 @@
 package dev.antiphon.internal.access;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
+import java.net.URLDecoder;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -134,7 +137,17 @@ public final class AccessPolicy {
   }
 
   private static List<String> credentials(Handshake request) {
-    return List.of(bearer(request), offeredKey(request));
+    String offered = offeredKey(request);
+    return List.of(bearer(request), offered, percentDecoded(offered));
+  }
+
+  /// A subprotocol cannot hold `/` or `=`, so a browser encodes a key that has them.
+  private static String percentDecoded(String offered) {
+    try {
+      return URLDecoder.decode(offered.replace("+", "%2B"), UTF_8);
+    } catch (IllegalArgumentException _) {
+      return "";
+    }
   }
 
   /// The credential in the `Authorization` header, or empty.

@@ -46,7 +46,7 @@ public final class RealtimeEndpoint implements SocketEndpoint {
       opening = token == null ? begin(handshake, extras) : resume(handshake, token, extras);
     } catch (Refusal refusal) {
       var byClose = new RefusalByClose(refusal);
-      boolean asked = token != null && extras && "close".equals(handshake.query().get("refusal"));
+      boolean asked = extras && "close".equals(handshake.query().get("refusal"));
       if (asked && byClose.suits()) {
         return new Accepted(EXTRAS, RefusalByClose.MAX_MESSAGE_BYTES, byClose);
       }

@@ -61,6 +61,18 @@ class AccessPolicyTest {
         .isNotEqualTo(account("second"));
   }
 
+  @ParameterizedTest
+  @CsvSource({"a/b+c==, a%2Fb%2Bc%3D%3D", "a/b+c==, a%2Fb+c%3D%3D", "a%2F, a%2F", "100%, 100%"})
+  void anOfferedKeyMayBePercentEncoded(String key, String offered) {
+    Handshake request =
+        request(
+            "Host",
+            "localhost",
+            "Sec-WebSocket-Protocol",
+            "realtime, openai-insecure-api-key." + offered);
+    assertThat(status(() -> new AccessPolicy(List.of(key)).admitCaller(request))).isEqualTo(200);
+  }
+
   @Test
   void onlyTheFirstKeyAlsoReadsTheLines() throws Exception {
     assertThat(policy.readableBy(account("first"))).containsOnly(account("first"), Account.LINES);
