@@ -59,6 +59,7 @@ final class Supervisor implements Thread.UncaughtExceptionHandler {
   private @Nullable String problem;
   private boolean failed;
   private boolean closed;
+  private boolean closedAfterFailure;
 
   /// Notes the death of any shared thread from now until [#serverClosed].
   Supervisor() {
@@ -79,7 +80,6 @@ final class Supervisor implements Thread.UncaughtExceptionHandler {
     checks.add(new Check(reason, passes));
   }
 
-  /// @param closeServer ends with [#serverClosed], unless it throws
   void start(Runnable closeServer) {
     Thread beating = SharedThreads.virtual("antiphon-heartbeat").start(this::beat);
     Thread.ofPlatform()
@@ -117,7 +117,7 @@ final class Supervisor implements Thread.UncaughtExceptionHandler {
     return failed;
   }
 
-  /// The server's port and threads are gone. Repeats do nothing.
+  /// For the end of every attempt to close the server. Repeats do nothing.
   void serverClosed() {
     synchronized (this) {
       closed = true;
@@ -139,17 +139,14 @@ final class Supervisor implements Thread.UncaughtExceptionHandler {
       return;
     }
     long start = System.nanoTime();
-    for (long left = closeMillis; !closed && left > 0; left = closeMillis - millisSince(start)) {
+    for (long left = closeMillis; !closedAfterFailure && left > 0; ) {
       wait(left);
+      left = closeMillis - (System.nanoTime() - start) / 1_000_000;
     }
-    if (!closed) {
+    if (!closedAfterFailure) {
       halt.run();
     }
     throw failure();
-  }
-
-  private static long millisSince(long startNanos) {
-    return (System.nanoTime() - startNanos) / 1_000_000;
   }
 
   private synchronized IllegalStateException failure() {
@@ -171,6 +168,10 @@ final class Supervisor implements Thread.UncaughtExceptionHandler {
         LOG.log(ERROR, failure.getMessage(), failure.getCause());
       } finally {
         closeServer.run();
+        synchronized (this) {
+          closedAfterFailure = true;
+          notifyAll();
+        }
       }
     }
   }
