@@ -1,5 +1,6 @@
 package dev.antiphon.providers.internal.http;
 
+import dev.antiphon.media.internal.thread.SharedThreads;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -16,6 +17,11 @@ public final class SharedClient {
 
   private static final HttpClient CLIENT =
       HttpClient.newBuilder().executor(SharedClient::execute).build();
+
+  static {
+    // An Error on the selector thread closes the client for good.
+    SharedThreads.adopt("HttpClient-SelectorManager", CLIENT::isTerminated);
+  }
 
   private SharedClient() {}
 

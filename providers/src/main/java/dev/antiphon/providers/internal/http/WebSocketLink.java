@@ -18,6 +18,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /// One WebSocket connection with no thread of its own: whole messages in, one queue out.
@@ -83,6 +84,7 @@ public final class WebSocketLink implements AutoCloseable {
   private @Nullable CompletableFuture<WebSocket> handshake;
   private @Nullable WebSocket socket;
   private @Nullable Object farewell;
+  private volatile @Nullable Predicate<Object> awaitedAnswer;
   private volatile boolean closesOnCancel;
   private int queuedBytes;
   private boolean backlogged;
@@ -150,7 +152,14 @@ public final class WebSocketLink implements AutoCloseable {
   /// cancel closes the link instead of aborting it.
   public synchronized void setFarewell(@Nullable Object message) {
     farewell = message;
+    awaitedAnswer = null;
     closesOnCancel = true;
+  }
+
+  /// The same, and the close frame waits for a message that passes `isAnswer`.
+  public synchronized void setFarewell(Object message, Predicate<Object> isAnswer) {
+    setFarewell(message);
+    awaitedAnswer = isAnswer;
   }
 
   /// Sends the farewell now, and leaves the link open for the answer.
@@ -310,7 +319,7 @@ public final class WebSocketLink implements AutoCloseable {
         queuedBytes -= weight(message);
         return message;
       }
-      closing = state == State.CLOSING;
+      closing = state == State.CLOSING && awaitedAnswer == null;
       drained = backlogged && state == State.LIVE;
       backlogged = false;
       writing = closing;
@@ -354,12 +363,12 @@ public final class WebSocketLink implements AutoCloseable {
         byte[] part = new byte[data.remaining()];
         data.get(part);
         if (last && bytes.size() == 0) {
-          listener.binary(part);
+          deliver(part);
           return null;
         }
         bytes.writeBytes(part);
         if (last) {
-          listener.binary(bytes.toByteArray());
+          deliver(bytes.toByteArray());
           bytes.reset();
         }
       }
@@ -372,7 +381,7 @@ public final class WebSocketLink implements AutoCloseable {
       if (accepts(chars.length() + data.length())) {
         chars.append(data);
         if (last) {
-          listener.text(chars.toString());
+          deliver(chars.toString());
           chars.setLength(0);
         }
       }
@@ -417,7 +426,21 @@ public final class WebSocketLink implements AutoCloseable {
       if (size > MAX_MESSAGE_BYTES) {
         fail(new ProtocolException("A message is over 4 MiB"));
       }
-      return state == State.LIVE;
+      return state == State.LIVE || awaitedAnswer != null;
+    }
+
+    private void deliver(Object message) {
+      if (state != State.LIVE) {
+        Predicate<Object> isAnswer = awaitedAnswer;
+        if (isAnswer != null && isAnswer.test(message)) {
+          awaitedAnswer = null;
+          startWriting();
+        }
+      } else if (message instanceof byte[] binary) {
+        listener.binary(binary);
+      } else {
+        listener.text((String) message);
+      }
     }
   }
 }
