@@ -13,6 +13,7 @@ public final class Scope implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Scope.class.getName());
 
   private final @Nullable Scope parent;
+  private final Thread.UncaughtExceptionHandler onFailure;
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
   private final Set<AutoCloseable> resources = ConcurrentHashMap.newKeySet();
   private volatile boolean cancelled;
@@ -23,17 +24,27 @@ public final class Scope implements AutoCloseable {
     void run() throws InterruptedException;
   }
 
+  /// A scope whose tasks' failures are logged.
   public Scope() {
-    this(null);
+    this(
+        (thread, cause) ->
+            LOG.log(System.Logger.Level.ERROR, "Thread " + thread.getName() + " failed", cause));
   }
 
-  private Scope(@Nullable Scope parent) {
+  /// A scope that tells `onFailure` when a task, its own or a child's, throws an `Error`, or throws
+  /// an exception without having been cancelled.
+  public Scope(Thread.UncaughtExceptionHandler onFailure) {
+    this(null, onFailure);
+  }
+
+  private Scope(@Nullable Scope parent, Thread.UncaughtExceptionHandler onFailure) {
     this.parent = parent;
+    this.onFailure = onFailure;
   }
 
   /// A scope that ends with this one, or earlier. Close it when its work is done.
   public Scope child() {
-    var child = new Scope(this);
+    var child = new Scope(this, onFailure);
     own(child);
     return child;
   }
@@ -55,8 +66,10 @@ public final class Scope implements AutoCloseable {
       }
     } catch (InterruptedException | RuntimeException e) {
       if (!isCancelled()) {
-        LOG.log(System.Logger.Level.ERROR, "Thread " + thread.getName() + " failed", e);
+        onFailure.uncaughtException(thread, e);
       }
+    } catch (Throwable e) {
+      onFailure.uncaughtException(thread, e);
     } finally {
       for (Scope scope = this; scope != null; scope = scope.parent) {
         scope.threads.remove(thread);

@@ -1,5 +1,7 @@
 package dev.antiphon.internal.call;
 
+import dev.antiphon.internal.limits.CallMemory;
+import dev.antiphon.internal.limits.HeapShare;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Map;
@@ -38,6 +40,16 @@ public interface Call extends AutoCloseable {
   /// Why the call has ended or, if it has not, why it would if it were closed now.
   default Parting parting() {
     return Parting.DISCONNECTED;
+  }
+
+  /// Where what its client makes the server hold is counted.
+  default CallMemory memory() {
+    return HeapShare.OF_THIS_JVM.forNobody();
+  }
+
+  /// Ends the call, because one of its threads has thrown. Any thread may use it.
+  default void threadDied(Thread thread, Throwable cause) {
+    end(CallClient.Ending.FAILED, null);
   }
 
   /// Starts the call's threads. Once, and before any audio or command.

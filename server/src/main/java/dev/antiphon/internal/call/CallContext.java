@@ -1,5 +1,6 @@
 package dev.antiphon.internal.call;
 
+import dev.antiphon.internal.limits.CallMemory;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.codec.OpusCodec;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 /// @param recorder keeps what the history does not; call thread only
 /// @param opus the codec in use
 /// @param frames the server's pool
+/// @param memory counts what the client makes the server hold
+/// @param tools the agent's tools, which may outlast the call
 /// @param end ends the call; any thread may use it
 public record CallContext(
     String id,
@@ -35,6 +38,8 @@ public record CallContext(
     Recorder recorder,
     OpusCodec opus,
     FramePool frames,
+    CallMemory memory,
+    RunningTools tools,
     Consumer<CallClient.Ending> end) {
   private static final System.Logger LOG = System.getLogger(CallContext.class.getName());
 

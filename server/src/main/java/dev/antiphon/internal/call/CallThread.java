@@ -4,6 +4,8 @@ import dev.antiphon.internal.call.CallClient.Ending;
 import dev.antiphon.media.Scope;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /// The call thread. It starts the pipeline, runs the mailbox's tasks and the deadlines until the
@@ -17,6 +19,8 @@ final class CallThread {
     boolean hasEnded();
 
     void end(Ending why, @Nullable Problem problem);
+
+    void threadDied(Thread thread, Throwable cause);
 
     /// No more facts will come.
     void endRecord();
@@ -34,7 +38,9 @@ final class CallThread {
   private final Pipeline pipeline;
   private final Pacer pacer;
   private final Thread thread;
+  private final CountDownLatch recorded = new CountDownLatch(1);
   private boolean starting = true;
+  private volatile boolean finishing;
 
   CallThread(Life life, Plan plan, CallContext call, Pipeline pipeline, Pacer pacer) {
     this.life = life;
@@ -49,8 +55,8 @@ final class CallThread {
     thread.start();
   }
 
-  /// Any thread: has it notice that the call has ended. That interrupts an agent's factory, but
-  /// never its `close`.
+  /// Any thread: has it notice that the call has ended. That interrupts an agent's factory, but not
+  /// its tools or its `close`.
   void stop() {
     call.mailbox().wake();
     interruptIfStarting();
@@ -58,6 +64,23 @@ final class CallThread {
 
   boolean join(Duration timeout) throws InterruptedException {
     return thread.join(timeout);
+  }
+
+  /// Any thread: whether only the agent's tools and its `close` are left.
+  boolean isFinishing() {
+    return finishing;
+  }
+
+  /// Waits for those, and interrupts a `close` that takes longer than `closeTimeout`.
+  void awaitFinish(Duration closeTimeout) throws InterruptedException {
+    var _ = recorded.await(RunningTools.FINISH_TIMEOUT.toNanos(), TimeUnit.NANOSECONDS);
+    if (!thread.join(closeTimeout)) {
+      LOG.log(
+          Level.WARNING,
+          "%s: the agent did not close in %d s, and is interrupted"
+              .formatted(call.id(), closeTimeout.toSeconds()));
+      thread.interrupt();
+    }
   }
 
   private void run() {
@@ -69,20 +92,30 @@ final class CallThread {
       loop();
     } catch (Throwable e) {
       if (!life.hasEnded()) {
-        LOG.log(Level.ERROR, call.id() + ": the call failed", e);
-        String message =
-            "The call failed. The server's log has the cause, under " + call.id() + ".";
-        life.end(Ending.FAILED, new Problem(Problem.Kind.INTERNAL, message));
+        life.threadDied(thread, e);
       }
     } finally {
+      finishing = true;
       try {
-        call.conversation().cutOff(pacer.stop());
-        call.recorder().close();
-        life.endRecord();
+        finishRecord();
       } finally {
+        recorded.countDown();
         call.scope().close();
-        pipeline.close();
+        pipeline.close(); // After the tools, which may need what the agent closes.
       }
+    }
+  }
+
+  private void finishRecord() {
+    try {
+      call.conversation().cutOff(pacer.stop());
+      call.recorder().close();
+      call.scope().close();
+      call.tools().finish();
+    } catch (InterruptedException _) {
+      // The tools' time is up.
+    } finally {
+      life.endRecord();
     }
   }
 

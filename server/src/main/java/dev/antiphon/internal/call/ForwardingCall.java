@@ -1,5 +1,6 @@
 package dev.antiphon.internal.call;
 
+import dev.antiphon.internal.limits.CallMemory;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,16 @@ public abstract class ForwardingCall implements Call {
   @Override
   public Parting parting() {
     return inner.parting();
+  }
+
+  @Override
+  public CallMemory memory() {
+    return inner.memory();
+  }
+
+  @Override
+  public void threadDied(Thread thread, Throwable cause) {
+    inner.threadDied(thread, cause);
   }
 
   @Override

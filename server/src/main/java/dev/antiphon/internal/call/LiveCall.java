@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.antiphon.agent.Message;
 import dev.antiphon.internal.call.CallClient.Ending;
+import dev.antiphon.internal.limits.CallMemory;
+import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.media.Scope;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -31,6 +33,8 @@ final class LiveCall implements Call, CallThread.Life {
 
   private static final Duration CREDIT_TIMEOUT = Duration.ofSeconds(30);
   private static final Duration THREAD_END_TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration AGENT_CLOSE_TIMEOUT = Duration.ofSeconds(30);
+  private static final String WRITER = "-writer";
 
   private final String id;
   private final Ticket ticket;
@@ -39,15 +43,16 @@ final class LiveCall implements Call, CallThread.Life {
   private final Calls.Shared shared;
   private final Map<String, String> metadata;
   private final CallLedger ledger;
+  private final CallMemory memory;
   private final Consumer<LiveCall> whenClosed;
   private final Semaphore credits = new Semaphore(COMMAND_CREDITS);
   private final Mailbox mailbox = new Mailbox(() -> end(Ending.OVERLOADED));
 
   /// The writer and playback, which hold frames and so are waited for.
-  private final Scope output = new Scope();
+  private final Scope output = new Scope(this::outputDied);
 
   /// Providers and agents, which may ignore interruption and so are not.
-  private final Scope work = new Scope();
+  private final Scope work = new Scope(this::threadDied);
 
   /// Null until the call has ended, and then the first reason.
   private final AtomicReference<@Nullable Parting> parting = new AtomicReference<>();
@@ -73,6 +78,7 @@ final class LiveCall implements Call, CallThread.Life {
     this.shared = shared;
     this.metadata = new HashMap<>(metadata);
     ledger = new CallLedger(ticket, sinks);
+    memory = HeapShare.OF_THIS_JVM.forCall(ticket.account().id(), this::evict);
     this.whenClosed = whenClosed;
     expiresAt = admittedAt.plus(shared.limits().maxCallLength());
   }
@@ -105,6 +111,11 @@ final class LiveCall implements Call, CallThread.Life {
   @Override
   public Instant expiresAt() {
     return expiresAt;
+  }
+
+  @Override
+  public CallMemory memory() {
+    return memory;
   }
 
   @Override
@@ -142,6 +153,8 @@ final class LiveCall implements Call, CallThread.Life {
             recorder,
             shared.opus(),
             shared.frames(),
+            memory,
+            new RunningTools(mailbox, new Scope(this::threadDied)),
             this::end);
     Pipeline pipeline = shared.pipelines().open(context, options);
     var thread = new CallThread(this, plan, context, pipeline, pacer);
@@ -150,7 +163,7 @@ final class LiveCall implements Call, CallThread.Life {
     if (early != null) {
       early.run();
     }
-    output.fork(id + "-writer", outbox::run);
+    output.fork(id + WRITER, outbox::run);
     output.fork(id + "-playback", playback::run);
     thread.start();
   }
@@ -187,7 +200,8 @@ final class LiveCall implements Call, CallThread.Life {
       call.outbox().post(new CallEvent.Failed(problem));
     }
     if (why == Ending.OVERLOADED) {
-      LOG.log(Level.WARNING, id + ": closed, because it or its client fell too far behind");
+      String cause = problem == null ? "it or its client fell too far behind" : "memory is short";
+      LOG.log(Level.WARNING, id + ": closed, because " + cause);
       call.client().close(why);
     } else {
       call.outbox().closeAfterEvents(why);
@@ -198,6 +212,37 @@ final class LiveCall implements Call, CallThread.Life {
 
   private void end(Ending why) {
     end(why, null);
+  }
+
+  private void evict() {
+    end(Ending.OVERLOADED, new Problem(Problem.Kind.LIMIT_EXCEEDED, HeapShare.REFUSAL));
+  }
+
+  @Override
+  public void threadDied(Thread thread, Throwable cause) {
+    try {
+      String message = "The call failed. The server's log has the cause, under " + id + ".";
+      LOG.log(Level.ERROR, id + ": the call failed, on thread " + thread.getName(), cause);
+      end(Ending.FAILED, new Problem(Problem.Kind.INTERNAL, message));
+    } catch (OutOfMemoryError _) {
+      closeUnannounced();
+    }
+  }
+
+  private void outputDied(Thread thread, Throwable cause) {
+    threadDied(thread, cause);
+    if (thread.getName().endsWith(WRITER)) {
+      closeUnannounced();
+    }
+  }
+
+  /// For when the writer cannot send the reason, and then close.
+  private void closeUnannounced() {
+    parting.compareAndSet(null, Parting.FAILED);
+    Running call = running;
+    if (call != null) {
+      call.client().close(Ending.FAILED);
+    }
   }
 
   @Override
@@ -272,24 +317,61 @@ final class LiveCall implements Call, CallThread.Life {
 
   @Override
   public void close() {
+    close(THREAD_END_TIMEOUT, AGENT_CLOSE_TIMEOUT);
+  }
+
+  /// Returns the slot within about `patience`, even if the agent takes longer to finish.
+  void close(Duration patience, Duration agentCloseTimeout) {
     if (closed) {
       return;
     }
     closed = true;
     parting.compareAndSet(null, Parting.DISCONNECTED);
+    boolean finishesLater = false;
     try {
       Running call = running;
-      if (call != null) {
-        stop(call);
+      if (call != null && !stop(call, patience)) {
+        finishesLater = finishLater(call.thread(), agentCloseTimeout);
       }
     } finally {
-      endRecord(); // In case the call thread is stuck, or never ran.
-      whenClosed.accept(this);
-      ticket.slot().release();
+      try {
+        if (!finishesLater) {
+          finish();
+        }
+      } finally {
+        ticket.slot().release();
+      }
     }
   }
 
-  private void stop(Running call) {
+  private boolean finishLater(CallThread thread, Duration agentCloseTimeout) {
+    if (!thread.isFinishing()) {
+      LOG.log(Level.WARNING, id + ": the agent or turn manager is still running after hang-up");
+      return false;
+    }
+    new Scope()
+        .fork(
+            id + "-finish",
+            () -> {
+              try {
+                thread.awaitFinish(agentCloseTimeout);
+              } finally {
+                finish();
+              }
+            });
+    return true;
+  }
+
+  private void finish() {
+    try {
+      endRecord(); // In case the call thread is stuck, or never ran.
+    } finally {
+      whenClosed.accept(this);
+    }
+  }
+
+  /// Returns whether the call thread has ended.
+  private boolean stop(Running call, Duration patience) {
     call.thread().stop();
     work.close();
     output.close();
@@ -301,14 +383,14 @@ final class LiveCall implements Call, CallThread.Life {
       } else {
         LOG.log(Level.ERROR, id + ": the writer or playback did not end");
       }
-      if (!call.thread().join(THREAD_END_TIMEOUT)) {
-        LOG.log(Level.WARNING, id + ": the agent or turn manager is still running after hang-up");
-      }
+      return call.thread().join(patience);
     } catch (InterruptedException _) {
       interrupted = true;
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
+      return false;
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 }

@@ -8,6 +8,7 @@ import dev.antiphon.media.internal.ring.Frame;
 import dev.antiphon.media.internal.ring.Signal;
 import dev.antiphon.media.internal.ring.SpscRing;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -26,7 +27,6 @@ public final class Outbox {
   /// About 600 ms of audio; playback refills half of it at a time.
   public static final int RING_CAPACITY = 32;
 
-  private static final System.Logger LOG = System.getLogger(Outbox.class.getName());
   private static final int EVENT_CAPACITY = 8192;
   private static final long UNTIL_WOKEN = Long.MAX_VALUE;
 
@@ -161,10 +161,8 @@ public final class Outbox {
       }
     } catch (IOException e) {
       if (isConnected()) { // Otherwise the client has left, which the reader reports.
-        fail(e);
+        throw new UncheckedIOException(e);
       }
-    } catch (RuntimeException e) {
-      fail(e);
     }
   }
 
@@ -175,12 +173,6 @@ public final class Outbox {
     } catch (IOException _) {
       return false;
     }
-  }
-
-  private void fail(Exception cause) {
-    LOG.log(System.Logger.Level.ERROR, Thread.currentThread().getName() + " failed", cause);
-    end.accept(Ending.FAILED);
-    client.close(Ending.FAILED); // No writer is left to do it.
   }
 
   private void countBurst() {

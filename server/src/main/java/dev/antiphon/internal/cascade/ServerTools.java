@@ -8,10 +8,13 @@ import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.call.CallContext;
 import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.call.Item;
+import dev.antiphon.internal.call.RunningTools;
 import dev.antiphon.media.Scope;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -23,15 +26,16 @@ import org.jspecify.annotations.Nullable;
 /// Runs an agent's own tools, and records each call and result.
 ///
 /// A tool that has started runs to its end even if the reply is interrupted, because it may have
-/// booked or paid for something that the next reply must know about. Only hang-up and the deadline
-/// interrupt it.
+/// booked or paid for something that the next reply must know about. That holds at a hang-up too:
+/// only the deadline interrupts it.
 final class ServerTools {
   private static final System.Logger LOG = System.getLogger(ServerTools.class.getName());
-  static final Duration TIMEOUT = Duration.ofSeconds(30);
+  static final Duration TIMEOUT = RunningTools.TIMEOUT;
   private static final int MAX_RESULT_CHARS = 200_000;
 
   private final CallContext call;
   private final Consumer<Item> record;
+  private final Set<String> hungUp = ConcurrentHashMap.newKeySet();
 
   /// `record` runs on the call thread.
   ServerTools(CallContext call, Consumer<Item> record) {
@@ -53,27 +57,37 @@ final class ServerTools {
     return result;
   }
 
+  /// Whether this tool has hung up in this reply. To run it again would change nothing, and a model
+  /// that always asks for it would be asked again and again.
+  boolean hasHungUp(String toolName) {
+    return hungUp.contains(toolName);
+  }
+
   private void start(
       @Nullable Tool tool, Message.ToolCall request, CompletableFuture<String> result) {
     record.accept(
         new Item.FunctionCall(Ids.next("item"), request.id(), request.name(), request.arguments()));
-    call.scope()
-        .fork(
+    call.tools()
+        .start(
             call.id() + "-tool-deadline",
             () -> {
               String output =
                   tool == null ? error("There is no tool of that name.") : invoke(tool, request);
               var item = new Item.FunctionOutput(Ids.next("item"), request.id(), output);
-              call.mailbox().post(() -> record.accept(item));
+              call.tools().finished(() -> record.accept(item));
               result.complete(output);
             });
   }
 
   private String invoke(Tool tool, Message.ToolCall request) throws InterruptedException {
     var task = new FutureTask<>(() -> String.valueOf(tool.handler().call(request.arguments())));
-    try (Scope scope = call.scope().child()) {
+    int hangUpsBefore = call.tools().hangUps();
+    try (var scope = new Scope()) {
       scope.fork(call.id() + "-tool", task::run);
       String output = task.get(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+      if (call.tools().hangUps() > hangUpsBefore) {
+        hungUp.add(request.name());
+      }
       return output.length() > MAX_RESULT_CHARS
           ? error("The tool ran, but its result is over " + MAX_RESULT_CHARS + " characters.")
           : output;

@@ -21,10 +21,20 @@ final class Recognition {
   private final Runnable wake;
   private volatile State state = new State("", false, false, null);
 
-  Recognition(Recognizer recognizer, ChunkStream audio, CallContext call) {
+  /// Its take's deadline bounds the wait for room.
+  ///
+  /// @param copiedSamples how much of the tape the recogniser holds while it works
+  Recognition(
+      Recognizer recognizer, ChunkStream audio, CallContext call, Tape tape, long copiedSamples) {
     scope = call.scope().child();
     wake = call.mailbox()::wake;
-    scope.fork(call.id() + "-recognition", () -> run(recognizer, audio));
+    scope.fork(
+        call.id() + "-recognition",
+        () -> {
+          try (var _ = tape.awaitRoomForCopies(copiedSamples)) {
+            run(recognizer, audio);
+          }
+        });
   }
 
   State state() {

@@ -1,5 +1,7 @@
 package dev.antiphon.internal.hearing;
 
+import dev.antiphon.internal.limits.AudioHolding;
+import dev.antiphon.internal.limits.CallMemory;
 import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.ring.Signal;
@@ -13,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 /// **Threads.** The reader writes; whoever finds speech holds; the call thread releases;
 /// recognisers read.
 ///
-/// **When full.** The reader waits for a release, with a deadline. Audio for which the [HeapShare]
-/// has no room is refused at once.
+/// **When full.** The reader waits for a release, with a deadline. An upload for which the
+/// [HeapShare] has no room is refused at once, but live speech never is.
 public final class Tape {
   public static final int RATE = 16_000;
   public static final int SAMPLES_PER_MILLI = RATE / 1000;
@@ -25,20 +27,14 @@ public final class Tape {
   private static final Duration ROOM_TIMEOUT = Duration.ofSeconds(30);
   private static final long NONE = Long.MAX_VALUE;
 
-  /// Two on the tape, and the copies that a batch recogniser makes.
-  private static final int BYTES_PER_SAMPLE = 8;
+  /// What a batch recogniser makes of the audio while it works.
+  private static final int COPIES = 3;
 
-  private static final int FREE_SAMPLES = 10 * RATE;
-
-  /// The holding grows by this much at a time.
-  private static final int STEP_SAMPLES = RATE;
-
-  private final HeapShare.Holding holding;
+  private final AudioHolding holding;
   private final Signal room = new Signal();
   private final PagedSamples samples;
   private long heldFrom = NONE;
   private long heldUntil;
-  private long countedSamples = FREE_SAMPLES;
   private long clipSamples;
   private int pastSamples;
   private long publishable;
@@ -48,12 +44,12 @@ public final class Tape {
   private volatile @Nullable LongConsumer follower;
 
   public Tape(PagePool pages) {
-    this(pages, HeapShare.OF_THIS_JVM);
+    this(pages, HeapShare.OF_THIS_JVM.forNobody());
   }
 
-  Tape(PagePool pages, HeapShare share) {
+  public Tape(PagePool pages, CallMemory memory) {
     samples = new PagedSamples(pages);
-    holding = share.open(BYTES_PER_SAMPLE * FREE_SAMPLES);
+    holding = memory.openForAudio(Short.BYTES * RATE, COPIES);
   }
 
   /// Counted back from what is published, which is as far as the detector has got.
@@ -79,8 +75,7 @@ public final class Tape {
     if (needed > MAX_SAMPLES + RATE + pastSamples) { // Push-to-talk is refused first, and at once.
       return closed;
     }
-    long held = Math.max(FREE_SAMPLES, needed + clipSamples);
-    if ((held > countedSamples || held <= countedSamples - STEP_SAMPLES) && !count(held)) {
+    if (!count(needed + clipSamples)) {
       throw full(HeapShare.REFUSAL);
     }
     samples.append(source, offset, count);
@@ -88,10 +83,12 @@ public final class Tape {
   }
 
   private boolean count(long held) {
-    long rounded = Math.ceilDiv(Math.max(FREE_SAMPLES, held), STEP_SAMPLES) * STEP_SAMPLES;
-    boolean fits = holding.resize(BYTES_PER_SAMPLE * rounded);
-    countedSamples = fits ? rounded : countedSamples;
-    return fits;
+    return holding.resize(Short.BYTES * held);
+  }
+
+  /// Waits, until interrupted, for room for a batch recogniser's copies of so many samples.
+  HeapShare.Holding awaitRoomForCopies(long sampleCount) throws InterruptedException {
+    return holding.awaitRoomForCopies(Short.BYTES * sampleCount);
   }
 
   /// Counts the recordings that wait for recognition beside the tape, if there is room for them.

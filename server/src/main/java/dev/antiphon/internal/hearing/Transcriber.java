@@ -306,7 +306,8 @@ public final class Transcriber {
       long due = take.recognition == null ? take.dueMillis : Pipeline.NO_DEADLINE;
       take.cancelRecognition();
       take.dueMillis = due;
-      take.recognition = new Recognition(recognizer, audioOf(take, to), call);
+      long copied = recognizer.streams() ? 0 : take.durationMillis() * Tape.SAMPLES_PER_MILLI;
+      take.recognition = new Recognition(recognizer, audioOf(take, to), call, tape, copied);
       take.recognisedTo = to;
       take.runStartedMillis = nowMillis;
       take.reportedEndpoint = false;

@@ -1,12 +1,9 @@
 package dev.antiphon.internal.limits;
 
-import java.util.concurrent.atomic.AtomicLong;
-
-/// The part of the heap that all calls together may fill with what their clients send. Any thread
+/// The parts of the heap that all calls together may fill with what their clients send. Any thread
 /// may use it.
 ///
-/// Large holdings stop short of the whole share, so that a few greedy clients leave room for an
-/// ordinary one's long sentence or long instructions.
+/// Live speech has a part of its own, so text and uploads cannot take its room.
 public final class HeapShare {
   /// Like the heap, it is common to every server in the process.
   public static final HeapShare OF_THIS_JVM = new HeapShare(Runtime.getRuntime().maxMemory());
@@ -16,46 +13,59 @@ public final class HeapShare {
       "The server's memory limit for large input is reached. Send less at once, or try again"
           + " shortly.";
 
-  private static final long MODEST_BYTES = 4 << 20;
+  /// Messages, text, and audio that comes faster than it could be spoken.
+  final FairShare input;
 
-  private final long forLarge;
-  private final long forAll;
-  private final AtomicLong taken = new AtomicLong();
+  final SpeechShare speech;
+
+  /// The copies of live speech that batch recognisers make.
+  final FairShare copies;
 
   public HeapShare(long heapBytes) {
-    forLarge = heapBytes / 10 * 3;
-    forAll = heapBytes / 10 * 4;
+    input = new FairShare(heapBytes / 100 * 35);
+    speech = new SpeechShare(heapBytes / 100 * 20);
+    copies = new FairShare(heapBytes / 100 * 10);
   }
 
   public long takenBytes() {
-    return taken.get();
+    return input.takenBytes() + speech.takenBytes() + copies.takenBytes();
   }
 
-  /// Opens a holding whose first `freeBytes` are not counted, and so never refused.
+  /// @param account whose call it is
+  /// @param evict ends the call without blocking, when its audio must make room for live speech
+  public CallMemory forCall(String account, Runnable evict) {
+    return new CallMemory(this, account, evict);
+  }
+
+  /// For a connection that carries no call.
+  public CallMemory forNobody() {
+    return forCall("", () -> {});
+  }
+
   public Holding open(long freeBytes) {
-    return new Holding(freeBytes);
+    return forNobody().open(freeBytes);
   }
 
-  private boolean take(long more, long ceiling) {
-    return taken.getAndUpdate(now -> now + more > ceiling ? now : now + more) + more <= ceiling;
-  }
-
-  /// One owner's account of what it holds.
-  public final class Holding implements AutoCloseable {
+  /// A count of the bytes that one part of a call holds.
+  public static final class Holding implements AutoCloseable {
+    private final FairShare.Tenant tenant;
     private final long freeBytes;
+    private final long urgentBytes;
     private long bytes;
     private boolean closed;
 
-    private Holding(long freeBytes) {
+    /// @param freeBytes are not counted, and so never refused
+    /// @param urgentBytes up to this size it may use the room that is kept from other holdings
+    Holding(FairShare.Tenant tenant, long freeBytes, long urgentBytes) {
+      this.tenant = tenant;
       this.freeBytes = freeBytes;
+      this.urgentBytes = urgentBytes;
     }
 
     /// Returns false, and changes nothing, if there is no room to grow so far.
     public synchronized boolean resize(long wanted) {
       long more = closed ? 0 : counted(wanted) - counted(bytes);
-      if (more < 0) {
-        taken.addAndGet(more);
-      } else if (more > 0 && !take(more, wanted > MODEST_BYTES ? forLarge : forAll)) {
+      if (more != 0 && !tenant.add(more, wanted <= urgentBytes)) {
         return false;
       }
       bytes = wanted;

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 
 class TapeTest {
   private final PagePool pages = new PagePool();
-  private final Tape tape = new Tape(pages);
+  private final Tape tape = new Tape(pages, HeapShare.OF_THIS_JVM.forNobody());
 
   private void write(int count) throws InterruptedException {
     var samples = new short[count];
@@ -26,15 +26,15 @@ class TapeTest {
   @Test
   void longHoldsCountAgainstTheHeapUntilTheyAreReleased() throws InterruptedException {
     var share = new HeapShare(40 << 20);
-    var counted = new Tape(pages, share);
+    var counted = new Tape(pages, share.forNobody());
     var second = new short[Tape.RATE];
     counted.hold(0);
-    for (int i = 0; i < 10; i++) {
-      counted.write(second, 0, second.length);
-    }
+    counted.write(second, 0, second.length);
+    counted.write(second, 0, second.length);
     assertThat(share.takenBytes()).isZero();
     counted.write(second, 0, 1);
-    assertThat(share.takenBytes()).isEqualTo(128_000);
+    assertThat(share.takenBytes()).isEqualTo(32_000);
+
     assertThatThrownBy(
             () -> {
               for (int i = 0; i < 200; i++) {
@@ -42,8 +42,8 @@ class TapeTest {
               }
             })
         .hasMessage(HeapShare.REFUSAL);
-    assertThat(counted.position()).isBetween(95L * Tape.RATE, 110L * Tape.RATE);
-    assertThat(counted.holdClips(Tape.RATE)).isFalse();
+    assertThat(counted.position()).isBetween(110L * Tape.RATE, 150L * Tape.RATE);
+    assertThat(counted.holdClips(60 * Tape.RATE)).isFalse();
 
     counted.publish(counted.position());
     counted.release(counted.position());
@@ -92,7 +92,7 @@ class TapeTest {
   void aPageFromAnotherCallShowsNoneOfItsAudio() throws InterruptedException {
     write(10_000);
     write(1);
-    var other = new Tape(pages);
+    var other = new Tape(pages, HeapShare.OF_THIS_JVM.forNobody());
     other.hold(0);
     other.write(new short[100], 0, 100);
     assertThat(other.read(0, 10_000)).isEqualTo(new byte[200]);

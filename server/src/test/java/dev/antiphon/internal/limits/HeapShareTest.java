@@ -9,25 +9,53 @@ class HeapShareTest {
 
   private final HeapShare share = new HeapShare(100 * MIB);
 
-  @Test
-  void largeHoldingsLeaveRoomForModestOnesAndFreeBytesAreNeverRefused() {
-    HeapShare.Holding greedy = share.open(0);
-    assertThat(greedy.resize(31 * MIB)).isFalse();
-    assertThat(greedy.resize(30 * MIB)).isTrue();
-    assertThat(share.open(0).resize(5 * MIB)).isFalse();
+  private HeapShare.Holding open(String account, long freeBytes) {
+    return share.forCall(account, () -> {}).open(freeBytes);
+  }
 
-    for (long size : new long[] {4, 4, 2}) {
-      assertThat(share.open(0).resize(size * MIB)).isTrue();
+  /// Opens calls that each hold so much, until one is refused, and returns their number.
+  private int fill(String account, long bytes) {
+    int calls = 0;
+    while (open(account, 0).resize(bytes)) {
+      calls++;
     }
-    assertThat(share.open(0).resize(1)).isFalse();
-    assertThat(share.open(MIB).resize(MIB)).isTrue();
-    assertThat(greedy.resize(29 * MIB)).as("shrinking a share that is full").isTrue();
-    assertThat(share.takenBytes()).isEqualTo(39 * MIB);
+    return calls;
+  }
+
+  @Test
+  void greedyCallsLeaveRoomForTheOrdinaryOnesOfTheirAccount() {
+    HeapShare.Holding greedy = open("key", 0);
+    assertThat(greedy.resize(29 * MIB)).isFalse();
+    assertThat(greedy.resize(28 * MIB)).isTrue();
+
+    assertThat(fill("key", 5 * MIB)).isZero();
+    assertThat(fill("key", MIB)).isEqualTo(2);
+    assertThat(fill("key", MIB / 4)).isEqualTo(11);
+    assertThat(share.forCall("key", () -> {}).openForMessages(0).resize(MIB)).isTrue();
+    assertThat(open("key", MIB).resize(MIB)).as("free bytes").isTrue();
+    assertThat(greedy.resize(27 * MIB)).as("shrinking a share that is full").isTrue();
+  }
+
+  @Test
+  void aCallIsJudgedByAllThatItHolds() {
+    CallMemory visitor = share.forCall("key", () -> {});
+    assertThat(visitor.open(0).resize(28 * MIB)).isTrue();
+
+    assertThat(visitor.open(0).resize(1024)).isFalse();
+  }
+
+  @Test
+  void noAccountCanUseUpTheShare() {
+    fill("greedy", MIB);
+    fill("greedy", 1024);
+
+    assertThat(open("other", 0).resize(MIB)).isTrue();
+    assertThat(share.takenBytes()).isLessThan(35 * MIB);
   }
 
   @Test
   void aClosedHoldingCountsNothingWhateverComesLate() {
-    HeapShare.Holding holding = share.open(MIB);
+    HeapShare.Holding holding = open("key", MIB);
     holding.add(10 * MIB);
     assertThat(share.takenBytes()).isEqualTo(9 * MIB);
     holding.close();

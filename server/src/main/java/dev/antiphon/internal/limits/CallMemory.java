@@ -1,0 +1,55 @@
+package dev.antiphon.internal.limits;
+
+import java.util.function.LongSupplier;
+
+/// One call's way into the [HeapShare]. Any thread may use it, and whoever opens a holding closes
+/// it.
+public final class CallMemory {
+  /// Several seconds of audio in base64, in a buffer that is growing.
+  private static final long AUDIO_MESSAGE_BYTES = 1 << 20;
+
+  private final HeapShare share;
+  private final String account;
+  private final Runnable evict;
+  private final FairShare.Tenant input;
+  private final FairShare.Tenant copies;
+
+  CallMemory(HeapShare share, String account, Runnable evict) {
+    this.share = share;
+    this.account = account;
+    this.evict = evict;
+    input = share.input.tenant(account);
+    copies = share.copies.tenant(account);
+  }
+
+  /// Opens a holding whose first `freeBytes` are not counted, and so never refused.
+  public HeapShare.Holding open(long freeBytes) {
+    return new HeapShare.Holding(input, freeBytes, 0);
+  }
+
+  /// The same, for a message that is arriving. It may carry live speech, so a short one has room
+  /// that no text can take.
+  public HeapShare.Holding openForMessages(long freeBytes) {
+    return new HeapShare.Holding(input, freeBytes, AUDIO_MESSAGE_BYTES);
+  }
+
+  /// Opens a holding for audio, of which a recogniser may make `copyCount` more copies.
+  public AudioHolding openForAudio(int bytesPerSecond, int copyCount) {
+    return openForAudio(bytesPerSecond, copyCount, System::nanoTime);
+  }
+
+  AudioHolding openForAudio(int bytesPerSecond, int copyCount, LongSupplier nanos) {
+    return new AudioHolding(
+        this, share.speech.tenant(account, evict), bytesPerSecond, copyCount, nanos);
+  }
+
+  /// Waits, until interrupted, for other recognitions to leave room for so many bytes.
+  HeapShare.Holding awaitRoomForCopies(long bytes) throws InterruptedException {
+    var holding = new HeapShare.Holding(copies, 0, 0);
+    // Not a queue, in which a short sentence would wait behind a long one.
+    while (!holding.resize(Math.min(bytes, share.copies.mostForOneCall()))) {
+      Thread.sleep(20);
+    }
+    return holding;
+  }
+}
