@@ -28,15 +28,16 @@ final class LimitedCall extends ForwardingCall {
   private static final long FLOOD_NANOS = 100_000_000;
   private static final long REST_NANOS = 2_000_000;
 
-  private static final int FREE_HISTORY_BYTES = 256 * 1024;
+  private static final int FREE_HISTORY_BYTES = 32 * 1024;
 
   private final Rate.Allowance audio = Rate.AUDIO.allowance();
   private final Rate.Allowance events = Rate.EVENTS.allowance();
   private final Duration maxIdle;
-  private final IdleWatch idle = new IdleWatch();
+  private final IdleWatch idle;
   private final Runnable onClose;
-  private final HeapShare.Holding restored = HeapShare.OF_THIS_JVM.open(FREE_HISTORY_BYTES);
+  private final HeapShare.Holding restored;
   private AudioFormat format = AudioFormat.of(AudioFormat.Encoding.PCM);
+  private boolean pushesToTalk;
   private int batch;
   private long batchStartNanos = System.nanoTime();
   private boolean closed;
@@ -45,6 +46,8 @@ final class LimitedCall extends ForwardingCall {
     super(inner);
     this.maxIdle = maxIdle;
     this.onClose = onClose;
+    idle = new IdleWatch(inner, maxIdle);
+    restored = inner.memory().open(FREE_HISTORY_BYTES);
   }
 
   /// A history counts again when it comes back. Without room, the call stays resumable.
@@ -61,18 +64,22 @@ final class LimitedCall extends ForwardingCall {
 
   @Override
   public void start(CallOptions options, CallClient client) {
-    format = options.inputFormat();
+    configure(options);
     if (maxIdle.isZero()) {
       super.start(options, client);
     } else {
       super.start(options, idle.watch(client));
-      idle.start(this, maxIdle);
+      idle.start();
     }
+  }
+
+  private void configure(CallOptions options) {
+    format = options.inputFormat();
+    pushesToTalk = options.turnDetection() == null;
   }
 
   @Override
   public void hear(byte[] bytes, int offset, int length) throws InterruptedException {
-    idle.stir();
     audio.spend(micros(format, bytes, offset, length));
     int done = 0;
     for (; length - done > SLICE_BYTES && !isOpus(); done += SLICE_BYTES) {
@@ -80,6 +87,9 @@ final class LimitedCall extends ForwardingCall {
       LongWork.stepAside();
     }
     super.hear(bytes, offset + done, length - done);
+    if (pushesToTalk) {
+      idle.pushed(format.encoding(), bytes, offset, length);
+    }
   }
 
   private boolean isOpus() {
@@ -88,10 +98,10 @@ final class LimitedCall extends ForwardingCall {
 
   @Override
   public void submit(Command command, @Nullable String requestId) throws InterruptedException {
-    idle.stir();
+    idle.submitted(command);
     countEvent();
     if (command instanceof Command.Configure(CallOptions options)) {
-      format = options.inputFormat();
+      configure(options);
     } else if (command instanceof Command.AddItem add && add.speech() != null) {
       Chunk.Audio speech = add.speech();
       audio.spend(micros(speech.format(), speech.bytes(), 0, speech.bytes().length));

@@ -1,0 +1,74 @@
+package dev.antiphon.internal.limits;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.antiphon.internal.access.LimitedCalls;
+import dev.antiphon.internal.assembly.DoubaoServices;
+import dev.antiphon.internal.call.CallLimits;
+import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.realtime.RealtimeEndpoint;
+import dev.antiphon.internal.socket.SocketServer;
+import dev.antiphon.media.internal.codec.OpusCodec;
+import dev.antiphon.providers.doubao.DoubaoClient;
+import dev.antiphon.providers.testing.doubao.DoubaoSimulator;
+import dev.antiphon.testing.RealtimeTestClient;
+import dev.antiphon.testing.TestCalls;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/// Silence on an open microphone is idle, in every pipeline.
+class OpenMicrophoneTest {
+  private static final Duration STALL = Duration.ofMinutes(1);
+
+  private static void assertSilenceEndsTheCall(Calls calls) throws Exception {
+    var limited = new LimitedCalls(calls, 1, Duration.ofMillis(300));
+    var routes = Map.of("/v1/realtime", new RealtimeEndpoint(limited, Set.of()));
+    try (var server = SocketServer.start("127.0.0.1", 0, Map.copyOf(routes), _ -> {});
+        var client = RealtimeTestClient.connect(server.port())) {
+      Thread microphone =
+          Thread.ofVirtual()
+              .uncaughtExceptionHandler((_, _) -> {}) // It sends until the socket closes.
+              .start(
+                  () -> {
+                    for (int i = 0; i < 6_000; i++) {
+                      client.append(TestCalls.silence(20, 24_000));
+                      LockSupport.parkNanos(20_000_000);
+                    }
+                  });
+
+      assertThat(client.awaitError().toString()).contains("session_expired", "nobody spoke");
+      assertThat(client.awaitClose()).isEqualTo(1001);
+      microphone.interrupt();
+    }
+  }
+
+  @Test
+  void inTheCascade() throws Exception {
+    try (var stages = new TestCalls()) {
+      assertSilenceEndsTheCall(stages.calls());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"dialogue", "duplex", "translate"})
+  void withASpeechService(String kind) throws Exception {
+    try (var doubao = new DoubaoSimulator().anyPace()) {
+      var client = DoubaoClient.ofApiKey(DoubaoSimulator.API_KEY).withBaseUrl(doubao.baseUrl());
+      var service =
+          switch (kind) {
+            case "dialogue" -> DoubaoServices.dialogue(client, same -> same);
+            case "duplex" -> DoubaoServices.duplex(client, same -> same);
+            default -> DoubaoServices.translator(client, same -> same);
+          };
+      var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1));
+      try (var calls = new Calls(limits, OpusCodec.best(), service.relays(STALL))) {
+        assertSilenceEndsTheCall(calls);
+      }
+    }
+  }
+}
