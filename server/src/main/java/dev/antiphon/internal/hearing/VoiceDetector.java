@@ -24,6 +24,9 @@ public final class VoiceDetector implements AutoCloseable {
   /// A lane is queued at most once, so this only has to exceed the calls on one thread.
   private static final int MAX_LANES = 1 << 20;
 
+  /// One failure ends the calls of its batch. After so many, the model will serve no call.
+  private static final int MAX_FAILURES_IN_A_ROW = 5;
+
   private static final long REST_NANOS = 4_000_000;
 
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
@@ -56,7 +59,7 @@ public final class VoiceDetector implements AutoCloseable {
 
   @Override
   public void close() {
-    workers.forEach(worker -> worker.thread.interrupt());
+    workers.forEach(Worker::stop);
     try {
       for (Worker worker : workers) {
         worker.thread.join(STOP_TIMEOUT);
@@ -78,11 +81,18 @@ public final class VoiceDetector implements AutoCloseable {
     private final VoiceModel.State[] states = new VoiceModel.State[VoiceModel.MAX_BATCH];
     private final short[][] windows = new short[VoiceModel.MAX_BATCH][VoiceModel.WINDOW_SAMPLES];
     private final float[] probabilities = new float[VoiceModel.MAX_BATCH];
+    private int failuresInARow;
+    private volatile boolean closed;
 
     Worker(VoiceModel model, Lateness lateness, String name) {
       this.lateness = lateness;
       this.model = model;
       thread = SharedThreads.platform(name).start(this::run);
+    }
+
+    void stop() {
+      closed = true;
+      thread.interrupt();
     }
 
     void enqueue(DetectorLane lane) {
@@ -103,8 +113,11 @@ public final class VoiceDetector implements AutoCloseable {
             readerWaiting.awaitUntil(System.nanoTime() + REST_NANOS);
           }
         }
-      } catch (InterruptedException _) {
-        // Closed.
+        throw new InterruptedException();
+      } catch (InterruptedException e) {
+        if (!closed) {
+          throw new IllegalStateException(e);
+        }
       }
     }
 
@@ -127,11 +140,15 @@ public final class VoiceDetector implements AutoCloseable {
     private void scoreBatch() {
       try {
         model.score(states, windows, batch.size(), probabilities);
-      } catch (RuntimeException | Error e) { // Other calls still need this thread.
+      } catch (RuntimeException e) {
+        if (++failuresInARow == MAX_FAILURES_IN_A_ROW) {
+          throw e;
+        }
         LOG.log(System.Logger.Level.ERROR, "Voice detection failed", e);
         batch.forEach(DetectorLane::fail);
         return;
       }
+      failuresInARow = 0;
       for (int i = 0; i < batch.size(); i++) {
         batch.get(i).judge(probabilities[i]);
       }

@@ -27,6 +27,7 @@ public final class BackgroundLog extends Handler {
   private final BlockingQueue<Runnable> work = new ArrayBlockingQueue<>(CAPACITY);
   private final AtomicLong unreported = new AtomicLong();
   private final Thread writer;
+  private volatile boolean closed;
 
   public BackgroundLog(List<Handler> sinks) {
     this.sinks = sinks;
@@ -60,8 +61,10 @@ public final class BackgroundLog extends Handler {
           write(new LogRecord(Level.WARNING, "The log fell behind, and lost " + lost + " lines"));
         }
       }
-    } catch (InterruptedException _) {
-      // Closed.
+    } catch (InterruptedException e) {
+      if (!closed) {
+        throw new IllegalStateException(e);
+      }
     }
   }
 
@@ -83,6 +86,7 @@ public final class BackgroundLog extends Handler {
   @Override
   public void close() {
     afterTheRest(() -> sinks.forEach(Handler::close));
+    closed = true;
     writer.interrupt();
   }
 

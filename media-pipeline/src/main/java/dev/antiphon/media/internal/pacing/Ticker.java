@@ -29,6 +29,7 @@ public final class Ticker implements AutoCloseable {
   private final Signal neverWoken = new Signal();
   private final Lateness lateness = new Lateness(origin);
   private final Thread thread;
+  private volatile boolean closed;
 
   // The ticking thread's own.
   private final DeadlineTimerWheel wheel =
@@ -91,8 +92,10 @@ public final class Ticker implements AutoCloseable {
           neverWoken.awaitUntil(origin + wheel.currentTickTime());
         }
       }
-    } catch (InterruptedException _) {
-      // Closed.
+    } catch (InterruptedException e) {
+      if (!closed) {
+        throw new IllegalStateException(e);
+      }
     }
   }
 
@@ -117,6 +120,7 @@ public final class Ticker implements AutoCloseable {
 
   @Override
   public void close() {
+    closed = true;
     thread.interrupt();
   }
 }
