@@ -23,6 +23,10 @@ final class ApiError extends RuntimeException {
     return new ApiError(400, "invalid_value", param, "'" + param + "' must be " + allowed + ".");
   }
 
+  static ApiError unavailable(String message) {
+    return new ApiError(503, "journal_unavailable", null, message);
+  }
+
   int status() {
     return status;
   }

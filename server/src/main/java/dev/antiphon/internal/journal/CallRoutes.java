@@ -14,8 +14,10 @@ import io.helidon.webserver.http.ServerRequest;
 import io.helidon.webserver.http.ServerResponse;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +27,8 @@ final class CallRoutes {
   private static final String ONE_CALL = CALLS + "/{id}";
 
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
-  private static final int MAX_PAGES_IN_MEMORY = 8;
+  private static final int MAX_READS = 8;
+  private static final int MAX_READS_A_KEY = 2;
 
   @FunctionalInterface
   private interface Reading {
@@ -35,7 +38,11 @@ final class CallRoutes {
 
   private final Workers readers;
   private final InstantSource clock;
-  private final Semaphore pages = new Semaphore(MAX_PAGES_IN_MEMORY, true);
+  private final Semaphore reads = new Semaphore(MAX_READS, true);
+  private final Downloads downloads = new Downloads();
+
+  /// One for each listed key, so that one key's requests queue behind its own.
+  private final Map<Set<Account>, Semaphore> readsByKey = new ConcurrentHashMap<>();
 
   CallRoutes(Workers readers, InstantSource clock) {
     this.readers = readers;
@@ -45,7 +52,7 @@ final class CallRoutes {
   static void addWithoutJournal(HttpRules routes, HttpAccess access) {
     String message = "This server keeps no journal: VOICEAGENT_JOURNAL_URL is none.";
     var error = new ApiError(404, "journal_disabled", null, message);
-    var handler = access.guard((_, _, response) -> send(response, error.status(), error.json()));
+    var handler = access.guard((_, _, response) -> send(response, error));
     routes.get(CALLS, handler).get(ONE_CALL, handler);
   }
 
@@ -57,20 +64,39 @@ final class CallRoutes {
 
   private HttpAccess.Route serve(Reading reading) {
     return (readable, request, response) -> {
-      if (!pages.tryAcquire(TIMEOUT.toNanos(), NANOSECONDS)) {
-        sendUnavailable(response, "Too many requests are reading the journal.");
-        return;
-      }
       try {
-        send(response, 200, reading.read(readable, request));
+        byte[] page = read(reading, readable, request);
+        begin(response, 200).contentLength(page.length);
+        downloads.send(readable, page, response.outputStream());
       } catch (ApiError e) {
-        send(response, e.status(), e.json());
-      } catch (UnreachableException _) {
-        sendUnavailable(response, "The journal's database does not answer.");
-      } finally {
-        pages.release();
+        send(response, e);
       }
     };
+  }
+
+  /// Holds its permits only while the database is read, never while a client is waited for.
+  private byte[] read(Reading reading, Set<Account> readable, ServerRequest request)
+      throws InterruptedException, JsonProcessingException {
+    Semaphore own = readsByKey.computeIfAbsent(readable, _ -> new Semaphore(MAX_READS_A_KEY, true));
+    acquire(own);
+    try {
+      acquire(reads);
+      try {
+        return WireJson.MAPPER.writeValueAsBytes(reading.read(readable, request));
+      } catch (UnreachableException _) {
+        throw ApiError.unavailable("The journal's database does not answer.");
+      } finally {
+        reads.release();
+      }
+    } finally {
+      own.release();
+    }
+  }
+
+  private static void acquire(Semaphore permits) throws InterruptedException {
+    if (!permits.tryAcquire(TIMEOUT.toNanos(), NANOSECONDS)) {
+      throw ApiError.unavailable("Too many requests are reading the journal.");
+    }
   }
 
   private ObjectNode calls(Set<Account> readable, ServerRequest request)
@@ -141,18 +167,17 @@ final class CallRoutes {
     return id == null ? null : Long.valueOf(id.substring(CallsJson.RECORD_PREFIX.length()));
   }
 
-  private static void sendUnavailable(ServerResponse response, String message)
-      throws JsonProcessingException {
-    WireJson.RETRY_SOON.forEach(response::header);
-    send(response, 503, new ApiError(503, "journal_unavailable", null, message).json());
+  private static void send(ServerResponse response, ApiError error) throws JsonProcessingException {
+    if (error.status() == 503) {
+      WireJson.RETRY_SOON.forEach(response::header);
+    }
+    begin(response, error.status()).send(WireJson.MAPPER.writeValueAsBytes(error.json()));
   }
 
-  private static void send(ServerResponse response, int status, ObjectNode body)
-      throws JsonProcessingException {
-    response
+  private static ServerResponse begin(ServerResponse response, int status) {
+    return response
         .status(status)
         .header("Content-Type", "application/json")
-        .header("Cache-Control", "no-store")
-        .send(WireJson.MAPPER.writeValueAsBytes(body));
+        .header("Cache-Control", "no-store");
   }
 }
