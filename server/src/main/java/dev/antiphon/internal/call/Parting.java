@@ -30,8 +30,12 @@ public enum Parting {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  /// A client that falls behind is mostly one whose network has gone.
+  /// A client that falls behind is mostly one whose network has gone. A call that is taken over
+  /// ends before its next connection has it.
   boolean isResumable() {
-    return this == DISCONNECTED || this == SERVER_STOPPED || this == OVERLOADED;
+    return this == DISCONNECTED
+        || this == SERVER_STOPPED
+        || this == OVERLOADED
+        || this == TAKEN_OVER;
   }
 }

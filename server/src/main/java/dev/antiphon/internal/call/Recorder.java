@@ -2,19 +2,22 @@ package dev.antiphon.internal.call;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /// Records what a call's history does not: usage, and responses that the call's end cuts short.
 /// Call thread only.
 public final class Recorder {
-  /// How much audio may go uncounted when a node dies or the call is taken over.
-  private static final long USAGE_MILLIS = 30_000;
+  /// How much audio may go uncounted when a node dies.
+  private static final long USAGE_MILLIS = 5_000;
 
   private final FactSink sink;
   private final LongSupplier inputMillis;
   private final LongSupplier playedNanos;
   private final List<ResponseOutput> unfinished = new ArrayList<>();
+  private IntSupplier unclaimedInput = () -> 0;
+  private IntSupplier unclaimedOutput = () -> 0;
   private long inputCounted;
   private long outputCounted;
   private long usageDue = USAGE_MILLIS;
@@ -28,6 +31,13 @@ public final class Recorder {
 
   void add(Fact fact) {
     sink.add(fact);
+  }
+
+  /// Has the call's last usage take the tokens that a service reported and no response claimed. It
+  /// may be called before the call thread starts.
+  public void countAtEnd(IntSupplier inputTokens, IntSupplier outputTokens) {
+    unclaimedInput = inputTokens;
+    unclaimedOutput = outputTokens;
   }
 
   void opened(ResponseOutput response) {
@@ -65,6 +75,6 @@ public final class Recorder {
   void close() {
     unfinished.forEach(ResponseOutput::abandon);
     unfinished.clear();
-    used(null, 0, 0);
+    used(null, unclaimedInput.getAsInt(), unclaimedOutput.getAsInt());
   }
 }

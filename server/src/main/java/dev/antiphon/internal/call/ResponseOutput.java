@@ -4,6 +4,7 @@ import dev.antiphon.agent.Message;
 import dev.antiphon.internal.call.CallEvent.Outcome;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /// What the client and the history get of one response: at most one message, then function calls.
@@ -16,6 +17,7 @@ public final class ResponseOutput {
   private final List<Item> functionCalls = new ArrayList<>();
   private final StringBuilder written = new StringBuilder();
   private CallEvent.@Nullable Part message;
+  private Runnable lastCount = () -> {};
   private boolean generationEnded;
   private boolean usageRecorded;
   private int inputTokensRecorded;
@@ -76,9 +78,15 @@ public final class ResponseOutput {
     outputTokensRecorded = output;
   }
 
+  /// Says where its tokens so far can be read, should the call end first.
+  public void countAtEnd(IntSupplier input, IntSupplier output) {
+    lastCount = () -> countTokens(input.getAsInt(), output.getAsInt());
+  }
+
   /// The call has ended first.
   void abandon() {
     endGeneration(false);
+    lastCount.run();
     if (message != null && !message.spoken()) {
       call.conversation().update(writtenMessage(Item.Status.INCOMPLETE));
     }

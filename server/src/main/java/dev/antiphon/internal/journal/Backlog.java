@@ -28,7 +28,7 @@ final class Backlog {
 
   private static final System.Logger LOG = System.getLogger(Backlog.class.getName());
 
-  /// How long the first change waits for company.
+  /// How long changes are collected for one batch.
   private static final long GATHER_NANOS = Duration.ofMillis(50).toNanos();
 
   private static final int MAX_BATCH_BYTES = 1 << 20;
@@ -75,35 +75,49 @@ final class Backlog {
   }
 
   synchronized void end(OwnedCall call, Change.Ending ending) {
+    if (call.closed) {
+      return;
+    }
+    call.closed = true;
+    live.remove(call.id(), call);
     // Its client may be on its way to another node, which can read only what is written.
-    if (close(call) && add(call, null, ending) && ending.resumable()) {
+    if (add(call, null, ending) && ending.resumable()) {
       hurry();
     }
   }
 
-  /// Closes the call's log, and returns whether it was open.
-  synchronized boolean close(OwnedCall call) {
-    boolean wasOpen = !call.closed;
-    call.closed = true;
-    live.remove(call.id(), call);
-    return wasOpen;
-  }
-
-  /// Tells the owner, once, that the call is another's.
-  void fence(OwnedCall call) {
-    if (close(call)) {
-      try {
-        call.whenFenced.run();
-      } catch (RuntimeException e) {
-        LOG.log(WARNING, "Could not end " + call.id() + ", which was taken over", e);
-      }
+  /// Tells the call's owner to end its log, if it is on this node and `which` holds.
+  void askToEnd(String id, Predicate<OwnedCall> which) {
+    OwnedCall call = liveCall(id);
+    if (call != null && which.test(call)) {
+      askToEnd(call);
     }
   }
 
-  private void countDrop(OwnedCall call) {
-    long count = call.dropped + 1;
+  /// Only the first counts.
+  void askToEnd(OwnedCall call) {
+    synchronized (this) {
+      if (call.closed || call.told) {
+        return;
+      }
+      call.told = true;
+    }
+    try {
+      call.whenTakenOver.run();
+    } catch (RuntimeException e) {
+      LOG.log(WARNING, "Could not end " + call.id() + ", which was taken over", e);
+    }
+  }
+
+  /// Counts records of the call that will never be stored, or no longer are.
+  synchronized void countLost(OwnedCall call, long records) {
+    long count = call.dropped + records;
     call.dropped = count;
-    dropped++;
+    dropped += records;
+  }
+
+  private void countDrop(OwnedCall call) {
+    countLost(call, 1);
     touch(call);
   }
 
@@ -174,7 +188,9 @@ final class Backlog {
       List<Change> batch, Set<OwnedCall> fenced, Predicate<OwnedCall> isStale) {
     for (Change change : batch) {
       removeOldest();
-      if (!fenced.contains(change.call())) {
+      if (fenced.contains(change.call())) {
+        live.remove(change.call().id(), change.call());
+      } else {
         written += change.entry() == null ? 0 : 1;
         if (isStale.test(change.call())) {
           touch(change.call());
@@ -213,7 +229,7 @@ final class Backlog {
     }
   }
 
-  synchronized @Nullable OwnedCall liveCall(String id) {
+  private synchronized @Nullable OwnedCall liveCall(String id) {
     return live.get(id);
   }
 

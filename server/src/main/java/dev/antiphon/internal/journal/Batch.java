@@ -19,19 +19,25 @@ import org.jspecify.annotations.Nullable;
 /// take-over comes either before the batch, which then writes nothing of the call, or after it.
 final class Batch {
   private static final String ADVANCE =
-      "UPDATE antiphon_calls SET last_sequence = ?, dropped = ? WHERE id = ? AND owner = ?";
+      """
+      UPDATE antiphon_calls SET last_sequence = ?,
+        dropped = CASE WHEN dropped > ? THEN dropped ELSE ? END WHERE id = ? AND owner = ?""";
 
   /// A row that is missing, as after a restore from a backup, is put back: only a higher owner
-  /// number ends a call. With VALUES, PostgreSQL's driver may merge a batch and lose its counts.
+  /// number ends a call. A conflict locks the row even if it changes nothing, so `NOT EXISTS` keeps
+  /// two nodes that took calls from each other out of a deadlock.
   private static final String WRITE_WHOLE =
       """
       INSERT INTO antiphon_calls (id, account, dialect, metadata, started_at, owner, node,
         touched_at, last_sequence, dropped, ended_at, end_reason, resumable)
-      SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, CAST(? AS BIGINT), CAST(? AS TEXT), ? WHERE TRUE
+      SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, CAST(? AS BIGINT), CAST(? AS TEXT), ?
+      WHERE NOT EXISTS (SELECT 1 FROM antiphon_calls WHERE id = ? AND owner > ?)
       ON CONFLICT (id) DO UPDATE SET owner = excluded.owner, node = excluded.node,
         touched_at = excluded.touched_at, last_sequence = excluded.last_sequence,
-        dropped = excluded.dropped, ended_at = excluded.ended_at,
-        end_reason = excluded.end_reason, resumable = excluded.resumable
+        dropped = CASE WHEN antiphon_calls.dropped > excluded.dropped THEN antiphon_calls.dropped
+          ELSE excluded.dropped END,
+        ended_at = excluded.ended_at, end_reason = excluded.end_reason,
+        resumable = excluded.resumable
       WHERE antiphon_calls.owner <= excluded.owner""";
 
   private static final String APPEND =
@@ -43,8 +49,10 @@ final class Batch {
   private final String node;
   private final long now;
 
-  /// Each call, with the count of dropped records that its row is given.
-  private final Map<OwnedCall, Long> dropped = new LinkedHashMap<>();
+  private record Counts(long lastSequence, long dropped) {}
+
+  /// Each call, with what its row is given.
+  private final Map<OwnedCall, Counts> counts = new LinkedHashMap<>();
 
   private final Map<OwnedCall, Change.Ending> endings = new HashMap<>();
 
@@ -54,7 +62,7 @@ final class Batch {
     this.now = now;
     for (Change change : changes) {
       OwnedCall call = change.call();
-      dropped.putIfAbsent(call, call.dropped);
+      counts.computeIfAbsent(call, _ -> new Counts(call.lastSequence, call.dropped));
       if (change.ending() != null) {
         endings.put(call, change.ending());
       }
@@ -64,19 +72,31 @@ final class Batch {
   /// Returns the calls that have a newer owner.
   Set<OwnedCall> commit(Session session) throws SQLException {
     Set<OwnedCall> fenced = session.inTransaction(this::write);
-    dropped.keySet().forEach(call -> call.stored = true);
+    for (Change change : changes) {
+      OwnedCall call = change.call();
+      if (!fenced.contains(call)) {
+        call.stored = true;
+        call.storedSequence = countsOf(call).lastSequence();
+        call.storedRecords += change.entry() == null ? 0 : 1;
+      }
+    }
     endings.forEach((call, ending) -> call.ending = ending);
     return fenced;
   }
 
   boolean isStale(OwnedCall call) {
-    return call.dropped != requireNonNull(dropped.get(call));
+    return call.dropped != countsOf(call).dropped();
   }
 
-  private Set<OwnedCall> write(Session session) throws SQLException {
+  private Counts countsOf(OwnedCall call) {
+    return requireNonNull(counts.get(call));
+  }
+
+  /// For within a transaction.
+  Set<OwnedCall> write(Session session) throws SQLException {
     var known = new ArrayList<OwnedCall>();
     var whole = new ArrayList<OwnedCall>();
-    for (OwnedCall call : dropped.keySet()) {
+    for (OwnedCall call : counts.keySet()) {
       (call.stored && endingOf(call) == null ? known : whole).add(call);
     }
     whole.addAll(unchanged(known, session.updateEach(ADVANCE, known, this::advance)));
@@ -91,10 +111,10 @@ final class Batch {
     return endings.getOrDefault(call, call.ending);
   }
 
-  private static List<OwnedCall> unchanged(List<OwnedCall> calls, int[] counts) {
+  private static List<OwnedCall> unchanged(List<OwnedCall> calls, int[] rows) {
     var unchanged = new ArrayList<OwnedCall>();
-    for (int i = 0; i < counts.length; i++) {
-      if (counts[i] == 0) {
+    for (int i = 0; i < rows.length; i++) {
+      if (rows[i] == 0) {
         unchanged.add(calls.get(i));
       }
     }
@@ -102,7 +122,8 @@ final class Batch {
   }
 
   private @Nullable Object[] advance(OwnedCall call) {
-    return Session.values(call.lastSequence, dropped.get(call), call.id(), call.owner);
+    Counts row = countsOf(call);
+    return Session.values(row.lastSequence(), row.dropped(), row.dropped(), call.id(), call.owner);
   }
 
   private @Nullable Object[] row(OwnedCall call) {
@@ -117,11 +138,13 @@ final class Batch {
         call.owner,
         node,
         now,
-        call.lastSequence,
-        dropped.get(call),
+        countsOf(call).lastSequence(),
+        countsOf(call).dropped(),
         ending == null ? null : ending.at(),
         ending == null ? null : ending.how(),
-        ending == null || ending.resumable() ? 1 : 0);
+        ending == null || ending.resumable() ? 1 : 0,
+        header.id(),
+        call.owner);
   }
 
   private static @Nullable Object[] record(Change change) {

@@ -3,8 +3,8 @@ package dev.antiphon.internal.journal;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
 
-/// One owner's pen for one call. Any thread may use it, and no method blocks or throws. Once the
-/// log is ended or its owner is fenced out, both do nothing.
+/// Where one owner writes one call. Any thread may use it, and no method blocks or throws. Once the
+/// log is ended, both do nothing.
 public interface CallLog {
 
   /// Keeps nothing.

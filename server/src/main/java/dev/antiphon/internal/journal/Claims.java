@@ -1,125 +1,185 @@
 package dev.antiphon.internal.journal;
 
 import dev.antiphon.internal.call.Account;
+import dev.antiphon.internal.call.Parting;
 import dev.antiphon.internal.journal.Journal.Claim;
 import dev.antiphon.internal.journal.TakeOver.Refused;
 import dev.antiphon.internal.journal.Workers.UnreachableException;
-import dev.antiphon.internal.limits.LongWork;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
+import java.util.LinkedHashSet;
 import java.util.Optional;
+import java.util.SequencedSet;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /// Takes calls over. It has threads of its own, so that readers of the journal cannot delay it.
+///
+/// A call that has not ended may have records that only its owner holds. So that owner is first
+/// asked to end it, and the call is seized only if no answer comes.
 final class Claims implements AutoCloseable {
-  private static final int RECORDS_A_PAGE = 1000;
-  private static final int RECORDS_AT_A_STRETCH = 100;
+  private static final Duration LOOK_EVERY = Duration.ofMillis(20);
+  private static final int MAX_SILENT_NODES = 64;
 
   /// Changes nothing, but holds back the old owner's writes and other claims.
   private static final String LOCK =
       "UPDATE antiphon_calls SET owner = owner WHERE id = ? AND account = ?";
 
+  /// Every node watches for calls of its own whose rows name no node.
+  private static final String ASK =
+      "UPDATE antiphon_calls SET node = NULL, touched_at = ? WHERE id = ?";
+
   /// The new owner's first write names its node. If none comes, the call soon counts as lost.
   private static final String RAISE =
       """
       UPDATE antiphon_calls SET owner = owner + 1, node = NULL, touched_at = ?, ended_at = NULL,
-        end_reason = NULL WHERE id = ?""";
+        end_reason = NULL, last_sequence = last_sequence + ?, dropped = dropped + ? WHERE id = ?""";
 
-  private record Found(StoredCall call, boolean raised) {}
+  private enum Outcome {
+    OVER,
+    ASKED,
+    RAISED,
+    SEIZED
+  }
+
+  private record Step(Outcome outcome, StoredCall call) {}
 
   private final Workers workers;
   private final Backlog backlog;
   private final InstantSource clock;
+  private final Predicate<Duration> wasDownWithin;
 
-  Claims(Database database, Backlog backlog, InstantSource clock) {
+  /// The last signs of nodes that did not answer, so that a dead node is waited for only once.
+  private final SequencedSet<StoredCall.Heartbeat> silent = new LinkedHashSet<>();
+
+  Claims(
+      Database database, Backlog backlog, InstantSource clock, Predicate<Duration> wasDownWithin) {
     workers = new Workers("antiphon-journal-claim", database);
     this.backlog = backlog;
     this.clock = clock;
+    this.wasDownWithin = wasDownWithin;
   }
 
-  /// @param own makes the log for a call that was won, given the size of its records
+  /// @param own makes the log for a call that was won
   TakeOver settle(
-      Claim claim, Consumer<CallRecord> replay, BiFunction<StoredCall, Long, CallLog> own)
+      Claim claim,
+      Consumer<CallRecord> reader,
+      Runnable whenTakenOver,
+      Function<OwnedCall, CallLog> own)
       throws InterruptedException {
     long deadline = System.nanoTime() + claim.timeout().toNanos();
-    Supplier<Duration> left = () -> Duration.ofNanos(deadline - System.nanoTime());
-    if (backlog.holdsChangesOf(claim.callId()) && !backlog.flush(left.get())) {
+    if (backlog.holdsChangesOf(claim.callId()) && !backlog.flush(until(deadline))) {
       return Refused.UNREACHABLE;
     }
     try {
-      Found found =
-          workers.ask(left.get(), session -> findAndRaise(session, claim, left)).orElse(null);
-      if (found == null) {
-        return left.get().isPositive() ? Refused.UNKNOWN : Refused.UNREACHABLE;
-      } else if (!found.raised()) {
-        return Refused.OVER;
+      Step last = acquire(claim, deadline);
+      if (last == null || last.outcome() == Outcome.OVER) {
+        return refusal(claim, last == null ? null : last.call(), deadline);
       }
-      StoredCall call = found.call();
-      OwnedCall old = backlog.liveCall(claim.callId());
-      if (old != null && old.owner < call.owner()) {
-        backlog.fence(old);
+      StoredCall stored = last.call();
+      backlog.askToEnd(claim.callId(), owned -> owned.owner < stored.owner());
+      var call = new OwnedCall(stored, whenTakenOver);
+      try {
+        Replay.run(workers, call, reader, deadline);
+      } catch (UnreachableException | InterruptedException | RuntimeException e) {
+        own.apply(call).end(Parting.DISCONNECTED.how(), true); // The next claim need not wait.
+        throw e;
       }
-      CallLog log = own.apply(call, replay(call, replay, left));
-      return new TakeOver.Taken(call.header(), call.owner(), call.dropped(), log);
+      return new TakeOver.Taken(stored.header(), stored.owner(), call.dropped, own.apply(call));
     } catch (UnreachableException _) {
       return Refused.UNREACHABLE;
     }
   }
 
-  /// Reads first, so that made-up claims never take the write lock.
-  private Optional<Found> findAndRaise(Session session, Claim claim, Supplier<Duration> left)
-      throws SQLException {
-    Optional<StoredCall> call = Queries.call(session, Set.of(claim.account()), claim.callId());
-    return call.isPresent() && call.get().mayResume(clock.millis(), claim.window())
-        ? session.inTransaction(_ -> raise(session, claim, left))
-        : call.map(over -> new Found(over, false));
+  /// After an outage, the call's node may be about to write its row or to show that it lives.
+  private Refused refusal(Claim claim, @Nullable StoredCall call, long deadline) {
+    if (call != null && call.hasEnded()) {
+      return Refused.OVER;
+    } else if (!until(deadline).isPositive() || wasDownWithin.test(claim.patience())) {
+      return Refused.UNREACHABLE;
+    }
+    return call == null ? Refused.UNKNOWN : Refused.OVER;
   }
 
-  private Optional<Found> raise(Session session, Claim claim, Supplier<Duration> left)
+  /// Null if there is no such call, or the time is up.
+  private @Nullable Step acquire(Claim claim, long deadline)
+      throws UnreachableException, InterruptedException {
+    Step step = step(claim, false, deadline);
+    StoredCall.Heartbeat sign = step == null ? null : step.call().heartbeat();
+    boolean waits = claim.patience().isPositive() && !isSilent(sign);
+    long seizeAt = System.nanoTime() + (waits ? claim.patience().toNanos() : 0);
+    while (step != null && step.outcome() == Outcome.ASKED) {
+      if (waits) {
+        int owner = step.call().owner();
+        backlog.askToEnd(claim.callId(), owned -> owned.owner <= owner);
+        Thread.sleep(LOOK_EVERY);
+      }
+      step = step(claim, !until(seizeAt).isPositive(), deadline);
+    }
+    if (waits && sign != null && step != null && step.outcome() == Outcome.SEIZED) {
+      noteSilent(sign);
+    }
+    return step;
+  }
+
+  private @Nullable Step step(Claim claim, boolean seize, long deadline)
+      throws UnreachableException, InterruptedException {
+    return workers.ask(until(deadline), s -> look(s, claim, seize, deadline)).orElse(null);
+  }
+
+  /// Reads first, so that made-up claims and waiting ones never take the write lock.
+  private Optional<Step> look(Session session, Claim claim, boolean seize, long deadline)
+      throws SQLException {
+    StoredCall call = Queries.call(session, Set.of(claim.account()), claim.callId()).orElse(null);
+    if (call == null) {
+      return Optional.empty();
+    } else if (!call.mayResume(clock.millis(), claim.window())) {
+      return Optional.of(new Step(Outcome.OVER, call));
+    } else if (!call.hasEnded() && call.heartbeat() == null && !seize) {
+      return Optional.of(new Step(Outcome.ASKED, call));
+    }
+    return session.inTransaction(_ -> change(session, claim, seize, deadline));
+  }
+
+  private Optional<Step> change(Session session, Claim claim, boolean seize, long deadline)
       throws SQLException {
     String id = claim.callId();
     // A claim that was given up while it waited for the lock must not end the call's connection.
-    if (session.update(LOCK, id, claim.account().id()) == 0 || !left.get().isPositive()) {
+    if (session.update(LOCK, id, claim.account().id()) == 0 || !until(deadline).isPositive()) {
       return Optional.empty();
     }
     Set<Account> account = Set.of(claim.account());
     long now = clock.millis();
-    boolean raised =
-        Queries.call(session, account, id).orElseThrow().mayResume(now, claim.window());
-    if (raised) {
-      session.update(RAISE, now, id);
+    StoredCall call = Queries.call(session, account, id).orElseThrow();
+    if (!call.mayResume(now, claim.window())) {
+      return Optional.of(new Step(Outcome.OVER, call));
+    } else if (!call.hasEnded() && !seize) {
+      session.update(ASK, call.lastSeen(), id);
+      return Optional.of(new Step(Outcome.ASKED, call));
     }
-    return Queries.call(session, account, id).map(call -> new Found(call, raised));
+    // What a silent owner still held counts as one record, until it says more: see LateRecords.
+    int lost = call.hasEnded() ? 0 : 1;
+    session.update(RAISE, now, lost, lost, id);
+    Outcome outcome = call.hasEnded() ? Outcome.RAISED : Outcome.SEIZED;
+    return Queries.call(session, account, id).map(raised -> new Step(outcome, raised));
   }
 
-  /// Returns what the records count for against [OwnedCall#MAX_CHARS].
-  private long replay(StoredCall call, Consumer<CallRecord> reader, Supplier<Duration> left)
-      throws UnreachableException, InterruptedException {
-    String id = call.header().id();
-    long last = 0;
-    long chars = 0;
-    Queries.Page<Change.Entry> page;
-    do {
-      long after = last;
-      page =
-          workers.ask(
-              left.get(), s -> Queries.records(s, id, after, Queries.Order.ASC, RECORDS_A_PAGE));
-      for (Change.Entry entry : page.data()) {
-        last = entry.sequence();
-        chars += OwnedCall.charsOf(entry.json());
-        Instant at = Instant.ofEpochMilli(entry.at());
-        reader.accept(new CallRecord(last, entry.type(), at, StoredJson.read(entry.json())));
-        if (last % RECORDS_AT_A_STRETCH == 0) {
-          LongWork.stepAside();
-        }
-      }
-    } while (page.hasMore());
-    return chars;
+  private synchronized boolean isSilent(StoredCall.@Nullable Heartbeat sign) {
+    return silent.contains(sign);
+  }
+
+  private synchronized void noteSilent(StoredCall.Heartbeat sign) {
+    if (silent.add(sign) && silent.size() > MAX_SILENT_NODES) {
+      silent.removeFirst();
+    }
+  }
+
+  static Duration until(long deadlineNanos) {
+    return Duration.ofNanos(deadlineNanos - System.nanoTime());
   }
 
   @Override

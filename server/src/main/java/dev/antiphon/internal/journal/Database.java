@@ -2,6 +2,7 @@ package dev.antiphon.internal.journal;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 
 /// What differs between SQLite and PostgreSQL. All other SQL is the same for both.
 sealed interface Database permits Sqlite, Postgres {
@@ -23,6 +24,25 @@ sealed interface Database permits Sqlite, Postgres {
   ///
   /// @throws UnusableJournalException if this is no place for a journal
   void prepare(Session session) throws SQLException;
+
+  /// Closes the connections that no longer lead to the database that the URL names.
+  default void verifyConnections() throws SQLException {}
+
+  /// Reads all that is stored, and returns false if there was too much to read in time.
+  ///
+  /// @throws SQLException if some of it is damaged
+  boolean scan(Session session) throws SQLException;
+
+  /// For a transaction that deletes calls.
+  default void noteDeletion(Session session) throws SQLException {}
+
+  /// Removes what was deleted from the database's files, as far as a client can. Returns false if
+  /// it should be asked again soon. Writer thread only.
+  ///
+  /// @param idle how long this node has had no call
+  default boolean erase(Session session, Duration idle) throws SQLException {
+    return true;
+  }
 
   boolean hasTable(Session session, String table) throws SQLException;
 

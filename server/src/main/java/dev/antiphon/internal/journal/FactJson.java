@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /// The stored form of a call's facts. It is public and for ever: see docs/resume.md.
 public final class FactJson {
+  static final String USAGE = "usage";
+
   private static final String ITEM = "item_id";
   private static final String PREVIOUS = "previous_item_id";
   private static final String TEXT = "text";
@@ -49,7 +51,7 @@ public final class FactJson {
       case Fact.Deleted(String id) -> new Typed("item_deleted", about(id));
       case Fact.Used used ->
           new Typed(
-              "usage",
+              USAGE,
               JsonNodeFactory.instance
                   .objectNode()
                   .put("response_id", used.responseId())

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.internal.access.HttpAccess;
 import dev.antiphon.internal.limits.LongWork;
 import io.helidon.webserver.http.HttpRules;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -40,13 +39,7 @@ public final class JdbcJournal implements Journal {
   ///
   /// @throws IllegalStateException with a message for the user
   public static String check(String url) {
-    Database database = Database.at(url);
-    try (var session = new Session(database)) {
-      var _ = session.run(_ -> session.update("UPDATE antiphon_format SET version = version"));
-      return database.name() + ", format " + Schema.FORMAT;
-    } catch (SQLException | LinkageError e) {
-      throw new IllegalStateException(database.name() + ": " + database.explain(e));
-    }
+    return JournalCheck.run(Database.at(url));
   }
 
   JdbcJournal(String url, Duration retention, InstantSource clock, Backlog.Limits limits) {
@@ -55,7 +48,7 @@ public final class JdbcJournal implements Journal {
     backlog = new Backlog(limits);
     writer = new JournalWriter(database, backlog, retention, clock);
     readers = new Workers("antiphon-journal-read", database);
-    claims = new Claims(database, backlog, clock);
+    claims = new Claims(database, backlog, clock, writer::wasDownWithin);
     try {
       writer.start(START_PATIENCE);
     } catch (UnusableJournalException e) {
@@ -68,23 +61,14 @@ public final class JdbcJournal implements Journal {
   }
 
   @Override
-  public CallLog begin(CallHeader header, Runnable whenFenced) {
-    return own(new OwnedCall(header, 1, whenFenced));
+  public CallLog begin(CallHeader header, Runnable whenTakenOver) {
+    return own(new OwnedCall(header, 1, whenTakenOver));
   }
 
   @Override
-  public TakeOver takeOver(Claim claim, Consumer<CallRecord> replay, Runnable whenFenced)
+  public TakeOver takeOver(Claim claim, Consumer<CallRecord> replay, Runnable whenTakenOver)
       throws InterruptedException {
-    return claims.settle(
-        claim,
-        replay,
-        (stored, chars) -> {
-          var call = new OwnedCall(stored.header(), stored.owner(), whenFenced);
-          call.lastSequence = stored.lastSequence();
-          call.dropped = stored.dropped();
-          call.chars = chars;
-          return own(call);
-        });
+    return claims.settle(claim, replay, whenTakenOver, this::own);
   }
 
   private CallLog own(OwnedCall call) {

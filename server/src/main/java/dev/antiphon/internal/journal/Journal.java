@@ -8,8 +8,9 @@ import java.util.function.Consumer;
 
 /// The record of calls. Any thread may use it.
 ///
-/// A call has one owner at a time, who holds its [CallLog]. When another takes the call over, the
-/// old owner's `whenFenced` runs once, on a thread that it must not block.
+/// A call has one owner at a time, who holds its [CallLog]. When another wants the call, the old
+/// owner's `whenTakenOver` runs once, on a thread that it must not block. The owner then adds its
+/// last records and ends the log as resumable.
 public interface Journal extends AutoCloseable {
 
   /// Keeps nothing.
@@ -20,17 +21,20 @@ public interface Journal extends AutoCloseable {
   /// @param up whether the last attempt reached the database
   /// @param waiting records that are not yet durable
   /// @param written records made durable so far
-  /// @param dropped records lost so far: the buffer was full, or they could not be stored
+  /// @param dropped records lost so far: the buffer was full, they could not be stored, or the
+  ///   database forgot them while their call was live
   record Health(boolean up, long waiting, long written, long dropped) {}
 
   /// A request to continue a call.
   ///
   /// @param window how long ago the call may have been dropped, or its node last seen
-  /// @param timeout how long to wait for the database
-  record Claim(String callId, Account account, Duration window, Duration timeout) {}
+  /// @param patience how long the call's owner is given to write its last records
+  /// @param timeout how long all of it may take
+  record Claim(
+      String callId, Account account, Duration window, Duration patience, Duration timeout) {}
 
   /// Starts the log of a new call, which the caller must end. Never blocks.
-  default CallLog begin(CallHeader header, Runnable whenFenced) {
+  default CallLog begin(CallHeader header, Runnable whenTakenOver) {
     return CallLog.NONE;
   }
 
@@ -38,7 +42,7 @@ public interface Journal extends AutoCloseable {
   ///
   /// @param replay is given the call's records in order, on this thread, so that they need not all
   ///   fit in memory. What it was given counts only if the result is [TakeOver.Taken].
-  default TakeOver takeOver(Claim claim, Consumer<CallRecord> replay, Runnable whenFenced)
+  default TakeOver takeOver(Claim claim, Consumer<CallRecord> replay, Runnable whenTakenOver)
       throws InterruptedException {
     return TakeOver.Refused.UNKNOWN;
   }

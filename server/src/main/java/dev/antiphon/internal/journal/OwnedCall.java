@@ -14,7 +14,7 @@ final class OwnedCall {
   final CallHeader header;
   final String metadataJson;
   final int owner;
-  final Runnable whenFenced;
+  final Runnable whenTakenOver;
 
   volatile long lastSequence;
   volatile long dropped;
@@ -30,21 +30,46 @@ final class OwnedCall {
   /// Whether the buffer or the database has ever held anything of it.
   boolean admitted;
 
-  /// Whether it has ended or been fenced out.
+  /// Whether its log has been ended.
   boolean closed;
 
-  /// Whether its row is known to name this node. Only the writer uses it.
+  /// Whether its owner has been told that another wants it.
+  boolean told;
+
+  // Only the writer uses the rest.
+
+  /// Whether its row is known to name this node.
   boolean stored;
 
-  /// Its ending, once that is written. Only the writer uses it.
+  /// The row's `last_sequence`, as this owner left it.
+  long storedSequence;
+
+  /// How many of its records the database should hold.
+  long storedRecords;
+
+  /// The writer's connection on which that count was last known to be right.
+  int countedOn;
+
+  /// Its ending, once that is written.
   Change.@Nullable Ending ending;
 
-  OwnedCall(CallHeader header, int owner, Runnable whenFenced) {
+  /// Null unless a write has found that the call has a newer owner.
+  @Nullable LateRecords late;
+
+  OwnedCall(CallHeader header, int owner, Runnable whenTakenOver) {
     this.header = header;
     this.owner = owner;
-    this.whenFenced = whenFenced;
+    this.whenTakenOver = whenTakenOver;
     metadataJson = StoredJson.ofMetadata(header.metadata());
     admitted = owner > 1;
+  }
+
+  /// A call that was taken over.
+  OwnedCall(StoredCall row, Runnable whenTakenOver) {
+    this(row.header(), row.owner(), whenTakenOver);
+    lastSequence = row.lastSequence();
+    storedSequence = row.lastSequence();
+    dropped = row.dropped();
   }
 
   static long charsOf(String json) {

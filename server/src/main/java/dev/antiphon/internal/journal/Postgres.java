@@ -26,6 +26,8 @@ final class Postgres implements Database {
   /// Any number will do, if every release uses the same.
   private static final long SCHEMA_LOCK = 0x616e746970686f6eL;
 
+  private static final String STATEMENT_TIMED_OUT = "57014";
+
   private final String address;
   private final Properties properties = new Properties();
 
@@ -79,6 +81,22 @@ final class Postgres implements Database {
     }
     // A node that freezes in a transaction must not keep its calls from being taken over.
     session.execute("SET idle_in_transaction_session_timeout = '3s'; SET statement_timeout = '8s'");
+  }
+
+  @Override
+  public boolean scan(Session session) throws SQLException {
+    try {
+      session.execute(
+          """
+          SELECT (SELECT sum(length(metadata)) FROM antiphon_calls),
+            (SELECT sum(length(data)) FROM antiphon_records)""");
+      return true;
+    } catch (SQLException e) {
+      if (!STATEMENT_TIMED_OUT.equals(e.getSQLState())) {
+        throw e;
+      }
+      return false;
+    }
   }
 
   @Override

@@ -29,7 +29,7 @@ final class Retention {
   private Retention() {}
 
   /// Deletes some of what ended before `cutoff`, and returns whether there may be more.
-  static boolean step(Session session, long cutoff) throws SQLException {
+  static boolean step(Database database, Session session, long cutoff) throws SQLException {
     List<String> expired =
         session.query(EXPIRED, row -> row.getString(1), cutoff, cutoff, cutoff, CALLS_A_STEP);
     if (expired.isEmpty()) {
@@ -44,6 +44,7 @@ final class Retention {
             left -= session.update(DELETE_RECORDS, id, id, left);
             session.update(DELETE_CALL, id, id);
           }
+          database.noteDeletion(session);
           return true;
         });
   }

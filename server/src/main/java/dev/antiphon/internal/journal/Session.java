@@ -35,6 +35,7 @@ final class Session implements AutoCloseable {
   private final Database database;
   private final Map<String, PreparedStatement> statements = new HashMap<>();
   private @Nullable Connection connection;
+  private int connections;
 
   Session(Database database) {
     this.database = database;
@@ -44,10 +45,9 @@ final class Session implements AutoCloseable {
     return connection != null;
   }
 
-  void connect() throws SQLException {
-    if (connection == null) {
-      var _ = run(_ -> true);
-    }
+  /// Returns a number that changes with each new connection.
+  int connect() throws SQLException {
+    return run(_ -> connections);
   }
 
   /// Runs `work`, within which the other methods may be used.
@@ -57,8 +57,11 @@ final class Session implements AutoCloseable {
     boolean succeeded = false;
     var finished = new CompletableFuture<Boolean>();
     try {
-      if (connection == null) {
+      database.verifyConnections();
+      if (connection == null || connection.isClosed()) {
+        close();
         connection = database.connect();
+        connections++;
         database.prepare(this);
         Schema.bringUpToDate(database, this);
       }

@@ -1,7 +1,9 @@
 package dev.antiphon.internal.journal;
 
+import static java.lang.System.Logger.Level.WARNING;
 import static org.sqlite.SQLiteErrorCode.SQLITE_BUSY;
 import static org.sqlite.SQLiteErrorCode.SQLITE_CONSTRAINT;
+import static org.sqlite.SQLiteErrorCode.SQLITE_CORRUPT;
 import static org.sqlite.SQLiteErrorCode.SQLITE_NOTADB;
 import static org.sqlite.SQLiteErrorCode.SQLITE_TOOBIG;
 
@@ -22,11 +24,15 @@ import org.sqlite.JDBC;
 final class Sqlite implements Database {
   static final String PREFIX = "jdbc:sqlite:";
 
+  private static final System.Logger LOG = System.getLogger(Sqlite.class.getName());
+
   private static final Duration LOCK_WAIT = Duration.ofSeconds(5);
   private static final Duration LOCK_RETRY = Duration.ofMillis(10);
 
   private final String url;
   private final String file;
+  private final SqliteFiles files = new SqliteFiles();
+  private final SqliteEraser eraser = new SqliteEraser();
 
   Sqlite(String url) {
     this.url = url;
@@ -47,7 +53,14 @@ final class Sqlite implements Database {
     var properties = new Properties();
     properties.setProperty("busy_timeout", Long.toString(LOCK_WAIT.toMillis()));
     properties.setProperty("jdbc.get_generated_keys", "false");
-    return JDBC.createConnection(url, properties);
+    Connection connection = JDBC.createConnection(url, properties);
+    files.add(connection);
+    return connection;
+  }
+
+  @Override
+  public void verifyConnections() throws SQLException {
+    files.verify();
   }
 
   /// It will hold what callers said. SQLite gives the files beside it the same permissions.
@@ -73,6 +86,37 @@ final class Sqlite implements Database {
     // Syncs at checkpoints only: a power cut may lose the last commits, but breaks nothing.
     session.execute("PRAGMA synchronous = NORMAL");
     session.execute("PRAGMA journal_size_limit = " + (16 << 20));
+    session.execute("PRAGMA secure_delete = ON");
+    var _ = hasTable(session, Schema.FORMAT_TABLE); // The first read opens the log.
+    files.opened(session.first("PRAGMA database_list", row -> row.getString("file")).orElseThrow());
+  }
+
+  @Override
+  public boolean scan(Session session) throws SQLException {
+    String verdict = session.first("PRAGMA integrity_check(1)", r -> r.getString(1)).orElseThrow();
+    if (!verdict.equals("ok")) {
+      throw new SQLException(verdict.lines().toList().getLast(), null, SQLITE_CORRUPT.code);
+    }
+    return true;
+  }
+
+  @Override
+  public void noteDeletion(Session session) throws SQLException {
+    SqliteEraser.noteDeletion(session);
+  }
+
+  @Override
+  public boolean erase(Session session, Duration idle) throws SQLException {
+    try {
+      eraser.rewriteIfDue(session, idle);
+    } catch (SQLException e) {
+      // A disk with no room for a copy may still have room for calls.
+      LOG.log(
+          WARNING,
+          "The %s could not be rewritten, and may hold deleted text: %s"
+              .formatted(name(), explain(e)));
+    }
+    return SqliteEraser.emptyLog(session);
   }
 
   private static boolean isJournalOrEmpty(Session session) throws SQLException {
@@ -127,6 +171,9 @@ final class Sqlite implements Database {
 
   @Override
   public String explain(Throwable failure) {
-    return Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+    String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+    return failure instanceof SQLException e && e.getErrorCode() == SQLITE_CORRUPT.code
+        ? "It is damaged: restore a backup, or move it away to start a new one. " + message
+        : message;
   }
 }

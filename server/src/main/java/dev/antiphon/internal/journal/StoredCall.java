@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param lastSeen when it ended, or else when its node last showed that it lives
 /// @param endReason null unless its owner ended it
+/// @param heartbeat its node's last, or null if the call is changing hands
 record StoredCall(
     CallHeader header,
     int owner,
@@ -18,7 +19,10 @@ record StoredCall(
     long dropped,
     long lastSeen,
     @Nullable String endReason,
-    boolean resumable) {
+    boolean resumable,
+    @Nullable Heartbeat heartbeat) {
+
+  record Heartbeat(String node, long at) {}
 
   /// A node with calls is seen every two seconds.
   static final Duration LOST_AFTER = Duration.ofSeconds(10);
@@ -28,6 +32,7 @@ record StoredCall(
 
   static StoredCall read(ResultSet row) throws SQLException {
     String endReason = row.getString("end_reason");
+    String node = row.getString("node");
     return new StoredCall(
         new CallHeader(
             row.getString("id"),
@@ -42,7 +47,12 @@ record StoredCall(
             ? Math.max(row.getLong("touched_at"), row.getLong("seen_at"))
             : row.getLong("ended_at"),
         endReason,
-        row.getInt("resumable") != 0);
+        row.getInt("resumable") != 0,
+        node == null ? null : new Heartbeat(node, row.getLong("seen_at")));
+  }
+
+  boolean hasEnded() {
+    return endReason != null;
   }
 
   boolean isLive(long now) {

@@ -6,7 +6,7 @@ public sealed interface TakeOver {
   /// The call is the claimant's, who must end `log`.
   ///
   /// @param owner 1 for the connection that began the call, and higher for each later one
-  /// @param dropped how many of the call's records were lost before they were stored
+  /// @param dropped how many of the call's records were lost, at least
   record Taken(CallHeader header, int owner, long dropped, CallLog log) implements TakeOver {}
 
   enum Refused implements TakeOver {

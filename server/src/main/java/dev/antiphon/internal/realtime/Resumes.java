@@ -34,6 +34,9 @@ public final class Resumes {
 
   private static final Duration TIMEOUT = Duration.ofSeconds(4);
 
+  /// Three of the old node's attempts on a database that has just come back.
+  private static final Duration PATIENCE = Duration.ofMillis(1_500);
+
   /// Only the journal can tell a made-up token, and until then its holder has a slot.
   private static final int MAX_CLAIMS = 8;
 
@@ -100,7 +103,7 @@ public final class Resumes {
     var past = new Past();
     TakeOver answer =
         journal.takeOver(
-            new Journal.Claim(call.id(), token.account(), window, TIMEOUT),
+            new Journal.Claim(call.id(), token.account(), window, PATIENCE, TIMEOUT),
             record -> replay(record, past),
             () -> call.end(CallClient.Ending.TAKEN_OVER, Problem.TAKEN_OVER));
     if (!(answer instanceof TakeOver.Taken taken)) {

@@ -103,14 +103,14 @@ class RecordsTest {
   void audioThatGetsNoResponseIsCountedAsTheCallGoesOn() {
     var now = new AtomicLong();
     var recorder = new Recorder(new JournalSink(kept, StoredSettings::of), now::get, () -> 0);
-    for (; now.get() < 100_000; now.addAndGet(1_000)) {
-      if (now.get() == 40_000) {
+    for (; now.get() < 15_000; now.addAndGet(1_000)) {
+      if (now.get() == 7_000) {
         recorder.used("resp_1", 7, 3);
       }
       assertThat(recorder.advance(now.get())).isGreaterThan(now.get());
     }
 
-    assertThat(kept.of("usage", "input_audio_seconds")).containsExactly("30.0", "10.0", "30.0");
+    assertThat(kept.of("usage", "input_audio_seconds")).containsExactly("5.0", "2.0", "5.0");
   }
 
   private double total(String field) {

@@ -21,7 +21,9 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
@@ -71,8 +73,19 @@ abstract class JournalFixture {
     return new CallHeader(id, account, "realtime", Map.of("room", "7"), now);
   }
 
+  /// Begins a call whose owner ends its log when another wants it, as a live call does.
   CallLog begin(Journal node, String id) {
-    return node.begin(header(id, OURS), () -> {});
+    var call = new CompletableFuture<CallLog>();
+    call.complete(node.begin(header(id, OURS), () -> giveUp(call)));
+    return call.join();
+  }
+
+  private static void giveUp(CompletableFuture<CallLog> call) {
+    var _ = call.thenAccept(log -> log.end("taken_over", true));
+  }
+
+  void use(CallLog call, double seconds) {
+    call.append("usage", now, WireJson.object().put("input_audio_seconds", seconds));
   }
 
   void say(CallLog call, String... texts) {
@@ -86,12 +99,32 @@ abstract class JournalFixture {
   }
 
   TakeOver claim(Journal node, String id) throws InterruptedException {
-    return claim(node, new Journal.Claim(id, OURS, WINDOW, PATIENCE));
+    return claim(node, within(PATIENCE, id));
+  }
+
+  static Journal.Claim within(Duration time, String id) {
+    return new Journal.Claim(id, OURS, WINDOW, time, time);
   }
 
   TakeOver claim(Journal node, Journal.Claim claim) throws InterruptedException {
     replayed.clear();
-    return node.takeOver(claim, replayed::add, () -> {});
+    return claim(node, claim, replayed::add);
+  }
+
+  static TakeOver claim(Journal node, Journal.Claim claim, Consumer<CallRecord> replay)
+      throws InterruptedException {
+    var call = new CompletableFuture<CallLog>();
+    TakeOver answer = node.takeOver(claim, replay, () -> giveUp(call));
+    if (answer instanceof TakeOver.Taken taken) {
+      call.complete(taken.log());
+    }
+    return answer;
+  }
+
+  /// Takes a call without waiting for its owner to end it.
+  TakeOver.Taken seize(Journal node, String id) throws InterruptedException {
+    return (TakeOver.Taken)
+        claim(node, new Journal.Claim(id, OURS, WINDOW, Duration.ZERO, PATIENCE));
   }
 
   TakeOver.Taken take(Journal node, String id) throws InterruptedException {

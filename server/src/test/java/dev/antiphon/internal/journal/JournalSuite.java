@@ -104,7 +104,7 @@ abstract class JournalSuite extends JournalFixture {
     say(call, "one");
     flush(old);
     Journal next = node();
-    CallLog taken = take(next, "a").log();
+    CallLog taken = seize(next, "a").log();
 
     say(call, "stale", "stale");
     say(begin(old, "b"), "in the same batch");
@@ -115,10 +115,77 @@ abstract class JournalSuite extends JournalFixture {
     say(taken, "two");
 
     take(next, "a");
-    assertThat(heard()).containsExactly("1 one", "2 two");
+    assertThat(heard()).containsExactly("1 one", "3 two");
     take(next, "b");
     assertThat(heard()).containsExactly("1 in the same batch");
     assertThat(told).hasValue(1);
+  }
+
+  @Test
+  void anOwnerThatNeverAnswersCountsAsALossAndItsUsageComesLate() throws Exception {
+    Journal old = node();
+    CallLog call = old.begin(header("a", OURS), () -> {});
+    say(call, "one");
+    flush(old);
+    Journal next = node();
+
+    TakeOver.Taken taken = seize(next, "a");
+    assertThat(taken.dropped()).as("nobody knows yet how many").isOne();
+    use(call, 0.1);
+    say(call, "lost", "lost", "lost");
+    flush(old);
+    use(call, 0.2);
+    call.end("taken_over", true);
+    Api api = serve(next, OURS);
+    Eventually.until(
+        "they are counted", () -> sql("SELECT dropped FROM antiphon_calls").contains("3"));
+    say(taken.log(), "two");
+    flush(next);
+
+    JsonNode served = api.get("/a");
+    assertThat(served.findValuesAsText("text")).containsExactly("one", "two");
+    assertThat(served.findValuesAsText("input_audio_seconds")).containsExactly("0.3");
+    assertThat(served.at("/call/dropped_records").asInt()).isEqualTo(3);
+    assertThat(old.health().dropped()).isEqualTo(3);
+  }
+
+  @Test
+  void aDeadNodeIsWaitedForOnlyOnce() throws Exception {
+    Journal dead = node();
+    begin(dead, "a");
+    begin(dead, "b");
+    dead.close();
+    Journal node = node();
+
+    var brief = new Journal.Claim("a", OURS, WINDOW, Duration.ofMillis(50), PATIENCE);
+    var endless = new Journal.Claim("b", OURS, WINDOW, Duration.ofDays(1), PATIENCE);
+    assertThat(List.of(claim(node, brief), claim(node, endless)))
+        .extracting("dropped")
+        .containsExactly(1L, 1L);
+  }
+
+  @Test
+  void recordsThatAreMissingOrUnreadableAreCountedAtAResume() throws Exception {
+    Journal node = node();
+    CallLog call = begin(node, "a");
+    say(call, "one", "two", "three", "four");
+    call.end("dropped", true);
+    flush(node);
+    sql("DELETE FROM antiphon_records WHERE sequence = 4");
+    sql("UPDATE antiphon_records SET data = '{\"te' WHERE sequence = 2");
+
+    assertThat(take(node, "a").dropped()).isEqualTo(2);
+    assertThat(heard()).containsExactly("1 one", "3 three");
+  }
+
+  @Test
+  void checkFailsWithoutTheRecordsTableAndLeavesNothingOfItsOwn() {
+    JdbcJournal.check(url);
+    assertThat(sql("SELECT id FROM antiphon_calls UNION SELECT call_id FROM antiphon_records"))
+        .isEmpty();
+
+    sql("DROP TABLE antiphon_records");
+    assertThatThrownBy(() -> JdbcJournal.check(url)).hasMessageContaining("antiphon_records");
   }
 
   @Test
@@ -129,9 +196,9 @@ abstract class JournalSuite extends JournalFixture {
     old.begin(header("far", OURS), told::incrementAndGet);
     old.begin(header("kept", OURS), () -> told.addAndGet(100));
 
-    take(old, "near");
+    seize(old, "near");
     assertThat(told).as("at once on the same node").hasValue(1);
-    take(node(), "far");
+    seize(node(), "far");
     Eventually.until("the other is told", () -> told.get() == 2);
   }
 
@@ -146,18 +213,19 @@ abstract class JournalSuite extends JournalFixture {
     }
 
     assertThat(atOnce(racers).stream().flatMap(List::stream)).hasSize(45).doesNotHaveDuplicates();
-    take(node(), "a");
+    TakeOver.Taken last = take(node(), "a");
     assertThat(replayed.stream().map(r -> r.data().path("text").asInt()).toList())
         .isSorted()
         .endsWith(46, 46);
-    assertThat(replayed.getLast().sequence()).isEqualTo(replayed.size());
+    assertThat(last.dropped())
+        .isGreaterThanOrEqualTo(replayed.getLast().sequence() - replayed.size());
   }
 
   private List<Integer> takeAndWriteRepeatedly(Journal node) throws InterruptedException {
     var owners = new ArrayList<Integer>();
-    var claim = new Journal.Claim("a", OURS, WINDOW, PATIENCE);
+    var claim = new Journal.Claim("a", OURS, WINDOW, Duration.ZERO, PATIENCE);
     while (owners.size() < 15) {
-      var taken = (TakeOver.Taken) node.takeOver(claim, _ -> {}, () -> {});
+      var taken = (TakeOver.Taken) claim(node, claim, _ -> {});
       owners.add(taken.owner());
       say(taken.log(), "" + taken.owner(), "" + taken.owner());
       flush(node);
@@ -189,7 +257,7 @@ abstract class JournalSuite extends JournalFixture {
     flush(node);
 
     assertThat(told).hasValue(0);
-    take(node, "a");
+    seize(node, "a");
     assertThat(heard()).containsExactly("1 one");
   }
 
@@ -200,7 +268,7 @@ abstract class JournalSuite extends JournalFixture {
     Journal node = node();
     say(node.begin(new CallHeader("a", OURS, "d", Map.of(odd, odd), now), () -> {}), odd);
 
-    assertThat(take(node, "a").header().metadata()).isEqualTo(Map.of(kept, kept));
+    assertThat(seize(node, "a").header().metadata()).isEqualTo(Map.of(kept, kept));
     assertThat(heard()).containsExactly("1 " + kept);
     JsonNode served = serve(node, OURS).get("/a");
     assertThat(served.at("/data/0/data/text").asText()).isEqualTo(kept);
@@ -237,7 +305,7 @@ abstract class JournalSuite extends JournalFixture {
     call.end("dropped", true);
     Duration brief = Duration.ofMillis(50);
     assertThat(node.flush(brief)).isFalse();
-    assertThat(claim(node, new Journal.Claim("a", OURS, WINDOW, brief))).isEqualTo(UNREACHABLE);
+    assertThat(claim(node, within(brief, "a"))).isEqualTo(UNREACHABLE);
     assertThat(claim(node, "made-up")).as("needs no lock").isEqualTo(UNKNOWN);
     assertThat(node.health()).extracting("waiting", "dropped").containsExactly(3L, 2L);
     hung.close();
@@ -290,7 +358,7 @@ abstract class JournalSuite extends JournalFixture {
     AutoCloseable hung = hang();
 
     Duration brief = Duration.ofMillis(200);
-    assertThat(claim(other, new Journal.Claim("a", OURS, WINDOW, brief))).isEqualTo(UNREACHABLE);
+    assertThat(claim(other, within(brief, "a"))).isEqualTo(UNREACHABLE);
     hung.close();
     other.close();
 
@@ -309,7 +377,7 @@ abstract class JournalSuite extends JournalFixture {
 
     now = now.plus(WINDOW);
     assertThat(api.get("/a").at("/call/status").asText()).isEqualTo("lost");
-    take(node, "b");
+    seize(node, "b");
     assertThat(api.get("/b").at("/call/status").asText()).isEqualTo("live");
     now = now.plusMillis(1);
     assertThat(claim(node, "a")).isEqualTo(OVER);
@@ -386,6 +454,15 @@ abstract class JournalSuite extends JournalFixture {
     say(take(node, "old").log(), "More.");
     take(node, "old");
     assertThat(heard()).containsExactly("1 你好", "3 Hello.", "4 More.");
+  }
+
+  @Test
+  void aDeviceStaysBoundToItsFirstClientOnEveryNode() throws Exception {
+    assertThat(new DeviceTable(url).bind("aa:bb", "first")).isEqualTo("first");
+
+    var other = new DeviceTable(url);
+    assertThat(other.bind("aa:bb", "second")).isEqualTo("first");
+    assertThat(other.bind("cc:dd", "second")).isEqualTo("second");
   }
 
   @Test

@@ -1,16 +1,21 @@
 package dev.antiphon.internal.journal;
 
 import static dev.antiphon.testing.LocalPostgres.PASSWORD;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.antiphon.testing.Eventually;
 import dev.antiphon.testing.LocalPostgres;
+import java.io.RandomAccessFile;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.sql.DriverManager;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
@@ -81,6 +86,93 @@ class PostgresJournalTest extends JournalSuite {
     assertThat(log.lines).noneMatch(line -> line.contains(PASSWORD));
   }
 
+  /// A node with a role of its own, so that it alone can be [#shutOut].
+  private Journal nodeAs(String role) {
+    String shared = url;
+    sql("CREATE ROLE %s SUPERUSER LOGIN PASSWORD '%s'".formatted(role, PASSWORD));
+    url = shared.replace("user=antiphon", "user=" + role);
+    Journal node = node();
+    url = shared;
+    return node;
+  }
+
+  private void shutOut(String role) {
+    sql("ALTER ROLE " + role + " NOLOGIN");
+    sql(
+        "SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity WHERE usename = '%s'"
+            .formatted(role));
+  }
+
+  @Test
+  void aResumeWaitsForWhatTheOldNodeCouldNotWriteYet() throws Exception {
+    Journal next = node();
+    Journal old = nodeAs("late");
+    CallLog call = begin(old, "a");
+    say(call, "one");
+    flush(old);
+    shutOut("late");
+    say(call, "two", "three", "four", "five", "six");
+    call.end("disconnected", true);
+
+    var resume = new FutureTask<>(() -> take(next, "a"));
+    Thread.startVirtualThread(resume);
+    Eventually.until(
+        "the claim has reached the database",
+        () -> !sql("SELECT id FROM antiphon_calls WHERE node IS NULL OR owner > 1").isEmpty());
+    sql("ALTER ROLE late LOGIN");
+
+    assertThat(resume.get().dropped()).isZero();
+    assertThat(heard()).hasSize(6);
+  }
+
+  @Test
+  void rightAfterAnOutageAnUnknownCallMayStillBeOnItsWay() throws Exception {
+    Journal next = nodeAs("back");
+    shutOut("back");
+    assertThat(claim(next, "begun-meanwhile")).isEqualTo(TakeOver.Refused.UNREACHABLE);
+    Eventually.until("an idle node sees it too", () -> !next.health().up());
+    sql("ALTER ROLE back LOGIN");
+
+    assertThat(claim(next, "begun-meanwhile")).isEqualTo(TakeOver.Refused.UNREACHABLE);
+    Eventually.until("it is up", () -> next.health().up());
+    assertThat(claim(next, new Journal.Claim("made-up", OURS, WINDOW, Duration.ZERO, PATIENCE)))
+        .isEqualTo(TakeOver.Refused.UNKNOWN);
+  }
+
+  /// Two nodes that had taken calls from each other would otherwise deadlock.
+  @Test
+  void anOldOwnerDoesNotWaitForTheNewOwnersLock() throws Exception {
+    Journal old = node();
+    CallLog call = old.begin(header("a", OURS), () -> {});
+    flush(old);
+    var newOwner = closeLater(DriverManager.getConnection(url)).createStatement();
+    newOwner.execute("UPDATE antiphon_calls SET owner = 2");
+    newOwner.execute("BEGIN; UPDATE antiphon_calls SET last_sequence = 1");
+
+    say(call, "stale");
+
+    flush(old);
+  }
+
+  @Test
+  void checkReadsEveryRecord() throws Exception {
+    Journal node = node();
+    say(begin(node, "a"), Collections.nCopies(200, "x".repeat(200)).toArray(String[]::new));
+    node.close();
+    sql("CHECKPOINT");
+    String table =
+        sql("SELECT current_setting('data_directory') || '/'"
+                + " || pg_relation_filepath('antiphon_records')")
+            .getFirst();
+    postgres.crash();
+    try (var file = new RandomAccessFile(table, "rw")) {
+      file.write("Not a page. ".repeat(100).getBytes(UTF_8));
+    }
+    postgres.start();
+
+    assertThatThrownBy(() -> JdbcJournal.check(url)).hasMessageContaining("invalid page");
+  }
+
   @Test
   void takesACallFromANodeThatFrozeWhileWritingIt() throws Exception {
     Journal node = node();
@@ -116,7 +208,7 @@ class PostgresJournalTest extends JournalSuite {
       Journal node = node();
 
       assertThat(node.health().up()).isFalse();
-      assertThat(claim(node, new Journal.Claim("a", OURS, WINDOW, Duration.ofMillis(50))))
+      assertThat(claim(node, within(Duration.ofMillis(50), "a")))
           .isEqualTo(TakeOver.Refused.UNREACHABLE);
     }
   }
@@ -131,8 +223,8 @@ class PostgresJournalTest extends JournalSuite {
       calls.add(old.begin(header(id, OURS), told::incrementAndGet));
     }
     flush(old);
-    take(node(), "a");
-    take(node(), "b");
+    seize(node(), "a");
+    seize(node(), "b");
 
     calls.forEach(call -> say(call, "one"));
     flush(old);

@@ -7,6 +7,7 @@ import static dev.antiphon.testing.ScriptedSpeech.beeps;
 import static dev.antiphon.testing.ScriptedSpeech.hearing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.Antiphon;
@@ -28,6 +29,7 @@ import dev.antiphon.testing.TestCalls;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -37,6 +39,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /// Whole servers, of which two on one SQLite file are two nodes.
 class ResumeTest {
@@ -144,6 +148,36 @@ class ResumeTest {
         assertThat(RealtimeTestClient.refusal(uri(full.port(), ""), Map.of()).statusCode())
             .isEqualTo(503);
       }
+    }
+  }
+
+  @ParameterizedTest(name = "on {0} nodes")
+  @ValueSource(ints = {1, 2})
+  void everyConnectionsAudioIsCountedThoughItIsTakenOver(int nodes) throws Exception {
+    try (var one = node().start();
+        var two = node().start()) {
+      RealtimeTestClient client = dial(one);
+      for (int i = 1; i <= 3; i++) {
+        try (var old = client) {
+          old.update("'audio':{'input':{'turn_detection':null}}");
+          old.append(new byte[20 * 48_000], 48_000);
+          old.roundTrip();
+          client = resume((i % nodes == 0 ? one : two).port(), old.resumeToken());
+          assertThat(first(client, "antiphon.resumed").get("lost_records").asInt()).isZero();
+          assertThat(old.awaitClose()).isEqualTo(4409);
+        }
+      }
+      client.close();
+    }
+
+    assertThat(used("input_audio_seconds")).isCloseTo(60, within(0.1));
+  }
+
+  private double used(String field) throws SQLException {
+    String sum = "SELECT total(data ->> '%s') FROM antiphon_records".formatted(field);
+    try (var journal = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("journal.db"));
+        var total = journal.createStatement().executeQuery(sum)) {
+      return total.getDouble(1);
     }
   }
 
@@ -347,7 +381,8 @@ class ResumeTest {
     var down =
         new Journal() {
           @Override
-          public TakeOver takeOver(Claim claim, Consumer<CallRecord> replay, Runnable whenFenced) {
+          public TakeOver takeOver(
+              Claim claim, Consumer<CallRecord> replay, Runnable whenTakenOver) {
             return TakeOver.Refused.UNREACHABLE;
           }
         };

@@ -1,0 +1,43 @@
+package dev.antiphon.internal.journal;
+
+import dev.antiphon.internal.call.Account;
+import dev.antiphon.internal.call.Ids;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/// Uses a journal as a server would, looks for damage, and leaves nothing in it.
+final class JournalCheck {
+  private JournalCheck() {}
+
+  /// Describes the journal.
+  ///
+  /// @throws IllegalStateException with a message for the user
+  static String run(Database database) {
+    try (var session = new Session(database)) {
+      var _ = session.run(_ -> writeAndRead(database, session));
+      boolean whole = session.run(database::scan);
+      return database.name()
+          + (whole ? "" : " (too large to read whole)")
+          + ", format "
+          + Schema.FORMAT;
+    } catch (SQLException | LinkageError e) {
+      throw new IllegalStateException(database.name() + ": " + database.explain(e));
+    }
+  }
+
+  private static int writeAndRead(Database database, Session session) throws SQLException {
+    String id = Ids.next("check");
+    var header = new CallHeader(id, Account.LOCAL, "check", Map.of(), Instant.EPOCH);
+    var record = new Change.Entry(1, "check", 0, "{}");
+    var change = new Change(new OwnedCall(header, 1, () -> {}), record, null, 0);
+    session.update(database.begin());
+    session.update(JournalWriter.BEAT, id, 0L);
+    var _ = new Batch(List.of(change), id, 0).write(session);
+    var _ = Queries.call(session, Set.of(Account.LOCAL), id);
+    var _ = Queries.records(session, id, null, Queries.Order.ASC, 1);
+    return session.update("ROLLBACK");
+  }
+}

@@ -1,0 +1,47 @@
+package dev.antiphon.internal.journal;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.wire.WireJson;
+import java.sql.SQLException;
+
+/// What an owner had not written when its call was taken without its answer. The history has gone
+/// on without these records, so they are only counted. But usage holds in any order: it is added
+/// up, and stored under the sequence number that the take-over left out. Writer thread only.
+final class LateRecords {
+  private static final String STORE_USAGE =
+      """
+      INSERT INTO antiphon_records (call_id, sequence, type, created_at, data)
+      SELECT id, ?, ?, ?, ? FROM antiphon_calls WHERE id = ? AND last_sequence >= ?
+      ON CONFLICT DO NOTHING""";
+
+  private static final String COUNT =
+      "UPDATE antiphon_calls SET dropped = ? WHERE id = ? AND dropped < ?";
+
+  private final ObjectNode usage = WireJson.object().putNull("response_id");
+  private long usedAt = -1;
+
+  /// Returns whether the record is kept.
+  boolean add(Change.Entry entry) {
+    if (!entry.type().equals(FactJson.USAGE)) {
+      return false;
+    }
+    usedAt = entry.at();
+    StoredJson.read(entry.json())
+        .forEachEntry(
+            (name, amount) -> {
+              if (amount.isNumber()) {
+                usage.put(name, amount.decimalValue().add(usage.path(name).decimalValue()));
+              }
+            });
+    return true;
+  }
+
+  /// May be repeated.
+  int write(Session session, OwnedCall call) throws SQLException {
+    if (usedAt >= 0) {
+      long gap = call.storedSequence + 1;
+      session.update(STORE_USAGE, gap, FactJson.USAGE, usedAt, usage.toString(), call.id(), gap);
+    }
+    return session.update(COUNT, call.dropped, call.id(), call.dropped);
+  }
+}

@@ -1,0 +1,60 @@
+package dev.antiphon.internal.journal;
+
+import java.sql.SQLException;
+import java.time.Duration;
+
+/// Removes deleted text from an SQLite file and its log. Writer thread only.
+///
+/// `secure_delete` zeroes a row where it lies, but not the copies that were left behind when the
+/// row moved between pages. Only rewriting the file removes those. That holds up writes and wears
+/// the disk, so the larger the file, the less often it is done.
+final class SqliteEraser {
+  /// The values of the file's `user_version`. The first is that of a file in which rows may have
+  /// been deleted without `secure_delete`.
+  private static final int NEVER_REWRITTEN = 0;
+
+  private static final int CLEAN = 1;
+  private static final int MAY_HOLD_COPIES = 2;
+
+  /// What may be rewritten while calls are live. Each MB more needs a second without any.
+  private static final int SMALL_MB = 32;
+
+  private static final Duration REST_PER_MB = Duration.ofSeconds(15);
+
+  private long nextRewrite = System.nanoTime();
+
+  /// For the transaction that deletes.
+  static void noteDeletion(Session session) throws SQLException {
+    if (pragma(session, "user_version") == CLEAN) {
+      session.execute("PRAGMA user_version = " + MAY_HOLD_COPIES);
+    }
+  }
+
+  /// @param idle how long this node has had no call
+  void rewriteIfDue(Session session, Duration idle) throws SQLException {
+    long state = pragma(session, "user_version");
+    if (state == CLEAN || System.nanoTime() - nextRewrite < 0) {
+      return;
+    }
+    long megabytes = (pragma(session, "page_count") * pragma(session, "page_size")) >> 20;
+    if (state == NEVER_REWRITTEN || megabytes <= SMALL_MB + idle.toSeconds()) {
+      nextRewrite = System.nanoTime() + REST_PER_MB.multipliedBy(megabytes).toNanos();
+      // If another process deletes between these two, its copies wait for the next deletion.
+      session.execute("VACUUM");
+      session.execute("PRAGMA user_version = " + CLEAN);
+    }
+  }
+
+  /// Empties the log, which holds pages as they were. Returns false if a reader still needs them.
+  static boolean emptyLog(Session session) throws SQLException {
+    long usual = pragma(session, "busy_timeout");
+    session.execute("PRAGMA busy_timeout = 20");
+    boolean busy = pragma(session, "wal_checkpoint(TRUNCATE)") != 0;
+    session.execute("PRAGMA busy_timeout = " + usual);
+    return !busy;
+  }
+
+  private static long pragma(Session session, String name) throws SQLException {
+    return session.first("PRAGMA " + name, row -> row.getLong(1)).orElseThrow();
+  }
+}
