@@ -22,7 +22,6 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.CountDownLatch;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +32,7 @@ public final class Server implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Server.class.getName());
 
   private final Deque<Runnable> closers = new ArrayDeque<>();
-  private final CountDownLatch stopped = new CountDownLatch(1);
+  private final Supervisor supervisor = new Supervisor();
   private final Probes probes = new Probes();
   private final Metrics metrics;
   private final Shutdown shutdown;
@@ -53,6 +52,8 @@ public final class Server implements AutoCloseable {
 
   private Server(Providers providers, OwnParts own, boolean serving) {
     Settings settings = providers.settings();
+    closers.push(supervisor::serverClosed);
+    probes.failWhen(supervisor::hasFailed);
     closers.push(providers::close);
     // A caller in this process prints the conversation itself, beside the causes of its failures.
     metrics =
@@ -82,6 +83,7 @@ public final class Server implements AutoCloseable {
               tls,
               new Routes(settings, calls, Lineups.of(settings, own), journal, metrics));
       calls.refuseWhile(sockets::isLate);
+      supervisor.require("it no longer listens", sockets::isListening);
       closers.remove(closeJournal); // The shutdown owns it from here.
       shutdown = new Shutdown(probes, calls, journal, sockets, settings.get(Setting.DRAIN_TIMEOUT));
       port = sockets.port();
@@ -99,6 +101,7 @@ public final class Server implements AutoCloseable {
                 + port
                 + REALTIME_PATH);
     LOG.log(INFO, "Console: " + (tls == null ? "http://" : "https://") + uri.getAuthority() + "/");
+    supervisor.start(this::close);
   }
 
   private static @Nullable SSLContext tls(Settings settings) {
@@ -151,11 +154,12 @@ public final class Server implements AutoCloseable {
   /// callers are still told that the server is going.
   ///
   /// @param whenGuarded runs once that holds
+  /// @throws IllegalStateException if the server stopped because it could no longer serve
   public void awaitShutdown(Runnable whenGuarded) throws InterruptedException {
     StopSignals.guard(shutdown);
     try {
       whenGuarded.run();
-      stopped.await();
+      supervisor.awaitClosed();
     } finally {
       StopSignals.release(shutdown);
     }
@@ -172,11 +176,7 @@ public final class Server implements AutoCloseable {
     try {
       shutdown.now();
     } finally {
-      try {
-        closeParts();
-      } finally {
-        stopped.countDown();
-      }
+      closeParts();
     }
   }
 

@@ -97,7 +97,7 @@ final class ControlSender {
           closeSent.countDown();
         }
       }
-    } catch (IOException _) {
+    } catch (IOException | RuntimeException | Error _) {
       onFailure.run();
     }
   }

@@ -31,15 +31,28 @@ final class PlainTransport implements Transport, Readiness.Watcher {
   private final Readiness readiness;
   private final Signal readable = new Signal();
   private final Signal writable = new Signal();
-  private volatile @Nullable SelectionKey key;
+  private final SelectionKey key;
   private int readsInARow;
 
   /// What the last read returned, which is the reader's until its next.
   private @Nullable ByteBuffer lent;
 
-  PlainTransport(SocketChannel channel, Readiness readiness) {
+  PlainTransport(SocketChannel channel, Readiness readiness) throws IOException {
     this.channel = channel;
     this.readiness = readiness;
+    key = readiness.watch(channel, this);
+  }
+
+  /// Blocks until a read would not.
+  void awaitInput() throws IOException {
+    await(readable);
+  }
+
+  /// Gives up the channel to code that blocks on it. Only [#sever] works from here on.
+  SocketChannel toBlocking() throws IOException {
+    key.cancel();
+    channel.configureBlocking(true);
+    return channel;
   }
 
   @Override
@@ -65,28 +78,16 @@ final class PlainTransport implements Transport, Readiness.Watcher {
 
   @Override
   public void write(ByteBuffer bytes) throws IOException {
-    SelectionKey watched = takeOver();
     channel.write(bytes);
     while (bytes.hasRemaining()) {
       try {
-        watched.interestOps(OP_READ | OP_WRITE).selector().wakeup();
+        key.interestOps(OP_READ | OP_WRITE).selector().wakeup();
       } catch (CancelledKeyException e) {
         throw new IOException("The connection is closed", e);
       }
       await(writable);
       channel.write(bytes);
     }
-  }
-
-  /// The reader does this, as it answers the handshake, and so before any read. An upgrade that
-  /// Helidon drops before then leaves nothing to undo.
-  private SelectionKey takeOver() throws IOException {
-    SelectionKey watched = key;
-    if (watched == null) {
-      watched = readiness.watch(channel, this);
-      key = watched;
-    }
-    return watched;
   }
 
   private void await(Signal signal) throws IOException {

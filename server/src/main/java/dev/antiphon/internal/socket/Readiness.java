@@ -2,6 +2,7 @@ package dev.antiphon.internal.socket;
 
 import dev.antiphon.media.internal.pacing.Lateness;
 import dev.antiphon.media.internal.ring.Signal;
+import dev.antiphon.media.internal.thread.SharedThreads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.CancelledKeyException;
@@ -55,7 +56,7 @@ final class Readiness implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    Thread.ofVirtual().name("socket-readiness").start(this::run);
+    SharedThreads.virtual("socket-readiness").start(this::run);
   }
 
   /// Makes the channel non-blocking, and watches it for input until it is closed.

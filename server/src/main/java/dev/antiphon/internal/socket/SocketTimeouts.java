@@ -9,7 +9,8 @@ import java.util.List;
 /// @param write how long one write may be stuck
 /// @param silence how long the client may send nothing, not even a pong; a ping goes out every
 ///   third of this. Time that the reader spends in its listener does not count.
-/// @param message how long a message or an HTTP request may take from its first byte to its last
+/// @param message how long a message may take from its first byte to its last, and an HTTP
+///   connection may rest between requests. A request gets a quarter of it.
 /// @param close how long a closing connection waits for the client's close frame
 public record SocketTimeouts(Duration write, Duration silence, Duration message, Duration close) {
   public static final SocketTimeouts DEFAULT =
@@ -19,12 +20,16 @@ public record SocketTimeouts(Duration write, Duration silence, Duration message,
           Duration.ofSeconds(60),
           Duration.ofSeconds(2));
 
+  Duration request() {
+    return message.dividedBy(4);
+  }
+
   Duration ping() {
     return Duration.ofNanos(silence.toNanos() / 3);
   }
 
   /// How often the watchdog looks, and so how late a deadline can be.
   Duration sweep() {
-    return Collections.min(List.of(write, ping(), message, close)).dividedBy(4);
+    return Collections.min(List.of(write, ping(), request(), close)).dividedBy(4);
   }
 }

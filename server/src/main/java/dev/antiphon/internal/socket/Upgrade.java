@@ -2,35 +2,35 @@ package dev.antiphon.internal.socket;
 
 import static java.lang.System.Logger.Level.ERROR;
 
-import io.helidon.common.concurrency.limits.Limit;
-import io.helidon.webserver.spi.ServerConnection;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/// What Helidon runs on a connection's thread once it has read an upgrade request.
-///
-/// The endpoint is asked in here, not in the [Upgrader], because Helidon may drop an upgrade
-/// without running it. Nothing may be thrown to Helidon, which would write an HTTP 500 among the
-/// frames.
-final class Upgrade implements ServerConnection {
+/// What a reader runs once it has read an upgrade request: the endpoint's answer, and then the
+/// WebSocket to its end.
+final class Upgrade {
   private static final System.Logger LOG = System.getLogger(Upgrade.class.getName());
 
+  private final PendingTransport pending;
   private final Connection connection;
   private final Handshake handshake;
   private final SocketEndpoint endpoint;
   private final Watchdog watchdog;
 
-  Upgrade(Connection connection, Handshake handshake, SocketEndpoint endpoint, Watchdog watchdog) {
-    this.connection = connection;
+  Upgrade(
+      PendingTransport pending,
+      byte[] readAhead,
+      Handshake handshake,
+      SocketEndpoint endpoint,
+      Watchdog watchdog) {
+    this.pending = pending;
+    connection = new Connection(new Wire(pending, readAhead));
     this.handshake = handshake;
     this.endpoint = endpoint;
     this.watchdog = watchdog;
   }
 
-  @Override
-  public void handle(Limit limit) {
+  void run() {
     Accepted accepted = null;
     try {
       try {
@@ -39,6 +39,9 @@ final class Upgrade implements ServerConnection {
         }
         String proof = Answers.proof(handshake);
         accepted = ask();
+        if (accepted.listener().refusal() == null) {
+          connection.wire.use(pending.admit());
+        }
         connection.wire.write(Answers.switching(proof, accepted.subprotocol()));
         connection.open();
         new Delivery(connection, accepted).run();
@@ -77,16 +80,5 @@ final class Upgrade implements ServerConnection {
     } finally {
       watchdog.remove(connection);
     }
-  }
-
-  /// Never idle in Helidon's eyes: the [Watchdog] decides that.
-  @Override
-  public Duration idleTime() {
-    return Duration.ZERO;
-  }
-
-  @Override
-  public void close(boolean interrupt) {
-    connection.abort();
   }
 }

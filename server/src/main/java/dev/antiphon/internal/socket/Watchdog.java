@@ -1,23 +1,26 @@
 package dev.antiphon.internal.socket;
 
+import dev.antiphon.media.internal.thread.SharedThreads;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/// Knows a server's connections, and keeps all their deadlines from one thread.
+/// Knows a server's WebSockets, and keeps their deadlines and those of HTTP from one thread.
 final class Watchdog {
   /// How long listeners get to clean up at a stop, once their connections have been aborted.
   private static final Duration CLEAN_UP = Duration.ofSeconds(5);
 
   private final SocketTimeouts timeouts;
+  private final PendingConnections pending;
   private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
   private final CountDownLatch drained = new CountDownLatch(1);
-  private final Thread thread = Thread.ofVirtual().name("socket-watchdog").unstarted(this::watch);
+  private final Thread thread = SharedThreads.virtual("socket-watchdog").unstarted(this::watch);
   private boolean stopping;
 
-  Watchdog(SocketTimeouts timeouts) {
+  Watchdog(SocketTimeouts timeouts, PendingConnections pending) {
+    this.pending = pending;
     this.timeouts = timeouts;
   }
 
@@ -66,6 +69,7 @@ final class Watchdog {
         for (Connection connection : connections) {
           connection.enforce(timeouts, nowNanos);
         }
+        pending.dropIf(each -> each.isOverdue(nowNanos));
       }
     } catch (InterruptedException _) {
       // The server has stopped.

@@ -17,13 +17,18 @@ final class Wire {
   int position;
   int limit;
 
-  private final Transport transport;
+  private Transport transport;
 
   /// Takes over from the HTTP parser, which may have read some bytes past the end of the request.
   Wire(Transport transport, byte[] readAhead) {
     this.transport = transport;
     bytes = readAhead;
     limit = readAhead.length;
+  }
+
+  /// The reader may change the transport for another on the same channel, before the first write.
+  void use(Transport next) {
+    transport = next;
   }
 
   int readByte() throws IOException {

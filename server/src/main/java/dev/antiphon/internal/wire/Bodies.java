@@ -3,6 +3,8 @@ package dev.antiphon.internal.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.antiphon.internal.socket.Refusal;
+import io.helidon.common.buffers.DataReader;
+import io.helidon.http.BadRequestException;
 import io.helidon.http.Method;
 import io.helidon.webserver.http.ServerRequest;
 import io.helidon.webserver.http.ServerResponse;
@@ -19,7 +21,14 @@ public final class Bodies {
     if (!request.content().hasEntity()) {
       return new byte[0];
     }
-    byte[] body = request.content().inputStream().readNBytes(MAX_BYTES + 1);
+    byte[] body;
+    try {
+      body = request.content().inputStream().readNBytes(MAX_BYTES + 1);
+    } catch (IllegalArgumentException
+        | IllegalStateException
+        | DataReader.IncorrectNewLineException _) {
+      throw new BadRequestException("The request's body is malformed");
+    }
     if (body.length > MAX_BYTES) {
       throw WireJson.refusal(413, "A request's body may have at most " + MAX_BYTES + " bytes.");
     }
