@@ -21,6 +21,10 @@ final class Probes {
     failed = hasFailed;
   }
 
+  boolean hasFailed() {
+    return failed.getAsBoolean();
+  }
+
   void stop() {
     stopping = true;
   }
@@ -33,7 +37,7 @@ final class Probes {
   void addTo(HttpRules routes) {
     Handler live =
         (request, response) -> {
-          if (failed.getAsBoolean()) {
+          if (hasFailed()) {
             send(request, response.status(Status.SERVICE_UNAVAILABLE_503), "failed");
           } else {
             send(request, response, "live");
@@ -41,7 +45,7 @@ final class Probes {
         };
     Handler ready =
         (request, response) -> {
-          if (stopping || failed.getAsBoolean()) {
+          if (stopping || hasFailed()) {
             turnAway(request, response);
           } else {
             send(request, response, "ready");

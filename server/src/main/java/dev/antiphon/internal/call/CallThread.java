@@ -41,6 +41,8 @@ final class CallThread {
   private final CountDownLatch recorded = new CountDownLatch(1);
   private boolean starting = true;
   private volatile boolean finishing;
+  private volatile boolean onlyToolsLeft;
+  private volatile boolean recordWanted;
 
   CallThread(Life life, Plan plan, CallContext call, Pipeline pipeline, Pacer pacer) {
     this.life = life;
@@ -64,6 +66,15 @@ final class CallThread {
 
   boolean join(Duration timeout) throws InterruptedException {
     return thread.join(timeout);
+  }
+
+  /// Any thread: has the record end without the results of running tools, since another connection
+  /// waits for it. The tools go on.
+  void endRecordEarly() {
+    recordWanted = true;
+    if (onlyToolsLeft) {
+      life.endRecord();
+    }
   }
 
   /// Any thread: whether only the agent's tools and its `close` are left.
@@ -111,6 +122,10 @@ final class CallThread {
       call.conversation().cutOff(pacer.stop());
       call.recorder().close();
       call.scope().close();
+      onlyToolsLeft = true;
+      if (recordWanted) {
+        life.endRecord();
+      }
       call.tools().finish();
     } catch (InterruptedException _) {
       // The tools' time is up.

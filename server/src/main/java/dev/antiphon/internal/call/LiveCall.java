@@ -33,6 +33,7 @@ final class LiveCall implements Call, CallThread.Life {
 
   private static final Duration CREDIT_TIMEOUT = Duration.ofSeconds(30);
   private static final Duration THREAD_END_TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration BRIEF_WAIT = Duration.ofMillis(500);
   private static final Duration AGENT_CLOSE_TIMEOUT = Duration.ofSeconds(30);
   private static final String WRITER = "-writer";
 
@@ -60,6 +61,7 @@ final class LiveCall implements Call, CallThread.Life {
   private volatile @Nullable Runnable endAtStart;
   private Instant expiresAt;
   private volatile @Nullable Running running;
+  private volatile boolean hasToken;
   private boolean closed;
 
   private record Running(CallClient client, Outbox outbox, Pipeline pipeline, CallThread thread) {}
@@ -89,6 +91,7 @@ final class LiveCall implements Call, CallThread.Life {
 
   @Override
   public @Nullable CallSecret secret() {
+    hasToken = true;
     return ledger.handOutSecret();
   }
 
@@ -193,7 +196,14 @@ final class LiveCall implements Call, CallThread.Life {
       endAtStart = () -> end(why, problem);
     }
     Running call = running;
-    if (call == null || !parting.compareAndSet(null, Parting.of(why, problem))) {
+    if (call == null) {
+      return;
+    }
+    boolean first = parting.compareAndSet(null, Parting.of(why, problem));
+    if (why == Ending.TAKEN_OVER) {
+      call.thread().endRecordEarly();
+    }
+    if (!first) {
       return;
     }
     if (problem != null) {
@@ -262,8 +272,12 @@ final class LiveCall implements Call, CallThread.Life {
   }
 
   void awaitRecorded(long deadlineNanos) throws InterruptedException {
-    if (running != null) {
+    Running call = running;
+    if (call != null) {
       ledger.awaitEnd(deadlineNanos);
+      if (hasToken || ticket.secret() == null) { // Its client is about to resume elsewhere.
+        call.thread().endRecordEarly();
+      }
     }
   }
 
@@ -317,11 +331,11 @@ final class LiveCall implements Call, CallThread.Life {
 
   @Override
   public void close() {
-    close(THREAD_END_TIMEOUT, AGENT_CLOSE_TIMEOUT);
+    close(AGENT_CLOSE_TIMEOUT);
   }
 
-  /// Returns the slot within about `patience`, even if the agent takes longer to finish.
-  void close(Duration patience, Duration agentCloseTimeout) {
+  /// Returns the slot even if the agent has yet to finish.
+  void close(Duration agentCloseTimeout) {
     if (closed) {
       return;
     }
@@ -330,7 +344,7 @@ final class LiveCall implements Call, CallThread.Life {
     boolean finishesLater = false;
     try {
       Running call = running;
-      if (call != null && !stop(call, patience)) {
+      if (call != null && !stop(call)) {
         finishesLater = finishLater(call.thread(), agentCloseTimeout);
       }
     } finally {
@@ -371,7 +385,7 @@ final class LiveCall implements Call, CallThread.Life {
   }
 
   /// Returns whether the call thread has ended.
-  private boolean stop(Running call, Duration patience) {
+  private boolean stop(Running call) {
     call.thread().stop();
     work.close();
     output.close();
@@ -383,7 +397,9 @@ final class LiveCall implements Call, CallThread.Life {
       } else {
         LOG.log(Level.ERROR, id + ": the writer or playback did not end");
       }
-      return call.thread().join(patience);
+      // The slot does not wait long for a slow tool or `close`, only for a thread that is stuck.
+      return call.thread().join(BRIEF_WAIT)
+          || (!call.thread().isFinishing() && call.thread().join(THREAD_END_TIMEOUT));
     } catch (InterruptedException _) {
       interrupted = true;
       return false;

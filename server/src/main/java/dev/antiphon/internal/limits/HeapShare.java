@@ -31,7 +31,8 @@ public final class HeapShare {
     return input.takenBytes() + speech.takenBytes() + copies.takenBytes();
   }
 
-  /// @param account whose call it is
+  /// For a new call of this account.
+  ///
   /// @param evict ends the call without blocking, when its audio must make room for live speech
   public CallMemory forCall(String account, Runnable evict) {
     return new CallMemory(this, account, evict);

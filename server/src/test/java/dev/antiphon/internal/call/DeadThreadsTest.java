@@ -21,14 +21,14 @@ class DeadThreadsTest {
   @AutoClose private final TestCalls server = new TestCalls();
   private final KeptRecords kept = new KeptRecords(server.calls());
 
-  private static <T> T die() {
+  private static String die() {
     throw new InternalError("simulated");
   }
 
   private static final class DyingStream implements ChunkStream {
     @Override
     public Chunk next() {
-      return die();
+      throw new InternalError("simulated");
     }
 
     @Override

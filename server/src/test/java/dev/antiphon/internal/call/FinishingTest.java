@@ -49,11 +49,7 @@ class FinishingTest {
     };
   }
 
-  /// With no ending, the client hangs up.
-  @ParameterizedTest
-  @NullSource
-  @EnumSource(names = {"TAKEN_OVER", "EXPIRED"})
-  void aRunningToolFinishesAndIsRecordedBeforeTheAgentCloses(Ending ending) throws Exception {
+  private TestCaller startBooking() throws InterruptedException {
     Tool book =
         Tool.of(
             "book",
@@ -68,6 +64,29 @@ class FinishingTest {
     var caller = new TestCaller(server, null);
     caller.askForResponse();
     awaitStep("booking");
+    return caller;
+  }
+
+  @Test
+  void aResumeDoesNotWaitForTheToolWhichStillFinishes() throws Exception {
+    TestCaller caller = startBooking();
+    caller.close();
+
+    caller.call().end(Ending.TAKEN_OVER, null);
+
+    assertThat(kept.awaitEnd()).isEqualTo("disconnected");
+    assertThat(kept.of("tool_call")).hasSize(1);
+    mayReturn.countDown();
+    awaitStep("closed");
+    assertThat(steps).containsExactly("booking", "booked", "closed");
+  }
+
+  /// With no ending, the client hangs up.
+  @ParameterizedTest
+  @NullSource
+  @EnumSource(names = "EXPIRED")
+  void aRunningToolFinishesAndIsRecordedBeforeTheAgentCloses(Ending ending) throws Exception {
+    TestCaller caller = startBooking();
 
     if (ending != null) {
       caller.call().end(ending, null);
@@ -101,6 +120,6 @@ class FinishingTest {
   }
 
   private static void hangUp(TestCaller caller, Duration closeTimeout) {
-    ((LiveCall) caller.call()).close(BRIEF, closeTimeout);
+    ((LiveCall) caller.call()).close(closeTimeout);
   }
 }
