@@ -91,6 +91,11 @@
         <version>1.0.2</version>
       </dependency>
       <dependency>
+        <groupId>com.ibm.icu</groupId>
+        <artifactId>icu4j</artifactId>
+        <version>79.1</version>
+      </dependency>
+      <dependency>
         <groupId>javazoom</groupId>
         <artifactId>jlayer</artifactId>
         <version>1.0.1</version>

@@ -24,6 +24,10 @@
       <artifactId>concentus</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.ibm.icu</groupId>
+      <artifactId>icu4j</artifactId>
+    </dependency>
+    <dependency>
       <groupId>javazoom</groupId>
       <artifactId>jlayer</artifactId>
     </dependency>

@@ -12,6 +12,7 @@ import dev.antiphon.internal.metrics.ProviderMeters;
 import dev.antiphon.internal.relay.SpeechService;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
+import dev.antiphon.media.internal.text.SentenceSplitter;
 import dev.antiphon.turn.TurnManagerProvider;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
@@ -42,6 +43,7 @@ final class Pipelines {
               .formatted(Setting.PIPELINE, service.name()));
     }
     LOG.log(INFO, "Pipeline: " + service.name());
+    SentenceSplitter.load(); // For subtitles.
     return service.relays(providers.stallTimeout());
   }
 
@@ -66,7 +68,8 @@ final class Pipelines {
               providers.stallTimeout(),
               new SlowToolAck(
                   settings.get(Setting.SLOW_TOOL_ACK_DELAY),
-                  settings.find(Setting.SLOW_TOOL_ACK_TEXT).orElse("")));
+                  settings.find(Setting.SLOW_TOOL_ACK_TEXT).orElse("")),
+              settings.find(Setting.ASR_LANGUAGE).orElse(""));
       LOG.log(INFO, "Voice detection: " + providers.describeVoiceModel());
       announce("Recognition", own.recognizer(), providers::describeRecognizer);
       announce("Agent", own.agents(), providers::describeModel);

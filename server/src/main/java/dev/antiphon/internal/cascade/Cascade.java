@@ -51,7 +51,7 @@ final class Cascade implements Pipeline {
     items = new ItemCommands(call);
     tape = new Tape(pages);
     latency = new LatencyWatch(call);
-    responder = new Responder(call, stages, options.reply(), choices, latency);
+    responder = new Responder(call, stages, options, choices, latency);
     floor = new Floor(call, stages, tape, responder, latency);
     ear = new Ear(call, detector, tape, floor, options.inputFormat(), gate(options));
   }
@@ -81,7 +81,7 @@ final class Cascade implements Pipeline {
         ear.useFormat(options.inputFormat());
         long position = ear.useGate(gate(options));
         yield () -> {
-          responder.useOptions(options.reply());
+          responder.useOptions(options);
           floor.configure(options, position);
         };
       }

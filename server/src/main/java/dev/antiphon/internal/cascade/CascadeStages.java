@@ -20,6 +20,7 @@ import java.util.function.Supplier;
 /// @param turns the turn manager for clients that leave the choice to the server
 /// @param stallTimeout when a stage that has made no progress is given up on
 /// @param slowToolAck what fills the silence of a slow tool
+/// @param language ISO 639-1, for calls whose client names none; or empty
 public record CascadeStages(
     Supplier<VoiceModel> voiceModels,
     Recognizer recognizer,
@@ -28,4 +29,20 @@ public record CascadeStages(
     Function<CallInfo, Agent> models,
     TurnManagerProvider turns,
     Duration stallTimeout,
-    SlowToolAck slowToolAck) {}
+    SlowToolAck slowToolAck,
+    String language) {
+
+  /// Stages with no language of their own.
+  public CascadeStages(
+      Supplier<VoiceModel> voiceModels,
+      Recognizer recognizer,
+      Synthesizer synthesizer,
+      Agent.Factory agents,
+      Function<CallInfo, Agent> models,
+      TurnManagerProvider turns,
+      Duration stallTimeout,
+      SlowToolAck slowToolAck) {
+    this(
+        voiceModels, recognizer, synthesizer, agents, models, turns, stallTimeout, slowToolAck, "");
+  }
+}

@@ -5,6 +5,7 @@ import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.hearing.PagePool;
 import dev.antiphon.internal.hearing.VoiceDetector;
+import dev.antiphon.media.internal.text.SentenceSplitter;
 
 /// Opens a [Cascade] for each call, and owns the voice detector and the pages that they share.
 public final class Cascades implements Pipeline.Factory, AutoCloseable {
@@ -14,6 +15,7 @@ public final class Cascades implements Pipeline.Factory, AutoCloseable {
 
   public Cascades(CascadeStages stages) {
     this.stages = stages;
+    SentenceSplitter.load();
     // Fewer threads make larger batches, and detection takes well under half of a call's CPU.
     int threads = Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, 16);
     detector = new VoiceDetector(stages.voiceModels(), threads);

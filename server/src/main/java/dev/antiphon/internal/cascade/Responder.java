@@ -8,11 +8,11 @@ import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallContext;
 import dev.antiphon.internal.call.CallEvent.Outcome;
 import dev.antiphon.internal.call.CallMetadata;
+import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.LateCancels;
 import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.call.Problem;
-import dev.antiphon.internal.call.ReplyOptions;
 import dev.antiphon.turn.TurnEvent;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ final class Responder {
   private final List<Response> background = new ArrayList<>();
   private Consumer<TurnEvent> tell = _ -> {};
   private @Nullable Agent agent;
-  private ReplyOptions options;
+  private CallOptions options;
   private @Nullable Response current;
   private @Nullable Response queued;
   private long lastNumber;
@@ -52,7 +52,7 @@ final class Responder {
   Responder(
       CallContext call,
       CascadeStages stages,
-      ReplyOptions options,
+      CallOptions options,
       AgentChoices choices,
       LatencyWatch latency) {
     this.choices = choices;
@@ -68,7 +68,7 @@ final class Responder {
     tell = turnEvents;
   }
 
-  void useOptions(ReplyOptions changed) {
+  void useOptions(CallOptions changed) {
     options = changed;
   }
 
@@ -118,7 +118,7 @@ final class Responder {
     String text = requireNonNullElse(choices.greeting, configured);
     if (!text.isBlank() && !isBusy() && !turnedAway) {
       // With a context of its own, it cannot pass for the answer to a turn.
-      var request = new Command.Respond(options, false, List.of(), null);
+      var request = new Command.Respond(options.reply(), false, List.of(), null);
       makeCurrent(create(request, (_, reply) -> reply.say(text)));
     }
   }
@@ -143,8 +143,10 @@ final class Responder {
   }
 
   private Response create(Command.Respond request, Agent author) {
-    Command.Respond chosen = choices.applyTo(request, options);
-    return new Response(++lastNumber, chosen, call, stages, author, latency, this::tellProgress);
+    Command.Respond chosen = choices.applyTo(request, options.reply());
+    String language = options.language().isEmpty() ? stages.language() : options.language();
+    return new Response(
+        ++lastNumber, chosen, language, call, stages, author, latency, this::tellProgress);
   }
 
   private void accept(Command.Respond request) {
@@ -301,7 +303,7 @@ final class Responder {
         }
       } else if (answerOwed && canAccept()) {
         answerOwed = false;
-        accept(new Command.Respond(options, false, null, null));
+        accept(new Command.Respond(options.reply(), false, null, null));
       } else {
         if (queued != null && !awaitingText) {
           queued.generate();

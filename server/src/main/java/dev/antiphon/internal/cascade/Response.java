@@ -24,6 +24,7 @@ final class Response {
   private final long number;
   private final ResponseOutput output;
   private final Command.Respond request;
+  private final String language;
   private final CallContext call;
   private final CascadeStages stages;
   private final Agent agent;
@@ -38,6 +39,7 @@ final class Response {
   Response(
       long number,
       Command.Respond request,
+      String language,
       CallContext call,
       CascadeStages stages,
       Agent agent,
@@ -45,6 +47,7 @@ final class Response {
       Runnable onSentence) {
     this.number = number;
     this.request = request;
+    this.language = language;
     this.call = call;
     this.stages = stages;
     this.agent = agent;
@@ -162,7 +165,12 @@ final class Response {
     }
     if (speaker == null) {
       speaker =
-          new Speaker(call, stages.synthesizer(), options, output.startSpeech(this::sentenceBegan));
+          new Speaker(
+              call,
+              stages.synthesizer(),
+              options,
+              language,
+              output.startSpeech(this::sentenceBegan));
     }
     output.willSpeak(text);
     speaker.add(text);

@@ -36,7 +36,7 @@ final class Speaker {
   private final Delivery delivery;
   private final SpokenReply reply;
   private final Scope scope;
-  private final SentenceSplitter splitter = new SentenceSplitter(MAX_SENTENCE_CHARS, true);
+  private final SentenceSplitter splitter;
   private final Deque<Segment> waiting = new ArrayDeque<>();
   private final InputRing input = new InputRing(4);
 
@@ -51,7 +51,14 @@ final class Speaker {
   private boolean textEnded;
   private long stallDueMillis = Pipeline.NO_DEADLINE;
 
-  Speaker(CallContext call, Synthesizer synthesizer, ReplyOptions options, Delivery delivery) {
+  /// @param language ISO 639-1, or empty if it is not known
+  Speaker(
+      CallContext call,
+      Synthesizer synthesizer,
+      ReplyOptions options,
+      String language,
+      Delivery delivery) {
+    splitter = new SentenceSplitter(MAX_SENTENCE_CHARS, true, language);
     this.call = call;
     this.synthesizer = synthesizer;
     this.options = options;
@@ -123,8 +130,9 @@ final class Speaker {
         }
         Segment sentence = waiting.remove();
         captions.add(sentence.written());
+        String id = reply.itemId() + ':' + ++submitted;
         Chunk route =
-            Chunk.route(reply.itemId() + ':' + ++submitted, Chunk.Role.MODEL, "", Chunk.ASSISTANT);
+            Chunk.route(id, Chunk.Role.MODEL, SentenceSplitter.SEGMENT_ROUTE, Chunk.ASSISTANT);
         input.write(route.text(sentence.spoken()).beginning().ending(), Duration.ZERO);
       }
       if (textEnded && waiting.isEmpty()) {

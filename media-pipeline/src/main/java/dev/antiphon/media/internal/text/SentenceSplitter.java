@@ -1,23 +1,31 @@
 package dev.antiphon.media.internal.text;
 
+import com.ibm.icu.lang.UCharacter;
+import com.ibm.icu.lang.UProperty;
+import java.lang.Character.UnicodeScript;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/// Cuts streamed English or Chinese text into the segments that are synthesised one by one.
+/// Cuts streamed text into the segments that are synthesised one by one.
 ///
-/// A segment goes out as soon as no later text could belong to it. Question and exclamation marks
-/// and the Chinese full stop need nothing after them, unless a quote or bracket is open; an English
-/// full stop waits for the next character. So how the text arrives matters only to a run of marks,
-/// such as `?!`, that is cut in two.
+/// A segment goes out as soon as no later text could belong to it. Unicode's sentence terminals
+/// need nothing after them, unless a quote or bracket is open; but a full stop has other uses, so
+/// it waits for the next character. So how the text arrives matters only to a run of marks, such as
+/// `?!`, that is cut in two.
 ///
 /// **Threads.** One at a time.
 @SuppressWarnings("JdkObsolete") // Matcher.hitEnd is what tells a stream to wait for more.
 public final class SentenceSplitter {
-  private static final String STOPS = ".!?…。！？";
+  /// The name of a text route that holds one segment's `spoken`, which is not split again: that
+  /// would not know its language, and would take the signs that were kept for formatting.
+  public static final String SEGMENT_ROUTE = "segment";
+
   private static final String OPENERS = "(（“「『【《";
   private static final String CLOSERS = ")）”」』】》";
-  private static final String CLAUSE_MARKS = ",;，；—";
+  private static final String QUOTES = "\"„«»";
+  private static final String QUOTE_ENDS = "\"“»«";
+  private static final String CLAUSE_MARKS = ",;，；—،؛՝";
   private static final int LONGEST_RUN = 8;
 
   /// A first clause shorter than this, in letters, would be over before the rest is ready.
@@ -25,14 +33,19 @@ public final class SentenceSplitter {
 
   private static final int LETTERS_PER_IDEOGRAPH = 3;
 
-  /// Bullets, heading marks and stray punctuation; but not the sign of `-5` or the point of `.5`.
+  /// Stray punctuation and a dialogue's dash; but no sign, nor the point of `.5`.
   private static final Pattern LEADING_MARKS =
       Pattern.compile(
-          "[\\s,;:!?…。！？，、；：>=•·’" + CLOSERS + "]|\\.{2,8}|[.#+\\-–—](?![\\p{L}\\p{N}\\p{Sc}])");
+          "[\\s,;:!?…。！？，、；：’" + CLOSERS + "]|\\.{2,8}|\\.(?![\\p{L}\\p{N}])|—(?= \\D)");
 
-  /// What removing a URL or an emoji leaves behind.
+  /// What removing an emoji or a table's marks leaves behind.
   private static final Pattern LEFTOVERS =
-      Pattern.compile(" ?[(（] ?[)）]| (?=[.,!?;:](?: |$)|[。，！？])|(?<=[。！？])[.!?]+");
+      Pattern.compile(" [(（] ?[)）]| (?=[.,!?;:](?: (?!»)|$)|[。，！？])|(?<=[。！？])[.!?]+");
+
+  /// A question mark after this may begin the address's query.
+  private static final Pattern ADDRESS = Pattern.compile("(?:/|\\.[a-z]{2})[!-~]*$");
+
+  private static final int LONGEST_ADDRESS = 80;
 
   private static final Pattern NOT_LOWER_CASE = Pattern.compile("\\P{Ll}");
 
@@ -41,9 +54,11 @@ public final class SentenceSplitter {
 
   private final int maxChars;
   private final boolean earlyFirstClause;
+  private final String language;
+  private final FullStops fullStops;
 
-  private SpokenText text = new SpokenText();
-  private StringBuilder spoken = text.spoken;
+  private SpokenText text;
+  private StringBuilder spoken;
 
   /// The segment being built is `spoken[start, scanned)`.
   private int start;
@@ -53,7 +68,9 @@ public final class SentenceSplitter {
   private boolean first = true;
   private int letters;
   private int openBrackets;
-  private boolean openQuote;
+
+  /// The mark that would close the open quotation, or 0.
+  private char quoteEnd;
 
   /// A piece of the text.
   ///
@@ -61,16 +78,31 @@ public final class SentenceSplitter {
   /// @param spoken what to synthesise, or empty if there is no letter or digit to say
   public record Segment(String written, String spoken) {}
 
+  /// A splitter for text whose language is not known.
+  public SentenceSplitter(int maxChars, boolean earlyFirstClause) {
+    this(maxChars, earlyFirstClause, "");
+  }
+
   /// A splitter for one text at a time.
   ///
   /// @param maxChars the longest `spoken`, in UTF-16 units
   /// @param earlyFirstClause whether the first segment may end at a clause
-  public SentenceSplitter(int maxChars, boolean earlyFirstClause) {
+  /// @param language ISO 639-1, or empty if it is not known
+  public SentenceSplitter(int maxChars, boolean earlyFirstClause, String language) {
     if (maxChars < 2) {
       throw new IllegalArgumentException("maxChars must be at least 2, not " + maxChars);
     }
     this.maxChars = maxChars;
     this.earlyFirstClause = earlyFirstClause;
+    this.language = language;
+    fullStops = FullStops.in(language);
+    text = new SpokenText(language);
+    spoken = text.spoken;
+  }
+
+  /// Loads the data of every language, which the first reply would otherwise wait for.
+  public static void load() {
+    new SentenceSplitter(100, true).add("*Dr.* Lee is at a.test/b? 好。", _ -> {});
   }
 
   /// Adds text, cut anywhere, and hands over the segments that it completes.
@@ -89,7 +121,7 @@ public final class SentenceSplitter {
         && scanned > start
         && spoken.charAt(scanned) == '.'
         && Character.isLetter(spoken.charAt(scanned - 1))
-        && FullStop.at(spoken, start, scanned) == FullStop.ENDS) {
+        && fullStops.at(spoken, start, scanned).ordinary()) {
       cut(spoken.length(), out);
     }
   }
@@ -99,7 +131,7 @@ public final class SentenceSplitter {
     text.append("", true);
     scan(true, out);
     var rest = new Segment(text.takeRest(), sayable(spoken.length()));
-    text = new SpokenText();
+    text = new SpokenText(language);
     spoken = text.spoken;
     start = 0;
     scanned = 0;
@@ -107,7 +139,7 @@ public final class SentenceSplitter {
     first = true;
     letters = 0;
     openBrackets = 0;
-    openQuote = false;
+    quoteEnd = 0;
     if (!rest.written().isEmpty()) {
       out.accept(rest);
     }
@@ -122,7 +154,7 @@ public final class SentenceSplitter {
       } else if (next - start > maxChars) {
         cut(bestForcedCut(), out);
       } else {
-        int end = STOPS.indexOf(c) >= 0 ? sentenceEnd(last) : clauseEnd(c);
+        int end = isStop(c) || isScriptsOwnStop(c) ? sentenceEnd(last) : clauseEnd(c);
         if (end == UNDECIDED) {
           return;
         }
@@ -157,9 +189,11 @@ public final class SentenceSplitter {
         letters += Character.isIdeographic(c) ? LETTERS_PER_IDEOGRAPH : 1;
       } else if (c == '\n') {
         openBrackets = 0;
-        openQuote = false;
-      } else if (c == '"') {
-        openQuote = !openQuote;
+        quoteEnd = 0;
+      } else if (endsQuote(c, quoteEnd)) {
+        quoteEnd = 0;
+      } else if (quoteEnd == 0 && QUOTES.indexOf(c) >= 0) {
+        quoteEnd = QUOTE_ENDS.charAt(QUOTES.indexOf(c));
       } else if (OPENERS.indexOf(c) >= 0) {
         openBrackets++;
       } else if (CLOSERS.indexOf(c) >= 0 && openBrackets > 0) {
@@ -168,46 +202,71 @@ public final class SentenceSplitter {
     }
   }
 
+  private static boolean endsQuote(char c, char quoteEnd) {
+    return c == quoteEnd || (quoteEnd == '“' && (c == '”' || c == '"'));
+  }
+
+  private static boolean isStop(int c) {
+    if (c < 0x80) {
+      return c == '.' || c == '!' || c == '?';
+    }
+    return c == '…' || UCharacter.hasBinaryProperty(c, UProperty.S_TERM);
+  }
+
+  /// The Greek question mark is written as a semicolon, and the Armenian full stop often as a
+  /// colon.
+  private boolean isScriptsOwnStop(int c) {
+    if ((c != ';' && c != '\u037E' && c != ':') || scanned - start < 2) {
+      return false;
+    }
+    UnicodeScript script = c == ':' ? UnicodeScript.ARMENIAN : UnicodeScript.GREEK;
+    return UnicodeScript.of(spoken.charAt(scanned - 1)) == script
+        && UnicodeScript.of(spoken.charAt(scanned - 2)) == script;
+  }
+
   /// Where the sentence ends, given a stop at `scanned`.
   private int sentenceEnd(boolean last) {
     int limit = Math.min(spoken.length(), scanned + LONGEST_RUN);
-    int stopsEnd = scanned;
-    while (stopsEnd < limit && STOPS.indexOf(spoken.charAt(stopsEnd)) >= 0) {
-      stopsEnd++;
+    int stopsEnd = spoken.offsetByCodePoints(scanned, 1);
+    while (stopsEnd < limit && isStop(spoken.codePointAt(stopsEnd))) {
+      stopsEnd = spoken.offsetByCodePoints(stopsEnd, 1);
     }
     int end = stopsEnd;
     int brackets = openBrackets;
-    boolean quote = openQuote;
+    char quote = quoteEnd;
     for (; end < limit; end++) {
       char c = spoken.charAt(end);
-      if (CLOSERS.indexOf(c) >= 0) {
+      boolean atEnd = end + 1 == spoken.length();
+      if (endsQuote(c, quote)) {
+        quote = 0;
+      } else if (CLOSERS.indexOf(c) >= 0) {
         brackets--;
-      } else if (c == '"' && quote) {
-        quote = false;
-      } else if (c != '"' && c != '\'' && c != '’') {
+      } else if (c != '"' && c != '\'' && c != '’' && (c != ' ' || quote != '»')) {
         break;
-      } else if (end + 1 == spoken.length() && !last) {
+      } else if (atEnd && !last) {
         return UNDECIDED;
-      } else if (end + 1 < spoken.length() && Character.isLetterOrDigit(spoken.charAt(end + 1))) {
+      } else if (c == ' ' && (atEnd || spoken.charAt(end + 1) != '»')) {
+        break; // French sets a space before the closing mark, but this is another.
+      } else if (!atEnd && Character.isLetterOrDigit(spoken.charAt(end + 1))) {
         break; // It opens the next sentence.
       }
     }
     char stop = spoken.charAt(scanned);
     boolean closed = end > stopsEnd;
     boolean afterWord = scanned > start && spoken.charAt(scanned - 1) != ' ';
-    boolean certain = "。！？".indexOf(stop) >= 0 || ("!?".indexOf(stop) >= 0 && !closed && afterWord);
+    boolean certain = isCertain(stop, afterWord && !closed);
     if (spoken.charAt(end - 1) == '》') { // The stop is part of a title.
       return NO_CUT;
     }
     if (end == spoken.length()) {
-      return last ? NO_CUT : certain && brackets <= 0 && !quote ? end : UNDECIDED;
+      return last ? NO_CUT : certain && brackets <= 0 && quote == 0 ? end : UNDECIDED;
     }
+    char following = spoken.charAt(end);
     if (certain) {
-      return end;
+      return following == '=' ? NO_CUT : end;
     }
     boolean fullStop =
         stop == '.' && end == scanned + 1 && !(afterWord && spoken.charAt(scanned - 1) == '.');
-    char following = spoken.charAt(end);
     if (following != ' ' && !Character.isIdeographic(following)) {
       return NO_CUT;
     }
@@ -215,16 +274,30 @@ public final class SentenceSplitter {
     if (!fullStop) {
       return closed || afterWord ? cutIf(NOT_LOWER_CASE, nextWord, end, last) : end;
     }
-    FullStop meaning = FullStop.at(spoken, start, scanned);
-    if (meaning.nextSentence != null) {
-      return cutIf(meaning.nextSentence, nextWord, end, last);
-    }
-    return meaning == FullStop.ENDS ? end : NO_CUT;
+    Pattern nextSentence = fullStops.at(spoken, start, scanned).nextSentence();
+    return nextSentence == null ? NO_CUT : cutIf(nextSentence, nextWord, end, last);
+  }
+
+  /// Whether the stop at `scanned` ends a sentence whatever follows it.
+  private boolean isCertain(char stop, boolean endsWord) {
+    return switch (stop) {
+      case '.', '…', ':' -> false;
+      case '!', ';' -> endsWord;
+      case '?' ->
+          endsWord
+              && !ADDRESS
+                  .matcher(spoken)
+                  .region(Math.max(start, scanned - LONGEST_ADDRESS), scanned)
+                  .find();
+      case '．', '﹒', '․' -> scanned == start || !Character.isDigit(spoken.charAt(scanned - 1));
+      default -> true;
+    };
   }
 
   private int cutIf(Pattern nextSentence, int from, int end, boolean last) {
     Matcher next = nextSentence.matcher(spoken).region(from, spoken.length());
-    return next.lookingAt() ? end : next.hitEnd() && !last ? UNDECIDED : NO_CUT;
+    boolean found = next.lookingAt();
+    return next.hitEnd() && !last ? UNDECIDED : found ? end : NO_CUT;
   }
 
   /// Where the first clause ends, given the character at `scanned`.
@@ -232,7 +305,7 @@ public final class SentenceSplitter {
     if (!earlyFirstClause || !first || letters < SHORTEST_CLAUSE || CLAUSE_MARKS.indexOf(c) < 0) {
       return NO_CUT;
     }
-    if (openBrackets > 0 || openQuote || scanned == start) {
+    if (openBrackets > 0 || quoteEnd != 0 || scanned == start) {
       return NO_CUT;
     }
     // After a digit, a comma may be part of "1,000" or "May 5, 2030".

@@ -1,49 +1,28 @@
 package dev.antiphon.media.internal.text;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
-/// Written text beside its spoken form, which lacks Markdown, URLs, code blocks and emoji.
+/// Written text beside its spoken form, which lacks only formatting: [Markup] and emoji.
 ///
-/// Whitespace becomes one space or a line break. Markup that may be unfinished is held back, by a
-/// few characters at most, so the result does not depend on how the text arrives.
+/// Whitespace becomes one space or a line break. A mark is held back until it is known whether it
+/// is formatting, so the result does not depend on how the text arrives.
 @SuppressWarnings("JdkObsolete") // Matcher.hitEnd is what tells a stream to wait for more.
 final class SpokenText {
-  private static final Pattern MARKUP =
-      Pattern.compile(
-          """
-          (?<fence>```)
-          | (?<url>(?<![A-Za-z0-9])<?(?i:https?://|www\\.(?=[a-z0-9])))
-          | (?<target>\\]\\()
-          | (?<times>(?<=\\d)\\*(?=\\d) | (?<=\\d\\ )\\*(?=\\ \\d))
-          | (?<gap></?[a-z]{1,8}\\ ?/?> | (?<!\\S)!\\[ | [\\[\\]_\\\\])
-          | ~~ | [*`]
-          """,
-          Pattern.COMMENTS);
-  private static final String MARKUP_STARTS = "`<hHwW]*![_\\~";
-
-  /// Punctuation that follows a URL belongs to the sentence.
-  private static final Pattern URL_END = Pattern.compile("[.,;:!?)'*]{0,4}(?:[^!-~]|[\"<|`]|\\z)");
-
-  private static final Pattern FENCE_END = Pattern.compile("```");
-
-  /// How much written text is kept for the patterns that look behind.
-  private static final int CONTEXT = 2;
+  private static final String SIGNS_AMONG_EMOJI = "©®™‼⁉↔♀♂★";
 
   private enum Within {
     PROSE,
+    CODE_SPAN,
     CODE_BLOCK,
-    URL,
     LINK_TARGET
   }
 
   final StringBuilder spoken = new StringBuilder();
 
   private final StringBuilder written = new StringBuilder();
-  private final Matcher markup = MARKUP.matcher(written).useTransparentBounds(true);
-  private final Matcher urlEnd = URL_END.matcher(written);
-  private final Matcher fenceEnd = FENCE_END.matcher(written);
+  private final boolean languageKnown;
 
   /// For each spoken character, its index in `written`.
   private int[] origins = new int[64];
@@ -53,22 +32,33 @@ final class SpokenText {
   private Within within = Within.PROSE;
   private int openParentheses;
   private int lastSpoken = '\n';
+  private boolean lineBegun;
+  private boolean tableRow;
+  private boolean autolink;
+
+  /// The marks of the emphasis that is open, as the bits of [#bit].
+  private int strong;
+
+  private int emphasis;
 
   /// Whether something was removed that keeps two words apart.
   private boolean gap;
+
+  /// Whether signs may be given English names. Otherwise the voice names them.
+  private boolean english;
+
+  /// @param language ISO 639-1, or empty to take the text for English while its letters are ASCII
+  SpokenText(String language) {
+    languageKnown = !language.isEmpty();
+    english = !languageKnown || language.equals("en");
+  }
 
   /// Adds written text. If it is the `last`, nothing is held back.
   void append(String text, boolean last) {
     written.append(text);
     boolean advanced = true;
     while (advanced && read < written.length()) {
-      advanced =
-          switch (within) {
-            case PROSE -> readProse(last);
-            case CODE_BLOCK -> skipUntil(fenceEnd, 3, last);
-            case URL -> skipUntil(urlEnd, 0, last);
-            case LINK_TARGET -> skipLinkTarget();
-          };
+      advanced = within == Within.LINK_TARGET ? skipLinkTarget() : readNext(last);
     }
   }
 
@@ -84,7 +74,7 @@ final class SpokenText {
 
   /// Forgets the first `count` spoken characters, and the written text that was taken.
   void discard(int count) {
-    int gone = Math.max(0, taken - CONTEXT);
+    int gone = Math.max(0, taken - Markup.CONTEXT);
     if (count > 0 || gone > 0) {
       spoken.delete(0, count);
       written.delete(0, gone);
@@ -102,69 +92,134 @@ final class SpokenText {
     return written.substring(from, taken);
   }
 
-  private boolean readProse(boolean last) {
+  /// Reads one mark or character, or returns false to wait for more.
+  private boolean readNext(boolean last) {
     int c = written.codePointAt(read);
-    if (MARKUP_STARTS.indexOf(c) >= 0) {
-      boolean found = markup.region(read, written.length()).lookingAt();
-      if (markup.hitEnd() && !last) {
-        return false;
-      }
-      if (found) {
-        enterMarkup();
-        return true;
-      }
-    } else if (read == written.length() - 1 && Character.isHighSurrogate((char) c) && !last) {
+    if (read == written.length() - 1 && Character.isHighSurrogate((char) c) && !last) {
       return false;
+    }
+    List<Markup> marks = Markup.startingWith(c);
+    for (int i = 0; i < marks.size(); i++) {
+      Markup mark = marks.get(i);
+      if (mark.starts().indexOf(c) >= 0 && counts(mark.kind(), c)) {
+        Matcher match = mark.pattern().matcher(written).useTransparentBounds(true);
+        boolean found = match.region(read, written.length()).lookingAt();
+        if (match.hitEnd() && !last) {
+          return false;
+        }
+        if (found) {
+          readMark(mark, c, match.end());
+          return true;
+        }
+      }
     }
     readCharacter(c);
     read += Character.charCount(c);
     return true;
   }
 
-  private void enterMarkup() {
-    if (markup.start("fence") >= 0) {
-      say('\n');
-      within = Within.CODE_BLOCK;
-    } else if (markup.start("url") >= 0) {
-      within = Within.URL;
-    } else if (markup.start("target") >= 0) {
-      within = Within.LINK_TARGET;
-      openParentheses = 1;
-    } else if (markup.start("times") >= 0) {
-      say('×');
+  /// Whether a mark of this kind can stand here.
+  private boolean counts(Markup.Kind kind, int c) {
+    boolean prose = within == Within.PROSE;
+    return switch (kind) {
+      case FENCE, CODE_SPAN -> true;
+      case SCHEME -> !isInWord();
+      case LINE_MARK -> prose && !lineBegun;
+      case AUTOLINK_CLOSE -> autolink;
+      case STRONG_CLOSE -> prose && (strong & bit(c)) != 0;
+      case EMPHASIS_CLOSE -> prose && (emphasis & bit(c)) != 0;
+      default -> prose;
+    };
+  }
+
+  private boolean isInWord() {
+    return read > 0
+        && written.charAt(read - 1) < 0x80
+        && Character.isLetterOrDigit(written.charAt(read - 1));
+  }
+
+  private static int bit(int mark) {
+    return mark == '*' ? 1 : 2;
+  }
+
+  private void readMark(Markup mark, int c, int end) {
+    int next = end;
+    switch (mark.kind()) {
+      case FENCE -> within = within == Within.CODE_BLOCK ? Within.PROSE : Within.CODE_BLOCK;
+      case CODE_SPAN -> {
+        if (within != Within.CODE_BLOCK) { // Inside a word it stands for an apostrophe.
+          within = within == Within.PROSE && !isInWord() ? Within.CODE_SPAN : Within.PROSE;
+        }
+      }
+      case LINK_TARGET -> {
+        within = Within.LINK_TARGET;
+        openParentheses = 1;
+        gap = true;
+      }
+      case AUTOLINK_OPEN, AUTOLINK_CLOSE -> {
+        autolink = !autolink;
+        gap = true;
+      }
+      case ESCAPE -> {
+        read = next++;
+        readCharacter(written.charAt(read));
+      }
+      case PIPE -> readPipes(end);
+      case STRONG_OPEN -> strong |= bit(c);
+      case STRONG_CLOSE -> strong &= ~bit(c);
+      case EMPHASIS_OPEN -> emphasis |= bit(c);
+      case EMPHASIS_CLOSE -> emphasis &= ~bit(c);
+      case YES -> sayName("yes", '✓');
+      case NO -> sayName("no", '✗');
+      case REPLACED -> say(mark.spoken().charAt(0));
+      case PLAIN -> sayWritten(end);
+      case GAP, SCHEME -> gap = true;
+      case LINE_MARK, SILENT -> {}
     }
-    gap |= within != Within.PROSE || markup.start("gap") >= 0;
-    read = markup.end();
+    read = next;
+  }
+
+  /// A pipe is a pause between the cells of a table, and wherever it stands between spaces.
+  private void readPipes(int end) {
+    tableRow |= !lineBegun;
+    boolean spaced = lastSpoken == ' ' && end < written.length() && written.charAt(end) == ' ';
+    if (tableRow || (spaced && end == read + 1)) {
+      say(',');
+      say(' ');
+    } else {
+      sayWritten(end);
+    }
   }
 
   private void readCharacter(int c) {
     if (c == '\n' || c == '\r') {
-      say('\n');
+      endLine(c == '\n' && read > 0 && written.charAt(read - 1) == '\n');
     } else if (Character.isWhitespace(c) || Character.isSpaceChar(c)) {
       if (lastSpoken > ' ') {
         say(' ');
       }
-    } else if (c == '|') { // Between the cells of a table.
-      say(',');
-      say(' ');
+    } else if (c == '*' || c == '_') { // Many voices take these for Markdown, and skip them.
+      sayName(c == '*' ? "star" : "underscore", (char) c);
     } else if (isSilent(c)) {
       gap = true;
     } else {
-      if (gap && isSpacedLetter(lastSpoken) && isSpacedLetter(c)) {
+      if (gap && isSpacedLetter(lastSpoken) && (isSpacedLetter(c) || c == '#')) {
         say(' ');
       }
+      english &= languageKnown || c < 0x80 || !Character.isLetter(c);
       say(c);
     }
   }
 
-  private boolean skipUntil(Matcher end, int endLength, boolean last) {
-    boolean found = end.region(read, written.length()).lookingAt();
-    if (end.hitEnd() && !last) {
-      return false;
+  private void endLine(boolean blank) {
+    say('\n');
+    tableRow = false;
+    autolink = false;
+    within = within == Within.CODE_SPAN ? Within.PROSE : within;
+    if (blank) {
+      strong = 0;
+      emphasis = 0;
     }
-    read += found ? endLength : 1;
-    within = found ? Within.PROSE : within;
-    return true;
   }
 
   private boolean skipLinkTarget() {
@@ -177,6 +232,24 @@ final class SpokenText {
     return true;
   }
 
+  private void sayName(String name, char sign) {
+    if (!english) {
+      say(sign);
+      return;
+    }
+    if (lastSpoken > ' ' && "(\"'“‘".indexOf(lastSpoken) < 0) {
+      say(' ');
+    }
+    name.chars().forEach(this::say);
+    gap = true;
+  }
+
+  private void sayWritten(int end) {
+    for (; read < end; read++) {
+      say(written.charAt(read));
+    }
+  }
+
   private void say(int c) {
     int at = spoken.length();
     if (at + 2 > origins.length) {
@@ -186,6 +259,7 @@ final class SpokenText {
     origins[at + 1] = read + 1; // Counts only if this is a surrogate pair.
     spoken.appendCodePoint(c);
     lastSpoken = c;
+    lineBegun = c != '\n' && (lineBegun || c != ' ');
     gap = false;
   }
 
@@ -196,7 +270,7 @@ final class SpokenText {
     if (c == 0x200D) { // The joiner is part of an emoji, but also of words in some scripts.
       return gap;
     }
-    return Character.isExtendedPictographic(c)
+    return (Character.isExtendedPictographic(c) && SIGNS_AMONG_EMOJI.indexOf(c) < 0)
         || Character.isEmojiComponent(c)
         || Character.getType(c) == Character.SURROGATE
         || c == 0xFE0E

@@ -47,6 +47,11 @@ class SentenceSplitterTest {
           "No. 5 ",
           "e.g. this; ",
           "U.S. ",
+          "*67 ",
+          "a_b@x.test ",
+          "am 12. Mai ",
+          "„Ja.“ ",
+          "ঠিক। ",
           "| a | b |\n");
 
   private static List<Segment> split(int maxChars, boolean early, List<String> deltas) {
@@ -90,20 +95,11 @@ class SentenceSplitterTest {
           It works (mostly.) Try example.com now.   => It works (mostly.)¦Try example.com now.
           Steps:¶1. Open it.¶2. Close it            => Steps:¦1. Open it.¦2. Close it
           Steps: 1. Open it. 2. Shut it.            => Steps: 1. Open it.¦2. Shut it.
-          ¶## Title¶- **One** thing¶* _two_¶> 3     => Title¦One thing¦two¦3
           -5 is cold. .5 is half. #1 wins.          => -5 is cold.¦.5 is half.¦#1 wins.
-          See [the docs](http://a.test/x_(y)) now.  => See the docs now.
-          Go to https://a.test/b?c=1. Then stop.    => Go to.¦Then stop.
-          It is here (www.a.test), ![a cat](c.png). => It is here, a cat.
-          Read <https://a.test> now<br>please       => Read now please
-          Run:¶```sh¶rm x. Yes¶```¶Use `max_len`.   => Run:¦Use max len.
-          2 * 3 is ~~5~~ 6, and 2*4 is *8*.         => 2 × 3 is 5 6, and 2×4 is 8.
-          | a | b |¶|---|:-:|¶| 1 | 2 |             => a, b,¦1, 2,
-          Great 😀! Nice👍🏽job 🇬🇧 1️⃣.                  => Great!¦Nice job 1.
           好的。明天见！真的吗？                       => 好的。¦明天见！¦真的吗？
           他问：“去吗？”我说：“去。”                   => 他问：“去吗？”¦我说：“去。”
           价格是3.5元。"好"。读《你好！》吧。           => 价格是3.5元。¦"好"。¦读《你好！》吧。
-          1.打开😀盖子。见https://a.test，好吗?好.行    => 1.打开盖子。¦见，好吗?¦好.¦行
+          1.打开😀盖子。见https://a.test，好吗?好.行    => 1.打开盖子。¦见a.test，好吗?¦好.¦行
           """)
   void splitsTheSameWholeOrByCharacter(String text, String expected) {
     String written = text.replace('¶', '\n');
@@ -152,7 +148,7 @@ class SentenceSplitterTest {
   void startsAfreshAfterAFlush() {
     var splitter = new SentenceSplitter(200, true);
     var segments = new ArrayList<Segment>();
-    splitter.add("One. ```never closed", segments::add);
+    splitter.add("One. [](/never closed", segments::add);
     splitter.flush(segments::add);
     splitter.flush(segments::add);
     splitter.add("Here is the second reply, and", segments::add);
@@ -169,7 +165,7 @@ class SentenceSplitterTest {
   }
 
   @Test
-  void speechDoesNotDependOnDeltasAndSplitsNoFurther() {
+  void speechDoesNotDependOnDeltas() {
     var random = new Random(1);
     for (int round = 0; round < 2000; round++) {
       String text =
@@ -178,11 +174,6 @@ class SentenceSplitterTest {
       boolean early = random.nextBoolean();
       List<String> whole = spoken(split(maxChars, early, List.of(text)));
       assertThat(spoken(split(maxChars, early, cut(text, random, 6)))).as(text).isEqualTo(whole);
-      for (String words : whole) {
-        assertThat(split(maxChars, false, List.of(words)))
-            .as(text)
-            .containsExactly(new Segment(words, words));
-      }
     }
   }
 

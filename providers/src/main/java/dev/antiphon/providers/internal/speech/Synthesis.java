@@ -100,7 +100,9 @@ final class Synthesis {
       }
       interrupt(currentId);
     } else {
-      if (chunk.part() instanceof Chunk.Text text) {
+      if (chunk.part() instanceof Chunk.Text text && isOneSegment(chunk, text)) {
+        queue(open(chunk).route(), List.of(new SentenceSplitter.Segment(text.text(), text.text())));
+      } else if (chunk.part() instanceof Chunk.Text text) {
         addText(open(chunk), text);
       }
       if (endsText) {
@@ -110,6 +112,13 @@ final class Synthesis {
     if (!(chunk.part() instanceof Chunk.Text)) {
       steps.put(() -> output.append(chunk));
     }
+  }
+
+  private boolean isOneSegment(Chunk chunk, Chunk.Text text) {
+    return chunk.name().equals(SentenceSplitter.SEGMENT_ROUTE)
+        && chunk.bos()
+        && chunk.eos()
+        && text.text().length() <= maxChars;
   }
 
   private OpenText open(Chunk chunk) {
