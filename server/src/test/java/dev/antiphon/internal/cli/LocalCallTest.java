@@ -44,17 +44,16 @@ class LocalCallTest {
 
   @Test
   void textAndFilesPlayInTheOrderGiven() throws Exception {
-    Run run =
-        run("call", "--say", "Please tell me what time it is.", ScriptedSpeech.hello(), "--json");
+    Run run = run("call", "--say", "What time is it?", ScriptedSpeech.hello(), "--json");
 
     assertThat(run.succeeded().each("transcript"))
         .satisfiesExactly(
-            text -> assertMostlySays(text, "please tell me what time it is"),
+            text -> assertThat(LocalModels.words(text)).isEqualTo("what time is it"),
             file -> assertThat(file).containsIgnoringCase("there"));
     assertThat(run.each("reply").getFirst()).contains("demo");
   }
 
-  /// The voice differs on every take, and the small recogniser misses a word now and then.
+  /// The small recogniser misses a word now and then.
   private static void assertMostlySays(String heard, String said) {
     List<String> got = List.of(LocalModels.words(heard).split(" ", -1));
     List<String> wanted = List.of(LocalModels.words(said).split(" ", -1));

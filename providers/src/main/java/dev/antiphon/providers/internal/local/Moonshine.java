@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /// The Moonshine tiny recogniser, with greedy decoding. Many threads may use it at once.
 final class Moonshine implements AutoCloseable {
@@ -40,6 +41,10 @@ final class Moonshine implements AutoCloseable {
 
   /// Audio cut tight makes the decoder repeat itself, and the encoder refuses under 56 ms.
   private static final int PADDING_SAMPLES = RATE / 5;
+
+  /// The model learned from old books, and writes "to-day", which no agent looks for.
+  private static final Pattern OLD_HYPHEN =
+      Pattern.compile("(?i)(?<=(?<![-\\w])to)-(?=(?:day|morrow|night)\\b)|(?<=\\bgood)-(?=bye\\b)");
 
   private final OrtEnvironment environment = Onnx.environment();
   private final Vocabulary vocabulary;
@@ -75,7 +80,9 @@ final class Moonshine implements AutoCloseable {
     int maxTokens = 6 + (int) (6.5 * pcm.length / RATE);
     try (var audio = OnnxTensor.createTensor(environment, new float[][] {samples});
         var encoded = encoder.run(Map.of("input_values", audio), run)) {
-      return vocabulary.text(decode((OnnxTensor) encoded.get(0), maxTokens, surelySpeech, run));
+      String text =
+          vocabulary.text(decode((OnnxTensor) encoded.get(0), maxTokens, surelySpeech, run));
+      return OLD_HYPHEN.matcher(text).replaceAll("");
     }
   }
 

@@ -28,8 +28,8 @@ final class Piper implements AutoCloseable {
   static final ModelFile CONFIG =
       file(".onnx.json", 4_972, "141d612cc0a95ed7efc1ca936b845c2364967f2e9217c5dbfcf69fc4d6c65860");
 
-  private static final float SOUND_VARIATION = 0.667f;
-  private static final float RHYTHM_VARIATION = 0.333f;
+  /// Of sound and of rhythm. With any, a word that is clear in one take is slurred in the next.
+  private static final float NO_VARIATION = 0;
 
   private final OrtEnvironment environment = Onnx.environment();
   private final Map<Character, Long> symbols;
@@ -64,10 +64,10 @@ final class Piper implements AutoCloseable {
     return symbols;
   }
 
-  /// The phonemes as 16-bit little-endian PCM, all at once.
+  /// The phonemes as 16-bit little-endian PCM, all at once, and the same each time.
   byte[] speak(String ipa, double speed, RunOptions run) throws OrtException {
     long[] ids = ids(ipa);
-    float[] settings = {SOUND_VARIATION, (float) (1 / speed), RHYTHM_VARIATION};
+    float[] settings = {NO_VARIATION, (float) (1 / speed), NO_VARIATION};
     try (var input = OnnxTensor.createTensor(environment, new long[][] {ids});
         var lengths = OnnxTensor.createTensor(environment, new long[] {ids.length});
         var scales = OnnxTensor.createTensor(environment, settings);

@@ -50,6 +50,7 @@ final class Amounts {
           Map.entry("ft", new Noun("foot", "feet")),
           Map.entry("kg", new Noun("kilogram")),
           Map.entry("mg", new Noun("milligram")),
+          Map.entry("μg", new Noun("microgram")),
           Map.entry("lb", new Noun("pound")),
           Map.entry("lbs", new Noun("pound")),
           Map.entry("oz", new Noun("ounce")),
@@ -70,8 +71,8 @@ final class Amounts {
           say(
               "\\b\\d{3}-(?!\\d{2}00)\\d{4}\\b|\\+\\d{1,3}(?:[ -]\\d{2,7}){2,5}\\b",
               Amounts::phone),
-          say("(?<![\\w)])[-−](?=[$£€¥]?\\d)", "minus"),
-          say("(?<=\\d)[-–](?=[$£€¥]?\\d)", "to"),
+          say("(?<![\\w)%°])[-−–](?=\\p{Sc}?\\.?\\d)", "minus"),
+          say("(?<=[\\d%°])[-–](?=\\p{Sc}?\\d)|(?<=\\d):(?=\\d)", "to"),
           say("([$£€¥]) ?" + NUMBER + SCALE, Amounts::price),
           say(NUMBER + " ?" + UNIT, m -> requireNonNull(UNITS.get(m.group(2))).counted(m.group(1))),
           say(
@@ -80,6 +81,7 @@ final class Amounts {
           say("\\b([12]\\d\\d0)'?s\\b", m -> plural(Numbers.year(m.group(1)))),
           say("\\b([1-9]0)'?s\\b", m -> plural(Numbers.cardinal(m.group(1)))),
           say("\\b(\\d+ +)?(?<!/)([1-9])/([2-9]|10)\\b(?!/)", Amounts::fraction),
+          say("(?<=\\d ?)/(?= ?\\d)", "slash"),
           edit("(?<!\\d)\\d++(?:\\.\\d++){2,9}", m -> m.group().replace(".", " point ")),
           say("(?<![\\d.,])(?:1[1-9]|20)\\d\\d\\b(?![.,]\\d)", m -> Numbers.year(m.group())),
           say("(?<![\\d.,])(?:0\\d++|\\d{7,}+)(?![.,]\\d)", m -> Numbers.digits(m.group())),

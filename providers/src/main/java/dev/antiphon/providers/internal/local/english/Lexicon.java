@@ -20,7 +20,8 @@ final class Lexicon {
   /// Longer than any English word, so a run of letters past it is spelled out.
   private static final int MAX_GUESSED_LETTERS = 30;
 
-  /// Words that are unstressed in a sentence, or whose first dictionary entry is the rarer one.
+  /// Words that are unstressed in a sentence, or whose first dictionary entry is the rarer one. The
+  /// voice learned question words with a weak stress, and slurs them if they get a strong one.
   private static final Map<String, String> COMMON =
       BritishIpa.table(
           """
@@ -31,7 +32,8 @@ final class Lexicon {
           i'm aɪm  i'll aɪl  i've aɪv  it's ɪts  you're jɔː  we're wiə  they're ðeɪə
           am am  is ɪz  are ɑː  was wɒz  were wɜː  be biː  been bˌiːn  has haz  have hav  had had
           can kan  will wɪl  would wʊd  could kʊd  should ʃˌʊd  that ðat  this ðɪs
-          what wˈɒt  what's wˈɒts  because bɪkˈɒz  can't kˈɑːnt  hello həlˈəʊ  hmm hˈəm
+          what wˌɒt  what's wˌɒts  when wˌɛn  where wˌeə  which wˌɪtʃ  who hˌuː  why wˌaɪ  how hˌaʊ
+          because bɪkˈɒz  can't kˈɑːnt  hello hɛlˈəʊ  hmm hˈəm
           read ɹˈiːd  live lˈɪv  use jˈuːz  close klˈəʊz  wind wˈɪnd  lead lˈiːd
           """);
 

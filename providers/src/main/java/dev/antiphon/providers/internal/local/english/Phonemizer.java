@@ -28,6 +28,8 @@ public final class Phonemizer {
           ("and but or so because which that when while where if unless until before after"
                   + " although with without")
               .split(" "));
+  private static final Pattern QUESTION_WORD =
+      Pattern.compile("(?:what|when|where|which|who|whose|why|how)(?:'.*)?");
   private static final Map<String, String> STRESSED_AT_THE_END =
       BritishIpa.table("that ðˈat  this ðˈɪs  on ˈɒn  in ˈɪn  there ðˈeə  can kˈan  will wˈɪl");
   private static final Pattern TOKEN =
@@ -80,9 +82,15 @@ public final class Phonemizer {
   }
 
   private static void addClauses(List<Word> words, String mark, List<String> clauses) {
+    // Such a question falls at its end, as a statement does.
+    boolean falls =
+        mark.equals("?")
+            && !words.isEmpty()
+            && QUESTION_WORD.matcher(words.getFirst().spelling).matches();
+    String tune = falls ? "." : mark;
     for (List<Word> rest = words; !rest.isEmpty(); ) {
       int cut = firstCut(rest);
-      clauses.add(join(rest.subList(0, cut)) + (cut == rest.size() ? mark : ","));
+      clauses.add(join(rest.subList(0, cut)) + (cut == rest.size() ? tune : ","));
       rest = rest.subList(cut, rest.size());
     }
   }
@@ -105,7 +113,8 @@ public final class Phonemizer {
       clause.add(vowelNext ? beforeVowel(words.get(i)) : words.get(i).ipa);
     }
     Word last = words.getLast();
-    return clause.add(STRESSED_AT_THE_END.getOrDefault(last.spelling, last.ipa)).toString();
+    String ipa = clause.add(STRESSED_AT_THE_END.getOrDefault(last.spelling, last.ipa)).toString();
+    return ipa.contains("ˈ") ? ipa : ipa.replaceFirst("ˌ", "ˈ"); // Each clause has a main stress.
   }
 
   private static String beforeVowel(Word word) {

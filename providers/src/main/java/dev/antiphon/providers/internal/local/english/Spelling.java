@@ -45,39 +45,18 @@ final class Spelling {
           Map.entry("approx", "approximately"),
           Map.entry("e.g", "for example"),
           Map.entry("i.e", "that is"));
-  private static final Map<String, String> SYMBOLS =
-      Map.of(
-          "%",
-          "percent",
-          "&",
-          "and",
-          "+",
-          "plus",
-          "=",
-          "equals",
-          "@",
-          "at",
-          "×",
-          "times",
-          "÷",
-          "divided by",
-          "−",
-          "minus",
-          "°",
-          "degrees");
   private static final Map<String, String> LETTERS =
       Map.of("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ı", "i", "þ", "th");
 
-  private static final List<Rewrite> WORDS =
+  private static final List<Rewrite> CHARACTERS =
       List.of(
           edit("\\p{M}+", _ -> ""),
           edit("[‘’ʼ]", _ -> "'"),
           edit("⁄", _ -> "/"),
-          edit("[^\\x00-\\x7F]", m -> lookUp(LETTERS, m.group().toLowerCase(Locale.ROOT))),
-          edit("\\bhttps?://", _ -> ""),
-          say(
-              "(?<![\\w.@-])[\\w.@-]+\\.(?:com|org|net|edu|gov|io|dev|uk)\\b",
-              m -> m.group().replace(".", " dot ")),
+          edit("[^\\x00-\\x7F]", m -> lookUp(LETTERS, m.group().toLowerCase(Locale.ROOT))));
+
+  private static final List<Rewrite> WORDS =
+      List.of(
           say("\\b" + anyOf(TITLES) + "\\b\\.?(?= [A-Z]| and M)", m -> lookUp(TITLES, m.group(1))),
           say(
               "\\b" + anyOf(ABBREVIATIONS) + "\\b(?:\\.(?!$))?",
@@ -89,24 +68,33 @@ final class Spelling {
           say("\\b[A-Z](?:\\.[A-Z]){1,9}\\b(?:\\.(?!$))?", m -> initials(m.group())),
           say("(?<=[a-z] )A\\b|\\bA(?=\\d)|(?<=\\d)A\\b", "ay"));
 
-  private static final List<Rewrite> OTHER_SYMBOLS =
-      List.of(say(anyOf(SYMBOLS), m -> lookUp(SYMBOLS, m.group())));
-
   private static final List<Rewrite> RULES =
-      Stream.of(WORDS, DatesAndTimes.RULES, LETTER_NAMES, Amounts.RULES, OTHER_SYMBOLS)
+      Stream.of(
+              CHARACTERS,
+              Signs.BEFORE_NUMBERS,
+              WORDS,
+              DatesAndTimes.RULES,
+              LETTER_NAMES,
+              Amounts.RULES,
+              Signs.THE_REST)
           .flatMap(List::stream)
           .toList();
 
   private Spelling() {}
 
   static String of(String text) {
-    // The space keeps 1½ from becoming 11/2.
-    String spelled =
-        Normalizer.normalize(text.replaceAll("[¼-¾⅐-⅞]", " $0"), Normalizer.Form.NFKD).strip();
-    for (Rewrite rule : RULES) {
+    String plain =
+        Normalizer.normalize(apply(Signs.BEFORE_DECOMPOSING, text), Normalizer.Form.NFKD);
+    String spelled = apply(RULES, plain.strip());
+    return spelled.replaceAll("\\s+", " ").replaceAll(" (?=[,.;:!?])", "").strip();
+  }
+
+  private static String apply(List<Rewrite> rules, String text) {
+    String spelled = text;
+    for (Rewrite rule : rules) {
       spelled = rule.apply(spelled);
     }
-    return spelled.replaceAll("\\s+", " ").replaceAll(" (?=[,.;:!?])", "").strip();
+    return spelled;
   }
 
   private static String initials(String dotted) {

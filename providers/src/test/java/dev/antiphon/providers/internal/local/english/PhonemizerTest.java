@@ -36,6 +36,8 @@ class PhonemizerTest {
           hold on             | hˈəʊld ˈɒn.
           wanted boxes        | wˈɒntɪd bˈɒksɪz.
           US or us            | jˈuː ˈɛs ɔːɹ ˈʌs.
+          What time is it?    | wˌɒt tˈaɪm ɪz ɪt.
+          Who are you?        | hˈuː ɑː juː.
           GPUs                | dʒˈiː pˈiː jˈuːz.
           blick               | blˈɪk.
           snorp's             | snˈɔːps.

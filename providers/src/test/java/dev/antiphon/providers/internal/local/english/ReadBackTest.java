@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/// Speaks sentences and has the recogniser read them back. `-Dreadback=96` measures a rate.
+/// Speaks sentences and has the recogniser read them back. `-Dreadback=24` measures a rate.
 class ReadBackTest {
 
   @Test
@@ -31,7 +31,7 @@ class ReadBackTest {
     }
     System.out.printf("Read back with %d errors in %d words%n", errors, words);
 
-    // Far above the usual rate, because the voice never says a sentence the same way twice.
+    // Far above the usual rate, because processors round differently.
     assertThat(errors).as("%s", transcripts).isLessThan(words / 5);
   }
 

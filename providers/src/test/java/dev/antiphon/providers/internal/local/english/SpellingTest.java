@@ -10,7 +10,7 @@ class SpellingTest {
   @ParameterizedTest(name = "{0}")
   @CsvSource(
       delimiter = '|',
-      quoteCharacter = '"',
+      quoteCharacter = '§',
       textBlock =
           """
           0 13 40 101                | zero thirteen forty one hundred one
@@ -22,7 +22,7 @@ class SpellingTest {
           007 and 88123456           | zero zero seven and eight eight one two three four five six
           2.10.1                     | two point ten point one
           1st 22nd 12th 30th 103rd   | first twenty second twelfth thirtieth one hundred third
-          3/4 or 1½ or 24/7          | three quarters or one and one half or twenty four / seven
+          3/4 or 1½ or 24/7          | three quarters or one and one half or twenty four seven
           in 1905, 2000, 2007, 2026  | in nineteen oh five, two thousand, two thousand seven, twenty twenty six
           the 1990s and 80s          | the nineteen nineties and eighties
           $42.50                     | forty two dollars and fifty cents
@@ -52,6 +52,23 @@ class SpellingTest {
           A seat at gate A12         | A seat at gate ay twelve
           No. 5 & #6                 | number five and number six
           help@example.com           | help at example dot com
+          shop.example.de/help-me?a=b | shop dot example dot de slash help dash me question mark a equals b
+          jo_ann@a.test or a.txt.    | jo underscore ann at a dot test or a dot txt.
+          C:\\Users and .env         | C: backslash Users and dot env
+          *67, #31# or #             | star six seven, hash three one hash or hash
+          star 67 in C#              | star six seven in C sharp
+          card ****, name ____       | card stars, name blank
+          x < 5, y >= 2, >9          | x less than five, y greater than or equal to two, greater than nine
+          1 ≠ 2, 1 != 2, 1 ≤ 2       | one not equal to two, one not equal to two, one less than or equal to two
+          Settings > Privacy, <Tab>  | Settings, Privacy, Tab
+          5-3=2 and 5 - 3 = 2        | five minus three equals two and five minus three equals two
+          –5, -.5, $-5, type O-      | minus five, minus point five, minus five dollars, type O minus
+          ~5 ± 1, √4, π              | about five plus or minus one, square root four, pi
+          10³, 2^8, 5 m², 10⁻³       | ten cubed, two to the power of eight, five m squared, ten to the power of minus three
+          5 µg, ₹20, 5$, ٣           | five micrograms, indian rupee twenty, five dollar, three
+          $5/month, 15/20, and/or    | five dollars per month, fifteen slash twenty, and/or
+          A → B, 2:1, 5'10"          | A to B, two to one, five feet ten inches
+          4 ★ or ★★★                 | four stars or three stars
           café, Straße, it’s ５      | cafe, Strasse, it's five
           """)
   void spells(String written, String spoken) {
