@@ -13,6 +13,7 @@ import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.ShortBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -48,7 +49,10 @@ final class CallCommand implements Callable<Integer> {
 
   @Spec @Nullable CommandSpec spec;
 
-  @Parameters(paramLabel = "FILE", description = "A WAV, MP3 or Ogg Opus recording.")
+  @Parameters(
+      paramLabel = "FILE",
+      description =
+          "A recording: WAV, MP3 or Ogg Opus; or M4A, FLAC, WebM and others if ffmpeg is installed.")
   List<Path> files = new ArrayList<>();
 
   @Option(
@@ -203,8 +207,8 @@ final class CallCommand implements Callable<Integer> {
     }
   }
 
-  private void save(short[] heard) throws IOException {
-    if (output != null && heard.length == 0) {
+  private void save(ShortBuffer heard) throws IOException {
+    if (output != null && !heard.hasRemaining()) {
       terminal.note("No audio came, so " + output + " was not written");
     } else if (output != null) {
       new ReplyFile(output).save(heard);

@@ -1,8 +1,11 @@
 package dev.antiphon.internal.cli;
 
 import dev.antiphon.internal.dial.Remark;
+import dev.antiphon.media.internal.codec.Pcm;
 import dev.antiphon.media.internal.codec.Wav;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ShortBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,7 +14,8 @@ import java.util.regex.Pattern;
 
 /// The WAV file that `call` saves the replies in.
 record ReplyFile(Path path) {
-  private static final Pattern OTHER_TYPE = Pattern.compile("(?i)\\.(mp3|ogg|opus|flac|m4a)$");
+  private static final Pattern OTHER_TYPE =
+      Pattern.compile("(?i)\\.(mp3|ogg|opus|flac|m4a|aac|webm|mp4)$");
 
   /// Why it could not be saved, found without touching it.
   Optional<String> problem(List<Path> recordings) throws IOException {
@@ -39,9 +43,14 @@ record ReplyFile(Path path) {
     return Optional.of("Cannot write " + path + ": " + cause);
   }
 
-  void save(short[] samples) throws IOException {
-    try {
-      Files.write(path, Wav.encode(samples, samples.length, Remark.RATE));
+  void save(ShortBuffer samples) throws IOException {
+    try (OutputStream out = Files.newOutputStream(path)) {
+      out.write(Wav.header(samples.remaining(), Remark.RATE));
+      for (short[] second = new short[Remark.RATE]; samples.hasRemaining(); ) {
+        int count = Math.min(second.length, samples.remaining());
+        samples.get(second, 0, count);
+        out.write(Pcm.toBytes(second, 0, count));
+      }
     } catch (IOException e) {
       throw new IOException(because(e.toString()).orElseThrow(), e);
     }

@@ -2,6 +2,7 @@ package dev.antiphon.internal.cli;
 
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.dial.Remark;
+import dev.antiphon.internal.dial.SampleFile;
 import dev.antiphon.internal.dial.SpeechFinder;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Synthesizer;
@@ -9,6 +10,7 @@ import dev.antiphon.media.internal.codec.AudioFiles;
 import dev.antiphon.media.internal.codec.BadAudioException;
 import dev.antiphon.providers.internal.vad.VoiceModel;
 import java.io.IOException;
+import java.nio.ShortBuffer;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -26,8 +28,7 @@ final class Script {
   record Cue(String name, Remark remark) {}
 
   /// A recording or, if `recording` is null, text that is yet to be spoken.
-  @SuppressWarnings("ArrayRecordComponent") // Never compared, and too large to copy.
-  private record Source(String name, String text, short @Nullable [] recording) {}
+  private record Source(String name, String text, @Nullable ShortBuffer recording) {}
 
   private final List<Source> sources = new ArrayList<>();
   private final List<String> problems;
@@ -37,9 +38,12 @@ final class Script {
     this.problems = problems;
   }
 
-  void addFile(Path file) {
-    try {
-      sources.add(new Source(file.toString(), "", AudioFiles.read(file, Remark.RATE)));
+  /// @throws IOException if there is nowhere to keep its samples
+  void addFile(Path file) throws IOException {
+    var recording = new SampleFile();
+    try (recording) {
+      AudioFiles.decode(file, Remark.RATE, recording);
+      sources.add(new Source(file.toString(), "", recording.samples()));
     } catch (BadAudioException e) {
       problems.add(String.valueOf(e.getMessage()));
     } catch (NoSuchFileException _) {
@@ -66,10 +70,10 @@ final class Script {
     var cues = new ArrayList<Cue>();
     try (VoiceModel model = providers.newVoiceModel()) {
       for (Source source : sources) {
-        short[] samples = source.recording();
+        ShortBuffer samples = source.recording();
         String ifSilent = "No speech was found in this recording";
         if (samples == null) {
-          samples = speak(providers.localVoice(), source.text());
+          samples = ShortBuffer.wrap(speak(providers.localVoice(), source.text()));
           ifSilent = "--say takes English words; give other speech as a recording";
         }
         Optional<Remark> found = new SpeechFinder(model).find(samples);

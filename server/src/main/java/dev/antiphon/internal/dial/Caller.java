@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.net.http.WebSocket;
 import java.nio.ByteBuffer;
+import java.nio.ShortBuffer;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -179,12 +180,12 @@ public final class Caller implements AutoCloseable {
   }
 
   /// Every reply so far, end to end, at [Remark#RATE].
-  public short[] heard() {
+  public ShortBuffer heard() throws IOException {
     return earpiece.heard();
   }
 
   @Override
-  public void close() {
+  public void close() throws IOException {
     line.close();
     encoder.close();
     earpiece.close();

@@ -3,44 +3,40 @@ package dev.antiphon.internal.dial;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.codec.AudioDecoder;
 import dev.antiphon.media.internal.codec.AudioFiles;
-import java.util.Arrays;
+import java.io.IOException;
+import java.nio.ShortBuffer;
 
 /// Plays replies on a clock, with no loudspeaker, and keeps what was heard.
 final class Earpiece implements AutoCloseable {
   private static final int MAX_SAMPLES = AudioFiles.MAX_MINUTES * 60 * Remark.RATE;
 
   private final AudioDecoder decoder;
-  private short[] heard = new short[Remark.RATE];
-  private int count;
+  private final SampleFile heard = new SampleFile();
   private int replyStart;
   private long endsNanos = System.nanoTime();
   private boolean paused;
   private long pausedNanos;
 
-  Earpiece(AudioDecoder decoder) {
+  Earpiece(AudioDecoder decoder) throws IOException {
     this.decoder = decoder;
   }
 
   void beginReply() {
-    replyStart = count;
+    replyStart = heard.count();
   }
 
   void play(Line.Packet packet) throws InterruptedException {
-    int before = count;
+    int before = heard.count();
     decoder.decode(packet.opus().array(), 0, packet.opus().limit(), this::keep);
     long now = packet.arrivedNanos();
-    endsNanos = clock(now) + queuedNanos(now) + Remark.nanos(count - before);
+    endsNanos = clock(now) + queuedNanos(now) + Remark.nanos(heard.count() - before);
   }
 
   private void keep(short[] samples, int offset, int length) {
-    if (count + length > MAX_SAMPLES) {
+    if (heard.count() + length > MAX_SAMPLES) {
       throw new StreamException("The replies passed " + AudioFiles.MAX_MINUTES + " minutes");
     }
-    if (count + length > heard.length) {
-      heard = Arrays.copyOf(heard, 2 * (count + length));
-    }
-    System.arraycopy(samples, offset, heard, count, length);
-    count += length;
+    heard.accept(samples, offset, length);
   }
 
   void pause(long nowNanos) {
@@ -55,7 +51,7 @@ final class Earpiece implements AutoCloseable {
 
   /// Drops what has not been played.
   void clear(long nowNanos) {
-    count -= (int) (queuedNanos(nowNanos) * Remark.RATE / 1_000_000_000);
+    heard.dropLast((int) (queuedNanos(nowNanos) * Remark.RATE / 1_000_000_000));
     endsNanos = nowNanos;
     paused = false;
   }
@@ -66,12 +62,13 @@ final class Earpiece implements AutoCloseable {
 
   /// How much of the latest reply has been played.
   long playedMillis(long nowNanos) {
-    return Math.max(0, Remark.nanos(count - replyStart) - queuedNanos(nowNanos)) / 1_000_000;
+    return Math.max(0, Remark.nanos(heard.count() - replyStart) - queuedNanos(nowNanos))
+        / 1_000_000;
   }
 
   /// Every reply, end to end.
-  short[] heard() {
-    return Arrays.copyOf(heard, count);
+  ShortBuffer heard() throws IOException {
+    return heard.samples();
   }
 
   private long queuedNanos(long nowNanos) {
@@ -83,7 +80,8 @@ final class Earpiece implements AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public void close() throws IOException {
     decoder.close();
+    heard.close();
   }
 }

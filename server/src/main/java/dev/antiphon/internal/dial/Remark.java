@@ -1,6 +1,7 @@
 package dev.antiphon.internal.dial;
 
 import dev.antiphon.media.internal.codec.OpusCodec;
+import java.nio.ShortBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 
@@ -9,18 +10,23 @@ public final class Remark {
   /// The rate of the Opus encoder, so that a recording is resampled once.
   public static final int RATE = OpusCodec.ENCODER_RATE;
 
-  private final short[] samples;
+  private final ShortBuffer recording;
+  private final int start;
+  private final int length;
   private final int speechEnd;
   private final boolean mayBeSplit;
 
-  Remark(short[] samples, int speechEnd, boolean mayBeSplit) {
-    this.samples = samples;
+  /// `length` samples from `start`, which may reach past either end of the recording.
+  Remark(ShortBuffer recording, int start, int length, int speechEnd, boolean mayBeSplit) {
+    this.recording = recording;
+    this.start = start;
+    this.length = length;
     this.speechEnd = speechEnd;
     this.mayBeSplit = mayBeSplit;
   }
 
   public Duration length() {
-    return Duration.ofNanos(nanos(samples.length));
+    return Duration.ofNanos(nanos(length));
   }
 
   /// From the first sample to the last one of speech.
@@ -36,9 +42,17 @@ public final class Remark {
   /// Fills `frame` from this sample on, with silence past the end.
   void copy(long from, short[] frame) {
     Arrays.fill(frame, (short) 0);
-    if (from < samples.length) {
-      System.arraycopy(
-          samples, (int) from, frame, 0, Math.min(frame.length, samples.length - (int) from));
+    if (from < length) {
+      read(recording, start + (int) from, frame, Math.min(frame.length, length - (int) from));
+    }
+  }
+
+  /// Copies those of the `count` samples from `from` on that the recording has, each to its place.
+  static void read(ShortBuffer recording, int from, short[] into, int count) {
+    int first = Math.max(0, from);
+    int end = Math.min(recording.limit(), from + count);
+    if (first < end) {
+      recording.get(first, into, first - from, end - first);
     }
   }
 

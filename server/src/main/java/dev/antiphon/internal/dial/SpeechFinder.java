@@ -6,7 +6,6 @@ import dev.antiphon.media.internal.codec.Resampler;
 import dev.antiphon.providers.internal.vad.VoiceModel;
 import java.nio.ShortBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -42,9 +41,12 @@ public final class SpeechFinder {
 
   /// The turn that these samples at [Remark#RATE] hold, or empty if there is no speech.
   public Optional<Remark> find(short[] recording) throws InterruptedException {
-    short[] padded = new short[MARGIN + recording.length + MARGIN];
-    System.arraycopy(recording, 0, padded, MARGIN, recording.length);
-    List<Span> speech = spans(scores(padded));
+    return find(ShortBuffer.wrap(recording));
+  }
+
+  /// The same for a recording that may be too long for the heap. It is not copied.
+  public Optional<Remark> find(ShortBuffer recording) throws InterruptedException {
+    List<Span> speech = spans(scores(recording));
     if (speech.isEmpty()) {
       return Optional.empty();
     }
@@ -52,22 +54,25 @@ public final class SpeechFinder {
         speech.getLast().end() - speech.getFirst().start() > MONOLOGUE
             || IntStream.range(1, speech.size())
                 .anyMatch(i -> speech.get(i).start() - speech.get(i - 1).end() >= LONG_PAUSE);
-    int from = Math.max(0, speech.getFirst().start() - MARGIN);
-    short[] kept = Arrays.copyOfRange(padded, from, speech.getLast().end() + MARGIN);
-    return Optional.of(
-        new Remark(kept, lastSound(kept, speech.getLast().end() - from), mayBeSplit));
+    int from = Math.max(-MARGIN, speech.getFirst().start() - MARGIN);
+    int end = speech.getLast().end();
+    int speechEnd = lastSound(recording, from, end) - from;
+    return Optional.of(new Remark(recording, from, end + MARGIN - from, speechEnd, mayBeSplit));
   }
 
-  private float[] scores(short[] samples) throws InterruptedException {
-    var narrow = ShortBuffer.allocate(samples.length);
-    new Resampler(Remark.RATE, MODEL_RATE).process(samples, 0, samples.length, narrow::put);
-    narrow.flip();
+  /// One for each window of the recording, with a margin of silence on either side.
+  private float[] scores(ShortBuffer recording) throws InterruptedException {
+    var resampler = new Resampler(Remark.RATE, MODEL_RATE);
+    var narrow = ShortBuffer.allocate(3 * WINDOW_SAMPLES);
     VoiceModel.State[] state = {model.newState()};
     short[][] window = new short[1][WINDOW_SAMPLES];
     float[] score = new float[1];
-    float[] scores = new float[narrow.remaining() / WINDOW_SAMPLES];
-    for (int i = 0; i < scores.length; i++) {
-      narrow.get(window[0]);
+    float[] scores = new float[(MARGIN + recording.limit() + MARGIN) / WINDOW];
+    for (int i = 0, at = -MARGIN; i < scores.length; i++) {
+      for (; narrow.position() < WINDOW_SAMPLES; at += WINDOW) {
+        resampler.process(samples(recording, at, WINDOW), 0, WINDOW, narrow::put);
+      }
+      narrow.flip().get(window[0]).compact();
       model.score(state, window, 1, score);
       scores[i] = score[0];
     }
@@ -83,31 +88,37 @@ public final class SpeechFinder {
         i++;
       }
       if (i - first >= ONSET_WINDOWS) {
-        spans.add(new Span(first * WINDOW, i * WINDOW));
+        spans.add(new Span(first * WINDOW - MARGIN, i * WINDOW - MARGIN));
       }
     }
     return spans;
   }
 
   /// Takes the model's lag off the end, which would otherwise flatter the latency.
-  private static int lastSound(short[] samples, int modelEnd) {
+  private static int lastSound(ShortBuffer samples, int from, int modelEnd) {
     double loudest = 0;
-    for (int end = modelEnd; end >= BLOCK; end -= BLOCK) {
+    for (int end = modelEnd; end >= from + BLOCK; end -= BLOCK) {
       loudest = Math.max(loudest, energyBefore(samples, end));
     }
     int end = modelEnd;
-    while (end > Math.max(BLOCK, modelEnd - MODEL_LAG)
+    while (end > Math.max(from + BLOCK, modelEnd - MODEL_LAG)
         && energyBefore(samples, end) < loudest * AUDIBLE_SHARE) {
       end -= BLOCK;
     }
     return end;
   }
 
-  private static double energyBefore(short[] samples, int end) {
+  private static double energyBefore(ShortBuffer recording, int end) {
     double sum = 0;
-    for (int i = Math.max(0, end - BLOCK); i < end; i++) {
-      sum += (double) samples[i] * samples[i];
+    for (short sample : samples(recording, end - BLOCK, BLOCK)) {
+      sum += (double) sample * sample;
     }
     return sum;
+  }
+
+  private static short[] samples(ShortBuffer recording, int from, int count) {
+    short[] samples = new short[count];
+    Remark.read(recording, from, samples, count);
+    return samples;
   }
 }

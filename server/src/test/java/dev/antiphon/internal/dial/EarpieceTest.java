@@ -4,15 +4,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.internal.codec.AudioDecoder;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class EarpieceTest {
   private static final long MILLI = 1_000_000;
 
-  private final Earpiece earpiece =
-      new Earpiece(AudioDecoder.open(AudioFormat.pcm(Remark.RATE), Remark.RATE));
-  private final long start = System.nanoTime();
+  private final Earpiece earpiece;
+  private final long start;
+
+  EarpieceTest() throws IOException {
+    earpiece = new Earpiece(AudioDecoder.open(AudioFormat.pcm(Remark.RATE), Remark.RATE));
+    start = System.nanoTime();
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    earpiece.close();
+  }
 
   private void arrives100Millis(long atMillis) throws InterruptedException {
     earpiece.play(new Line.Packet(ByteBuffer.allocate(Remark.RATE / 5), at(atMillis)));
@@ -37,10 +48,10 @@ class EarpieceTest {
   }
 
   @Test
-  void clearedAudioWasNeverHeard() throws InterruptedException {
+  void clearedAudioWasNeverHeard() throws Exception {
     arrives100Millis(0);
     earpiece.clear(at(40));
 
-    assertThat(earpiece.heard()).hasSize(Remark.RATE * 40 / 1000);
+    assertThat(earpiece.heard().remaining()).isEqualTo(Remark.RATE * 40 / 1000);
   }
 }

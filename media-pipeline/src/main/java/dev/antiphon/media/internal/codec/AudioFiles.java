@@ -1,38 +1,55 @@
 package dev.antiphon.media.internal.codec;
 
 import dev.antiphon.media.AudioFormat;
-import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Optional;
 
-/// Reads recordings as people save them: WAV, MP3 and Ogg Opus, known by content and not by name.
+/// Reads recordings as people save them, known by content and not by name. WAV, MP3 and Ogg Opus
+/// are decoded here, and other types by [Ffmpeg].
 public final class AudioFiles {
   public static final int MAX_MINUTES = 30;
   public static final long MAX_BYTES = 1L << 30;
 
-  private static final String ACCEPTED = "; use WAV, MP3 or Ogg Opus";
   private static final int HEAD_BYTES = 512;
+  private static final int BLOCK_BYTES = 1 << 16;
 
   private AudioFiles() {}
 
-  /// The whole recording, in mono at `outRate`.
-  ///
-  /// @throws BadAudioException if it is of another type, damaged, empty or past a limit. The
-  ///   message begins with the file's path.
+  /// A short recording, whole, as [#decode] gives it.
   public static short[] read(Path file, int outRate) throws IOException {
+    var pcm = new ByteArrayOutputStream();
+    decode(file, outRate, (samples, at, count) -> pcm.writeBytes(Pcm.toBytes(samples, at, count)));
+    return Pcm.toSamples(pcm.toByteArray());
+  }
+
+  /// Emits the recording in mono at `outRate`.
+  ///
+  /// @throws BadAudioException if it is not audio, damaged, empty or past a limit. The message
+  ///   begins with the file's path.
+  public static void decode(Path file, int outRate, PcmSink out) throws IOException {
+    decode(file, outRate, out, Ffmpeg.ON_PATH);
+  }
+
+  static void decode(Path file, int outRate, PcmSink out, Ffmpeg ffmpeg) throws IOException {
+    var recording = new Limited(MAX_MINUTES * 60 * outRate, out);
     try {
       if (Files.isDirectory(file)) {
-        throw new BadAudioException("This is a folder" + ACCEPTED);
+        throw new BadAudioException("This is a folder, not a recording");
+      } else if (Files.isRegularFile(file)) {
+        decodeFile(file, outRate, recording, ffmpeg);
+      } else {
+        decodePipe(file, outRate, recording, ffmpeg);
       }
-      checkSize(Files.size(file));
-      try (var in = new BufferedInputStream(Files.newInputStream(file))) {
-        return decode(in, outRate);
+      if (recording.count == 0) {
+        throw new BadAudioException("The file holds no audio");
       }
     } catch (BadAudioException e) {
       throw new BadAudioException(file + ": " + e.getMessage(), e);
@@ -42,51 +59,59 @@ public final class AudioFiles {
     }
   }
 
-  private static short[] decode(InputStream in, int outRate)
+  /// A pipe can be read only once and in order, and an M4A's index is at its end.
+  private static void decodePipe(Path pipe, int outRate, Limited out, Ffmpeg ffmpeg)
       throws IOException, InterruptedException {
-    byte[] bytes = in.readNBytes(HEAD_BYTES);
-    if (bytes.length == 0) {
-      throw new BadAudioException("The file is empty");
-    }
-    if (Bytes.has(bytes, 0, bytes.length, "ID3")) { // Any type may hide behind this tag.
-      bytes = afterTag(bytes, in);
-    }
-    Optional<String> type = bytes.length == 0 ? Optional.empty() : typeOf(bytes);
-    var recording = new Recording(MAX_MINUTES * 60 * outRate);
-    try (var decoder = AudioDecoder.open(AudioFormat.of(encoding(type)), outRate)) {
-      for (long total = 0; bytes.length > 0; bytes = in.readNBytes(1 << 16)) {
-        total += bytes.length;
-        checkSize(total); // A pipe has no size to check beforehand.
-        decoder.decode(bytes, 0, bytes.length, recording);
+    Path copy = Files.createTempFile("antiphon", null);
+    try {
+      try (InputStream from = Files.newInputStream(pipe);
+          OutputStream to = Files.newOutputStream(copy)) {
+        long total = 0;
+        for (byte[] bytes = from.readNBytes(BLOCK_BYTES);
+            bytes.length > 0;
+            bytes = from.readNBytes(BLOCK_BYTES)) {
+          total += bytes.length;
+          checkSize(total);
+          to.write(bytes);
+        }
       }
-      decoder.finish(recording);
-    } catch (BadAudioException e) {
-      throw type.isEmpty() && recording.count == 0
-          ? new BadAudioException("The file is not audio of a known type" + ACCEPTED, e)
-          : e;
+      decodeFile(copy, outRate, out, ffmpeg);
+    } finally {
+      Files.delete(copy);
     }
-    if (recording.count == 0) {
-      throw new BadAudioException("The file holds no audio");
-    }
-    return Arrays.copyOf(recording.samples, recording.count);
   }
 
-  private static Optional<String> typeOf(byte[] head) {
-    return FileTypes.name(head, head.length);
-  }
-
-  /// The head of what follows the tag.
-  private static byte[] afterTag(byte[] head, InputStream in) throws IOException {
-    long tag = Mp3Tags.length(head, 0, head.length);
-    var rest = new ByteArrayOutputStream();
-    if (tag < head.length) {
-      rest.write(head, (int) tag, head.length - (int) tag);
+  private static void decodeFile(Path file, int outRate, Limited out, Ffmpeg ffmpeg)
+      throws IOException, InterruptedException {
+    try (FileChannel channel = FileChannel.open(file)) {
+      checkSize(channel.size());
+      InputStream in = Channels.newInputStream(channel);
+      byte[] head = in.readNBytes(HEAD_BYTES);
+      if (head.length == 0) {
+        throw new BadAudioException("The file is empty");
+      }
+      if (Bytes.has(head, 0, head.length, "ID3")) { // Any type may hide behind this tag.
+        channel.position(Mp3Tags.length(head, 0, head.length));
+        head = in.readNBytes(HEAD_BYTES);
+      }
+      Optional<String> type =
+          head.length == 0 ? Optional.empty() : FileTypes.name(head, head.length);
+      if (type.filter(FileTypes.TEXT::equals).isPresent()) {
+        throw new BadAudioException("The file is text, not a recording");
+      }
+      try (var decoder = AudioDecoder.open(AudioFormat.of(encoding(type)), outRate)) {
+        for (byte[] bytes = head; bytes.length > 0; bytes = in.readNBytes(BLOCK_BYTES)) {
+          decoder.decode(bytes, 0, bytes.length, out);
+        }
+        decoder.finish(out);
+      } catch (BadAudioException e) {
+        if (out.count > 0) { // Damage, or too long.
+          throw e;
+        }
+        String why = type.isEmpty() ? "The file is not audio of a known type" : e.getMessage();
+        ffmpeg.decode(file, String.valueOf(why), outRate, out);
+      }
     }
-    for (long left = tag - head.length; left > 0; left -= 1 << 16) {
-      in.readNBytes((int) Math.min(left, 1 << 16)); // A pipe cannot skip.
-    }
-    rest.write(in.readNBytes(HEAD_BYTES));
-    return rest.toByteArray();
   }
 
   /// A file of no known type may be an MP3 that begins with padding or in the middle of a frame.
@@ -95,7 +120,7 @@ public final class AudioFiles {
       case FileTypes.WAV -> AudioFormat.Encoding.WAV;
       case FileTypes.OGG -> AudioFormat.Encoding.OGG_OPUS;
       case FileTypes.MP3 -> AudioFormat.Encoding.MP3;
-      default -> throw new BadAudioException("The file is " + type.orElseThrow() + ACCEPTED);
+      default -> throw new BadAudioException("The file is " + type.orElseThrow());
     };
   }
 
@@ -105,26 +130,24 @@ public final class AudioFiles {
     }
   }
 
-  private static final class Recording implements PcmSink {
+  private static final class Limited implements PcmSink {
     private final int limit;
-    private short[] samples = new short[1 << 16];
+    private final PcmSink out;
     private int count;
 
-    Recording(int limit) {
+    Limited(int limit, PcmSink out) {
       this.limit = limit;
+      this.out = out;
     }
 
     @Override
-    public void accept(short[] more, int offset, int length) {
-      if (count + length > limit) {
+    public void accept(short[] samples, int offset, int length) throws InterruptedException {
+      count += length;
+      if (count > limit) {
         throw new BadAudioException(
             "The recording is longer than the limit of " + MAX_MINUTES + " minutes");
       }
-      if (count + length > samples.length) {
-        samples = Arrays.copyOf(samples, Math.min(limit, 2 * (count + length)));
-      }
-      System.arraycopy(more, offset, samples, count, length);
-      count += length;
+      out.accept(samples, offset, length);
     }
   }
 }

@@ -9,6 +9,7 @@ final class FileTypes {
   static final String WAV = "WAV";
   static final String MP3 = "MP3";
   static final String OGG = "Ogg";
+  static final String TEXT = "text";
 
   private record Signature(int at, String marker, String name) {}
 
@@ -28,7 +29,7 @@ final class FileTypes {
           new Signature(0, "caff", "CAF"),
           new Signature(0, ".snd", "Sun AU"),
           new Signature(0, "#!AMR", "AMR"),
-          new Signature(0, "\377\376", "text"));
+          new Signature(0, "\377\376", TEXT));
 
   private FileTypes() {}
 
@@ -51,6 +52,6 @@ final class FileTypes {
         IntStream.range(0, length)
             .map(i -> head[i] & 0xff)
             .allMatch(c -> (c >= ' ' && c < 0xf8) || Character.isWhitespace(c));
-    return text ? Optional.of("text") : Optional.empty();
+    return text ? Optional.of(TEXT) : Optional.empty();
   }
 }

@@ -6,11 +6,10 @@ import java.io.ByteArrayInputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import javazoom.jl.decoder.Bitstream;
-import javazoom.jl.decoder.Decoder;
 import javazoom.jl.decoder.JavaLayerException;
 import javazoom.jl.decoder.Obuffer;
 
-/// Drives JLayer over frames of one rate and channel count.
+/// Drives JLayer over frames of one rate.
 ///
 /// JLayer pulls from a stream, but accepts the end of it after any whole frame. So each frame is
 /// offered as all that is left, and no thread has to wait inside the library.
@@ -19,29 +18,29 @@ final class Mp3FrameDecoder {
     // JLayer fills its shared tables on first use, with no lock. Class initialisation is one.
     var silence = new byte[104];
     ByteBuffer.wrap(silence).putInt(0xfffb10c0);
-    new Mp3FrameDecoder(requireNonNull(Mp3Header.read(silence, 0)))
-        .decode(silence, 0, silence.length);
+    Mp3Header header = requireNonNull(Mp3Header.read(silence, 0));
+    new Mp3FrameDecoder(header.samples()).decode(header, silence, 0);
   }
 
   private final FrameSource source = new FrameSource();
   private final Bitstream bitstream = new Bitstream(source);
-  private final Decoder decoder = new CorrectedJLayer();
+  private final CorrectedJLayer decoder = new CorrectedJLayer();
   private final MonoMix output;
   private final short[] samples;
 
-  Mp3FrameDecoder(Mp3Header format) {
-    output = new MonoMix(format);
-    samples = new short[format.samples()];
+  Mp3FrameDecoder(int frameSamples) {
+    output = new MonoMix(frameSamples);
+    samples = new short[frameSamples];
     decoder.setOutputBuffer(output);
   }
 
   /// Decodes one frame into [#samples] and returns their count. That is 0 for a frame whose data
   /// began in an earlier one that is missing.
-  int decode(byte[] bytes, int offset, int length) {
-    source.offer(bytes, offset, length);
+  int decode(Mp3Header header, byte[] bytes, int offset) {
+    source.offer(bytes, offset, header.frameBytes());
+    output.gain = 32_768 / CorrectedJLayer.FULL_SCALE / header.channels();
     try {
-      decoder.decodeFrame(bitstream.readFrame(), bitstream);
-      bitstream.closeFrame();
+      decoder.decodeNext(bitstream, header.channels());
     } catch (JavaLayerException | RuntimeException e) {
       throw new BadAudioException("The MP3 has a damaged frame", e);
     }
@@ -59,16 +58,14 @@ final class Mp3FrameDecoder {
 
   /// Takes JLayer's floats, which its own buffer would truncate and leave slightly too quiet.
   private static final class MonoMix extends Obuffer {
-    private static final float JLAYER_FULL_SCALE = 32_700;
     private static final int SUBBANDS = 32;
 
-    private final float gain;
     private final float[] sum;
     private final int[] written = new int[2];
+    private float gain;
 
-    MonoMix(Mp3Header format) {
-      gain = 32_768 / JLAYER_FULL_SCALE / format.channels();
-      sum = new float[format.samples()];
+    MonoMix(int frameSamples) {
+      sum = new float[frameSamples];
     }
 
     @Override

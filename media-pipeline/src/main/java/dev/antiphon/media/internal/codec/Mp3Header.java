@@ -42,10 +42,6 @@ record Mp3Header(int rate, int channels, int frameBytes) {
     return isMpeg1() ? (channels == 1 ? 17 : 32) : (channels == 1 ? 9 : 17);
   }
 
-  boolean sameFormat(Mp3Header other) {
-    return rate == other.rate && channels == other.channels;
-  }
-
   private boolean isMpeg1() {
     return rate >= 32_000;
   }

@@ -19,7 +19,7 @@ final class Mp3Stream implements ContainerDecoder.Parser {
   /// Whether a frame ended exactly at `start`.
   private boolean inStep;
 
-  private @Nullable Mp3Header format;
+  private int rate;
   private @Nullable Mp3FrameDecoder decoder;
   private @Nullable Resampler resampler;
   private Mp3Info info = Mp3Info.UNKNOWN;
@@ -84,7 +84,9 @@ final class Mp3Stream implements ContainerDecoder.Parser {
     inStep = false;
     long tag = Mp3Tags.length(buffer, start, end);
     if (tag > 0) {
-      beginFile(Mp3Info.UNKNOWN);
+      // The decoder is kept: in a broadcast, the next frame's data may begin before the tag.
+      info = Mp3Info.UNKNOWN;
+      framesInFile = 0;
       tagBytesLeft = tag - 1;
     } else if (++junkBytes > MAX_JUNK_BYTES) {
       throw new BadAudioException("The audio is not MP3: there is no frame in 1 MiB of it");
@@ -99,7 +101,9 @@ final class Mp3Stream implements ContainerDecoder.Parser {
       return junkBytes == 0;
     }
     Mp3Header following = Mp3Header.read(buffer, next);
-    return following != null ? following.sameFormat(header) : Mp3Tags.length(buffer, next, end) > 0;
+    return following != null
+        ? following.rate() == header.rate()
+        : Mp3Tags.length(buffer, next, end) > 0;
   }
 
   private void beginFile(Mp3Info described) {
@@ -109,12 +113,12 @@ final class Mp3Stream implements ContainerDecoder.Parser {
   }
 
   private void play(Mp3Header header, PcmSink out) throws InterruptedException {
-    if (format == null || resampler == null || !header.sameFormat(format)) {
+    if (resampler == null || header.rate() != rate) {
       if (resampler != null) {
         resampler.flush(out);
       }
       resampler = new Resampler(header.rate(), outRate);
-      format = header;
+      rate = header.rate();
       beginFile(Mp3Info.UNKNOWN);
     }
     Mp3Info described = Mp3Info.read(header, buffer, start);
@@ -126,9 +130,9 @@ final class Mp3Stream implements ContainerDecoder.Parser {
       info = Mp3Info.UNKNOWN; // What follows has no description of its own, so all of it plays.
     }
     if (decoder == null) {
-      decoder = new Mp3FrameDecoder(header);
+      decoder = new Mp3FrameDecoder(header.samples());
     }
-    int count = decoder.decode(buffer, start, header.frameBytes());
+    int count = decoder.decode(header, buffer, start);
     long position = framesInFile++ * header.samples() - info.skip();
     int from = Math.clamp(-position, 0, count);
     int to = Math.clamp(Math.min(info.samples(), position + count) - position, from, count);

@@ -3,6 +3,7 @@ package dev.antiphon.media.internal.codec;
 import static dev.antiphon.media.internal.codec.Streams.fixture;
 import static dev.antiphon.media.internal.codec.Streams.id3v2;
 import static dev.antiphon.media.internal.codec.Streams.join;
+import static dev.antiphon.media.internal.codec.Streams.latin1;
 import static dev.antiphon.media.internal.codec.Streams.random;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -44,19 +46,34 @@ class AudioFilesTest {
     "1a45dfa39f428681, is WebM",
     "464f524d0000000041494646, is AIFF",
     "fff15080, is AAC",
-    "68656c6c6f0d0a, is text",
-    "fffe68006900, is text",
     "0001020304050607, is not audio of a known type"
   })
-  void saysWhatAnotherFileIsAndWhatWouldDo(String hex, String cause) {
-    assertThatThrownBy(() -> read(HexFormat.of().parseHex(hex)))
+  void withoutFfmpegSaysWhatAnotherFileIsAndWhatWouldDo(String hex, String cause)
+      throws IOException {
+    Path file = Files.write(folder.resolve("misnamed.txt"), HexFormat.of().parseHex(hex));
+    var absent = new Ffmpeg(folder.resolve("ffmpeg").toString(), Duration.ofMinutes(1));
+
+    assertThatThrownBy(() -> AudioFiles.decode(file, 8_000, new Collected(), absent))
         .isInstanceOf(BadAudioException.class)
-        .hasMessageContainingAll("misnamed.txt", cause, "use WAV, MP3 or Ogg Opus");
+        .hasMessageContainingAll("misnamed.txt", cause, "install ffmpeg", "WAV, MP3 or Ogg Opus");
+  }
+
+  @Test
+  void anFfmpegThatHangsIsEnded() throws IOException {
+    Path stuck = Files.writeString(folder.resolve("stuck"), "#!/bin/sh\nexec sleep 600\n");
+    assertThat(stuck.toFile().setExecutable(true)).isTrue();
+    Path file = Files.writeString(folder.resolve("memo.flac"), "fLaC");
+    var ffmpeg = new Ffmpeg(stuck.toString(), Duration.ofMillis(50));
+
+    assertThatThrownBy(() -> AudioFiles.decode(file, 8_000, new Collected(), ffmpeg))
+        .hasMessageContaining("took over");
   }
 
   @Test
   void refusesWhatHoldsNoAudio() {
     assertThatThrownBy(this::read).hasMessageContaining("is empty");
+    assertThatThrownBy(() -> read(latin1("hello\r\n"))).hasMessageContaining("is text");
+    assertThatThrownBy(() -> read(latin1("\377\376h\0i\0"))).hasMessageContaining("is text");
     assertThatThrownBy(() -> read(Wav.encode(new short[0], 0, 8_000)))
         .hasMessageContaining("holds no audio");
     assertThatThrownBy(() -> AudioFiles.read(folder, 8_000)).hasMessageContaining("a folder");

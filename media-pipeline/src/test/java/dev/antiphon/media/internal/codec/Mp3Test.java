@@ -12,9 +12,12 @@ import static dev.antiphon.media.internal.codec.Streams.littleEndian;
 import static dev.antiphon.media.internal.codec.Streams.random;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.testing.Prerequisites;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -98,6 +101,54 @@ class Mp3Test {
     byte[] footer = apeTag(art.length, 0x80000000);
     assertThat(heard(id3v2(art), MONO, header, art, footer, MONO))
         .isEqualTo(Signals.join(heard(MONO), heard(MONO)));
+  }
+
+  /// The frames of `BARE`, each but the first with data that begins in the one before. Those from
+  /// `from` to before `to` get a second, silent channel.
+  private static byte[] withStereo(int from, int to) {
+    int frames = BARE.length / 144;
+    var data = new ByteArrayOutputStream();
+    int[] starts = new int[frames];
+    for (int i = 0; i < frames; i++) {
+      starts[i] = data.size() - (BARE[i * 144 + 4] & 0xff);
+      data.write(BARE, i * 144 + 13, 131);
+    }
+    byte[] out = new byte[frames * 576];
+    for (int i = 0; i < frames; i++) {
+      boolean stereo = i >= from && i < to;
+      int at = i * 576;
+      int early = i == 0 ? 0 : 40;
+      ByteBuffer.wrap(out).putInt(at, stereo ? 0xffe38800 : 0xffe388c0).put(at + 4, (byte) early);
+      long granule = ByteBuffer.wrap(BARE).getLong(i * 144 + 5) & Long.MAX_VALUE;
+      ByteBuffer.wrap(out).putLong(at + 5, stereo ? granule >>> 1 : granule);
+      out[at + 13] = (byte) (stereo ? granule << 7 : 0);
+      byte[] own = Arrays.copyOfRange(data.toByteArray(), starts[i], starts[i] + 400);
+      System.arraycopy(own, 0, out, at - early, early);
+      System.arraycopy(own, early, out, at + (stereo ? 21 : 13), own.length - early);
+    }
+    return out;
+  }
+
+  @ParameterizedTest
+  @CsvSource({"3, 99", "0, 3", "1, 2"})
+  void noFrameIsLostWhereTheChannelsChange(int from, int to) throws Exception {
+    short[] mono = decode(MP3, 8_000, BARE);
+    short[] heard = decode(MP3, 8_000, withStereo(from, to));
+
+    assertThat(heard).hasSameSizeAs(mono);
+    for (int i = 0; i < mono.length; i++) {
+      int channels = i / 576 >= from && i / 576 < to ? 2 : 1;
+      assertThat((double) heard[i]).isCloseTo(mono[i] / (double) channels, within(1.0));
+    }
+  }
+
+  @Test
+  void noFrameIsLostAfterATagInTheMiddleOfAStream() throws Exception {
+    byte[] whole = withStereo(0, 0);
+    byte[] rest = Arrays.copyOfRange(whole, 3 * 576, whole.length);
+
+    assertThat(heard(Arrays.copyOf(whole, 3 * 576), id3v2(new byte[20]), rest))
+        .isEqualTo(heard(BARE));
   }
 
   @Test
