@@ -49,7 +49,7 @@ final class Cascade implements Pipeline {
     this.stages = stages;
     firstOptions = options;
     items = new ItemCommands(call);
-    tape = new Tape(pages);
+    tape = new Tape(pages, call.memory());
     latency = new LatencyWatch(call);
     responder = new Responder(call, stages, options, choices, latency);
     floor = new Floor(call, stages, tape, responder, latency);
@@ -200,6 +200,7 @@ final class Cascade implements Pipeline {
     @Override
     public void hangUp() {
       agentHasHungUp = true;
+      call.tools().noteHangUp();
       call.mailbox().post(responder::hangUpAfterReply);
     }
 

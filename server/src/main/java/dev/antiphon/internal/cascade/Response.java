@@ -103,6 +103,7 @@ final class Response {
           request.outOfBand() ? _ -> {} : item -> conversation.addHidden(item, output.messageId());
       SlowToolAck ack = request.options().spoken() ? stages.slowToolAck() : SlowToolAck.OFF;
       generation = new Generation(call, agent, new ServerTools(call, record), ack);
+      output.countAtEnd(generation::inputTokens, generation::outputTokens);
       if (Prompts.endsUntranscribed(context)) {
         String reason = "The caller's last turn could not be transcribed, so it was not answered.";
         generation.fail(new Problem(Problem.Kind.RECOGNITION_FAILED, reason));
