@@ -106,6 +106,11 @@ public final class Calls implements CallGate, AutoCloseable {
     return admission.active();
   }
 
+  /// The open calls, and those whose agents are still finishing a tool or `close`.
+  public int unfinished() {
+    return live.size();
+  }
+
   public Ticker ticker() {
     return shared.ticker();
   }

@@ -52,7 +52,8 @@ public final class Setting<T> {
   public static final Setting<Integer> MAX_CALLS = of("MAX_CALLS", number(1, MOST_CALLS));
   public static final Setting<Integer> MAX_CALLS_PER_KEY =
       of("MAX_CALLS_PER_KEY", number(1, MOST_CALLS));
-  public static final Setting<Duration> MAX_IDLE = of("MAX_IDLE_SECONDS", seconds(0, 86_400), "0");
+  public static final Setting<Duration> MAX_IDLE =
+      of("MAX_IDLE_SECONDS", seconds(0, 86_400), "300");
   public static final Setting<Duration> MAX_CALL_LENGTH =
       of("MAX_CALL_SECONDS", seconds(1, 86_400), "3600");
   public static final Setting<Duration> OUTPUT_LEAD = of("OUTPUT_LEAD_MS", millis(80, 2000), "200");

@@ -2,6 +2,7 @@ package dev.antiphon.internal.socket;
 
 import static java.lang.System.Logger.Level.ERROR;
 
+import dev.antiphon.internal.limits.CallMemory;
 import dev.antiphon.internal.limits.LimitExceeded;
 import java.io.IOException;
 
@@ -63,6 +64,11 @@ final class Delivery implements FrameReader.Receiver {
   @Override
   public void oversized(long limitBytes) {
     tell(() -> listener.oversized(limitBytes));
+  }
+
+  @Override
+  public CallMemory memory() {
+    return listener.memory();
   }
 
   @Override

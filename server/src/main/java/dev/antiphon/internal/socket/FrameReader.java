@@ -1,5 +1,6 @@
 package dev.antiphon.internal.socket;
 
+import dev.antiphon.internal.limits.CallMemory;
 import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.internal.limits.LimitExceeded;
 import dev.antiphon.internal.limits.Rate;
@@ -23,6 +24,10 @@ final class FrameReader implements AutoCloseable {
 
     default void outOfRoom() {}
 
+    default CallMemory memory() {
+      return HeapShare.OF_THIS_JVM.forNobody();
+    }
+
     void ping(byte[] payload);
   }
 
@@ -42,7 +47,7 @@ final class FrameReader implements AutoCloseable {
   private final Receiver receiver;
 
   private final Rate.Allowance frames = Rate.FRAMES.allowance();
-  private final HeapShare.Holding holding = HeapShare.OF_THIS_JVM.open(2 * KEPT_BYTES);
+  private final HeapShare.Holding holding;
 
   private byte[] joined = EMPTY;
   private boolean skipping;
@@ -56,6 +61,7 @@ final class FrameReader implements AutoCloseable {
     this.receiving = receiving;
     this.maxBytes = maxBytes;
     this.receiver = receiver;
+    holding = receiver.memory().openForMessages(2 * KEPT_BYTES);
   }
 
   /// Reads up to the client's close frame, and returns its code.

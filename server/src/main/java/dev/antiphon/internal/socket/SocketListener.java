@@ -1,5 +1,7 @@
 package dev.antiphon.internal.socket;
 
+import dev.antiphon.internal.limits.CallMemory;
+import dev.antiphon.internal.limits.HeapShare;
 import org.jspecify.annotations.Nullable;
 
 /// Receives one connection's messages.
@@ -12,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 /// during the call. The listener may overwrite the message's range.
 public interface SocketListener {
   void opened(Socket socket);
+
+  /// Where its long messages are counted while they arrive.
+  default CallMemory memory() {
+    return HeapShare.OF_THIS_JVM.forNobody();
+  }
 
   /// The bytes are not checked to be UTF-8: the parser that reads them does that in its one pass.
   void text(byte[] utf8, int offset, int length) throws InterruptedException;
