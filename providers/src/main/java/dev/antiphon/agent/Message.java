@@ -17,8 +17,8 @@ public interface Message {
 
   /// A request for a tool.
   ///
-  /// @param id pairs it with its result; the server replaces one that is blank or repeats in a
-  ///   reply
+  /// @param id pairs it with its result; the server replaces one that is blank or that the call has
+  ///   had before
   /// @param name the tool's name
   /// @param arguments a JSON object
   record ToolCall(String id, String name, String arguments) implements Message {}

@@ -3,19 +3,25 @@ package dev.antiphon.providers.openai;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.providers.internal.http.Exchange;
+import dev.antiphon.providers.internal.http.Proxies;
 import dev.antiphon.providers.internal.http.SharedClient;
+import dev.antiphon.providers.internal.openai.Quirks;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublisher;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -46,27 +52,60 @@ final class ApiRequest implements AutoCloseable {
     this.maxBytes = maxBytes;
   }
 
-  /// Sends the request, and returns once a successful answer has begun.
-  void post(String type, HttpRequest.BodyPublisher body, Map<String, String> headers)
-      throws InterruptedException {
-    HttpRequest.Builder request = SharedClient.request(endpoint.resolve(path)).POST(body);
-    headers.forEach(request::setHeader);
-    request.setHeader("Content-Type", type);
-    if (!endpoint.apiKey.isEmpty()) {
-      request.setHeader("Authorization", "Bearer " + endpoint.apiKey);
+  /// The server's answer that it will not do what was asked.
+  static final class Refusal extends StreamException {
+    final int status;
+
+    /// May hold the key or the caller's words, so it is only for matching.
+    final String body;
+
+    private Refusal(String message, String code, boolean retryable, int status, String body) {
+      super(message, code, retryable, null);
+      this.status = status;
+      this.body = body;
     }
+  }
+
+  /// Sends the request, and returns once a successful answer has begun. The body is changed to suit
+  /// the server.
+  void post(ObjectNode body, Map<String, String> headers) throws InterruptedException {
+    post("application/json", () -> BodyPublishers.ofByteArray(Json.bytes(body)), body, headers);
+  }
+
+  /// The same, for a body that is not JSON.
+  void post(String type, BodyPublisher body) throws InterruptedException {
+    post(type, () -> body, Json.object(), Map.of());
+  }
+
+  private void post(
+      String type, Supplier<BodyPublisher> body, ObjectNode json, Map<String, String> headers)
+      throws InterruptedException {
+    Quirks.Attempts attempts = endpoint.state.quirks.attempts(endpoint.apiKey, json);
+    while (true) {
+      HttpRequest.Builder request = SharedClient.request(endpoint.resolve(path)).POST(body.get());
+      headers.forEach(request::setHeader);
+      send(attempts.authorize(request).setHeader("Content-Type", type).build());
+      if (status / 100 == 2) {
+        attempts.accepted();
+        return;
+      }
+      String explanation = readError();
+      if (!attempts.adaptTo(status, explanation) || !exchange.reset()) {
+        throw refusal(explanation);
+      }
+    }
+  }
+
+  private void send(HttpRequest request) throws InterruptedException {
     waitAtMost(endpoint.timeout);
     try {
-      HttpResponse.ResponseInfo head = exchange.send(request.build(), deadline);
+      HttpResponse.ResponseInfo head = exchange.send(request, deadline);
       status = head.statusCode();
       contentType = head.headers().firstValue("Content-Type").orElse("").toLowerCase(Locale.ROOT);
     } catch (IOException e) {
       throw disconnected(e);
     } catch (TimeoutException e) {
       throw timedOut();
-    }
-    if (status / 100 != 2) {
-      throw refusal(readError());
     }
   }
 
@@ -115,6 +154,9 @@ final class ApiRequest implements AutoCloseable {
     if (json.hasNonNull("error") || Json.text(json, "object").equals("error")) {
       throw refusal(text);
     }
+    if (json.path("x_groq").hasNonNull("error")) {
+      throw refusal(json.path("x_groq").toString());
+    }
     return json;
   }
 
@@ -156,7 +198,8 @@ final class ApiRequest implements AutoCloseable {
 
   /// The server's own account of a failure, in any of the shapes that servers use.
   StreamException refusal(String body) {
-    JsonNode json = Json.parse(body);
+    JsonNode parsed = Json.parse(body);
+    JsonNode json = parsed.isArray() ? parsed.path(0) : parsed; // Gemini's is in a list.
     JsonNode error = json.hasNonNull("error") ? json.path("error") : json;
     String message = error.isTextual() ? error.textValue() : Json.text(error, "message");
     if (message.isEmpty()) {
@@ -165,14 +208,24 @@ final class ApiRequest implements AutoCloseable {
     JsonNode given = error.path("code");
     String code = quote(given.isNumber() ? given.asText() : Json.text(error, "code"));
     int kind = status / 100 == 2 ? given.asInt(500) : status;
-    return failure(
-        "answered HTTP "
+    return new Refusal(
+        endpoint
+            + path
+            + " answered HTTP "
             + status
             + (code.isEmpty() ? "" : " (" + code + ")")
             + ": "
             + quote(message),
         code.isEmpty() ? "http_" + status : code,
-        kind == 408 || kind == 429 || kind / 100 == 5);
+        kind == 408 || kind == 429 || kind / 100 == 5,
+        status,
+        body);
+  }
+
+  /// A reply that ended for this `finish_reason`, whose first word is the code.
+  StreamException stopped(String reason) {
+    String line = quote(reason);
+    return failure("stopped the reply: " + line, line.split("[: ]", -1)[0], false);
   }
 
   StreamException unexpected(String what, String detail) {
@@ -193,13 +246,14 @@ final class ApiRequest implements AutoCloseable {
     while (root.getCause() != null) {
       root = root.getCause();
     }
+    String route = Proxies.ofProcess().describeRoute(endpoint.resolve(path));
     String what;
     if (root instanceof UnresolvedAddressException) {
-      what = "cannot be reached: its host name is unknown";
+      what = "cannot be reached" + route + ": its host name is unknown";
     } else if (e instanceof ConnectException) {
-      what = "cannot be reached: no connection was accepted";
+      what = "cannot be reached" + route + ": no connection was accepted";
     } else {
-      what = "lost its connection: " + quote(e.toString());
+      what = "lost its connection" + route + ": " + quote(e.toString());
     }
     return failure(what, "connection", true);
   }

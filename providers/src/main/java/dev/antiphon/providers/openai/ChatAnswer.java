@@ -1,34 +1,55 @@
 package dev.antiphon.providers.openai;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Reply;
+import dev.antiphon.agent.Tool;
 import dev.antiphon.media.StreamException;
+import dev.antiphon.providers.internal.openai.Content;
+import dev.antiphon.providers.internal.openai.MarkupFilter;
 import java.time.Duration;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /// Reads one chat completion into a [Reply].
 ///
 /// Only words and tool calls move the deadline. Reasoning does not, since the caller hears nothing
 /// while it lasts.
 final class ChatAnswer {
+  private static final System.Logger LOG = System.getLogger(ChatAnswer.class.getName());
+
   /// How long the usage may follow the finish.
   private static final Duration USAGE_WAIT = Duration.ofSeconds(1);
 
+  /// Servers name their failures too freely to list, so any other reason is taken for one.
+  private static final Pattern FINISHED =
+      Pattern.compile(
+          "(?i)|(?:stop|eos|end|complete|finish)\\w*|tool_(?:calls?|use)|function_call|done|normal|null");
+
+  private static final Pattern AT_LIMIT = Pattern.compile("(?i)(?:model_)?length|max_tokens");
+
   private final ApiRequest request;
+  private final OpenAiEndpoint endpoint;
   private final Prompt prompt;
   private final Reply reply;
-  private final ThinkFilter thoughts = new ThinkFilter();
+  private final MarkupFilter markup;
   private final ToolCalls toolCalls;
   private JsonNode usage = Json.object();
   private String finishReason = "";
+  private boolean hadDelta;
   private boolean spoke;
   private boolean reasoning;
 
-  ChatAnswer(ApiRequest request, Prompt prompt, Reply reply) {
+  ChatAnswer(ApiRequest request, OpenAiEndpoint endpoint, Prompt prompt, Reply reply) {
     this.request = request;
+    this.endpoint = endpoint;
     this.prompt = prompt;
     this.reply = reply;
     this.toolCalls = new ToolCalls(request);
+    List<String> tools = prompt.tools().stream().map(Tool.Spec::name).toList();
+    this.markup = new MarkupFilter(tools, endpoint.state.beginsInReasoning);
   }
 
   void read() throws InterruptedException {
@@ -37,7 +58,7 @@ final class ChatAnswer {
       if (!completion.path("choices").path(0).has("message")) {
         throw request.unexpected("no completion", completion.toString());
       }
-      accept(completion, "message");
+      accept(completion);
     } else if (request.contentType().startsWith("text/html")) {
       throw request.unexpected("a web page, so check the base URL", request.readError());
     } else {
@@ -46,16 +67,31 @@ final class ChatAnswer {
     finish();
   }
 
+  boolean hasSpoken() {
+    return spoke;
+  }
+
   private void readStream() throws InterruptedException {
-    try {
-      if (readUntilDone()) {
-        request.release();
-      } else if (finishReason.isEmpty()) {
-        throw request.failure("ended its stream before the reply was finished", "incomplete", true);
+    var events = new ChatEvents(request);
+    for (JsonNode chunk; (chunk = next(events)) != null; ) {
+      if (reply.isCancelled()) {
+        throw new InterruptedException("The reply was cancelled");
       }
+      accept(chunk);
+    }
+    if (events.isDone()) {
+      request.release();
+    } else if (finishReason.isEmpty()) {
+      throw request.failure("ended its stream before the reply was finished", "incomplete", true);
+    }
+  }
+
+  private @Nullable JsonNode next(ChatEvents events) throws InterruptedException {
+    try {
+      return events.next();
     } catch (StreamException e) {
       if (!finishReason.isEmpty()) {
-        return; // Only the usage was lost.
+        return null; // Only the usage was lost.
       }
       if (reasoning && e.failure().code().equals(ApiRequest.TIMEOUT)) {
         String advice = "; the model was still reasoning, which the extra body can turn off";
@@ -65,45 +101,35 @@ final class ChatAnswer {
     }
   }
 
-  private boolean readUntilDone() throws InterruptedException {
-    var lines = new Lines(request);
-    for (String line = lines.next(); line != null; line = lines.next()) {
-      if (reply.isCancelled()) {
-        throw new InterruptedException("The reply was cancelled");
-      }
-      if (line.startsWith("error:")) {
-        throw request.refusal(line.substring("error:".length()));
-      }
-      String data = line.startsWith("data:") ? line.substring("data:".length()).strip() : "";
-      if (data.equals("[DONE]")) {
-        return true;
-      }
-      if (!data.isEmpty()) {
-        accept(request.checked(data), "delta");
-      }
-    }
-    return false;
-  }
-
-  private void accept(JsonNode chunk, String field) {
-    if (chunk.path("usage").isObject()) { // Some servers send a running total.
-      usage = chunk.path("usage");
+  private void accept(JsonNode chunk) {
+    JsonNode counted = chunk.hasNonNull("usage") ? chunk.path("usage") : chunk.at("/x_groq/usage");
+    if (counted.isObject()) { // Some servers send a running total.
+      usage = counted;
     }
     JsonNode choice = chunk.path("choices").path(0);
-    JsonNode delta = choice.path(field);
-    say(thoughts.accept(Json.text(delta, "content")));
-    reasoning |=
-        thoughts.isThinking()
-            || !Json.text(delta, "reasoning").isEmpty()
-            || !Json.text(delta, "reasoning_content").isEmpty();
-    if (toolCalls.accept(delta.path("tool_calls"))) {
+    if (choice.path("index").asInt() != 0) {
+      return; // Another answer to the same prompt, which an extra body asked for.
+    }
+    // Some servers end a stream with the whole message again, and some stream only that.
+    JsonNode delta = choice.path(hadDelta || choice.hasNonNull("delta") ? "delta" : "message");
+    hadDelta |= choice.hasNonNull("delta");
+    String words =
+        Content.of(delta)
+            .filter(_ -> delta.isObject() || Json.text(choice, "text").isEmpty())
+            .orElseThrow(
+                () -> request.unexpected("content that cannot be read", choice.toString()));
+    say(markup.accept(words));
+    reasoning |= markup.isReasoning() || Content.hasReasoning(delta);
+    if (toolCalls.accept(delta) || (markup.awaitsEndOfReasoning() && !words.isBlank())) {
       progress();
     }
-    if (finishReason.isEmpty()) {
-      finishReason = Json.text(choice, "finish_reason");
-      if (!finishReason.isEmpty()) {
+    String reason = Json.text(choice, "finish_reason");
+    // Azure's filter may overrule a finish.
+    if (!reason.isEmpty() && FINISHED.matcher(finishReason).matches()) {
+      if (finishReason.isEmpty()) {
         request.waitAtMost(USAGE_WAIT);
       }
+      finishReason = reason;
     }
   }
 
@@ -123,16 +149,45 @@ final class ChatAnswer {
   }
 
   private void finish() {
-    say(thoughts.rest());
+    boolean finished = FINISHED.matcher(finishReason).matches();
+    if (finished || !markup.awaitsEndOfReasoning()) {
+      say(markup.rest());
+      endpoint.state.beginsInReasoning = markup.beganInReasoning();
+    }
     if (!usage.isEmpty()) {
       reply.countTokens(
           usage.path("prompt_tokens").asInt(), usage.path("completion_tokens").asInt());
     }
-    switch (finishReason) {
-      case "length" -> reply.markIncomplete();
-      case "content_filter", "error", "abort" ->
-          throw request.failure("stopped the reply: " + finishReason, finishReason, false);
-      default -> toolCalls.complete(prompt).forEach(reply::callTool);
+    if (finished) {
+      List<Message.ToolCall> calls = toolCalls.complete(prompt, endpoint.state.origins);
+      calls.forEach(reply::callTool);
+      if (calls.isEmpty()) {
+        reportWhatWasNotSaid();
+      }
+    } else if (AT_LIMIT.matcher(finishReason).matches()) {
+      reply.markIncomplete();
+      reportWhatWasNotSaid();
+    } else {
+      throw request.stopped(finishReason);
+    }
+  }
+
+  private void reportWhatWasNotSaid() {
+    if (markup.hadToolCall()) {
+      StreamException failure =
+          request.failure(
+              "wrote a tool call as text, which was neither spoken nor run; the server needs its"
+                  + " tool parser (vLLM's --tool-call-parser, llama.cpp's --jinja)",
+              "tool_call_in_text",
+              false);
+      if (!spoke) {
+        throw failure;
+      }
+      LOG.log(System.Logger.Level.WARNING, failure.getMessage());
+    } else if (reasoning && (!spoke || markup.isReasoning())) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          endpoint + " ended its reply in reasoning, which is not spoken");
     }
   }
 }

@@ -12,10 +12,10 @@ import java.util.Map;
 final class ChatBody {
   private ChatBody() {}
 
-  static ObjectNode of(String model, Prompt prompt, JsonNode extraBody) {
-    ObjectNode body = Json.object().put("model", model).put("stream", true);
+  static ObjectNode of(OpenAiEndpoint endpoint, Prompt prompt, JsonNode extraBody) {
+    ObjectNode body = Json.object().put("model", endpoint.model).put("stream", true);
     body.putObject("stream_options").put("include_usage", true);
-    body.set("messages", ChatMessages.of(prompt));
+    body.set("messages", ChatMessages.of(prompt, endpoint.state.origins));
     prompt.maxOutputTokens().ifPresent(limit -> body.put("max_tokens", limit));
     addTools(body, prompt);
     for (Map.Entry<String, JsonNode> field : extraBody.properties()) {

@@ -6,6 +6,8 @@ import java.time.Duration;
 import java.util.regex.Pattern;
 
 /// Where an OpenAI-compatible model is, and how long to wait for it. Immutable.
+///
+/// The clients of one endpoint share what they learn from its refusals, so keep it for all calls.
 public final class OpenAiEndpoint {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
   private static final Pattern KEY = Pattern.compile("[!-~]*");
@@ -17,13 +19,21 @@ public final class OpenAiEndpoint {
   final String model;
   final String apiKey;
   final Duration timeout;
+  final EndpointState state;
 
-  private OpenAiEndpoint(String base, String query, String model, String apiKey, Duration timeout) {
+  private OpenAiEndpoint(
+      String base,
+      String query,
+      String model,
+      String apiKey,
+      Duration timeout,
+      EndpointState state) {
     this.base = base;
     this.query = query;
     this.model = model;
     this.apiKey = apiKey;
     this.timeout = timeout;
+    this.state = state;
   }
 
   /// A model that needs no key.
@@ -38,7 +48,7 @@ public final class OpenAiEndpoint {
     String base =
         uri.getScheme() + "://" + uri.getRawAuthority() + uri.getRawPath().replaceAll("/+$", "");
     String query = uri.getRawQuery() == null ? "" : "?" + uri.getRawQuery();
-    return new OpenAiEndpoint(base, query, model.strip(), "", DEFAULT_TIMEOUT);
+    return new OpenAiEndpoint(base, query, model.strip(), "", DEFAULT_TIMEOUT, new EndpointState());
   }
 
   /// This endpoint with a bearer key; an empty one sends none.
@@ -46,7 +56,7 @@ public final class OpenAiEndpoint {
     if (!KEY.matcher(key.strip()).matches()) {
       throw new IllegalArgumentException("The API key holds a space or a non-ASCII character");
     }
-    return new OpenAiEndpoint(base, query, model, key.strip(), timeout);
+    return new OpenAiEndpoint(base, query, model, key.strip(), timeout, new EndpointState());
   }
 
   /// This endpoint with another wait for an answer's first content, and for each later piece. The
@@ -55,7 +65,7 @@ public final class OpenAiEndpoint {
     if (!wait.isPositive() || wait.compareTo(Duration.ofDays(1)) > 0) {
       throw new IllegalArgumentException("The timeout must be above zero and at most a day");
     }
-    return new OpenAiEndpoint(base, query, model, apiKey, wait);
+    return new OpenAiEndpoint(base, query, model, apiKey, wait, state);
   }
 
   /// The model and base URL, without the key.

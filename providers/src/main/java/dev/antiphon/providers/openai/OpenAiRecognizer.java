@@ -9,7 +9,6 @@ import dev.antiphon.providers.internal.speech.BatchRecognizer;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.util.Arrays;
 import java.util.Locale;
-import java.util.Map;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -72,8 +71,7 @@ public final class OpenAiRecognizer implements Recognizer {
           BodyPublishers.concat(
               BodyPublishers.ofString(head),
               BodyPublishers.ofByteArray(Wav.encode(samples, samples.length, BatchRecognizer.RATE)),
-              BodyPublishers.ofString("\r\n--" + boundary + "--\r\n")),
-          Map.of());
+              BodyPublishers.ofString("\r\n--" + boundary + "--\r\n")));
       JsonNode answer = request.readJson();
       if (!answer.path("text").isTextual()) {
         throw request.unexpected("no transcript", answer.toString());

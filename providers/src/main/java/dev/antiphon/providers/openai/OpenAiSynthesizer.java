@@ -7,8 +7,9 @@ import dev.antiphon.media.Scope;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
 import dev.antiphon.providers.internal.speech.StockVoices;
-import java.net.http.HttpRequest;
+import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /// A [Synthesizer] that asks `/audio/speech` for each sentence. Its output is always PCM.
 public final class OpenAiSynthesizer implements Synthesizer {
@@ -18,53 +19,66 @@ public final class OpenAiSynthesizer implements Synthesizer {
   private static final int MAX_BYTES = 64 << 20;
   private static final String USUAL_VOICE = "alloy";
 
+  private static final Pattern INPUT_TOO_LONG =
+      Pattern.compile("(?i)too long|(?:input|text).{0,60}\\d characters");
+  private static final int MIN_CHARS_TO_HALVE = 100;
+
+  /// What to ask for. Bare samples are played only at a rate that the user or the server states.
+  private enum Wanted {
+    DEFAULT,
+    WAV,
+    PCM
+  }
+
   private final OpenAiEndpoint endpoint;
   private final AudioFormat format;
-  private final boolean wav;
+  private final Wanted wanted;
   private final String configuredVoice;
   private final String askedVoice;
   private final double speed;
 
-  /// A synthesiser that asks for `pcm` and takes it to be 24 kHz.
+  /// A synthesiser that asks for `wav`, which states its own rate, and gives it at 24 kHz.
   public OpenAiSynthesizer(OpenAiEndpoint endpoint) {
-    this(endpoint, AudioFormat.pcm(24_000), false, "", "", 1);
+    this(endpoint, AudioFormat.pcm(24_000), Wanted.DEFAULT, "", "", 1);
   }
 
   private OpenAiSynthesizer(
       OpenAiEndpoint endpoint,
       AudioFormat format,
-      boolean wav,
+      Wanted wanted,
       String configuredVoice,
       String askedVoice,
       double speed) {
     this.endpoint = endpoint;
     this.format = format;
-    this.wav = wav;
+    this.wanted = wanted;
     this.configuredVoice = configuredVoice;
     this.askedVoice = askedVoice;
     this.speed = speed;
   }
 
-  /// This synthesiser with the rate that the server's `pcm` has, and that `wav` is converted to.
+  /// This synthesiser asking for `pcm`, which the server sends at this rate. With [#withWav] it is
+  /// the rate that `wav` is converted to.
   public OpenAiSynthesizer withSampleRate(int rate) {
+    Wanted asked = wanted == Wanted.WAV ? Wanted.WAV : Wanted.PCM;
     return new OpenAiSynthesizer(
-        endpoint, AudioFormat.pcm(rate), wav, configuredVoice, askedVoice, speed);
+        endpoint, AudioFormat.pcm(rate), asked, configuredVoice, askedVoice, speed);
   }
 
-  /// This synthesiser asking for `wav`, which states its own rate.
+  /// This synthesiser asking for `wav`, even if it is given a sample rate.
   public OpenAiSynthesizer withWav() {
-    return new OpenAiSynthesizer(endpoint, format, true, configuredVoice, askedVoice, speed);
+    return new OpenAiSynthesizer(endpoint, format, Wanted.WAV, configuredVoice, askedVoice, speed);
   }
 
   /// This synthesiser with the voice to use when a client names none, or one of OpenAI's own. Stock
   /// clients send those unasked, and other servers do not have them.
   public OpenAiSynthesizer withDefaultVoice(String voice) {
-    return new OpenAiSynthesizer(endpoint, format, wav, voice.strip(), askedVoice, speed);
+    return new OpenAiSynthesizer(endpoint, format, wanted, voice.strip(), askedVoice, speed);
   }
 
   @Override
   public OpenAiSynthesizer withVoice(String voice, double speed) {
-    return new OpenAiSynthesizer(endpoint, format, wav, configuredVoice, voice.strip(), speed);
+    return new OpenAiSynthesizer(endpoint, format, wanted, configuredVoice, voice.strip(), speed);
   }
 
   @Override
@@ -91,20 +105,34 @@ public final class OpenAiSynthesizer implements Synthesizer {
             .put("model", endpoint.model)
             .put("input", segment)
             .put("voice", voice())
-            .put("response_format", wav ? "wav" : "pcm");
+            .put("response_format", wanted == Wanted.PCM ? "pcm" : "wav");
     if (speed != 1) {
       body.put("speed", speed);
     }
     try (var request = new ApiRequest(endpoint, "/audio/speech", MAX_BYTES)) {
       scope.own(request);
-      request.post(
-          "application/json", HttpRequest.BodyPublishers.ofByteArray(Json.bytes(body)), Map.of());
+      request.post(body, Map.of());
       var answer = new SpeechAnswer(request, format, out);
-      if (wav) {
-        answer.readWav();
-      } else {
+      if (wanted == Wanted.PCM) {
         answer.readPcm();
+      } else {
+        answer.readAtStatedRate(Json.text(body, "response_format"));
+      }
+    } catch (ApiRequest.Refusal refusal) {
+      if (segment.length() < MIN_CHARS_TO_HALVE || !INPUT_TOO_LONG.matcher(refusal.body).find()) {
+        throw refusal;
+      }
+      for (String half : halves(segment)) {
+        speak(half, scope, out);
       }
     }
+  }
+
+  /// For a server with a lower limit than ours, such as Groq. It cuts between words if it can.
+  private static List<String> halves(String segment) {
+    int middle = segment.offsetByCodePoints(0, segment.codePointCount(0, segment.length()) / 2);
+    int space = segment.lastIndexOf(' ', middle);
+    int cut = space > middle / 2 ? space : middle;
+    return List.of(segment.substring(0, cut).strip(), segment.substring(cut).strip());
   }
 }

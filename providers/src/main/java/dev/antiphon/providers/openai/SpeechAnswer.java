@@ -40,6 +40,23 @@ final class SpeechAnswer {
     this.mediaType = request.contentType().split(";", -1)[0].strip();
   }
 
+  /// Reads what was asked for, or bare samples in its place, but never guesses their rate.
+  void readAtStatedRate(String asked) throws InterruptedException {
+    boolean bare = PCM_TYPE.matcher(mediaType).matches();
+    if (asked.equals("wav") && !bare) {
+      readWav();
+    } else if (statesRate()) {
+      readPcm();
+    } else {
+      requireType(PCM_TYPE, "pcm");
+      throw request.failure(
+          "has only pcm and does not state its rate; give the rate in VOICEAGENT_TTS_SAMPLE_RATE,"
+              + " or in withSampleRate",
+          "bad_response",
+          false);
+    }
+  }
+
   void readPcm() throws InterruptedException {
     requireType(PCM_TYPE, "pcm");
     byte[] pending = new byte[0];
@@ -63,7 +80,7 @@ final class SpeechAnswer {
     }
   }
 
-  void readWav() throws InterruptedException {
+  private void readWav() throws InterruptedException {
     requireType(WAV_TYPE, "wav");
     PcmSink sink =
         (samples, offset, count) -> {
@@ -103,13 +120,17 @@ final class SpeechAnswer {
   private AudioFormat declaredFormat() {
     String type = request.contentType();
     try {
-      return type.contains(";") && type.contains("rate=")
+      return statesRate()
           ? AudioFormat.parse(
               "audio/pcm" + type.substring(type.indexOf(';')) + ";rate=" + format.rate())
           : format;
     } catch (IllegalArgumentException e) {
       throw request.unexpected("an unusable audio type", type);
     }
+  }
+
+  private boolean statesRate() {
+    return request.contentType().matches(".*;\\s*rate=.*");
   }
 
   private static byte[] join(byte[] first, byte[] second) {

@@ -126,6 +126,47 @@ class ChatQuirksTest {
             ": ping\r\n\r\nevent: x\r\ndata:{'error':null,'choices':[{'moderation_hit_type':'','delta':"
                 + "{'content':'好的'}}]}\r\n\r\ndata:[DONE]",
             "好的"),
+        arguments(
+            "Mistral: content in parts",
+            delta("'content':[{'type':'thinking','thinking':[{'type':'text','text':'hm'}]}]")
+                + words("It is ")
+                + delta("'content':[{'type':'text','text':'not '},{'type':'reference'}]")
+                + words("ready.")
+                + DONE,
+            "It is not ready."),
+        arguments("a refusal", delta("'content':null,'refusal':'I cannot.'") + DONE, "I cannot."),
+        arguments(
+            "a refusal as a part",
+            delta("'content':[{'type':'refusal','refusal':'No.'}]") + DONE,
+            "No."),
+        arguments("a byte order mark", "\uFEFF" + words("Not ") + words("so") + DONE, "Not so"),
+        arguments(
+            "a whole message in a stream",
+            "data: {'choices':[{'message':{'content':'Hi'}}]}\n\n" + DONE,
+            "Hi"),
+        arguments(
+            "a second choice",
+            words("Yes") + "data: {'choices':[{'index':1,'delta':{'content':'No'}}]}\n\n" + DONE,
+            "Yes"),
+        arguments(
+            "the older function_call",
+            delta("'function_call':{'name':'f','arguments':'{'}")
+                + delta("'function_call':{'arguments':'}'}")
+                + DONE,
+            "f{}"),
+        arguments(
+            "a name in pieces",
+            call("'index':0,'id':'a',", "'name':'get_'")
+                + call("'index':0,", "'name':'time','arguments':'{}'")
+                + DONE,
+            "get_time{}"),
+        arguments(
+            "whole calls that share an index and an id",
+            call("'index':0,'id':'call_0',", "'name':'f','arguments':'{}'")
+                + call("'index':0,'id':'call_0',", "'name':'f','arguments':'{ }'")
+                + call("'index':0,'id':'call_0',", "'name':'g'")
+                + DONE,
+            "f{} f{ } g{}"),
         arguments("a finish with no DONE", words("Hi") + STOP, "Hi"));
   }
 
@@ -148,6 +189,13 @@ class ChatQuirksTest {
         Prompt.of(List.of(new Message.ToolCall("a", "f", "{}"), new Message.ToolResult("a", "ok"))),
         reply);
     assertThat(reply.calls).map(Message.ToolCall::id).doesNotContain("a").endsWith("b").hasSize(2);
+  }
+
+  @Test
+  void aFullContextLeavesTheReplyIncomplete() throws InterruptedException {
+    answer(200, SSE, words("So") + STOP.replace("stop", "model_length"));
+    chat.respond(HI, reply);
+    assertThat(reply.incomplete).isTrue();
   }
 
   @Test
@@ -208,6 +256,55 @@ class ChatQuirksTest {
         arguments(200, type, "{}", "bad_response false", "no completion"),
         arguments(200, "text/html", "<html>", "bad_response false", "check the base URL"),
         arguments(200, SSE, "data: {sk-secret\n\n", "bad_response false", "{[key]"),
+        arguments(400, type, "[{'error':{'code':400,'message':'No'}}]", "400 false", "(400): No"),
+        arguments(200, SSE, delta("'content':7") + DONE, "bad_response false", "cannot be read"),
+        arguments(
+            200,
+            SSE,
+            STOP + delta("'content':[{'type':'image_url'}]") + DONE,
+            "bad_response false",
+            "cannot be read"),
+        arguments(
+            200,
+            SSE,
+            delta("'audio':{'data':'AA'}") + DONE,
+            "bad_response false",
+            "cannot be read"),
+        arguments(
+            200,
+            SSE,
+            "data: {'choices':[{'text':'Hi'}]}\n\n" + DONE,
+            "bad_response false",
+            "cannot be read"),
+        arguments(
+            200,
+            SSE,
+            call("", "'name':'f','arguments':[4]") + DONE,
+            "bad_response false",
+            "malformed tool call"),
+        arguments(
+            200,
+            SSE,
+            delta("'tool_calls':{'name':'f'}") + DONE,
+            "bad_response false",
+            "malformed tool call"),
+        arguments(
+            200, SSE, "event: error\ndata: {'message':'Full'}\n\n" + DONE, "http_200 true", "Full"),
+        arguments(200, SSE, "{'error':'Full'}\n" + DONE, "http_200 true", "Full"),
+        arguments(
+            200, SSE, "data: {'x_groq':{'error':'Full'}}\n\n" + DONE, "http_200 true", "Full"),
+        arguments(
+            200,
+            SSE,
+            STOP.replace("stop", "insufficient_system_resource"),
+            "insufficient_system_resource false",
+            "stopped"),
+        arguments(
+            200,
+            SSE,
+            STOP.replace("stop", "function_call_filter: MALFORMED_FUNCTION_CALL"),
+            "function_call_filter false",
+            "MALFORMED"),
         arguments(200, SSE, "", "incomplete true", "before the reply was finished"),
         arguments(
             200, SSE, call("", "'name':'f'"), "incomplete true", "before the reply was finished"),

@@ -16,6 +16,7 @@ import dev.antiphon.media.Transformer;
 import dev.antiphon.media.internal.codec.Pcm;
 import dev.antiphon.media.internal.codec.Wav;
 import dev.antiphon.providers.testing.OpenAiSimulator;
+import dev.antiphon.providers.testing.OpenAiVendor;
 import dev.antiphon.providers.testing.Streams;
 import java.time.Duration;
 import java.util.List;
@@ -36,6 +37,7 @@ class OpenAiAudioTest {
           .withApiKey("sk-secret")
           .withTimeout(Duration.ofMinutes(1));
   private final OpenAiSynthesizer synthesizer = new OpenAiSynthesizer(endpoint);
+  private final OpenAiSynthesizer pcm = synthesizer.withSampleRate(24_000);
   private final OpenAiRecognizer recognizer = new OpenAiRecognizer(endpoint);
 
   @AfterEach
@@ -119,7 +121,7 @@ class OpenAiAudioTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void speaksEachSentenceInOrder(boolean wav) throws InterruptedException {
-    List<Chunk> chunks = speak(wav ? synthesizer.withWav() : synthesizer, "**Hi.** 😀 好的。👍");
+    List<Chunk> chunks = speak(wav ? synthesizer : pcm, "**Hi.** 😀 好的。👍");
     assertThat(server.requests(SPEECH))
         .map(r -> r.body().path("input").asText())
         .containsExactly("Hi.", "好的。");
@@ -141,9 +143,55 @@ class OpenAiAudioTest {
   }
 
   @Test
+  void speechAtAnotherRateKeepsItsPitchByDefault() throws InterruptedException {
+    server.as(OpenAiVendor.SPEACHES).onSpeech(_ -> new short[22_050]);
+    List<Chunk> chunks = speak(synthesizer, "Hi.");
+    assertThat(Streams.audio(chunks)).hasSize(2 * format(chunks).rate());
+  }
+
+  @Test
+  void groqSpeaksASentenceLongerThanItsLimit() throws InterruptedException {
+    server.as(OpenAiVendor.GROQ);
+    String sentence = "word ".repeat(90) + "end.";
+    assertThat(speak(synthesizer, sentence).getLast().failure()).isNull();
+    assertThat(server.requests(SPEECH).stream().map(r -> r.body().path("input").asText()))
+        .satisfies(parts -> assertThat(String.join(" ", parts)).isEqualTo(sentence));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"audio/pcm;rate=16000, true", "audio/pcm, false"})
+  void aServerWithoutWavIsPlayedOnlyIfItStatesItsRate(String type, boolean played)
+      throws InterruptedException {
+    server.onRaw(
+        SPEECH,
+        (request, out) -> {
+          if (!request.body().path("response_format").asText().equals("pcm")) {
+            throw new OpenAiSimulator.Refusal(400, "bad", "response_format must be mp3 or pcm");
+          }
+          out.begin(200, type).write(tone(10));
+        });
+    List<Chunk> chunks = speak(synthesizer, "One. Two.");
+    if (played) {
+      assertThat(format(chunks)).isEqualTo(AudioFormat.pcm(16_000));
+      assertThat(server.requests(SPEECH)).hasSize(3);
+    } else {
+      assertThat(Streams.audio(chunks)).isEmpty();
+      assertThat(chunks.getLast().failure().message()).contains("TTS_SAMPLE_RATE");
+    }
+  }
+
+  @Test
+  void bothAudioEndpointsGetThroughAzuresGateway() throws InterruptedException {
+    server.as(OpenAiVendor.AZURE);
+    assertThat(transcribe(recognizer)).isEqualTo("a:hello>");
+    var voice = new OpenAiSynthesizer(endpoint.withApiKey("sk-secret"));
+    assertThat(Streams.audio(speak(voice, "Hi."))).isEqualTo(tone(30));
+  }
+
+  @Test
   void halfASampleNeverShiftsWhatFollows() throws InterruptedException {
     server.onRaw(SPEECH, (_, out) -> out.begin(200, "").trickle(tone(2)).write(new byte[1]));
-    List<Chunk> chunks = speak(synthesizer, "One. Two.");
+    List<Chunk> chunks = speak(pcm, "One. Two.");
     assertThat(Streams.audio(chunks)).hasSize(2 * tone(2).length).endsWith(tone(2));
     assertThat(chunks).allMatch(chunk -> Streams.audio(List.of(chunk)).length % 2 == 0);
   }
@@ -180,13 +228,13 @@ class OpenAiAudioTest {
           pcm | application/octet-stream | ÿû and so on                     | another format
           pcm | audio/pcm;rate=1         | anything at all                  | unusable audio type
           pcm | audio/pcm                | ''                               | no audio
-          wav | audio/pcm                | anything at all                  | audio/pcm
+          wav | audio/pcm                | anything at all                  | does not state its rate
           wav | audio/wav                | {"error":"No voice"}             | unreadable WAV
           """)
   void neverPlaysWhatWasNotAskedFor(String asked, String type, String body, String message)
       throws InterruptedException {
     server.onRaw(SPEECH, (_, out) -> out.begin(200, type).trickle(body.getBytes(ISO_8859_1)));
-    List<Chunk> chunks = speak(asked.equals("wav") ? synthesizer.withWav() : synthesizer, "Hi.");
+    List<Chunk> chunks = speak(asked.equals("wav") ? synthesizer : pcm, "Hi.");
     assertThat(chunks)
         .map(Streams::describe)
         .singleElement()
@@ -205,6 +253,6 @@ class OpenAiAudioTest {
   @Test
   void aConnectionCutInMidSpeechIsAFailure() throws InterruptedException {
     server.onRaw(SPEECH, (_, out) -> out.begin(200, "audio/pcm").write(tone(10)).drop());
-    assertThat(speak(synthesizer, "Hi.").getLast().failure().code()).isEqualTo("connection");
+    assertThat(speak(pcm, "Hi.").getLast().failure().code()).isEqualTo("connection");
   }
 }

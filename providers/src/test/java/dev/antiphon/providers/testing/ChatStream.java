@@ -11,19 +11,25 @@ public final class ChatStream {
 
   private final OpenAiSimulator.Request request;
   private final RawResponse out;
+  private final OpenAiVendor vendor;
   private String finishReason = "stop";
   private int pieces;
   private int calls;
 
-  ChatStream(OpenAiSimulator.Request request, RawResponse out) {
+  ChatStream(OpenAiSimulator.Request request, RawResponse out, OpenAiVendor vendor) {
     this.request = request;
     this.out = out;
+    this.vendor = vendor;
   }
 
   /// Sends each piece as one delta.
   public ChatStream say(String... texts) throws IOException {
     for (String text : texts) {
-      send(object().put("content", text), null);
+      ObjectNode delta = object().put("content", text);
+      if (vendor == OpenAiVendor.MISTRAL && pieces % 2 == 1) {
+        delta.putArray("content").addObject().put("type", "text").put("text", text);
+      }
+      send(delta, null);
       pieces++;
     }
     return this;
@@ -32,7 +38,17 @@ public final class ChatStream {
   /// Sends a tool call in three fragments.
   public ChatStream callTool(String name, String arguments) throws IOException {
     int half = arguments.length() / 2;
-    ObjectNode first = object().put("id", "call_" + CALL_IDS.incrementAndGet());
+    String id = vendor.callId(CALL_IDS.incrementAndGet());
+    ObjectNode first = object().put("id", id);
+    if (calls == 0 && vendor == OpenAiVendor.GEMINI) {
+      first
+          .withObject("/extra_content/google")
+          .put("thought_signature", OpenAiVendor.signatureOf(id));
+    } else if (calls == 0 && vendor == OpenAiVendor.DEEPSEEK) {
+      for (String word : OpenAiVendor.reasoningBefore(id).split("(?= )", -1)) {
+        send(object().put("reasoning_content", word), null);
+      }
+    }
     first.put("type", "function").putObject("function").put("name", name).put("arguments", "");
     sendFragment(first);
     for (String part : List.of(arguments.substring(0, half), arguments.substring(half))) {
@@ -41,7 +57,7 @@ public final class ChatStream {
       sendFragment(fragment);
     }
     calls++;
-    return finishWith("tool_calls");
+    return finishWith(vendor == OpenAiVendor.GEMINI ? "stop" : "tool_calls");
   }
 
   /// Sets the `finish_reason` that is sent when the script returns.

@@ -29,16 +29,12 @@ final class OpenAiRules {
     }
   }
 
-  static void checkHead(HttpExchange exchange, String key) {
+  static void checkHead(HttpExchange exchange) {
     if (!PATHS.contains(exchange.getRequestURI().getPath())
         || !exchange.getRequestMethod().equals("POST")) {
       throw new Refusal(404, "unknown_url", "Unknown request URL");
     }
     require(!exchange.getRequestHeaders().containsKey("Upgrade"), "Unsupported upgrade request");
-    String given = exchange.getRequestHeaders().getFirst("Authorization");
-    if (!key.isEmpty() && !("Bearer " + key).equals(given)) {
-      throw new Refusal(401, "invalid_api_key", "Incorrect API key provided: " + given);
-    }
   }
 
   static JsonNode json(HttpExchange exchange, byte[] bytes) {

@@ -91,17 +91,37 @@ public final class OpenAiSimulator implements AutoCloseable {
   public static final class Refusal extends RuntimeException {
     final int status;
     final String code;
+    private final JsonNode body;
 
     public Refusal(int status, String code, String message) {
+      this(status, code, message, usualShape(code, message));
+    }
+
+    private Refusal(int status, String code, String message, JsonNode body) {
       super(message);
       this.status = status;
       this.code = code;
+      this.body = body;
     }
 
     String json() {
-      ObjectNode body = JSON.createObjectNode();
-      body.putObject("error").put("message", getMessage()).put("code", code).putNull("param");
       return body.toString();
+    }
+
+    /// A refusal in a vendor's own JSON, written with `'` for `"` and `%s` for the message.
+    static Refusal shaped(int status, String shape, String message) {
+      try {
+        String body = shape.replace('\'', '"').replace("%s", JSON.writeValueAsString(message));
+        return new Refusal(status, "", message, JSON.readTree(body));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    private static JsonNode usualShape(String code, String message) {
+      ObjectNode body = JSON.createObjectNode();
+      body.putObject("error").put("message", message).put("code", code).putNull("param");
+      return body;
     }
   }
 
@@ -123,6 +143,8 @@ public final class OpenAiSimulator implements AutoCloseable {
   private final Queue<String> violations = new LinkedBlockingQueue<>(MAX_RECORDED);
   private final Map<String, Script<RawResponse>> overrides = new ConcurrentHashMap<>();
   private volatile String key = "";
+  private volatile OpenAiVendor vendor = OpenAiVendor.GENERIC;
+  private volatile int contextChars = Integer.MAX_VALUE;
   private volatile Script<ChatStream> chat =
       (request, out) -> out.say("You said: ", request.lastText());
   private volatile Answer<Audio, String> transcription = _ -> "hello";
@@ -166,6 +188,17 @@ public final class OpenAiSimulator implements AutoCloseable {
     return this;
   }
 
+  public OpenAiSimulator as(OpenAiVendor played) {
+    vendor = played;
+    return this;
+  }
+
+  /// Refuses a chat whose messages, with four characters for each token of its limit, are longer.
+  public OpenAiSimulator withContext(int chars) {
+    contextChars = chars;
+    return this;
+  }
+
   /// The stream is finished properly when the script returns.
   public OpenAiSimulator onChat(Script<ChatStream> script) {
     chat = script;
@@ -177,7 +210,7 @@ public final class OpenAiSimulator implements AutoCloseable {
     return this;
   }
 
-  /// The script gives samples at [#SPEECH_RATE].
+  /// The script gives samples at [#SPEECH_RATE], unless the vendor has another.
   public OpenAiSimulator onSpeech(Answer<String, short[]> script) {
     speech = script;
     return this;
@@ -211,11 +244,13 @@ public final class OpenAiSimulator implements AutoCloseable {
     boolean valid = false;
     try {
       byte[] bytes = exchange.getRequestBody().readAllBytes();
-      OpenAiRules.checkHead(exchange, key);
+      OpenAiRules.checkHead(exchange);
+      vendor.checkKey(exchange.getRequestHeaders(), key);
       String path = exchange.getRequestURI().getPath();
       Upload upload = path.equals(TRANSCRIPTION) ? Upload.parse(exchange, bytes) : null;
       JsonNode body = upload != null ? upload.fields() : OpenAiRules.json(exchange, bytes);
       OpenAiRules.checkBody(path, body);
+      checkAsVendor(path, body);
       valid = true;
       var request =
           new Request(
@@ -237,11 +272,23 @@ public final class OpenAiSimulator implements AutoCloseable {
     exchange.close();
   }
 
+  private void checkAsVendor(String path, JsonNode body) {
+    if (path.equals(SPEECH)) {
+      vendor.checkSpeech(body);
+    } else if (path.equals(CHAT)) {
+      vendor.checkChat(body);
+      long reserved = 4L * body.path("max_tokens").asInt();
+      if (body.path("messages").toString().length() + reserved > contextChars) {
+        throw vendor.tooLong();
+      }
+    }
+  }
+
   private void answer(Request request, Upload upload, RawResponse out) throws Exception {
     if (overrides.containsKey(request.path())) {
       overrides.get(request.path()).run(request, out);
     } else if (request.path().equals(CHAT)) {
-      var stream = new ChatStream(request, out);
+      var stream = new ChatStream(request, out, vendor);
       chat.run(request, stream);
       stream.end();
     } else if (request.path().equals(TRANSCRIPTION)) {
@@ -255,17 +302,17 @@ public final class OpenAiSimulator implements AutoCloseable {
       String format = request.body().path("response_format").asText();
       out.begin(200, "audio/" + format);
       if (format.equals("wav")) {
-        out.write(streamingWavHeader());
+        out.write(streamingWavHeader(vendor.speechRate()));
       }
       out.write(audio.array());
     }
   }
 
   /// Like the service's, it does not know the length.
-  private static byte[] streamingWavHeader() {
+  private static byte[] streamingWavHeader(int rate) {
     var header = ByteBuffer.allocate(44).order(ByteOrder.LITTLE_ENDIAN);
     header.put("RIFF".getBytes(UTF_8)).putInt(-1).put("WAVEfmt ".getBytes(UTF_8)).putInt(16);
-    header.putShort((short) 1).putShort((short) 1).putInt(SPEECH_RATE).putInt(2 * SPEECH_RATE);
+    header.putShort((short) 1).putShort((short) 1).putInt(rate).putInt(2 * rate);
     header.putShort((short) 2).putShort((short) 16).put("data".getBytes(UTF_8)).putInt(-1);
     return header.array();
   }

@@ -3,7 +3,9 @@ package dev.antiphon.internal.assembly;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.SettingsException;
+import dev.antiphon.media.StreamException;
 import dev.antiphon.providers.internal.catalog.ModelList;
+import dev.antiphon.providers.internal.http.Proxies;
 import dev.antiphon.providers.openai.OpenAiEndpoint;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -20,6 +22,11 @@ final class Endpoints {
   private Endpoints() {}
 
   static OpenAiEndpoint of(Setting.Service service, Settings settings) {
+    try {
+      Proxies.ofProcess().authorization(settings.get(service.baseUrl()));
+    } catch (StreamException unusableProxy) {
+      throw new SettingsException(List.of(String.valueOf(unusableProxy.getMessage())));
+    }
     String model = settings.find(service.model()).orElseGet(() -> onlyModel(service, settings));
     return OpenAiEndpoint.of(settings.get(service.baseUrl()).toString(), model)
         .withApiKey(settings.find(service.apiKey()).orElse(""))

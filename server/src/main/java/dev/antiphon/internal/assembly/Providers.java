@@ -26,6 +26,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -38,6 +39,7 @@ public final class Providers implements AutoCloseable {
   public static final String LOCAL = "local";
   public static final String OPENAI = "openai";
 
+  private static final int USUAL_PCM_RATE = 24_000;
   private static final Duration RESAMPLER_PATIENCE = Duration.ofSeconds(3);
   private static final Duration SHORTEST_STALL = Duration.ofSeconds(60);
 
@@ -79,11 +81,15 @@ public final class Providers implements AutoCloseable {
     return switch (settings.synthesis()) {
       case LOCAL -> localVoice();
       case OPENAI -> {
-        OpenAiSynthesizer remote =
+        var remote =
             new OpenAiSynthesizer(endpoint(Setting.TTS))
-                .withSampleRate(settings.get(Setting.TTS_SAMPLE_RATE))
                 .withDefaultVoice(settings.find(Setting.TTS_VOICE).orElse(""));
-        yield settings.get(Setting.TTS_FORMAT).equals("wav") ? remote.withWav() : remote;
+        String format = settings.find(Setting.TTS_FORMAT).orElse("");
+        Optional<Integer> rate = settings.find(Setting.TTS_SAMPLE_RATE);
+        if (format.equals("pcm") || rate.isPresent()) {
+          remote = remote.withSampleRate(rate.orElse(USUAL_PCM_RATE));
+        }
+        yield format.equals("wav") ? remote.withWav() : remote;
       }
       default -> doubao().synthesizer();
     };

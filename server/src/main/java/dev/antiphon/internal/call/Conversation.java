@@ -23,6 +23,7 @@ public final class Conversation {
   /// The spoken replies of which more or less may yet prove to have been heard.
   private final List<Entry> watched = new ArrayList<>();
 
+  private final ToolCallIds toolCallIds = new ToolCallIds();
   private FactSink sink = FactSink.NONE;
   private long chars;
 
@@ -144,6 +145,9 @@ public final class Conversation {
   }
 
   private void insert(int index, Entry entry) {
+    if (entry.item instanceof Item.FunctionCall call) {
+      toolCallIds.add(call.callId());
+    }
     entries.add(index, entry);
     chars += entry.chars;
     while (entries.size() > MAX_ENTRIES || (chars > MAX_CHARS && entries.size() > 1)) {
@@ -232,9 +236,24 @@ public final class Conversation {
                     && call.callId().equals(callId));
   }
 
-  /// The last `count` entries as heard so far, hidden ones included.
-  public List<Item> heard(int count) {
-    return entries.stream().skip(Math.max(0, entries.size() - count)).map(Entry::heard).toList();
+  /// Unlike the conversation, it serves any thread.
+  public ToolCallIds toolCallIds() {
+    return toolCallIds;
+  }
+
+  /// Every entry as heard so far, hidden ones included.
+  public List<Item> heard() {
+    return entries.stream().map(Entry::heard).toList();
+  }
+
+  /// The last `count` wanted entries, as heard so far.
+  public List<Item> lastHeard(int count, Predicate<Item> wanted) {
+    return entries.reversed().stream()
+        .map(Entry::heard)
+        .filter(wanted)
+        .limit(count)
+        .toList()
+        .reversed();
   }
 
   List<Item> visible() {

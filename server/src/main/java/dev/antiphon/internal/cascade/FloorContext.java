@@ -1,12 +1,13 @@
 package dev.antiphon.internal.cascade;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.antiphon.internal.call.CallContext;
 import dev.antiphon.internal.call.Item;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.turn.TurnContext;
 import dev.antiphon.turn.TurnSnapshot.Floor;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -15,7 +16,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 record FloorContext(
     CallContext call, TurnDetection detection, boolean transcriptsStream, AtomicBoolean tickWanted)
     implements TurnContext {
-  private static final int HISTORY_ITEMS = 24;
+  private static final int HISTORY_LINES = 24;
 
   @Override
   public String callId() {
@@ -41,17 +42,21 @@ record FloorContext(
 
   @Override
   public List<Line> history() {
-    var lines = new ArrayList<Line>();
-    for (Item item : call.conversation().heard(HISTORY_ITEMS)) {
-      if (item instanceof Item.Message(_, Item.Role role, _, String text, Item.Status status)
-          && text != null
-          && !text.isBlank()
-          && role != Item.Role.SYSTEM) {
-        Floor speaker = role == Item.Role.USER ? Floor.USER : Floor.ASSISTANT;
-        lines.add(new Line(speaker, text, status != Item.Status.COMPLETED));
-      }
-    }
-    return List.copyOf(lines);
+    return call.conversation().lastHeard(HISTORY_LINES, FloorContext::isLine).stream()
+        .map(item -> line((Item.Message) item))
+        .toList();
+  }
+
+  private static boolean isLine(Item item) {
+    return item instanceof Item.Message(_, Item.Role role, _, String text, _)
+        && role != Item.Role.SYSTEM
+        && text != null
+        && !text.isBlank();
+  }
+
+  private static Line line(Item.Message said) {
+    Floor speaker = said.role() == Item.Role.USER ? Floor.USER : Floor.ASSISTANT;
+    return new Line(speaker, requireNonNull(said.text()), said.status() != Item.Status.COMPLETED);
   }
 
   @Override

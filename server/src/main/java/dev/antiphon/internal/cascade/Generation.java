@@ -7,7 +7,6 @@ import dev.antiphon.agent.Reply;
 import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.call.CallContext;
 import dev.antiphon.internal.call.CallEvent.Outcome;
-import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
@@ -172,12 +171,9 @@ final class Generation implements Reply {
       fail(call.report(Problem.Kind.AGENT_FAILED, "The agent", cause));
       return;
     }
-    boolean usableId =
-        !toolCall.id().isBlank()
-            && toolCalls.stream().noneMatch(earlier -> earlier.id().equals(toolCall.id()));
     toolCalls.add(
         new Message.ToolCall(
-            usableId ? toolCall.id() : Ids.next("call"),
+            call.conversation().toolCallIds().claim(toolCall.id()),
             toolCall.name(),
             toolCall.arguments().isBlank() ? "{}" : toolCall.arguments()));
   }

@@ -31,9 +31,7 @@ final class Prompts {
   static List<Item> context(Command.Respond request, Conversation conversation) {
     List<Command.ContextItem> given = request.context();
     if (given == null) {
-      return request.outOfBand()
-          ? conversation.heard(Integer.MAX_VALUE)
-          : conversation.afterPlayback();
+      return request.outOfBand() ? conversation.heard() : conversation.afterPlayback();
     }
     var items = new ArrayList<Item>();
     for (Command.ContextItem entry : given) {

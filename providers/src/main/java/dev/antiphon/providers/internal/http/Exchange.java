@@ -46,6 +46,7 @@ public final class Exchange implements AutoCloseable {
   private volatile Flow.@Nullable Subscription body;
   private volatile boolean complete;
   private volatile boolean closed;
+  private boolean readToEnd;
   private byte[] rest = {};
 
   /// Sends the request and waits for the response's head.
@@ -94,6 +95,7 @@ public final class Exchange implements AutoCloseable {
   public byte @Nullable [] read(long deadline, int unit)
       throws IOException, TimeoutException, InterruptedException {
     if (!(next(deadline) instanceof Data(var buffers))) {
+      readToEnd = true;
       return null;
     }
     int size = rest.length;
@@ -113,6 +115,20 @@ public final class Exchange implements AutoCloseable {
     int fits = Math.min(first.remaining(), source.remaining());
     first.put(source.slice(source.position(), fits));
     second.put(source.position(source.position() + fits));
+  }
+
+  /// Makes ready to send another request, and says whether it could. That needs a response that was
+  /// read to its end.
+  public boolean reset() {
+    if (!readToEnd) {
+      return false;
+    }
+    readToEnd = false;
+    body = null;
+    pending = null;
+    rest = new byte[0];
+    complete = false;
+    return !closed;
   }
 
   /// Gives a body whose content has all been read a second to end, without waiting for it, so that
@@ -141,7 +157,7 @@ public final class Exchange implements AutoCloseable {
 
   @SuppressWarnings("FutureReturnValueIgnored") // Its failure becomes an event.
   private void start(HttpRequest request) {
-    CompletableFuture<?> response =
+    CompletableFuture<HttpResponse<Void>> response =
         SharedClient.get()
             .sendAsync(
                 request,
@@ -151,9 +167,11 @@ public final class Exchange implements AutoCloseable {
                 });
     pending = response;
     response.whenComplete(
-        (_, failure) -> {
+        (answer, failure) -> {
           if (failure != null) {
             post(new End(failure instanceof CompletionException ? failure.getCause() : failure));
+          } else if (answer.statusCode() == 407) { // For a tunnel, the handler is never called.
+            post(new End(new ProtocolException("the proxy wants a valid user and password")));
           }
         });
     if (closed) {

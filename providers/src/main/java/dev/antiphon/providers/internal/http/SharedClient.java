@@ -4,6 +4,7 @@ import dev.antiphon.media.internal.thread.SharedThreads;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.WebSocket;
 
 /// The process's one HTTP client, so that all calls share its connections and selector thread.
 ///
@@ -15,8 +16,10 @@ public final class SharedClient {
   private static final boolean WORKS_ON_SELECTOR =
       Runtime.getRuntime().availableProcessors() <= MAX_CORES_FOR_ONE_THREAD;
 
-  private static final HttpClient CLIENT =
-      HttpClient.newBuilder().executor(SharedClient::execute).build();
+  /// The JDK sends it to the proxy alone.
+  private static final String PROXY_PASSWORD = "Proxy-Authorization";
+
+  private static final HttpClient CLIENT = newClient().executor(SharedClient::execute).build();
 
   static {
     // An Error on the selector thread closes the client for good.
@@ -40,11 +43,25 @@ public final class SharedClient {
     return CLIENT;
   }
 
+  /// A builder for a client of one's own, which takes the same proxies. Its requests come from
+  /// [#request] or [#webSocket], which add the proxy's password.
+  public static HttpClient.Builder newClient() {
+    Proxies proxies = Proxies.ofProcess(); // Before the JDK's client reads its properties.
+    return HttpClient.newBuilder().proxy(proxies);
+  }
+
+  public static WebSocket.Builder webSocket(HttpClient client, URI uri) {
+    WebSocket.Builder socket = client.newWebSocketBuilder();
+    Proxies.ofProcess().authorization(uri).ifPresent(it -> socket.header(PROXY_PASSWORD, it));
+    return socket;
+  }
+
   /// A request that offers HTTP/2 only over TLS. Some servers lose the body of a request that asks
   /// to upgrade a plain connection.
   public static HttpRequest.Builder request(URI uri) {
     boolean tls = "https".equalsIgnoreCase(uri.getScheme());
-    return HttpRequest.newBuilder(uri)
-        .version(tls ? HttpClient.Version.HTTP_2 : HttpClient.Version.HTTP_1_1);
+    HttpRequest.Builder request = HttpRequest.newBuilder(uri);
+    Proxies.ofProcess().authorization(uri).ifPresent(it -> request.header(PROXY_PASSWORD, it));
+    return request.version(tls ? HttpClient.Version.HTTP_2 : HttpClient.Version.HTTP_1_1);
   }
 }

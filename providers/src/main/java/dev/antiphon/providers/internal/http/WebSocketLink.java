@@ -1,6 +1,7 @@
 package dev.antiphon.providers.internal.http;
 
 import dev.antiphon.media.Scope;
+import dev.antiphon.media.StreamException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -115,7 +116,13 @@ public final class WebSocketLink implements AutoCloseable {
     if (state != State.LIVE) {
       return;
     }
-    WebSocket.Builder builder = SharedClient.get().newWebSocketBuilder().connectTimeout(timeout);
+    WebSocket.Builder builder;
+    try {
+      builder = SharedClient.webSocket(SharedClient.get(), uri).connectTimeout(timeout);
+    } catch (StreamException unusableProxy) {
+      fail(unusableProxy);
+      return;
+    }
     headers.forEach(builder::header);
     CompletableFuture<WebSocket> pending = builder.buildAsync(uri, new Receiver());
     // Cancelling a copy stops the request, yet a socket that opens anyway still reaches `onOpen`.

@@ -1,5 +1,6 @@
 package dev.antiphon.providers.internal.local.store;
 
+import dev.antiphon.media.StreamException;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -19,13 +20,15 @@ public final class ModelCache implements ModelStore {
 
   private final Path folder;
   private final String endpoint;
+  private final String token;
   private final PrintStream progress;
   private final Duration stallDeadline;
 
   /// One download at a time, so that progress bars do not overwrite one another.
   private final ReentrantLock downloading = new ReentrantLock();
 
-  /// The user's cache, by `XDG_CACHE_HOME`, filled from the hub or from `HF_ENDPOINT`.
+  /// The user's cache, by `XDG_CACHE_HOME`, filled from the hub or from `HF_ENDPOINT`, which gets
+  /// `HF_TOKEN`.
   public static ModelCache of(Map<String, String> environment, PrintStream progress) {
     String xdg = environment.getOrDefault("XDG_CACHE_HOME", "");
     Path caches = xdg.isBlank() ? Path.of(System.getProperty("user.home"), ".cache") : Path.of(xdg);
@@ -33,13 +36,16 @@ public final class ModelCache implements ModelStore {
     return new ModelCache(
         caches.resolve("antiphon"),
         endpoint.isEmpty() ? ModelFile.HUB : endpoint,
+        environment.getOrDefault("HF_TOKEN", "").strip(),
         progress,
         STALL_DEADLINE);
   }
 
-  ModelCache(Path folder, String endpoint, PrintStream progress, Duration stallDeadline) {
+  ModelCache(
+      Path folder, String endpoint, String token, PrintStream progress, Duration stallDeadline) {
     this.folder = folder;
     this.endpoint = endpoint;
+    this.token = token;
     this.progress = progress;
     this.stallDeadline = stallDeadline;
   }
@@ -52,7 +58,7 @@ public final class ModelCache implements ModelStore {
         fetch(file, copy);
       }
       return copy;
-    } catch (IOException e) {
+    } catch (IOException | StreamException e) {
       throw new IllegalStateException(
           ("Cannot download %s to %s: %s. Try again, set HF_ENDPOINT to a mirror, or put the"
                   + " model files in a folder and name it in VOICEAGENT_MODEL_DIR.")
@@ -71,7 +77,7 @@ public final class ModelCache implements ModelStore {
         return;
       }
       try (var bar = ProgressBar.on(progress, file.name(), file.bytes())) {
-        new Download(file.address(endpoint), file.bytes(), stallDeadline).saveTo(part, bar);
+        new Download(file.address(endpoint), token, file.bytes(), stallDeadline).saveTo(part, bar);
       }
       if (!file.matches(part)) {
         throw new IOException("what arrived does not have the pinned SHA-256 hash");
@@ -84,7 +90,9 @@ public final class ModelCache implements ModelStore {
   }
 
   /// The JDK often puts the whole cause in the class's name.
-  private static String describe(IOException e) {
-    return e.getClass() == IOException.class ? String.valueOf(e.getMessage()) : e.toString();
+  private static String describe(Exception e) {
+    return e.getClass() == IOException.class || e instanceof StreamException
+        ? String.valueOf(e.getMessage())
+        : e.toString();
   }
 }

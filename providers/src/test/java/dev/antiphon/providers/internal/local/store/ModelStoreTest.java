@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
@@ -60,6 +61,58 @@ class ModelStoreTest {
   void stopHub() {
     released.complete(null);
     hub.stop(0);
+  }
+
+  @Test
+  void theTokenGoesToTheHubAndNotWhereItRedirects() throws Exception {
+    var tokens = new CopyOnWriteArrayList<String>();
+    var storage =
+        HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0);
+    storage.createContext(
+        "/",
+        exchange -> {
+          tokens.add("storage " + exchange.getRequestHeaders().getFirst("Authorization"));
+          send(exchange, WEIGHTS);
+        });
+    String elsewhere = "http://127.0.0.1:" + storage.getAddress().getPort() + "/file";
+    answer =
+        exchange -> {
+          tokens.add("hub " + exchange.getRequestHeaders().getFirst("Authorization"));
+          exchange.getResponseHeaders().set("Location", requests.get() == 1 ? ROUTE : elsewhere);
+          exchange.sendResponseHeaders(302, -1);
+          exchange.close();
+        };
+    storage.start();
+    try {
+      assertThat(cacheWithToken("hf_secret").locate(file)).hasBinaryContent(WEIGHTS);
+    } finally {
+      storage.stop(0);
+    }
+    assertThat(tokens)
+        .containsExactly("hub Bearer hf_secret", "hub Bearer hf_secret", "storage null");
+  }
+
+  @Test
+  void aBadTokenIsNotShownAndDoesNotKeepAPublicFileAway() throws Exception {
+    assertThatThrownBy(() -> cacheWithToken("hf_\nsecret").locate(file))
+        .hasMessageContaining("HF_TOKEN")
+        .satisfies(e -> assertThat(e + " " + e.getCause().getCause()).doesNotContain("secret"));
+    answer =
+        exchange -> {
+          if (exchange.getRequestHeaders().containsKey("Authorization")) {
+            exchange.sendResponseHeaders(401, -1);
+            exchange.close();
+          } else {
+            send(exchange, WEIGHTS);
+          }
+        };
+    assertThat(cacheWithToken("hf_expired").locate(file)).hasBinaryContent(WEIGHTS);
+  }
+
+  private ModelCache cacheWithToken(String token) {
+    return ModelCache.of(
+        Map.of("XDG_CACHE_HOME", folder.toString(), "HF_ENDPOINT", endpoint(), "HF_TOKEN", token),
+        progress);
   }
 
   @Test
@@ -151,14 +204,14 @@ class ModelStoreTest {
 
     // On a busy machine the same deadline may pass before the headers arrive.
     assertFails(
-        new ModelCache(folder, endpoint(), progress, Duration.ofSeconds(1)),
+        new ModelCache(folder, endpoint(), "", progress, Duration.ofSeconds(1)),
         "nothing arrived for 1 s|timed out");
   }
 
   @Test
   void namesAnEndpointThatIsNoAddress() {
     assertFails(
-        new ModelCache(folder, "my mirror", progress, Duration.ofMinutes(1)), "not an http");
+        new ModelCache(folder, "my mirror", "", progress, Duration.ofMinutes(1)), "not an http");
   }
 
   @ParameterizedTest
@@ -202,7 +255,7 @@ class ModelStoreTest {
   }
 
   private ModelCache cache() {
-    return new ModelCache(folder, endpoint(), progress, Duration.ofMinutes(1));
+    return new ModelCache(folder, endpoint(), "", progress, Duration.ofMinutes(1));
   }
 
   private String endpoint() {

@@ -1,0 +1,195 @@
+package dev.antiphon.providers.internal.openai;
+
+import dev.antiphon.providers.internal.openai.Markup.Kind;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/// Removes [Markup] from one streamed reply, wherever the stream is cut. For one thread.
+public final class MarkupFilter {
+  /// More than any end of a block is long.
+  private static final int MAX_END_CHARS = 80;
+
+  private static final Pattern CUT_MARK = Pattern.compile("<[|｜]\\S*\\z");
+  private static final List<Markup> WITHOUT_TOOLS = Markup.withCallsTo(List.of());
+  private static final String NAMESPACE = "functions.";
+
+  private final List<String> tools;
+  private final StringBuilder ready = new StringBuilder();
+  private @Nullable List<Markup> forms;
+
+  /// Text that is not yet known to be markup or not.
+  private String held = "";
+
+  private char previous = ' ';
+  private @Nullable Markup open;
+  private Brackets brackets = new Brackets();
+  private boolean awaitsEndOfReasoning;
+  private boolean beganInReasoning;
+  private boolean hadText;
+  private boolean hadToolCall;
+
+  /// A filter that also knows calls to these tools by their names.
+  ///
+  /// @param mayBeginInReasoning holds all text back until reasoning has ended, or the reply has
+  public MarkupFilter(List<String> tools, boolean mayBeginInReasoning) {
+    this.tools = tools;
+    this.awaitsEndOfReasoning = mayBeginInReasoning;
+  }
+
+  /// A whole text without its markup.
+  public static String strip(String text) {
+    var filter = new MarkupFilter(List.of(), true);
+    return filter.accept(text) + filter.rest();
+  }
+
+  /// The part of the text so far that is newly known to be for the listener.
+  public String accept(String delta) {
+    scan(held + delta, false);
+    return awaitsEndOfReasoning ? "" : take();
+  }
+
+  /// What was held back for markup that never came.
+  public String rest() {
+    scan(CUT_MARK.matcher(held).replaceFirst(""), true);
+    return take();
+  }
+
+  public boolean isReasoning() {
+    return open != null && open.kind() == Kind.REASONING;
+  }
+
+  /// Whether text is being held back in case it is reasoning.
+  public boolean awaitsEndOfReasoning() {
+    return awaitsEndOfReasoning;
+  }
+
+  /// Whether reasoning ended that had no start, because the template put that in the prompt.
+  public boolean beganInReasoning() {
+    return beganInReasoning;
+  }
+
+  public boolean hadToolCall() {
+    return hadToolCall;
+  }
+
+  private String take() {
+    String text = ready.toString();
+    ready.setLength(0);
+    return text;
+  }
+
+  private void scan(String text, boolean last) {
+    held = "";
+    for (int at = 0; at < text.length(); ) {
+      at = open == null ? read(text, at, last) : skip(open, text, at);
+    }
+  }
+
+  /// Takes one character or one start of markup, and returns where to go on.
+  @SuppressWarnings("JdkObsolete") // Only hitEnd tells whether more text could still match.
+  private int read(String text, int at, boolean last) {
+    if (mayStartMarkup(text, at)) {
+      for (Markup form : forms()) {
+        Matcher start = form.start().matcher(text).region(at, text.length());
+        boolean found = start.lookingAt();
+        if (start.hitEnd() && !last) {
+          held = text.substring(at);
+          return text.length();
+        }
+        if (found) {
+          previous = ' ';
+          return begin(form, start);
+        }
+      }
+    }
+    previous = text.charAt(at);
+    hadText |= !Character.isWhitespace(previous);
+    ready.append(previous);
+    return at + 1;
+  }
+
+  private boolean mayStartMarkup(String text, int at) {
+    if (Markup.FIRST_CHARS.indexOf(text.charAt(at)) >= 0) {
+      return true;
+    }
+    return !tools.isEmpty()
+        && !Character.isLetterOrDigit(previous)
+        && (mayStart(NAMESPACE, text, at)
+            || tools.stream().anyMatch(name -> mayStart(name, text, at)));
+  }
+
+  private static boolean mayStart(String word, String text, int at) {
+    return text.regionMatches(at, word, 0, Math.min(word.length(), text.length() - at));
+  }
+
+  private List<Markup> forms() {
+    if (forms == null) {
+      forms = tools.isEmpty() ? WITHOUT_TOOLS : Markup.withCallsTo(tools);
+    }
+    return forms;
+  }
+
+  private int begin(Markup form, Matcher start) {
+    switch (form.kind()) {
+      case MARK -> {}
+      case END_OF_REASONING -> {
+        beganInReasoning |= hadText;
+        awaitsEndOfReasoning = false;
+        ready.setLength(0);
+      }
+      case REASONING, OTHER_ROLE, TOOL_CALL -> {
+        open = form;
+        hadToolCall |= form.kind() == Kind.TOOL_CALL;
+        brackets = new Brackets();
+        start.group().chars().forEach(c -> brackets.closeWith((char) c));
+      }
+    }
+    return start.end();
+  }
+
+  /// Passes over the open block, and returns where to go on.
+  private int skip(Markup form, String text, int from) {
+    if (form.end() == null) {
+      for (int at = from; at < text.length(); at++) {
+        if (brackets.closeWith(text.charAt(at))) {
+          open = null;
+          return at + 1;
+        }
+      }
+      return text.length();
+    }
+    Matcher end = form.end().matcher(text);
+    if (end.find(from)) {
+      open = null;
+      return end.end();
+    }
+    held = text.substring(Math.max(from, text.length() - MAX_END_CHARS));
+    return text.length();
+  }
+
+  /// Follows the nesting of a call's arguments.
+  private static final class Brackets {
+    private int depth;
+    private boolean quoted;
+    private boolean escaped;
+    private boolean hadArguments;
+
+    /// Whether this character closes the outermost bracket. `[ARGS]` alone does not count.
+    boolean closeWith(char next) {
+      if (quoted) {
+        quoted = escaped || next != '"';
+        escaped = !escaped && next == '\\';
+      } else if (next == '"') {
+        quoted = true;
+      } else if (next == '{' || next == '(' || next == '[') {
+        hadArguments |= next != '[';
+        depth++;
+      } else if (next == '}' || next == ')' || next == ']') {
+        return --depth == 0 && hadArguments;
+      }
+      return false;
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package dev.antiphon.providers.openai;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.antiphon.agent.Message;
+import dev.antiphon.agent.Prompt;
+import dev.antiphon.agent.Tool;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.providers.testing.OpenAiSimulator;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Logger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/// What a server without the right parser leaves in the content.
+class ChatMarkupTest {
+  private static final Prompt PROMPT =
+      Prompt.of(List.of(new Message.User("Hi")))
+          .withTools(List.of(new Tool.Spec("lookup", "", "{}")), Prompt.ToolChoice.Mode.AUTO);
+
+  private final Logger logger = Logger.getLogger("dev.antiphon.providers.openai.ChatAnswer");
+  private final List<String> log = new CopyOnWriteArrayList<>();
+  private final OpenAiSimulator server = new OpenAiSimulator();
+  private final OpenAiChat chat =
+      new OpenAiChat(OpenAiEndpoint.of(server.baseUrl(), "m").withTimeout(Duration.ofMinutes(1)));
+
+  @BeforeEach
+  void captureTheLog() {
+    logger.setFilter(entry -> !log.add(entry.getMessage()));
+  }
+
+  @AfterEach
+  void stop() {
+    logger.setFilter(null);
+    server.close();
+  }
+
+  private String said(String... deltas) throws InterruptedException {
+    server.onChat((_, out) -> out.say(deltas));
+    var reply = new RecordedReply();
+    chat.respond(PROMPT, reply);
+    return reply.text().strip().replaceAll("\\s+", " ");
+  }
+
+  private void assertSays(String content, String expected) throws InterruptedException {
+    assertThat(said(content)).isEqualTo(expected);
+    assertThat(said(content.split(""))).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "<function=lookup>{\"id\":4}</function>",
+        "<tool_call>\n{\"name\":\"lookup\",\"arguments\":{\"id\":4}}\n</tool_call>",
+        "<tool_call><function=lookup><parameter=id>4</parameter></function></tool_call>",
+        "<function_calls><invoke name=\"lookup\">4</invoke></function_calls>",
+        "<minimax:tool_call>4</minimax:tool_call>",
+        "<｜DSML｜function_calls><｜DSML｜invoke name=\"lookup\">4</｜DSML｜function_calls>",
+        "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>lookup<｜tool▁sep｜>{}<｜tool▁call▁end｜><｜tool▁calls▁end｜>",
+        "<|python_tag|>lookup.call(id=4)<|eom_id|>",
+        "<|tool_call>call:lookup{id:4}<tool_call|>",
+        "<|channel|>commentary to=functions.lookup <|constrain|>json<|message|>{}<|call|>",
+        "[TOOL_CALLS]lookup[ARGS]{\"id\":4}",
+        "[TOOL_CALLS] [{\"name\":\"lookup\",\"arguments\":{\"id\":4}}]",
+        "{\"name\": \"lookup\", \"parameters\": {\"id\": \"}\\\"\"}}",
+        "{\"type\":\"function\",\"function\":{\"name\":\"other\",\"arguments\":{}}}",
+        "```json\n{\"name\":\"lookup\",\"arguments\":{}}\n```",
+        "```tool_code\nlookup(id=4)\n```",
+        "[lookup(id=4)]",
+        "functions.lookup({\"id\":4})",
+        "<lookup>{\"id\":4}</lookup>"
+      })
+  void aToolCallInTextIsLoggedAndNotSpoken(String call) throws InterruptedException {
+    assertSays("One moment. " + call + " Thanks.", "One moment. Thanks.");
+    assertThat(log).hasSize(2).allMatch(line -> line.contains("tool parser"));
+    assertThat(log.toString()).doesNotContain("lookup", "moment");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"<function=lookup>{\"id\":4}</function>", "<tool_call>{", "lookup(id=4)"})
+  void aReplyThatIsOnlySuchACallFails(String call) {
+    assertThat(assertThrows(StreamException.class, () -> said(call)).failure().code())
+        .isEqualTo("tool_call_in_text");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "<thinking>Hm, <b>no</b>.</thinking>Yes.",
+        "<Thought>Hm</Thought>Yes.",
+        "<seed:think>Hm</seed:think>Yes.",
+        "[THINK]Hm[/THINK]Yes.",
+        "◁think▷Hm◁/think▷Yes.",
+        "<think>I could write <tool_call></think><answer>Yes.</answer>",
+        "<|channel>thought\nHm<channel|>Yes.",
+        "<|channel|>analysis<|message|>Hm<|end|><|start|>assistant<|channel|>final<|message|>Yes.",
+        "<|START_THINKING|>Hm<|END_THINKING|><|START_RESPONSE|>Yes.<|END_RESPONSE|>",
+        "<|start_header_id|>assistant<|end_header_id|>\n\nYes.<|eot_id|>",
+        "<|im_start|>assistant\nYes.<|im_end|>\n<|im_start|>user\nThanks",
+        "<tool_response>4</tool_response>Yes.",
+        "Yes.<end_of_turn></s><｜end▁of▁sentence｜>",
+        "Yes.<|im_e"
+      })
+  void reasoningAndMarksAreNotSpoken(String content) throws InterruptedException {
+    assertSays(content, "Yes.");
+    assertThat(log).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "1 < 2, a <b> c, x <| y and <3",
+        "Write to <ann@example.org> [see note] or {this}",
+        "{\"name\":\"Ann\",\"age\":4}",
+        "Use `ls` or ```sh ls```",
+        "lookup is what I did, a lookup (twice)",
+        "The function is <functional>, I think"
+      })
+  void otherTextIsKept(String content) throws InterruptedException {
+    assertSays(content, content);
+  }
+
+  @Test
+  void aTemplateThatOpensTheReasoningItselfIsRemembered() throws InterruptedException {
+    assertThat(said("Hm.</think>Yes.")).isEqualTo("Yes.");
+    assertThat(said("Let me see. ", "Hm.", "</th", "ink>", "No.")).isEqualTo("No.");
+    assertThat(said("No reasoning ", "this time.")).isEqualTo("No reasoning this time.");
+
+    var reply = new RecordedReply();
+    server.onChat((_, out) -> out.say("Streamed ", "again."));
+    chat.respond(PROMPT, reply);
+    assertThat(reply.pieces).hasSize(2);
+  }
+
+  @Test
+  void aReplyThatIsAllReasoningIsLogged() throws InterruptedException {
+    assertThat(said("<think>The answer is yes.")).isEmpty();
+    assertThat(log).singleElement().asString().contains("reasoning");
+  }
+}
