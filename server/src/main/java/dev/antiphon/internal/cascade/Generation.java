@@ -94,7 +94,9 @@ final class Generation implements Reply {
       if (!round.text().isBlank()) {
         history.add(new Message.Assistant(round.text().strip(), false));
       }
-      for (Message.ToolCall toolCall : round.calls()) {
+      List<Message.ToolCall> calls =
+          round.calls().stream().filter(each -> !serverTools.hasHungUp(each.name())).toList();
+      for (Message.ToolCall toolCall : calls) {
         if (clientTools.stream().anyMatch(spec -> spec.name().equals(toolCall.name()))) {
           clientCalls.add(toolCall);
         } else {
@@ -103,7 +105,7 @@ final class Generation implements Reply {
           history.add(new Message.ToolResult(toolCall.id(), output));
         }
       }
-      if (round.calls().isEmpty() || !clientCalls.isEmpty()) {
+      if (calls.isEmpty() || !clientCalls.isEmpty()) {
         Outcome outcome = round.incomplete() ? Outcome.TOKEN_LIMIT : Outcome.COMPLETED;
         return new Result(outcome, null, clientCalls);
       }
