@@ -1,26 +1,28 @@
 package dev.antiphon.internal.call;
 
+import dev.antiphon.internal.limits.HeapWatch;
+import dev.antiphon.internal.log.RepeatedLine;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
 
 /// Decides whether there is room for one more call. Any thread may use it.
-final class Admission {
-  private static final System.Logger LOG = System.getLogger(Admission.class.getName());
-  private static final long LOG_EVERY_NANOS = 10_000_000_000L;
-
+final class Admission implements AutoCloseable {
   private final int maxCalls;
   private final Semaphore slots;
   private final List<BooleanSupplier> signsOfLateness = new CopyOnWriteArrayList<>();
-  private final AtomicLong nextLogNanos = new AtomicLong(System.nanoTime());
+  private final RepeatedLine log = new RepeatedLine(Admission.class);
+  private final HeapWatch heap;
 
   private volatile boolean stopped;
 
-  Admission(int maxCalls) {
+  /// @param shed ends that many calls, when they no longer fit in the heap
+  Admission(int maxCalls, IntConsumer shed) {
     this.maxCalls = maxCalls;
     slots = new Semaphore(maxCalls);
+    heap = new HeapWatch(this::active, shed);
   }
 
   void refuseWhile(BooleanSupplier late) {
@@ -43,14 +45,19 @@ final class Admission {
       warn("the processor is not keeping up with the " + active() + " that are open");
       throw new NoRoom(NoRoom.Reason.LATE);
     }
+    if (slots.availablePermits() > 0 && !heap.hasRoom()) {
+      warn("the " + active() + " that are open nearly fill the heap");
+      throw new NoRoom(NoRoom.Reason.MEMORY);
+    }
     if (!slots.tryAcquire()) {
       warn("all " + maxCalls + " of VOICEAGENT_MAX_CALLS are open");
       throw new NoRoom(NoRoom.Reason.FULL);
     }
+    heap.callOpened();
   }
 
   boolean hasRoom() {
-    return !stopped && slots.availablePermits() > 0 && !isLate();
+    return !stopped && slots.availablePermits() > 0 && !isLate() && heap.hasRoom();
   }
 
   void releaseSlot() {
@@ -62,10 +69,11 @@ final class Admission {
   }
 
   private void warn(String why) {
-    long due = nextLogNanos.get();
-    long now = System.nanoTime();
-    if (now - due >= 0 && nextLogNanos.compareAndSet(due, now + LOG_EVERY_NANOS)) {
-      LOG.log(System.Logger.Level.WARNING, "Refusing new calls: " + why);
-    }
+    log.warn("Refusing new calls: " + why);
+  }
+
+  @Override
+  public void close() {
+    heap.close();
   }
 }

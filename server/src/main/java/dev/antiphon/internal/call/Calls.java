@@ -5,16 +5,22 @@ import dev.antiphon.media.internal.pacing.Ticker;
 import dev.antiphon.media.internal.ring.FramePool;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /// Admits calls, and owns what they share: the slots, the frame pool and the tick.
 public final class Calls implements CallGate, AutoCloseable {
+  private static final System.Logger LOG = System.getLogger(Calls.class.getName());
+  private static final Problem SHED =
+      new Problem(Problem.Kind.LIMIT_EXCEEDED, "The server's memory is full. Try again shortly.");
+
   private final Admission admission;
   private final Shared shared;
-  private final Set<LiveCall> live = ConcurrentHashMap.newKeySet();
+
+  /// With the [System#nanoTime] of each one's admission.
+  private final Map<LiveCall, Long> live = new ConcurrentHashMap<>();
+
   private volatile FactSink.Factory sinks = (_, _, _, _) -> FactSink.NONE;
 
   record Shared(
@@ -26,7 +32,7 @@ public final class Calls implements CallGate, AutoCloseable {
 
   public Calls(CallLimits limits, OpusCodec opus, Pipeline.Factory pipelines) {
     var ticker = new Ticker(limits.maxCalls());
-    admission = new Admission(limits.maxCalls());
+    admission = new Admission(limits.maxCalls(), this::shedNewest);
     admission.refuseWhile(ticker::isLate);
     admission.refuseWhile(pipelines::isLate);
     var frames = new FramePool(limits.maxCalls() * LiveCall.MAX_FRAMES);
@@ -59,7 +65,7 @@ public final class Calls implements CallGate, AutoCloseable {
   }
 
   private @Nullable Slot shareSlotOf(String callId) {
-    for (LiveCall call : live) {
+    for (LiveCall call : live.keySet()) {
       if (call.id().equals(callId) && call.slot().share()) {
         return call.slot();
       }
@@ -69,8 +75,18 @@ public final class Calls implements CallGate, AutoCloseable {
 
   private Call open(LiveCall.Ticket ticket, Map<String, String> metadata) {
     var call = new LiveCall(shared, ticket, metadata, sinks, live::remove);
-    live.add(call);
+    live.put(call, System.nanoTime());
     return call;
+  }
+
+  /// The newest have the least to lose. Those that can be resumed stay so.
+  private void shedNewest(int count) {
+    LOG.log(System.Logger.Level.WARNING, "The heap is full: ending the newest " + count + " calls");
+    live.entrySet().stream()
+        .filter(each -> !each.getKey().hasEnded())
+        .sorted(Map.Entry.<LiveCall, Long>comparingByValue().reversed())
+        .limit(count)
+        .forEach(each -> each.getKey().end(CallClient.Ending.OVERLOADED, SHED));
   }
 
   /// Has every later call keep its facts there.
@@ -82,8 +98,8 @@ public final class Calls implements CallGate, AutoCloseable {
   /// open. Returns when all have, or the time is up.
   public void handOver(Duration timeout) throws InterruptedException {
     long deadline = System.nanoTime() + timeout.toNanos();
-    live.forEach(LiveCall::handOver);
-    for (LiveCall call : live) {
+    live.keySet().forEach(LiveCall::handOver);
+    for (LiveCall call : live.keySet()) {
       call.awaitRecorded(deadline);
     }
   }
@@ -111,14 +127,6 @@ public final class Calls implements CallGate, AutoCloseable {
     return live.size();
   }
 
-  public Ticker ticker() {
-    return shared.ticker();
-  }
-
-  public FramePool frames() {
-    return shared.frames();
-  }
-
   public int framesOnLoan() {
     return shared.frames().onLoan();
   }
@@ -126,6 +134,7 @@ public final class Calls implements CallGate, AutoCloseable {
   /// For after the last call has been closed.
   @Override
   public void close() {
+    admission.close();
     shared.ticker().close();
     shared.frames().close();
   }

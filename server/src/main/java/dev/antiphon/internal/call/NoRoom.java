@@ -8,6 +8,7 @@ public final class NoRoom extends Exception {
   public enum Reason {
     FULL,
     LATE,
+    MEMORY,
     DRAINING,
     KEY_FULL
   }
@@ -25,6 +26,7 @@ public final class NoRoom extends Exception {
     return switch (reason) {
       case FULL -> tryAgain("it is at its limit, VOICEAGENT_MAX_CALLS");
       case LATE -> tryAgain("it is running late");
+      case MEMORY -> tryAgain("its memory is nearly full");
       case DRAINING -> tryAgain("it is stopping");
       case KEY_FULL -> "This key is at its limit of open calls, VOICEAGENT_MAX_CALLS_PER_KEY.";
     };

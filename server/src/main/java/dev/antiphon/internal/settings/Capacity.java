@@ -1,5 +1,7 @@
 package dev.antiphon.internal.settings;
 
+import dev.antiphon.internal.limits.Descriptors;
+
 /// How many calls a machine takes unless it is told. `docs/performance.md` has the measurements.
 final class Capacity {
   /// Leaves headroom on a slower core, and for TLS. Costlier calls, such as transcoded Opus, are
@@ -11,14 +13,21 @@ final class Capacity {
 
   private static final long HEAP_BYTES_WITHOUT_CALLS = 48L << 20;
 
+  /// The caller's socket and up to three to providers, beside the quarter that HTTP may take.
+  private static final int DESCRIPTORS_PER_CALL = 5;
+
   private Capacity() {}
 
   static int ofThisJvm() {
-    return of(Runtime.getRuntime().availableProcessors(), Runtime.getRuntime().maxMemory());
+    Runtime jvm = Runtime.getRuntime();
+    return of(jvm.availableProcessors(), jvm.maxMemory(), Descriptors.limit());
   }
 
-  static int of(int cores, long heapBytes) {
+  static int of(int cores, long heapBytes, long descriptors) {
     long byHeap = (heapBytes - HEAP_BYTES_WITHOUT_CALLS) / HEAP_BYTES_PER_CALL;
-    return Math.clamp(byHeap, 1, Math.min(cores * CALLS_PER_CORE, Setting.MOST_CALLS));
+    return Math.clamp(
+        Math.min(byHeap, descriptors / DESCRIPTORS_PER_CALL),
+        1,
+        Math.min(cores * CALLS_PER_CORE, Setting.MOST_CALLS));
   }
 }

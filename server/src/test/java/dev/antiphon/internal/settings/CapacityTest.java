@@ -7,8 +7,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class CapacityTest {
   @ParameterizedTest
-  @CsvSource({"1, 6144, 400", "8, 6144, 3200", "8, 256, 208", "1, 32, 1", "512, 900000, 100000"})
-  void theDefaultFollowsTheCoresOrTheHeapWhicheverIsScarcer(int cores, long heapMib, int calls) {
-    assertThat(Capacity.of(cores, heapMib << 20)).isEqualTo(calls);
+  @CsvSource({
+    "1, 6144, 65536, 400",
+    "8, 6144, 65536, 3200",
+    "8, 256, 65536, 208",
+    "8, 6144, 1024, 204",
+    "1, 32, 65536, 1",
+    "512, 900000, 1048576, 100000"
+  })
+  void theDefaultFollowsWhateverIsScarcest(int cores, long heapMib, long descriptors, int calls) {
+    assertThat(Capacity.of(cores, heapMib << 20, descriptors)).isEqualTo(calls);
   }
 }

@@ -1,0 +1,124 @@
+package dev.antiphon.internal.limits;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.antiphon.Antiphon;
+import dev.antiphon.internal.cli.Program;
+import dev.antiphon.providers.internal.speech.BatchRecognizer;
+import dev.antiphon.testing.Eventually;
+import dev.antiphon.testing.RawSocketClient;
+import dev.antiphon.testing.RawSocketClient.Answer;
+import dev.antiphon.testing.RealtimeTestClient;
+import dev.antiphon.testing.ScriptedSpeech;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/// Calls that take far more memory than `MAX_CALLS` allows for.
+class FullHeapTest {
+  private static final int MOST_CALLS = 300;
+
+  /// Its agent holds a megabyte, and as much more for each letter that it is sent.
+  static final class HeavyAgents {
+    private HeavyAgents() {}
+
+    static void main() throws Exception {
+      try (var server =
+          Antiphon.builder()
+              .setting("VOICEAGENT_MAX_CALLS", "5000")
+              .setting("VOICEAGENT_JOURNAL_URL", "none")
+              .port(0)
+              .recognizer(new BatchRecognizer((_, _) -> ""))
+              .synthesizer(ScriptedSpeech.beeps())
+              .agent(
+                  _ -> {
+                    var held = new ArrayList<>(List.<Object>of(megabyte()));
+                    return (prompt, _) ->
+                        prompt.userText().chars().forEach(_ -> held.add(megabyte()));
+                  })
+              .start()) {
+        System.out.println("Listening on " + server.uri());
+        System.in.readAllBytes();
+      }
+    }
+
+    private static Object megabyte() {
+      return new byte[64][16 * 1024];
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-XX:+UseSerialGC", "-XX:+UseZGC"})
+  void newCallsAreRefusedAndTheNewestShedUntilThereIsRoomAgain(
+      String collector, @TempDir Path folder) throws Exception {
+    var calls = new ArrayList<RealtimeTestClient>();
+    try (var server =
+        Program.java(
+            folder,
+            Map.of(),
+            "-Xmx160m",
+            collector,
+            "-XX:+ExitOnOutOfMemoryError",
+            "--add-modules=jdk.incubator.vector",
+            HeavyAgents.class.getName())) {
+      int port = server.awaitUrl().getPort();
+      Answer refusal = fill(port, calls);
+      assertThat(refusal.status()).isEqualTo(503);
+      assertThat(refusal.body()).contains("memory");
+      int held = calls.size();
+      assertThat(held).isBetween(20, 160);
+
+      RealtimeTestClient oldest = calls.getFirst();
+      RealtimeTestClient newest = calls.getLast();
+      for (int i = 0; i < 30 && !server.log().contains("newest"); i++) {
+        oldest.type("ab");
+        oldest.send("response.create");
+        oldest.awaitResponse();
+        Thread.sleep(100);
+      }
+      assertThat(newest.awaitClose()).isEqualTo(1013);
+      oldest.roundTrip();
+
+      calls.forEach(RealtimeTestClient::close);
+      calls.clear();
+      Eventually.until("it takes calls again", () -> knock(port).status() == 101);
+      Eventually.until(
+          "it takes about as many as before",
+          () -> fill(port, calls) != null && calls.size() >= held * 0.8);
+    } finally {
+      calls.forEach(RealtimeTestClient::close);
+    }
+  }
+
+  /// Opens calls until one is refused.
+  private static Answer fill(int port, List<RealtimeTestClient> calls) {
+    while (calls.size() < MOST_CALLS) {
+      try {
+        RealtimeTestClient call = RealtimeTestClient.connect(port);
+        calls.add(call);
+        call.roundTrip();
+      } catch (CompletionException _) {
+        Answer answer = knock(port);
+        if (answer.status() != 101) {
+          return answer;
+        }
+      }
+    }
+    throw new AssertionError("No call was refused");
+  }
+
+  private static Answer knock(int port) {
+    try {
+      return RawSocketClient.tryUpgrade(port, "/v1/realtime");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
