@@ -59,11 +59,13 @@ final class OpenAiSimulators implements Simulators {
   }
 
   Map<String, String> settingsOf(String stage) {
-    return Map.of(
-        "VOICEAGENT_" + stage + "_BASE_URL",
-        baseUrl(),
-        "VOICEAGENT_" + stage + "_MODEL",
-        "simulated");
+    var settings = new TreeMap<String, String>();
+    settings.put("VOICEAGENT_" + stage + "_BASE_URL", baseUrl());
+    settings.put("VOICEAGENT_" + stage + "_MODEL", "simulated");
+    if (stage.equals("TTS")) {
+      settings.put("VOICEAGENT_TTS_FORMAT", "pcm");
+    }
+    return settings;
   }
 
   @Override

@@ -153,9 +153,9 @@ public final class Setting<T> {
           oneOf("local", DoubaoSettings.SPEECH, DoubaoSettings.CLONED_SPEECH, "openai"));
   public static final Service TTS = service("TTS");
   public static final Setting<String> TTS_VOICE = of("TTS_VOICE", text());
-  public static final Setting<String> TTS_FORMAT = of("TTS_FORMAT", oneOf("pcm", "wav"), "pcm");
+  public static final Setting<String> TTS_FORMAT = of("TTS_FORMAT", oneOf("pcm", "wav"));
   public static final Setting<Integer> TTS_SAMPLE_RATE =
-      of("TTS_SAMPLE_RATE", number(8_000, 192_000), "24000");
+      of("TTS_SAMPLE_RATE", number(8_000, 192_000));
 
   static final Setting<String> DOUBAO_API_KEY = vendors("DOUBAO_API_KEY", key());
   static final Setting<String> DOUBAO_APP_ID = vendors("DOUBAO_APP_ID", key());
