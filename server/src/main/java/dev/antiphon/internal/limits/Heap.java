@@ -50,9 +50,10 @@ final class Heap {
         .sum();
   }
 
-  /// What the old generation held after its last collection.
-  long oldLiveBytes() {
-    return afterCollection(old);
+  /// What the last collections left. A fixed old generation takes in all of it at a full one.
+  long keptBytes() {
+    boolean fixed = old.getUsage().getMax() < Runtime.getRuntime().maxMemory();
+    return fixed ? afterCollection(old) : pools.stream().mapToLong(Heap::afterCollection).sum();
   }
 
   /// Collects all of the heap, and returns what is live.

@@ -128,7 +128,7 @@ public final class HeapWatch implements AutoCloseable {
 
   private synchronized void awaitReasonToMeasure() throws InterruptedException {
     while (System.nanoTime() - last.nanos() < BETWEEN_MEASUREMENTS_NANOS
-        || !(wanted || (openCalls.getAsInt() > 0 && heap.oldLiveBytes() > heap.criticalBytes))) {
+        || !(wanted || (openCalls.getAsInt() > 0 && heap.keptBytes() > heap.criticalBytes))) {
       wait(LOOK_EVERY_MILLIS);
     }
   }

@@ -77,8 +77,8 @@ class FullHeapTest {
 
       RealtimeTestClient oldest = calls.getFirst();
       RealtimeTestClient newest = calls.getLast();
-      for (int i = 0; i < 30 && !server.log().contains("newest"); i++) {
-        oldest.type("ab");
+      for (int i = 0; i < 60 && !server.log().contains("newest"); i++) {
+        oldest.type("a");
         oldest.send("response.create");
         oldest.awaitResponse();
         Thread.sleep(100);
