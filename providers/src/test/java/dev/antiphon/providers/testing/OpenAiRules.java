@@ -68,7 +68,7 @@ final class OpenAiRules {
       String role = message.path("role").asText();
       require(
           MAY_FOLLOW.get(previous).contains(role),
-          "Role '" + role + "' cannot follow '" + previous + "'");
+          "Conversation roles must alternate, and '" + role + "' cannot follow '" + previous + "'");
       if (role.equals("tool")) {
         require(unanswered.remove(message.path("tool_call_id").asText()), "A result has no call");
         require(message.path("content").isTextual(), "A result needs content");

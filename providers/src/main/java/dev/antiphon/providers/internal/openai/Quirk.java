@@ -2,6 +2,7 @@ package dev.antiphon.providers.internal.openai;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.function.Consumer;
@@ -36,6 +37,10 @@ enum Quirk {
       "system role not supported|does not support .system|developer instruction is not enabled",
       Quirk::moveSystemToUser),
 
+  /// Strict templates, for a history that is sent as it was said.
+  ALTERNATING_ROLES(
+      "roles must alternate|successive user|should alternate", Quirk::alternateRoles),
+
   /// OpenAI streams some models only to organisations that it has verified.
   NO_STREAMING(
       "verified to stream|'stream' does not support true",
@@ -48,6 +53,8 @@ enum Quirk {
   NO_WAV("format|wav", Quirk::askForPcm);
 
   private final Pattern refusal;
+
+  @SuppressWarnings("ImmutableEnumChecker") // None has state.
   private final Consumer<ObjectNode> change;
 
   Quirk(String refusal, Consumer<ObjectNode> change) {
@@ -123,6 +130,27 @@ enum Quirk {
         String next = body.withArrayProperty("messages").remove(1).path("content").asText();
         first.put("content", first.path("content").asText() + "\n\n" + next);
       }
+    }
+  }
+
+  private static void alternateRoles(ObjectNode body) {
+    var messages = new ArrayList<JsonNode>();
+    String previous = "system";
+    for (JsonNode message : body.path("messages")) {
+      String role = message.path("role").asText();
+      if (role.equals("assistant") && previous.equals("system")) {
+        messages.add(body.objectNode().put("role", "user").put("content", "…"));
+      }
+      if (role.equals(previous) && !messages.isEmpty() && !role.equals("tool")) {
+        var last = (ObjectNode) messages.getLast();
+        last.put("content", last.path("content").asText() + "\n" + message.path("content").asText());
+      } else {
+        messages.add(message);
+      }
+      previous = role;
+    }
+    if (!messages.isEmpty()) {
+      body.putArray("messages").addAll(messages);
     }
   }
 
