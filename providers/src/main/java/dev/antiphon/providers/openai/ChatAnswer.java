@@ -184,7 +184,7 @@ final class ChatAnswer {
         throw failure;
       }
       LOG.log(System.Logger.Level.WARNING, failure.getMessage());
-    } else if (reasoning && (!spoke || markup.isReasoning())) {
+    } else if (markup.isReasoning() || (!spoke && (reasoning || markup.beganInReasoning()))) {
       LOG.log(
           System.Logger.Level.WARNING,
           endpoint + " ended its reply in reasoning, which is not spoken");

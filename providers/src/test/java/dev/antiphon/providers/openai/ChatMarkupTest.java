@@ -72,6 +72,7 @@ class ChatMarkupTest {
         "{\"type\":\"function\",\"function\":{\"name\":\"other\",\"arguments\":{}}}",
         "```json\n{\"name\":\"lookup\",\"arguments\":{}}\n```",
         "```tool_code\nlookup(id=4)\n```",
+        "{\"name\":\"invented\",\"parameters\":{}}",
         "[lookup(id=4)]",
         "functions.lookup({\"id\":4})",
         "<lookup>{\"id\":4}</lookup>"
@@ -105,6 +106,7 @@ class ChatMarkupTest {
         "<|im_start|>assistant\nYes.<|im_end|>\n<|im_start|>user\nThanks",
         "<tool_response>4</tool_response>Yes.",
         "Yes.<end_of_turn></s><｜end▁of▁sentence｜>",
+        "<think>Hm</think>Yes.</think>",
         "Yes.<|im_e"
       })
   void reasoningAndMarksAreNotSpoken(String content) throws InterruptedException {
@@ -129,6 +131,7 @@ class ChatMarkupTest {
   @Test
   void aTemplateThatOpensTheReasoningItselfIsRemembered() throws InterruptedException {
     assertThat(said("Hm.</think>Yes.")).isEqualTo("Yes.");
+    assertThat(said("\n</think>", "Maybe.")).isEqualTo("Maybe.");
     assertThat(said("Let me see. ", "Hm.", "</th", "ink>", "No.")).isEqualTo("No.");
     assertThat(said("No reasoning ", "this time.")).isEqualTo("No reasoning this time.");
 

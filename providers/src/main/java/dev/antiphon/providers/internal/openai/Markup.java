@@ -86,7 +86,7 @@ record Markup(Kind kind, Pattern start, @Nullable Pattern end) {
     // Other JSON may be what a client asked for, so a name alone must be a tool's.
     String json =
         ("(?:\\[ )?\\{ (?:'type' : 'function' , )?(?:'function' : \\{ )?"
-                + "(?:'(?:name|function|tool|tool_name)' : '(?:NAME'|[\\w.-]{1,64}' , 'arguments')"
+                + "(?:'(?:name|function|tool|tool_name)' : '(?:NAME'|[\\w.-]{1,64}' , '(?:arguments|parameters)')"
                 + "|'(?:tool_calls?|function_call)' :"
                 + (tools.isEmpty() ? ")" : "|'arguments' : \\{)"))
             .replace(" ", BLANK)

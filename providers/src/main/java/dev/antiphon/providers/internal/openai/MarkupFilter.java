@@ -28,6 +28,7 @@ public final class MarkupFilter {
   private boolean awaitsEndOfReasoning;
   private boolean beganInReasoning;
   private boolean hadText;
+  private boolean hadReasoning;
   private boolean hadToolCall;
 
   /// A filter that also knows calls to these tools by their names.
@@ -135,12 +136,16 @@ public final class MarkupFilter {
     switch (form.kind()) {
       case MARK -> {}
       case END_OF_REASONING -> {
-        beganInReasoning |= hadText;
+        if (!hadReasoning) { // Otherwise it is a stray tag, and the text before it an answer.
+          beganInReasoning = hadText || awaitsEndOfReasoning;
+          ready.setLength(0);
+        }
+        hadReasoning = true;
         awaitsEndOfReasoning = false;
-        ready.setLength(0);
       }
       case REASONING, OTHER_ROLE, TOOL_CALL -> {
         open = form;
+        hadReasoning |= form.kind() == Kind.REASONING;
         hadToolCall |= form.kind() == Kind.TOOL_CALL;
         brackets = new Brackets();
         start.group().chars().forEach(c -> brackets.closeWith((char) c));

@@ -38,8 +38,7 @@ enum Quirk {
       Quirk::moveSystemToUser),
 
   /// Strict templates, for a history that is sent as it was said.
-  ALTERNATING_ROLES(
-      "roles must alternate|successive user|should alternate", Quirk::alternateRoles),
+  ALTERNATING_ROLES("roles must alternate|successive user|should alternate", Quirk::alternateRoles),
 
   /// OpenAI streams some models only to organisations that it has verified.
   NO_STREAMING(
@@ -143,7 +142,8 @@ enum Quirk {
       }
       if (role.equals(previous) && !messages.isEmpty() && !role.equals("tool")) {
         var last = (ObjectNode) messages.getLast();
-        last.put("content", last.path("content").asText() + "\n" + message.path("content").asText());
+        last.put(
+            "content", last.path("content").asText() + "\n" + message.path("content").asText());
       } else {
         messages.add(message);
       }
