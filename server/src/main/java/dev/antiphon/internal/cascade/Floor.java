@@ -110,6 +110,9 @@ final class Floor implements SpeechListener, AutoCloseable {
     events.clear();
     responder.pause(false);
     if (changed == null) {
+      if (shown != null) { // With no manager, nothing else would end the last speaker's turn.
+        show(new TurnSnapshot(TurnSnapshot.Floor.USER, 0, 0, 0, false));
+      }
       return;
     }
     TurnManagerProvider provider =
