@@ -3,26 +3,38 @@ import { Connection } from "./connection.js";
 import { History } from "./history.js";
 import { Settings } from "./settings.js";
 import { openSound } from "./sound.js";
-import { CallError, OWN_SERVER } from "./status.js";
-import { Uplink } from "./uplink.js";
+import { CallError, OWN_SERVER, checkToken } from "./status.js";
+import { TypedMessages } from "./typed-messages.js";
+import { RELEASE_TAIL_MS, Uplink } from "./uplink.js";
 
 export { CallError, serverStatus } from "./status.js";
 
 /**
  * @typedef {import("./connection.js").RealtimeEvent} RealtimeEvent
+ * @typedef {import("./connection.js").Cause} Cause
  * @typedef {"new" | "connecting" | "live" | "reconnecting" | "ended"} State
  *
  * @typedef {object} Events
- * @property {{state: State, resumed?: true, reason?: string, error?: CallError}} state
+ * @property {{state: State, resumed?: true, cause?: Cause, reason?: string, error?: CallError}} state
  * @property {RealtimeEvent} event
  * @property {{positionMs: number, at: number, level: number}} input
  * @property {import("./speaker.js").Played} playback
+ * @property {import("./typed-messages.js").Delivery} delivery
+ * @property {{suspended: boolean}} audio
+ *
+ * @typedef {object} Snapshot Plain JSON. Its fields are not public.
+ * @property {import("./connection.js").Resumption} resumption
+ * @property {ReturnType<Settings["snapshot"]>} settings
+ * @property {string[]} arrived
+ * @property {import("./typed-messages.js").Message[]} pending
+ * @property {boolean} muted
  *
  * @typedef {object} Options
  * @property {string} [server] its http or https URL; by default, where this module came from
  * @property {string} [token] a client secret, or one of the server's API keys
  * @property {object} [session] settings, as in `session.update`
  * @property {boolean} [opus] false to use PCM even where the browser has Opus
+ * @property {Snapshot | null} [resume] an earlier `Call`'s, to go on with that call
  */
 
 /** @type {Record<string, "pause" | "resume" | "clear" | undefined>} */
@@ -38,19 +50,28 @@ export class Call {
   #events = new EventTarget();
   /** @type {State} */
   #state = "new";
-  /** @type {Connection | undefined} */
   #connection;
   /** @type {import("./sound.js").Sound | undefined} */
   #sound;
   #uplink = new Uplink(() => false);
   #settings;
-  #history = new History();
-  #muted = false;
+  #history;
+  #typed;
+  #muted;
+  #pressed = false;
 
   /** @param {Options} [options] */
-  constructor({ server = OWN_SERVER, token = "", session = {}, opus = true } = {}) {
+  constructor({ server = OWN_SERVER, token = "", session = {}, opus = true, resume } = {}) {
     this.#options = { server, token, opus };
-    this.#settings = new Settings(session);
+    this.#connection = this.#newConnection(resume?.resumption ?? null);
+    this.#settings = resume ? Settings.restore(resume.settings) : new Settings(session);
+    this.#history = new History(resume?.arrived ?? []);
+    this.#typed = new TypedMessages(
+      resume?.pending ?? [],
+      (messages) => this.#uplink.text(messages),
+      (delivery) => this.#emit("delivery", delivery),
+    );
+    this.#muted = resume?.muted ?? false;
   }
 
   /**
@@ -79,6 +100,11 @@ export class Call {
     return this.#sound?.capture.hasMicrophone ?? false;
   }
 
+  /** Whether the browser is holding back the call's sound, as it may until a click. */
+  get audioSuspended() {
+    return this.#sound?.suspended ?? false;
+  }
+
   get muted() {
     return this.#muted;
   }
@@ -93,6 +119,8 @@ export class Call {
   }
 
   set pushToTalk(on) {
+    if (on !== this.pushToTalk) this.#sound?.capture.stopFile();
+    this.#pressed &&= on;
     this.#settings.pushToTalk = on;
     this.#update(this.#settings.turnTaking());
   }
@@ -105,8 +133,9 @@ export class Call {
   async start({ microphone = true } = {}) {
     if (this.#state !== "new") throw new Error("A Call starts once. Make a new one.");
     this.#enter({ state: "connecting" });
+    this.#typed.announce();
     try {
-      this.#connection = this.#newConnection();
+      checkToken(this.#options.token);
       if (isSecureContext) this.#sound = await this.#openSound();
       this.muted = this.#muted;
       if (microphone && this.state !== "ended") await this.openMicrophone();
@@ -115,7 +144,7 @@ export class Call {
       else await this.#connection.open();
     } catch (cause) {
       const error = cause instanceof CallError ? cause : new CallError("call_failed", `${cause}`);
-      this.#end("", error);
+      this.#end("failed", "", error);
       throw error;
     }
   }
@@ -123,20 +152,44 @@ export class Call {
   /** For a call that started without one. */
   async openMicrophone() {
     const lost = new CallError("microphone_unavailable", "The microphone was disconnected.");
-    await this.#requireSound().capture.openMicrophone(() => this.#end("", lost));
+    const { capture, resume } = this.#requireSound();
+    await capture.openMicrophone(() => this.#end("failed", "", lost));
+    resume(); // A page that is capturing may play without a click.
   }
 
   hangUp() {
-    this.#end("");
+    this.#end("client_closed", "");
+  }
+
+  /**
+   * What a new `Call` needs to resume this one. It holds a credential for the call.
+   *
+   * @returns {Snapshot | null} null if the call cannot be resumed
+   */
+  snapshot() {
+    const { resumption } = this.#connection;
+    return (
+      resumption && {
+        resumption,
+        settings: this.#settings.snapshot(),
+        arrived: this.#history.snapshot(),
+        pending: this.#typed.pending,
+        muted: this.#muted,
+      }
+    );
   }
 
   /** Begins a push-to-talk turn, and stops any reply. */
   press() {
     this.#sound?.resume();
-    if (this.pushToTalk) this.#uplink.press();
+    if (!this.pushToTalk) return;
+    this.#pressed = true;
+    this.#sound?.capture.stopFile();
+    this.#uplink.press();
   }
 
   release() {
+    this.#pressed = false;
     this.#uplink.release();
   }
 
@@ -144,25 +197,32 @@ export class Call {
    * Stops any reply, and asks for an answer to this text.
    *
    * @param {string} text
+   * @param {{queue?: boolean}} [options] with `queue`, a call that is reconnecting takes it too
    * @returns {boolean} false if the call is not live
    */
-  sendText(text) {
+  sendText(text, { queue = false } = {}) {
     this.#sound?.resume();
-    return this.#uplink.text(text);
+    const open = this.#state === "live" || (queue && this.#state === "reconnecting");
+    return open && this.#typed.add(text);
   }
 
   /**
    * Plays a recording into the call in real time, and resolves at its end.
    *
    * @param {Blob} file
+   * @returns {Promise<boolean>} whether all of it reached the server
    */
   async sendFile(file) {
     const { capture, resume } = this.#requireSound();
     resume();
     const recording = await capture.decode(file);
-    if (this.#state !== "live") return;
-    this.press();
-    if (await capture.play(recording)) this.release();
+    if (this.#state !== "live") return false;
+    const uplink = this.#uplink;
+    if (this.pushToTalk) uplink.press();
+    if (!(await capture.play(recording))) return false;
+    uplink.release();
+    await new Promise((resolve) => setTimeout(resolve, 2 * RELEASE_TAIL_MS)); // Its last frames.
+    return uplink === this.#uplink && this.#connection.probe();
   }
 
   /**
@@ -170,7 +230,7 @@ export class Call {
    * @returns {boolean} false if the call is not live
    */
   send(event) {
-    return this.#connection?.send(event) ?? false;
+    return this.#connection.send(event);
   }
 
   #requireSound() {
@@ -192,26 +252,32 @@ export class Call {
       report: (item_id, played_ms) =>
         this.send({ type: "antiphon.playback.report", item_id, played_ms }),
       failed: (error) =>
-        this.#end("", new CallError("call_failed", `Opus failed: ${error.message}`)),
+        this.#end("failed", "", new CallError("call_failed", `Opus failed: ${error.message}`)),
+      suspended: (suspended) => this.#emit("audio", { suspended }),
     });
   }
 
-  #newConnection() {
-    const connection = new Connection(this.#options, {
+  /** @param {import("./connection.js").Resumption | null} resumption */
+  #newConnection(resumption) {
+    return new Connection(this.#options, resumption, {
       opened: (resumed) => {
-        this.#uplink = new Uplink((message) => connection.send(message));
+        this.#uplink = new Uplink((message) => this.#connection.send(message));
         for (const session of this.#settings.all(this.#sound?.codec.format)) this.#update(session);
+        if (this.#pressed) this.#uplink.press();
+        if (!resumed) this.#typed.newCall();
+        if (this.#state === "ended") return; // A listener has hung up.
         this.#enter(resumed ? { state: "live", resumed } : { state: "live" });
       },
       event: (event) => this.#receive(event),
       audio: (packet) => this.#sound?.receive(packet),
-      lost: () => {
+      lost: (cause) => {
         this.#sound?.speaker.obey("clear");
-        this.#enter({ state: "reconnecting" });
+        this.#sound?.capture.stopFile();
+        this.#typed.disconnected();
+        this.#enter({ state: "reconnecting", cause });
       },
-      ended: (reason, error) => this.#end(reason, error),
+      ended: (cause, reason, error) => this.#end(cause, reason, error),
     });
-    return connection;
   }
 
   /** @param {object} session */
@@ -236,18 +302,22 @@ export class Call {
       this.#settings.created(event.session);
     }
     for (const answer of this.#history.take(event)) this.send(answer);
+    this.#typed.take(event);
     this.#emit("event", event);
   }
 
   /**
+   * @param {Cause} cause
    * @param {string} reason
    * @param {CallError} [error]
    */
-  #end(reason, error) {
+  #end(cause, reason, error) {
     if (this.#state === "ended") return;
-    this.#connection?.close();
+    this.#state = "ended";
+    this.#connection.close(cause === "client_closed");
     this.#sound?.close();
-    this.#enter({ state: "ended", reason, error });
+    this.#typed.ended();
+    this.#enter({ state: "ended", cause, reason, error });
   }
 
   /** @param {Events["state"]} change */

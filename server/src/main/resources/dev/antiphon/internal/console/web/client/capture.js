@@ -93,7 +93,7 @@ export class Capture {
    * @returns {Promise<boolean>} whether it played to its end
    */
   play(buffer) {
-    this.#stopFile();
+    this.stopFile();
     const source = new AudioBufferSourceNode(this.#context, { buffer });
     this.#file = source;
     this.mute(this.#muted);
@@ -111,7 +111,7 @@ export class Capture {
     });
   }
 
-  #stopFile() {
+  stopFile() {
     const source = this.#file;
     this.#file = null;
     source?.stop();
@@ -121,7 +121,7 @@ export class Capture {
   close() {
     this.#closed = true;
     this.#node.port.onmessage = null;
-    this.#stopFile();
+    this.stopFile();
     this.#stream?.getTracks().forEach((track) => track.stop());
   }
 }

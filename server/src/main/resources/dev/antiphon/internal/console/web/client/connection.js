@@ -1,59 +1,80 @@
-import { CallError, checkToken, route, serverStatus } from "./status.js";
+import { explainNewCall, explainResume, isFinal } from "./refusals.js";
+import { CallError, route } from "./status.js";
 
 /**
  * @typedef {{type: string, [field: string]: any}} RealtimeEvent
+ * @typedef {{token: string, windowMs: number}} Resumption
+ *
+ * @typedef {"client_closed" | "agent_hung_up" | "expired" | "taken_over" | "failed"
+ *   | "disconnected" | "server_stopped" | "overloaded" | "limit_exceeded"} Cause
  *
  * @typedef {object} Listener
  * @property {(resumed: boolean) => void} opened the call goes on, or a new one has begun
  * @property {(event: RealtimeEvent) => void} event
  * @property {(packet: ArrayBuffer) => void} audio
- * @property {() => void} lost another try follows
- * @property {(reason: string, error?: CallError) => void} ended
+ * @property {(cause: Cause) => void} lost another try follows
+ * @property {(cause: Cause, reason: string, error?: CallError) => void} ended
  */
 
-/** The `event_id` of a request whose refusal is expected, and is not passed on. */
+/** Begins the `event_id` of a request whose refusal is expected, and is not passed on. */
 export const QUIET = "antiphon.js";
 
-const RETRY_DELAYS_MS = [500, 1000, 2000, 4000, 8000, 8000, 8000, 8000, 8000, 8000];
 export const OPEN_TIMEOUT_MS = 10_000;
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 8000;
+const SHORTEST_PATIENCE_MS = 60_000;
 const CHECK_MS = 5000;
 const MAX_UNSENT_BYTES = 2 << 20;
 
 /** With the journal down for this many tries, a call without its history is better than none. */
 const JOURNAL_TRIES = 3;
 
-// Close codes. A refused resume has 4000 plus its HTTP status.
 const HUNG_UP = 1000;
-const PAST_A_LIMIT = 1008;
-const FAILED = 1011;
 const GIVEN_UP = 4000;
-const TAKEN_OVER = 4409;
-const REFUSED_FOR_GOOD = [4400, 4401, 4403, 4404, 4410];
-const KEY_FULL = 4429;
 
-/** A call's socket. It says why it was refused, and resumes the call when it is lost. */
+/** @type {Record<number, Cause | undefined>} */
+const CLOSE_CAUSES = {
+  1000: "agent_hung_up",
+  1001: "server_stopped",
+  1008: "limit_exceeded",
+  1011: "failed",
+  1013: "overloaded",
+  4409: "taken_over",
+};
+
+/** A call's socket. It resumes the call when that is lost. */
 export class Connection {
+  /**
+   * Null unless the server may still be keeping the call.
+   *
+   * @type {Resumption | null}
+   */
+  resumption;
   #address;
   #listener;
   /** @type {WebSocket | null} */
   #socket = null;
   /** @type {WebSocket | null} */
   #adopted = null;
+  /** @type {Map<string, (answered: boolean) => void>} */
+  #probes = new Map();
+  #lastProbe = 0;
   #timer = 0;
   #retries = 0;
+  #giveUpAt = 0;
   #silentChecks = 0;
-  #resumeToken = "";
   #journalTries = 0;
   #expired = false;
   #closed = false;
 
   /**
    * @param {{server: string, token: string}} address
+   * @param {Resumption | null} resumption
    * @param {Listener} listener
    */
-  constructor(address, listener) {
-    checkToken(address.token);
+  constructor(address, resumption, listener) {
     this.#address = address;
+    this.resumption = resumption;
     this.#listener = listener;
   }
 
@@ -63,63 +84,60 @@ export class Connection {
    * @throws {CallError}
    */
   async open() {
-    if (this.#resumeToken && (await this.#resume())) return;
-    const { token } = this.#address;
-    const socket = this.#dial(token ? [`openai-insecure-api-key.${token}`] : []);
-    const opened = await new Promise((resolve) => {
-      socket.onopen = () => resolve(true);
-      socket.onclose = () => resolve(false);
-    });
-    clearTimeout(this.#timer);
-    if (this.#closed) return;
-    if (!opened) {
-      throw (await serverStatus(this.#address)).full
-        ? new CallError("server_full", "The server is not taking more calls.")
-        : new CallError("unreachable", "The server answers, but its WebSocket did not open.");
+    if (this.resumption) {
+      if (await this.#resume(this.resumption.token)) return;
+      if (!this.#adopted) throw new CallError("call_ended", "The server no longer keeps the call.");
     }
-    this.#adopt(socket, false);
+    const { token } = this.#address;
+    const offers = token ? [`openai-insecure-api-key.${escapeForSubprotocol(token)}`] : [];
+    const refusal = await this.#dial(offers, false);
+    if (refusal) throw await explainNewCall(refusal, this.#address);
   }
 
   /**
    * The resume token goes alone, since a client secret may have expired.
    *
-   * @returns {Promise<boolean>} false if a new call must take this one's place
+   * @param {string} token
+   * @returns {Promise<boolean>} false if the call is gone
    * @throws {CallError} if a later try may succeed
    */
-  async #resume() {
-    const socket = this.#dial([`antiphon.resume.${this.#resumeToken}`], "?refusal=close");
-    /** @type {CloseEvent | null} */
-    const refusal = await new Promise((resolve) => {
-      socket.onclose = resolve;
-      socket.onmessage = ({ data }) => {
-        clearTimeout(this.#timer);
-        this.#adopt(socket, true);
-        this.#receive(data);
-        resolve(null);
-      };
-    });
-    if (!refusal || this.#closed) return true;
-    clearTimeout(this.#timer);
-    const { code, reason } = refusal;
-    const journalIsDown = reason === "journal_unavailable";
-    if (REFUSED_FOR_GOOD.includes(code) || (journalIsDown && ++this.#journalTries >= JOURNAL_TRIES)) {
-      this.#resumeToken = "";
+  async #resume(token) {
+    const refusal = await this.#dial([`antiphon.resume.${token}`], true);
+    if (!refusal) return true;
+    const journalIsDown = refusal.reason === "journal_unavailable";
+    if (isFinal(refusal) || (journalIsDown && ++this.#journalTries >= JOURNAL_TRIES)) {
+      this.resumption = null;
       return false;
     }
-    throw code === KEY_FULL
-      ? new CallError("server_full", "The server is not taking more calls.")
-      : new CallError("unreachable", "The server does not answer, or has no room.");
+    throw explainResume(refusal);
   }
 
-  /** @param {string[]} credentials */
-  #dial(credentials, query = "") {
-    const url = route(this.#address.server, `v1/realtime${query}`);
+  /**
+   * A refused socket opens too, so only its first message shows that there is a call.
+   *
+   * @param {string[]} credentials
+   * @param {boolean} resuming
+   * @returns {Promise<CloseEvent | null>} the refusal, if any
+   */
+  #dial(credentials, resuming) {
+    const url = route(this.#address.server, "v1/realtime?refusal=close");
     url.protocol = url.protocol.replace("http", "ws");
     const socket = new WebSocket(url, ["antiphon.v1", ...credentials]);
     socket.binaryType = "arraybuffer";
     this.#socket = socket;
     this.#timer = setTimeout(() => socket.close(GIVEN_UP), OPEN_TIMEOUT_MS);
-    return socket;
+    return new Promise((resolve) => {
+      socket.onclose = (refusal) => {
+        clearTimeout(this.#timer);
+        resolve(this.#closed ? null : refusal);
+      };
+      socket.onmessage = ({ data }) => {
+        clearTimeout(this.#timer);
+        resolve(null);
+        this.#adopt(socket, resuming);
+        if (!this.#closed) this.#receive(data);
+      };
+    });
   }
 
   /**
@@ -145,9 +163,25 @@ export class Connection {
     return true;
   }
 
-  close() {
+  /**
+   * Makes the server speak, by asking for an item that does not exist.
+   *
+   * @returns {Promise<boolean>} whether all that was sent on this socket has reached the server
+   */
+  probe() {
+    const event_id = `${QUIET}/${++this.#lastProbe}`;
+    return new Promise((resolve) => {
+      const sent = this.send({ type: "conversation.item.retrieve", item_id: "none", event_id });
+      if (sent) this.#probes.set(event_id, resolve);
+      else resolve(false);
+    });
+  }
+
+  /** @param {boolean} forGood false leaves the call on the server, to be resumed */
+  close(forGood) {
     this.#closed = true;
-    this.#abandonSocket(HUNG_UP);
+    if (forGood) this.resumption = null;
+    this.#abandonSocket(this.resumption ? GIVEN_UP : HUNG_UP);
   }
 
   /** @param {string | ArrayBuffer} data */
@@ -158,18 +192,23 @@ export class Connection {
       return;
     }
     const event = JSON.parse(data);
-    if (event.type === "antiphon.resume.token") this.#resumeToken = event.token;
+    if (event.type === "antiphon.resume.token") {
+      this.resumption = { token: event.token, windowMs: event.window_ms };
+    }
     this.#expired ||= event.error?.code === "session_expired";
-    if (event.error?.event_id !== QUIET) this.#listener.event(event);
+    const requestId = event.error?.event_id ?? "";
+    this.#probes.get(requestId)?.(true);
+    this.#probes.delete(requestId);
+    if (!requestId.startsWith(QUIET)) this.#listener.event(event);
   }
 
-  /** A page sees no pings, and a dead network closes nothing. So a quiet server is asked to speak. */
+  /** A page sees no pings, and a dead network closes nothing. So a quiet server is probed. */
   #check() {
     this.#retries = 0; // Only a connection that has lasted earns the short delays back.
     if (++this.#silentChecks > 3 || (this.#socket?.bufferedAmount ?? 0) > MAX_UNSENT_BYTES) {
       this.#dropped(1006, "");
     } else if (this.#silentChecks === 2) {
-      this.send({ type: "conversation.item.retrieve", item_id: "none", event_id: QUIET });
+      this.probe();
     }
   }
 
@@ -179,14 +218,18 @@ export class Connection {
    */
   #dropped(code, reason) {
     this.#abandonSocket(GIVEN_UP);
-    if (code === PAST_A_LIMIT) this.#resumeToken = "";
-    if (code === HUNG_UP || code === TAKEN_OVER || this.#expired) {
-      this.#listener.ended(reason);
-    } else if (code === FAILED) {
+    const cause = this.#expired ? "expired" : (CLOSE_CAUSES[code] ?? "disconnected");
+    if (!["disconnected", "server_stopped", "overloaded"].includes(cause)) this.resumption = null;
+    if (["agent_hung_up", "taken_over", "expired"].includes(cause)) {
+      this.#listener.ended(cause, reason);
+    } else if (cause === "failed") {
       const message = "The call failed on the server, whose log has the cause.";
-      this.#listener.ended(reason, new CallError("call_failed", message));
+      this.#listener.ended(cause, reason, new CallError("call_failed", message));
     } else {
-      this.#listener.lost();
+      if (this.#retries === 0) {
+        this.#giveUpAt = Date.now() + Math.max(SHORTEST_PATIENCE_MS, this.resumption?.windowMs ?? 0);
+      }
+      this.#listener.lost(cause);
       this.#retry(new CallError("unreachable", "The connection keeps dropping."));
     }
   }
@@ -194,11 +237,11 @@ export class Connection {
   /** @param {CallError} error why the last try failed */
   #retry(error) {
     if (this.#closed) return;
-    const delay = RETRY_DELAYS_MS[this.#retries++];
-    if (delay === undefined || !["unreachable", "server_full"].includes(error.code)) {
-      this.#listener.ended("", error);
+    if (Date.now() >= this.#giveUpAt || !["unreachable", "server_full"].includes(error.code)) {
+      this.#listener.ended("disconnected", "", error);
       return;
     }
+    const delay = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#retries++);
     // Jitter keeps the callers of a restarted server from all coming back at once.
     const jittered = delay * (0.75 + Math.random() / 2);
     this.#timer = setTimeout(() => this.open().catch((next) => this.#retry(next)), jittered);
@@ -207,6 +250,8 @@ export class Connection {
   /** @param {number} code only 1000 ends the call for good */
   #abandonSocket(code) {
     clearTimeout(this.#timer);
+    this.#probes.forEach((resolve) => resolve(false));
+    this.#probes.clear();
     const socket = this.#socket;
     this.#socket = null;
     if (socket) {
@@ -216,4 +261,16 @@ export class Connection {
       socket.close(code);
     }
   }
+}
+
+/**
+ * Percent-encodes `%`, and what a browser allows in no subprotocol.
+ *
+ * @param {string} token printable ASCII
+ */
+function escapeForSubprotocol(token) {
+  return token.replace(
+    /[^\w!#$&'*+.^`|~-]/g,
+    (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
 }

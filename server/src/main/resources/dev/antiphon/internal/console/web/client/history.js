@@ -1,8 +1,19 @@
+/** Only the last one that the server still has is looked for. */
+const IDS_SAVED = 64;
+
 /** Knows which items reached the page, so that a resumed call's history can be made to agree. */
 export class History {
-  /** @type {Set<string>} */
-  #arrived = new Set();
+  #arrived;
   #serverDetectsTurns = true;
+
+  /** @param {string[]} arrived */
+  constructor(arrived) {
+    this.#arrived = new Set(arrived);
+  }
+
+  snapshot() {
+    return [...this.#arrived].slice(-IDS_SAVED);
+  }
 
   /**
    * @param {import("./connection.js").RealtimeEvent} event

@@ -18,6 +18,18 @@ export class Settings {
     this.#detection = this.pushToTalk ? DEFAULT_DETECTION : session.audio?.input?.turn_detection;
   }
 
+  /** @param {ReturnType<Settings["snapshot"]>} snapshot */
+  static restore({ session, detection, pushToTalk }) {
+    const settings = new Settings(session);
+    settings.#detection = detection;
+    settings.pushToTalk = pushToTalk;
+    return settings;
+  }
+
+  snapshot() {
+    return { session: this.#session, detection: this.#detection, pushToTalk: this.pushToTalk };
+  }
+
   /** @param {Record<string, any>} session */
   created(session) {
     const detection = session.audio.input.turn_detection;

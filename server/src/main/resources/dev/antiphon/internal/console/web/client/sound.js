@@ -12,12 +12,16 @@ import { CallError } from "./status.js";
  * @property {(played: import("./speaker.js").Played) => void} played
  * @property {(itemId: string, playedMs: number) => void} report
  * @property {(error: Error) => void} failed
+ * @property {(suspended: boolean) => void} suspended
  *
  * @typedef {Awaited<ReturnType<typeof openSound>>} Sound
  */
 
 /** Ten seconds. An encoder that is further behind loses speech, so that memory stays bounded. */
 const MAX_FRAMES_ENCODING = 500;
+
+/** After each of these, a browser may let suspended audio go on. */
+const CHANCES_TO_RESUME = ["visibilitychange", "click", "keydown"];
 
 /**
  * Joins the capture and the speaker to a codec. Browsers allow this only after a click or a key.
@@ -54,14 +58,20 @@ export async function openSound(wantOpus, listener) {
   const resume = () => {
     if (context.state !== "running") context.resume().catch(() => {});
   };
-  context.onstatechange = resume;
-  document.addEventListener("visibilitychange", resume);
+  context.onstatechange = () => {
+    resume();
+    listener.suspended(context.state !== "running");
+  };
+  for (const chance of CHANCES_TO_RESUME) document.addEventListener(chance, resume);
   resume();
   return {
     codec,
     capture,
     speaker,
     resume,
+    get suspended() {
+      return context.state !== "running";
+    },
     /** @param {ArrayBuffer} packet */
     receive(packet) {
       speaker.expect();
@@ -69,7 +79,7 @@ export async function openSound(wantOpus, listener) {
     },
     close() {
       context.onstatechange = null;
-      document.removeEventListener("visibilitychange", resume);
+      for (const chance of CHANCES_TO_RESUME) document.removeEventListener(chance, resume);
       capture.close();
       codec.close();
       if (context.state !== "closed") context.close();

@@ -1,6 +1,7 @@
 /**
  * @typedef {"microphone_refused" | "microphone_unavailable" | "insecure_context" | "invalid_api_key"
- *   | "origin_not_allowed" | "server_full" | "unreachable" | "call_failed" | "bad_file"} ErrorCode
+ *   | "origin_not_allowed" | "server_full" | "unreachable" | "call_failed" | "call_ended"
+ *   | "bad_file"} ErrorCode
  *
  * @typedef {object} Status
  * @property {string} pipeline
@@ -13,19 +14,18 @@ export const OWN_SERVER = new URL("..", import.meta.url).href;
 
 const TIMEOUT_MS = 5000;
 
-/** All that a browser allows in a subprotocol. */
-const TOKEN = /^[\w!#$%&'*+.^`|~-]*$/;
-
 /** A failure with a stable `code`, and a message for people. */
 export class CallError extends Error {
   /**
    * @param {ErrorCode} code
    * @param {string} message
+   * @param {number} [status] with `server_full`: 429 for the token's limit, 503 for the server's
    */
-  constructor(code, message) {
+  constructor(code, message, status) {
     super(message);
     this.name = "CallError";
     this.code = code;
+    this.status = status;
   }
 }
 
@@ -39,11 +39,8 @@ export function route(server, path) {
 
 /** @param {string} token */
 export function checkToken(token) {
-  if (!TOKEN.test(token)) {
-    throw new CallError(
-      "invalid_api_key",
-      "A browser can send only letters, digits and ! # $ % & ' * + - . ^ _ ` | ~ in a token.",
-    );
+  if (/[^!-~]/.test(token)) {
+    throw new CallError("invalid_api_key", "A token is printable ASCII, with no spaces.");
   }
 }
 

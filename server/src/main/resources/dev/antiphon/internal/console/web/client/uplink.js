@@ -2,7 +2,7 @@ import { FRAME_MS } from "./codec.js";
 import { QUIET } from "./connection.js";
 
 /** People let go of a button during their last syllable. */
-const RELEASE_TAIL_MS = 100;
+export const RELEASE_TAIL_MS = 100;
 
 /** A shorter press is a slip, and no turn. */
 const SHORTEST_PRESS_MS = 200;
@@ -37,6 +37,8 @@ export class Uplink {
         this.#send({ type: "input_audio_buffer.commit" });
         this.#interrupt(); // Text may have been typed meanwhile.
         this.#send({ type: "response.create" });
+      } else {
+        this.#send({ type: "input_audio_buffer.clear" });
       }
       this.#press = null;
     }
@@ -57,12 +59,14 @@ export class Uplink {
     if (this.#press?.endsAt === Infinity) this.#press.endsAt = performance.now() + RELEASE_TAIL_MS;
   }
 
-  /** @param {string} text */
-  text(text) {
+  /** @param {import("./typed-messages.js").Message[]} messages which get one answer */
+  text(messages) {
     this.#interrupt();
-    const item = { type: "message", role: "user", content: [{ type: "input_text", text }] };
-    this.#send({ type: "conversation.item.create", item });
-    return this.#send({ type: "response.create" });
+    for (const { itemId: id, text } of messages) {
+      const item = { id, type: "message", role: "user", content: [{ type: "input_text", text }] };
+      this.#send({ type: "conversation.item.create", item, event_id: id });
+    }
+    this.#send({ type: "response.create" });
   }
 
   /** It is sent even with no response known, since news of one may be on its way. */
