@@ -63,6 +63,22 @@ export async function type(page, text) {
   await page.keyboard.press("Enter");
 }
 
+export async function drop(page, name, bytes) {
+  const dataTransfer = await page.evaluateHandle(
+    ([name, base64]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))], name));
+      return transfer;
+    },
+    [name, bytes.toString("base64")],
+  );
+  await page.dispatchEvent("body", "drop", { dataTransfer });
+}
+
+export function click(page, name) {
+  return page.getByRole("button", { name }).click();
+}
+
 export function shown(page, selector, hasText, nth = 0) {
   return page.locator(selector, { hasText }).nth(nth).waitFor();
 }

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
   KEY,
+  click,
   launch,
   newPage,
   server,
@@ -16,7 +17,6 @@ import { openRelay } from "./relay.mjs";
 
 const browser = await launch("question.wav");
 const notice = (page, kind, text) => shown(page, `#notice[data-kind=${kind}]`, text);
-const click = (page, name) => page.getByRole("button", { name }).click();
 
 test("a missing or wrong token", async (t) => {
   const page = await newPage(t, browser);
@@ -32,8 +32,8 @@ test("a missing or wrong token", async (t) => {
   await notice(page, "invalid_api_key", "needs a token");
   await enter("another-key");
   await notice(page, "invalid_api_key", "refused this token");
-  await enter("not/sendable=");
-  await notice(page, "invalid_api_key", "only letters");
+  await enter("“quoted”");
+  await notice(page, "invalid_api_key", "printable ASCII");
   await enter(KEY);
   await shown(page, "#state", "Live");
   assert.ok(![page.url(), ...sockets.map(({ url }) => url)].join().includes(KEY));

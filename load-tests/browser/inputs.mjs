@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
+  drop,
   folder,
   launch,
   newPage,
@@ -16,18 +17,6 @@ import {
 } from "./browser.mjs";
 
 const browser = await launch("question.wav");
-
-async function drop(page, name, bytes) {
-  const dataTransfer = await page.evaluateHandle(
-    ([name, base64]) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))], name));
-      return transfer;
-    },
-    [name, bytes.toString("base64")],
-  );
-  await page.dispatchEvent("body", "drop", { dataTransfer });
-}
 
 test("text and files need no microphone", async (t) => {
   const page = await newPage(t, browser, { permissions: [] });

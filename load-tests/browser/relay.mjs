@@ -27,6 +27,10 @@ export async function openRelay(test) {
     url: `http://127.0.0.1:${relay.address().port}/`,
     cut,
     mend: () => (broken = false),
+    /** Loses everything from now on and closes nothing, as a dead network does. */
+    stall() {
+      for (const socket of sockets) socket.unpipe().resume();
+    },
     /** Loses what the server sends from now on, and resolves once that has held `text`. */
     deafenUntil: (text) =>
       new Promise((resolve) => {

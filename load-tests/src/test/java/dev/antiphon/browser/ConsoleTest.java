@@ -48,7 +48,18 @@ class ConsoleTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"playback", "latency", "speech", "inputs", "failures", "own-page", "resume"})
+      strings = {
+        "playback",
+        "latency",
+        "speech",
+        "inputs",
+        "failures",
+        "own-page",
+        "resume",
+        "reconnect",
+        "recovery",
+        "controls"
+      })
   void cascade(String script) throws Exception {
     run(chromium(), script, port());
   }
@@ -119,7 +130,7 @@ class ConsoleTest {
       server =
           Antiphon.builder()
               .port(0)
-              .setting("API_KEYS", "test-key")
+              .setting("API_KEYS", "test-key,a/b+c%41(d)==")
               .setting("MAX_CALLS", "4")
               .setting("JOURNAL_URL", "jdbc:sqlite:" + folder.resolve("journal.db"))
               .recognizer(LocalModels.speech().recognizer())

@@ -27,13 +27,13 @@ export function onText(send) {
   };
 }
 
-/** @param {(file: File) => void} play given each file that is chosen, or dropped on the page */
-export function onFile(play) {
+/** @param {(files: File[]) => void} play given what is chosen, or dropped on the page */
+export function onFiles(play) {
   const picker = byId("file", HTMLInputElement);
   const overlay = byId("drop", HTMLElement);
   byId("choose", HTMLElement).onclick = () => picker.click();
   picker.onchange = () => {
-    if (picker.files?.[0]) play(picker.files[0]);
+    if (picker.files?.length) play([...picker.files]);
     picker.value = "";
   };
   addEventListener("dragover", (event) => {
@@ -45,10 +45,9 @@ export function onFile(play) {
   addEventListener("dragleave", () => (overlay.hidden = true));
   addEventListener("drop", (event) => {
     overlay.hidden = true;
-    const file = event.dataTransfer?.files[0];
-    if (file) {
+    if (event.dataTransfer?.files.length) {
       event.preventDefault();
-      play(file);
+      play([...event.dataTransfer.files]);
     }
   });
 }

@@ -1,21 +1,55 @@
 import { make } from "./dom.js";
 
 /** One message on the page. */
-export class Entry {
+class Entry {
   words = make("span", "words");
   tag = make("span", "tag");
-  /** Whether the turn manager has yet to say what it was. */
-  undecided = false;
-  lastPiece = "";
-  playedMs = 0;
-  playedAt = -Infinity;
-  /** @type {string | null} */
-  cutReason = null;
 
   /** @param {"user" | "agent"} role */
   constructor(role) {
     const who = make("span", "who", role === "user" ? "You: " : "Agent: ");
     this.element = make("li", role, who, this.words, this.tag);
+  }
+}
+
+/**
+ * Speech is `heard` until the turn manager decides, and `committed` until its text comes. Text and
+ * files are `sending` until the server has them.
+ *
+ * @typedef {"heard" | "committed" | "sending" | "said" | "dropped"} TurnState
+ */
+
+export class UserEntry extends Entry {
+  /** @type {TurnState} */
+  state = "heard";
+
+  constructor() {
+    super("user");
+    this.words.textContent = "…";
+  }
+
+  /**
+   * @param {TurnState} state
+   * @param {(Node | string)[]} tag
+   */
+  enter(state, ...tag) {
+    this.state = this.element.dataset.state = state;
+    this.element.ariaBusy = state === "said" || state === "dropped" ? null : "true";
+    this.element.classList.toggle("discarded", state === "dropped");
+    this.tag.replaceChildren(...tag);
+  }
+}
+
+export class AgentEntry extends Entry {
+  lastPiece = "";
+  finished = false;
+  playedMs = 0;
+  playedAt = -Infinity;
+  /** @type {string | null} */
+  cutReason = null;
+
+  constructor() {
+    super("agent");
   }
 
   /**

@@ -1,149 +1,104 @@
-// Turns what the user does into a call, and a call's failures into notices.
-import { Call, CallError, serverStatus } from "../client/antiphon.js";
-import { onFile, onText } from "./composer.js";
+// Joins what the user does to the call.
+import { onFiles, onText } from "./composer.js";
 import {
   callButton,
   microphoneButton,
+  onPress,
   pushToTalkChoice,
-  showControls,
+  restFocus,
   talkButton,
 } from "./controls.js";
+import { Dialler } from "./dialler.js";
 import { byId } from "./dom.js";
-import { showLineup } from "./lineup.js";
+import { FilePlayer } from "./file-player.js";
 import { Notice } from "./notice.js";
 import { Panels } from "./panels.js";
+import { keyFromLink, load } from "./tab-storage.js";
 import { holdToTalk } from "./talk-button.js";
 
 const notice = new Notice();
 const panels = new Panels();
-
-/** @type {Call | null} */
-let call = null;
-
-/** Settles when the latest call is live, or has failed. */
-let started = Promise.resolve();
-
-async function loadStatus() {
-  const status = await serverStatus({ token: notice.token });
-  showLineup(status);
-  panels.cascade = status.pipeline === "cascade";
-  // That service has no push-to-talk.
-  const handsFreeOnly = status.pipeline === "doubao-duplex";
-  byId("mode", HTMLElement).hidden = handsFreeOnly;
-  pushToTalkChoice.checked &&= !handsFreeOnly;
-}
-
-/**
- * @param {unknown} error
- * @param {() => void} [retry]
- */
-function explain(error, retry) {
-  if (!(error instanceof CallError)) throw error;
-  const label = error.code === "invalid_api_key" ? "Use token" : "Try again";
-  const hopeless = error.code === "insecure_context";
-  notice.show(error.code, error.message, retry && !hopeless ? { label, run: retry } : undefined);
-}
-
-/**
- * @param {boolean} microphone
- * @param {() => void} retry
- */
-function dial(microphone, retry) {
-  const dialled = new Call({ token: notice.token });
-  call = dialled;
-  dialled.pushToTalk = pushToTalkChoice.checked;
-  panels.follow(dialled);
-  dialled.on("state", ({ state, error }) => {
-    if (state === "ended") call = null;
-    if (error) explain(error, retry);
-    else if (state === "reconnecting") notice.show(state, "");
-    else notice.hide();
-    showControls(call);
-    if (state === "live") {
-      retry = () => startCall(dialled.hasMicrophone || microphone);
-      loadStatus().catch(() => {}); // It may have restarted with other providers.
-      if (!talkButton.hidden && document.activeElement === callButton) talkButton.focus();
-    }
-  });
-  started = dialled.start({ microphone }).catch(() => {}); // The state's listener has shown it.
-}
-
-function startCall(microphone = true) {
-  if (!call) dial(microphone, () => startCall(microphone));
-}
-
-/**
- * Text and files need no microphone, so they start a call without asking for one.
- *
- * @param {() => void} retry
- */
-async function liveCall(retry) {
-  if (!call) dial(false, retry);
-  await started;
-  return call?.state === "live" ? call : null;
-}
-
-/** @param {File} file */
-async function playFile(file) {
-  const retry = () => playFile(file);
-  if (navigator.userActivation?.hasBeenActive === false) {
-    notice.show("file_ready", `${file.name}.`, { label: "Play", run: retry });
-    return;
-  }
-  const live = await liveCall(retry);
-  if (!live) return;
-  notice.hide();
-  await live.sendFile(file).catch((error) => {
-    if (error.code === "bad_file") error.message = `${file.name}: ${error.message}`;
-    explain(error);
-  });
-}
+const dialler = new Dialler(notice, panels);
+const files = new FilePlayer(dialler, notice, panels.transcript);
 
 async function useMicrophone() {
   notice.hide();
-  await call?.openMicrophone().catch((error) => explain(error, useMicrophone));
-  showControls(call);
+  await dialler.call?.openMicrophone().catch((error) => notice.explain(error, useMicrophone));
+  dialler.refresh();
 }
 
-function greet() {
-  loadStatus().then(
-    () =>
-      isSecureContext ||
-      notice.show("insecure_context", "Browsers allow it only on HTTPS or localhost."),
-    (error) => explain(error, greet),
-  );
+/** Shows what the server runs, or why it would take no call. */
+async function greet() {
+  try {
+    await panels.loadStatus(notice.token);
+    if (!isSecureContext) {
+      notice.show("insecure_context", "Browsers allow it only on HTTPS or localhost.");
+    }
+  } catch (error) {
+    if (!dialler.call) notice.explain(error, greet);
+  }
 }
 
-callButton.onclick = () => (call ? call.hangUp() : startCall());
+function wasReloaded() {
+  const [entry] = performance.getEntriesByType("navigation");
+  return entry instanceof PerformanceNavigationTiming && entry.type === "reload";
+}
 
-microphoneButton.onclick = () => {
+onPress(callButton, () => {
+  if (dialler.call) dialler.call.hangUp();
+  else dialler.startNew();
+  if (dialler.call) restFocus();
+});
+
+onPress(microphoneButton, () => {
+  const { call } = dialler;
   if (call?.hasMicrophone) call.muted = !call.muted;
   else useMicrophone();
-  showControls(call);
-};
+  dialler.refresh();
+});
 
 byId("mode", HTMLElement).onchange = () => {
+  const { call } = dialler;
   if (call) {
     call.pushToTalk = pushToTalkChoice.checked;
     call.muted &&= !call.pushToTalk;
   }
-  showControls(call);
+  dialler.refresh();
 };
 
 holdToTalk(talkButton, (held) => {
   if (held) {
-    call?.press();
+    panels.transcript.replies.interruptedBy("talk button");
+    dialler.call?.press();
   } else {
-    call?.release();
+    dialler.call?.release();
     panels.meter.asked();
   }
 });
 
 onText(async (text) => {
-  const live = await liveCall(() => byId("composer", HTMLFormElement).requestSubmit());
+  const call = await dialler.ensureCall(() => byId("composer", HTMLFormElement).requestSubmit());
   panels.meter.asked();
-  return live?.sendText(text) ?? false;
+  return call?.sendText(text, { queue: true }) ?? false;
 });
 
-onFile(playFile);
-greet();
+onFiles((chosen) => files.play(chosen));
+
+// A link that is pasted into an open console does not load it again.
+addEventListener("hashchange", () => {
+  notice.token = keyFromLink() || notice.token;
+  notice.hide("invalid_api_key");
+  greet();
+});
+
+notice.token = keyFromLink();
+const saved = load("call");
+if (!saved) {
+  greet();
+} else if (wasReloaded()) {
+  dialler.resume(saved);
+} else {
+  // A copied tab must not take the call from its original, nor Back open the microphone.
+  panels.loadStatus(notice.token).catch(() => {});
+  notice.show("resumable", "", "Resume call", () => dialler.resume(saved));
+}

@@ -1,6 +1,11 @@
+import { CallError } from "../client/antiphon.js";
+import { restFocus } from "./controls.js";
 import { byId, make } from "./dom.js";
 
-/** @typedef {import("../client/status.js").ErrorCode | "reconnecting" | "file_ready"} Kind */
+/**
+ * @typedef {import("../client/status.js").ErrorCode | "token_full" | "reconnecting" | "redialling"
+ *   | "dropped" | "resumable" | "audio_suspended" | "file_ready"} Kind
+ */
 
 /** @type {Record<Kind, [title: string, advice: string]>} */
 const WORDS = {
@@ -16,12 +21,21 @@ const WORDS = {
   invalid_api_key: ["Token needed", "Enter one of VOICEAGENT_API_KEYS, or a client secret."],
   origin_not_allowed: ["This address is not allowed", "Or open the console on localhost."],
   server_full: ["The server is full", "Try again shortly, or raise VOICEAGENT_MAX_CALLS."],
+  token_full: ["Too many calls", "End one of them, or use another token."],
   unreachable: ["No connection", "Check your network, and that the server is running."],
-  reconnecting: ["Connection lost", "Trying to resume the call. What you say meanwhile is lost."],
+  reconnecting: ["Connection lost", "Trying to resume the call. You can type, but speech is lost."],
+  dropped: ["No connection", "Try again to resume the call, if the server still keeps it."],
+  redialling: ["Connection lost", "This call cannot be resumed. Trying to start a new one."],
+  resumable: ["This tab was in a call", "The server may still be keeping it."],
+  audio_suspended: ["Sound is paused", "The browser needs a click before the call can be heard."],
+  call_ended: ["The call is over", "A new one starts without its history."],
   call_failed: ["The call failed", ""],
   bad_file: ["That file cannot be played", ""],
   file_ready: ["Ready to play", "The browser needs a click before it plays any sound."],
 };
+
+/** @type {Partial<Record<Kind, string>>} */
+const RETRY_LABELS = { invalid_api_key: "Use token", call_ended: "Start a new call" };
 
 /** The one banner that says what is wrong, and offers the way out. */
 export class Notice {
@@ -33,17 +47,35 @@ export class Notice {
     byId("dismiss", HTMLElement).onclick = () => this.hide();
   }
 
-  /** It is kept in this page alone, and is gone after a reload. */
+  /** One that was typed is kept in this page alone, and is gone after a reload. */
   get token() {
     return this.#token.value.trim();
   }
 
+  set token(token) {
+    this.#token.value = token;
+  }
+
+  /**
+   * @param {unknown} error anything but a `CallError` is thrown on
+   * @param {() => void} [retry]
+   * @param {boolean} [resumes] whether `retry` goes on with the same call
+   */
+  explain(error, retry, resumes = false) {
+    if (!(error instanceof CallError)) throw error;
+    const kind = error.status === 429 ? "token_full" : error.code;
+    const label = retry && kind !== "insecure_context" ? (RETRY_LABELS[kind] ?? "Try again") : "";
+    const dropped = resumes && kind === "unreachable";
+    this.show(dropped ? "dropped" : kind, error.message, label, retry);
+  }
+
   /**
    * @param {Kind} kind
-   * @param {string} cause
-   * @param {{label: string, run: () => void}} [action]
+   * @param {string} [cause]
+   * @param {string} [label] its button's, if it has one
+   * @param {() => void} [action]
    */
-  show(kind, cause, action) {
+  show(kind, cause = "", label = "", action = undefined) {
     const [title, advice] = WORDS[kind];
     this.#banner.dataset.kind = kind;
     this.#banner.hidden = false;
@@ -51,12 +83,12 @@ export class Notice {
       make("strong", "", title),
       make("p", "", `${cause} ${advice}`),
     );
-    byId("notice-action", HTMLElement).textContent = action?.label ?? "";
-    this.#form.hidden = !action;
+    byId("notice-action", HTMLElement).textContent = label;
+    this.#form.hidden = !label;
     this.#form.onsubmit = (event) => {
       event.preventDefault();
       this.hide();
-      action?.run();
+      action?.();
     };
     this.#token.hidden = kind !== "invalid_api_key";
     if (!this.#token.hidden) {
@@ -65,8 +97,10 @@ export class Notice {
     }
   }
 
-  hide() {
-    if (this.#banner.contains(document.activeElement)) byId("call", HTMLElement).focus();
+  /** @param {Kind} [kind] the only one to hide */
+  hide(kind) {
+    if (kind && kind !== this.#banner.dataset.kind) return;
+    if (this.#banner.contains(document.activeElement)) restFocus();
     this.#banner.hidden = true;
     delete this.#banner.dataset.kind;
   }

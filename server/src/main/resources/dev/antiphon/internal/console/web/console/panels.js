@@ -1,55 +1,82 @@
+import { serverStatus } from "../client/antiphon.js";
+import { offerOnlyWhatWorks } from "./controls.js";
 import { listDecision, readDecision } from "./decisions.js";
 import { byId } from "./dom.js";
+import { FloorLane } from "./floor-lane.js";
 import { addLatencyBar } from "./latency-bars.js";
 import { LatencyMeter } from "./latency-meter.js";
+import { showLineup } from "./lineup.js";
 import { Timeline } from "./timeline.js";
 import { Transcript } from "./transcript.js";
 
 /** Feeds what happens in a call to the transcript, the timeline and the latency bars. */
 export class Panels {
   transcript = new Transcript();
-  cascade = true;
+  /** @type {import("../client/status.js").Status | null} */
+  status = null;
   meter = this.#newMeter();
   #timeline = new Timeline();
+  #floor = new FloorLane((state) => this.#timeline.lanes.floor.push({ at: performance.now(), state }));
+
+  /** @param {string} token */
+  async loadStatus(token) {
+    this.showStatus(await serverStatus({ token }));
+  }
+
+  /** @param {import("../client/status.js").Status} status */
+  showStatus(status) {
+    this.status = status;
+    showLineup(status);
+    offerOnlyWhatWorks(status.pipeline);
+  }
+
+  get #cascade() {
+    return (this.status?.pipeline ?? "cascade") === "cascade";
+  }
 
   /** @param {import("../client/antiphon.js").Call} call */
   follow(call) {
     const { transcript } = this;
     const timeline = this.#timeline;
     let connections = 0;
-    call.on("state", ({ state, resumed, reason }) => {
+    let live = false;
+    call.on("state", ({ state, resumed, cause }) => {
       if (state === "live") {
         this.meter = this.#newMeter();
-        if (resumed) {
-          transcript.note("Resumed");
-        } else if (connections++ > 0) {
-          transcript.note("Reconnected as a new call, with the same settings and no history");
-        } else {
+        if (!resumed) transcript.turns.connected(null);
+        if (connections++ === 0) {
           timeline.start();
           byId("decisions", HTMLElement).replaceChildren();
+        } else if (!resumed) {
+          transcript.note("Reconnected as a new call, with the same settings and no history");
         }
-      } else if (connections > 0) {
-        transcript.settle(Boolean(reason));
-        timeline.lanes.floor.push({ at: performance.now(), state: "idle" });
-        transcript.note(state === "ended" ? reason || "Call ended" : "Connection lost");
-        if (state === "ended") timeline.stop();
+      } else if (cause && (live || (connections > 0 && cause === "client_closed"))) {
+        transcript.disconnected(cause);
+        this.#floor.disconnected();
       }
+      if (state === "ended") timeline.stop();
+      live = state === "live";
+    });
+    call.on("delivery", (delivery) => {
+      if (delivery.state === "pending") transcript.replies.interruptedBy("you typed");
+      transcript.turns.delivery(delivery);
     });
     call.on("input", (input) => {
       this.meter.heard(input);
+      this.#floor.sound("user");
       timeline.lanes.speech.push(input);
     });
     call.on("playback", (played) => {
       this.meter.played(played);
-      transcript.played(played);
+      this.#floor.sound("agent");
+      transcript.replies.played(played);
       timeline.lanes.playback.push(played);
     });
     call.on("event", (event) => {
       transcript.take(event);
       this.meter.take(event);
-      if (event.type === "antiphon.floor") {
-        timeline.lanes.floor.push({ at: performance.now(), state: event.state });
-      } else if (event.type === "antiphon.decision") {
+      this.#floor.take(event, this.#cascade);
+      if (event.type === "antiphon.decision") {
         const decision = readDecision(event);
         timeline.lanes.decisions.push(decision);
         listDecision(decision, timeline.startedAt);
@@ -59,8 +86,8 @@ export class Panels {
 
   #newMeter() {
     return new LatencyMeter(
-      () => this.cascade,
-      (parts) => addLatencyBar(this.transcript.lastSaid, parts),
+      () => this.#cascade,
+      (parts) => addLatencyBar(this.transcript.turns.lastSaid, parts),
     );
   }
 }

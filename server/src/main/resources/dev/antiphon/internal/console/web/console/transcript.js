@@ -1,28 +1,39 @@
-import { byId, followEnd, make } from "./dom.js";
-import { Entry } from "./entry.js";
+import { make } from "./dom.js";
+import { ENTRIES_KEPT, EntryList } from "./entry-list.js";
+import { AgentEntry, UserEntry } from "./entry.js";
+import { Replies, textOf } from "./replies.js";
+import { UserTurns } from "./user-turns.js";
 
-const ENTRIES_KEPT = 300;
-
-/** A reply that made a sound this recently is still playing. */
-const PLAYING_MS = 300;
+/** @type {Record<import("../client/antiphon.js").Cause, string>} */
+const CAUSES = {
+  client_closed: "you hung up",
+  agent_hung_up: "the agent hung up",
+  expired: "call expired",
+  taken_over: "call resumed elsewhere",
+  failed: "call failed",
+  disconnected: "connection lost",
+  server_stopped: "server stopped",
+  overloaded: "connection too slow",
+  limit_exceeded: "limit exceeded",
+};
 
 /** What was said, built from the server's events and from what was really played. */
 export class Transcript {
-  #list = byId("transcript", HTMLElement);
-  /** @type {Map<string, Entry>} */
-  #entries = new Map();
-  /** @type {Entry | undefined} */
-  #reply;
-  /** @type {Entry | undefined} */
-  #paused;
-  #yieldReason = "";
-  #lastSaidId = "";
+  list = new EntryList();
+  turns = new UserTurns(this.list);
+  replies = new Replies(this.list);
 
-  /** The caller's latest words. */
-  lastSaid = "";
+  /**
+   * Why replies were cut before a reload, by item id. The server's history does not say.
+   *
+   * @type {Record<string, string | null>}
+   */
+  earlierCuts = {};
 
-  constructor() {
-    followEnd(byId("scroller", HTMLElement), this.#list);
+  cuts() {
+    const cut = this.list.all(AgentEntry).filter(([, entry]) => entry.cutReason);
+    if (cut.length === 0) return this.earlierCuts;
+    return Object.fromEntries(cut.map(([id, entry]) => [id, entry.cutReason]));
   }
 
   /**
@@ -30,192 +41,56 @@ export class Transcript {
    * @param {"note" | "problem"} kind
    */
   note(text, kind = "note") {
-    this.#append(make("li", kind, text));
+    this.list.append(make("li", kind, text));
   }
 
   /**
-   * The call is over, so nothing that is under way will finish.
+   * Nothing that is under way will finish.
    *
-   * @param {boolean} byAgent which lets its last reply play out first
+   * @param {import("../client/antiphon.js").Cause} cause
    */
-  settle(byAgent) {
-    if (!byAgent) this.#cutTail(this.#audible(), "call ended");
-    for (const entry of this.#entries.values()) {
-      if (entry.element.ariaBusy === "true") entry.element.classList.add("discarded");
-      entry.element.ariaBusy = null;
-    }
-    this.#entries.clear();
-    this.#reply = this.#paused = undefined;
-  }
-
-  /** @param {import("../client/speaker.js").Played} played */
-  played({ itemId, playedMs }) {
-    const entry = this.#entries.get(itemId);
-    if (entry) {
-      entry.playedMs = playedMs;
-      entry.playedAt = performance.now();
-      entry.showCut();
-    }
+  disconnected(cause) {
+    const words = CAUSES[cause];
+    this.replies.disconnected(cause === "agent_hung_up" ? null : words);
+    this.turns.disconnected(words);
+    this.note(cause === "client_closed" ? "Call ended" : words[0].toUpperCase() + words.slice(1));
   }
 
   /** @param {import("../client/connection.js").RealtimeEvent} event */
   take(event) {
-    switch (event.type) {
-      case "antiphon.transcript.partial":
-        if (event.text || this.#entries.has(event.item_id))
-          this.#partial(event.item_id, event.text);
-        break;
-      case "conversation.item.added":
-        if (event.item.role === "user") this.#added(event.item.id, event.item.content[0]?.text);
-        break;
-      case "conversation.item.input_audio_transcription.completed":
-        this.#said(event.item_id, event.transcript || "(no words)");
-        break;
-      case "conversation.item.input_audio_transcription.failed":
-        this.#said(event.item_id, "(not transcribed)");
-        this.note(event.error.message, "problem");
-        break;
-      case "response.output_audio_transcript.delta":
-      case "response.output_text.delta":
-        this.#reply = this.#entry(event.item_id, "agent");
-        this.#reply.lastPiece = event.delta;
-        this.#reply.words.append(event.delta);
-        break;
-      case "response.output_item.done":
-        if (event.item.status === "incomplete") {
-          const { transcript, text } = event.item.content[0] ?? {};
-          this.#entries
-            .get(event.item.id)
-            ?.cut((transcript ?? text ?? "").length, this.#yieldReason);
-        }
-        break;
-      case "antiphon.playback.paused":
-        this.#paused = this.#audible();
-        break;
-      case "antiphon.playback.resumed":
-        this.#paused = undefined;
-        break;
-      case "antiphon.playback.cleared":
-        // A reply that was all sent gets no more events, though its end may not have been played.
-        this.#cutTail(this.#audible(), this.#yieldReason);
-        this.#paused = undefined;
-        break;
-      case "antiphon.resumed":
-        this.#catchUp(event.items);
-        break;
-      case "antiphon.decision":
-        this.#decided(event.action, event.reason);
-        break;
-      case "response.created":
-        this.#yieldReason = "";
-        break;
-      case "response.done":
-      case "error": {
-        const error = event.error ?? event.response.status_details?.error;
-        if (error) this.note(error.message ?? error.code, "problem");
-      }
-    }
+    this.turns.take(event);
+    this.replies.take(event);
+    if (event.type === "antiphon.resumed") this.#resumed(event.items, event.lost_records);
+    if (event.type === "conversation.item.deleted") this.list.remove(event.item_id);
+    const error = event.error ?? event.response?.status_details?.error;
+    if (error) this.note(error.message ?? error.code, "problem");
   }
 
   /**
-   * Shows the turns that the server heard after its events had stopped arriving.
+   * Adds what the page has missed: the last turns, or after a reload all of them.
    *
    * @param {Record<string, any>[]} items
+   * @param {number} lostRecords
    */
-  #catchUp(items) {
-    const last = items.findIndex(({ id }) => id === this.#lastSaidId);
-    for (const { id, role, content } of items.slice(last + 1)) {
-      const text = role === "user" && (content[0].transcript ?? content[0].text);
-      if (text) this.#said(id, text);
+  #resumed(items, lostRecords) {
+    const sending = this.list.all(UserEntry).filter(([, { state }]) => state === "sending");
+    for (const [id] of sending) if (items.some((item) => item.id === id)) this.list.remove(id);
+    this.turns.connected(new Set(items.map(({ id }) => id)));
+
+    const lastShown = items.findLastIndex(
+      ({ id }) => this.list.find(id, AgentEntry) ?? this.list.find(id, UserEntry)?.state === "said",
+    );
+    for (const item of items.slice(Math.max(0, lastShown)).slice(-ENTRIES_KEPT)) {
+      if (item.role === "assistant") {
+        this.replies.restore(item, this.earlierCuts[item.id] ?? CAUSES.disconnected);
+      } else if (item.role === "user") {
+        const untranscribed = item.content[0].transcript === null;
+        this.turns.added(item.id, untranscribed ? "(not transcribed)" : textOf(item) || "(no words)");
+      }
     }
-  }
 
-  #audible() {
-    const playing = this.#reply && performance.now() - this.#reply.playedAt < PLAYING_MS;
-    return this.#paused ?? (playing ? this.#reply : undefined);
-  }
-
-  /**
-   * @param {Entry | undefined} reply
-   * @param {string} reason
-   */
-  #cutTail(reply, reason) {
-    if (reply?.cutReason === null) {
-      reply.cut(reply.words.textContent.length - reply.lastPiece.length, reason);
-    }
-  }
-
-  /**
-   * @param {string} id
-   * @param {string} text
-   */
-  #partial(id, text) {
-    const isNew = !this.#entries.has(id);
-    const entry = this.#entry(id, "user");
-    entry.undecided ||= isNew;
-    entry.element.ariaBusy = "true";
-    entry.words.textContent = text;
-  }
-
-  /**
-   * @param {string} id
-   * @param {string | undefined} typed
-   */
-  #added(id, typed) {
-    if (typed !== undefined) this.#said(id, typed);
-    else if (!this.#entries.has(id)) this.#partial(id, "…");
-  }
-
-  /**
-   * @param {string} id
-   * @param {string} text
-   */
-  #said(id, text) {
-    const entry = this.#entry(id, "user");
-    entry.undecided = false;
-    entry.element.ariaBusy = null;
-    entry.element.classList.remove("discarded");
-    entry.tag.textContent = "";
-    this.#lastSaidId = id;
-    entry.words.textContent = this.lastSaid = text;
-  }
-
-  /**
-   * @param {string} action
-   * @param {string} reason
-   */
-  #decided(action, reason) {
-    if (action === "yield") this.#yieldReason = reason;
-    if (action !== "commit" && action !== "discard") return;
-    const entry = [...this.#entries.values()].find(({ undecided }) => undecided);
-    if (!entry) return;
-    entry.undecided = false;
-    if (action === "discard") {
-      entry.element.ariaBusy = null;
-      entry.element.classList.add("discarded");
-      entry.tag.textContent = `Not a turn · ${reason}`;
-    }
-  }
-
-  /**
-   * @param {string} id
-   * @param {"user" | "agent"} role
-   */
-  #entry(id, role) {
-    let entry = this.#entries.get(id);
-    if (!entry) {
-      entry = new Entry(role);
-      this.#entries.set(id, entry);
-      this.#append(entry.element);
-      const [oldest] = this.#entries.keys();
-      if (this.#entries.size > ENTRIES_KEPT) this.#entries.delete(oldest);
-    }
-    return entry;
-  }
-
-  /** @param {HTMLElement} element */
-  #append(element) {
-    this.#list.append(element);
-    if (this.#list.childElementCount > ENTRIES_KEPT) this.#list.firstElementChild?.remove();
+    this.note("Resumed. Speech during the break was not heard.");
+    if (lostRecords > 0) this.note("The server lost part of this call's history.", "problem");
+    for (const [, { element }] of sending) if (element.isConnected) this.list.append(element);
   }
 }
