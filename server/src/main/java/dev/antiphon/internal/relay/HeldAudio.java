@@ -1,5 +1,7 @@
 package dev.antiphon.internal.relay;
 
+import dev.antiphon.internal.limits.AudioHolding;
+import dev.antiphon.internal.limits.CallMemory;
 import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.StreamException;
@@ -15,12 +17,15 @@ import org.jspecify.annotations.Nullable;
 /// **Threads.** The reader's, except for [#close].
 ///
 /// **When full.** An append drops what has waited for ten seconds or, if all is silent PCM, for
-/// half a second. Past 16 MiB, or the heap's share for large input, it is refused.
+/// half a second. Past 16 MiB it is refused, as is an upload for which the [HeapShare] has no room.
 final class HeldAudio implements AutoCloseable {
   private static final long KEEP_NANOS = 10_000_000_000L;
   private static final long KEEP_SILENCE_NANOS = 500_000_000;
   private static final int MAX_BYTES = 16 << 20;
-  private static final int UNCOUNTED_BYTES = 512 << 10;
+
+  /// The costliest input: 48 kHz PCM in small pieces.
+  static final int BYTES_PER_SECOND = 104_000;
+
   private static final int PIECE_OVERHEAD_BYTES = 64;
 
   /// 54 dB below full scale, which no speech stays under.
@@ -30,10 +35,14 @@ final class HeldAudio implements AutoCloseable {
   record Piece(byte[] bytes, long micros, long arrivalNanos) {}
 
   private final Deque<Piece> pieces = new ArrayDeque<>();
-  private final HeapShare.Holding holding = HeapShare.OF_THIS_JVM.open(UNCOUNTED_BYTES);
+  private final AudioHolding holding;
   private boolean silent = true;
   private long micros;
   private int weight;
+
+  HeldAudio(CallMemory memory) {
+    holding = memory.openForAudio(BYTES_PER_SECOND, 0);
+  }
 
   void add(Piece piece, AudioFormat.Encoding encoding) {
     long oldest = piece.arrivalNanos() - (silent ? KEEP_SILENCE_NANOS : KEEP_NANOS);

@@ -1,6 +1,8 @@
 package dev.antiphon.internal.relay;
 
 import dev.antiphon.internal.call.CallContext;
+import dev.antiphon.internal.limits.AudioHolding;
+import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Scope;
@@ -52,6 +54,7 @@ final class Link {
   private final boolean pushToTalk;
   private final OutputRouter router;
   private final Scope scope;
+  private final AudioHolding holding;
   private boolean congested;
 
   Link(
@@ -67,6 +70,8 @@ final class Link {
     this.router = router;
     scope = call.scope().child();
     scope.own(input::close);
+    holding = call.memory().openForAudio(HeldAudio.BYTES_PER_SECOND, 0);
+    scope.own(holding);
     scope.fork(call.id() + "-link", this::run);
   }
 
@@ -75,6 +80,10 @@ final class Link {
   }
 
   void write(Chunk chunk, long arrivalNanos) throws InterruptedException {
+    int bytes = TimedRing.audioBytes(chunk);
+    if (bytes > 0 && !holding.resize(input.audioBytes() + bytes)) {
+      throw new StreamException(HeapShare.REFUSAL, "input_audio_buffer_full", true, null);
+    }
     try {
       // One refusal for each outage; a wait for every frame would leave commands unread.
       input.write(chunk, arrivalNanos, congested ? Duration.ZERO : ROOM_TIMEOUT);

@@ -23,6 +23,8 @@ final class TimedRing implements TimedStream {
   private int writeSlot;
   private long polled;
   private long given;
+  private long writtenBytes;
+  private volatile long forgottenBytes;
 
   TimedRing(int capacity) {
     ring = new InputRing(capacity);
@@ -32,7 +34,17 @@ final class TimedRing implements TimedStream {
   void write(Chunk chunk, long arrivalNanos, Duration timeout) throws InterruptedException {
     arrivals[writeSlot] = arrivalNanos;
     ring.write(chunk, timeout);
+    writtenBytes += audioBytes(chunk);
     writeSlot = (writeSlot + 1) % arrivals.length;
+  }
+
+  /// For the producer: the audio that waits, or is kept to be given again.
+  long audioBytes() {
+    return writtenBytes - forgottenBytes;
+  }
+
+  static int audioBytes(@Nullable Chunk chunk) {
+    return chunk != null && chunk.part() instanceof Chunk.Audio audio ? audio.bytes().length : 0;
   }
 
   void close() {
@@ -40,6 +52,7 @@ final class TimedRing implements TimedStream {
   }
 
   @Override
+  @SuppressWarnings("NonAtomicVolatileUpdate") // The consumer is the only writer.
   public @Nullable Chunk next() throws InterruptedException {
     int slot = (int) (given % RECENT);
     if (given == polled) {
@@ -47,6 +60,7 @@ final class TimedRing implements TimedStream {
       if (chunk == null) {
         return null;
       }
+      forgottenBytes += audioBytes(recent[slot]);
       recent[slot] = chunk;
       recentArrivals[slot] = arrivals[(int) (polled++ % arrivals.length)];
     }

@@ -36,7 +36,7 @@ final class Uplink {
   private final Link.Listener listener;
   private final ClientTools tools;
   private final TokenCount tokens;
-  private final HeldAudio held = new HeldAudio();
+  private final HeldAudio held;
   private CallOptions options;
   private @Nullable Link link;
   private boolean linkOutdated;
@@ -58,6 +58,7 @@ final class Uplink {
     this.listener = listener;
     this.tools = tools;
     this.tokens = tokens;
+    held = new HeldAudio(call.memory());
     call.scope().own(held);
   }
 
