@@ -40,6 +40,7 @@ final class Relay implements Pipeline, Link.Listener {
     this.call = call;
     this.service = service;
     var tokens = new TokenCount();
+    call.recorder().countAtEnd(tokens::takeInput, tokens::takeOutput);
     items = new ItemCommands(call);
     uplink = new Uplink(call, service, options, this, tools, tokens);
     replies = new Replies(call, service, options, tokens, stallTimeout);
