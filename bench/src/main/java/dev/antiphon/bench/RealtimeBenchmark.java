@@ -55,7 +55,7 @@ public class RealtimeBenchmark extends ShortRun {
     append =
         ("{\"type\":\"input_audio_buffer.append\",\"audio\":\"" + audio + "\"}").getBytes(UTF_8);
     received = append.clone();
-    var handshake = new Handshake("/v1/realtime", Map.of(), Map.of());
+    var handshake = new Handshake("/v1/realtime", Map.of(), Map.of("Host", "localhost"));
     try {
       listener = new RealtimeEndpoint((_, _) -> call, Set.of()).accept(handshake).listener();
     } catch (Refusal e) {

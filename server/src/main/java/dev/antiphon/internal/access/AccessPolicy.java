@@ -3,6 +3,7 @@ package dev.antiphon.internal.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.antiphon.internal.call.Account;
+import dev.antiphon.internal.settings.Guessable;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
 import java.net.URLDecoder;
@@ -14,8 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /// Checks a request against the API keys and the allowed origins. Any thread may use it.
 ///
-/// A server without keys listens on loopback only, where the danger is a web page in the user's own
-/// browser, so there the page's origin must be loopback too, or listed.
+/// A server without keys listens on loopback only, where the dangers are a tunnel, a web page in
+/// the user's own browser, and the machine's other users. So it refuses what came through a proxy,
+/// a page's origin must be loopback too or listed, and past calls need the [LocalKey].
 public final class AccessPolicy {
   private static final String BEARER = "Bearer ";
 
@@ -25,19 +27,32 @@ public final class AccessPolicy {
   private final Accounts accounts;
   private final Origins origins;
   private final ClientSecrets secrets;
+  private final Accounts local;
+  private final GuessThrottle guesses;
+  private final boolean hasGuessableKey;
 
   /// Leave to open a call.
   ///
-  /// @param session the JSON that a client secret was minted with, or empty
-  public record Pass(Account account, String session) {}
+  /// @param secretId names the client secret, or is empty if none was presented
+  /// @param minted the JSON that the secret was minted with
+  public record Pass(Account account, String secretId, String minted) {}
 
   public AccessPolicy(Collection<String> apiKeys) {
-    this(apiKeys, Origins.UNLISTED, "");
+    this(apiKeys, Origins.UNLISTED, "", LocalKey.random(), new GuessThrottle());
   }
 
   /// @param apiKeys in the order that the operator listed them
   /// @param tokenSecret may be empty
-  public AccessPolicy(Collection<String> apiKeys, Origins origins, String tokenSecret) {
+  /// @param localKey counts only if there are no API keys
+  public AccessPolicy(
+      Collection<String> apiKeys,
+      Origins origins,
+      String tokenSecret,
+      String localKey,
+      GuessThrottle guesses) {
+    local = new Accounts(List.of(localKey));
+    this.guesses = guesses;
+    hasGuessableKey = apiKeys.stream().anyMatch(Guessable::is);
     accounts = new Accounts(apiKeys);
     this.origins = origins;
     secrets = new ClientSecrets(accounts, tokenSecret);
@@ -52,20 +67,20 @@ public final class AccessPolicy {
     checkOrigin(request);
     Account account = accountOfKey(request);
     if (account != null) {
-      return new Pass(account, "");
+      return new Pass(account, "", "");
     }
     ClientSecrets.Opened secret = secret(request);
     if (secret != null) {
       if (!Instant.now().isBefore(secret.expiry())) {
         throw Denial.EXPIRED_SECRET.refusal();
       }
-      return new Pass(secret.account(), secret.session());
+      return new Pass(secret.account(), secret.id(), secret.session());
     }
     // SDKs insist on a key, so without any, whatever they send will do.
     if (accounts.isKeyless()) {
-      return new Pass(Account.LOCAL, "");
+      return new Pass(Account.LOCAL, "", "");
     }
-    throw Denial.WRONG_KEY.refusal();
+    throw wrong(request, Denial.WRONG_KEY);
   }
 
   /// Takes only an API key.
@@ -76,27 +91,59 @@ public final class AccessPolicy {
       }
       return Account.LOCAL;
     }
+    checkRoute(request);
     Account account = accountOfKey(request);
     if (account == null) {
-      throw (secret(request) == null ? Denial.WRONG_KEY : Denial.NOT_A_KEY).refusal();
+      throw secret(request) == null ? wrong(request, Denial.WRONG_KEY) : Denial.NOT_A_KEY.refusal();
     }
     checkOrigin(request);
     return account;
   }
 
+  /// Takes only an API key or, where there are none, the local key.
+  Account admitReader(Handshake request) throws Refusal {
+    Account account = admitKeyHolder(request);
+    if (isKeyless() && local.ofKey(bearer(request)) == null) {
+      throw wrong(request, Denial.NOT_THE_LOCAL_KEY);
+    }
+    return account;
+  }
+
+  /// Refuses a page or a proxy that may not call, whatever it presents.
   public void checkOrigin(Handshake request) throws Refusal {
+    checkRoute(request);
     if (!origins.allow(request, accounts.isKeyless())) {
       throw (origins.areListed() ? Denial.UNLISTED_PAGE : Denial.FOREIGN_PAGE).refusal();
+    }
+  }
+
+  /// The settings cannot know of a proxy in front of loopback, but its requests show it.
+  private void checkRoute(Handshake request) throws Refusal {
+    if ((isKeyless() || hasGuessableKey) && !Origins.isDirect(request)) {
+      throw (isKeyless() ? Denial.NOT_THIS_MACHINE : Denial.GUESSABLE_KEY).refusal();
     }
   }
 
   /// For a client that has proved, by other means, that a call of this account is its own. It need
   /// bear no credential, and its client secret may have expired, but it must not bear another's.
   public void checkOwner(Handshake request, Account owner) throws Refusal {
-    boolean anonymous = isKeyless() || credentials(request).stream().allMatch(String::isEmpty);
+    boolean anonymous = isKeyless() || bearsNothing(request);
     if (accounts.keyOf(owner) == null || !(anonymous || owner.equals(presentedAccount(request)))) {
-      throw Denial.WRONG_KEY.refusal();
+      throw wrong(request, Denial.WRONG_KEY);
     }
+  }
+
+  /// Whether the client bears an API key, or the server needs none.
+  public boolean mayChooseAnySetting(Handshake request) {
+    return isKeyless() || accountOfKey(request) != null;
+  }
+
+  private Refusal wrong(Handshake request, Denial denial) {
+    return bearsNothing(request) ? denial.refusal() : guesses.delayed(denial.refusal());
+  }
+
+  private static boolean bearsNothing(Handshake request) {
+    return credentials(request).stream().allMatch(String::isEmpty);
   }
 
   private @Nullable Account presentedAccount(Handshake request) {

@@ -11,6 +11,7 @@ import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.DeflaterInputStream;
@@ -40,7 +41,8 @@ public final class ClientSecrets {
   private final Accounts accounts;
   private final String tokenSecret;
 
-  record Opened(Account account, Instant expiry, String session) {}
+  /// @param id its nonce, which stays the same however its base64 is spelled
+  record Opened(Account account, String id, Instant expiry, String session) {}
 
   ClientSecrets(Accounts accounts, String tokenSecret) {
     this.accounts = accounts;
@@ -90,7 +92,11 @@ public final class ClientSecrets {
       try (var inflated = new InflaterInputStream(new ByteArrayInputStream(deflated))) {
         var plain = ByteBuffer.wrap(inflated.readNBytes(Long.BYTES + MAX_SESSION_BYTES));
         Instant expiry = Instant.ofEpochSecond(plain.getLong());
-        return new Opened(account, expiry, UTF_8.decode(plain).toString());
+        return new Opened(
+            account,
+            HexFormat.of().formatHex(whole, 0, NONCE_BYTES),
+            expiry,
+            UTF_8.decode(plain).toString());
       }
     } catch (GeneralSecurityException | IOException | RuntimeException _) {
       return null;

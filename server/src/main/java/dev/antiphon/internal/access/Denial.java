@@ -1,6 +1,7 @@
 package dev.antiphon.internal.access;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.settings.Guessable;
 import dev.antiphon.internal.socket.Refusal;
 import dev.antiphon.internal.wire.WireJson;
 import java.util.Map;
@@ -21,7 +22,18 @@ enum Denial {
   NOT_THIS_MACHINE(
       403,
       "Without API keys, this path is only for programs on the server's machine, with no proxy in"
-          + " between. Set VOICEAGENT_API_KEYS to admit others.");
+          + " between. Set VOICEAGENT_API_KEYS to admit others."),
+  GUESSABLE_KEY(
+      403,
+      "A key in VOICEAGENT_API_KEYS is too easy to guess, so only programs on the server's machine"
+          + " are served, with no proxy in between. "
+          + Guessable.ADVICE),
+  NOT_THE_LOCAL_KEY(
+      401,
+      "Past calls need the key in the console's link that the server printed, or in the file "
+          + LocalKey.FILE
+          + " in its working folder. Send it as 'Authorization: Bearer KEY'."),
+  TOO_MANY_GUESSES(429, "The key or token is wrong, and too many wrong ones are being tried.");
 
   private final int status;
   private final String message;
@@ -35,9 +47,13 @@ enum Denial {
     ObjectNode body = WireJson.object();
     body.putObject("error")
         .put("type", "invalid_request_error")
-        .put("code", status == 401 ? "invalid_api_key" : "origin_not_allowed")
+        .put("code", status == 403 ? "origin_not_allowed" : "invalid_api_key")
         .put("message", message);
-    return new Refusal(
-        status, body.toString(), status == 401 ? Map.of("WWW-Authenticate", "Bearer") : Map.of());
+    return switch (status) {
+      case 401 -> new Refusal(status, body.toString(), Map.of("WWW-Authenticate", "Bearer"));
+      case 429 ->
+          new Refusal(status, body.toString(), WireJson.RETRY_SOON).because(Refusal.UNAUTHORIZED);
+      default -> new Refusal(status, body.toString(), Map.of());
+    };
   }
 }

@@ -14,7 +14,7 @@ public final class Hmac {
     return of("HmacSHA1", key, text);
   }
 
-  static byte[] sha256(String key, String text) {
+  public static byte[] sha256(String key, String text) {
     return of("HmacSHA256", key, text);
   }
 

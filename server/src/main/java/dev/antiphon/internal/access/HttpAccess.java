@@ -6,10 +6,10 @@ import io.helidon.webserver.http.ServerRequest;
 import io.helidon.webserver.http.ServerResponse;
 import java.util.Set;
 
-/// Guards the plain HTTP routes that need an API key.
+/// Guards the plain HTTP routes that read past calls.
 public interface HttpAccess {
 
-  /// Answers 401 or 403 itself, and otherwise runs the route.
+  /// Answers a refusal itself, and otherwise runs the route.
   Handler guard(Route route);
 
   /// A route that is told whose calls the client may read.

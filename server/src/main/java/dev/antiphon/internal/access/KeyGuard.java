@@ -27,9 +27,10 @@ public final class KeyGuard implements HttpAccess {
 
   @Override
   public Handler guard(Route route) {
-    return guardOwn(
-        (account, request, response) ->
-            route.answer(policy.readableBy(account), request, response));
+    return sendingRefusals(
+        (request, response) ->
+            route.answer(
+                policy.readableBy(policy.admitReader(Handshake.of(request))), request, response));
   }
 
   /// On a server with keys, refuses every request without one, unless `isOpen` says so of its
@@ -49,11 +50,18 @@ public final class KeyGuard implements HttpAccess {
     };
   }
 
+  /// For a route that tells nothing of what was said. Without keys, this machine may use it.
   public Handler guardOwn(OwnRoute route) {
+    return sendingRefusals(
+        (request, response) ->
+            route.answer(policy.admitKeyHolder(Handshake.of(request)), request, response));
+  }
+
+  private static Handler sendingRefusals(Handler handler) {
     return (request, response) -> {
       response.header("Cache-Control", "no-store").header("X-Content-Type-Options", "nosniff");
       try {
-        route.answer(policy.admitKeyHolder(Handshake.of(request)), request, response);
+        handler.handle(request, response);
       } catch (Refusal refusal) {
         Bodies.refuse(request, response, refusal);
       }

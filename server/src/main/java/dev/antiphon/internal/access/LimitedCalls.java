@@ -5,7 +5,6 @@ import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.NoRoom;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +14,7 @@ public final class LimitedCalls implements CallGate {
   private final CallGate calls;
   private final int maxPerKey;
   private final Duration maxIdle;
-
-  /// By call id, how many connections each has: two while a resume overtakes a dead one.
-  private final Map<Account, Map<String, Integer>> open = new HashMap<>();
+  private final CallQuota open = new CallQuota();
 
   /// A `maxIdle` of zero is no limit.
   public LimitedCalls(CallGate calls, int maxPerKey, Duration maxIdle) {
@@ -39,27 +36,22 @@ public final class LimitedCalls implements CallGate {
     return counted(account, calls.readmit(account, metadata, callId));
   }
 
-  public synchronized boolean hasRoomFor(Account account) {
+  public boolean hasRoomFor(Account account) {
+    return open.hasRoom(account.id(), limit(account), null);
+  }
+
+  private int limit(Account account) {
     boolean isKey = !account.equals(Account.LINES) && !account.equals(Account.LOCAL);
-    return !isKey || callsOf(account).size() < maxPerKey;
+    return isKey ? maxPerKey : Integer.MAX_VALUE;
   }
 
   private void checkRoom(Account account, @Nullable String callId) throws NoRoom {
-    if (!hasRoomFor(account) && !callsOf(account).containsKey(callId)) {
+    if (!open.hasRoom(account.id(), limit(account), callId)) {
       throw new NoRoom(NoRoom.Reason.KEY_FULL);
     }
   }
 
   private Call counted(Account account, Call call) {
-    callsOf(account).merge(call.id(), 1, Integer::sum);
-    return new LimitedCall(call, maxIdle, () -> forget(account, call.id()));
-  }
-
-  private synchronized void forget(Account account, String callId) {
-    callsOf(account).computeIfPresent(callId, (_, count) -> count == 1 ? null : count - 1);
-  }
-
-  private Map<String, Integer> callsOf(Account account) {
-    return open.computeIfAbsent(account, _ -> new HashMap<>());
+    return new LimitedCall(call, maxIdle, open.add(account.id(), call.id()));
   }
 }

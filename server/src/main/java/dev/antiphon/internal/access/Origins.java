@@ -18,6 +18,14 @@ public final class Origins {
           Pattern.CASE_INSENSITIVE);
   private static final Pattern DEFAULT_PORT = Pattern.compile("^(http:.*):80$|^(https:.*):443$");
 
+  /// Found in the name of a header that proxies, tunnels or CDNs add.
+  private static final Pattern PROXY_HEADER =
+      Pattern.compile(
+          "forwarded|^via$|^cdn-loop$|^x-(original|real|remote|scheme)"
+              + "|(client|connecting|originating|proxyuser)-?ip"
+              + "|^(x-)?(cf|cloudfront|envoy|fastly|fly|ngrok|tailscale|amzn|azure|arr|varnish)(-|$)",
+          Pattern.CASE_INSENSITIVE);
+
   private final Set<String> listed;
   private final @Nullable String publicOrigin;
 
@@ -59,10 +67,13 @@ public final class Origins {
 
   /// Whether a request to a loopback server shows no sign of a tunnel, a proxy or a foreign page.
   public static boolean isFromThisMachine(Handshake request) {
-    return !isForeignPage(request)
-        && LOOPBACK.matcher("http://" + request.header("Host")).matches()
-        && request.header("Forwarded") == null
-        && request.header("X-Forwarded-For") == null;
+    return !isForeignPage(request) && isDirect(request);
+  }
+
+  /// Whether it shows no sign of a tunnel or a proxy.
+  static boolean isDirect(Handshake request) {
+    return LOOPBACK.matcher("http://" + request.header("Host")).matches()
+        && request.headerNames().stream().noneMatch(PROXY_HEADER.asPredicate());
   }
 
   public static boolean isForeignPage(Handshake request) {

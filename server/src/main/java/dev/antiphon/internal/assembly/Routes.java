@@ -39,6 +39,7 @@ final class Routes {
   private final Resumes resumes;
   private final Lineup lineup;
   private final DialectSettings shared;
+  private final String localKey;
   private final AccessPolicy policy;
   private final TwilioAccess twilio;
   private final DeviceAccess devices;
@@ -46,19 +47,22 @@ final class Routes {
   Routes(Settings settings, Calls calls, Lineup lineup, Journal journal, Metrics metrics) {
     this.journal = journal;
     this.metrics = metrics;
+    shared = DialectSettings.of(settings);
     limited =
-        new LimitedCalls(
-            calls,
-            settings.find(Setting.MAX_CALLS_PER_KEY).orElse(Integer.MAX_VALUE),
-            settings.get(Setting.MAX_IDLE));
+        new LimitedCalls(calls, shared.maxCallsPerKey(settings), settings.get(Setting.MAX_IDLE));
     gate = metrics.watch(limited);
     resumes = Resumption.join(settings, calls, journal);
     this.calls = calls;
     this.lineup = lineup;
-    shared = DialectSettings.of(settings);
-    policy = shared.policy(settings);
+    localKey = shared.localKey(settings);
+    policy = shared.policy(settings, localKey);
     twilio = shared.twilio(settings);
     devices = shared.devices(settings);
+  }
+
+  /// What follows the `/` in the console's link. It holds a key, so it must not be logged.
+  String consoleFragment() {
+    return shared.apiKeys().isEmpty() ? "#key=" + localKey : "";
   }
 
   Map<String, SocketEndpoint> sockets() {

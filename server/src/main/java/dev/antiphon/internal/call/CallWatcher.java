@@ -29,4 +29,9 @@ public interface CallWatcher {
   default String forLog(StreamException failure) {
     return String.valueOf(failure.getMessage());
   }
+
+  /// Any thread: what the log may have of an exception, whose message can quote the call.
+  default Throwable redacted(Throwable thrown) {
+    return thrown;
+  }
 }

@@ -12,4 +12,8 @@ public enum Discretion {
     String message = String.valueOf(failure.getMessage());
     return this == OPEN ? message : ProviderWords.withheld(message);
   }
+
+  Throwable redact(Throwable thrown) {
+    return this == OPEN ? thrown : ProviderWords.withoutMessages(thrown);
+  }
 }

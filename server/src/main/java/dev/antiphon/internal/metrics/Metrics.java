@@ -2,7 +2,7 @@ package dev.antiphon.internal.metrics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.antiphon.internal.access.HttpAccess;
+import dev.antiphon.internal.access.KeyGuard;
 import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.call.Pipeline;
@@ -110,10 +110,10 @@ public final class Metrics implements AutoCloseable {
         .register(registry);
   }
 
-  public void addRoutes(HttpRules routes, HttpAccess access) {
+  public void addRoutes(HttpRules routes, KeyGuard access) {
     routes.get(
         "/metrics",
-        access.guard(
+        access.guardOwn(
             (_, _, response) ->
                 response
                     .header("Content-Type", TEXT_FORMAT)

@@ -150,7 +150,7 @@ public final class ProviderMeters {
         throw new StreamException(
             discretion.describe(known), failure.code(), failure.retryable(), e);
       }
-      throw e;
+      throw e instanceof InterruptedException ? e : (Exception) discretion.redact(e);
     }
   }
 }

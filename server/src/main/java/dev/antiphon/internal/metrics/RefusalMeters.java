@@ -1,5 +1,6 @@
 package dev.antiphon.internal.metrics;
 
+import static dev.antiphon.internal.socket.Refusal.UNAUTHORIZED;
 import static java.util.stream.Collectors.toMap;
 
 import dev.antiphon.internal.call.NoRoom;
@@ -15,7 +16,6 @@ import java.util.function.BooleanSupplier;
 /// Counts who is turned away, and why.
 public final class RefusalMeters {
   private static final String OTHER_ROUTES = "http";
-  private static final String UNAUTHORIZED = "unauthorized";
   private static final String FORBIDDEN = "forbidden";
   private static final String BAD_REQUEST = "bad_request";
   private static final String BUSY = "busy";
@@ -34,6 +34,8 @@ public final class RefusalMeters {
     }
     List.of(UNAUTHORIZED, FORBIDDEN).forEach(why -> refusals.of(OTHER_ROUTES, why));
     refusals.of(Dialect.TWILIO.label, BUSY);
+    refusals.of(Dialect.REALTIME.label, Refusal.CLIENT_FULL);
+    refusals.of(Dialect.XIAOZHI.label, Refusal.CLIENT_FULL);
   }
 
   void count(Dialect dialect, NoRoom.Reason reason) {
@@ -41,6 +43,10 @@ public final class RefusalMeters {
   }
 
   private void count(String route, Refusal refusal) {
+    if (!refusal.reason().isEmpty()) {
+      refusals.of(route, refusal.reason()).increment();
+      return;
+    }
     switch (refusal.status()) {
       case 401 -> refusals.of(route, UNAUTHORIZED).increment();
       case 403 -> refusals.of(route, FORBIDDEN).increment();
@@ -87,8 +93,8 @@ public final class RefusalMeters {
       chain.proceed();
       String route = route(request.prologue().uriPath().path());
       int status = response.status().code();
-      if (status == 401 || status == 403) {
-        refusals.of(route, status == 401 ? UNAUTHORIZED : FORBIDDEN).increment();
+      if (status == 401 || status == 403 || status == 429) { // Only wrong credentials get 429.
+        refusals.of(route, status == 403 ? FORBIDDEN : UNAUTHORIZED).increment();
       } else if (status == 503 && route.equals(Dialect.TWILIO.label)) {
         count(Dialect.TWILIO, NoRoom.Reason.DRAINING);
       }

@@ -101,5 +101,10 @@ record WatchedPipelines(
     public String forLog(StreamException failure) {
       return discretion.describe(failure);
     }
+
+    @Override
+    public Throwable redacted(Throwable thrown) {
+      return discretion.redact(thrown);
+    }
   }
 }

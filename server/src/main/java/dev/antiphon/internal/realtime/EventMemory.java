@@ -10,7 +10,7 @@ import dev.antiphon.internal.limits.HeapShare;
 /// An event counts in full until its answer has been written. After that, what the call may have
 /// kept of it counts until the call ends. Both are estimates from above.
 final class EventMemory implements AutoCloseable {
-  private static final int FREE_BYTES = 256 * 1024;
+  private static final int FREE_BYTES = 64 * 1024;
 
   /// Even a full queue of events that take no more than this is small.
   private static final int UNCOUNTED_BYTES = 8 * 1024;
@@ -60,7 +60,7 @@ final class EventMemory implements AutoCloseable {
 
   EventMemory(Call call) {
     this.call = call;
-    holding = HeapShare.OF_THIS_JVM.open(FREE_BYTES);
+    holding = call.memory().open(FREE_BYTES);
   }
 
   /// [#handled] must follow, even if this throws.

@@ -7,6 +7,7 @@ import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Fact;
 import dev.antiphon.internal.call.Parting;
+import dev.antiphon.internal.limits.CallMemory;
 import dev.antiphon.internal.socket.Socket;
 import dev.antiphon.internal.socket.SocketListener;
 import dev.antiphon.media.Chunk;
@@ -27,19 +28,26 @@ final class EventReceiver implements SocketListener {
   private final InputAudio audio = new InputAudio();
   private final UnknownFields unknown;
   private final EventMemory memory;
+  private final Runnable onClosed;
   private Session session;
   private @Nullable EventSender sender;
 
   /// Let go once it is used, since it can hold a whole history.
   private @Nullable Opening opening;
 
-  EventReceiver(Opening opening, boolean extras) {
+  EventReceiver(Opening opening, boolean extras, Runnable onClosed) {
+    this.onClosed = onClosed;
     this.opening = opening;
     call = opening.call();
     session = opening.session();
     this.extras = extras;
     unknown = new UnknownFields(call.id());
     memory = new EventMemory(call);
+  }
+
+  @Override
+  public CallMemory memory() {
+    return call.memory();
   }
 
   @Override
@@ -112,6 +120,7 @@ final class EventReceiver implements SocketListener {
 
   @Override
   public void closed() {
+    onClosed.run();
     memory.close();
     call.close();
   }
@@ -164,7 +173,8 @@ final class EventReceiver implements SocketListener {
     return switch (event.text("type")) {
       case "input_audio_buffer.commit" -> new Command.CommitInput();
       case "input_audio_buffer.clear" -> new Command.ClearInput();
-      case "conversation.item.create" -> ItemReader.addition(event, audio, session.inputFormat());
+      case "conversation.item.create" ->
+          session.minted().enforce(ItemReader.addition(event, audio, session.inputFormat()));
       case "conversation.item.retrieve" -> new Command.RetrieveItem(event.id("item_id"));
       case "conversation.item.delete" -> new Command.DeleteItem(event.id("item_id"));
       case "conversation.item.truncate" -> truncation(event);
@@ -172,7 +182,9 @@ final class EventReceiver implements SocketListener {
         if (session.transcribesOnly()) {
           throw event.unsupported("type", "A transcription session creates no responses.");
         }
-        yield ResponseJson.read(event.objectOrEmpty("response"), session.reply(), extras);
+        Command.Respond asked =
+            ResponseJson.read(event.objectOrEmpty("response"), session.reply(), extras);
+        yield session.minted().enforce(session.reply(), asked);
       }
       case "response.cancel" -> new Command.Cancel(event.optionalId("response_id"));
       case "output_audio_buffer.clear" ->

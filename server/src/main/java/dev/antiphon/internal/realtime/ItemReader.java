@@ -1,5 +1,7 @@
 package dev.antiphon.internal.realtime;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.call.Item;
@@ -80,20 +82,25 @@ final class ItemReader {
       spoken &= type.equals("input_audio");
       if (type.endsWith("_text")) {
         texts.add(part.text("text"));
-      } else if (role == Role.ASSISTANT || hasTranscript(part)) {
-        texts.add(part.text("transcript"));
+      } else if (role == Role.ASSISTANT || !awaitsTranscript(part)) {
+        texts.add(part.textOr("transcript", ""));
       }
     }
     if (!texts.isEmpty() && texts.size() < parts.size()) {
       throw fields.unsupported(
           "content", "One message cannot mix text and untranscribed audio. Create two.");
     }
-    String text = spoken && texts.isEmpty() ? null : String.join("\n", texts);
+    String text =
+        spoken && texts.isEmpty()
+            ? null
+            : texts.stream().filter(words -> !words.isEmpty()).collect(joining("\n"));
     return new Item.Message(id, role, spoken, text, Item.Status.COMPLETED);
   }
 
-  private static boolean hasTranscript(Fields part) {
-    return part.given("transcript") && !(part.given("audio") && part.text("transcript").isEmpty());
+  /// A client that restores a history sends speech back as it got it: with no audio, and a
+  /// transcript that may be null.
+  private static boolean awaitsTranscript(Fields part) {
+    return part.given("audio") ? part.textOr("transcript", "").isEmpty() : !part.has("transcript");
   }
 
   private static String partType(Role role, Fields part) {

@@ -1,12 +1,16 @@
 package dev.antiphon.internal.realtime;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.access.AccessPolicy;
+import dev.antiphon.internal.access.CallQuota;
 import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +18,10 @@ import org.jspecify.annotations.Nullable;
 public final class RealtimeAccess {
   private final AccessPolicy policy;
 
-  /// @param session what a client secret says that the session starts with, as in `session.update`
-  record Grant(Account account, @Nullable ObjectNode session) {}
+  /// @param session what the session starts with, as in `session.update`
+  /// @param metadata null if the client may choose it
+  record Grant(
+      Account account, ObjectNode session, Minted minted, @Nullable Map<String, String> metadata) {}
 
   /// @param apiKeys empty to admit any client on this machine
   public RealtimeAccess(Set<String> apiKeys) {
@@ -28,17 +34,31 @@ public final class RealtimeAccess {
 
   Grant authorize(Handshake handshake) throws Refusal {
     AccessPolicy.Pass pass = policy.admitCaller(handshake);
-    byte[] json = pass.session().getBytes(UTF_8);
+    if (pass.secretId().isEmpty()) {
+      return new Grant(pass.account(), Json.object(), Minted.NONE, null);
+    }
+    byte[] json = pass.minted().getBytes(UTF_8);
     try {
+      ObjectNode session =
+          json.length == 0 ? Json.object() : (ObjectNode) EventParser.parse(json, 0, json.length);
+      JsonNode terms = requireNonNullElse(session.remove(Minted.FIELD), Json.object());
       return new Grant(
           pass.account(),
-          json.length == 0 ? null : (ObjectNode) EventParser.parse(json, 0, json.length));
+          session,
+          Minted.of(pass.secretId(), terms.path("max_calls").asInt(CallQuota.ONE_CALLER), session),
+          terms.has("metadata")
+              ? Metadata.read(new Fields(terms, new UnknownFields(pass.secretId())), "metadata")
+              : null);
     } catch (BadEvent bad) {
       throw Refusals.of(bad);
     }
   }
 
-  /// Refuses an upgrade from a page that may not call, whatever it presents.
+  boolean mayChooseAnySetting(Handshake handshake) {
+    return policy.mayChooseAnySetting(handshake);
+  }
+
+  /// Refuses an upgrade from a page or a proxy that may not call, whatever it presents.
   void checkOrigin(Handshake handshake) throws Refusal {
     policy.checkOrigin(handshake);
   }

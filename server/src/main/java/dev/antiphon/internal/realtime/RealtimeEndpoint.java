@@ -1,5 +1,6 @@
 package dev.antiphon.internal.realtime;
 
+import dev.antiphon.internal.access.CallQuota;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallGate;
@@ -23,6 +24,7 @@ public final class RealtimeEndpoint implements SocketEndpoint {
   private final RealtimeAccess access;
   private final CallDefaults defaults;
   private final Resumes resumes;
+  private final CallQuota secrets = new CallQuota();
 
   public RealtimeEndpoint(CallGate calls, Set<String> apiKeys) {
     this(calls, new RealtimeAccess(apiKeys), CallDefaults.NONE, Resumes.NONE);
@@ -42,8 +44,10 @@ public final class RealtimeEndpoint implements SocketEndpoint {
     boolean extras = offers.contains(EXTRAS);
     ResumeToken token = ResumeToken.offeredIn(handshake);
     Opening opening;
+    Runnable release;
     try {
       opening = token == null ? begin(handshake, extras) : resume(handshake, token, extras);
+      release = countAgainstItsSecret(opening);
     } catch (Refusal refusal) {
       var byClose = new RefusalByClose(refusal);
       boolean asked = extras && "close".equals(handshake.query().get("refusal"));
@@ -54,16 +58,35 @@ public final class RealtimeEndpoint implements SocketEndpoint {
     }
     String subprotocol = extras ? EXTRAS : offers.contains(STOCK) ? STOCK : null;
     return new Accepted(
-        subprotocol, EventParser.MAX_MESSAGE_BYTES, new EventReceiver(opening, extras));
+        subprotocol, EventParser.MAX_MESSAGE_BYTES, new EventReceiver(opening, extras, release));
+  }
+
+  private Runnable countAgainstItsSecret(Opening opening) throws Refusal {
+    Minted minted = opening.session().minted();
+    if (minted.id().isEmpty()) {
+      return () -> {};
+    }
+    Runnable release = secrets.take(minted.id(), minted.maxCalls(), opening.call().id());
+    if (release == null) {
+      opening.call().close();
+      throw Refusals.secretFull(minted);
+    }
+    return release;
   }
 
   private Opening begin(Handshake handshake, boolean extras) throws Refusal {
     RealtimeAccess.Grant grant = access.authorize(handshake);
     refuseOtherDialects(handshake);
     Map<String, String> query = handshake.query();
+    Minted minted = grant.minted();
+    if (!secrets.hasRoom(minted.id(), minted.maxCalls(), null)) { // Before it takes a slot.
+      throw Refusals.secretFull(minted);
+    }
     Call call;
     try {
-      call = calls.admit(grant.account(), metadata(query));
+      call =
+          calls.admit(
+              grant.account(), grant.metadata() == null ? metadata(query) : grant.metadata());
     } catch (NoRoom noRoom) {
       throw Refusals.of(noRoom);
     }
@@ -73,14 +96,12 @@ public final class RealtimeEndpoint implements SocketEndpoint {
             query.getOrDefault("model", Session.DEFAULT_MODEL),
             "transcription".equals(query.get("intent")),
             defaults);
-    if (grant.session() != null) {
-      try {
-        var granted = new Fields(grant.session(), new UnknownFields(call.id()));
-        session = SessionJson.merge(session, granted, extras);
-      } catch (BadEvent bad) {
-        call.close();
-        throw Refusals.of(400, ErrorJson.of(bad, null), Map.of());
-      }
+    try {
+      var granted = new Fields(grant.session(), new UnknownFields(call.id()));
+      session = SessionJson.merge(session, granted, extras).boundTo(minted);
+    } catch (BadEvent bad) {
+      call.close();
+      throw Refusals.of(bad);
     }
     return new Opening(
         call, session, false, extras ? resumes.offer(call, grant.account()) : List.of());
@@ -92,7 +113,16 @@ public final class RealtimeEndpoint implements SocketEndpoint {
       throw Refusals.of(400, "unsupported_feature", "Resuming needs the subprotocol antiphon.v1.");
     }
     access.authorizeResume(handshake, token.account());
-    return resumes.resume(token, calls, defaults);
+    Opening opening = resumes.resume(token, calls, defaults);
+    if (opening.session().minted().equals(Minted.UNKNOWN)
+        && !access.mayChooseAnySetting(handshake)) {
+      opening.call().close();
+      throw Refusals.of(
+          410,
+          "call_ended",
+          "The journal lost the call's settings, so only an API key can resume it.");
+    }
+    return opening;
   }
 
   private static void refuseOtherDialects(Handshake handshake) throws Refusal {

@@ -18,6 +18,14 @@ final class Refusals {
     return of(noRoom.status(), error, WireJson.RETRY_SOON);
   }
 
+  static Refusal secretFull(Minted secret) {
+    String message =
+        "This client secret is at its limit of open calls: it was minted with a max_calls of %d."
+            .formatted(secret.maxCalls());
+    return of(429, ErrorJson.theirs("rate_limit_exceeded", message), WireJson.RETRY_SOON)
+        .because(Refusal.CLIENT_FULL);
+  }
+
   static Refusal of(BadEvent bad) {
     return of(400, ErrorJson.of(bad, null), Map.of());
   }

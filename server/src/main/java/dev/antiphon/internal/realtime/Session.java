@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /// @param transcription null if the client wants no transcripts of its speech
 /// @param turnDetection null for push-to-talk
 /// @param reply how responses are made
+/// @param minted what its client secret allows, if it has one
 record Session(
     String id,
     Instant expiresAt,
@@ -29,7 +30,8 @@ record Session(
     AudioFormat inputFormat,
     @Nullable Transcription transcription,
     @Nullable TurnDetection turnDetection,
-    ReplyOptions reply) {
+    ReplyOptions reply,
+    Minted minted) {
 
   static final String DEFAULT_MODEL = "antiphon";
 
@@ -53,7 +55,21 @@ record Session(
         FormatJson.DEFAULT,
         null,
         TurnDetectionJson.DEFAULT,
-        defaults.reply(FormatJson.DEFAULT));
+        defaults.reply(FormatJson.DEFAULT),
+        Minted.NONE);
+  }
+
+  Session boundTo(Minted secret) {
+    return new Session(
+        id,
+        expiresAt,
+        model,
+        transcribesOnly,
+        inputFormat,
+        transcription,
+        turnDetection,
+        reply,
+        secret);
   }
 
   /// The turn detection in effect: a transcription session answers no turn, whatever is set.
@@ -69,8 +85,11 @@ record Session(
   }
 
   CallOptions callOptions() {
-    String tag = transcription == null ? "" : transcription.language();
-    String language = Locale.forLanguageTag(tag.replace('_', '-')).getLanguage();
+    String language = transcription == null ? "" : isoLanguage(transcription.language());
     return new CallOptions(inputFormat, language, effectiveTurnDetection(), reply);
+  }
+
+  static String isoLanguage(String tag) {
+    return Locale.forLanguageTag(tag.replace('_', '-')).getLanguage();
   }
 }

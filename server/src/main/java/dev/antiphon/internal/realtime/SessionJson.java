@@ -2,6 +2,7 @@ package dev.antiphon.internal.realtime;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.realtime.Session.Transcription;
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -18,24 +19,28 @@ final class SessionJson {
 
   private SessionJson() {}
 
-  /// The session after an update. A mistake anywhere in it throws, and so changes nothing.
+  /// The session after an update. A mistake anywhere in it throws, and so changes nothing. What was
+  /// minted stays as it is.
   static Session merge(Session current, Fields update, boolean extras) {
     update.expect(FIELDS);
     Fields audio = update.objectOrEmpty("audio");
     audio.expect(AUDIO_FIELDS);
     Fields input = audio.objectOrEmpty("input");
     input.expect(INPUT_FIELDS);
-    return new Session(
-        current.id(),
-        current.expiresAt(),
-        update.textOr("model", current.model()),
-        update.given("type")
-            ? update.oneOf("type", "realtime", "transcription").equals("transcription")
-            : current.transcribesOnly(),
-        FormatJson.merge(current.inputFormat(), input, extras),
-        mergeTranscription(current.transcription(), input),
-        TurnDetectionJson.merge(current.turnDetection(), input),
-        ReplyOptionsJson.merge(current.reply(), update, extras));
+    var asked =
+        new Session(
+            current.id(),
+            current.expiresAt(),
+            update.textOr("model", current.model()),
+            update.given("type")
+                ? update.oneOf("type", "realtime", "transcription").equals("transcription")
+                : current.transcribesOnly(),
+            FormatJson.merge(current.inputFormat(), input, extras),
+            mergeTranscription(current.transcription(), input),
+            TurnDetectionJson.merge(current.turnDetection(), input),
+            ReplyOptionsJson.merge(current.reply(), update, extras),
+            current.minted());
+    return current.minted().enforce(current, asked);
   }
 
   private static @Nullable Transcription mergeTranscription(
@@ -45,15 +50,31 @@ final class SessionJson {
     }
     Fields update = input.object("transcription");
     Transcription base = current == null ? Transcription.DEFAULT : current;
-    String language = update.merge("language", base.language(), "", update::text);
-    if (!LANGUAGE.matcher(language).matches()) {
-      throw update.invalid(
-          "language", "expected a code such as 'en' or 'zh-CN', got " + update.shown("language"));
-    }
     return new Transcription(
         update.merge("model", base.model(), Session.DEFAULT_MODEL, update::text),
-        language,
+        language(base.language(), update),
         update.merge("prompt", base.prompt(), "", update::text));
+  }
+
+  /// A recogniser takes one language, and would misread the others. So of several it is given none.
+  private static String language(String current, Fields update) {
+    if (update.given("language")) {
+      return checked(update, "language", update.text("language"));
+    }
+    if (!update.given("languages")) {
+      return update.has("language") || update.has("languages") ? "" : current;
+    }
+    List<String> tags =
+        update.texts("languages").stream().map(tag -> checked(update, "languages", tag)).toList();
+    return tags.stream().map(Session::isoLanguage).distinct().count() == 1 ? tags.getFirst() : "";
+  }
+
+  private static String checked(Fields update, String name, String tag) {
+    if (!LANGUAGE.matcher(tag).matches()) {
+      throw update.invalid(
+          name, "expected a code such as 'en' or 'zh-CN', got '" + BadEvent.shorten(tag) + "'");
+    }
+    return tag;
   }
 
   /// Settings that are accepted and ignored are shown as off, which is the truth.

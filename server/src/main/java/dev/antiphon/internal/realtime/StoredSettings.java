@@ -1,5 +1,6 @@
 package dev.antiphon.internal.realtime;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.call.CallOptions;
 import java.time.Instant;
@@ -25,12 +26,30 @@ public final class StoredSettings {
             options.inputFormat(),
             transcription,
             options.turnDetection(),
-            options.reply());
+            options.reply(),
+            Minted.NONE);
     return of(session).without("expires_at");
   }
 
   static ObjectNode of(Session session) {
-    return SessionJson.write(session).without(LEFT_OUT);
+    ObjectNode json = SessionJson.write(session).without(LEFT_OUT);
+    return session.minted().id().isEmpty()
+        ? json
+        : json.set(Minted.FIELD, session.minted().write());
+  }
+
+  /// The session of a resumed call, from all of its records' settings merged.
+  static Session restore(Session initial, ObjectNode stored) {
+    ObjectNode settings = Json.object();
+    settings.setAll(stored);
+    JsonNode minted = settings.remove(Minted.FIELD);
+    Session session =
+        SessionJson.merge(initial, new Fields(settings, new UnknownFields(initial.id())), true);
+    if (minted != null) {
+      return session.boundTo(Minted.read(minted));
+    }
+    // Only the first record has the expiry.
+    return stored.has("expires_at") ? session : session.boundTo(Minted.UNKNOWN);
   }
 
   /// Only the top-level fields that differ, so that a small update never stores a long prompt

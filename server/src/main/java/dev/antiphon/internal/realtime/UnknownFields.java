@@ -5,7 +5,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/// Decides what becomes of a setting that this server does not know. Only the reader uses it.
+/// Decides what becomes of a setting that this server does not know. Any thread may use it.
 ///
 /// SDKs gain settings, and some clients stop at any error, so a new name is ignored and logged. A
 /// known name that is misspelt or misplaced is refused, since the call would go wrong without it.
@@ -44,7 +44,7 @@ final class UnknownFields {
   }
 
   /// Refuses or logs each field of `object` that is not among the `known`.
-  void check(Fields object, Set<String> known) {
+  synchronized void check(Fields object, Set<String> known) {
     for (String name : object.names()) {
       // Some SDKs write every unset field as null, but this null asks for push-to-talk.
       boolean set = object.given(name) || name.equals("turn_detection");

@@ -157,17 +157,28 @@ record Kind<T>(String allowed, Function<String, T> parser, boolean mayHoldKey) {
         true);
   }
 
+  /// Each is `MAC` or `MAC=CLIENT_ID`, in lower case.
   static Kind<Set<String>> macAddresses() {
     return new Kind<>(
-        "MAC addresses separated by commas, such as 02:00:00:ab:cd:ef",
+        "different MAC addresses separated by commas, such as 02:00:00:ab:cd:ef, each alone or"
+            + " followed by = and the device's Client-Id",
         value ->
             checked(
                 Stream.of(value.split(",", -1))
-                    .filter(id -> !id.isBlank())
-                    .map(id -> MacAddress.parse(id).orElseThrow(IllegalArgumentException::new))
+                    .filter(entry -> !entry.isBlank())
+                    .map(Kind::device)
                     .collect(Collectors.toUnmodifiableSet()),
-                ids -> !ids.isEmpty()),
-        false);
+                entries ->
+                    !entries.isEmpty()
+                        && entries.stream().map(entry -> entry.split("=", 2)[0]).distinct().count()
+                            == entries.size()),
+        true);
+  }
+
+  private static String device(String entry) {
+    String[] parts = entry.toLowerCase(Locale.ROOT).split("=", 2);
+    String mac = MacAddress.parse(parts[0]).orElseThrow(IllegalArgumentException::new);
+    return parts.length == 1 ? mac : mac + "=" + checked(parts[1].strip(), KEY.asMatchPredicate());
   }
 
   static Kind<String> chatFields() {

@@ -5,9 +5,11 @@ import io.helidon.http.Headers;
 import io.helidon.http.HttpPrologue;
 import io.helidon.webserver.http.ServerRequest;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +61,10 @@ public final class Handshake {
   /// The name's case does not matter. A repeated header's values are joined by commas.
   public @Nullable String header(String name) {
     return headers.get(name);
+  }
+
+  public Set<String> headerNames() {
+    return Collections.unmodifiableSet(headers.keySet());
   }
 
   /// What the client offers, in its order.

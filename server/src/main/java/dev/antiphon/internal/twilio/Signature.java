@@ -5,29 +5,37 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.antiphon.internal.access.Hmac;
 import java.security.MessageDigest;
 import java.util.Base64;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/// Checks `X-Twilio-Signature` against an account's auth token.
+/// Checks `X-Twilio-Signature` against an account's auth token and shared keys.
 final class Signature {
   static final String HEADER = "X-Twilio-Signature";
 
   private static final Pattern ORIGIN =
       Pattern.compile("(?<host>(?:http|ws)(?<secure>s?)://[^/]*?)(?<port>:\\d+)?(?=/)");
 
-  private final String authToken;
+  private final List<String> secrets;
 
-  Signature(String authToken) {
-    this.authToken = authToken;
+  Signature(List<String> secrets) {
+    this.secrets = List.copyOf(secrets);
   }
 
+  /// Tries each secret with both hashes, so the header that names them is not needed.
+  ///
   /// @param url with a path
   /// @param fields a form's [Form#signedText], or empty
   boolean matches(String presented, String url, String fields) {
-    return Stream.of(url, withPortToggled(url))
-        .map(signed -> Base64.getEncoder().encode(Hmac.sha1(authToken, signed + fields)))
+    return Stream.of(url + fields, withPortToggled(url) + fields)
+        .flatMap(text -> secrets.stream().flatMap(secret -> signatures(secret, text)))
+        .map(Base64.getEncoder()::encode)
         .anyMatch(expected -> MessageDigest.isEqual(expected, presented.getBytes(UTF_8)));
+  }
+
+  private static Stream<byte[]> signatures(String secret, String text) {
+    return Stream.of(Hmac.sha1(secret, text), Hmac.sha256(secret, text));
   }
 
   /// Twilio signs some URLs with their port and some without.

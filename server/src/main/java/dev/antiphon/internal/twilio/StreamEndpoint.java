@@ -1,17 +1,13 @@
 package dev.antiphon.internal.twilio;
 
-import dev.antiphon.internal.call.Account;
-import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallGate;
-import dev.antiphon.internal.call.CallMetadata;
 import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.socket.Accepted;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
 import dev.antiphon.internal.socket.SocketEndpoint;
 import dev.antiphon.internal.wire.WireJson;
-import java.util.Map;
 
 /// Serves `/twilio/stream`.
 public final class StreamEndpoint implements SocketEndpoint {
@@ -20,7 +16,7 @@ public final class StreamEndpoint implements SocketEndpoint {
   /// About 24 s of audio, where Twilio sends 20 ms.
   private static final int MAX_MESSAGE_BYTES = 256 * 1024;
 
-  private final CallGate calls;
+  private final StreamAdmission admission;
   private final TwilioAccess access;
   private final CallDefaults defaults;
   private final Waits waits;
@@ -31,7 +27,7 @@ public final class StreamEndpoint implements SocketEndpoint {
   }
 
   StreamEndpoint(CallGate calls, TwilioAccess access, CallDefaults defaults, Waits waits) {
-    this.calls = calls;
+    admission = new StreamAdmission(calls, access);
     this.access = access;
     this.defaults = defaults;
     this.waits = waits;
@@ -45,13 +41,13 @@ public final class StreamEndpoint implements SocketEndpoint {
       log.refused(forbidden.reason);
       throw WireJson.refusal(403, forbidden.answer);
     }
-    Call call;
     try {
-      call = calls.admit(Account.LINES, Map.of(CallMetadata.DIALECT, "twilio"));
+      admission.checkRoom();
     } catch (NoRoom noRoom) {
       log.refused(RefusalLog.FULL);
       throw WireJson.refusal(noRoom);
     }
-    return new Accepted(null, MAX_MESSAGE_BYTES, new StreamReceiver(call, access, defaults, waits));
+    return new Accepted(
+        null, MAX_MESSAGE_BYTES, new StreamReceiver(admission, log, defaults, waits));
   }
 }

@@ -10,6 +10,7 @@ import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.call.Parting;
 import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.internal.socket.Socket;
@@ -32,35 +33,40 @@ final class StreamReceiver implements SocketListener {
   private static final AudioFormat MU_LAW = AudioFormat.of(AudioFormat.Encoding.PCMU);
   private static final Pattern KEY = Pattern.compile("[0-9A-D*#]");
 
-  private final Call call;
-  private final TwilioAccess access;
+  private final StreamAdmission admission;
+  private final RefusalLog refusals;
   private final CallDefaults defaults;
   private final CallOptions options;
   private final Waits waits;
   private final MediaScanner media = new MediaScanner();
   private final BlockBase64 base64 = new BlockBase64();
   private final Marks marks = new Marks();
-  private final Scope timers = new Scope();
+  private final Scope timers = new Scope(this::timerDied);
   private final Scope startDeadline = timers.child();
-  private final Keypad keypad;
   private @Nullable Socket socket;
-  private boolean started;
+
+  // Null until `start`.
+  private @Nullable Call call;
+  private @Nullable Keypad keypad;
+  private @Nullable Runnable release;
+
   private boolean audioWasRefused;
 
-  StreamReceiver(Call call, TwilioAccess access, CallDefaults defaults, Waits waits) {
-    this.call = call;
-    this.access = access;
+  StreamReceiver(
+      StreamAdmission admission, RefusalLog refusals, CallDefaults defaults, Waits waits) {
+    this.admission = admission;
+    this.refusals = refusals;
     this.defaults = defaults;
     this.waits = waits;
     options = defaults.options(MU_LAW, MU_LAW, CallDefaults.TURNS);
-    keypad = new Keypad(call, this, options.reply(), timers, waits.nextKey());
   }
 
   @Override
   public void opened(Socket opened) {
     socket = opened;
+    admission.opened(opened);
     startDeadline.fork(
-        call.id() + "-twilio-start",
+        "twilio-start",
         () -> {
           Thread.sleep(waits.start());
           refuse(1008, "No start message came within " + waits.start().toMillis() + " ms.");
@@ -81,10 +87,12 @@ final class StreamReceiver implements SocketListener {
       refuse(1007, "A message is not valid JSON.");
     } catch (BadRequest bad) {
       refuse(1008, bad.reason);
+    } catch (NoRoom _) {
+      refuse(1013, RefusalLog.FULL);
     }
   }
 
-  private void handle(JsonNode message) throws BadRequest, InterruptedException {
+  private void handle(JsonNode message) throws BadRequest, NoRoom, InterruptedException {
     switch (message.path("event").asText()) {
       case "start" -> start(Start.read(message.path("start")));
       case "media" -> {
@@ -98,12 +106,12 @@ final class StreamReceiver implements SocketListener {
       case "mark" -> {
         Command report = marks.echoed(message.at("/mark/name").asLong());
         if (report != null) {
-          call.submit(report, null);
+          started().submit(report, null);
         }
       }
       case "dtmf" -> press(message.at("/dtmf/digit").asText());
       case "stop" -> {
-        call.hangUp(Parting.CLIENT_CLOSED);
+        endedBy(Parting.CLIENT_CLOSED);
         socket().close(1000, "");
       }
       case "" -> throw new BadRequest("A message must be a JSON object with an event.");
@@ -111,53 +119,55 @@ final class StreamReceiver implements SocketListener {
     }
   }
 
-  private void start(Start start) throws BadRequest, InterruptedException {
-    if (started) {
+  private void start(Start start) throws BadRequest, NoRoom, InterruptedException {
+    if (call != null) {
       throw new BadRequest("The stream has already started.");
     }
-    access.checkToken(start.token(), start.caller());
+    StreamAdmission.Admitted admitted = admission.admit(socket(), start);
+    call = admitted.call();
+    release = admitted.release();
     startDeadline.close();
-    started = true;
-    call.addMetadata(start.caller().metadata(access.verifies()));
+    keypad = new Keypad(call, this, options.reply(), timers, waits.nextKey());
     call.start(options, new StreamSender(socket(), start.streamSid(), marks, this::hangUp));
     call.submit(defaults.greet(), null);
   }
 
   private void hear(byte[] text, int offset, int length) throws BadRequest, InterruptedException {
-    requireStarted();
+    Call live = started();
     int decoded = base64.decodeInPlace(text, offset, length);
     if (decoded < 0) {
       throw new BadRequest("media.payload is not valid base64.");
     }
     try {
       if (decoded > 0) {
-        call.hear(text, offset, decoded);
+        live.hear(text, offset, decoded);
       }
     } catch (StreamException e) {
       if (!audioWasRefused) {
-        LOG.log(WARNING, call.id() + ": dropped some of the caller's audio: " + e.getMessage());
+        LOG.log(WARNING, live.id() + ": dropped some of the caller's audio: " + e.getMessage());
       }
       audioWasRefused = true;
     }
   }
 
   private void press(String digit) throws BadRequest, InterruptedException {
-    requireStarted();
+    started();
     if (KEY.matcher(digit).matches()) { // Anything else is no reason to drop a caller.
-      keypad.press(digit.charAt(0));
+      requireNonNull(keypad).press(digit.charAt(0));
     }
   }
 
-  private void requireStarted() throws BadRequest {
-    if (!started) {
+  private Call started() throws BadRequest {
+    if (call == null) {
       throw new BadRequest("The start message must come first.");
     }
+    return call;
   }
 
   /// Twilio drops what it has not played when the stream closes.
   private void hangUp() {
     timers.fork(
-        call.id() + "-goodbye",
+        requireNonNull(call).id() + "-goodbye",
         () -> {
           marks.awaitAll(waits.lastMark());
           socket().close(1000, "The agent hung up");
@@ -180,7 +190,11 @@ final class StreamReceiver implements SocketListener {
   }
 
   private void refuse(int code, String why) {
-    LOG.log(WARNING, call.id() + ": closed a Twilio stream. " + why);
+    if (call == null) {
+      refusals.refused(why);
+    } else {
+      LOG.log(WARNING, call.id() + ": closed a Twilio stream. " + why);
+    }
     socket().close(code, why);
   }
 
@@ -190,19 +204,39 @@ final class StreamReceiver implements SocketListener {
 
   @Override
   public synchronized void limitExceeded() {
-    call.hangUp(Parting.LIMIT_EXCEEDED);
+    endedBy(Parting.LIMIT_EXCEEDED);
   }
 
   @Override
   public synchronized void closedByClient(int code) {
-    call.hangUp(Parting.CLIENT_CLOSED);
+    endedBy(Parting.CLIENT_CLOSED);
+  }
+
+  private void endedBy(Parting why) {
+    if (call != null) {
+      call.hangUp(why);
+    }
+  }
+
+  private void timerDied(Thread thread, Throwable cause) {
+    if (call == null) {
+      socket().abort();
+    } else {
+      call.threadDied(thread, cause);
+    }
   }
 
   @Override
   public void closed() {
     timers.close(); // First, since a timer that holds the lock may be waiting for the call.
+    if (socket != null) {
+      admission.closed(socket);
+    }
     synchronized (this) {
-      call.close();
+      if (call != null) {
+        requireNonNull(release).run();
+        call.close();
+      }
     }
   }
 }

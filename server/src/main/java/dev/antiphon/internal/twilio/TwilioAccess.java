@@ -2,6 +2,7 @@ package dev.antiphon.internal.twilio;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.antiphon.internal.access.GuessThrottle;
 import dev.antiphon.internal.access.Origins;
 import dev.antiphon.internal.access.PublicUrl;
 import dev.antiphon.internal.access.SignedTokens;
@@ -12,7 +13,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/// Who may use the two routes. Immutable.
+/// Who may use the two routes. Any thread may use it.
 ///
 /// With an auth token, Twilio alone. Without one nobody, unless the server is private: then
 /// programs on this machine, so that a simulated call needs no account.
@@ -26,14 +27,18 @@ public final class TwilioAccess {
   private final @Nullable PublicUrl publicUrl;
   private final boolean isPrivate;
   private final SignedTokens tokens;
+  private final GuessThrottle guesses;
 
+  /// @param secrets what Twilio may sign with: the auth token and shared keys
   /// @param reachable whether anything but this machine may reach the server
   public TwilioAccess(
-      @Nullable String authToken,
+      List<String> secrets,
       @Nullable PublicUrl publicUrl,
       boolean reachable,
-      SignedTokens tokens) {
-    signature = authToken == null ? null : new Signature(authToken);
+      SignedTokens tokens,
+      GuessThrottle guesses) {
+    this.guesses = guesses;
+    signature = secrets.isEmpty() ? null : new Signature(secrets);
     this.publicUrl = publicUrl;
     isPrivate = !reachable;
     this.tokens = tokens;
@@ -47,14 +52,14 @@ public final class TwilioAccess {
   void checkWebhook(Handshake request, String rawQuery, Form form) throws BadRequest {
     String route = VoiceWebhook.PATH + (rawQuery.isEmpty() ? "" : "?" + rawQuery);
     List<String> urls =
-        publicUrl == null ? guesses(request, "http", route) : List.of(publicUrl.http(route));
+        publicUrl == null ? likelyUrls(request, "http", route) : List.of(publicUrl.http(route));
     check(request, urls, form.signedText());
   }
 
   void checkUpgrade(Handshake request) throws BadRequest {
     List<String> urls =
         publicUrl == null
-            ? guesses(request, "ws", StreamEndpoint.PATH)
+            ? likelyUrls(request, "ws", StreamEndpoint.PATH)
             : List.of(publicUrl.socket(StreamEndpoint.PATH));
     check(request, urls.stream().flatMap(url -> Stream.of(url, url + "/")).toList(), "");
   }
@@ -68,17 +73,27 @@ public final class TwilioAccess {
     }
     String presented = requireNonNullElse(request.header(Signature.HEADER), "");
     if (urls.stream().noneMatch(url -> signature.matches(presented, url, fields))) {
+      if (!presented.isEmpty()) {
+        guesses.delay();
+      }
       String cause =
           Signature.HEADER
               + (presented.isEmpty()
                   ? " is missing."
-                  : " is wrong. Check TWILIO_AUTH_TOKEN and VOICEAGENT_PUBLIC_URL.");
+                  : " is wrong. Check %s and VOICEAGENT_PUBLIC_URL."
+                      .formatted(signedWith(request)));
       throw new BadRequest(cause, "The URL to sign is " + urls.getFirst());
     }
   }
 
+  private static String signedWith(Handshake request) {
+    return request.header("X-Twilio-Webhooks-Signature-Settings") == null
+        ? "TWILIO_AUTH_TOKEN"
+        : "VOICEAGENT_TWILIO_SHARED_KEYS";
+  }
+
   /// Nothing says whether a proxy took TLS off the request.
-  private static List<String> guesses(Handshake request, String scheme, String route) {
+  private static List<String> likelyUrls(Handshake request, String scheme, String route) {
     String rest = "://" + host(request) + route;
     return List.of(scheme + "s" + rest, scheme + rest);
   }

@@ -4,7 +4,7 @@ import java.time.Duration;
 
 /// How long a stream waits.
 ///
-/// @param start for Twilio's `start`, while it holds a slot
+/// @param start for Twilio's `start`
 /// @param nextKey for a key that belongs with the last
 /// @param lastMark for a goodbye to be played, once the call has ended
 record Waits(Duration start, Duration nextKey, Duration lastMark) {

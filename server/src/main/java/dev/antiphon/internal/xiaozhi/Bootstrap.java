@@ -32,7 +32,7 @@ public final class Bootstrap {
       This is where xiaozhi devices ask Antiphon how to connect.
 
       Enter this page's address as the OTA URL on the device's Wi-Fi setup page, and restart it.
-      If the device is refused, the server's log has its id: add that to %s.
+      If the device is refused, the server's log has its entry: add that to %s.
       """
           .formatted(Setting.XIAOZHI_DEVICES);
 

@@ -1,5 +1,6 @@
 package dev.antiphon.internal.xiaozhi;
 
+import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.socket.Socket;
 import dev.antiphon.media.internal.ring.Signal;
 import java.time.Duration;
@@ -12,10 +13,14 @@ final class ClosingTimer implements AutoCloseable {
   private long dueNanos;
   private String reason;
 
-  ClosingTimer(String callId, Socket socket, Duration delay, String reason) {
+  ClosingTimer(Call call, Socket socket, Duration delay, String reason) {
     dueNanos = System.nanoTime() + delay.toNanos();
     this.reason = reason;
-    thread = Thread.ofVirtual().name(callId + "-closing-timer").start(() -> run(socket));
+    thread =
+        Thread.ofVirtual()
+            .name(call.id() + "-closing-timer")
+            .uncaughtExceptionHandler(call::threadDied)
+            .start(() -> run(socket));
   }
 
   /// Replaces the deadline. Putting it off wakes no thread.

@@ -29,6 +29,7 @@ final class DeviceReceiver implements SocketListener {
   private final Call call;
   private final CallDefaults defaults;
   private final XiaozhiEndpoint.Patience patience;
+  private final Runnable onClosed;
 
   private @Nullable Socket socket;
   private @Nullable ClosingTimer timer;
@@ -40,7 +41,12 @@ final class DeviceReceiver implements SocketListener {
   private boolean faultLogged;
 
   DeviceReceiver(
-      Call call, Framing framing, CallDefaults defaults, XiaozhiEndpoint.Patience patience) {
+      Call call,
+      Framing framing,
+      CallDefaults defaults,
+      XiaozhiEndpoint.Patience patience,
+      Runnable onClosed) {
+    this.onClosed = onClosed;
     this.call = call;
     this.framing = framing;
     this.defaults = defaults;
@@ -50,7 +56,7 @@ final class DeviceReceiver implements SocketListener {
   @Override
   public void opened(Socket opened) {
     socket = opened;
-    timer = new ClosingTimer(call.id(), opened, patience.hello(), "No hello came");
+    timer = new ClosingTimer(call, opened, patience.hello(), "No hello came");
   }
 
   @Override
@@ -194,6 +200,7 @@ final class DeviceReceiver implements SocketListener {
 
   @Override
   public void closed() {
+    onClosed.run();
     if (timer != null) {
       timer.close();
     }

@@ -2,6 +2,7 @@ package dev.antiphon.internal.xiaozhi;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.antiphon.internal.access.CallQuota;
 import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
@@ -32,6 +33,7 @@ public final class XiaozhiEndpoint implements SocketEndpoint {
   private final DeviceAccess access;
   private final CallDefaults defaults;
   private final Patience patience;
+  private final CallQuota devices = new CallQuota();
 
   public XiaozhiEndpoint(CallGate calls, DeviceAccess access, CallDefaults defaults) {
     this(calls, access, defaults, Patience.DEFAULT);
@@ -51,6 +53,18 @@ public final class XiaozhiEndpoint implements SocketEndpoint {
     if (framing == null) {
       throw WireJson.refusal(400, "The header Protocol-Version must be 1, 2 or 3.");
     }
+    return open(deviceId, !access.isOpenTo(handshake), framing);
+  }
+
+  private synchronized Accepted open(String deviceId, boolean verified, Framing framing)
+      throws Refusal {
+    if (verified && !devices.hasRoom(deviceId, CallQuota.ONE_CALLER, null)) {
+      throw WireJson.refusal(
+              429,
+              "A device may have %d calls open at once.".formatted(CallQuota.ONE_CALLER),
+              WireJson.RETRY_SOON)
+          .because(Refusal.CLIENT_FULL);
+    }
     Call call;
     try {
       call =
@@ -62,11 +76,12 @@ public final class XiaozhiEndpoint implements SocketEndpoint {
                   CallMetadata.DEVICE_ID,
                   deviceId,
                   CallMetadata.VERIFIED,
-                  Boolean.toString(!access.isOpenTo(handshake))));
+                  Boolean.toString(verified)));
     } catch (NoRoom noRoom) {
       throw WireJson.refusal(noRoom);
     }
+    Runnable release = devices.add(deviceId, call.id());
     return new Accepted(
-        null, MAX_MESSAGE_BYTES, new DeviceReceiver(call, framing, defaults, patience));
+        null, MAX_MESSAGE_BYTES, new DeviceReceiver(call, framing, defaults, patience, release));
   }
 }

@@ -18,7 +18,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 class AccessPolicyTest {
   private static final Instant LATER = Instant.parse("2200-01-01T00:00:00Z");
 
-  private final AccessPolicy policy = new AccessPolicy(List.of("first", "second"));
+  private static final String KEY = "3f9a1c7e5b82d04f6a93c1e7";
+
+  private final AccessPolicy policy = policy(List.of("first", "second"), Origins.UNLISTED, "");
+
+  private static AccessPolicy policy(List<String> keys, Origins origins, String tokenSecret) {
+    return new AccessPolicy(keys, origins, tokenSecret, "local", UndelayedGuesses.throttle());
+  }
 
   private interface Check {
     void run() throws Refusal;
@@ -45,7 +51,7 @@ class AccessPolicyTest {
   }
 
   private static Handshake bearing(String credential) {
-    return request("Authorization", "Bearer " + credential);
+    return request("Host", "localhost", "Authorization", "Bearer " + credential);
   }
 
   private Account account(String key) throws Refusal {
@@ -92,8 +98,7 @@ class AccessPolicyTest {
     "localhost:8080, , 203.0.113.7, 403"
   })
   void withoutKeysOnlyThisMachineReads(String host, String origin, String via, int expected) {
-    var keyless =
-        new AccessPolicy(List.of(), new Origins(Set.of("https://listed.example"), null), "");
+    var keyless = policy(List.of(), new Origins(Set.of("https://listed.example"), null), "");
     Handshake request = request("Host", host, "Origin", origin, "X-Forwarded-For", via);
     assertThat(status(() -> keyless.admitKeyHolder(request))).isEqualTo(expected);
   }
@@ -126,8 +131,8 @@ class AccessPolicyTest {
         new Origins(
             list ? Set.of("https://app.example") : Set.of(),
             new PublicUrl(URI.create("https://Voice.example:443/under")));
-    var server = new AccessPolicy(keys ? List.of("key") : List.of(), origins, "");
-    Handshake request = request("Host", host, "Origin", origin, "Authorization", "Bearer key");
+    var server = policy(keys ? List.of(KEY) : List.of(), origins, "");
+    Handshake request = request("Host", host, "Origin", origin, "Authorization", "Bearer " + KEY);
     assertThat(status(() -> server.admitCaller(request))).isEqualTo(expected);
   }
 
@@ -138,10 +143,11 @@ class AccessPolicyTest {
     Handshake expired = bearing(policy.secrets().mint(second, Instant.now(), ""));
 
     assertThat(new AccessPolicy(List.of("second")).admitCaller(live))
-        .isEqualTo(new AccessPolicy.Pass(second, "{\"a\":\"é\"}"));
+        .extracting(AccessPolicy.Pass::account, AccessPolicy.Pass::minted)
+        .containsExactly(second, "{\"a\":\"é\"}");
     assertThat(status(() -> policy.admitCaller(expired))).isEqualTo(401);
     assertThat(status(() -> new AccessPolicy(List.of("first")).admitCaller(live))).isEqualTo(401);
-    var otherSecret = new AccessPolicy(List.of("second"), Origins.UNLISTED, "changed");
+    var otherSecret = policy(List.of("second"), Origins.UNLISTED, "changed");
     assertThat(status(() -> otherSecret.admitCaller(live))).isEqualTo(401);
   }
 

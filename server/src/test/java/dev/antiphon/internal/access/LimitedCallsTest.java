@@ -43,7 +43,7 @@ class LimitedCallsTest {
   }
 
   @Test
-  void anIdleCallEndsButNotOneWithAnOpenMicrophoneOrASlowAgent() throws Exception {
+  void anIdleCallEndsButNotOneWithTypingOrASlowAgent() throws Exception {
     var thought = new CountDownLatch(1);
     stages.agent(
         (_, reply) -> {
@@ -53,7 +53,7 @@ class LimitedCallsTest {
     var endpoint = new RealtimeEndpoint(calls, Set.of());
     try (var server =
             SocketServer.start("127.0.0.1", 0, Map.of("/v1/realtime", endpoint), _ -> {});
-        var silent = RealtimeTestClient.connect(server.port());
+        var typing = RealtimeTestClient.connect(server.port());
         var waiting = RealtimeTestClient.connect(server.port())) {
       waiting.type("Think hard.");
       waiting.send("response.create");
@@ -64,14 +64,14 @@ class LimitedCallsTest {
         try (var idle = RealtimeTestClient.connect(server.port())) {
           long deadline = System.nanoTime() + Duration.ofMinutes(1).toNanos();
           while (idle.events("error").isEmpty() && System.nanoTime() < deadline) {
-            silent.append(TestCalls.silence(20, 24_000));
-            Thread.sleep(20);
+            typing.type("Still here.");
+            Thread.sleep(100);
           }
           assertThat(idle.awaitError().toString()).contains("session_expired", "idle limit of 2");
           assertThat(idle.awaitClose()).isEqualTo(1001);
         }
       }
-      silent.roundTrip();
+      typing.roundTrip();
       thought.countDown();
       assertThat(waiting.awaitResponse().get("status").asText()).isEqualTo("completed");
     }

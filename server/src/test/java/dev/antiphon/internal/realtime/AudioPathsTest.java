@@ -196,7 +196,8 @@ class AudioPathsTest {
         new EventReceiver(
             new Opening(
                 call, Session.initial(call, "m", false, CallDefaults.NONE), false, List.of()),
-            false);
+            false,
+            () -> {});
     receiver.opened(socket);
     return receiver;
   }

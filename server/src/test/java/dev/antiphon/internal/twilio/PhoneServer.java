@@ -1,5 +1,6 @@
 package dev.antiphon.internal.twilio;
 
+import dev.antiphon.internal.access.GuessThrottle;
 import dev.antiphon.internal.access.PublicUrl;
 import dev.antiphon.internal.access.SignedTokens;
 import dev.antiphon.internal.call.CallDefaults;
@@ -7,6 +8,7 @@ import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.socket.SocketServer;
 import dev.antiphon.testing.SimulatedTwilio;
 import java.net.URI;
+import java.util.List;
 import java.util.Map;
 
 /// The two routes on a real socket, behind a public URL and an auth token.
@@ -19,7 +21,8 @@ final class PhoneServer {
 
   static TwilioAccess access() {
     var url = new PublicUrl(URI.create(PUBLIC_URL));
-    return new TwilioAccess(AUTH_TOKEN, url, true, new SignedTokens("secret"));
+    return new TwilioAccess(
+        List.of(AUTH_TOKEN), url, true, new SignedTokens("secret"), new GuessThrottle());
   }
 
   static SocketServer start(Calls calls, CallDefaults defaults, Waits waits) {

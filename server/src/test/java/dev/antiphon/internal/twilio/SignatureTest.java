@@ -2,6 +2,7 @@ package dev.antiphon.internal.twilio;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -21,9 +22,9 @@ class SignatureTest {
   void agreesWithTwiliosOwnLibrary(String url, String body, String signed) throws BadRequest {
     String fields = Form.parse(body).signedText();
 
-    assertThat(new Signature("12345").matches(signed, url, fields)).isTrue();
-    assertThat(new Signature("12346").matches(signed, url, fields)).isFalse();
-    assertThat(new Signature("12345").matches(signed, url + "x", fields)).isFalse();
-    assertThat(new Signature("12345").matches(signed, url, fields + "x")).isFalse();
+    assertThat(new Signature(List.of("12345")).matches(signed, url, fields)).isTrue();
+    assertThat(new Signature(List.of("12346")).matches(signed, url, fields)).isFalse();
+    assertThat(new Signature(List.of("12345")).matches(signed, url + "x", fields)).isFalse();
+    assertThat(new Signature(List.of("12345")).matches(signed, url, fields + "x")).isFalse();
   }
 }

@@ -41,7 +41,12 @@ class TwilioServerTest {
 
   private Antiphon startPublic() {
     return start(
-        "PUBLIC_URL", PUBLIC_URL + "/", "API_KEYS", "key", "TWILIO_AUTH_TOKEN", AUTH_TOKEN);
+        "PUBLIC_URL",
+        PUBLIC_URL + "/",
+        "API_KEYS",
+        "3f9a1c7e5b82d04f6a93c1e7",
+        "TWILIO_AUTH_TOKEN",
+        AUTH_TOKEN);
   }
 
   private Map<String, String> nextCaller() throws InterruptedException {
@@ -51,6 +56,20 @@ class TwilioServerTest {
   private static void assertRefused(HttpResponse<String> answer, int status, String why) {
     assertThat(answer.statusCode()).as(answer.body()).isEqualTo(status);
     assertThat(answer.body()).contains(why);
+  }
+
+  /// The signature is from Python's `hmac`, by the rule in Twilio's page on shared keys.
+  @Test
+  void aWebhookMayBeSignedWithSha256() throws Exception {
+    try (var server = startPublic()) {
+      var headers =
+          Map.of(
+              "X-Twilio-Signature", "FqqVR1CSMDDtKovvYPHxaEAaeqFp/P4t2sSjdJoZuJ4=",
+              "X-Twilio-Webhooks-Signature-Settings", "key=1,algorithm=HMAC_SHA256");
+      SimulatedTwilio twilio = PhoneServer.twilio(server.port());
+      assertThat(twilio.post("", Map.of("CallSid", "CA1"), headers).statusCode()).isEqualTo(200);
+      assertThat(twilio.post("", Map.of("CallSid", "CA2"), headers).statusCode()).isEqualTo(403);
+    }
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.antiphon.internal.xiaozhi;
 
+import dev.antiphon.internal.access.GuessThrottle;
 import dev.antiphon.internal.access.SignedTokens;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallGate;
@@ -17,7 +18,8 @@ final class DeviceServer implements AutoCloseable {
   }
 
   DeviceServer(CallGate calls, CallDefaults defaults, Patience patience) {
-    var access = new DeviceAccess(Set.of(), false, new SignedTokens("secret"));
+    var none = new ListedDevices(Set.of(), (_, client) -> client);
+    var access = new DeviceAccess(none, false, new SignedTokens("secret"), new GuessThrottle());
     var endpoint = new XiaozhiEndpoint(calls, access, defaults, patience);
     sockets = SocketServer.start("127.0.0.1", 0, Map.of("/xiaozhi/v1/", endpoint), _ -> {});
   }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.antiphon.Antiphon;
 import dev.antiphon.internal.access.SignedTokens;
+import dev.antiphon.internal.access.UndelayedGuesses;
 import dev.antiphon.internal.socket.Handshake;
 import dev.antiphon.internal.socket.Refusal;
 import dev.antiphon.testing.CapturedLog;
@@ -15,21 +16,27 @@ import dev.antiphon.testing.RawSocketClient;
 import dev.antiphon.testing.RawSocketClient.Answer;
 import dev.antiphon.testing.ScriptedSpeech;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class XiaozhiAccessTest {
   private static final String OTHER = "02:00:00:00:00:02";
   private static final String OTA = "/xiaozhi/ota/";
+  private static final String KEY = "3f9a1c7e5b82d04f6a93c1e7";
+  private static final String CLIENT = "Client-Id: 6f1c1b0e-8d5a-4c57-9d55-0c2f3a4b5c6d";
   private static final String HOST = "Host: localhost";
 
+  @TempDir private Path folder;
   private final CapturedLog log = new CapturedLog("dev.antiphon.internal.xiaozhi");
   private final CompletableFuture<Map<String, String>> metadata = new CompletableFuture<>();
 
@@ -40,6 +47,7 @@ class XiaozhiAccessTest {
 
   private Antiphon start(String... settings) {
     return ScriptedSpeech.server(settings)
+        .setting("JOURNAL_URL", "jdbc:sqlite:" + folder.resolve("journal.db"))
         .agent(
             call -> {
               metadata.complete(call.metadata());
@@ -63,7 +71,9 @@ class XiaozhiAccessTest {
   }
 
   private static String token(Antiphon server, String id) throws IOException {
-    return json(post(server, OTA, HOST, "Device-Id: " + id)).at("/websocket/token").asText();
+    return json(post(server, OTA, HOST, "Device-Id: " + id, CLIENT))
+        .at("/websocket/token")
+        .asText();
   }
 
   private static int upgrade(Antiphon server, String id, String header) throws IOException {
@@ -180,8 +190,8 @@ class XiaozhiAccessTest {
     "https://[2001:db8::1], no colon in VOICEAGENT_PUBLIC_URL"
   })
   void thePublicUrlWinsOverTheRequest(String publicUrl, String told) throws Exception {
-    try (var server = start("PUBLIC_URL", publicUrl, "API_KEYS", "sk-one", "XIAOZHI_DEVICES", ID)) {
-      assertThat(post(server, OTA, HOST, "Device-Id: " + ID).body()).contains(told);
+    try (var server = start("PUBLIC_URL", publicUrl, "API_KEYS", KEY, "XIAOZHI_DEVICES", ID)) {
+      assertThat(post(server, OTA, HOST, "Device-Id: " + ID, CLIENT).body()).contains(told);
     }
   }
 
@@ -192,8 +202,25 @@ class XiaozhiAccessTest {
   }
 
   @Test
+  void whileTheDatabaseIsDownNoTokenIsIssuedButOldOnesHold() throws Exception {
+    var tokens = new SignedTokens("secret");
+    Function<ListedDevices.Store, DeviceAccess> node =
+        store ->
+            new DeviceAccess(
+                new ListedDevices(Set.of(ID), store), true, tokens, UndelayedGuesses.throttle());
+    var request = new Handshake(OTA, Map.of(), Map.of("Device-Id", ID, "Client-Id", "own"));
+    String token = node.apply((_, client) -> client).issueToken(request);
+    DeviceAccess cutOff = node.apply((_, _) -> null);
+
+    assertThatThrownBy(() -> cutOff.issueToken(request)).hasMessageContaining("503");
+    assertThat(cutOff.admit(request.withDefault("Authorization", "Bearer " + token))).isEqualTo(ID);
+  }
+
+  @Test
   void inventedIdsDoNotFillTheLog() {
-    var access = new DeviceAccess(Set.of(), true, new SignedTokens("secret"));
+    var none = new ListedDevices(Set.of(), (_, client) -> client);
+    var access =
+        new DeviceAccess(none, true, new SignedTokens("secret"), UndelayedGuesses.throttle());
     for (int i = 0; i < DeviceAccess.MAX_LOGGED + 5; i++) {
       String id =
           HexFormat.ofDelimiter(":").formatHex(new byte[] {2, 0, 0, 0, (byte) (i >> 8), (byte) i});

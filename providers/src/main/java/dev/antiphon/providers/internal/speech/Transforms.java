@@ -5,6 +5,7 @@ import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.OutputBuffer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
+import dev.antiphon.media.internal.text.ProviderWords;
 
 /// What every transform does with its scope and its failures.
 public final class Transforms {
@@ -38,7 +39,8 @@ public final class Transforms {
     if (thrown instanceof StreamException expected) {
       return expected.failure();
     }
-    LOG.log(System.Logger.Level.ERROR, "A speech engine failed", thrown);
+    LOG.log(
+        System.Logger.Level.ERROR, "A speech engine failed", ProviderWords.withoutMessages(thrown));
     return new Chunk.Failure(thrown.toString(), "internal", false);
   }
 }
