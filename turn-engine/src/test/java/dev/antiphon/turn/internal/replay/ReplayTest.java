@@ -37,7 +37,11 @@ class ReplayTest {
   @TempDir Path folder;
 
   private static String fixture() throws IOException {
-    try (InputStream in = ReplayTest.class.getResourceAsStream("version-1.turns")) {
+    return fixture("version-1.turns");
+  }
+
+  private static String fixture(String name) throws IOException {
+    try (InputStream in = ReplayTest.class.getResourceAsStream(name)) {
       return new String(in.readAllBytes(), UTF_8);
     }
   }
@@ -165,6 +169,19 @@ class ReplayTest {
         .contains("2900 commit 2 \"for six\" continuing 1: complete (local: complete, 90%)");
     assertThat(read("\uFEFF" + fixture().replace("\n", "\r\n")).steps())
         .isEqualTo(recording.steps());
+  }
+
+  /// The first release's server wrote this file, with scripted providers.
+  @Test
+  void aReleasedServersRecordingOpensWhole() throws IOException {
+    String written = fixture("version-1-served.turns");
+    Recording recording = read(written);
+
+    assertThat(recording.complete()).isTrue();
+    assertThat(recording.steps())
+        .extracting(step -> "at " + step.millis() + " " + EventLines.write(step.event()))
+        .containsExactlyElementsOf(written.lines().filter(it -> it.startsWith("at ")).toList());
+    assertThat(Replay.of(recording).isIdentical()).isTrue();
   }
 
   @Test
