@@ -1,6 +1,7 @@
 package dev.antiphon.internal.journal;
 
 import static java.lang.System.Logger.Level.WARNING;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.sqlite.SQLiteErrorCode.SQLITE_BUSY;
 import static org.sqlite.SQLiteErrorCode.SQLITE_CONSTRAINT;
 import static org.sqlite.SQLiteErrorCode.SQLITE_CORRUPT;
@@ -8,6 +9,7 @@ import static org.sqlite.SQLiteErrorCode.SQLITE_NOTADB;
 import static org.sqlite.SQLiteErrorCode.SQLITE_TOOBIG;
 
 import java.io.IOException;
+import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -65,15 +67,17 @@ final class Sqlite implements Database {
 
   /// It will hold what callers said. SQLite gives the files beside it the same permissions.
   private void createForOwnerOnly() {
-    if (file.startsWith("file:")) {
-      return; // A URI, which only SQLite can read.
-    }
     try {
       var ownerOnly = PosixFilePermissions.fromString("rw-------");
-      Files.createFile(Path.of(file), PosixFilePermissions.asFileAttribute(ownerOnly));
-    } catch (IOException | UnsupportedOperationException _) {
+      Files.createFile(path(), PosixFilePermissions.asFileAttribute(ownerOnly));
+    } catch (IOException | UnsupportedOperationException | IllegalArgumentException _) {
       // It exists already, or SQLite will make it or say why it cannot.
     }
+  }
+
+  private Path path() {
+    String ofUri = file.replaceFirst("^file:(//[^/]*)?", "");
+    return Path.of(ofUri.equals(file) ? file : URLDecoder.decode(ofUri.replace("+", "%2B"), UTF_8));
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -59,12 +60,12 @@ class SqliteFileTest extends JournalFixture {
     var random = new Random(7);
     for (int i = 0; i < 100; i++) {
       words.add((i % 5 == 0 ? "kept" : "secret") + i + ";");
-      String id = "call" + random.nextInt();
-      var header = new CallHeader(id, OURS, "twilio", Map.of("from", words.get(i)), now);
+      Instant start = now.minusMillis(random.nextInt(10_000));
+      var header = new CallHeader("call" + i, OURS, "twilio", Map.of("from", words.get(i)), start);
       calls.add(node.begin(header, () -> {}));
     }
-    for (int i = 0; i < 2_000; i++) {
-      say(calls.get(i % 100), words.get(i % 100) + "x".repeat(random.nextInt(700)));
+    for (int i = 0; i < 6_000; i++) {
+      say(calls.get(i % 100), words.get(i % 100) + "x".repeat(30 << random.nextInt(6)));
     }
     for (int i = 0; i < 100; i++) {
       if (i % 5 != 0) {
@@ -81,7 +82,7 @@ class SqliteFileTest extends JournalFixture {
 
     Eventually.until("none is left", () -> onDisk("secret").isEmpty());
     assertThat(onDisk("kept")).hasSize(20);
-    assertThat(sql("SELECT count(*) FROM antiphon_records")).containsExactly("400");
+    assertThat(sql("SELECT count(*) FROM antiphon_records")).containsExactly("1200");
   }
 
   @Test

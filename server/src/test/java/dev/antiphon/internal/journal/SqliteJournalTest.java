@@ -9,6 +9,8 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SqliteJournalTest extends JournalSuite {
   @TempDir Path folder;
@@ -64,10 +66,12 @@ class SqliteJournalTest extends JournalSuite {
     assertThat(heard()).containsExactly("1 one");
   }
 
-  @Test
-  void onlyItsOwnerMayReadANewJournal() throws Exception {
-    Path own = Files.createDirectory(folder.resolve("own"));
-    url = "jdbc:sqlite:" + own.resolve("journal.db");
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void onlyItsOwnerMayReadANewJournal(boolean byUri) throws Exception {
+    Path own = Files.createDirectory(folder.resolve("our own"));
+    Path file = own.resolve("journal.db");
+    url = "jdbc:sqlite:" + (byUri ? file.toUri() : file);
     Journal node = node();
     say(begin(node, "a"), "one");
     flush(node);

@@ -173,6 +173,27 @@ class ResumeTest {
     assertThat(used("input_audio_seconds")).isCloseTo(60, within(0.1));
   }
 
+  @Test
+  void theTokensOfAResponseThatAShutdownCutsShortAreCounted() throws Exception {
+    var counted = new CountDownLatch(1);
+    agent =
+        (_, reply) -> {
+          reply.countTokens(700, 30);
+          counted.countDown();
+          new CountDownLatch(1).await();
+        };
+    try (var server = node().start();
+        var client = dial(server)) {
+      client.type("well?");
+      client.send("response.create");
+      counted.await();
+      server.close();
+    }
+
+    assertThat(used("input_tokens")).isEqualTo(700);
+    assertThat(used("output_tokens")).isEqualTo(30);
+  }
+
   private double used(String field) throws SQLException {
     String sum = "SELECT total(data ->> '%s') FROM antiphon_records".formatted(field);
     try (var journal = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("journal.db"));
