@@ -54,6 +54,11 @@ public final class Antiphon implements AutoCloseable {
   /// Waits until another thread has closed the server, or the JVM stops. While it waits, SIGTERM
   /// [drains][#drain] the server before the JVM runs its shutdown hooks, and Ctrl-C or a second
   /// signal closes every call at once.
+  ///
+  /// A server that can no longer serve closes itself. If even that fails within 20 s, as when the
+  /// heap stays full, this halts the JVM with status 1.
+  ///
+  /// @throws IllegalStateException if the server closed itself; the message says why
   public void awaitShutdown() throws InterruptedException {
     server.awaitShutdown(() -> {});
   }
@@ -65,8 +70,8 @@ public final class Antiphon implements AutoCloseable {
     server.drain();
   }
 
-  /// Flushes the journal, closes every call with code 1001, and frees the port and the models.
-  /// Repeats do nothing.
+  /// Flushes the journal, closes every call with code 1001, waits up to a minute for agents'
+  /// running tools and `close`, and frees the port and the models. Repeats do nothing.
   @Override
   public void close() {
     server.close();

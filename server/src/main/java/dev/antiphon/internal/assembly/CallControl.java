@@ -17,6 +17,10 @@ final class CallControl {
   private CallControl() {}
 
   static Agent over(OpenAiChat chat, int historyChars, CallInfo call) {
+    return over(chat.withHistoryChars(historyChars), call);
+  }
+
+  static Agent over(OpenAiChat chat, CallInfo call) {
     var headers = new LinkedHashMap<>(Map.of("Antiphon-Call-Id", call.id()));
     if (!call.metadata().isEmpty()) {
       headers.put("Antiphon-Call-Metadata", asQuery(call.metadata()));
@@ -29,7 +33,7 @@ final class CallControl {
               call.hangUp();
               return "The call ends after this reply. Say a short goodbye, unless you just did.";
             });
-    return HistoryBudget.over(chat.withHeaders(headers), historyChars).withTools(hangUp);
+    return chat.withHeaders(headers).withTools(hangUp);
   }
 
   private static String asQuery(Map<String, String> pairs) {

@@ -16,12 +16,16 @@ final class Shutdown {
   private static final Duration FLUSH_TIMEOUT = Duration.ofSeconds(5);
   private static final long LOOK_EVERY_MILLIS = 50;
 
+  /// A running tool's 30 s, and as long for its agent's `close`.
+  private static final Duration AGENTS_TIMEOUT = Duration.ofSeconds(62);
+
   private final Probes probes;
   private final Calls calls;
   private final Journal journal;
   private final SocketServer sockets;
   private final Duration drainTimeout;
   private final CountDownLatch hurry = new CountDownLatch(1);
+  private volatile boolean abandonsAgents;
   private boolean done;
 
   /// Closes `journal` and `sockets` in the end.
@@ -56,7 +60,13 @@ final class Shutdown {
     now();
   }
 
-  /// Returns once every call is closed and the journal with them.
+  /// Like [#now], but waits for no agent's tool or `close`, and ends such a wait.
+  void abort() {
+    abandonsAgents = true;
+    now();
+  }
+
+  /// Returns once every call is closed, their agents have finished, and the journal is closed.
   synchronized void now() {
     if (done) {
       return;
@@ -65,17 +75,31 @@ final class Shutdown {
     hurry.countDown();
     turnNewCallsAway();
     boolean interrupted = Thread.interrupted();
-    try (journal;
-        sockets) {
-      if (calls.active() > 0) {
-        LOG.log(INFO, "Stopping: closing the open calls (" + calls.active() + ")");
-        settle();
+    try (journal) {
+      try (sockets) {
+        if (calls.unfinished() > 0) {
+          settle();
+        }
       }
+      awaitAgents();
     } catch (InterruptedException _) {
       interrupted = true;
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
+    }
+  }
+
+  private void awaitAgents() throws InterruptedException {
+    if (calls.unfinished() > 0) {
+      LOG.log(INFO, "Stopping: agents (" + calls.unfinished() + ") are finishing a tool or close");
+    }
+    long deadline = System.nanoTime() + AGENTS_TIMEOUT.toNanos();
+    while (calls.unfinished() > 0
+        && !abandonsAgents
+        && !probes.hasFailed()
+        && System.nanoTime() - deadline < 0) {
+      Thread.sleep(LOOK_EVERY_MILLIS);
     }
   }
 
@@ -86,6 +110,9 @@ final class Shutdown {
 
   /// A client resumes elsewhere the moment it is closed, so what it heard must be durable first.
   private void settle() throws InterruptedException {
+    if (calls.active() > 0) {
+      LOG.log(INFO, "Stopping: closing the open calls (" + calls.active() + ")");
+    }
     calls.handOver(FLUSH_TIMEOUT);
     if (!journal.flush(FLUSH_TIMEOUT)) {
       LOG.log(WARNING, "The journal could not be flushed: resumed calls may lack their last items");

@@ -15,7 +15,8 @@ final class StopSignals {
 
   static {
     // For `System.exit`, a second signal, and a JVM that lends no signals.
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> all(Shutdown::now), "antiphon-shutdown"));
+    Runtime.getRuntime()
+        .addShutdownHook(new Thread(() -> all(Shutdown::abort), "antiphon-shutdown"));
   }
 
   private StopSignals() {}

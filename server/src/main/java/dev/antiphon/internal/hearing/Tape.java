@@ -43,10 +43,6 @@ public final class Tape {
   private volatile long published;
   private volatile @Nullable LongConsumer follower;
 
-  public Tape(PagePool pages) {
-    this(pages, HeapShare.OF_THIS_JVM.forNobody());
-  }
-
   public Tape(PagePool pages, CallMemory memory) {
     samples = new PagedSamples(pages);
     holding = memory.openForAudio(Short.BYTES * RATE, COPIES);
