@@ -1,5 +1,7 @@
 package dev.antiphon.internal.dial;
 
+import dev.antiphon.media.StreamException;
+import dev.antiphon.providers.internal.http.SharedClient;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -41,11 +43,17 @@ final class Line implements AutoCloseable {
 
   private final BlockingQueue<Arrival> arrivals = new ArrayBlockingQueue<>(2 * QUEUED_MESSAGES);
   private final CountDownLatch closed = new CountDownLatch(1);
-  private final HttpClient http = HttpClient.newBuilder().connectTimeout(TIMEOUT).build();
+  private final HttpClient http = SharedClient.newClient().connectTimeout(TIMEOUT).build();
   private final WebSocket socket;
 
   Line(URI url, @Nullable String apiKey) throws IOException, InterruptedException {
-    WebSocket.Builder request = http.newWebSocketBuilder().connectTimeout(TIMEOUT);
+    WebSocket.Builder request;
+    try {
+      request = SharedClient.webSocket(http, url).connectTimeout(TIMEOUT);
+    } catch (StreamException e) { // The proxy's variable is unusable.
+      http.shutdownNow();
+      throw new IOException(e.getMessage(), e);
+    }
     if (apiKey != null) {
       request.header("Authorization", "Bearer " + apiKey);
     }

@@ -40,6 +40,8 @@ record Markup(String starts, Pattern pattern, Markup.Kind kind, String spoken) {
     STRONG_CLOSE,
     EMPHASIS_OPEN,
     EMPHASIS_CLOSE,
+    TICKED_BOX,
+    EMPTY_BOX,
     YES,
     NO
   }
@@ -81,6 +83,8 @@ record Markup(String starts, Pattern pattern, Markup.Kind kind, String spoken) {
             "]",
             "\\]\\((?=<?(?:[a-z]{2,12}:\\S|[/#)]|\\.{1,2}/|[A-Za-z][\\w-]{0,60}[./]\\w))",
             Kind.LINK_TARGET));
+    all.add(of("[", "\\[[xX]\\](?= )", Kind.TICKED_BOX));
+    all.add(of("[", "\\[ \\](?= )", Kind.EMPTY_BOX));
     all.add(of("[]!", "[\\[\\]]|(?<!\\S)!\\[", Kind.GAP));
     all.add(replaced("<", "<sup>(?=-?\\d)", "^"));
     all.add(

@@ -42,6 +42,9 @@ public final class SentenceSplitter {
   private static final Pattern LEFTOVERS =
       Pattern.compile(" [(（] ?[)）]| (?=[.,!?;:](?: (?!»)|$)|[。，！？])|(?<=[。！？])[.!?]+");
 
+  /// The whole answer to "Which key do I press?".
+  private static final Pattern LONE_KEY = Pattern.compile("#[. ]*");
+
   /// A question mark after this may begin the address's query.
   private static final Pattern ADDRESS = Pattern.compile("(?:/|\\.[a-z]{2})[!-~]*$");
 
@@ -75,7 +78,7 @@ public final class SentenceSplitter {
   /// A piece of the text.
   ///
   /// @param written the piece as it came; all pieces together are exactly the input
-  /// @param spoken what to synthesise, or empty if there is no letter or digit to say
+  /// @param spoken what to synthesise, or empty if there is nothing to say
   public record Segment(String written, String spoken) {}
 
   /// A splitter for text whose language is not known.
@@ -350,6 +353,7 @@ public final class SentenceSplitter {
   private String sayable(int end) {
     String words = spoken.substring(start, end);
     return words.codePoints().anyMatch(Character::isLetterOrDigit)
+            || LONE_KEY.matcher(words).matches()
         ? LEFTOVERS.matcher(words).replaceAll("").strip()
         : "";
   }

@@ -124,7 +124,7 @@ final class SpokenText {
     return switch (kind) {
       case FENCE, CODE_SPAN -> true;
       case SCHEME -> !isInWord();
-      case LINE_MARK -> prose && !lineBegun;
+      case LINE_MARK, TICKED_BOX, EMPTY_BOX -> prose && !lineBegun;
       case AUTOLINK_CLOSE -> autolink;
       case STRONG_CLOSE -> prose && (strong & bit(c)) != 0;
       case EMPHASIS_CLOSE -> prose && (emphasis & bit(c)) != 0;
@@ -169,6 +169,8 @@ final class SpokenText {
       case STRONG_CLOSE -> strong &= ~bit(c);
       case EMPHASIS_OPEN -> emphasis |= bit(c);
       case EMPHASIS_CLOSE -> emphasis &= ~bit(c);
+      case TICKED_BOX -> sayName("Done:", '✓');
+      case EMPTY_BOX -> sayName("To do:", '☐');
       case YES -> sayName("yes", '✓');
       case NO -> sayName("no", '✗');
       case REPLACED -> say(mark.spoken().charAt(0));

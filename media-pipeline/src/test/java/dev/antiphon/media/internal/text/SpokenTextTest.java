@@ -42,6 +42,8 @@ class SpokenTextTest {
           If a<b and c>d, press <enter>.             => If a<b and c>d, press <enter>.
           So |x| is 3, a || b, or 10<sup>3</sup>.    => So |x| is 3, a || b, or 10^3.
           Call [Jo](her mobile) or [1](3.5 kg).      => Call Jo(her mobile) or 1(3.5 kg).
+          - [x] Paid¶- [ ] Ship it                   => Done: Paid¦To do: Ship it
+          Which key? **#**                           => Which key?¦#
           Tom &amp; Jo have &lt;5.                   => Tom & Jo have <5.
           | Pets | ❌ |¶| Wifi | ✅ |¶Bar: ✔️¶✅ Done  => Pets, no,¦Wifi, yes,¦Bar: yes¦Done
           5 ➖ 3, Acme®, A ↔ B, 4 ⭐                   => 5 − 3, Acme®, A ↔ B, 4 ★

@@ -71,6 +71,7 @@ final class Amounts {
           say(
               "\\b\\d{3}-(?!\\d{2}00)\\d{4}\\b|\\+\\d{1,3}(?:[ -]\\d{2,7}){2,5}\\b",
               Amounts::phone),
+          say("\\b\\d++(?:-\\d++){2,20}\\b", Amounts::phone), // A reference, not a range.
           say("(?<![\\w)%°])[-−–](?=\\p{Sc}?\\.?\\d)", "minus"),
           say("(?<=[\\d%°])[-–](?=\\p{Sc}?\\d)|(?<=\\d):(?=\\d)", "to"),
           say("([$£€¥]) ?" + NUMBER + SCALE, Amounts::price),
@@ -80,7 +81,7 @@ final class Amounts {
               m -> Numbers.ordinal(m.group(1).replace(",", ""))),
           say("\\b([12]\\d\\d0)'?s\\b", m -> plural(Numbers.year(m.group(1)))),
           say("\\b([1-9]0)'?s\\b", m -> plural(Numbers.cardinal(m.group(1)))),
-          say("\\b(\\d+ +)?(?<!/)([1-9])/([2-9]|10)\\b(?!/)", Amounts::fraction),
+          say("\\b(\\d+ +)?(?<![/.])([1-9])/([2-9]|10)\\b(?!/)", Amounts::fraction),
           say("(?<=\\d ?)/(?= ?\\d)", "slash"),
           edit("(?<!\\d)\\d++(?:\\.\\d++){2,9}", m -> m.group().replace(".", " point ")),
           say("(?<![\\d.,])(?:1[1-9]|20)\\d\\d\\b(?![.,]\\d)", m -> Numbers.year(m.group())),

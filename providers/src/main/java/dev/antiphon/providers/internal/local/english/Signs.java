@@ -65,7 +65,8 @@ final class Signs {
           say("<=", "less than or equal to"),
           say(">=", "greater than or equal to"),
           say("--?>|=>", "to"),
-          edit("<(/?\\p{L}[\\w-]*)>", m -> m.group(1)),
+          edit("(?<!\\w)<(/?\\p{L}[\\w -]*)>", m -> m.group(1)),
+          edit("\\$\\$?([A-Za-z\\\\][^$]{0,200})\\$\\$?(?!\\d)", m -> m.group(1)), // TeX.
           edit("(?<=[A-Za-z]{2}) > (?=[A-Z][a-z])", _ -> ", "), // A path through menus.
           say("(?<=\\d)~(?=\\p{Sc}?\\d)", "to"),
           say("~(?= ?[-\\p{Sc}]?\\d)", "about"),

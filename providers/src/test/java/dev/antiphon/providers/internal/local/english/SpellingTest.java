@@ -69,6 +69,8 @@ class SpellingTest {
           $5/month, 15/20, and/or    | five dollars per month, fifteen slash twenty, and/or
           A → B, 2:1, 5'10"          | A to B, two to one, five feet ten inches
           4 ★ or ★★★                 | four stars or three stars
+          4.5/5, order 12-34-5       | four point five slash five, order one two, three four, five
+          $x^2$ for <your name>      | x to the power of two for your name
           café, Straße, it’s ５      | cafe, Strasse, it's five
           """)
   void spells(String written, String spoken) {
