@@ -37,6 +37,7 @@ public final class Server implements AutoCloseable {
   private final Metrics metrics;
   private final Shutdown shutdown;
   private final URI uri;
+  private final URI console;
 
   /// Starts a server that owns `providers`, even if it fails to start.
   ///
@@ -64,6 +65,7 @@ public final class Server implements AutoCloseable {
                 : Discretion.STRICT);
     closers.push(metrics::close);
     SSLContext tls;
+    Routes routes;
     int port;
     try {
       tls = serving ? tls(settings) : null;
@@ -71,17 +73,15 @@ public final class Server implements AutoCloseable {
       Journal journal = Journals.open(settings);
       Runnable closeJournal = journal::close;
       closers.push(closeJournal);
+      closers.push(RecordingRetention.start(settings)::close);
       Pipeline.Factory pipelines =
           Pipelines.open(providers, own, metrics.providers(), closers::push);
       Providers.prepareResampler();
       var calls = new Calls(limits(settings), opus, metrics.watchInside(pipelines));
       closers.push(calls::close);
       metrics.gauge(calls, settings.maxCalls(), journal, probes::isStopping);
-      SocketServer sockets =
-          listen(
-              settings,
-              tls,
-              new Routes(settings, calls, Lineups.of(settings, own), journal, metrics));
+      routes = new Routes(settings, calls, Lineups.of(settings, own), journal, metrics);
+      SocketServer sockets = listen(settings, tls, routes);
       calls.refuseWhile(sockets::isLate);
       supervisor.require("it no longer listens", sockets::isListening);
       closers.remove(closeJournal); // The shutdown owns it from here.
@@ -100,7 +100,8 @@ public final class Server implements AutoCloseable {
                 + ":"
                 + port
                 + REALTIME_PATH);
-    LOG.log(INFO, "Console: " + (tls == null ? "http://" : "https://") + uri.getAuthority() + "/");
+    String scheme = tls == null ? "http://" : "https://";
+    console = URI.create(scheme + uri.getAuthority() + "/" + routes.consoleFragment());
     supervisor.start(this::close);
   }
 
@@ -148,6 +149,11 @@ public final class Server implements AutoCloseable {
 
   public URI uri() {
     return uri;
+  }
+
+  /// The console's link. It may hold a key, so it must not be logged.
+  public URI consoleUri() {
+    return console;
   }
 
   /// Waits for [#close]. Meanwhile SIGTERM drains the server, and however else the JVM is stopped,

@@ -46,6 +46,7 @@ public final class Setting<T> {
   public static final Setting<URI> PUBLIC_URL = of("PUBLIC_URL", publicUrl());
   public static final Setting<String> TOKEN_SECRET = of("TOKEN_SECRET", key());
   public static final Setting<String> TWILIO_AUTH_TOKEN = vendors("TWILIO_AUTH_TOKEN", key());
+  public static final Setting<Set<String>> TWILIO_SHARED_KEYS = of("TWILIO_SHARED_KEYS", keys());
   public static final Setting<Set<String>> XIAOZHI_DEVICES = of("XIAOZHI_DEVICES", macAddresses());
   public static final Setting<Path> TLS_CERT_FILE = of("TLS_CERT_FILE", pemFile());
   public static final Setting<Path> TLS_KEY_FILE = of("TLS_KEY_FILE", pemFile());

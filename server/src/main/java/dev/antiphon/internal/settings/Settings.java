@@ -64,6 +64,7 @@ public final class Settings {
   private void validate(Consumer<String> warnings) {
     wrong.keySet().stream().filter(s -> !s.isVendors()).map(wrong::get).forEach(problems::add);
     check(this::requireKeysBeyondLoopback);
+    check(() -> Guessable.refuseBeyondLoopback(this));
     requireWith(Setting.TLS_CERT_FILE, Setting.TLS_KEY_FILE);
     requireWith(Setting.TLS_KEY_FILE, Setting.TLS_CERT_FILE);
     check(this::requireKeysBehindPublicUrl);

@@ -63,24 +63,24 @@ class FullHeapTest {
         Program.java(
             folder,
             Map.of(),
-            "-Xmx160m",
+            "-Xmx256m",
             collector,
             "-XX:+ExitOnOutOfMemoryError",
             "--add-modules=jdk.incubator.vector",
             HeavyAgents.class.getName())) {
       int port = server.awaitUrl().getPort();
+      RealtimeTestClient oldest = RealtimeTestClient.connect(port);
+      calls.add(oldest);
+      grow(oldest);
       Answer refusal = fill(port, calls);
       assertThat(refusal.status()).isEqualTo(503);
       assertThat(refusal.body()).contains("memory");
       int held = calls.size();
-      assertThat(held).isBetween(20, 160);
+      assertThat(held).isBetween(40, 200);
 
-      RealtimeTestClient oldest = calls.getFirst();
       RealtimeTestClient newest = calls.getLast();
       for (int i = 0; i < 60 && !server.log().contains("newest"); i++) {
-        oldest.type("a");
-        oldest.send("response.create");
-        oldest.awaitResponse();
+        grow(oldest);
         Thread.sleep(100);
       }
       assertThat(newest.awaitClose()).isEqualTo(1013);
@@ -95,6 +95,12 @@ class FullHeapTest {
     } finally {
       calls.forEach(RealtimeTestClient::close);
     }
+  }
+
+  private static void grow(RealtimeTestClient call) {
+    call.type("a");
+    call.send("response.create");
+    call.awaitResponse();
   }
 
   /// Opens calls until one is refused.

@@ -198,8 +198,9 @@ class SettingsTest {
   void listeningBeyondLoopbackNeedsKeys() throws IOException {
     assertThatThrownBy(() -> file("VOICEAGENT_HOST=0.0.0.0"))
         .hasMessageContaining("VOICEAGENT_API_KEYS must be set");
-    assertThat(file("VOICEAGENT_HOST=0.0.0.0\nVOICEAGENT_API_KEYS=a, b,").get(Setting.API_KEYS))
-        .containsExactlyInAnyOrder("a", "b");
+    String keys = "VOICEAGENT_API_KEYS=3f9a1c7e5b82d04f6a93c1e7, b7e90a4321fc4e68a1d795c0,";
+    assertThat(file("VOICEAGENT_HOST=0.0.0.0\n" + keys).get(Setting.API_KEYS))
+        .containsExactlyInAnyOrder("3f9a1c7e5b82d04f6a93c1e7", "b7e90a4321fc4e68a1d795c0");
   }
 
   @Test
@@ -210,7 +211,8 @@ class SettingsTest {
 
   @Test
   void onlyTwilioNeedsThePublicUrlToBeHttps() throws IOException {
-    String plain = "VOICEAGENT_API_KEYS=a\nVOICEAGENT_PUBLIC_URL=http://192.0.2.10:81\n";
+    String plain =
+        "VOICEAGENT_API_KEYS=3f9a1c7e5b82d04f6a93c1e7\nVOICEAGENT_PUBLIC_URL=http://192.0.2.10:81\n";
     assertThat(file(plain).get(Setting.PUBLIC_URL)).hasScheme("http");
     assertThatThrownBy(() -> file(plain + "TWILIO_AUTH_TOKEN=12345"))
         .hasMessageContainingAll("must begin with https://", "TWILIO_AUTH_TOKEN");
