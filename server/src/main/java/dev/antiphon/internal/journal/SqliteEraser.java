@@ -1,5 +1,7 @@
 package dev.antiphon.internal.journal;
 
+import static java.lang.System.Logger.Level.INFO;
+
 import java.sql.SQLException;
 import java.time.Duration;
 
@@ -9,6 +11,8 @@ import java.time.Duration;
 /// row moved between pages. Only rewriting the file removes those. That holds up writes and wears
 /// the disk, so the larger the file, the less often it is done.
 final class SqliteEraser {
+  private static final System.Logger LOG = System.getLogger(SqliteEraser.class.getName());
+
   /// The values of the file's `user_version`. The first is that of a file in which rows may have
   /// been deleted without `secure_delete`.
   private static final int NEVER_REWRITTEN = 0;
@@ -39,6 +43,9 @@ final class SqliteEraser {
     long megabytes = (pragma(session, "page_count") * pragma(session, "page_size")) >> 20;
     if (state == NEVER_REWRITTEN || megabytes <= SMALL_MB + idle.toSeconds()) {
       nextRewrite = System.nanoTime() + REST_PER_MB.multipliedBy(megabytes).toNanos();
+      if (megabytes > SMALL_MB) {
+        LOG.log(INFO, "Rewriting the journal's " + megabytes + " MB to erase deleted text");
+      }
       // If another process deletes between these two, its copies wait for the next deletion.
       session.execute("VACUUM");
       session.execute("PRAGMA user_version = " + CLEAN);

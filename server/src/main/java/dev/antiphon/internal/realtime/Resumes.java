@@ -125,8 +125,7 @@ public final class Resumes {
     call.resume(past, sink, expiresAt);
 
     Session initial = Session.initial(call, Session.DEFAULT_MODEL, false, defaults);
-    Session session =
-        SessionJson.merge(initial, new Fields(settings, new UnknownFields(call.id())), true);
+    Session session = StoredSettings.restore(initial, settings);
     ObjectNode resumed =
         event("antiphon.resumed")
             .put("unanswered_item_id", past.unansweredId())

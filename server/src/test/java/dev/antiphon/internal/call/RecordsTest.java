@@ -113,6 +113,16 @@ class RecordsTest {
     assertThat(kept.of("usage", "input_audio_seconds")).containsExactly("5.0", "2.0", "5.0");
   }
 
+  @Test
+  void tokensThatNoResponseClaimedAreCountedAtTheEnd() {
+    var recorder = new Recorder(new JournalSink(kept, StoredSettings::of), () -> 0, () -> 0);
+    recorder.countAtEnd(() -> 7, () -> 3);
+
+    recorder.close();
+
+    assertThat(List.of(total("input_tokens"), total("output_tokens"))).containsExactly(7.0, 3.0);
+  }
+
   private double total(String field) {
     return kept.of("usage", field).stream().mapToDouble(Double::parseDouble).sum();
   }

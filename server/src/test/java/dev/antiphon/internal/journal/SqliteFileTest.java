@@ -13,6 +13,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,6 +84,22 @@ class SqliteFileTest extends JournalFixture {
     Eventually.until("none is left", () -> onDisk("secret").isEmpty());
     assertThat(onDisk("kept")).hasSize(20);
     assertThat(sql("SELECT count(*) FROM antiphon_records")).containsExactly("1200");
+  }
+
+  @Test
+  void aLargeFileIsRewrittenOnlyWhenTheNodeIsIdle() throws Exception {
+    node().close();
+    Database database = Database.at(url);
+    Session session = closeLater(new Session(database));
+    session.connect();
+    session.execute("CREATE TABLE large AS SELECT zeroblob(34 << 20)");
+    session.execute("DELETE FROM large");
+    database.noteDeletion(session);
+
+    database.erase(session, Duration.ZERO);
+    assertThat(Files.size(file(""))).isGreaterThan(34 << 20);
+    database.erase(session, Duration.ofSeconds(2));
+    assertThat(Files.size(file(""))).isLessThan(1 << 20);
   }
 
   @Test
