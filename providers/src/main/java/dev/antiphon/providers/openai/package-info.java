@@ -1,7 +1,7 @@
 /// Chat, transcription and speech from any server that offers OpenAI's HTTP API. Start at
 /// [OpenAiEndpoint].
 ///
-/// Every class is immutable and serves many calls at once. A request runs on its caller's thread.
+/// Every public class serves many calls at once, and changes only by learning what its server needs. A request runs on its caller's thread.
 @NullMarked
 package dev.antiphon.providers.openai;
 
