@@ -107,11 +107,9 @@ public final class Providers implements AutoCloseable {
     }
     OpenAiChat chat =
         new OpenAiChat(endpoint(Setting.LLM))
-            .withExtraBody(settings.find(Setting.LLM_EXTRA_BODY).orElse("{}"));
-    int historyChars = settings.get(Setting.LLM_HISTORY_CHARS);
-    return settings.get(Setting.LLM_CALL_CONTROL)
-        ? call -> CallControl.over(chat, historyChars, call)
-        : _ -> HistoryBudget.over(chat, historyChars);
+            .withExtraBody(settings.find(Setting.LLM_EXTRA_BODY).orElse("{}"))
+            .withHistoryChars(settings.get(Setting.LLM_HISTORY_CHARS));
+    return settings.get(Setting.LLM_CALL_CONTROL) ? call -> CallControl.over(chat, call) : _ -> chat;
   }
 
   /// Has the resampler's vector code compiled, which asks the same of the JVM as the fast voice
