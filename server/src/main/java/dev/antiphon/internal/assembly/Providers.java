@@ -109,7 +109,9 @@ public final class Providers implements AutoCloseable {
         new OpenAiChat(endpoint(Setting.LLM))
             .withExtraBody(settings.find(Setting.LLM_EXTRA_BODY).orElse("{}"))
             .withHistoryChars(settings.get(Setting.LLM_HISTORY_CHARS));
-    return settings.get(Setting.LLM_CALL_CONTROL) ? call -> CallControl.over(chat, call) : _ -> chat;
+    return settings.get(Setting.LLM_CALL_CONTROL)
+        ? call -> CallControl.over(chat, call)
+        : _ -> chat;
   }
 
   /// Has the resampler's vector code compiled, which asks the same of the JVM as the fast voice

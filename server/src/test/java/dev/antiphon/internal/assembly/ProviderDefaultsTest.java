@@ -56,7 +56,13 @@ class ProviderDefaultsTest {
       int actualRate = ((Chunk.Audio) spoken.getFirst().part()).format().rate();
       assertThat(Streams.audio(spoken)).hasSize(2 * actualRate);
     }
-    assertThat(vendor.requests(OpenAiSimulator.SPEECH).getFirst().body().path("response_format").asText())
+    assertThat(
+            vendor
+                .requests(OpenAiSimulator.SPEECH)
+                .getFirst()
+                .body()
+                .path("response_format")
+                .asText())
         .isEqualTo(asked);
   }
 
