@@ -52,6 +52,7 @@ class ArchitectureTest {
         "org.agrona..",
         "org.jctools..",
         "io.github.jaredmdobson.concentus..",
+        "com.ibm.icu..",
         "javazoom..");
     onlyUses("dev.antiphon.turn..", "org.jctools..");
   }

@@ -177,7 +177,10 @@ final class Cascade implements Pipeline {
         agent.close();
       }
     } catch (RuntimeException e) {
-      LOG.log(System.Logger.Level.WARNING, call.id() + ": a plug-in failed to close", e);
+      LOG.log(
+          System.Logger.Level.WARNING,
+          call.id() + ": a plug-in failed to close",
+          call.outbox().watcher().redacted(e));
     }
   }
 
