@@ -105,7 +105,10 @@ public record CallContext(
           id + ": " + stage + " failed: " + outbox.watcher().forLog(known));
       code = known.failure().code().matches("[\\w.-]{1,48}") ? known.failure().code() : "";
     } else {
-      LOG.log(System.Logger.Level.WARNING, id + ": " + stage + " failed", cause);
+      LOG.log(
+          System.Logger.Level.WARNING,
+          id + ": " + stage + " failed",
+          outbox.watcher().redacted(cause));
     }
     String detail = code.isEmpty() ? "" : " (" + code + ")";
     return new Problem(

@@ -232,7 +232,11 @@ final class LiveCall implements Call, CallThread.Life {
   public void threadDied(Thread thread, Throwable cause) {
     try {
       String message = "The call failed. The server's log has the cause, under " + id + ".";
-      LOG.log(Level.ERROR, id + ": the call failed, on thread " + thread.getName(), cause);
+      Running call = running;
+      LOG.log(
+          Level.ERROR,
+          id + ": the call failed, on thread " + thread.getName(),
+          call == null ? cause : call.outbox().watcher().redacted(cause));
       end(Ending.FAILED, new Problem(Problem.Kind.INTERNAL, message));
     } catch (OutOfMemoryError _) {
       closeUnannounced();

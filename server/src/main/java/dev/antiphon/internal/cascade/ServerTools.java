@@ -97,7 +97,9 @@ final class ServerTools {
     } catch (ExecutionException e) {
       Throwable cause = requireNonNull(e.getCause());
       LOG.log(
-          System.Logger.Level.WARNING, call.id() + ": tool " + request.name() + " threw", cause);
+          System.Logger.Level.WARNING,
+          call.id() + ": tool " + request.name() + " threw",
+          call.outbox().watcher().redacted(cause));
       return error(Objects.requireNonNullElse(cause.getMessage(), "The tool failed."));
     }
   }

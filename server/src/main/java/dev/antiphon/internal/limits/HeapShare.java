@@ -43,10 +43,6 @@ public final class HeapShare {
     return forCall("", () -> {});
   }
 
-  public Holding open(long freeBytes) {
-    return forNobody().open(freeBytes);
-  }
-
   /// A count of the bytes that one part of a call holds.
   public static final class Holding implements AutoCloseable {
     private final FairShare.Tenant tenant;
