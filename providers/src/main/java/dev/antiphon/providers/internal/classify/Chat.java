@@ -3,6 +3,8 @@ package dev.antiphon.providers.internal.classify;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.providers.internal.openai.Content;
+import dev.antiphon.providers.internal.openai.MarkupFilter;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
 import java.io.IOException;
@@ -72,18 +74,23 @@ abstract class Chat implements Protocol {
   static String readWhole(Post post) throws IOException, TimeoutException, InterruptedException {
     JsonNode response = post.readJson();
     JsonNode choice = response.path("choices").path(0);
-    JsonNode content = choice.path("message").path("content");
-    if (!content.isTextual()) {
+    if (!choice.at("/message").hasNonNull("content")) {
       throw post.model.unexpected("no completion", response);
     }
-    return finished(content.textValue(), Json.text(choice.path("finish_reason")), post.model);
+    String words = words(choice.path("message"), post.model);
+    return finished(words, Json.text(choice.path("finish_reason")), post.model);
+  }
+
+  static String words(JsonNode message, RemoteModel model) {
+    return Content.of(message)
+        .orElseThrow(() -> model.unexpected("content that cannot be read", message));
   }
 
   static String finished(String text, String reason, RemoteModel model) {
     if (reason.equals("length")) {
       throw model.unexpected("an answer cut off at the token limit (is thinking on?)", text);
     }
-    return text;
+    return MarkupFilter.strip(text);
   }
 
   private static ObjectNode body(

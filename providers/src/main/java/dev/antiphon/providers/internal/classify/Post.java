@@ -3,9 +3,11 @@ package dev.antiphon.providers.internal.classify;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.providers.internal.http.Exchange;
 import dev.antiphon.providers.internal.http.SharedClient;
+import dev.antiphon.providers.internal.openai.Quirks;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.http.HttpRequest;
@@ -36,20 +38,26 @@ final class Post implements AutoCloseable {
     this.deadline = deadline;
   }
 
-  /// Returns once a successful answer has begun.
-  void send(JsonNode body) throws IOException, TimeoutException, InterruptedException {
-    HttpRequest.Builder request =
-        SharedClient.request(model.uri)
-            .header("Content-Type", "application/json")
-            .POST(HttpRequest.BodyPublishers.ofString(body.toString(), UTF_8));
-    if (!model.key.isEmpty()) {
-      request.header("Authorization", "Bearer " + model.key);
-    }
-    HttpResponse.ResponseInfo head = exchange.sendOnce(request.build(), deadline);
-    status = head.statusCode();
-    contentType = head.headers().firstValue("Content-Type").orElse("").toLowerCase(Locale.ROOT);
-    if (status / 100 != 2) {
-      throw model.refusal(status, readExplanation());
+  /// Returns once a successful answer has begun. The body is changed to suit the server.
+  void send(ObjectNode body) throws IOException, TimeoutException, InterruptedException {
+    Quirks.Attempts attempts = model.quirks.attempts(model.key, body);
+    while (true) {
+      HttpRequest.Builder request =
+          attempts
+              .authorize(SharedClient.request(model.uri))
+              .header("Content-Type", "application/json")
+              .POST(HttpRequest.BodyPublishers.ofString(body.toString(), UTF_8));
+      HttpResponse.ResponseInfo head = exchange.sendOnce(request.build(), deadline);
+      status = head.statusCode();
+      contentType = head.headers().firstValue("Content-Type").orElse("").toLowerCase(Locale.ROOT);
+      if (status / 100 == 2) {
+        attempts.accepted();
+        return;
+      }
+      String explanation = readExplanation();
+      if (!attempts.adaptTo(status, explanation) || !exchange.reset()) {
+        throw model.refusal(status, explanation);
+      }
     }
   }
 

@@ -2,6 +2,7 @@ package dev.antiphon.providers.internal.classify;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.media.StreamException;
+import dev.antiphon.providers.internal.openai.Quirks;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -18,6 +19,7 @@ public final class RemoteModel {
   final URI uri;
   final String key;
   final String name;
+  final Quirks quirks = new Quirks();
   private final String provider;
 
   /// Without the query, which may hold a secret.

@@ -48,7 +48,7 @@ final class StreamedChat extends Chat {
       }
       if (!data.isEmpty()) {
         JsonNode choice = post.checked(data).path("choices").path(0);
-        text.append(Json.text(choice.path("delta").path("content")));
+        text.append(words(choice.path("delta"), post.model));
         finishReason = Json.text(choice.path("finish_reason"));
       }
     }
