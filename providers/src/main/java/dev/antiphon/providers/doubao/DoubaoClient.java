@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.regex.Pattern;
 
 /// An account with Doubao's speech services, for all the adapters. It is immutable, opens no
-/// connection, and never prints a key.
+/// connection, and never prints a key. Use one for all calls, so that they share its quota.
 public final class DoubaoClient {
   private static final URI DEFAULT_BASE = URI.create("https://openspeech.bytedance.com");
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
@@ -16,7 +16,11 @@ public final class DoubaoClient {
   final Account account;
 
   private DoubaoClient(URI base, String apiKey, String appId, String accessKey, Duration timeout) {
-    account = new Account(base, apiKey, appId, accessKey, timeout);
+    this(new Account(base, apiKey, appId, accessKey, timeout));
+  }
+
+  private DoubaoClient(Account account) {
+    this.account = account;
   }
 
   /// An account from the current console.
@@ -57,8 +61,7 @@ public final class DoubaoClient {
     if (!wait.isPositive() || wait.compareTo(Duration.ofDays(1)) > 0) {
       throw new IllegalArgumentException("The timeout must be above zero and at most a day");
     }
-    return new DoubaoClient(
-        account.base(), account.apiKey(), account.appId(), account.accessKey(), wait);
+    return new DoubaoClient(account.withTimeout(wait));
   }
 
   /// The base URL, without the credentials.

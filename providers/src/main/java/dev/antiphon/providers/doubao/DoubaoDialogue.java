@@ -6,6 +6,7 @@ import dev.antiphon.media.Scope;
 import dev.antiphon.media.Transformer;
 import dev.antiphon.media.Usage;
 import dev.antiphon.providers.internal.doubao.Conversation;
+import dev.antiphon.providers.internal.doubao.Options;
 import dev.antiphon.providers.internal.doubao.dialogue.DialogueConfig;
 import dev.antiphon.providers.internal.doubao.dialogue.DialogueTransform;
 import dev.antiphon.providers.internal.transform.EventLoop;
@@ -45,12 +46,31 @@ public final class DoubaoDialogue implements Transformer {
   private static DoubaoDialogue of(DoubaoClient client, DialogueConfig.Mode mode) {
     return new DoubaoDialogue(
         new DialogueConfig(
-            client.account, mode, Conversation.of("1.2.1.1"), Conversation.STALL, 0));
+            client.account, mode, Conversation.of("1.2.1.1"), Conversation.STALL, 0, ""));
   }
 
   /// This dialogue with a system prompt.
   public DoubaoDialogue withInstructions(String instructions) {
     return with(config.options().withInstructions(instructions));
+  }
+
+  /// This dialogue calling itself by this name, and not by the one that its instructions give. The
+  /// role-play model goes by its instructions alone.
+  ///
+  /// @throws IllegalArgumentException if it is empty, or has more than 20 characters
+  public DoubaoDialogue withName(String name) {
+    String given = Options.notBlank(name, "name");
+    if (given.length() > DialogueConfig.MAX_NAME_CHARS) {
+      throw new IllegalArgumentException("The name has more than 20 characters");
+    }
+    return new DoubaoDialogue(
+        new DialogueConfig(
+            config.account(),
+            config.mode(),
+            config.options(),
+            config.stall(),
+            config.endWindowMillis(),
+            given));
   }
 
   /// This dialogue with another speaker than `zh_female_vv_jupiter_bigtts`. An empty name, or one
@@ -74,7 +94,12 @@ public final class DoubaoDialogue implements Transformer {
     int millis = (int) silence.toMillis();
     return new DoubaoDialogue(
         new DialogueConfig(
-            config.account(), config.mode(), config.options(), config.stall(), millis));
+            config.account(),
+            config.mode(),
+            config.options(),
+            config.stall(),
+            millis,
+            config.name()));
   }
 
   /// This dialogue going on from what the service remembers under this id. Without one, each
@@ -113,12 +138,22 @@ public final class DoubaoDialogue implements Transformer {
   DoubaoDialogue withStall(Duration stall) {
     return new DoubaoDialogue(
         new DialogueConfig(
-            config.account(), config.mode(), config.options(), stall, config.endWindowMillis()));
+            config.account(),
+            config.mode(),
+            config.options(),
+            stall,
+            config.endWindowMillis(),
+            config.name()));
   }
 
   private DoubaoDialogue with(Conversation options) {
     return new DoubaoDialogue(
         new DialogueConfig(
-            config.account(), config.mode(), options, config.stall(), config.endWindowMillis()));
+            config.account(),
+            config.mode(),
+            options,
+            config.stall(),
+            config.endWindowMillis(),
+            config.name()));
   }
 }

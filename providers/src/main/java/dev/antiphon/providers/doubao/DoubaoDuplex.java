@@ -33,8 +33,9 @@ public final class DoubaoDuplex implements Transformer {
     this.config = config;
   }
 
-  /// This adapter with functions for the model to call, up to 32 times a turn. Handlers run one at
-  /// a time and may block; cancelling the response interrupts them.
+  /// This adapter with functions for the model to call, up to 32 times a turn. A response's
+  /// handlers run one at a time and may block. Cancelling it interrupts them. After a barge-in the
+  /// one that is running finishes, beside those of later responses.
   ///
   /// @throws IllegalArgumentException if two share a name, or a schema is no JSON object
   public DoubaoDuplex withTools(List<Tool> tools) {

@@ -52,6 +52,7 @@ public final class DoubaoRecognizer implements Recognizer {
 
   /// Chinese and English need no naming. Any other language that the service has selects its more
   /// accurate endpoint, which gives text only at the end of the audio, or after 15 seconds of it.
+  /// Then it does not [stream][#streams].
   @Override
   public DoubaoRecognizer withLanguage(String language) {
     String prefix = language.strip().toLowerCase(Locale.ROOT).split("[-_]", -1)[0] + "-";
@@ -87,7 +88,7 @@ public final class DoubaoRecognizer implements Recognizer {
 
   @Override
   public boolean streams() {
-    return true;
+    return config.streams();
   }
 
   @Override

@@ -18,6 +18,8 @@ import dev.antiphon.providers.testing.doubao.Tones;
 import java.nio.file.Files;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /// Dialogue's text turns, the service's own turn-taking, and the shapes that a reply comes in.
 class DialogueRepliesTest extends RealtimeFixture {
@@ -135,7 +137,9 @@ class DialogueRepliesTest extends RealtimeFixture {
     assertThat(call.until(" route>"))
         .startsWith("R1 route>interrupted, c:rt:1 <text, c:rt:1 ='two', c:rt:1 text>, R2 <text")
         .doesNotContain("#1");
-    assertThat(doubao.dialogue(0).eventNames()).containsExactly("StartConnection", "StartSession");
+    doubao.dialogue(0).awaitEvent("ClientInterrupt");
+    assertThat(doubao.dialogue(0).eventNames())
+        .containsExactly("StartConnection", "StartSession", "ClientInterrupt");
   }
 
   @Test
@@ -176,5 +180,17 @@ class DialogueRepliesTest extends RealtimeFixture {
 
     assertThat(call.until("interrupted")).endsWith("R1 route>interrupted");
     assertThat(call.type("q2", "two").finish()).contains("R2 'B.'").endsWith("R2 route>, EOF");
+  }
+
+  @ParameterizedTest(name = "continuous: {0}")
+  @ValueSource(booleans = {true, false})
+  void aCancelStopsTheServiceToo(boolean listening) throws Exception {
+    doubao.reply(_ -> Answer.of("A.", 9000).heldAt(20));
+    RealtimeCall call = start(listening ? continuous : text).type("q", "one");
+    call.until("R1 #1");
+
+    call.send(cancel(""), cancel("")).finish();
+
+    assertThat(doubao.dialogue(0).eventNames()).containsOnlyOnce("ClientInterrupt");
   }
 }

@@ -66,18 +66,15 @@ class DialogueSessionsTest extends RealtimeFixture {
     assertThat(start(DoubaoDialogue.text(old)).type("q", "hi").finish()).endsWith("R1 route>, EOF");
   }
 
-  @ParameterizedTest
-  @CsvSource({"1.2.1.1, nobody, SPEAKER", "9.9, zh_female_vv_jupiter_bigtts, MODEL"})
-  void aRefusedSettingEndsTheTransformAndIsNamed(
-      String model, String voice, DoubaoException.Kind kind) {
+  @Test
+  void aRefusedModelEndsTheTransformAndIsNamed() {
     try (var strict = new DoubaoSimulator();
         var call =
-            new RealtimeCall(
-                DoubaoDialogue.text(RealtimeCall.clientOf(strict))
-                    .withModel(model)
-                    .withVoice(voice))) {
+            new RealtimeCall(DoubaoDialogue.text(RealtimeCall.clientOf(strict)).withModel("9.9"))) {
       assertThatThrownBy(call.output::next)
-          .isInstanceOfSatisfying(DoubaoException.class, e -> assertThat(e.kind()).isEqualTo(kind));
+          .isInstanceOfSatisfying(
+              DoubaoException.class,
+              e -> assertThat(e.kind()).isEqualTo(DoubaoException.Kind.MODEL));
       assertThat(strict.attempts(DIALOGUE)).isOne();
     }
   }
@@ -215,5 +212,52 @@ class DialogueSessionsTest extends RealtimeFixture {
     assertThat(session.isOpen()).isFalse();
     assertThat(call.until("timeout")).endsWith("text>, R1 <route>timeout");
     assertThat(doubao.dialogue(1).isOpen()).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "false, ClientError:InvalidSpeaker, SPEAKER",
+    "true, ClientError:InvalidSpeaker, SPEAKER",
+    "false, requested resource not granted, RESOURCE"
+  })
+  void aSettingThatIsRefusedAfterTheStartIsFinalToo(
+      boolean asEvent, String report, DoubaoException.Kind kind) throws Exception {
+    doubao.manual(DIALOGUE);
+    RealtimeCall call = start(text).type("q", "hi");
+    DialogueSession session = doubao.dialogue(0);
+    session.awaitEvent("ChatTextQuery");
+
+    if (asEvent) {
+      session.send(599, "{\"status_code\":55000001,\"message\":\"" + report + "\"}");
+    } else {
+      session.fail(new Refusal(500, 55000001, report));
+    }
+
+    call.until("route>55000001");
+    assertThat(call.finish()).isEqualTo("failed 55000001");
+    assertThatThrownBy(call.output::next)
+        .isInstanceOfSatisfying(DoubaoException.class, e -> assertThat(e.kind()).isEqualTo(kind));
+    assertThat(doubao.attempts(DIALOGUE)).isOne();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          You are Mia, a receptionist.                | Mia
+          Be brief. Your name is Jean-Luc. Be kind.   | Jean-Luc
+          You're a helpful assistant named Ada Byron. | Ada Byron
+          你是一名客服，你叫小美。                    | 小美
+          你是豆腐，主播的搭档。                      | 豆腐
+          You are Acme's receptionist.                | Assistant
+          You are a guide to a town called Bath.      | Assistant
+          你是一个助理。                              | 助手
+          """)
+  void callsItselfWhatTheInstructionsDo(String instructions, String name) {
+    start(text.withInstructions(instructions));
+
+    assertThat(doubao.dialogue(0).config().at("/dialog/bot_name").asText()).isEqualTo(name);
   }
 }

@@ -349,7 +349,7 @@ class DoubaoDuplexTest extends RealtimeFixture {
       case "cancel" -> call.send(cancel(""));
       case "hang-up" -> call.close();
       default -> {
-        session.transcriptionStarted(2);
+        session.transcriptionStarted(2).hypothesis(2, "wait");
         call.until("interrupted");
         go.countDown();
         session.awaitEvent(RESULTS);
@@ -359,5 +359,50 @@ class DoubaoDuplexTest extends RealtimeFixture {
     assertThat(outcome.get()).isEqualTo(how.equals("barge-in") ? "finished" : "interrupted");
     call.finish();
     assertThat(session.eventNames().contains(RESULTS)).isEqualTo(how.equals("barge-in"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "。"})
+  void aTranscriptionWithNoWordsLeavesTheReplyAlone(String text) throws Exception {
+    RealtimeCall call = asked(adapter.withUsage(usage::add));
+    DuplexSession session = doubao.duplex(0).textDelta(1, "Hi.").audioStarted(1);
+
+    session.transcriptionStarted(2).hypothesis(2, text).audio(1, 20);
+    session.transcriptionCompleted(2, text).audio(1, 20);
+    session.audioDone(1).textDone(1, "Hi.").responseDone();
+    awaitUsage();
+
+    assertThat(call.finish())
+        .isEqualTo("R1 <text, R1 'Hi.', R1 <audio, R1 #1*2, R1 text>, R1 audio>, R1 route>, EOF");
+  }
+
+  @Test
+  void aToolOfAnInterruptedResponseHoldsUpNoLaterOne() throws Exception {
+    var entered = new CountDownLatch(1);
+    var go = new CountDownLatch(1);
+    Tool slow =
+        Tool.of(
+            "slow",
+            "Blocks",
+            _ -> {
+              entered.countDown();
+              go.await();
+              return "1";
+            });
+    RealtimeCall call = asked(adapter.withTools(List.of(slow, Tool.of("fast", "Test", _ -> "2"))));
+    DuplexSession session = doubao.duplex(0);
+    session.functionCalls(
+        List.of("a", "b"), List.of(new Answer.Call("slow", "{}"), new Answer.Call("fast", "{}")));
+    entered.await();
+
+    session.transcriptionStarted(2).transcriptionCompleted(2, "never mind");
+    session.functionCall("c", "fast", "{}");
+
+    assertThat(results(session.awaitEvent(RESULTS))).isEqualTo("c=2");
+    go.countDown();
+    assertThat(results(session.awaitEvent(RESULTS, 1)))
+        .startsWith("a=1 b=")
+        .contains("did not run");
+    call.finish();
   }
 }

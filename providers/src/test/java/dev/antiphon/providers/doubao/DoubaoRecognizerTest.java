@@ -402,4 +402,27 @@ class DoubaoRecognizerTest {
       doubao.asr(0).awaitClosed();
     }
   }
+
+  @Test
+  void streamsOnlyInTheLanguagesThatTheServiceDoes() {
+    var plain = new DoubaoRecognizer(DoubaoClient.ofApiKey("k"));
+
+    assertThat(List.of("zh", "en-GB", "ja", "de"))
+        .map(language -> plain.withLanguage(language).streams())
+        .containsExactly(true, true, false, false);
+  }
+
+  /// At the pace of speech this would outlast the test's patience.
+  @Test
+  void aWholeUtteranceInAnotherLanguageGoesUpAtOnce() throws Exception {
+    try (var strict = new DoubaoSimulator();
+        var run =
+            new SpeechRun(new DoubaoRecognizer(SpeechRun.client(strict)).withLanguage("ja"))) {
+      run.write(SpeechRun.speech("in", Tones.SILENCE, 60_000).ending());
+
+      strict.asr(0).awaitEvent("LastPacket");
+      assertThat(strict.asr(0).audioMillis()).isEqualTo(60_000);
+      assertThat(strict.violations()).isEmpty();
+    }
+  }
 }

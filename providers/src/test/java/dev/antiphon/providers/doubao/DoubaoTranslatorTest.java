@@ -9,6 +9,7 @@ import static dev.antiphon.providers.doubao.SpeechRun.speech;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.media.AudioFormat.Encoding;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.Usage;
@@ -170,7 +171,7 @@ class DoubaoTranslatorTest {
   void noAudioGoesUpBeforeTheSessionStartsAndSilenceFillsAPause() throws Exception {
     doubao.next(Service.AST, Fault.holdStart());
     try (var run = new SpeechRun(live).write(speech("in", 4, 160))) {
-      assertThat(run.readPublished()).isEmpty();
+      assertThat(doubao.ast(0).packets()).isEmpty();
       doubao.ast(0).confirmStart();
       run.readThrough("T:in >");
 
@@ -420,6 +421,23 @@ class DoubaoTranslatorTest {
       assertThat(run.finish()).isEmpty();
       ast.awaitClosed();
       assertThat(ast.eventNames()).containsExactly("StartSession");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "zh_female_vv_uranus_bigtts, seed-tts-2.0, false",
+    "zh_male_jingqiangkanye_emo_mars_bigtts, seed-tts-1.0, false",
+    "S_mine, seed-icl-2.0, true"
+  })
+  void aVoiceGoesWithItsResource(String voice, String resource, boolean cloned) throws Exception {
+    try (var strict = new DoubaoSimulator();
+        var run = new SpeechRun(new DoubaoTranslator(SpeechRun.client(strict)).withVoice(voice))) {
+      run.write(SpeechRun.speech("in", 1, 100));
+
+      JsonNode request = strict.ast(0).config().path("request");
+      assertThat(request.path("tts_resource_id").asText()).isEqualTo(resource);
+      assertThat(request.path("is_custom_speaker").asBoolean()).isEqualTo(cloned);
     }
   }
 }

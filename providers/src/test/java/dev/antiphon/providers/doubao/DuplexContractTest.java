@@ -34,7 +34,7 @@ class DuplexContractTest extends RealtimeContractSuite {
 
   @Override
   void speechBegins(Session session, int turn) {
-    ((DuplexSession) session).transcriptionStarted(turn);
+    ((DuplexSession) session).transcriptionStarted(turn).hypothesis(turn, "hello");
   }
 
   @Override

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
+import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Transformer;
 import dev.antiphon.media.internal.codec.Pcm;
@@ -17,10 +18,12 @@ import dev.antiphon.media.testing.Background;
 import dev.antiphon.media.testing.Prerequisites;
 import dev.antiphon.providers.testing.Streams;
 import dev.antiphon.providers.testing.doubao.Fault;
+import dev.antiphon.providers.testing.doubao.Heard;
 import dev.antiphon.providers.testing.doubao.Refusal;
 import dev.antiphon.providers.testing.doubao.Service;
 import dev.antiphon.providers.testing.doubao.Session;
 import dev.antiphon.providers.testing.doubao.Tones;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -48,6 +51,7 @@ abstract class RealtimeContractSuite extends RealtimeFixture {
   /// The adapter, reporting to [#usage].
   abstract Transformer adapter(AudioFormat.Encoding output);
 
+  /// What the adapter takes for a barge-in.
   abstract void speechBegins(Session session, int turn);
 
   abstract void guesses(Session session, int turn, String text);
@@ -320,6 +324,8 @@ abstract class RealtimeContractSuite extends RealtimeFixture {
     Session session = session(0);
     speechBegins(session, 1);
     assertThat(call.until("<text")).as("the barge-in signal").isEqualTo("in:rt:1 <text");
+    guesses(session, 1, "hello");
+    call.until("='hello'");
     guesses(session, 1, "yellow");
     guesses(session, 1, "yellow");
     guesses(session, 1, "hello");
@@ -337,7 +343,7 @@ abstract class RealtimeContractSuite extends RealtimeFixture {
     awaitUpload(session, 2);
     speechBegins(session, 3);
     assertThat(call.until("<text")).isEqualTo("next:rt:1 <text");
-    assertThat(call.finish()).isEqualTo("next:rt:1 text>interrupted, EOF");
+    assertThat(call.finish()).endsWith("next:rt:1 text>interrupted, EOF");
     assertThat(doubao.attempts(service())).isOne();
   }
 
@@ -426,7 +432,9 @@ abstract class RealtimeContractSuite extends RealtimeFixture {
     assertThat(call.until("route>"))
         .isEqualTo("in:rt:2 ='hello', in:rt:2 text>, " + answer("R2", 2));
     assertThat(call.finish()).isEqualTo("EOF");
-    assertThat(session.eventNames()).doesNotContain("ClientInterrupt", "response.cancel");
+    assertThat(session.eventNames())
+        .filteredOn(name -> name.matches("ClientInterrupt|response.cancel"))
+        .isEqualTo(service() == Service.DIALOGUE ? List.of("ClientInterrupt") : List.of());
   }
 
   @Test
@@ -547,7 +555,7 @@ abstract class RealtimeContractSuite extends RealtimeFixture {
 
     call.input.fail(new StreamException("The microphone broke", "mic", false, null));
 
-    assertThat(call.rest()).isEqualTo("in:rt:1 text>mic, failed mic");
+    assertThat(call.rest()).endsWith("in:rt:1 text>mic, failed mic");
     session(0).awaitClosed();
   }
 
@@ -689,6 +697,43 @@ abstract class RealtimeContractSuite extends RealtimeFixture {
       return true;
     } catch (StreamException ended) {
       return false;
+    }
+  }
+
+  @Test
+  void aHangUpWaitsForTheAnswerToItsFarewell() throws Exception {
+    doubao.always(service(), Fault.ignoreClose());
+    RealtimeCall call = start(adapter()).send(packet("in", 1));
+    awaitUpload(session(0), 1);
+
+    call.close();
+
+    session(0).awaitClosed();
+    assertThat(doubao.violations()).isEmpty();
+  }
+
+  @Test
+  void aBacklogGoesUpNoFasterThanRealTimeAndLosesOnlySilence() throws Exception {
+    doubao.next(service(), Fault.holdStart().and(Fault.manual()));
+    doubao.endOfSpeech(Duration.ofMillis(100));
+    var audio = new ByteArrayOutputStream();
+    audio.writeBytes(Tones.pcm(5, 16_000, 200));
+    audio.writeBytes(Tones.pcm(Tones.SILENCE, 16_000, 30_000));
+    audio.writeBytes(Tones.pcm(6, 16_000, 200));
+    audio.writeBytes(Tones.pcm(Tones.SILENCE, 16_000, 200));
+    Chunk late = user("in").audio(AudioFormat.pcm(16_000), audio.toByteArray());
+    try (var scope = new Scope()) {
+      adapter().transform(scope, new LateInput(Duration.ofSeconds(40), late));
+      long began = System.nanoTime();
+      session(0).confirmStart();
+
+      session(0).awaitAudio(2_000);
+      assertThat(Duration.ofNanos(System.nanoTime() - began))
+          .isGreaterThan(Duration.ofMillis(1_740));
+      session(0).awaitClosed();
+      assertThat(session(0).utterances()).extracting(Heard::tone).containsExactly(5, 6);
+      assertThat(session(0).utterances()).allMatch(heard -> heard.millis() >= 200);
+      assertThat(session(0).audioMillis()).isLessThan(5_000);
     }
   }
 }

@@ -24,7 +24,7 @@ abstract class RealtimeFixture {
     LOSSES.setLevel(Level.SEVERE);
   }
 
-  final DoubaoSimulator doubao = new DoubaoSimulator().anyPace();
+  final DoubaoSimulator doubao = new DoubaoSimulator().anyPace().withoutQuota();
   final DoubaoClient client = RealtimeCall.clientOf(doubao);
   final BlockingQueue<Usage> usage = new LinkedBlockingQueue<>();
   private final List<RealtimeCall> calls = new CopyOnWriteArrayList<>();

@@ -30,6 +30,13 @@ record ClassifierRules(Service service, String key, String model) {
     present(body.path("model").isTextual(), "model");
     if (!body.path("model").asText().equals(model)) {
       require(service != Service.JEV, "Unknown model");
+      if (service == Service.LLM && model.startsWith("deepseek")) {
+        throw new Refusal(
+            400,
+            "invalid_request_error",
+            "The supported API model names are %s, but you passed %s."
+                .formatted(model, body.path("model").asText()));
+      }
       throw new Refusal(404, "model_not_found", "The model does not exist");
     }
     if (service.isSystemOne()) {

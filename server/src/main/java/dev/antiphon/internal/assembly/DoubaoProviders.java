@@ -6,7 +6,6 @@ import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.SettingsException;
 import dev.antiphon.media.AudioFormat;
-import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.providers.doubao.DoubaoClient;
 import dev.antiphon.providers.doubao.DoubaoDialogue;
@@ -30,7 +29,7 @@ public final class DoubaoProviders {
     account = new DoubaoSettings(settings);
   }
 
-  Recognizer recognizer() {
+  public DoubaoRecognizer recognizer() {
     var recognizer =
         new DoubaoRecognizer(client(Setting.ASR.timeout()))
             .withInterimResults()
@@ -56,14 +55,10 @@ public final class DoubaoProviders {
   public SpeechService service() {
     DoubaoClient client = client(Setting.DOUBAO_TIMEOUT);
     return switch (settings.get(Setting.PIPELINE)) {
-      case DoubaoSettings.DIALOGUE ->
-          DoubaoServices.dialogue(
-              client,
-              dialogue ->
-                  apply(
-                      apply(dialogue, Setting.DOUBAO_SPEAKER, DoubaoDialogue::withVoice),
-                      Setting.DOUBAO_MODEL,
-                      DoubaoDialogue::withModel));
+      case DoubaoSettings.DIALOGUE -> {
+        var _ = configure(DoubaoDialogue.text(client)); // A bad setting fails now, not in a call.
+        yield DoubaoServices.dialogue(client, this::configure);
+      }
       case DoubaoSettings.DUPLEX ->
           DoubaoServices.duplex(
               client,
@@ -74,6 +69,12 @@ public final class DoubaoProviders {
                       DoubaoDuplex::withModel));
       default -> DoubaoServices.translator(client, this::configure);
     };
+  }
+
+  private DoubaoDialogue configure(DoubaoDialogue dialogue) {
+    dialogue = apply(dialogue, Setting.DOUBAO_SPEAKER, DoubaoDialogue::withVoice);
+    dialogue = apply(dialogue, Setting.DOUBAO_BOT_NAME, DoubaoDialogue::withName);
+    return apply(dialogue, Setting.DOUBAO_MODEL, DoubaoDialogue::withModel);
   }
 
   private DoubaoTranslator configure(DoubaoTranslator translator) {

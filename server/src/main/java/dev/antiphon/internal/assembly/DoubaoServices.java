@@ -2,6 +2,7 @@ package dev.antiphon.internal.assembly;
 
 import dev.antiphon.internal.relay.SpeechService;
 import dev.antiphon.internal.relay.SpeechService.Ability;
+import dev.antiphon.internal.settings.DoubaoSettings;
 import dev.antiphon.providers.doubao.DoubaoClient;
 import dev.antiphon.providers.doubao.DoubaoDialogue;
 import dev.antiphon.providers.doubao.DoubaoDuplex;
@@ -36,7 +37,8 @@ public final class DoubaoServices {
                 .withSpeed(setup.reply().speed())
                 .withDialogId(setup.dialogId())
                 .withOutput(setup.output())
-                .withUsage(setup.usage()));
+                .withUsage(setup.usage()),
+        DoubaoSettings::advice);
   }
 
   private static Duration inDialoguesRange(Duration endWindow) {
@@ -60,7 +62,8 @@ public final class DoubaoServices {
                 .withSpeed(setup.reply().speed())
                 .withDialogId(setup.dialogId())
                 .withOutput(setup.output())
-                .withUsage(setup.usage()));
+                .withUsage(setup.usage()),
+        DoubaoSettings::advice);
   }
 
   public static SpeechService translator(
@@ -75,6 +78,7 @@ public final class DoubaoServices {
           chosen = StockVoices.choose(voice, "").isEmpty() ? chosen : chosen.withVoice(voice);
           chosen = setup.reply().spoken() ? chosen : chosen.withTextOnly();
           return setup.pushToTalk() ? chosen.withPushToTalk() : chosen;
-        });
+        },
+        DoubaoSettings::advice);
   }
 }

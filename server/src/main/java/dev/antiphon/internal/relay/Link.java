@@ -9,6 +9,7 @@ import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Transformer;
 import dev.antiphon.media.internal.pacing.Backoff;
+import dev.antiphon.providers.internal.speech.Outage;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -43,13 +44,16 @@ final class Link {
     /// The session is gone, and with it the input up to this route or, given null, all input.
     void lost(Chunk.Failure cause, @Nullable String routeId);
 
+    /// There is no session, and attempts to open one go on.
+    void unavailable(Chunk.Failure cause);
+
     /// No other session can do better.
     void failed(StreamException cause);
   }
 
   private final TimedRing input = new TimedRing(RING_CHUNKS);
   private final CallContext call;
-  private final String name;
+  private final SpeechService service;
   private final Transformer transformer;
   private final boolean pushToTalk;
   private final OutputRouter router;
@@ -59,12 +63,12 @@ final class Link {
 
   Link(
       CallContext call,
-      String name,
+      SpeechService service,
       Transformer transformer,
       boolean pushToTalk,
       OutputRouter router) {
     this.call = call;
-    this.name = name;
+    this.service = service;
     this.transformer = transformer;
     this.pushToTalk = pushToTalk;
     this.router = router;
@@ -93,7 +97,7 @@ final class Link {
           congested && chunk.part() instanceof Chunk.Audio && !chunk.bos() && !chunk.eos();
       congested = true;
       if (!told && !scope.isCancelled()) {
-        String message = name + " is not taking input, which is dropped until it does.";
+        String message = service.name() + " is not taking input, which is dropped until it does.";
         throw new StreamException(message, "input_audio_buffer_full", true, e);
       }
     }
@@ -106,6 +110,7 @@ final class Link {
 
   private void run() throws InterruptedException {
     var backoff = new Backoff();
+    var outage = new Outage();
     for (boolean first = true; ; first = false) {
       long began = System.nanoTime();
       Scope attempt = scope.child();
@@ -123,13 +128,27 @@ final class Link {
       call.outbox().watcher().reconnected();
       LOG.log(
           System.Logger.Level.WARNING,
-          call.id() + ": reconnecting to " + name + ": " + call.outbox().watcher().forLog(cause));
+          call.id()
+              + ": reconnecting to "
+              + service.name()
+              + ": "
+              + call.outbox().watcher().forLog(cause));
       router.lose(cause, view.lastRouteId());
       if (!pushToTalk) {
         input.rewind(view.unused());
       }
-      if (router.takeProgress() || System.nanoTime() - began > HEALTHY.toNanos()) {
+      long now = System.nanoTime();
+      Chunk.Failure failure = cause.failure();
+      boolean lasted = now - began > HEALTHY.toNanos() && !failure.code().equals("timeout");
+      boolean hadSession = router.takeProgress() || lasted;
+      if (hadSession) {
         backoff.reset();
+        outage.end();
+      }
+      // In push-to-talk, each turn is told of its own failure.
+      boolean lasting = !service.advice().apply(failure).isEmpty();
+      if (!pushToTalk && outage.failed(hadSession ? now : began, now, lasting)) {
+        router.route(Outage.notice(failure));
       }
       Thread.sleep(backoff.next());
     }

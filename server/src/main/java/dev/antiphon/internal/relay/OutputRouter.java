@@ -6,6 +6,7 @@ import dev.antiphon.agent.Message;
 import dev.antiphon.internal.call.CallContext;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.StreamException;
+import dev.antiphon.providers.internal.speech.Outage;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -36,7 +37,12 @@ final class OutputRouter {
     switch (chunk.label()) {
       case Chunk.TRANSCRIPT -> routeTranscript(chunk);
       case Chunk.ASSISTANT -> routeReply(chunk);
-      default -> {}
+      default -> {
+        Chunk.Failure outage = Outage.causeOf(chunk);
+        if (outage != null) {
+          call.mailbox().post(() -> listener.unavailable(outage));
+        }
+      }
     }
   }
 

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /// One call's relay: routes commands to the service, and the service's news to the client.
 final class Relay implements Pipeline, Link.Listener {
+  private static final System.Logger LOG = System.getLogger(Relay.class.getName());
+
   private final CallContext call;
   private final SpeechService service;
   private final ItemCommands items;
@@ -81,12 +83,15 @@ final class Relay implements Pipeline, Link.Listener {
       case Command.AddItem add -> addItem(add, requestId);
       case Command.RetrieveItem(String itemId) -> () -> items.retrieve(itemId, requestId);
       case Command.DeleteItem(String itemId) ->
-          () -> {
-            replies.cancelItem(itemId);
-            items.delete(itemId, requestId);
-          };
+          cutItem(
+              itemId,
+              () -> {
+                replies.cancelItem(itemId);
+                items.delete(itemId, requestId);
+              });
       case Command.Truncate truncate ->
-          () -> items.truncate(truncate, requestId, replies::cancelItem);
+          cutItem(
+              truncate.itemId(), () -> items.truncate(truncate, requestId, replies::cancelItem));
       case Command.ReportPlayback report -> () -> items.report(report);
       case Command.Respond respond -> respond(respond, requestId);
       case Command.Greet(String text) -> {
@@ -106,6 +111,11 @@ final class Relay implements Pipeline, Link.Listener {
       uplink.cancelReply();
     }
     return () -> {};
+  }
+
+  /// Cutting the item that is being spoken cancels its reply, at the service too.
+  private Runnable cutItem(String itemId, Runnable cut) throws InterruptedException {
+    return replies.isSpeaking(itemId) ? cancel(true, cut) : cut;
   }
 
   private Runnable commit(@Nullable String requestId) throws InterruptedException {
@@ -201,10 +211,24 @@ final class Relay implements Pipeline, Link.Listener {
   }
 
   @Override
+  public void unavailable(Chunk.Failure cause) {
+    report(cause.toException(), " The call goes on, and the service is tried again.");
+  }
+
+  @Override
   public void failed(StreamException cause) {
-    call.emit(
-        new CallEvent.Failed(call.report(Problem.Kind.SERVICE_FAILED, service.name(), cause)));
+    report(cause, "");
     call.end().accept(CallClient.Ending.FAILED);
+  }
+
+  private void report(StreamException cause, String outlook) {
+    Problem problem = call.report(Problem.Kind.SERVICE_FAILED, service.name(), cause);
+    String advice = service.advice().apply(cause.failure());
+    if (!advice.isEmpty()) {
+      LOG.log(System.Logger.Level.WARNING, call.id() + ": " + advice);
+    }
+    String message = (problem.message() + " " + advice).strip() + outlook;
+    call.emit(new CallEvent.Failed(new Problem(problem.kind(), message)));
   }
 
   @Override

@@ -71,8 +71,9 @@ final class RelayedResponse {
     return ending != null && ending.toolCall() != null;
   }
 
+  /// Any thread. A client learns the id only once speech has begun.
   boolean isSpeaking(String itemId) {
-    return delivery != null && output.messageId().equals(itemId);
+    return options.spoken() && output.messageId().equals(itemId);
   }
 
   /// Passes on what has come, and returns when it would count as stalled.

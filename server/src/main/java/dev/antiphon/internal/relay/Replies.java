@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /// The service answers when it likes. The protocol has the client ask first after a push-to-talk
 /// commit and after a function call, so there the replies are held until it does.
 ///
-/// **Threads.** The call thread's, except for [#isCancellable] and [#hasCurrent].
+/// **Threads.** The call thread's, except for those that say otherwise.
 ///
 /// **When full.** A call whose service is 256 replies ahead of playback is closed.
 final class Replies {
@@ -150,9 +150,14 @@ final class Replies {
     }
   }
 
-  void cancelItem(String itemId) {
+  /// Any thread.
+  boolean isSpeaking(String itemId) {
     RelayedResponse response = current;
-    if (response != null && response.isSpeaking(itemId)) {
+    return response != null && response.isSpeaking(itemId);
+  }
+
+  void cancelItem(String itemId) {
+    if (isSpeaking(itemId)) {
       dropAll();
     }
   }

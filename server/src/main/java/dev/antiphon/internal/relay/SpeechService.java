@@ -6,6 +6,7 @@ import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.call.ReplyOptions;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.media.AudioFormat;
+import dev.antiphon.media.Chunk;
 import dev.antiphon.media.Transformer;
 import dev.antiphon.media.Usage;
 import java.time.Duration;
@@ -19,8 +20,13 @@ import java.util.function.Function;
 /// @param name what logs and errors call it
 /// @param abilities what it can do
 /// @param transformers configures its adapter for one call
+/// @param advice what to do about a failure that will not pass at once, and otherwise nothing. It
+///   is safe to tell a client.
 public record SpeechService(
-    String name, Set<Ability> abilities, Function<Setup, Transformer> transformers) {
+    String name,
+    Set<Ability> abilities,
+    Function<Setup, Transformer> transformers,
+    Function<Chunk.Failure, String> advice) {
 
   /// The silence that ends a turn, unless the client names one.
   public static final Duration END_WINDOW = Duration.ofMillis(800);

@@ -246,9 +246,7 @@ final class Uplink {
               service.can(Ability.TOOLS) ? tools.handlers(reply, router) : List.of(),
               call.id(),
               tokens::add);
-      link =
-          new Link(
-              call, service.name(), service.transformers().apply(setup), isPushToTalk(), router);
+      link = new Link(call, service, service.transformers().apply(setup), isPushToTalk(), router);
     }
     return link;
   }

@@ -1,6 +1,8 @@
 package dev.antiphon.internal.settings;
 
+import dev.antiphon.media.Chunk;
 import dev.antiphon.providers.doubao.DoubaoClient;
+import dev.antiphon.providers.internal.doubao.ErrorKinds;
 import java.util.List;
 
 /// Which Doubao services the settings choose, and the account that they need.
@@ -36,6 +38,23 @@ public final class DoubaoSettings {
     return settings.isSet(Setting.DOUBAO_API_KEY)
         ? List.of(Setting.DOUBAO_API_KEY)
         : List.of(Setting.DOUBAO_APP_ID, Setting.DOUBAO_ACCESS_KEY);
+  }
+
+  /// What to do about a speech-to-speech service's failure, or nothing if it may just pass.
+  public static String advice(Chunk.Failure failure) {
+    return switch (ErrorKinds.of(failure)) {
+      case CREDENTIALS ->
+          "The credentials were refused. Check %s, or %s and %s."
+              .formatted(Setting.DOUBAO_API_KEY, Setting.DOUBAO_APP_ID, Setting.DOUBAO_ACCESS_KEY);
+      case RESOURCE ->
+          "The account has not enabled the service that %s names.".formatted(Setting.PIPELINE);
+      case SPEAKER ->
+          "The speaker was refused. Check the session's voice and %s."
+              .formatted(Setting.DOUBAO_SPEAKER);
+      case MODEL -> "The model was refused. Check %s.".formatted(Setting.DOUBAO_MODEL);
+      case QUOTA, RATE_LIMIT -> "The account is over its quota.";
+      case REQUEST, EMPTY, PROTOCOL, IDLE, SERVER, CONNECTION, TIMEOUT -> "";
+    };
   }
 
   /// Throws a [SettingsException] if a service that is chosen lacks something.

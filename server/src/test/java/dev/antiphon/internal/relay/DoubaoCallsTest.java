@@ -23,6 +23,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /// A stock client's conversations with the Doubao simulator, over real sockets on both sides.
 class DoubaoCallsTest {
@@ -352,13 +353,14 @@ class DoubaoCallsTest {
     try (var bench = new DoubaoBench(kind);
         var client = bench.connect()) {
       bench.doubao.always(kind.service, Fault.refuseUpgrade(Refusal.BUSY));
-      speak(client, Tones.SILENCE, 600);
       takeTurn(client, 1);
       client.roundTrip();
       bench.doubao.awaitAttempts(kind.service, bench.doubao.attempts(kind.service) + 3);
       bench.doubao.always(kind.service, Fault.none());
 
       assertAnswered(client, 1);
+      assertThat(bench.doubao.session(kind.service, 0).utterances().getFirst().millis())
+          .isGreaterThanOrEqualTo(200);
     }
   }
 
@@ -371,6 +373,61 @@ class DoubaoCallsTest {
       takeTurn(client, 5);
       assertAnswered(client, 5);
       assertThat(bench.doubao.asr(1).utterances()).extracting(Heard::millis).containsExactly(200);
+    }
+  }
+
+  @Test
+  void aSpeakerThatIsRefusedAtTheFirstReplyEndsTheCallAndIsNamed() {
+    try (var bench = new DoubaoBench(Kind.DIALOGUE);
+        var client = bench.connect()) {
+      client.update("'audio':{'output':{'voice':'zh_female_one_moon_bigtts'}}");
+      takeTurn(client, 1);
+
+      assertThat(client.awaitError().path("message").asText())
+          .contains("VOICEAGENT_DOUBAO_SPEAKER");
+      assertThat(client.awaitClose()).isEqualTo(1011);
+      assertThat(bench.doubao.attempts(Service.DIALOGUE)).isOne();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DIALOGUE", "DUPLEX", "TRANSLATE"})
+  void callsOverTheQuotaAreToldAndRetryWithinOneAllowance(Kind kind) {
+    try (var bench = new DoubaoBench(kind);
+        var first = bench.connect();
+        var second = bench.connect();
+        var third = bench.connect()) {
+      bench.doubao.always(kind.service, Fault.refuseStart(Refusal.TOO_MANY_STARTS));
+      long began = System.nanoTime();
+      for (RealtimeTestClient client : List.of(first, second, third)) {
+        takeTurn(client, 1);
+        assertThat(client.awaitError().toString()).contains("service_failed", "45000292", "quota");
+      }
+      second.hangUp();
+      third.hangUp();
+      bench.doubao.always(kind.service, Fault.none());
+      int attempts = bench.doubao.attempts(kind.service);
+
+      assertThat(attempts).isLessThanOrEqualTo(1 + (int) ((System.nanoTime() - began) / 1e9));
+      assertAnswered(first, 1);
+      assertThat(first.events("error")).hasSize(1);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"truncate", "delete"})
+  void cuttingTheItemThatIsBeingSpokenStopsTheService(String how) {
+    try (var bench = new DoubaoBench(Kind.DIALOGUE);
+        var client = bench.connect()) {
+      bench.doubao.reply(text -> Answer.of(text, 9_000).heldAt(4_000));
+      takeTurn(client, 1);
+      String item = client.await("response.output_audio.delta").path("item_id").asText();
+
+      String position = how.equals("truncate") ? ",'content_index':0,'audio_end_ms':0" : "";
+      client.send("conversation.item." + how, "'item_id':'" + item + "'" + position);
+
+      assertThat(client.awaitResponse().path("status").asText()).isEqualTo("cancelled");
+      bench.doubao.dialogue(0).awaitEvent("ClientInterrupt");
     }
   }
 }

@@ -96,7 +96,7 @@ class UnansweredTurnsTest {
       giveResult(client, client.await(CALLED));
       client.roundTrip();
       // The second call waits for the end of the preamble, unless the barge-in overtakes it.
-      session.transcriptionStarted(2);
+      session.transcriptionStarted(2).hypothesis(2, "wait");
       Thread lateCall = Thread.startVirtualThread(() -> giveResultIfCalled(client));
 
       try {
@@ -117,10 +117,11 @@ class UnansweredTurnsTest {
       client.send(
           "conversation.item.truncate",
           "'item_id':'%s','content_index':0,'audio_end_ms':0".formatted(item));
-      client.roundTrip();
+      session.awaitEvent("response.cancel");
       session.functionCalls(List.of("c1"), List.of(LOOK));
+      session.transcriptionStarted(2).transcriptionCompleted(2, "again");
 
-      assertThat(session.awaitEvent(RESULTS).body().toString()).contains("did not run");
+      client.await("input_audio_buffer.speech_started");
       assertThat(client.types()).doesNotContain(CALLED);
     }
   }

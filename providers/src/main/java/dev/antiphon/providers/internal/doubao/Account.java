@@ -3,9 +3,31 @@ package dev.antiphon.providers.internal.doubao;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /// Where the services are and how to sign in: `apiKey`, or else `appId` with `accessKey`.
-public record Account(URI base, String apiKey, String appId, String accessKey, Duration timeout) {
+///
+/// @param allowances what all its calls know of each service's quota
+public record Account(
+    URI base,
+    String apiKey,
+    String appId,
+    String accessKey,
+    Duration timeout,
+    Map<Service, StartAllowance> allowances) {
+
+  public Account(URI base, String apiKey, String appId, String accessKey, Duration timeout) {
+    this(base, apiKey, appId, accessKey, timeout, new ConcurrentHashMap<>());
+  }
+
+  public Account withTimeout(Duration other) {
+    return new Account(base, apiKey, appId, accessKey, other, allowances);
+  }
+
+  StartAllowance allowance(Service service) {
+    return allowances.computeIfAbsent(service, _ -> new StartAllowance());
+  }
 
   /// The service's URL, with `ws` or `wss` if it speaks WebSocket.
   public URI uri(Service service) {

@@ -9,6 +9,8 @@ import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.internal.http.WebSocketLink;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /// A connection to one of the four WebSocket services: a [WebSocketLink] with the service's headers
 /// and typed errors. No method blocks.
@@ -18,6 +20,9 @@ import java.util.function.Consumer;
 public final class DoubaoSocket implements AutoCloseable {
   private final WebSocketLink link;
   private final Errors errors;
+
+  /// Null unless this connection was allowed a start.
+  private @Nullable StartAllowance allowance;
 
   /// What happened on the socket.
   public sealed interface Event {
@@ -57,20 +62,55 @@ public final class DoubaoSocket implements AutoCloseable {
   /// @param events may be called before this returns
   public static DoubaoSocket open(
       Scope scope, Account account, Service service, String resourceId, Consumer<Event> events) {
+    return open(scope, account, service, resourceId, events, null);
+  }
+
+  private static DoubaoSocket open(
+      Scope scope,
+      Account account,
+      Service service,
+      String resourceId,
+      Consumer<Event> events,
+      @Nullable DoubaoException refusal) {
     String connectId = UUID.randomUUID().toString();
     var errors = new Errors(account, service, connectId);
     var link = new WebSocketLink(scope, account.timeout(), new Forwarder(events, errors));
     if (service == Service.DUPLEX && account.apiKey().isEmpty()) {
+      refusal =
+          errors.of(Kind.CREDENTIALS, "needs an API key, and takes no app id with an access key");
+    }
+    if (refusal != null) {
       link.abort();
-      events.accept(
-          new Failed(
-              errors.of(
-                  Kind.CREDENTIALS, "needs an API key, and takes no app id with an access key"),
-              false));
+      events.accept(new Failed(refusal, false));
     } else {
       link.connect(account.uri(service), service.headers(account, resourceId, connectId));
     }
     return new DoubaoSocket(link, errors);
+  }
+
+  /// The same, for a session that is retried. While the account's [StartAllowance] has no start to
+  /// spare, it fails with the service's last refusal and makes no connection.
+  public static DoubaoSocket openWithinQuota(
+      Scope scope, Account account, Service service, String resourceId, Consumer<Event> events) {
+    StartAllowance allowance = account.allowance(service);
+    DoubaoException refusal = allowance.claim(System.nanoTime());
+    DoubaoSocket socket = open(scope, account, service, resourceId, events, refusal);
+    socket.allowance = refusal == null ? allowance : null;
+    return socket;
+  }
+
+  /// The service has confirmed the session.
+  public void started() {
+    if (allowance != null) {
+      allowance.started();
+    }
+  }
+
+  /// Tells the account's other calls, if the cause is its quota.
+  public void failed(DoubaoException cause) {
+    if (allowance != null) {
+      allowance.failed(cause, System.nanoTime());
+    }
   }
 
   public void send(BinaryFrame frame) {
@@ -85,14 +125,14 @@ public final class DoubaoSocket implements AutoCloseable {
     link.send(message);
   }
 
-  /// Sets the message that ends the session. A close or a cancel sends it, and waits for no answer;
-  /// the vendor records a session that ends without it as an error.
-  public void setFarewell(byte[] message) {
-    link.setFarewell(message);
+  /// Sets the message that ends the session. A close or a cancel sends it, and the socket stays for
+  /// the answer, a second at most. The vendor records any other ending as an error.
+  public void setFarewell(byte[] message, Predicate<byte[]> isAnswer) {
+    link.setFarewell(message, got -> got instanceof byte[] bytes && isAnswer.test(bytes));
   }
 
-  public void setFarewell(String message) {
-    link.setFarewell(message);
+  public void setFarewell(String message, Predicate<String> isAnswer) {
+    link.setFarewell(message, got -> got instanceof String text && isAnswer.test(text));
   }
 
   /// The session has ended by itself, or is to be abandoned.

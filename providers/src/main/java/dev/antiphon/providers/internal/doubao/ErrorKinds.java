@@ -18,9 +18,7 @@ public final class ErrorKinds {
   private static final List<Rule> BY_TEXT =
       List.of(
           new Rule("quota exceeded.*lifetime|lifetime.*quota exceeded", Kind.QUOTA),
-          new Rule(
-              "quota exceeded.*(concurrency|qpm)|(concurrency|qpm).*quota exceeded",
-              Kind.RATE_LIMIT),
+          new Rule("quota exceeded", Kind.RATE_LIMIT),
           new Rule("invalid x-api-key|requested grant not found", Kind.CREDENTIALS),
           new Rule("requested resource not granted", Kind.RESOURCE),
           new Rule(
@@ -62,10 +60,10 @@ public final class ErrorKinds {
       case "45000010", "http_401" -> Kind.CREDENTIALS;
       case "45000030", "http_403" -> Kind.RESOURCE;
       case "45002000" -> Kind.SPEAKER;
-      case "45000292", "http_402" -> Kind.QUOTA;
+      case "http_402" -> Kind.QUOTA;
       case "45000002", "45002001" -> Kind.EMPTY;
       case "45000003", "45000014", "45000081", "52000033", "52000042" -> Kind.IDLE;
-      case "http_429" -> Kind.RATE_LIMIT;
+      case "45000292", "http_429" -> Kind.RATE_LIMIT;
       case "45000000", "45000001", "42000020", "http_400" ->
           first(BY_PARAMETER, text).orElse(Kind.REQUEST);
       default -> code.matches("4\\d{7}|http_[1-4]\\d\\d") ? Kind.REQUEST : Kind.SERVER;

@@ -63,9 +63,18 @@ public final class Errors {
             : error.path("code").asText(error.path("status_code").asText(""));
     String best = given.matches("\\d{8}") ? given : code;
     Kind kind = ErrorKinds.of(text, best);
-    String what =
-        "failed" + (best.isEmpty() ? "" : " with " + best) + (text.isEmpty() ? "" : ": " + text);
-    return exception(what, kind, best);
+    String what = "failed" + (best.isEmpty() ? "" : " with " + best) + meaning(kind);
+    return exception(what + (text.isEmpty() ? "" : ": " + text), kind, best);
+  }
+
+  /// The log leaves the service's own text out, and these codes say nothing without it.
+  private static String meaning(Kind kind) {
+    return switch (kind) {
+      case SPEAKER -> ", refusing the speaker";
+      case MODEL -> ", refusing the model";
+      case RESOURCE -> ", refusing the resource id";
+      default -> "";
+    };
   }
 
   /// A failure that we found ourselves.

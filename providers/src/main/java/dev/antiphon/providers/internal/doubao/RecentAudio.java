@@ -48,6 +48,15 @@ public final class RecentAudio {
     add(packet, start, OpusPackets.samples(packet.bytes(), 0, packet.bytes().length));
   }
 
+  /// Forgets the latest audio, which was not uploaded, so that times stay the service's.
+  public void skip(long millis) {
+    next -= millis * TICKS_PER_MILLI;
+    firstTimestamp += millis;
+    while (!packets.isEmpty() && packets.getLast().end() > next) {
+      bytes -= packets.removeLast().audio().bytes().length + PACKET_OVERHEAD_BYTES;
+    }
+  }
+
   /// Writes every packet that overlaps the range, and ends the route.
   public void copy(long startMillis, long endMillis, Route history) {
     for (Packet packet : packets) {

@@ -82,6 +82,11 @@ final class OpusPacketizer implements Packetizer {
   }
 
   @Override
+  public AudioFormat format() {
+    return BARE;
+  }
+
+  @Override
   public long nanos(byte[] packet) {
     return 20_000_000;
   }

@@ -19,6 +19,9 @@ interface Packetizer {
   /// Drops what is left of the route, and frees its codecs.
   void reset();
 
+  /// The format of the packets.
+  AudioFormat format();
+
   long nanos(byte[] packet);
 
   /// A packet with nothing to hear.

@@ -69,6 +69,11 @@ final class PcmPacketizer implements Packetizer {
   }
 
   @Override
+  public AudioFormat format() {
+    return AudioFormat.pcm(RATE);
+  }
+
+  @Override
   public long nanos(byte[] packet) {
     return packet.length * (1_000_000_000L / (2 * RATE));
   }

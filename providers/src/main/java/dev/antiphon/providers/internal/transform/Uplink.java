@@ -10,7 +10,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/// Carries input audio to a provider: converted, cut into packets and [paced][Pacer].
+/// Carries input audio to a provider: converted, cut into packets and [paced][Pacer]. Live audio
+/// that was held up catches up by [skipping silence][SilenceSkipper].
 ///
 /// It takes one chunk at a time, when it [is idle][#isIdle], and decodes a large one only as fast
 /// as it goes up. It starts [paused][#pause]. Only the loop's thread uses it, and its listener may
@@ -27,7 +28,10 @@ public final class Uplink {
   private static final long MAX_COVERED_NANOS = 500_000_000;
 
   /// The longest gap that silence makes up for.
-  private static final long MAX_OWED_NANOS = 5_000_000_000L;
+  private static final long MAX_OWED_NANOS = GAP_NANOS + Pacer.LEAD_NANOS;
+
+  /// Audio that has waited longer is a backlog, and not jitter.
+  private static final long LATE_NANOS = 100_000_000;
 
   /// Where the packets go.
   public interface Listener {
@@ -37,6 +41,9 @@ public final class Uplink {
     /// A chunk could not be decoded, and the rest of it was dropped. A bare Opus route may go on;
     /// any other is of no further use.
     void badAudio(BadAudioException cause);
+
+    /// This much of the latest audio was silence, and will not be sent.
+    default void skipped(long nanos) {}
   }
 
   private final Deque<byte[]> packets = new ArrayDeque<>();
@@ -44,9 +51,11 @@ public final class Uplink {
   private final EventLoop loop;
   private final Listener listener;
   private final Packetizer packetizer;
+  private final SilenceSkipper skipper;
   private final Timer timer;
 
   private Chunk.@Nullable Audio undecoded;
+  private long arrival;
   private int decodedBytes;
   private boolean tailWanted;
   private @Nullable Runnable whenSent;
@@ -62,7 +71,8 @@ public final class Uplink {
       EventLoop loop, Listener listener, Function<Consumer<byte[]>, Packetizer> packetizer) {
     this.loop = loop;
     this.listener = listener;
-    this.packetizer = packetizer.apply(packets::add);
+    this.packetizer = packetizer.apply(this::queue);
+    skipper = new SilenceSkipper(this.packetizer, packets::add);
     timer = loop.timer(this::pump);
   }
 
@@ -76,9 +86,16 @@ public final class Uplink {
     return new Uplink(loop, listener, OpusPacketizer::new);
   }
 
-  /// Lets the upload run further ahead of real time than 200 ms, where the provider allows it.
+  /// For a provider that takes audio faster than real time. The upload may run further ahead than
+  /// 200 ms, and catches up by its pace, with nothing skipped.
   public void allowLead(Duration lead) {
     pacer.leadNanos = lead.toNanos();
+    pacer.hurries = true;
+  }
+
+  /// Sets how much of each pause goes up even from a backlog, if not 1.5 s.
+  public void keepPauses(Duration pause) {
+    skipper.keep(pause);
   }
 
   /// Sends the PCM that waits to fill a packet, and leaves the route open.
@@ -104,6 +121,7 @@ public final class Uplink {
     }
     if (audio.bytes().length > 0) {
       undecoded = audio;
+      arrival = loop.arrival();
       decodedBytes = 0;
       pump();
     }
@@ -123,6 +141,7 @@ public final class Uplink {
     tailWanted = false;
     whenSent = null;
     packets.clear();
+    skipper.reset();
     packetizer.reset();
   }
 
@@ -143,6 +162,16 @@ public final class Uplink {
   public void keepAlive(boolean wanted) {
     keepingAlive = wanted;
     timer.at(loop.now());
+  }
+
+  private void queue(byte[] packet) {
+    long now = loop.now();
+    boolean late = !pacer.hurries && now - arrival > LATE_NANOS && pacer.hasCredit(now);
+    long skipped = skipper.offer(packet, late);
+    if (skipped > 0) {
+      pacer.skipped(skipped);
+      listener.skipped(skipped);
+    }
   }
 
   private void pump() {
@@ -177,14 +206,14 @@ public final class Uplink {
     listener.send(packet);
   }
 
-  /// Silence does not use up the pacer's credit, since the audio it stands in for may yet arrive.
-  /// It hurries until it has covered the wait before it too, or each gap would leave the upload
-  /// further behind real time.
+  /// Silence hurries until it has covered the wait before it too, or each gap would leave the
+  /// upload further behind real time.
   private void fill(long now) {
     packetizer.flush();
     byte[] packet = packets.isEmpty() ? packetizer.silence() : packets.remove();
     long nanos = packetizer.nanos(packet);
     coveredUntil = Math.max(coveredUntil, now - MAX_OWED_NANOS) + nanos;
+    pacer.filledUntil(coveredUntil);
     fillAt = Math.max(coveredUntil, Math.max(fillAt, now - Pacer.LEAD_NANOS) + nanos * 4 / 5);
     listener.send(packet);
   }

@@ -24,6 +24,8 @@ class ErrorsTest {
       textBlock =
           """
       45000292 | quota exceeded for types: text_words_lifetime                     | 45000292 | QUOTA       | false
+      45000292 | quota exceeded for types: qps                                     | 45000292 | RATE_LIMIT  | true
+      45000292 | ''                                                                | 45000292 | RATE_LIMIT  | true
       45000000 | {"error":"Quota Exceeded for types: concurrency"}                 | 45000000 | RATE_LIMIT  | true
       http_401 | {"header":{"code":45000010,"message":"Invalid X-Api-Key"}}        | 45000010 | CREDENTIALS | false
       http_403 | {"error":"load grant: requested grant not found"}                 | http_403 | CREDENTIALS | false

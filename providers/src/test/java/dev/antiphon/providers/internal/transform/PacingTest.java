@@ -11,7 +11,12 @@ class PacingTest {
 
   /// When each 20 ms packet goes, in milliseconds, given when it is ready.
   private static long[] sendTimes(int packets, IntToLongFunction readyMillis) {
+    return sendTimes(packets, readyMillis, false);
+  }
+
+  private static long[] sendTimes(int packets, IntToLongFunction readyMillis, boolean hurries) {
     var pacer = new Pacer();
+    pacer.hurries = hurries;
     pacer.beginAt(readyMillis.applyAsLong(0) * MILLI);
     var times = new long[packets];
     long now = 0;
@@ -37,15 +42,20 @@ class PacingTest {
   }
 
   @Test
+  void aBacklogGoesAtRealTimePaceUnlessTheProviderAllowsMore() {
+    assertThat(sendTimes(501, i -> 20L * i - 10_000)[500]).isBetween(9_700L, 10_000L);
+  }
+
+  @Test
   void aBacklogFromBeforeTheTransformIsCaughtUpToo() {
-    long[] times = sendTimes(1000, i -> 20L * i - 3000);
+    long[] times = sendTimes(1000, i -> 20L * i - 3000, true);
 
     assertThat(times[750]).as("no lag is left after 12 s").isEqualTo(12_000);
   }
 
   @Test
   void aLiveSourceCatchesUpAfterAnOutageWithoutABurst() {
-    long[] times = sendTimes(1000, i -> i == 0 ? 0 : Math.max(20L * i, 3000));
+    long[] times = sendTimes(1000, i -> i == 0 ? 0 : Math.max(20L * i, 3000), true);
 
     assertThat(times[150]).as("three seconds of backlog are spread out").isGreaterThan(5000);
     assertThat(times[999]).as("no lag is left").isEqualTo(20L * 999);

@@ -107,6 +107,9 @@ public final class AsrSession extends Session {
   private void hear(byte[] pcm, boolean last) {
     if (!last || pcm.length > 0) {
       int channels = config().at("/audio/channel").asInt(1);
+      if (path().endsWith("_nostream")) {
+        pace.excuseGap(); // It takes recordings, at any pace.
+      }
       accept(pcm, Ear.checkPcm(pcm, channels, MAX_PACKET_MILLIS), false);
       ear.pcm(pcm, channels);
     }

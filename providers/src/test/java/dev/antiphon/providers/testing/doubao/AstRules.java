@@ -1,15 +1,21 @@
 package dev.antiphon.providers.testing.doubao;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Set;
+import java.util.Map;
 
 /// What AST accepts in StartSession. [Proto] has already refused undocumented fields.
 final class AstRules {
   private static final String SET_A = "zh|en|de|fr|es|id|ja|pt";
   private static final String SET_B = SET_A + "|ko|tr|ms|nl|ro|pl|cs|ar|th|vi|ru|it";
   private static final String SOURCES = SET_B + "|yue-CN|sh-CN";
-  private static final Set<String> STOCK_VOICES =
-      Set.of("zh_female_vv_uranus_bigtts", "zh_male_jingqiangkanye_emo_mars_bigtts");
+
+  /// Each with the resource that it belongs to.
+  private static final Map<String, String> STOCK_VOICES =
+      Map.of(
+          "zh_female_vv_uranus_bigtts",
+          "seed-tts-2.0",
+          "zh_male_jingqiangkanye_emo_mars_bigtts",
+          "seed-tts-1.0");
 
   private AstRules() {}
 
@@ -27,6 +33,10 @@ final class AstRules {
     JsonNode request = message.path("request");
     require(request.path("mode").asText().matches("s2t|s2s"), "invalid mode");
     require(languagesFit(request), "unsupported language pair");
+    String resource = STOCK_VOICES.get(request.path("speaker_id").asText());
+    Refused.unless(
+        resource == null || resource.equals(request.path("tts_resource_id").asText()),
+        Refusal.WRONG_RESOURCE);
     int speed = request.path("speech_rate").asInt();
     require(speed >= -50 && speed <= 100, "invalid speech_rate");
     JsonNode corpus = request.path("corpus");
@@ -63,7 +73,7 @@ final class AstRules {
     if (request.path("mode").asText().equals("s2t")) {
       return anchored && from.matches(SOURCES) && to.matches(SET_B);
     }
-    if (STOCK_VOICES.contains(request.path("speaker_id").asText())) {
+    if (STOCK_VOICES.containsKey(request.path("speaker_id").asText())) {
       return from.matches(SOURCES) && to.matches("zh|en");
     }
     return anchored && from.matches(SET_A) && to.matches(SET_A);

@@ -19,6 +19,7 @@ final class DialogueRules {
       asr.extra.enable_custom_vad bool
       asr.extra.enable_asr_twopass bool
       asr.extra.context.hotwords[].word! string
+      tts.extra object
       tts.audio_config.speech_rate -50..100
       tts.audio_config.loudness_rate -50..100
       dialog.dialog_context[].role! user|assistant
@@ -43,7 +44,10 @@ final class DialogueRules {
               asr.audio_info.format! speech_opus
               asr.audio_info.sample_rate! 16000
               asr.audio_info.channel! 1
+              asr! object
+              asr.extra! object
               tts! object
+              tts.extra! object
               tts.speaker! string
               tts.audio_config.format ogg_opus|pcm|pcm_s16le
               tts.audio_config.sample_rate 24000
@@ -71,9 +75,6 @@ final class DialogueRules {
     boolean general = model.equals("1.2.1.1");
     Refused.unless(
         general || model.equals("2.2.0.0"), Refused.BAD_PARAMETER, "unknown model " + model);
-    Refused.unless(
-        message.at("/tts/speaker").asText().matches(general ? JUPITER_VOICES : "(saturn|S)_\\w+"),
-        Refusal.INVALID_SPEAKER);
     for (String field :
         general
             ? List.of("character_manifest")
@@ -85,6 +86,12 @@ final class DialogueRules {
         dialog.path("bot_name").asText().length() <= 20, INVALID_START, "bot_name is too long");
     Refused.unless(
         alternates(dialog.path("dialog_context")), INVALID_START, "invalid dialog_context");
+  }
+
+  /// The service finds that out only when it has a reply to speak.
+  static boolean hasSpeaker(JsonNode start) {
+    boolean general = start.at("/dialog/extra/model").asText().equals("1.2.1.1");
+    return start.at("/tts/speaker").asText().matches(general ? JUPITER_VOICES : "(saturn|S)_\\w+");
   }
 
   static boolean alternates(JsonNode context) {

@@ -160,9 +160,8 @@ public final class DialogueSession extends Session {
         turns.release();
       }
       case 515 -> {
-        require(mode.equals("push_to_talk"), "ClientInterrupt needs push_to_talk");
         take("ClientInterrupt", EMPTY, frame);
-        turns.interrupt();
+        turns.clientInterrupt();
       }
       case 501 -> {
         String text = take("ChatTextQuery", CONTENT, frame).path("content").asText();

@@ -16,6 +16,7 @@ final class DialogueTurns implements Ear.Listener {
   private int turn;
   private boolean wedged;
   private boolean released;
+  private boolean cutBySpeech;
 
   DialogueTurns(DialogueSession session, JsonNode config, boolean pushToTalk) {
     this.session = session;
@@ -52,6 +53,15 @@ final class DialogueTurns implements Ear.Listener {
     playout.interrupt(() -> {});
   }
 
+  /// One that answers a barge-in is about the reply that was cut. The service takes far longer over
+  /// the next reply than this does, so there the two never cross.
+  void clientInterrupt() {
+    if (!cutBySpeech) {
+      interrupt();
+    }
+    cutBySpeech = false;
+  }
+
   void ask(String text) {
     if (!wedged && !session.isManual()) {
       playout.interrupt(() -> session.queryConfirmed(++turn));
@@ -78,7 +88,7 @@ final class DialogueTurns implements Ear.Listener {
     if (pushToTalk) {
       session.asrInfo(turn);
     } else {
-      playout.interrupt(() -> session.asrInfo(turn));
+      cutBySpeech = playout.interrupt(() -> session.asrInfo(turn));
     }
   }
 
@@ -98,6 +108,7 @@ final class DialogueTurns implements Ear.Listener {
   }
 
   private void answer(String question) {
+    Refused.unless(DialogueRules.hasSpeaker(session.config()), Refusal.INVALID_SPEAKER);
     int answered = turn;
     playout.start(plan -> plan(plan, answered, session.script.reply.apply(question)));
   }

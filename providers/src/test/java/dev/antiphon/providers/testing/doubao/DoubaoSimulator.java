@@ -104,6 +104,7 @@ public final class DoubaoSimulator implements AutoCloseable {
   }
 
   /// How far an upload may run ahead of real time, or in AST and Duplex behind it. At first 5 s.
+  /// Dialogue, Duplex and AST allow a fifth of it ahead of their session's own clock.
   public DoubaoSimulator paceSlack(Duration slack) {
     script.paceSlack = slack;
     return this;
@@ -126,10 +127,21 @@ public final class DoubaoSimulator implements AutoCloseable {
     return this;
   }
 
-  /// For load tests: keeps counts and violations, but no sessions, events or audio.
+  /// How many sessions Dialogue and Duplex each start in a minute. At first 60, as for a new app.
+  public DoubaoSimulator startsPerMinute(int quota) {
+    script.startsPerMinute = quota;
+    return this;
+  }
+
+  public DoubaoSimulator withoutQuota() {
+    return startsPerMinute(Integer.MAX_VALUE);
+  }
+
+  /// For load tests: has no quota, and keeps counts and violations but no sessions, events or
+  /// audio.
   public DoubaoSimulator withoutRecording() {
     script.recording = false;
-    return this;
+    return withoutQuota();
   }
 
   /// Queues faults: one for each of the service's next connections.

@@ -59,9 +59,6 @@ final class DuplexRules {
     String model = message.at("/session/model").asText();
     Refused.unless(
         model.matches("1\\.2\\.6\\.[01]"), Refused.BAD_PARAMETER, "unknown model " + model);
-    Refused.unless(
-        message.at("/session/audio/output/voice").asText().matches(DialogueRules.JUPITER_VOICES),
-        Refusal.INVALID_SPEAKER);
     for (JsonNode tool : message.at("/session/tools")) {
       require(
           !tool.has("parameters") || tool.get("parameters").isObject(),
@@ -70,6 +67,12 @@ final class DuplexRules {
     require(
         DialogueRules.alternates(message.at("/extension/dialog/dialog_context")),
         "invalid dialog_context");
+  }
+
+  /// With any other voice the service writes its replies, speaks none, and reports nothing.
+  static boolean hasVoice(JsonNode create) {
+    String voice = create.at("/session/audio/output/voice").asText();
+    return voice.matches(DialogueRules.JUPITER_VOICES + "|\\w+_uranus_bigtts");
   }
 
   static byte[] audio(JsonNode message) {

@@ -64,7 +64,7 @@ final class DuplexTurns implements Ear.Listener {
       playout.start(
           plan -> {
             plan.add(() -> session.audioStarted(spoken));
-            plan.addAudio(session.script.speech.apply(text));
+            addAudio(plan, session.script.speech.apply(text));
             plan.add(() -> session.audioDone(spoken));
           });
     }
@@ -118,12 +118,18 @@ final class DuplexTurns implements Ear.Listener {
       plan.add(() -> session.textDone(answered, answer.text));
       plan.endLateWith(session::responseDone);
     }
-    plan.addAudio(answer);
+    addAudio(plan, answer);
     plan.add(() -> session.audioDone(answered));
     if (!odd) {
       plan.add(() -> session.textDone(answered, answer.text));
     }
     plan.add(session::responseDone);
+  }
+
+  private void addAudio(Plan plan, Answer answer) {
+    if (DuplexRules.hasVoice(session.config())) {
+      plan.addAudio(answer);
+    }
   }
 
   private void call(Answer answer) {

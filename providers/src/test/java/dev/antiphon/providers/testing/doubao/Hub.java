@@ -1,5 +1,7 @@
 package dev.antiphon.providers.testing.doubao;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +17,19 @@ final class Hub {
     final Bounded<Long> attempts = new Bounded<>();
     final Bounded<Session> sessions = new Bounded<>();
     final Queue<Fault> next = new LinkedBlockingQueue<>(10_000);
+    private final Deque<Long> starts = new ArrayDeque<>();
     volatile Fault always = Fault.none();
+
+    /// Counts a request to start a session, refused or not, and says whether it is within the
+    /// quota.
+    synchronized boolean admitsStart(int perMinute) {
+      long now = System.nanoTime();
+      while (!starts.isEmpty() && now - starts.getFirst() > 60_000_000_000L) {
+        starts.remove();
+      }
+      starts.add(now);
+      return starts.size() <= perMinute;
+    }
   }
 
   final Script script = new Script();

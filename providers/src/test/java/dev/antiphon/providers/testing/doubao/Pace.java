@@ -8,12 +8,13 @@ final class Pace {
       new Refusal(400, 45000000, "audio sent faster than real time");
   private static final Refusal SLOW = new Refusal(400, 45000014, "AudioSendSlow");
 
+  private final long connectedNanos = System.nanoTime();
   private boolean running;
   private long lastNanos;
   private long aheadNanos;
   private long behindNanos;
 
-  /// A `steady` service also minds gaps.
+  /// A `steady` service also minds gaps, and an upload below nine tenths of real time.
   void check(int samples, Duration slack, boolean steady) {
     long now = System.nanoTime();
     long elapsed = running ? now - lastNanos : 0;
@@ -21,9 +22,16 @@ final class Pace {
     running = true;
     lastNanos = now;
     aheadNanos = Math.max(0, aheadNanos - elapsed) + audio;
-    behindNanos = Math.max(0, behindNanos + elapsed - audio);
+    behindNanos = Math.max(0, behindNanos + elapsed * 9 / 10 - audio);
     Refused.unless(aheadNanos <= slack.toNanos(), FAST);
     Refused.unless(!steady || behindNanos <= slack.toNanos(), SLOW);
+  }
+
+  /// Refuses more audio than the connection has lasted. A slow reader cannot cause that.
+  void checkRealTime(long allSamples, Duration slack) {
+    long elapsed = System.nanoTime() - connectedNanos;
+    long audio = allSamples * (1_000_000_000L / Ear.RATE);
+    Refused.unless(audio - elapsed * 101 / 100 <= slack.toNanos(), FAST);
   }
 
   /// The gap before the next packet was announced.

@@ -25,6 +25,7 @@ final class Script {
   volatile Duration paceSlack = Duration.ofSeconds(5);
   volatile double replySpeed = Double.POSITIVE_INFINITY;
   volatile int endOfSpeechMillis;
+  volatile int startsPerMinute = 60;
   volatile boolean recording = true;
 
   /// Words with the spaces before them, and Chinese characters, which join to give the text again.

@@ -281,6 +281,8 @@ public abstract class Session {
         ending.set(true);
         peer.sendClose(1000, "");
         return;
+      } else if (finished && isOpen() && service != Service.ASR) {
+        hub.violation(service, "the close frame came before the answer to the farewell");
       }
     }
   }
@@ -290,6 +292,10 @@ public abstract class Session {
     config = message;
     finished = false;
     record(name, message);
+    boolean rationed = service == Service.DIALOGUE || service == Service.DUPLEX;
+    if (rationed && !hub.desk(service).admitsStart(script.startsPerMinute)) {
+      startRefusal = Refusal.TOO_MANY_STARTS;
+    }
     if (startRefusal != null) {
       fail(startRefusal);
       return;
@@ -313,6 +319,9 @@ public abstract class Session {
   /// Takes an audio packet that has passed its checks.
   void accept(byte[] packet, int sampleCount, boolean steady) {
     pace.check(sampleCount, script.paceSlack, steady);
+    if (service != Service.ASR) {
+      pace.checkRealTime(samples.get() + sampleCount, script.paceSlack.dividedBy(5));
+    }
     packets.add(packet, script.recording);
     samples.addAndGet(sampleCount);
     progress();

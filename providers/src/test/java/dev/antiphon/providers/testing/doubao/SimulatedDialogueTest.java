@@ -15,7 +15,7 @@ class SimulatedDialogueTest {
       """
       {"asr":{"audio_info":{"format":"speech_opus","sample_rate":16000,"channel":1},
               "extra":{"end_smooth_window_ms":500}},
-       "tts":{"speaker":"zh_female_vv_jupiter_bigtts","audio_config":{"format":"pcm_s16le"}},
+       "tts":{"extra":{},"speaker":"zh_female_vv_jupiter_bigtts","audio_config":{"format":"pcm_s16le"}},
        "dialog":{"extra":{"model":"1.2.1.1","input_mod":"MODE"}}}
       """;
 
@@ -42,6 +42,17 @@ class SimulatedDialogueTest {
         .containsExactly(451, 459, 550, 350, 352, 154, 351, 359, 559);
     assertThat(tones(second)).containsExactly(2);
     assertThat(doubao.dialogue(0).utterances()).extracting(Heard::tone).containsExactly(5, 6);
+    assertThat(doubao.violations()).isEmpty();
+  }
+
+  @Test
+  void aClientInterruptStopsAReplyInContinuousMode() {
+    doubao.replySpeed(1).reply(_ -> Answer.of("A", 600_000));
+    start("keep_alive");
+    send(501, "{\"content\":\"hi\"}");
+    until(352);
+    send(515, "{}");
+    until(359);
     assertThat(doubao.violations()).isEmpty();
   }
 
@@ -74,7 +85,6 @@ class SimulatedDialogueTest {
   @ParameterizedTest
   @CsvSource({
     "keep_alive, 400, EndASR needs push_to_talk",
-    "keep_alive, 515, ClientInterrupt needs push_to_talk",
     "text, 501, missing field content",
     "text, 2, FinishConnection is out of order"
   })

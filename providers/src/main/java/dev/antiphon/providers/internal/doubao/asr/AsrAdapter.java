@@ -27,6 +27,9 @@ public final class AsrAdapter implements Adapter, Uplink.Listener, AsrSession.Li
   /// Enough that a live source's pre-roll and a slow connect leave no lag behind them.
   private static final Duration LEAD = Duration.ofSeconds(2);
 
+  /// An endpoint that answers at the end is given whole utterances, whose speaker is waiting.
+  private static final Duration WHOLE_UTTERANCE_LEAD = Duration.ofMinutes(5);
+
   private enum Phase {
     IDLE,
     HEARING,
@@ -50,7 +53,7 @@ public final class AsrAdapter implements Adapter, Uplink.Listener, AsrSession.Li
     this.loop = loop;
     this.config = config;
     uplink = Uplink.pcm(loop, PACKET_MILLIS, this);
-    uplink.allowLead(LEAD);
+    uplink.allowLead(config.streams() ? LEAD : WHOLE_UTTERANCE_LEAD);
     deadline = loop.timer(() -> requireNonNull(session).timeOut());
     pause = loop.timer(this::paused);
   }

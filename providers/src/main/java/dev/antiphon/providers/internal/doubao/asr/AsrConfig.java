@@ -26,8 +26,12 @@ public record AsrConfig(
   public record Waits(Duration pause, Duration finalResult) {}
 
   /// Only the endpoint that holds its text back takes a language.
+  public boolean streams() {
+    return model.locale().isEmpty();
+  }
+
   Service service() {
-    return model.locale().isEmpty() ? Service.ASR : Service.ASR_ANY_LANGUAGE;
+    return streams() ? Service.ASR : Service.ASR_ANY_LANGUAGE;
   }
 
   JsonNode request() {

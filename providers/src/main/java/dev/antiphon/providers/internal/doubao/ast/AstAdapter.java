@@ -70,16 +70,28 @@ public final class AstAdapter implements Adapter, Uplink.Listener, AstSession.Li
       }
       case OPENS -> {
         open(chunk);
+        if (awaitsSession(chunk)) {
+          return false; // It is offered again, as a chunk of the open route.
+        }
         take(chunk);
       }
       case CONTINUES -> {
-        if (!uplink.isIdle()) {
+        if (!uplink.isIdle() || awaitsSession(chunk)) {
           return false;
         }
         take(chunk);
       }
     }
     return true;
+  }
+
+  /// Live audio stays in the input until the session starts, so that one that is refused takes none
+  /// with it.
+  private boolean awaitsSession(Chunk chunk) {
+    return !config.pushToTalk()
+        && chunk.part() != null
+        && active != null
+        && active.session().isStarting();
   }
 
   /// A push-to-talk turn that never had its EOS is not answered.
@@ -181,6 +193,11 @@ public final class AstAdapter implements Adapter, Uplink.Listener, AstSession.Li
   }
 
   @Override
+  public void skipped(long nanos) {
+    requireNonNull(active).translation().heard.skip(nanos / 1_000_000);
+  }
+
+  @Override
   public void badAudio(BadAudioException cause) {
     input.badAudio(cause);
   }
@@ -203,6 +220,7 @@ public final class AstAdapter implements Adapter, Uplink.Listener, AstSession.Li
 
   @Override
   public void failed(DoubaoException cause) {
+    requireNonNull(active).session().failed(cause);
     release(Translation::failing);
     throw cause;
   }

@@ -49,13 +49,26 @@ final class AstRequests {
         new ProtoWriter()
             .string(1, speaks ? "s2s" : "s2t")
             .string(2, task.source())
-            .string(3, task.target())
-            .string(4, speaks ? task.speaker() : "");
+            .string(3, task.target());
+    if (speaks && !task.speaker().isEmpty()) {
+      addVoice(parameters, task.speaker());
+    }
     if (!task.hotWords().isEmpty()) {
       var corpus = new ProtoWriter();
       task.hotWords().forEach(word -> corpus.string(9, word));
       parameters.message(100, corpus);
     }
     return parameters;
+  }
+
+  /// A voice goes with the resource of its generation, which its name shows.
+  private static void addVoice(ProtoWriter parameters, String speaker) {
+    parameters.string(4, speaker);
+    if (speaker.startsWith("S_")) {
+      parameters.presentBool(5, true).string(6, "seed-icl-2.0");
+    } else {
+      parameters.string(
+          6, speaker.matches(".*_(moon|mars)_bigtts") ? "seed-tts-1.0" : "seed-tts-2.0");
+    }
   }
 }

@@ -11,6 +11,7 @@ import dev.antiphon.providers.internal.doubao.UsageMeter;
 import dev.antiphon.providers.internal.transform.Link;
 import dev.antiphon.providers.internal.transform.Timer;
 import java.util.UUID;
+import java.util.function.Consumer;
 
 /// One connection, which is one session. Only the loop's thread uses it.
 final class AstSession {
@@ -55,13 +56,14 @@ final class AstSession {
     this.link = link;
     this.deadline = deadline;
     this.listener = listener;
+    Consumer<DoubaoSocket.Event> events = event -> link.post(event.size(), () -> handle(event));
+    // A push-to-talk turn has only one try, which it is never denied.
     socket =
-        DoubaoSocket.open(
-            link.scope(),
-            config.account(),
-            Service.AST,
-            Service.AST_RESOURCE,
-            event -> link.post(event.size(), () -> handle(event)));
+        config.pushToTalk()
+            ? DoubaoSocket.open(
+                link.scope(), config.account(), Service.AST, Service.AST_RESOURCE, events)
+            : DoubaoSocket.openWithinQuota(
+                link.scope(), config.account(), Service.AST, Service.AST_RESOURCE, events);
     socket.send(AstRequests.start(id, "antiphon", config.task()));
     deadline.after(config.account().timeout());
   }
@@ -71,6 +73,14 @@ final class AstSession {
     uploadedBytes += pcm.length;
     socket.send(AstRequests.audio(id, pcm));
     return !socket.isBacklogged();
+  }
+
+  boolean isStarting() {
+    return state == State.STARTING;
+  }
+
+  void failed(DoubaoException cause) {
+    socket.failed(cause);
   }
 
   long uploadedMillis() {
@@ -153,9 +163,18 @@ final class AstSession {
   private void started() {
     if (state == State.STARTING) {
       state = State.STREAMING;
-      socket.setFarewell(AstRequests.finish(id));
+      socket.started();
+      socket.setFarewell(AstRequests.finish(id), AstSession::isSessionFinished);
       deadline.cancel();
       listener.ready();
+    }
+  }
+
+  private static boolean isSessionFinished(byte[] message) {
+    try {
+      return AstResponse.decode(message).event == AstResponse.SESSION_FINISHED;
+    } catch (BadMessageException _) {
+      return false;
     }
   }
 

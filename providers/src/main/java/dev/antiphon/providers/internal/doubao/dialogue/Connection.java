@@ -5,23 +5,20 @@ import static java.util.Objects.requireNonNull;
 import dev.antiphon.media.internal.pacing.Backoff;
 import dev.antiphon.media.internal.text.ProviderWords;
 import dev.antiphon.providers.doubao.DoubaoException;
-import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.internal.doubao.LostConnections;
+import dev.antiphon.providers.internal.doubao.StartAllowance;
+import dev.antiphon.providers.internal.speech.Outage;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.Timer;
 import java.time.Duration;
-import java.util.EnumSet;
-import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /// Keeps one session running, and replaces it, one attempt at a time, for as long as the input is
-/// open. Only a refused setting before the first session ends the transform.
+/// open. Only a refused setting ends the transform.
 final class Connection implements DialogueSession.Listener {
   private static final System.Logger LOG = System.getLogger(Connection.class.getName());
   private static final Duration FAREWELL = Duration.ofSeconds(1);
-  private static final Set<Kind> REFUSED_SETTINGS =
-      EnumSet.of(Kind.CREDENTIALS, Kind.RESOURCE, Kind.SPEAKER, Kind.MODEL);
 
   interface Listener {
     void opened();
@@ -40,6 +37,7 @@ final class Connection implements DialogueSession.Listener {
   }
 
   private final Backoff backoff = new Backoff();
+  private final Outage outage = new Outage();
   private final DialogueConfig config;
   private final EventLoop loop;
   private final Listener listener;
@@ -48,7 +46,9 @@ final class Connection implements DialogueSession.Listener {
   private State state = State.BACKING_OFF;
   private @Nullable DialogueSession session;
   private String dialogId;
+  private long openedAt;
   private boolean everRan;
+  private boolean everSpoke;
 
   /// A failure after the input closed. It ends the transform, unless that finishes first.
   private @Nullable DoubaoException finalFailure;
@@ -63,6 +63,7 @@ final class Connection implements DialogueSession.Listener {
 
   void open() {
     state = State.OPENING;
+    openedAt = loop.now();
     session = new DialogueSession(config, dialogId, loop.link(), this);
     timer.after(config.account().timeout());
   }
@@ -101,23 +102,28 @@ final class Connection implements DialogueSession.Listener {
     everRan = true;
     dialogId = dialogId.isEmpty() ? givenDialogId : dialogId;
     backoff.reset();
+    outage.end();
     timer.cancel();
     listener.opened();
   }
 
   @Override
   public void received(DialogueEvent event) {
+    if (event instanceof DialogueEvent.Trouble(DoubaoException cause) && isFinal(cause)) {
+      throw cause;
+    }
+    everSpoke |= event instanceof DialogueEvent.Audio;
     listener.received(event);
   }
 
   @Override
   public void failed(DoubaoException cause) {
-    session().abort();
+    session().abort(cause);
     if (state == State.FINISHING) {
       loop.finish();
       return;
     }
-    if (!everRan && REFUSED_SETTINGS.contains(cause.kind())) {
+    if (isFinal(cause)) {
       throw cause;
     }
     LostConnections.add();
@@ -129,6 +135,22 @@ final class Connection implements DialogueSession.Listener {
     if (wasRunning) {
       listener.lost(cause);
     }
+    long now = loop.now();
+    if (outage.failed(wasRunning ? now : openedAt, now, StartAllowance.isOverQuota(cause))
+        && finalFailure == null) {
+      loop.publisher().pass(Outage.notice(cause.failure()));
+    }
+  }
+
+  /// The service checks some settings only when it first needs them, so a session that has started
+  /// proves little. It may even speak a greeting with a speaker that it refuses for a reply.
+  private boolean isFinal(DoubaoException cause) {
+    boolean running = state == State.RUNNING;
+    return switch (cause.kind()) {
+      case SPEAKER -> !everRan || running;
+      case CREDENTIALS, RESOURCE, MODEL -> !everRan || (running && !everSpoke);
+      default -> false;
+    };
   }
 
   @Override

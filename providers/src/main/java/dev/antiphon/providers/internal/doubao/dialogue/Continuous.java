@@ -5,10 +5,13 @@ import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.OpenMicrophone;
 import dev.antiphon.providers.internal.transform.Publisher;
 import dev.antiphon.providers.internal.transform.Route;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /// The mode in which the service hears where each utterance begins and ends.
 final class Continuous implements Turns {
+  private static final Duration END_WINDOW_MARGIN = Duration.ofMillis(300);
+
   private final Publisher publisher;
   private final Connection connection;
   private final Replies replies;
@@ -20,11 +23,12 @@ final class Continuous implements Turns {
   private String questionId = "";
   private boolean heardWords;
 
-  Continuous(EventLoop loop, Connection connection, Replies replies) {
+  Continuous(DialogueConfig config, EventLoop loop, Connection connection, Replies replies) {
     this.publisher = loop.publisher();
     this.connection = connection;
     this.replies = replies;
     microphone = new OpenMicrophone(loop, packet -> connection.session().audio(packet), () -> {});
+    microphone.uplink().keepPauses(config.endWindow().plus(END_WINDOW_MARGIN));
   }
 
   @Override

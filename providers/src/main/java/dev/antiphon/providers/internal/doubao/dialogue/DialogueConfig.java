@@ -11,10 +11,18 @@ import java.time.Duration;
 ///
 /// @param stall how long a reply may make no progress before its session counts as lost
 /// @param endWindowMillis the silence that ends speech, or 0 for the vendor's default
+/// @param name what it calls itself, or empty for what the instructions call it
 public record DialogueConfig(
-    Account account, Mode mode, Conversation options, Duration stall, int endWindowMillis) {
+    Account account,
+    Mode mode,
+    Conversation options,
+    Duration stall,
+    int endWindowMillis,
+    String name) {
+  public static final int MAX_NAME_CHARS = 20;
   public static final int MIN_END_WINDOW_MILLIS = 500;
   public static final int MAX_END_WINDOW_MILLIS = 50_000;
+  private static final int DEFAULT_END_WINDOW_MILLIS = 1_500;
 
   /// What the user sends, and who ends a turn.
   public enum Mode {
@@ -29,24 +37,29 @@ public record DialogueConfig(
     }
   }
 
+  Duration endWindow() {
+    return Duration.ofMillis(endWindowMillis > 0 ? endWindowMillis : DEFAULT_END_WINDOW_MILLIS);
+  }
+
   /// The payload of StartSession.
   JsonNode startSession(String dialogId) {
     ObjectNode body = DoubaoJson.object();
+    // The service refuses a start whose `asr.extra` or `tts.extra` is null, so each is always
+    // there.
+    ObjectNode recognition = body.putObject("asr").putObject("extra");
+    body.putObject("tts").putObject("extra");
     if (mode != Mode.TEXT) {
-      body.putObject("asr")
+      body.withObjectProperty("asr")
           .putObject("audio_info")
           .put("format", "speech_opus")
           .put("sample_rate", 16_000)
           .put("channel", 1);
     }
     if (mode == Mode.CONTINUOUS && endWindowMillis > 0) {
-      body.withObjectProperty("asr")
-          .putObject("extra")
-          .put("end_smooth_window_ms", endWindowMillis)
-          .put("enable_custom_vad", true);
+      recognition.put("end_smooth_window_ms", endWindowMillis).put("enable_custom_vad", true);
     }
     ObjectNode audio =
-        body.putObject("tts")
+        body.withObjectProperty("tts")
             .put("speaker", options.voice())
             .putObject("audio_config")
             .put("format", options.outputName())
@@ -56,8 +69,11 @@ public record DialogueConfig(
       audio.put("speech_rate", options.speechRate());
     }
     ObjectNode dialog = body.putObject("dialog");
+    boolean rolePlay = options.model().startsWith("2.");
+    if (!rolePlay) {
+      dialog.put("bot_name", name.isEmpty() ? BotNames.in(options.instructions()) : name);
+    }
     if (!options.instructions().isEmpty()) {
-      boolean rolePlay = options.model().startsWith("2.");
       dialog.put(rolePlay ? "character_manifest" : "system_role", options.instructions());
     }
     if (!dialogId.isEmpty()) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.media.Usage;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
+import dev.antiphon.providers.internal.doubao.BadMessageException;
 import dev.antiphon.providers.internal.doubao.BinaryFrame;
 import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import dev.antiphon.providers.internal.doubao.DoubaoSocket;
@@ -79,7 +80,7 @@ final class DialogueSession {
     this.link = link;
     this.listener = listener;
     socket =
-        DoubaoSocket.open(
+        DoubaoSocket.openWithinQuota(
             link.scope(),
             config.account(),
             Service.DIALOGUE,
@@ -116,12 +117,9 @@ final class DialogueSession {
     socket.send(BinaryFrame.event(SAY_HELLO, id, DoubaoJson.object().put("content", text)));
   }
 
-  /// Stops the reply. The service takes the message only in push-to-talk; in the other modes it
-  /// stops by itself when the user goes on.
+  /// Stops the reply, which would otherwise be spoken and billed to its end.
   void interrupt() {
-    if (config.mode() == DialogueConfig.Mode.PUSH_TO_TALK) {
-      send(CLIENT_INTERRUPT);
-    }
+    send(CLIENT_INTERRUPT);
   }
 
   /// Asks the service to end a running session. Only usage is reported from now on.
@@ -137,7 +135,8 @@ final class DialogueSession {
   }
 
   /// Drops the socket and what is queued. The listener hears no more.
-  void abort() {
+  void abort(DoubaoException cause) {
+    socket.failed(cause);
     socket.abort();
     link.close();
   }
@@ -171,12 +170,16 @@ final class DialogueSession {
         if (state == State.STARTING) {
           String given = socket.json(frame).path("dialog_id").asText("");
           state = State.RUNNING;
-          socket.setFarewell(BinaryFrame.event(FINISH_SESSION, id, DoubaoJson.object()).encode());
+          socket.started();
+          socket.setFarewell(
+              BinaryFrame.event(FINISH_SESSION, id, DoubaoJson.object()).encode(),
+              DialogueSession::isSessionFinished);
           listener.started(given);
         }
       }
       case SESSION_FINISHED -> {
         requireFinishing();
+        socket.dropFarewell();
         send(FINISH_CONNECTION);
       }
       case CONNECTION_FINISHED -> {
@@ -194,6 +197,14 @@ final class DialogueSession {
           listener.received(event);
         }
       }
+    }
+  }
+
+  private static boolean isSessionFinished(byte[] message) {
+    try {
+      return BinaryFrame.decode(message).event() == SESSION_FINISHED;
+    } catch (BadMessageException _) {
+      return false;
     }
   }
 

@@ -32,7 +32,7 @@ public final class DialogueTransform implements Adapter, Connection.Listener {
     turns =
         switch (config.mode()) {
           case PUSH_TO_TALK -> new PushToTalk(config, loop, connection, replies);
-          case CONTINUOUS -> new Continuous(loop, connection, replies);
+          case CONTINUOUS -> new Continuous(config, loop, connection, replies);
           case TEXT -> new TextOnly(replies);
         };
   }

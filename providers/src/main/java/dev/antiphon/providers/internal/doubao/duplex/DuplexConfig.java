@@ -49,6 +49,9 @@ public record DuplexConfig(
         .putObject("format")
         .put("type", options.outputName())
         .put("rate", Conversation.RATE);
+    ObjectNode extension = event.putObject("extension");
+    extension.putObject("asr").putObject("extra");
+    extension.putObject("tts").putObject("extra");
     for (Tool tool : tools) {
       session
           .withArrayProperty("tools")

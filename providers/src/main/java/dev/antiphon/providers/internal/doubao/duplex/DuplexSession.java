@@ -50,7 +50,7 @@ final class DuplexSession {
     this.link = link;
     this.listener = listener;
     socket =
-        DoubaoSocket.open(
+        DoubaoSocket.openWithinQuota(
             link.scope(),
             config.account(),
             Service.DUPLEX,
@@ -83,12 +83,12 @@ final class DuplexSession {
     socket.send(DuplexAudio.append(packet));
   }
 
-  /// No acknowledgement is awaited, since none need come.
   void speak(String text) {
     socket.send(
         DoubaoJson.object().put("type", "speech_text_buffer.commit").put("text", text).toString());
   }
 
+  /// No acknowledgement is awaited, since none need come.
   void cancelResponse() {
     socket.send("{\"type\":\"response.cancel\"}");
   }
@@ -134,6 +134,7 @@ final class DuplexSession {
 
   private void fail(DoubaoException cause) {
     if (!isClosing()) {
+      socket.failed(cause);
       socket.abort();
       throw cause;
     }
@@ -149,7 +150,8 @@ final class DuplexSession {
       case "session.created" -> {
         if (state == State.CREATING) {
           state = State.RUNNING;
-          socket.setFarewell("{\"type\":\"session.close\"}");
+          socket.started();
+          socket.setFarewell("{\"type\":\"session.close\"}", DuplexSession::isSessionClosed);
           listener.created(text(json.path("session"), "id"));
         }
       }
@@ -170,6 +172,10 @@ final class DuplexSession {
         }
       }
     }
+  }
+
+  private static boolean isSessionClosed(String message) {
+    return text(DoubaoJson.parse(message), "type").equals("session.closed");
   }
 
   private @Nullable DuplexEvent decode(String type, JsonNode json) {

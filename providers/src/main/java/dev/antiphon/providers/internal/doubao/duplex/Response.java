@@ -35,6 +35,7 @@ final class Response {
   private int roundsRunning;
   private boolean done;
   private boolean recited;
+  private boolean spoke;
 
   Response(Route route, AudioFormat output) {
     this.route = route;
@@ -66,6 +67,7 @@ final class Response {
       case DuplexEvent.AudioDelta delta -> {
         if (audio == Phase.OPEN) { // Otherwise it is the tail of an interrupted response.
           done = false;
+          spoke = true;
           downlink.push(delta.bytes(), route);
         }
       }
@@ -118,6 +120,11 @@ final class Response {
   /// Whether text or audio has begun and not ended.
   boolean isMidStream() {
     return text == Phase.OPEN || audio == Phase.OPEN;
+  }
+
+  /// Whether it has words and no sound.
+  boolean isMute() {
+    return !spoke && !lastText.isBlank();
   }
 
   boolean isComplete() {

@@ -42,10 +42,11 @@ final class Responses {
     quiet = loop.timer(this::fellQuiet);
   }
 
-  /// The user has begun to speak, and the service stops by itself. Running tools go on, so that the
-  /// model learns what they did.
+  /// The user has begun to speak, and the service stops by itself. A running tool goes on, so that
+  /// the model learns what it did.
   void bargeIn() {
     publisher.interrupt();
+    tools.detach();
     dropIfCut();
   }
 
@@ -71,7 +72,7 @@ final class Responses {
 
   /// The session has gone, and its events with it.
   void forgetSession() {
-    tools.cancel();
+    tools.cancelAll();
     release();
     retired = new RetiredIds();
     dropping = false;
@@ -156,6 +157,10 @@ final class Responses {
       return;
     }
     if (current.isComplete()) {
+      if (current.isMute()) {
+        String what = "spoke none of a reply, as it does with a speaker that it does not have";
+        current.route.fail(session.get().errors().of(Kind.SPEAKER, what).failure());
+      }
       current.route.end();
       release();
     } else if (current.isCalling()) {

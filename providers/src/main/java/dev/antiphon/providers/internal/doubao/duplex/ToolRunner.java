@@ -10,18 +10,22 @@ import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.Link;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/// Runs function calls one after another, off the loop, so that audio keeps flowing while a handler
-/// blocks. Every call gets a JSON result, whatever its handler does.
+/// Runs a response's function calls one after another, off the loop, so that audio keeps flowing
+/// while a handler blocks. Every call gets a JSON result, whatever its handler does.
 ///
-/// **When full.** The transform fails if 64 rounds wait behind a handler that does not return.
+/// **When full.** The transform fails if 64 rounds wait behind, or are held by, handlers that do
+/// not return.
 final class ToolRunner {
   private static final int MAX_WAITING_ROUNDS = 64;
 
@@ -31,12 +35,20 @@ final class ToolRunner {
   private static final ObjectMapper STRICT =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
-  private record Round(List<DuplexEvent.Call> calls, Consumer<Map<String, String>> then) {}
+  private static final String NOT_RUN = "The user interrupted, so the tool did not run";
+
+  /// The calls of one event.
+  private record Round(
+      List<DuplexEvent.Call> calls,
+      Consumer<Map<String, String>> then,
+      Link link,
+      AtomicBoolean detached) {}
 
   private final Map<String, Tool.Handler> handlers;
   private final EventLoop loop;
   private final Deque<Round> waiting = new ArrayDeque<>();
-  private @Nullable Link running;
+  private final Set<Link> detached = new HashSet<>();
+  private @Nullable Round running;
 
   ToolRunner(List<Tool> tools, EventLoop loop) {
     this.loop = loop;
@@ -45,53 +57,83 @@ final class ToolRunner {
 
   /// Runs the calls after all earlier ones, and then hands their results, by call id, to the loop.
   void run(List<DuplexEvent.Call> calls, Consumer<Map<String, String>> then) {
-    if (waiting.size() == MAX_WAITING_ROUNDS) {
+    if (waiting.size() + detached.size() >= MAX_WAITING_ROUNDS) {
       throw new StreamException(
           "Too many function calls wait for a tool that has not returned",
           "tool_limit",
           false,
           null);
     }
-    waiting.add(new Round(calls, then));
+    waiting.add(new Round(calls, then, loop.link(), new AtomicBoolean()));
     startNext();
   }
 
-  /// Interrupts the running handler, and drops every result that has not been handed over.
+  /// The response was interrupted. A handler that is running finishes, and holds up no later
+  /// response. The calls that have not begun never do, and their results say so.
+  void detach() {
+    if (running != null) {
+      detach(running);
+      running = null;
+    }
+    for (Round round = waiting.poll(); round != null; round = waiting.poll()) {
+      detach(round);
+      start(round);
+    }
+  }
+
+  private void detach(Round round) {
+    round.detached().set(true);
+    detached.add(round.link());
+  }
+
+  /// Interrupts the response's running handler, and drops its results that have not been handed
+  /// over.
   void cancel() {
+    waiting.forEach(round -> round.link().close());
     waiting.clear();
-    endRound();
+    if (running != null) {
+      running.link().close();
+      running = null;
+    }
+  }
+
+  /// The same, for earlier responses too.
+  void cancelAll() {
+    cancel();
+    detached.forEach(Link::close);
+    detached.clear();
   }
 
   private void startNext() {
-    if (running != null || waiting.isEmpty()) {
-      return;
+    if (running == null && !waiting.isEmpty()) {
+      running = waiting.remove();
+      start(running);
     }
-    Round round = waiting.remove();
-    Link link = loop.link();
-    running = link;
+  }
+
+  private void start(Round round) {
+    Link link = round.link();
     link.fork(
         "duplex-tool",
         () -> {
           var results = new LinkedHashMap<String, String>();
           for (DuplexEvent.Call call : round.calls()) {
             if (!link.scope().isCancelled()) {
-              results.put(call.id(), resultOf(call));
+              results.put(
+                  call.id(), round.detached().get() ? wrap("error", NOT_RUN) : resultOf(call));
             }
           }
-          link.post(
-              () -> {
-                endRound();
-                round.then().accept(results);
-                startNext();
-              });
+          link.post(() -> ended(round, results));
         });
   }
 
-  private void endRound() {
-    if (running != null) {
-      running.close();
+  private void ended(Round round, Map<String, String> results) {
+    round.link().close();
+    if (!detached.remove(round.link())) {
       running = null;
     }
+    round.then().accept(results);
+    startNext();
   }
 
   private String resultOf(DuplexEvent.Call call) {

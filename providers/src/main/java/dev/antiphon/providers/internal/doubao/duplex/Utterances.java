@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /// Turns the service's transcription items into transcripts, one at a time. An item that replaces
 /// an unfinished one takes over its transcript.
+///
+/// The service also opens items that never get a word, so only the first word opens a transcript
+/// and interrupts the response.
 final class Utterances {
   private final Publisher publisher;
   private final Responses responses;
@@ -17,7 +20,6 @@ final class Utterances {
   private RetiredIds retired = new RetiredIds();
   private @Nullable Route transcript;
   private String itemId = "";
-  private boolean heardWords;
 
   /// @param failure words a failed transcription
   Utterances(Publisher publisher, Responses responses, Supplier<Chunk.Failure> failure) {
@@ -30,21 +32,29 @@ final class Utterances {
     if (retired.contains(event.itemId())) {
       return;
     }
-    Route route = routeOf(event.itemId());
-    if (!event.text().isBlank()) {
-      heardWords = true;
-      route.revise(event.text());
+    if (!event.itemId().isEmpty() && !event.itemId().equals(itemId)) {
+      retired.add(itemId);
+      itemId = event.itemId();
+    }
+    if (event.text().codePoints().anyMatch(Character::isLetterOrDigit)) {
+      openTranscript().revise(event.text());
     }
     switch (event.stage()) {
       case STARTED, REVISED -> {}
       case COMPLETED -> {
-        route.end();
-        responses.asked(itemId, heardWords);
+        if (transcript != null) {
+          transcript.end();
+          responses.asked(itemId, true);
+        }
         endItem();
       }
       case FAILED -> {
-        route.fail(failure.get());
-        responses.asked(itemId, false);
+        if (transcript != null) {
+          transcript.fail(failure.get());
+          responses.asked(itemId, false);
+        } else {
+          publisher.refuseInput(publisher.nextNumberedSegment("rt"), failure.get());
+        }
         endItem();
       }
     }
@@ -55,14 +65,9 @@ final class Utterances {
     retired = new RetiredIds();
   }
 
-  private Route routeOf(String id) {
-    if (!id.isEmpty() && !id.equals(itemId)) {
-      retired.add(itemId);
-      itemId = id;
-    }
+  private Route openTranscript() {
     if (transcript == null) {
       responses.bargeIn();
-      heardWords = false;
       transcript = publisher.transcript(publisher.nextNumberedSegment("rt"));
       transcript.openText();
     }
