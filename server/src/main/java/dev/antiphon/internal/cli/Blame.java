@@ -1,10 +1,12 @@
 package dev.antiphon.internal.cli;
 
 import dev.antiphon.internal.settings.Setting;
+import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.media.Chunk;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -13,9 +15,46 @@ import java.util.regex.Pattern;
 final class Blame {
   private static final Pattern REFUSAL = Pattern.compile("answered HTTP (\\d+)(.*)");
 
+  /// Models that other clients report to be retired, and what their vendors offer instead.
+  private static final Map<String, String> SUCCESSORS =
+      Map.of(
+          "qwen-turbo", "qwen-flash",
+          "qwen-turbo-latest", "qwen-flash",
+          "deepseek-chat", "deepseek-flash",
+          "deepseek-v4-flash", "deepseek-flash");
+
+  private static final Set<String> MODEL_STATUSES = Set.of("400", "403", "404", "410", "422");
+
   private Blame() {}
 
-  static List<Setting<?>> settingsBehind(Chunk.Failure failure, Setting.Service service) {
+  /// The suspects of a service that is asked for this model.
+  static Suspects of(Setting.Service service, String model) {
+    Suspects settings = failure -> settingsBehind(failure.failure(), service);
+    return settings.with(failure -> successor(failure.failure(), service, model));
+  }
+
+  static Suspects of(Setting.Service stage, Settings settings) {
+    return of(stage, settings.find(stage.model()).orElse(""));
+  }
+
+  static boolean isRetired(String model) {
+    return SUCCESSORS.containsKey(model);
+  }
+
+  private static String successor(Chunk.Failure failure, Setting.Service service, String model) {
+    Matcher refusal = REFUSAL.matcher(failure.message());
+    boolean refused =
+        refusal.find()
+            && MODEL_STATUSES.contains(refusal.group(1))
+            && (refusal.group(1).equals("403")
+                || settingsBehind(failure, service).contains(service.model()));
+    return refused && isRetired(model)
+        ? "%s is reported to be retired. Set %s=%s."
+            .formatted(model, service.model(), SUCCESSORS.get(model))
+        : "";
+  }
+
+  private static List<Setting<?>> settingsBehind(Chunk.Failure failure, Setting.Service service) {
     boolean speaks = service.equals(Setting.TTS);
     Matcher refusal = REFUSAL.matcher(failure.message());
     if (!refusal.find()) {
@@ -28,6 +67,9 @@ final class Blame {
     }
     String reason = refusal.group(2).toLowerCase(Locale.ROOT);
     List<Setting<?>> named = new ArrayList<>();
+    if (refusal.group(1).equals("403") && reason.contains("model")) {
+      return List.of(service.model(), service.apiKey());
+    }
     if (Set.of("401", "402", "403", "429").contains(refusal.group(1))) {
       return List.of(service.apiKey());
     }

@@ -1,13 +1,12 @@
 package dev.antiphon.internal.cli;
 
-import dev.antiphon.agent.Agent;
-import dev.antiphon.agent.CallInfo;
 import dev.antiphon.internal.assembly.Classifiers.Chosen;
 import dev.antiphon.internal.assembly.Journals;
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.dial.Remark;
 import dev.antiphon.internal.dial.SpeechFinder;
 import dev.antiphon.internal.relay.SpeechService;
+import dev.antiphon.internal.settings.ClassifierSettings;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.tls.ServerIdentity;
@@ -16,10 +15,7 @@ import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.providers.internal.vad.VoiceModel;
 import dev.antiphon.turn.EndOfTurnClassifier;
-import dev.antiphon.turn.InputState;
-import dev.antiphon.turn.InputState.Boundary;
 import dev.antiphon.turn.InterruptionClassifier;
-import dev.antiphon.turn.TurnSnapshot;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -27,8 +23,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 
@@ -80,37 +74,42 @@ final class CheckCommand implements Callable<Integer> {
         "Synthesis",
         providers,
         this::speak,
-        suspects(settings.synthesis(), Setting.TTS, DoubaoBlame.synthesis(settings)));
+        suspects(
+            settings.synthesis(),
+            Blame.of(Setting.TTS, settings),
+            DoubaoBlame.synthesis(settings)));
     attempt(
         "Recognition",
         providers,
         this::listen,
-        suspects(settings.recognition(), Setting.ASR, DoubaoBlame.recognition(settings)));
-    attempt("Agent", providers, CheckCommand::answer, suspects(Setting.LLM));
+        suspects(
+            settings.recognition(),
+            Blame.of(Setting.ASR, settings),
+            DoubaoBlame.recognition(providers)));
+    attempt("Agent", providers, CheckCommand::answer, Blame.of(Setting.LLM, settings));
     if (settings.turnManager().isEmpty()) {
       tryClassifiers(providers);
     }
   }
 
-  private static Suspects suspects(String provider, Setting.Service service, Suspects ofDoubao) {
+  private static Suspects suspects(String provider, Suspects ofOpenAi, Suspects ofDoubao) {
     return switch (provider) {
       case Providers.LOCAL -> NO_SUSPECTS;
-      case Providers.OPENAI -> suspects(service);
+      case Providers.OPENAI -> ofOpenAi;
       default -> ofDoubao;
     };
   }
 
-  private static Suspects suspects(Setting.@Nullable Service service) {
-    return service == null
-        ? NO_SUSPECTS
-        : failure -> Blame.settingsBehind(failure.failure(), service);
+  private static Suspects suspects(Optional<ClassifierSettings.Remote> classifier) {
+    return classifier.map(remote -> Blame.of(remote.origin(), remote.model())).orElse(NO_SUSPECTS);
   }
 
   private void tryClassifiers(Providers providers) {
+    var chosen = new ClassifierSettings(providers.settings());
     var ending = providers.classifiers().endOfTurn();
-    attempt("End of turn", providers, _ -> judgeEnding(ending), suspects(ending.origin()));
+    attempt("End of turn", providers, _ -> judgeEnding(ending), suspects(chosen.endOfTurn()));
     var overlap = providers.classifiers().interruption();
-    attempt("Interruption", providers, _ -> judgeOverlap(overlap), suspects(overlap.origin()));
+    attempt("Interruption", providers, _ -> judgeOverlap(overlap), suspects(chosen.interruption()));
   }
 
   private void attempt(String stage, Providers providers, Trial trial, Suspects blame) {
@@ -119,15 +118,9 @@ final class CheckCommand implements Callable<Integer> {
     } catch (Exception e) {
       exitCode = ExitCode.SOFTWARE;
       report("FAILED", stage, Objects.requireNonNullElse(e.getMessage(), e.toString()));
-      List<Setting<?>> suspects =
-          e instanceof StreamException known ? blame.behind(known) : List.of();
-      if (!suspects.isEmpty()) {
-        report(
-            "",
-            "",
-            suspects.stream()
-                .map(Setting::name)
-                .collect(Collectors.joining(" and ", "Check ", ".")));
+      String advice = e instanceof StreamException known ? blame.advice(known) : "";
+      if (!advice.isEmpty()) {
+        report("", "", advice);
       }
     }
   }
@@ -179,25 +172,20 @@ final class CheckCommand implements Callable<Integer> {
   }
 
   private static String answer(Providers providers) throws Exception {
-    Agent agent = providers.models().apply(new NoCall(providers));
     long start = System.nanoTime();
-    String said = Trials.ask(agent, "Say hello in one word.", providers.stallTimeout());
+    String said = Trials.askModel(providers, providers.stallTimeout());
     return timed(start, "said " + quoted(said), providers.describeModel());
   }
 
   private static String judgeEnding(Chosen<EndOfTurnClassifier> chosen) throws Exception {
-    var state = InputState.ofText(Boundary.SENTENCE_END, TurnSnapshot.State.LISTEN);
-    var request = new EndOfTurnClassifier.Request("What time is it?", List.of(), state);
+    EndOfTurnClassifier.Request request = Trials.TURN;
     long start = System.nanoTime();
     Enum<?> label = chosen.classifier().classify(request).status();
     return timed(start, judged(request.transcript(), label), chosen.description());
   }
 
   private static String judgeOverlap(Chosen<InterruptionClassifier> chosen) throws Exception {
-    var state = InputState.ofText(Boundary.SENTENCE_END, TurnSnapshot.State.DUAL);
-    var request =
-        new InterruptionClassifier.Request(
-            "No, I meant Friday.", "It is on Monday.", List.of(), state);
+    InterruptionClassifier.Request request = Trials.OVERLAP;
     long start = System.nanoTime();
     Enum<?> label = chosen.classifier().classify(request).label();
     return timed(start, judged(request.transcript(), label), chosen.description());
@@ -217,26 +205,5 @@ final class CheckCommand implements Callable<Integer> {
     return '"'
         + (line.length() > MAX_QUOTED_CHARS ? line.substring(0, MAX_QUOTED_CHARS) + "..." : line)
         + '"';
-  }
-
-  /// What an agent is told of its call when there is none.
-  private record NoCall(Providers providers) implements CallInfo {
-    @Override
-    public String id() {
-      return "check";
-    }
-
-    @Override
-    public Map<String, String> metadata() {
-      return Map.of();
-    }
-
-    @Override
-    public Agent model() {
-      return providers.models().apply(this);
-    }
-
-    @Override
-    public void hangUp() {}
   }
 }

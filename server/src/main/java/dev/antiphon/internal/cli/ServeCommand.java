@@ -36,8 +36,12 @@ final class ServeCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     Settings settings =
         terminal.settings(Map.of(Setting.HOST.name(), host, Setting.PORT.name(), port));
-    try (var server = Server.start(new Providers(settings), OwnParts.NONE)) {
+    var providers = new Providers(settings);
+    try (var server = Server.start(providers, OwnParts.NONE);
+        var _ = StartupCheck.run(providers, OwnParts.NONE)) {
       LogLines.catchUp();
+      terminal.note(
+          "Console: " + server.consoleUri()); // Not through the log, since it may hold a key.
       server.awaitShutdown(() -> terminal.print("Listening on " + server.uri()));
     }
     return ExitCode.OK;

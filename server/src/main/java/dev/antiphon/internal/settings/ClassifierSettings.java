@@ -152,7 +152,7 @@ public final class ClassifierSettings {
     }
     Setting<String> model =
         firstSet(Setting.DECISION_MODEL, openAi ? Setting.OPENAI_LLM_MODEL : Setting.LLM.model());
-    String usualModel = openAi ? "gpt-4.1-mini" : deepSeek ? "deepseek-v4-flash" : "gpt-4o-mini";
+    String usualModel = openAi ? "gpt-4.1-mini" : deepSeek ? "deepseek-flash" : "gpt-4o-mini";
     return new Remote(
         LLM,
         settings.find(Setting.LLM.baseUrl()).orElse(deepSeek ? DEEPSEEK : OPENAI),

@@ -125,4 +125,21 @@ class DoubaoCommandsTest {
     settings.forEach(server::setting);
     assertThatThrownBy(server::start).hasMessageContaining("VOICEAGENT_PIPELINE");
   }
+
+  @Test
+  void checkNamesTheRecognitionResourceThatTheAccountHas() {
+    doubao.withhold("volc.bigasr.sauc.duration").withhold("volc.seedasr.sauc.duration");
+    doubao.withhold("volc.bigasr.sauc.concurrent");
+
+    assertThat(Run.with(settings, "check").out())
+        .contains("VOICEAGENT_DOUBAO_ASR_RESOURCE_ID=volc.seedasr.sauc.concurrent");
+  }
+
+  @Test
+  void dialogueIsToldItsName() {
+    set("PIPELINE=doubao-dialogue DOUBAO_BOT_NAME=Mia");
+    Run.with(settings, "check").succeeded();
+
+    assertThat(doubao.dialogue(0).config().at("/dialog/bot_name").asText()).isEqualTo("Mia");
+  }
 }

@@ -39,7 +39,7 @@ class ClassifierSettingsTest {
           llm | LLM_API_KEY=l DEEPSEEK_API_KEY=d OPENAI_API_KEY=o | gpt-4o-mini l https://api.openai.com/v1
           llm | LLM_BASE_URL=http://l.test LLM_MODEL=m OPENAI_API_KEY=o | m  http://l.test
           llm | LLM_API_KEY=l LLM_MODEL=big SEMANTIC_DECISION_MODEL=small | small l https://api.openai.com/v1
-          llm | DEEPSEEK_API_KEY=d OPENAI_API_KEY=o | deepseek-v4-flash d https://api.deepseek.com
+          llm | DEEPSEEK_API_KEY=d OPENAI_API_KEY=o | deepseek-flash d https://api.deepseek.com
           llm | DEEPSEEK_API_KEY=d LLM_BASE_URL=http://l.test LLM_MODEL=m | m d http://l.test
           llm | OPENAI_API_KEY=o LLM_MODEL=m | gpt-4.1-mini o https://api.openai.com/v1
           llm | OPENAI_API_KEY=o OPENAI_LLM_MODEL=m | m o https://api.openai.com/v1
