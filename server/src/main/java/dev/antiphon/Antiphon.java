@@ -47,6 +47,12 @@ public final class Antiphon implements AutoCloseable {
     return server.uri();
   }
 
+  /// The console's link. On a server without API keys, its fragment holds the key that `/v1/calls`
+  /// needs.
+  public URI consoleUri() {
+    return server.consoleUri();
+  }
+
   public int port() {
     return server.uri().getPort();
   }

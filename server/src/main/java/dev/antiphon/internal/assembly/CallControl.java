@@ -16,10 +16,6 @@ import java.util.TreeMap;
 final class CallControl {
   private CallControl() {}
 
-  static Agent over(OpenAiChat chat, int historyChars, CallInfo call) {
-    return over(chat.withHistoryChars(historyChars), call);
-  }
-
   static Agent over(OpenAiChat chat, CallInfo call) {
     var headers = new LinkedHashMap<>(Map.of("Antiphon-Call-Id", call.id()));
     if (!call.metadata().isEmpty()) {
