@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FullHeapTest {
   private static final int MOST_CALLS = 300;
 
-  /// Its agent holds a megabyte, and as much more for each letter that it is sent.
+  /// Its agent holds a megabyte, and as much more for each turn.
   static final class HeavyAgents {
     private HeavyAgents() {}
 
@@ -40,8 +40,7 @@ class FullHeapTest {
               .agent(
                   _ -> {
                     var held = new ArrayList<>(List.<Object>of(megabyte()));
-                    return (prompt, _) ->
-                        prompt.userText().chars().forEach(_ -> held.add(megabyte()));
+                    return (_, _) -> held.add(megabyte());
                   })
               .start()) {
         System.out.println("Listening on " + server.uri());
@@ -79,7 +78,7 @@ class FullHeapTest {
       assertThat(held).isBetween(40, 200);
 
       RealtimeTestClient newest = calls.getLast();
-      for (int i = 0; i < 60 && !server.log().contains("newest"); i++) {
+      for (int i = 0; i < 100 && !server.log().contains("newest"); i++) {
         grow(oldest);
         Thread.sleep(100);
       }
