@@ -20,6 +20,7 @@ public final class DeviceCall implements AutoCloseable {
     var bootstrap =
         HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/xiaozhi/ota/"))
             .header("Device-Id", ID)
+            .header("Client-Id", SimulatedDevice.CLIENT_ID)
             .POST(HttpRequest.BodyPublishers.ofString("{}"));
     var answer = http.send(bootstrap.build(), BodyHandlers.ofString());
     assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);

@@ -16,6 +16,7 @@ import dev.antiphon.internal.xiaozhi.ListedDevices;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// What the settings say to every dialect.
@@ -96,6 +97,9 @@ record DialectSettings(
   }
 
   private static List<String> twilioSecrets(Settings settings) {
-    return settings.find(Setting.TWILIO_AUTH_TOKEN).stream().toList();
+    return Stream.concat(
+            settings.find(Setting.TWILIO_AUTH_TOKEN).stream(),
+            settings.find(Setting.TWILIO_SHARED_KEYS).stream().flatMap(Set::stream))
+        .toList();
   }
 }

@@ -3,6 +3,7 @@ package dev.antiphon.internal.metrics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.Antiphon;
+import dev.antiphon.agent.Agent;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
 import dev.antiphon.providers.testing.OpenAiSimulator;
 import dev.antiphon.testing.CapturedLog;
@@ -45,6 +46,18 @@ class WordsInTheLogTest {
           .contains("HTTP " + status)
           .doesNotContain("Rosebud");
     }
+  }
+
+  @Test
+  void anAgentsExceptionUnlessTranscriptsAreLogged() {
+    Agent agent = (prompt, reply) -> reply.say("Order " + Integer.parseInt(prompt.userText()));
+    assertThat(logOfAFailedReply(server -> server.agent(_ -> agent)))
+        .contains("NumberFormatException")
+        .doesNotContain("Rosebud");
+    assertThat(
+            logOfAFailedReply(
+                server -> server.agent(_ -> agent).setting("LOG_TRANSCRIPTS", "true")))
+        .contains("For input string: \"Rosebud\"");
   }
 
   @Test

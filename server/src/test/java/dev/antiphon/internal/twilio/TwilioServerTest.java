@@ -24,9 +24,13 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /// Whom a whole server admits under each set of settings, and what its agent is told of them.
 class TwilioServerTest {
+  private static final String KEY = "3f9a1c7e5b82d04f6a93c1e7";
+
   private final BlockingQueue<Map<String, String>> callers = new LinkedBlockingQueue<>();
 
   private Antiphon start(String... settings) {
@@ -40,13 +44,7 @@ class TwilioServerTest {
   }
 
   private Antiphon startPublic() {
-    return start(
-        "PUBLIC_URL",
-        PUBLIC_URL + "/",
-        "API_KEYS",
-        "3f9a1c7e5b82d04f6a93c1e7",
-        "TWILIO_AUTH_TOKEN",
-        AUTH_TOKEN);
+    return start("PUBLIC_URL", PUBLIC_URL + "/", "API_KEYS", KEY, "TWILIO_AUTH_TOKEN", AUTH_TOKEN);
   }
 
   private Map<String, String> nextCaller() throws InterruptedException {
@@ -59,9 +57,19 @@ class TwilioServerTest {
   }
 
   /// The signature is from Python's `hmac`, by the rule in Twilio's page on shared keys.
-  @Test
-  void aWebhookMayBeSignedWithSha256() throws Exception {
-    try (var server = startPublic()) {
+  @ParameterizedTest
+  @CsvSource({"12345, unused", "another, 'old,12345'"})
+  void aWebhookMayBeSignedWithSha256(String authToken, String sharedKeys) throws Exception {
+    try (var server =
+        start(
+            "PUBLIC_URL",
+            PUBLIC_URL,
+            "API_KEYS",
+            KEY,
+            "TWILIO_AUTH_TOKEN",
+            authToken,
+            "TWILIO_SHARED_KEYS",
+            sharedKeys)) {
       var headers =
           Map.of(
               "X-Twilio-Signature", "FqqVR1CSMDDtKovvYPHxaEAaeqFp/P4t2sSjdJoZuJ4=",

@@ -22,6 +22,7 @@ import java.util.function.BooleanSupplier;
 /// shares no framing with the server. Any wait, and closing, fails the test if audio was lost.
 final class SimulatedDevice implements AutoCloseable {
   static final String ID = "02:00:00:ab:cd:ef";
+  static final String CLIENT_ID = "6f1c1b0e-8d5a-4c57-9d55-0c2f3a4b5c6d";
   static final int RATE = 16_000;
   static final int PACKET_SAMPLES = 960;
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -48,7 +49,7 @@ final class SimulatedDevice implements AutoCloseable {
             "Authorization: Bearer " + token,
             "Protocol-Version: " + version,
             "Device-Id: " + ID,
-            "Client-Id: 6f1c1b0e-8d5a-4c57-9d55-0c2f3a4b5c6d");
+            "Client-Id: " + CLIENT_ID);
     assertThat(answer.status()).as(answer.body()).isEqualTo(101);
     Thread.ofVirtual().name("simulated-device").start(this::read);
     sendText(

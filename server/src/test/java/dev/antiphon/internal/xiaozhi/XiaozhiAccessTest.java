@@ -33,7 +33,7 @@ class XiaozhiAccessTest {
   private static final String OTHER = "02:00:00:00:00:02";
   private static final String OTA = "/xiaozhi/ota/";
   private static final String KEY = "3f9a1c7e5b82d04f6a93c1e7";
-  private static final String CLIENT = "Client-Id: 6f1c1b0e-8d5a-4c57-9d55-0c2f3a4b5c6d";
+  private static final String CLIENT = "Client-Id: " + SimulatedDevice.CLIENT_ID;
   private static final String HOST = "Host: localhost";
 
   @TempDir private Path folder;

@@ -38,15 +38,15 @@ public final class ProviderWords {
   public static Throwable withoutMessages(Throwable thrown) {
     return thrown instanceof VirtualMachineError || thrown instanceof LinkageError
         ? thrown
-        : new Withheld(thrown, MAX_CAUSES);
+        : new RedactedException(thrown, MAX_CAUSES);
   }
 
-  private static final class Withheld extends Exception {
-    Withheld(Throwable original, int causes) {
+  private static final class RedactedException extends Exception {
+    RedactedException(Throwable original, int causes) {
       super(original.getClass().getName() + (original.getMessage() == null ? "" : MARK));
       setStackTrace(original.getStackTrace());
       if (original.getCause() != null && causes > 0) {
-        initCause(new Withheld(original.getCause(), causes - 1));
+        initCause(new RedactedException(original.getCause(), causes - 1));
       }
     }
 
