@@ -6,10 +6,12 @@ import dev.antiphon.agent.Agent;
 import dev.antiphon.internal.assembly.OwnParts;
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.assembly.Server;
+import dev.antiphon.internal.cli.StartupCheck;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.Sources;
 import dev.antiphon.media.Recognizer;
+import dev.antiphon.media.Scope;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
@@ -33,9 +35,11 @@ public final class Antiphon implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Antiphon.class.getName());
 
   private final Server server;
+  private final Scope startupCheck;
 
-  private Antiphon(Server server) {
+  private Antiphon(Server server, Scope startupCheck) {
     this.server = server;
+    this.startupCheck = startupCheck;
   }
 
   public static Builder builder() {
@@ -73,6 +77,7 @@ public final class Antiphon implements AutoCloseable {
   /// setting `DRAIN_SECONDS` has passed, and then [closes][#close]. An interrupt, or a `close` from
   /// another thread, cuts the wait short.
   public void drain() {
+    startupCheck.close();
     server.drain();
   }
 
@@ -80,6 +85,7 @@ public final class Antiphon implements AutoCloseable {
   /// running tools and `close`, and frees the port and the models. Repeats do nothing.
   @Override
   public void close() {
+    startupCheck.close();
     server.close();
   }
 
@@ -178,7 +184,8 @@ public final class Antiphon implements AutoCloseable {
       var own =
           new OwnParts(
               agents, recognizer, synthesizer, turnManager, endOfTurn, interruption, policy);
-      return new Antiphon(Server.start(new Providers(settings), own));
+      var providers = new Providers(settings);
+      return new Antiphon(Server.start(providers, own), StartupCheck.run(providers, own));
     }
   }
 }
