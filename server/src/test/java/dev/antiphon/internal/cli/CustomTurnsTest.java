@@ -134,7 +134,8 @@ class CustomTurnsTest {
           .noneMatch(
               asked -> (asked.text() + asked.headers()).matches("(?is).*(lovelace|call.id).*"))
           .extracting(ClassifierSimulator.Request::transcript)
-          .containsExactly("One.", "Two.");
+          .hasSize(4) // Each question is also asked once at start-up.
+          .endsWith("One.", "Two.");
     }
   }
 
