@@ -47,6 +47,11 @@ class ProcessTest {
               "Stopping: closing the open",
               ": ended (server_stopped, ")
           .containsIgnoringCase("Opus codec: concentus");
+      String key = Files.readString(folder.resolve("antiphon-key")).strip();
+      assertThat(serve.log().lines().filter(line -> line.contains(key)))
+          .singleElement()
+          .asString()
+          .matches("Console: http://127.0.0.1:\\d+/#key=" + key);
     }
   }
 

@@ -26,6 +26,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -41,7 +42,9 @@ class SmallHeapTest {
   private static final String REALTIME = "/v1/realtime";
   private static final String GREEDY = "Authorization: Bearer greedy";
   private static final String OTHER = "Authorization: Bearer other";
-  private static final String DEVICE = "02:00:00:00:00:01";
+  private static final List<String> DEVICES =
+      List.of("02:00:00:00:00:01", "02:00:00:00:00:02", "02:00:00:00:00:03");
+  private static final AtomicInteger NEXT_DEVICE = new AtomicInteger();
   private static final String NO_MEMORY = "memory limit";
   private static final String CLEAR = "{\"type\":\"input_audio_buffer.clear\"}";
   private static final String PUSH_MU_LAW =
@@ -73,7 +76,7 @@ class SmallHeapTest {
                 "VOICEAGENT_MAX_CALLS", String.valueOf(MAX_CALLS),
                 "VOICEAGENT_MAX_CALLS_PER_KEY", String.valueOf(MAX_PER_KEY),
                 "VOICEAGENT_MAX_IDLE_SECONDS", "15",
-                "VOICEAGENT_XIAOZHI_DEVICES", DEVICE,
+                "VOICEAGENT_XIAOZHI_DEVICES", String.join(",", DEVICES),
                 "TWILIO_AUTH_TOKEN", "token"),
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -125,10 +128,11 @@ class SmallHeapTest {
   }
 
   private static GreedyClient device() throws Exception {
-    String id = "Device-Id: " + DEVICE;
-    Answer reply = RawSocketClient.http(url.getPort(), "POST", "/xiaozhi/ota/", "", id);
+    String id = "Device-Id: " + DEVICES.get(NEXT_DEVICE.getAndIncrement() % DEVICES.size());
+    String clientId = "Client-Id: 6f1c1b0e-8d5a-4c57-9d55-0c2f3a4b5c6d";
+    Answer reply = RawSocketClient.http(url.getPort(), "POST", "/xiaozhi/ota/", "", id, clientId);
     String token = "Authorization: Bearer " + json(reply.body()).at("/websocket/token").asText();
-    GreedyClient client = GreedyClient.open(url.getPort(), "/xiaozhi/v1/", id, token);
+    GreedyClient client = GreedyClient.open(url.getPort(), "/xiaozhi/v1/", id, clientId, token);
     client.send("{\"type\":\"hello\"}");
     return client;
   }

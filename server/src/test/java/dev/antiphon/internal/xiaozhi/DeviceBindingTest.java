@@ -70,6 +70,17 @@ class DeviceBindingTest {
   }
 
   @Test
+  void aServerWithNoJournalKeepsItsBindingsToo() throws Exception {
+    Antiphon.Builder node = ScriptedSpeech.server("XIAOZHI_DEVICES", MAC, "JOURNAL_URL", "none");
+    try (var first = node.start()) {
+      assertThat(boot(first, OWN).status()).isEqualTo(200);
+    }
+    try (var restarted = node.start()) {
+      assertThat(boot(restarted, ANOTHER).status()).isEqualTo(403);
+    }
+  }
+
+  @Test
   void aListedClientIdNeedsNoFirstContact() throws Exception {
     try (var server = node(MAC + "=" + OWN.toUpperCase(Locale.ROOT))) {
       assertThat(boot(server, ANOTHER).status()).isEqualTo(403);
