@@ -17,6 +17,8 @@ final class OpenAiAnswers {
       "\"choices\":[],\"usage\":{\"prompt_tokens\":20,\"completion_tokens\":16,\"total_tokens\":36}";
 
   final List<byte[]> transcript = json("200 OK", "{\"text\":\"" + Lines.QUESTION + "\"}");
+  final List<byte[]> models =
+      json("200 OK", "{\"object\":\"list\",\"data\":[{\"id\":\"simulated\"}]}");
   final List<byte[]> chat = chat("");
   final List<byte[]> chatWithUsage = chat(event(USAGE));
 

@@ -139,6 +139,7 @@ final class OpenAiSimulators implements Simulators {
             yield OpenAiRequests.checkChat(request) ? answers.chatWithUsage : answers.chat;
           }
           case "POST /v1/audio/speech" -> answers.speech(OpenAiRequests.checkSpeech(request));
+          case "GET /v1/models" -> answers.models;
           default -> throw new ProtocolException("a request has an unknown route");
         };
     Thread.sleep(Lines.PROVIDER_DELAY);
