@@ -107,6 +107,33 @@ test("a token that has all its calls is told so, once", async (t) => {
   assert.deepEqual([world.error.code, world.error.status], ["server_full", 429]);
 });
 
+test("a refusal by the status route is passed on", async (t) => {
+  for (const [status, code, message] of [
+    [429, "invalid_api_key", /refused this token/],
+    [403, "origin_not_allowed", /too easy to guess/],
+  ]) {
+    const error = { code, message: "A key is too easy to guess." };
+    const world = await dial(t, { token: "x" }, (socket) => {
+      globalThis.fetch = async () => Response.json({ error }, { status });
+      socket.close(4000 + status, code);
+    });
+    assert.equal(world.error.code, code);
+    assert.match(world.error.message, message);
+    t.mock.timers.reset();
+  }
+});
+
+test("push-to-talk is given up if a client secret fixes turn detection", async (t) => {
+  const world = await dial(t);
+  const [socket] = world.sockets;
+  world.call.pushToTalk = true;
+  socket.say({ type: "session.updated", session: SESSION });
+  assert.ok(world.call.pushToTalk, "that may have answered an earlier update");
+  socket.say({ type: "error", error: { event_id: socket.sent.at(-1).event_id } });
+  await world.pass(250);
+  assert.ok(!world.call.pushToTalk);
+});
+
 test("of the messages typed into a dead connection, those that did not arrive go again", async (t) => {
   const world = await dial(t);
   const [dead] = world.sockets;

@@ -21,6 +21,7 @@ export { CallError, serverStatus } from "./status.js";
  * @property {import("./speaker.js").Played} playback
  * @property {import("./typed-messages.js").Delivery} delivery
  * @property {{suspended: boolean}} audio
+ * @property {{pushToTalk: boolean}} mode
  *
  * @typedef {object} Snapshot Plain JSON. Its fields are not public.
  * @property {import("./connection.js").Resumption} resumption
@@ -59,6 +60,7 @@ export class Call {
   #typed;
   #muted;
   #pressed = false;
+  #modeRequests = 0;
 
   /** @param {Options} [options] */
   constructor({ server = OWN_SERVER, token = "", session = {}, opus = true, resume } = {}) {
@@ -123,6 +125,7 @@ export class Call {
     this.#pressed &&= on;
     this.#settings.pushToTalk = on;
     this.#update(this.#settings.turnTaking());
+    this.#checkMode();
   }
 
   /**
@@ -263,6 +266,7 @@ export class Call {
       opened: (resumed) => {
         this.#uplink = new Uplink((message) => this.#connection.send(message));
         for (const session of this.#settings.all(this.#sound?.codec.format)) this.#update(session);
+        this.#checkMode();
         if (this.#pressed) this.#uplink.press();
         if (!resumed) this.#typed.newCall();
         if (this.#state === "ended") return; // A listener has hung up.
@@ -278,6 +282,18 @@ export class Call {
       },
       ended: (cause, reason, error) => this.#end(cause, reason, error),
     });
+  }
+
+  /** Takes the server's mode, once that has answered the latest request for one. */
+  async #checkMode() {
+    const request = ++this.#modeRequests;
+    if (!(await this.#connection.probe()) || request !== this.#modeRequests) return;
+    const pushToTalk = this.#settings.serverPushToTalk;
+    if (pushToTalk !== this.pushToTalk) {
+      this.#settings.pushToTalk = pushToTalk;
+      this.#pressed = false;
+      this.#emit("mode", { pushToTalk });
+    }
   }
 
   /** @param {object} session */

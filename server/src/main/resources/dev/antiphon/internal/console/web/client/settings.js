@@ -10,6 +10,8 @@ export class Settings {
   #session;
   /** Undefined while it is the server's to choose, as a client secret's session may. */
   #detection;
+  /** Whether the server was last in push-to-talk. A client secret can hold it to either mode. */
+  serverPushToTalk = false;
 
   /** @param {Record<string, any>} session */
   constructor(session) {
@@ -33,13 +35,15 @@ export class Settings {
   /** @param {Record<string, any>} session */
   created(session) {
     const detection = session.audio.input.turn_detection;
-    if (!this.#chosen) this.pushToTalk = detection === null;
+    this.serverPushToTalk = detection === null;
+    if (!this.#chosen) this.pushToTalk = this.serverPushToTalk;
     this.#detection ??= detection ?? DEFAULT_DETECTION;
   }
 
   /** @param {Record<string, any>} session */
   confirmed(session) {
     this.#session = session;
+    this.serverPushToTalk = session.audio.input.turn_detection === null;
     this.#detection = session.audio.input.turn_detection ?? this.#detection;
   }
 

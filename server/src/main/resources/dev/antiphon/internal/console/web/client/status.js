@@ -58,19 +58,17 @@ export async function serverStatus({ server = OWN_SERVER, token = "" } = {}) {
     headers: token ? { Authorization: `Bearer ${token}` } : {},
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch(() => null);
-  if (answer?.status === 401) {
+  const body = await answer?.json().catch(() => null);
+  if (answer?.status === 401 || body?.error?.code === "invalid_api_key") {
     const message = token ? "The server refused this token." : "This server needs a token.";
     throw new CallError("invalid_api_key", message);
   }
   if (answer?.status === 403) {
-    throw new CallError(
-      "origin_not_allowed",
-      "The server does not admit this page. See VOICEAGENT_ALLOWED_ORIGINS and VOICEAGENT_API_KEYS.",
-    );
+    const message = body?.error?.message ?? "The server does not admit this page.";
+    throw new CallError("origin_not_allowed", message);
   }
-  const status = answer?.ok && (await answer.json().catch(() => null));
-  if (!status) {
+  if (!answer?.ok || !body) {
     throw new CallError("unreachable", `The server at ${url.host} does not answer.`);
   }
-  return status;
+  return body;
 }

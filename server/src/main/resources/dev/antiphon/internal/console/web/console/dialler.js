@@ -84,6 +84,11 @@ export class Dialler {
       }
     });
     call.on("audio", () => this.#showAudio(call));
+    call.on("mode", ({ pushToTalk }) => {
+      const mode = pushToTalk ? "push-to-talk" : "hands-free";
+      this.#panels.transcript.note(`The server keeps this call in ${mode} mode.`);
+      this.refresh();
+    });
     call.on("delivery", () => this.#save(call));
     call.on("event", () => this.refresh());
     call.start({ microphone }).catch(() => {}); // The state's listener has shown it.

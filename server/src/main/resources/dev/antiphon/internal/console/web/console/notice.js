@@ -21,7 +21,7 @@ const WORDS = {
   invalid_api_key: ["Token needed", "Enter one of VOICEAGENT_API_KEYS, or a client secret."],
   origin_not_allowed: ["This address is not allowed", "Or open the console on localhost."],
   server_full: ["The server is full", "Try again shortly, or raise VOICEAGENT_MAX_CALLS."],
-  token_full: ["Too many calls", "End one of them, or use another token."],
+  token_full: ["Too many calls", "End one of them, and try again."],
   unreachable: ["No connection", "Check your network, and that the server is running."],
   reconnecting: ["Connection lost", "Trying to resume the call. You can type, but speech is lost."],
   dropped: ["No connection", "Try again to resume the call, if the server still keeps it."],

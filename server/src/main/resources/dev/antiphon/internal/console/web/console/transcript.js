@@ -63,7 +63,8 @@ export class Transcript {
     if (event.type === "antiphon.resumed") this.#resumed(event.items, event.lost_records);
     if (event.type === "conversation.item.deleted") this.list.remove(event.item_id);
     const error = event.error ?? event.response?.status_details?.error;
-    if (error) this.note(error.message ?? error.code, "problem");
+    // A take-over's message is for programs, and its close has a note.
+    if (error && error.code !== "call_taken_over") this.note(error.message ?? error.code, "problem");
   }
 
   /**
@@ -90,7 +91,7 @@ export class Transcript {
     }
 
     this.note("Resumed. Speech during the break was not heard.");
-    if (lostRecords > 0) this.note("The server lost part of this call's history.", "problem");
+    if (lostRecords > 0) this.note("The call's history may have gaps.", "problem");
     for (const [, { element }] of sending) if (element.isConnected) this.list.append(element);
   }
 }
