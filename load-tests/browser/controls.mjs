@@ -131,7 +131,7 @@ test("the screen says why a reply was cut, and what a change of mode dropped", a
 
   await t.test("the talk button", async () => {
     await click(page, "Use microphone");
-    await page.focus("#talk");
+    await page.waitForSelector("#talk:focus");
     await page.keyboard.down("Space");
     await shown(page, ".agent", /Cut.* · talk button/);
     await floorIs("listen");
