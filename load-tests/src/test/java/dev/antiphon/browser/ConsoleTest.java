@@ -132,6 +132,7 @@ class ConsoleTest {
               .port(0)
               .setting("API_KEYS", "test-key,a/b+c%41(d)==")
               .setting("MAX_CALLS", "4")
+              .setting("MAX_CALLS_PER_KEY", "5") // So that one key can fill the server.
               .setting("JOURNAL_URL", "jdbc:sqlite:" + folder.resolve("journal.db"))
               .recognizer(LocalModels.speech().recognizer())
               .synthesizer(tones())
