@@ -88,10 +88,13 @@ final class Floor implements SpeechListener, AutoCloseable {
 
   void configure(CallOptions options, long position) {
     Recognizer recognizer = stages.recognizer();
+    boolean streamed = transcriber.streams();
     transcriber.useRecognizer(
         options.language().isEmpty() ? recognizer : recognizer.withLanguage(options.language()));
     TurnDetection changed = options.turnDetection();
-    if (Objects.equals(changed, detection)) {
+    // A manager is told once whether text streams, and that may depend on the language.
+    if (Objects.equals(changed, detection)
+        && (changed == null || streamed == transcriber.streams())) {
       return;
     }
     if (changed == null || detection == null) {
