@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
 
-export const KEY = "test-key";
+export const KEY = "console-test-7Hq2xVd9LmR4tZw8";
 export const [executablePath, server, folder] = process.argv.slice(2);
 
 const PATIENCE_MS = 60_000;

@@ -70,7 +70,7 @@ describe("side by side", { concurrency: true }, () => {
 
   test("a link's key stays with the tab, and a double click counts once", async (t) => {
     const page = await newPage(t, browser);
-    await page.goto(`${server}#key=a/b+c%2541(d)==`);
+    await page.goto(`${server}#key=a/b+c%2541(d)9Xk3Tq7Wm2Zr5Jn==`);
     await shown(page, "#lineup", "cascade");
     assert.equal(page.url(), server);
     await page.reload();

@@ -130,7 +130,7 @@ class ConsoleTest {
       server =
           Antiphon.builder()
               .port(0)
-              .setting("API_KEYS", "test-key,a/b+c%41(d)==")
+              .setting("API_KEYS", "console-test-7Hq2xVd9LmR4tZw8,a/b+c%41(d)9Xk3Tq7Wm2Zr5Jn==")
               .setting("MAX_CALLS", "4")
               .setting("MAX_CALLS_PER_KEY", "5") // So that one key can fill the server.
               .setting("JOURNAL_URL", "jdbc:sqlite:" + folder.resolve("journal.db"))
