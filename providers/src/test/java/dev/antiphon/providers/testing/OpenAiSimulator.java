@@ -160,6 +160,7 @@ public final class OpenAiSimulator implements AutoCloseable {
     }
     server.setExecutor(threads);
     server.createContext("/", this::handle);
+    server.createContext("/v1/models", OpenAiSimulator::listNoModels);
     server.start();
   }
 
@@ -236,6 +237,14 @@ public final class OpenAiSimulator implements AutoCloseable {
   public void close() {
     server.stop(0);
     threads.shutdownNow();
+  }
+
+  /// A starting server asks for the list, which is not recorded among the requests.
+  private static void listNoModels(HttpExchange exchange) throws IOException {
+    new RawResponse(exchange)
+        .begin(200, "application/json")
+        .write("{\"object\":\"list\",\"data\":[]}");
+    exchange.close();
   }
 
   /// An exception that escapes makes the server drop the connection.
