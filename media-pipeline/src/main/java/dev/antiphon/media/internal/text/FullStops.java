@@ -52,6 +52,8 @@ final class FullStops {
   private static final int LONGEST_SHORT_WORD = 5;
   private static final Pattern LIST_NUMBER = Pattern.compile("(?:^|[:;] |[：；] ?)\\d{1,2}$");
   private static final Pattern SMALL_NUMBER = Pattern.compile("[ (.–-]\\d{1,2}\\z");
+  private static final Pattern NO_VOWEL =
+      Pattern.compile("[a-zA-Z&&[^aeiouyAEIOUY]][a-z&&[^aeiouy]]+");
   private static final Pattern INITIALS = Pattern.compile("\\p{LC}|(?:\\p{LC}{1,2}\\.)+\\p{LC}");
 
   private static final Map<String, Cldr> DATA =
@@ -85,6 +87,9 @@ final class FullStops {
       }
     }
     if (own != null) {
+      if (!english) { // As at the start of a sentence, or in a title.
+        own.abbreviations().forEach(word -> abbreviations.put(capitalised(word), CONTINUES));
+      }
       own.abbreviations().forEach(word -> abbreviations.put(word, english ? AMBIGUOUS : CONTINUES));
       var beforeNumber = new Meaning(noneOf("\\d|\\p{Ll}", own.shortDates()), false);
       putInAnyCase(own.shortDates(), beforeNumber);
@@ -116,8 +121,12 @@ final class FullStops {
     for (String word : words) {
       abbreviations.put(word.toLowerCase(Locale.ROOT), meaning);
       abbreviations.put(word.toUpperCase(Locale.ROOT), meaning);
-      abbreviations.put(Character.toUpperCase(word.charAt(0)) + word.substring(1), meaning);
+      abbreviations.put(capitalised(word), meaning);
     }
+  }
+
+  private static String capitalised(String word) {
+    return Character.toUpperCase(word.charAt(0)) + word.substring(1);
   }
 
   private static Pattern noneOf(String starts, List<String> words) {
@@ -145,8 +154,11 @@ final class FullStops {
     if (INITIALS.matcher(word).matches() && !TITLES.contains(word)) {
       return english && (from > start || word.length() > 1) ? AMBIGUOUS : CONTINUES;
     }
-    boolean mayBeShortened = !english && word.length() <= LONGEST_SHORT_WORD;
-    return abbreviations.getOrDefault(word, mayBeShortened ? SHORT_WORD : ENDS);
+    if (english || word.length() > LONGEST_SHORT_WORD) {
+      return abbreviations.getOrDefault(word, ENDS);
+    }
+    return abbreviations.getOrDefault(
+        word, NO_VOWEL.matcher(word).matches() ? CONTINUES : SHORT_WORD);
   }
 
   private static boolean isInAbbreviation(char c) {

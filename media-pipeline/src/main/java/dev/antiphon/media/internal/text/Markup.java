@@ -50,7 +50,7 @@ record Markup(String starts, Pattern pattern, Markup.Kind kind, String spoken) {
   private static final String ALONE = "\uFE0F?(?= {0,8}(?:[|,.\\r\\n]|\\z))";
   private static final String TAGS =
       "a|b|i|u|s|p|em|strong|br|hr|ul|ol|li|h[1-6]|div|span|code|pre|mark|small|sub|sup|speak"
-          + "|table|tr|td|th";
+          + "|table|tr|td|th|response|final|final_answer";
 
   /// In the order in which they are tried.
   private static final List<Markup> ALL = all();
@@ -85,6 +85,7 @@ record Markup(String starts, Pattern pattern, Markup.Kind kind, String spoken) {
             Kind.LINK_TARGET));
     all.add(of("[", "\\[[xX]\\](?= )", Kind.TICKED_BOX));
     all.add(of("[", "\\[ \\](?= )", Kind.EMPTY_BOX));
+    all.add(of("[", "\\[\\^\\w{1,12}\\]", Kind.GAP)); // A footnote's number.
     all.add(of("[]!", "[\\[\\]]|(?<!\\S)!\\[", Kind.GAP));
     all.add(replaced("<", "<sup>(?=-?\\d)", "^"));
     all.add(
@@ -94,11 +95,13 @@ record Markup(String starts, Pattern pattern, Markup.Kind kind, String spoken) {
     all.add(replaced("&", "&amp;", "&"));
     all.add(replaced("&", "&lt;", "<"));
     all.add(replaced("&", "&gt;", ">"));
+    all.add(replaced("&", "&quot;", "\""));
+    all.add(replaced("&", "&(?:apos|#39);", "'"));
     all.add(of("&", "&nbsp;", Kind.GAP));
     all.add(of("~", "~~", Kind.SILENT));
     all.add(of("|", "\\|\\|?", Kind.PIPE));
     addEmphasis(all, "*", "A-Za-z0-9");
-    addEmphasis(all, "_", "\\p{L}\\p{N}@/");
+    addEmphasis(all, "_", "\\p{L}\\p{N}@/=");
     all.add(of("✅✔✓☑", "(?<=[|:] ?)[✅✔✓☑]" + ALONE, Kind.YES));
     all.add(of("❌✖✗✘❎", "(?<=[|:] ?)[❌✖✗✘❎]" + ALONE, Kind.NO));
     all.add(replaced("⭐", "(?<=\\d ?|⭐\uFE0F?)⭐|⭐(?=\uFE0F?⭐)", "★"));
@@ -132,7 +135,7 @@ record Markup(String starts, Pattern pattern, Markup.Kind kind, String spoken) {
     // a letter, and in the sentence after a digit, so that a key to press holds no speech back.
     String lead = "[^\\p{L}\\p{N}\\s]{0,3}";
     String inner = twice + "|(?<=[\\p{L}\\p{N}])_(?=[\\p{L}\\p{N}])|[^" + mark + "\\n";
-    String closed = "){0,200}?(?<=\\S)" + m + "(?:" + twice + ")?(?![" + mark + "#A-Za-z0-9])";
+    String closed = "){0,200}?(?<=\\S)" + m + "(?:" + twice + ")?(?![" + mark + "#@A-Za-z0-9])";
     String capital = "[\"“'(\\[¿¡*_]{0,3}\\p{Lu}";
     String words = lead + "\\p{L}(?:" + inner + "]" + closed;
     String number = lead + "\\p{N}(?:" + inner + ".!?。]|[.!?。](?=[^\\s\\p{L}])" + closed;

@@ -46,7 +46,8 @@ public final class SentenceSplitter {
   private static final Pattern LONE_KEY = Pattern.compile("#[. ]*");
 
   /// A question mark after this may begin the address's query.
-  private static final Pattern ADDRESS = Pattern.compile("(?:/|\\.[a-z]{2})[!-~]*$");
+  private static final Pattern ADDRESS =
+      Pattern.compile("(?:/|\\.[a-z]{2})(?: underscore |[!-~])*$");
 
   private static final int LONGEST_ADDRESS = 80;
 

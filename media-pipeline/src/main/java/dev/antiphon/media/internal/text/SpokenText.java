@@ -47,7 +47,8 @@ final class SpokenText {
   /// Whether signs may be given English names. Otherwise the voice names them.
   private boolean english;
 
-  /// @param language ISO 639-1, or empty to take the text for English while its letters are ASCII
+  /// @param language ISO 639-1, or empty to take the text for English until a letter or a word
+  ///   shows otherwise
   SpokenText(String language) {
     languageKnown = !language.isEmpty();
     english = !languageKnown || language.equals("en");
@@ -111,6 +112,13 @@ final class SpokenText {
           readMark(mark, c, match.end());
           return true;
         }
+      }
+    }
+    if ((c == '*' || c == '_') && english && !languageKnown) {
+      Matcher ahead = OtherLanguages.AHEAD.matcher(written).region(read, written.length());
+      english = !ahead.lookingAt();
+      if (english && ahead.hitEnd() && !last) {
+        return false;
       }
     }
     readCharacter(c);
@@ -198,6 +206,7 @@ final class SpokenText {
       endLine(c == '\n' && read > 0 && written.charAt(read - 1) == '\n');
     } else if (Character.isWhitespace(c) || Character.isSpaceChar(c)) {
       if (lastSpoken > ' ') {
+        english = english && (languageKnown || !OtherLanguages.endsInCommonWord(spoken));
         say(' ');
       }
     } else if (c == '*' || c == '_') { // Many voices take these for Markdown, and skip them.

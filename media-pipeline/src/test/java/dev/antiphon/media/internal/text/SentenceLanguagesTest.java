@@ -66,4 +66,15 @@ class SentenceLanguagesTest {
 
     assertThat(spoken).containsExactly(soFar);
   }
+
+  @ParameterizedTest(name = "{1}")
+  @CsvSource({
+    "pt, Fale com o Sr. Luz.¦Obrigado.",
+    "ru, Ул. Ленина рядом.¦Да.",
+    "de, Herr Ott bzw. Frau Ott.¦Danke.",
+    "nl, Dhr. Jansen komt.¦Ja."
+  })
+  void knowsAbbreviationsThatCldrLacksByTheirForm(String language, String expected) {
+    assertSpoken(language, expected.replace('¦', ' '), expected);
+  }
 }

@@ -5,6 +5,7 @@ import static dev.antiphon.media.internal.text.Splits.assertSpoken;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SpokenTextTest {
 
@@ -44,6 +45,8 @@ class SpokenTextTest {
           Call [Jo](her mobile) or [1](3.5 kg).      => Call Jo(her mobile) or 1(3.5 kg).
           - [x] Paid¶- [ ] Ship it                   => Done: Paid¦To do: Ship it
           Which key? **#**                           => Which key?¦#
+          Mail _jo_@a.test or a.test/b_c?d=_e_       => Mail underscore jo underscore@a.test or a.test/b underscore c?d= underscore e underscore
+          In Los Angeles dial *67 or jo_ann@a.de.    => In Los Angeles dial star 67 or jo underscore ann@a.de.
           Tom &amp; Jo have &lt;5.                   => Tom & Jo have <5.
           | Pets | ❌ |¶| Wifi | ✅ |¶Bar: ✔️¶✅ Done  => Pets, no,¦Wifi, yes,¦Bar: yes¦Done
           5 ➖ 3, Acme®, A ↔ B, 4 ⭐                   => 5 − 3, Acme®, A ↔ B, 4 ★
@@ -67,6 +70,7 @@ class SpokenTextTest {
           See [the docs](http://a.test/x_(y)) now.   => See the docs now.
           See [it](/a "A title") and ![a cat](c.png) => See it and a cat
           <a href="https://a.test">Go</a><br>on      => Go on
+          <response>Say &quot;it&#39;s&quot;[^1].</response> => Say "it's".
           It`s **here**, \\(x\\) too.                => Its here, x too.
           2 * 3 is ~~5~~ 6, and 2*4 is ~8.           => 2 × 3 is 5 6, and 2×4 is ~8.
           | a | b |¶|---|:-:|¶|1|-2|                 => a, b,¦1, -2,
@@ -74,6 +78,20 @@ class SpokenTextTest {
           """)
   void removesFormatting(String written, String spoken) {
     assertSpoken("", written, spoken);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Marque *67 para ocultarlo.",
+        "Escriba a jo_ana@a.test y espere.",
+        "Su correo es jo_ana@a.test.",
+        "Composez le *67.",
+        "Bitte geben Sie *31# ein.",
+        "Digita *67 prima del numero."
+      })
+  void knowsOtherLanguagesInAsciiByTheirCommonWords(String text) {
+    assertSpoken("", text, text);
   }
 
   @Test
