@@ -46,6 +46,9 @@ final class ApiRequest implements AutoCloseable {
   private String contentType = "";
   private volatile boolean released;
 
+  /// The request's changes, until usable content shows that all calls should have them.
+  private Quirks.@Nullable Attempts unproven;
+
   ApiRequest(OpenAiEndpoint endpoint, String path, int maxBytes) {
     this.endpoint = endpoint;
     this.path = path;
@@ -86,7 +89,7 @@ final class ApiRequest implements AutoCloseable {
       headers.forEach(request::setHeader);
       send(attempts.authorize(request).setHeader("Content-Type", type).build());
       if (status / 100 == 2) {
-        attempts.accepted();
+        unproven = attempts;
         return;
       }
       String explanation = readError();
@@ -142,7 +145,9 @@ final class ApiRequest implements AutoCloseable {
     for (byte[] bytes = read(); bytes != null; bytes = read()) {
       body.writeBytes(bytes);
     }
-    return checked(body.toString(UTF_8));
+    JsonNode json = checked(body.toString(UTF_8));
+    keepChanges();
+    return json;
   }
 
   /// The text as a JSON object. Servers report errors in one even under status 200.
@@ -176,7 +181,15 @@ final class ApiRequest implements AutoCloseable {
   /// Content has come, so the wait starts again.
   void progress() {
     hadContent = true;
+    keepChanges();
     waitAtMost(endpoint.timeout);
+  }
+
+  private void keepChanges() {
+    if (unproven != null) {
+      unproven.accepted();
+      unproven = null;
+    }
   }
 
   void waitAtMost(Duration wait) {

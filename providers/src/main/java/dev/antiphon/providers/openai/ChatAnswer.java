@@ -8,6 +8,7 @@ import dev.antiphon.agent.Tool;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.providers.internal.openai.Content;
 import dev.antiphon.providers.internal.openai.MarkupFilter;
+import dev.antiphon.providers.internal.openai.MarkupFilter.Beginning;
 import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -49,7 +50,7 @@ final class ChatAnswer {
     this.reply = reply;
     this.toolCalls = new ToolCalls(request);
     List<String> tools = prompt.tools().stream().map(Tool.Spec::name).toList();
-    this.markup = new MarkupFilter(tools, endpoint.state.beginsInReasoning);
+    this.markup = new MarkupFilter(tools, endpoint.state.beginning);
   }
 
   void read() throws InterruptedException {
@@ -118,8 +119,17 @@ final class ChatAnswer {
             .filter(_ -> delta.isObject() || Json.text(choice, "text").isEmpty())
             .orElseThrow(
                 () -> request.unexpected("content that cannot be read", choice.toString()));
-    say(markup.accept(words));
-    reasoning |= markup.isReasoning() || Content.hasReasoning(delta);
+    if (Content.hasReasoning(delta)) {
+      reasoning = true;
+      markup.noteMarkedReasoning();
+    }
+    boolean knewBeginning = markup.beganInReasoning();
+    String text = markup.accept(words);
+    if (!knewBeginning && markup.beganInReasoning()) { // At once, since the caller may interrupt.
+      endpoint.state.beginning = Beginning.REASONING;
+    }
+    say(text);
+    reasoning |= markup.isReasoning();
     if (toolCalls.accept(delta) || (markup.awaitsEndOfReasoning() && !words.isBlank())) {
       progress();
     }
@@ -152,7 +162,9 @@ final class ChatAnswer {
     boolean finished = FINISHED.matcher(finishReason).matches();
     if (finished || !markup.awaitsEndOfReasoning()) {
       say(markup.rest());
-      endpoint.state.beginsInReasoning = markup.beganInReasoning();
+      if (spoke && !markup.beganInReasoning()) {
+        endpoint.state.noteAnswerFirst();
+      }
     }
     if (!usage.isEmpty()) {
       reply.countTokens(
@@ -173,6 +185,8 @@ final class ChatAnswer {
   }
 
   private void reportWhatWasNotSaid() {
+    boolean cutWhileHeld =
+        markup.awaitsEndOfReasoning() && AT_LIMIT.matcher(finishReason).matches();
     if (markup.hadToolCall()) {
       StreamException failure =
           request.failure(
@@ -184,7 +198,8 @@ final class ChatAnswer {
         throw failure;
       }
       LOG.log(System.Logger.Level.WARNING, failure.getMessage());
-    } else if (markup.isReasoning() || (!spoke && (reasoning || markup.beganInReasoning()))) {
+    } else if (markup.isReasoning()
+        || (!spoke && (reasoning || markup.beganInReasoning() || cutWhileHeld))) {
       LOG.log(
           System.Logger.Level.WARNING,
           endpoint + " ended its reply in reasoning, which is not spoken");

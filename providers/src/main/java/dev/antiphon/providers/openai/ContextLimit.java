@@ -20,6 +20,9 @@ final class ContextLimit {
               + "|max message tokens|model token limit|string_above_max_length|`inputs` tokens",
           Pattern.CASE_INSENSITIVE);
 
+  private static final Pattern REPLY_LIMIT_ALONE =
+      Pattern.compile("(?is)\\A(?!.*(?:prompt|input|messages)).*max_\\w*tokens");
+
   private record Known(long size, long atNanos) {}
 
   private final LongSupplier nanos;
@@ -37,6 +40,11 @@ final class ContextLimit {
       case 429 -> refusal.body.contains("Request too large");
       default -> TOO_LONG.matcher(refusal.body).find();
     };
+  }
+
+  /// Whether the refusal is of one call's token limit, and so says nothing of other calls' prompts.
+  static boolean isOfReplyLimit(ApiRequest.Refusal refusal) {
+    return REPLY_LIMIT_ALONE.matcher(refusal.body).find();
   }
 
   long size() {

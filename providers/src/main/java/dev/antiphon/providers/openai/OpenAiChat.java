@@ -98,10 +98,11 @@ public final class OpenAiChat implements Agent {
         if (answer.hasSpoken() || !ContextLimit.isExceeded(refusal)) {
           throw refusal;
         }
-        trimmedTo = chat.shrink();
-        if (trimmedTo < 0) {
+        long size = chat.shrink();
+        if (size < 0) {
           throw refusal;
         }
+        trimmedTo = ContextLimit.isOfReplyLimit(refusal) ? 0 : size;
       } finally {
         // A reply that the caller interrupts has shown the size as well as a whole one.
         if (trimmedTo > 0 && (taken || answer.hasSpoken())) {

@@ -48,7 +48,8 @@ public final class OpenAiEndpoint {
     String base =
         uri.getScheme() + "://" + uri.getRawAuthority() + uri.getRawPath().replaceAll("/+$", "");
     String query = uri.getRawQuery() == null ? "" : "?" + uri.getRawQuery();
-    return new OpenAiEndpoint(base, query, model.strip(), "", DEFAULT_TIMEOUT, new EndpointState());
+    return new OpenAiEndpoint(
+        base, query, model.strip(), "", DEFAULT_TIMEOUT, new EndpointState(model));
   }
 
   /// This endpoint with a bearer key; an empty one sends none.
@@ -56,7 +57,7 @@ public final class OpenAiEndpoint {
     if (!KEY.matcher(key.strip()).matches()) {
       throw new IllegalArgumentException("The API key holds a space or a non-ASCII character");
     }
-    return new OpenAiEndpoint(base, query, model, key.strip(), timeout, new EndpointState());
+    return new OpenAiEndpoint(base, query, model, key.strip(), timeout, new EndpointState(model));
   }
 
   /// This endpoint with another wait for an answer's first content, and for each later piece. The

@@ -109,6 +109,25 @@ class ChatContextTest {
   }
 
   @Test
+  void aTokenLimitOverTheModelsOwnCostsOtherCallsNothing() throws InterruptedException {
+    server
+        .withContext(Integer.MAX_VALUE)
+        .onChat(
+            (request, out) -> {
+              if (request.body().path("max_tokens").asInt() > 1024) {
+                throw new OpenAiSimulator.Refusal(
+                    400,
+                    "400",
+                    "`max_tokens` must be less than or equal to `1024`, the maximum value for"
+                        + " `max_tokens` is less than the `context_window` for this model");
+              }
+              out.say("Yes.");
+            });
+    answered(chat, conversation(1).withMaxOutputTokens(4096));
+    assertThat(answered(chat, conversation(100)).messages()).contains("user: Question 0");
+  }
+
+  @Test
   void instructionsThatCannotFitFailAndCostOtherCallsNothing() throws InterruptedException {
     assertThatThrownBy(() -> answered(chat, conversation(2).withInstructions("x".repeat(9_000))))
         .hasMessageContaining("maximum context length");

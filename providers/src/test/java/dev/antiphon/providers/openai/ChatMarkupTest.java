@@ -1,5 +1,6 @@
 package dev.antiphon.providers.openai;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
@@ -27,8 +28,19 @@ class ChatMarkupTest {
   private final Logger logger = Logger.getLogger("dev.antiphon.providers.openai.ChatAnswer");
   private final List<String> log = new CopyOnWriteArrayList<>();
   private final OpenAiSimulator server = new OpenAiSimulator();
-  private final OpenAiChat chat =
-      new OpenAiChat(OpenAiEndpoint.of(server.baseUrl(), "m").withTimeout(Duration.ofMinutes(1)));
+  private OpenAiChat chat = chatWith("m");
+
+  private OpenAiChat chatWith(String model) {
+    return new OpenAiChat(
+        OpenAiEndpoint.of(server.baseUrl(), model).withTimeout(Duration.ofMinutes(1)));
+  }
+
+  private List<String> pieces(String... deltas) throws InterruptedException {
+    server.onChat((_, out) -> out.say(deltas));
+    var reply = new RecordedReply();
+    chat.respond(PROMPT, reply);
+    return reply.pieces;
+  }
 
   @BeforeEach
   void captureTheLog() {
@@ -42,10 +54,7 @@ class ChatMarkupTest {
   }
 
   private String said(String... deltas) throws InterruptedException {
-    server.onChat((_, out) -> out.say(deltas));
-    var reply = new RecordedReply();
-    chat.respond(PROMPT, reply);
-    return reply.text().strip().replaceAll("\\s+", " ");
+    return String.join("", pieces(deltas)).strip().replaceAll("\\s+", " ");
   }
 
   private void assertSays(String content, String expected) throws InterruptedException {
@@ -74,6 +83,16 @@ class ChatMarkupTest {
         "```tool_code\nlookup(id=4)\n```",
         "{\"name\":\"invented\",\"parameters\":{}}",
         "[lookup(id=4)]",
+        "lookup(\"4\")",
+        "lookup\n{\"id\":4}",
+        "print(default_api.lookup(id=4))",
+        "functools[{\"name\":\"lookup\",\"arguments\":{}}]",
+        "{'name': 'lookup', 'arguments': {'id': 4}}",
+        "{\"id\":\"call_1\",\"type\":\"function\",\"function\":{\"name\":\"lookup\"}}",
+        "<tools>{\"name\":\"lookup\",\"arguments\":{}}</tools>",
+        "<|tool_call|>[{}]<|/tool_call|>",
+        "<lookup id=\"4\"/>",
+        "<lookup>4</lookup>",
         "functions.lookup({\"id\":4})",
         "<lookup>{\"id\":4}</lookup>"
       })
@@ -107,6 +126,8 @@ class ChatMarkupTest {
         "<tool_response>4</tool_response>Yes.",
         "Yes.<end_of_turn></s><｜end▁of▁sentence｜>",
         "<think>Hm</think>Yes.</think>",
+        "Yes.<unk><im_end>",
+        "[System: The call has begun.] Yes.",
         "Yes.<|im_e"
       })
   void reasoningAndMarksAreNotSpoken(String content) throws InterruptedException {
@@ -122,6 +143,9 @@ class ChatMarkupTest {
         "{\"name\":\"Ann\",\"age\":4}",
         "Use `ls` or ```sh ls```",
         "lookup is what I did, a lookup (twice)",
+        "I [think] so, on the 5th [inst]. Bye.",
+        "<thought of the day> Be kind.",
+        "Put <lookup> or <lookup code> there. Bye.",
         "The function is <functional>, I think"
       })
   void otherTextIsKept(String content) throws InterruptedException {
@@ -134,11 +158,69 @@ class ChatMarkupTest {
     assertThat(said("\n</think>", "Maybe.")).isEqualTo("Maybe.");
     assertThat(said("Let me see. ", "Hm.", "</th", "ink>", "No.")).isEqualTo("No.");
     assertThat(said("No reasoning ", "this time.")).isEqualTo("No reasoning this time.");
+    assertThat(pieces("Streamed ", "again.")).hasSize(2);
+  }
 
-    var reply = new RecordedReply();
-    server.onChat((_, out) -> out.say("Streamed ", "again."));
-    chat.respond(PROMPT, reply);
-    assertThat(reply.pieces).hasSize(2);
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Okay, the user wants lookup(id=4).",
+        "The user said hi.",
+        "\nOkay, let's see. The user is asking.",
+        "Thinking Process:\n1. Greet.",
+        "嗯，用户在问好。"
+      })
+  void aFirstReplyThatOpensAsReasoningDoesIsHeldBack(String reasoning) throws InterruptedException {
+    assertThat(said((reasoning + "</think>Yes.").split(""))).isEqualTo("Yes.");
+    assertThat(log).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"deepseek-ai/DeepSeek-R1-0528", "qwq:32b", "Qwen3-4B-Thinking-2507"})
+  void theFirstReplyOfAModelNamedForReasoningIsHeldBack(String model) throws InterruptedException {
+    chat = chatWith(model);
+    assertThat(pieces("A greeting. ", "</think>", "Yes, ", "hi.")).containsExactly("Yes, ", "hi.");
+  }
+
+  @Test
+  void aReplyThatWasHeldBackInErrorIsSaidWhole() throws InterruptedException {
+    assertThat(said("The user ", "is Ann.")).isEqualTo("The user is Ann.");
+    assertThat(pieces("The user ", "is Ann.")).hasSize(2);
+  }
+
+  @Test
+  void reasoningThatIsMarkedEndsTheHoldingBack() throws InterruptedException {
+    chat = chatWith("qwq");
+    assertThat(pieces("<think>Hm</think>", "Yes, ", "hi.")).hasSize(2);
+
+    chat = chatWith("qwq");
+    server.onRaw(
+        OpenAiSimulator.CHAT,
+        (_, out) ->
+            out.begin(200, "text/event-stream")
+                .trickle(
+                    """
+                    data: {"choices":[{"delta":{"reasoning_content":"Hm"}}]}
+                    data: {"choices":[{"delta":{"content":"Yes, "}}]}
+                    data: {"choices":[{"delta":{"content":"hi."},"finish_reason":"length"}]}
+                    """
+                        .getBytes(UTF_8)));
+    assertThat(pieces()).containsExactly("Yes, ", "hi.");
+  }
+
+  @Test
+  void aReplyThatFailsTeachesTheTemplateAndOneWithoutWordsDoesNot() throws InterruptedException {
+    server.onChat(
+        (_, out) -> {
+          out.say("Hm.", "</think>", "Ye");
+          throw new OpenAiSimulator.Refusal(500, "500", "out of memory");
+        });
+    assertThrows(StreamException.class, () -> chat.respond(PROMPT, new RecordedReply()));
+    assertThat(said("Hm.", "</think>", "Yes.")).isEqualTo("Yes.");
+
+    server.onChat((_, out) -> out.callTool("lookup", "{}"));
+    chat.respond(PROMPT, new RecordedReply());
+    assertThat(said("Hm.", "</think>", "No.")).isEqualTo("No.");
   }
 
   @Test

@@ -73,6 +73,24 @@ class OpenAiAudioTest {
   }
 
   @Test
+  void oneFailureToMakeAWavDoesNotSilenceLaterCalls() throws InterruptedException {
+    server.onRaw(
+        SPEECH,
+        (request, out) -> {
+          if (request.body().path("response_format").asText().equals("wav")) {
+            out.begin(500, "text/plain").trickle("Error writing wav".getBytes(ISO_8859_1));
+          } else {
+            out.begin(200, "audio/pcm").trickle(tone(1));
+          }
+        });
+    speak(synthesizer, "Hi.");
+    int before = server.requests(SPEECH).size();
+    speak(synthesizer, "Bye.");
+    assertThat(server.requests(SPEECH).get(before).body().path("response_format").asText())
+        .isEqualTo("wav");
+  }
+
+  @Test
   void uploadsTheSamplesAndTrimsTheTranscript() throws InterruptedException {
     var heard = new AtomicReference<OpenAiSimulator.Audio>();
     server.onTranscription(

@@ -25,6 +25,10 @@ record Markup(Kind kind, Pattern start, @Nullable Pattern end) {
   /// Every form but a call by name starts with one of these.
   static final String FIRST_CHARS = "<[{`◁";
 
+  /// What models write before a call by name.
+  static final List<String> CALL_PREFIXES =
+      List.of("functions.", "functools", "default_api.", "print(default_api.");
+
   private static final String PREFIX = "(?:\\w{1,12}:|｜DSML｜)?";
   private static final String THINK =
       "(?:think(?:ing)?|thoughts?|reasoning|reflection|scratchpad|inner_monologue)";
@@ -32,6 +36,7 @@ record Markup(Kind kind, Pattern start, @Nullable Pattern end) {
   private static final String CALL = "(?:tool_?call|function_?call|tool_use|tool_code)";
   private static final String RESULT = "(?:tool_response|tool_result|function_results)";
   private static final String ATTRIBUTES = "(?:\\s[^<>]{0,200})?>";
+  private static final String ATTRIBUTE = "\\s{1,9}\\w{1,64}=";
   private static final String HEADER =
       "(?:<\\|(?:im_start|start|start_header_id)\\|>|<start_of_turn>)";
   private static final String THINK_END = "[<◁\\[]/" + PREFIX + THINK + "[>▷\\]]";
@@ -43,7 +48,9 @@ record Markup(Kind kind, Pattern start, @Nullable Pattern end) {
   private static final List<Markup> FIXED =
       List.of(
           block(
-              Kind.REASONING, "<" + PREFIX + THINK + ATTRIBUTES + "|◁think▷|\\[THINK]", THINK_END),
+              Kind.REASONING,
+              "<" + PREFIX + THINK + "(?:" + ATTRIBUTE + "[^<>]{0,200})?>|◁think▷|(?-i:\\[THINK])",
+              THINK_END),
           block(Kind.REASONING, "<\\|channel\\|>analysis<\\|message\\|>", "<\\|end\\|>"),
           block(Kind.REASONING, "<\\|channel>", "<channel\\|>"),
           block(
@@ -62,18 +69,23 @@ record Markup(Kind kind, Pattern start, @Nullable Pattern end) {
                   + "|start_action|action_start|function_call)[|｜]?>|<start_function_call>"
                   + "|(?:<\\|channel\\|>\\w{1,12}|<\\|start\\|>assistant) to=",
               "<[|｜]\\w{0,20}(?:▁calls?▁)?(?:end|eom|eot)\\w{0,20}[|｜]>"
-                  + "|<\\|call\\|>|<tool_call\\|>|<end_function_call>"),
+                  + "|<\\|call\\|>|<(?:\\|/)?tool_call\\|>|<end_function_call>"),
           block(Kind.TOOL_CALL, "\\[TOOL_REQUEST]", "\\[END_TOOL_REQUEST]"),
           block(Kind.TOOL_CALL, "```tool_(?:code|calls?)", "```"),
           bracketed("\\[TOOL_CALLS]"),
-          block(Kind.OTHER_ROLE, HEADER + "(?:user|system|tool)|<[|｜]user[|｜]>|\\[INST]", NEVER),
+          block(
+              Kind.OTHER_ROLE,
+              HEADER + "(?:user|system|tool)|<[|｜]user[|｜]>|(?-i:\\[INST])",
+              NEVER),
+          // The form in which requests carry a system message, which a model may copy.
+          block(Kind.OTHER_ROLE, "(?-i:\\[System: )", "]"),
           new Markup(
               Kind.MARK,
               pattern(
                   HEADER
                       + "(?:assistant|model)|<\\|channel\\|>(?:final|commentary)"
                       + "|</?[|｜][^\\s<>]{1,40}>|<\\w{1,20}\\|>|\\[/INST]"
-                      + "|</?(?:s|[be]os|pad|answer|(?:start|end)_of_turn|unused\\d{1,4})>"
+                      + "|</?(?:s|[be]os|pad|unk|im_end|answer|tools|(?:start|end)_of_turn|unused\\d{1,4})>"
                       + ("|</" + PREFIX + "(?:" + CALLS + "|" + CALL + "|function)>")),
               null));
 
@@ -85,18 +97,23 @@ record Markup(Kind kind, Pattern start, @Nullable Pattern end) {
             : tools.stream().map(Pattern::quote).collect(Collectors.joining("|", "(?-i:", ")"));
     // Other JSON may be what a client asked for, so a name alone must be a tool's.
     String json =
-        ("(?:\\[ )?\\{ (?:'type' : 'function' , )?(?:'function' : \\{ )?"
+        ("(?:\\[ )?\\{ (?:'id' : '[\\w-]{1,64}' , )?(?:'type' : 'function' , )?(?:'function' : \\{ )?"
                 + "(?:'(?:name|function|tool|tool_name)' : '(?:NAME'|[\\w.-]{1,64}' , '(?:arguments|parameters)')"
                 + "|'(?:tool_calls?|function_call)' :"
                 + (tools.isEmpty() ? ")" : "|'arguments' : \\{)"))
             .replace(" ", BLANK)
-            .replace('\'', '"')
+            .replace("'", "[\"']")
             .replace("NAME", name);
     String call = json + "|\\[" + name + "\\(";
     var all = new ArrayList<>(FIXED);
     all.add(block(Kind.TOOL_CALL, FENCE + "(?:" + call + "|" + name + "\\()", "```"));
-    all.add(bracketed(call + "|(?:functions\\.)?" + name + "\\((?:[{)]|\\w{1,64} ?=)"));
-    all.add(block(Kind.TOOL_CALL, "<" + name + "(?=[\\s/>])", "</" + name + ">|/>"));
+    String prefix =
+        CALL_PREFIXES.stream().map(Pattern::quote).collect(Collectors.joining("|", "(?:", ")?"));
+    String arguments = "(?:\\((?:[{)\"]|\\w{1,64} ?=)|\\s{0,2}\\{\")";
+    all.add(bracketed(prefix + "(?:" + call + "|" + name + arguments + ")"));
+    // Without arguments or an end, a tag is a placeholder, as in "Write to <email>".
+    String element = "(?=" + ATTRIBUTE + "| ?/>|>" + BLANK + "[{<]|>[^<]{0,100}</)";
+    all.add(block(Kind.TOOL_CALL, "<" + name + element, "</" + name + ">|/>"));
     return all;
   }
 

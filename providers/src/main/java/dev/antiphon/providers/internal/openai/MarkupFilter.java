@@ -7,13 +7,29 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /// Removes [Markup] from one streamed reply, wherever the stream is cut. For one thread.
+@SuppressWarnings("JdkObsolete") // Only hitEnd tells whether more text could still match.
 public final class MarkupFilter {
   /// More than any end of a block is long.
   private static final int MAX_END_CHARS = 80;
 
   private static final Pattern CUT_MARK = Pattern.compile("<[|｜]\\S*\\z");
   private static final List<Markup> WITHOUT_TOOLS = Markup.withCallsTo(List.of());
-  private static final String NAMESPACE = "functions.";
+
+  /// Reasoning speaks of the user, where an answer speaks to them.
+  private static final Pattern REASONING_OPENING =
+      Pattern.compile(
+          "(?i)\\s{0,9}(?:(?:okay|alright|hmm), (?:so |let's see[,.] )?)?"
+              + "(?:the user\\b|thinking process)|\\s{0,9}(?:(?:嗯|好的?|首先)，)?用户");
+
+  /// What a reply begins with. A template may open the reasoning in the prompt, so that only its
+  /// end is marked.
+  public enum Beginning {
+    ANSWER,
+    /// All text is held back until reasoning has ended, or the reply has.
+    REASONING,
+    /// Judged by the first words.
+    UNKNOWN
+  }
 
   private final List<String> tools;
   private final StringBuilder ready = new StringBuilder();
@@ -25,30 +41,43 @@ public final class MarkupFilter {
   private char previous = ' ';
   private @Nullable Markup open;
   private Brackets brackets = new Brackets();
-  private boolean awaitsEndOfReasoning;
+  private Beginning beginning;
   private boolean beganInReasoning;
   private boolean hadText;
   private boolean hadReasoning;
   private boolean hadToolCall;
 
   /// A filter that also knows calls to these tools by their names.
-  ///
-  /// @param mayBeginInReasoning holds all text back until reasoning has ended, or the reply has
-  public MarkupFilter(List<String> tools, boolean mayBeginInReasoning) {
+  public MarkupFilter(List<String> tools, Beginning beginning) {
     this.tools = tools;
-    this.awaitsEndOfReasoning = mayBeginInReasoning;
+    this.beginning = beginning;
   }
 
   /// A whole text without its markup.
   public static String strip(String text) {
-    var filter = new MarkupFilter(List.of(), true);
+    var filter = new MarkupFilter(List.of(), Beginning.REASONING);
     return filter.accept(text) + filter.rest();
   }
 
   /// The part of the text so far that is newly known to be for the listener.
   public String accept(String delta) {
     scan(held + delta, false);
-    return awaitsEndOfReasoning ? "" : take();
+    if (beginning == Beginning.UNKNOWN) {
+      Matcher opening = REASONING_OPENING.matcher(ready);
+      if (opening.lookingAt()) {
+        beginning = Beginning.REASONING;
+      } else if (!opening.hitEnd()) {
+        beginning = Beginning.ANSWER;
+      }
+    }
+    return beginning == Beginning.ANSWER ? take() : "";
+  }
+
+  /// Reasoning has come with a start of its own, or in a field. So what follows is the answer.
+  public void noteMarkedReasoning() {
+    if (!hadText) {
+      beginning = Beginning.ANSWER;
+    }
   }
 
   /// What was held back for markup that never came.
@@ -63,7 +92,7 @@ public final class MarkupFilter {
 
   /// Whether text is being held back in case it is reasoning.
   public boolean awaitsEndOfReasoning() {
-    return awaitsEndOfReasoning;
+    return beginning == Beginning.REASONING;
   }
 
   /// Whether reasoning ended that had no start, because the template put that in the prompt.
@@ -89,7 +118,6 @@ public final class MarkupFilter {
   }
 
   /// Takes one character or one start of markup, and returns where to go on.
-  @SuppressWarnings("JdkObsolete") // Only hitEnd tells whether more text could still match.
   private int read(String text, int at, boolean last) {
     if (mayStartMarkup(text, at)) {
       for (Markup form : forms()) {
@@ -117,12 +145,16 @@ public final class MarkupFilter {
     }
     return !tools.isEmpty()
         && !Character.isLetterOrDigit(previous)
-        && (mayStart(NAMESPACE, text, at)
-            || tools.stream().anyMatch(name -> mayStart(name, text, at)));
+        && (mayStart(Markup.CALL_PREFIXES, text, at) || mayStart(tools, text, at));
   }
 
-  private static boolean mayStart(String word, String text, int at) {
-    return text.regionMatches(at, word, 0, Math.min(word.length(), text.length() - at));
+  private static boolean mayStart(List<String> words, String text, int at) {
+    for (String word : words) {
+      if (text.regionMatches(at, word, 0, Math.min(word.length(), text.length() - at))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private List<Markup> forms() {
@@ -137,15 +169,19 @@ public final class MarkupFilter {
       case MARK -> {}
       case END_OF_REASONING -> {
         if (!hadReasoning) { // Otherwise it is a stray tag, and the text before it an answer.
-          beganInReasoning = hadText || awaitsEndOfReasoning;
+          beganInReasoning = hadText || awaitsEndOfReasoning();
+          hadToolCall = false; // It was only thought of.
           ready.setLength(0);
         }
         hadReasoning = true;
-        awaitsEndOfReasoning = false;
+        beginning = Beginning.ANSWER;
       }
       case REASONING, OTHER_ROLE, TOOL_CALL -> {
         open = form;
-        hadReasoning |= form.kind() == Kind.REASONING;
+        if (form.kind() == Kind.REASONING) {
+          hadReasoning = true;
+          noteMarkedReasoning();
+        }
         hadToolCall |= form.kind() == Kind.TOOL_CALL;
         brackets = new Brackets();
         start.group().chars().forEach(c -> brackets.closeWith((char) c));
