@@ -29,8 +29,8 @@ class StalledReadersTest extends JournalFixture {
     socket.setReceiveBufferSize(4096);
     socket.setSoTimeout((int) PATIENCE.toMillis());
     socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), api.port()));
-    String request = "GET /v1/calls/%s HTTP/1.1\r\nHost: localhost\r\n\r\n";
-    socket.getOutputStream().write(request.formatted(id).getBytes(US_ASCII));
+    String request = "GET /v1/calls/%s HTTP/1.1\r\nHost: localhost\r\n\r\n".formatted(id);
+    socket.getOutputStream().write(request.getBytes(US_ASCII));
     assertThat(socket.getInputStream().readNBytes(12)).asString().isEqualTo("HTTP/1.1 200");
     return socket.getInputStream();
   }
