@@ -253,6 +253,11 @@ class DialogueSessionsTest extends RealtimeFixture {
           你是豆腐，主播的搭档。                      | 豆腐
           You are Acme's receptionist.                | Assistant
           You are a guide to a town called Bath.      | Assistant
+          You are Acme office support.                | Assistant
+          如果用户问你叫什么名字，就说不知道。        | 助手
+          最后问：你是否满意。                        | 助手
+          如果用户问你是谁呀，你叫小美。              | 小美
+          如果用户问你是哪位，请保密。                | 助手
           你是一个助理。                              | 助手
           """)
   void callsItselfWhatTheInstructionsDo(String instructions, String name) {

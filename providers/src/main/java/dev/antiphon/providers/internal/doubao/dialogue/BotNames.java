@@ -9,8 +9,11 @@ import java.util.regex.Pattern;
 final class BotNames {
   private static final String NAME = "(\\p{Lu}[\\p{L}\\d-]*(?: \\p{Lu}[\\p{L}-]*)?)";
   private static final String NAME_END =
-      "[\"”*]*(?=[,.;:!\\r\\n]|$| (?:and|from|of|at|the|[(—–-]))";
+      "[\"”*]*(?=[,.;:!\\r\\n]|$| (?:(?:and|from|of|at|the)\\b|[(—–-]))";
   private static final String CHINESE_END = "[”」\"]?(?=[，。；！、,.;!\\r\\n]|$)";
+
+  /// Instructions also quote questions, as in 你叫什么名字 and 你是否满意.
+  private static final String CHINESE_START = " ?[“「\"]?(?!什么|[啥谁哪否不])";
 
   /// The surest first.
   private static final List<Pattern> INTRODUCTIONS =
@@ -19,9 +22,11 @@ final class BotNames {
               "(?i:your name is|you are called|(?:assistant|agent|bot) (?:named|called)) [\"“*]*"
                   + NAME
                   + NAME_END),
-          Pattern.compile("(?:你的名字[是叫]做?|你名?叫做?) ?[“「\"]?([\\p{L}\\d]{1,10})" + CHINESE_END),
+          Pattern.compile(
+              "(?:你的名字[是叫]做?+|你名?叫做?+)" + CHINESE_START + "([\\p{L}\\d]{1,10})" + CHINESE_END),
           Pattern.compile("(?i:you are|you['’]re) [\"“*]*" + NAME + NAME_END),
-          Pattern.compile("你是 ?[“「\"]?(?![一个位名])(\\p{IsHan}{2,4}|[A-Za-z]+)" + CHINESE_END));
+          Pattern.compile(
+              "你是" + CHINESE_START + "(?![一个位名])(\\p{IsHan}{2,4}|[A-Za-z]+)" + CHINESE_END));
 
   private static final Pattern HAN = Pattern.compile("\\p{IsHan}");
 
