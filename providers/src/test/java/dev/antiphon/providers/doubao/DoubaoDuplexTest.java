@@ -321,7 +321,7 @@ class DoubaoDuplexTest extends RealtimeFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"cancel", "hang-up", "barge-in"})
+  @ValueSource(strings = {"cancel", "hang-up", "barge-in", "new route"})
   void audioFlowsWhileAToolBlocksAndOnlyABargeInLetsItFinish(String how) throws Exception {
     var entered = new CountDownLatch(1);
     var go = new CountDownLatch(1);
@@ -348,17 +348,35 @@ class DoubaoDuplexTest extends RealtimeFixture {
     switch (how) {
       case "cancel" -> call.send(cancel(""));
       case "hang-up" -> call.close();
-      default -> {
-        session.transcriptionStarted(2).hypothesis(2, "wait");
-        call.until("interrupted");
-        go.countDown();
-        session.awaitEvent(RESULTS);
-      }
+      case "new route" -> call.send(user("next").beginning());
+      default -> session.transcriptionStarted(2).hypothesis(2, "wait");
+    }
+    boolean bargedIn = how.equals("barge-in") || how.equals("new route");
+    if (bargedIn) {
+      call.until("interrupted");
+      go.countDown();
+      session.awaitEvent(RESULTS);
     }
 
-    assertThat(outcome.get()).isEqualTo(how.equals("barge-in") ? "finished" : "interrupted");
+    assertThat(outcome.get()).isEqualTo(bargedIn ? "finished" : "interrupted");
     call.finish();
-    assertThat(session.eventNames().contains(RESULTS)).isEqualTo(how.equals("barge-in"));
+    assertThat(session.eventNames().contains(RESULTS)).isEqualTo(bargedIn);
+  }
+
+  @Test
+  void afterACancelSpeechThatCannotBeTranscribedIsStillAnswered() throws Exception {
+    RealtimeCall call = asked(adapter.withUsage(usage::add));
+    DuplexSession session = doubao.duplex(0);
+    call.send(cancel(""));
+    call.until("interrupted");
+
+    session.transcriptionStarted(2);
+    session.sendText(
+        "{\"type\":\"conversation.item.input_audio_transcription.failed\",\"item_id\":\"item2\"}");
+    answer(session, 2);
+    awaitUsage();
+
+    assertThat(call.finish()).contains("R2 #2");
   }
 
   @ParameterizedTest

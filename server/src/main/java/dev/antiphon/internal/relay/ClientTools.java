@@ -23,7 +23,7 @@ final class ClientTools {
   private static final String UNSEEN =
       "{\"error\":\"The user interrupted, so the tool did not run.\"}";
 
-  /// By call id; the service runs its calls one at a time.
+  /// By call id. The adapter bounds how many handlers run at once.
   private final Map<String, CompletableFuture<String>> waiting = new ConcurrentHashMap<>();
 
   List<Tool> handlers(ReplyOptions options, OutputRouter router) {

@@ -44,7 +44,7 @@ public final class DuplexTransform implements Adapter, DuplexSession.Listener {
             responses,
             () -> session().errors().of(Kind.SERVER, "could not transcribe the speech").failure());
     microphone =
-        new OpenMicrophone(loop, packet -> session().audio(packet), () -> responses.cancel(""));
+        new OpenMicrophone(loop, packet -> session().audio(packet), responses::bargeInByRoute);
     uplink = microphone.uplink();
     uplink.keepAlive(true);
     deadline = loop.timer(this::timeIsUp);

@@ -50,6 +50,12 @@ final class Responses {
     dropIfCut();
   }
 
+  /// The same, for a new input route, which the service knows nothing of.
+  void bargeInByRoute() {
+    tools.detach();
+    cancel("");
+  }
+
   /// The user has finished.
   void asked(String itemId, boolean heardWords) {
     dropping = false;

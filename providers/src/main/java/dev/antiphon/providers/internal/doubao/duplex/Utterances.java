@@ -51,10 +51,10 @@ final class Utterances {
       case FAILED -> {
         if (transcript != null) {
           transcript.fail(failure.get());
-          responses.asked(itemId, false);
         } else {
           publisher.refuseInput(publisher.nextNumberedSegment("rt"), failure.get());
         }
+        responses.asked(itemId, false);
         endItem();
       }
     }
