@@ -38,7 +38,7 @@ public final class HeapWatch implements AutoCloseable {
 
   private record Measurement(long liveBytes, int calls, long nanos) {}
 
-  private final Heap heap = new Heap();
+  private final Heap heap;
   private final IntSupplier openCalls;
   private final IntConsumer shed;
   private final Thread thread = SharedThreads.platform("antiphon-heap").unstarted(this::run);
@@ -53,6 +53,11 @@ public final class HeapWatch implements AutoCloseable {
 
   /// @param shed ends that many calls
   public HeapWatch(IntSupplier openCalls, IntConsumer shed) {
+    this(new Heap(), openCalls, shed);
+  }
+
+  HeapWatch(Heap heap, IntSupplier openCalls, IntConsumer shed) {
+    this.heap = heap;
     this.openCalls = openCalls;
     this.shed = shed;
     thread.start();
@@ -71,8 +76,10 @@ public final class HeapWatch implements AutoCloseable {
     return oneMoreFits();
   }
 
+  /// The new call is not given an equal part: with few calls, most of it is the server's own.
   private boolean oneMoreFits() {
-    return fits(last.liveBytes() * (openCalls.getAsInt() + 1) / Math.max(1, last.calls()));
+    long live = last.liveBytes() * openCalls.getAsInt() / Math.max(1, last.calls());
+    return fits(live + OPENING_BYTES);
   }
 
   public synchronized void callOpened() {

@@ -10,11 +10,13 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.Socket;
 import java.net.URI;
+import java.net.http.WebSocketHandshakeException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletionException;
 import javax.net.SocketFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -47,7 +49,8 @@ class FloodTest {
   static void stop() throws Exception {
     try (var _ = server;
         var _ = healthy) {
-      assertThat(server.log()).doesNotContain("OutOfMemoryError", "Too many open files", "\tat ");
+      assertThat(server.log())
+          .doesNotContain("OutOfMemoryError", "Too many open files", "the heap", "\tat ");
     }
   }
 
@@ -102,13 +105,25 @@ class FloodTest {
     }
   }
 
-  private static long millisToAnswerANewCall() {
+  private static long millisToAnswerANewCall() throws InterruptedException {
     long start = System.nanoTime();
+    Eventually.until("a new call is answered", FloodTest::answersANewCall);
+    return (System.nanoTime() - start) / 1_000_000;
+  }
+
+  /// On a busy machine the server may run late, and then rightly asks to try again.
+  private static boolean answersANewCall() {
     try (var call = RealtimeTestClient.connect(url, Map.of("Authorization", "Bearer " + KEY))) {
       call.type("Hello");
       call.send("response.create");
       call.await("response.output_audio_transcript.delta");
-      return (System.nanoTime() - start) / 1_000_000;
+      return true;
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof WebSocketHandshakeException refusal
+          && refusal.getResponse().statusCode() == 503) {
+        return false;
+      }
+      throw e;
     }
   }
 }

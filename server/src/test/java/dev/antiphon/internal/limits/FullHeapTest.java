@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /// Calls that take far more memory than `MAX_CALLS` allows for.
 class FullHeapTest {
-  private static final int MOST_CALLS = 300;
+  private static final int MOST_TRIES = 3000;
 
   /// Its agent holds a megabyte, and as much more for each turn.
   static final class HeavyAgents {
@@ -65,7 +65,6 @@ class FullHeapTest {
             "-Xmx256m",
             collector,
             "-XX:+ExitOnOutOfMemoryError",
-            "--add-modules=jdk.incubator.vector",
             HeavyAgents.class.getName())) {
       int port = server.awaitUrl().getPort();
       RealtimeTestClient oldest = RealtimeTestClient.connect(port);
@@ -102,16 +101,16 @@ class FullHeapTest {
     call.awaitResponse();
   }
 
-  /// Opens calls until one is refused.
+  /// Opens calls until one is refused, other than because the machine is busy.
   private static Answer fill(int port, List<RealtimeTestClient> calls) {
-    while (calls.size() < MOST_CALLS) {
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
       try {
         RealtimeTestClient call = RealtimeTestClient.connect(port);
         calls.add(call);
         call.roundTrip();
       } catch (CompletionException _) {
         Answer answer = knock(port);
-        if (answer.status() != 101) {
+        if (answer.status() != 101 && !answer.body().contains("running late")) {
           return answer;
         }
       }
