@@ -33,8 +33,8 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
 
   private static final Duration TLS_GRACE = Duration.ofSeconds(1);
 
-  /// One that is being served is dropped only this much later.
-  private static final long SERVING_NANOS = Duration.ofSeconds(2).toNanos();
+  /// A route's time to answer, in which its connection is not dropped for room.
+  private static final Duration SERVING_GRACE = Duration.ofSeconds(2);
 
   private enum State {
     SERVING,
@@ -68,7 +68,7 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
     this.limits = limits;
     this.timeouts = timeouts;
     transport = plain;
-    graceEndNanos = in(timeouts.request()); // Until its thread runs.
+    deadlineNanos = in(timeouts.request()); // Until its thread runs.
   }
 
   /// The reader's first step. A silent client gets no TLS buffers, and no turn for a handshake.
@@ -83,7 +83,7 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
       limits.tlsHandshakes().await();
       graceEndNanos = in(TLS_GRACE);
       requestDeadlineNanos = in(timeouts.request());
-      state = State.SERVING;
+      serve();
       transport = new TlsTransport(plain, tls);
     }
   }
@@ -116,7 +116,7 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
     } catch (InterruptedException _) {
       throw dropped();
     } finally {
-      state = State.SERVING;
+      serve();
     }
   }
 
@@ -143,7 +143,7 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
     } catch (InterruptedException _) {
       throw dropped();
     } finally {
-      state = State.SERVING;
+      serve();
     }
   }
 
@@ -158,6 +158,11 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
   private void awaitClientUntil(long nanos) {
     deadlineNanos = nanos;
     state = State.AWAITING_CLIENT;
+  }
+
+  private void serve() {
+    deadlineNanos = in(SERVING_GRACE);
+    state = State.SERVING;
   }
 
   private static long in(Duration wait) {
@@ -186,7 +191,7 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
   public boolean mayBeDropped(long nowNanos) {
     return switch (state) {
       case AWAITING_CLIENT -> nowNanos - graceEndNanos > 0;
-      case SERVING -> nowNanos - graceEndNanos > SERVING_NANOS;
+      case SERVING -> nowNanos - deadlineNanos > 0;
       case AWAITING_TLS_TURN -> false;
     };
   }
