@@ -60,6 +60,17 @@ class FailedServerTest {
     }
   }
 
+  @Test
+  void itDoesNotStayUpWithItsPortClosed() throws Exception {
+    Set<Thread> before = Thread.getAllStackTraces().keySet();
+    try (var server = builder().setting("JOURNAL_URL", "none").start()) {
+      startedSince(before, "socket-acceptor").interrupt();
+
+      assertThatThrownBy(server::awaitShutdown)
+          .hasMessage("The server stopped, because its thread socket-acceptor died");
+    }
+  }
+
   /// The README's program, in which something fills the heap for good and a thread then dies.
   static final class Hoarder {
     private static Object[] hoard;

@@ -83,7 +83,6 @@ public final class Server implements AutoCloseable {
       routes = new Routes(settings, calls, Lineups.of(settings, own), journal, metrics);
       SocketServer sockets = listen(settings, tls, routes);
       calls.refuseWhile(sockets::isLate);
-      supervisor.require("it no longer listens", sockets::isListening);
       closers.remove(closeJournal); // The shutdown owns it from here.
       shutdown = new Shutdown(probes, calls, journal, sockets, settings.get(Setting.DRAIN_TIMEOUT));
       port = sockets.port();

@@ -33,6 +33,8 @@ final class Acceptor {
   private final List<Readiness> sweepers = new ArrayList<>();
   private final RepeatedLine log = new RepeatedLine(Acceptor.class);
 
+  private volatile boolean stopped;
+
   /// No daemon, so that a program whose `main` has returned goes on serving.
   private final Thread thread =
       SharedThreads.platform("socket-acceptor").daemon(false).unstarted(this::run);
@@ -68,10 +70,6 @@ final class Acceptor {
     return listening.socket().getLocalPort();
   }
 
-  boolean isListening() {
-    return listening.isOpen();
-  }
-
   boolean isLate() {
     return lateness.isStanding(System.nanoTime());
   }
@@ -84,15 +82,17 @@ final class Acceptor {
           admit(listening.accept(), sweepers.get(i));
         } catch (IOException | OutOfMemoryError e) {
           if (!listening.isOpen()) {
-            return;
+            throw e;
           }
           log.warn("Cannot accept a connection, and will keep trying: " + e.getMessage());
           limits.all().dropIf(each -> each.mayBeDropped(System.nanoTime()));
           Thread.sleep(AFTER_FAILURE);
         }
       }
-    } catch (IOException | InterruptedException _) {
-      // The server has stopped.
+    } catch (IOException | InterruptedException e) {
+      if (!stopped) {
+        throw new IllegalStateException("The port has closed", e);
+      }
     }
   }
 
@@ -116,6 +116,7 @@ final class Acceptor {
 
   /// Closes the port, and every connection that carries no call.
   void stop() throws InterruptedException {
+    stopped = true;
     thread.interrupt();
     try {
       thread.join(timeouts.close());

@@ -95,10 +95,6 @@ public final class SocketServer implements AutoCloseable {
     return port;
   }
 
-  public boolean isListening() {
-    return acceptor.isListening();
-  }
-
   /// Whether clients' messages keep waiting long to be read.
   public boolean isLate() {
     return acceptor.isLate();
