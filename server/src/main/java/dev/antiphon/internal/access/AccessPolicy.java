@@ -129,7 +129,8 @@ public final class AccessPolicy {
   public void checkOwner(Handshake request, Account owner) throws Refusal {
     boolean anonymous = isKeyless() || bearsNothing(request);
     if (accounts.keyOf(owner) == null || !(anonymous || owner.equals(presentedAccount(request)))) {
-      throw wrong(request, Denial.WRONG_KEY);
+      // Even with no credential: an account's id is a hash of its key, and so a guess at it.
+      throw guesses.delayed(Denial.WRONG_KEY.refusal());
     }
   }
 

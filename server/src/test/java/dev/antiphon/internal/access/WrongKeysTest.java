@@ -76,6 +76,20 @@ class WrongKeysTest {
     }
   }
 
+  /// An account's id is a hash of its key, so the answer tells whether a guess was right.
+  @Test
+  void aGuessAtAnAccountInAResumeTokenIsCountedToo() throws Exception {
+    try (var server = ScriptedSpeech.server("API_KEYS", "key").start();
+        var log = new CapturedLog("dev.antiphon.internal.access")) {
+      RawSocketClient.tryUpgrade(
+          server.port(),
+          "/v1/realtime",
+          "Sec-WebSocket-Protocol: antiphon.v1, antiphon.resume." + "0".repeat(48) + ".key_0");
+
+      assertThat(log.lines).singleElement().asString().contains("so far: 1.");
+    }
+  }
+
   private static int status(AccessPolicy policy, String key) {
     try {
       policy.admitCaller(
