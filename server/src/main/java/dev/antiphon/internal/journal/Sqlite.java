@@ -34,7 +34,7 @@ final class Sqlite implements Database {
   private final String url;
   private final String file;
   private final SqliteFiles files = new SqliteFiles();
-  private final SqliteEraser eraser = new SqliteEraser();
+  private final SqliteEraser eraser = new SqliteEraser(System::nanoTime);
 
   Sqlite(String url) {
     this.url = url;

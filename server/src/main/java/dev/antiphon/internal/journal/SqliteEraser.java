@@ -4,6 +4,7 @@ import static java.lang.System.Logger.Level.INFO;
 
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.function.LongSupplier;
 
 /// Removes deleted text from an SQLite file and its log. Writer thread only.
 ///
@@ -20,12 +21,23 @@ final class SqliteEraser {
   private static final int CLEAN = 1;
   private static final int MAY_HOLD_COPIES = 2;
 
-  /// What may be rewritten while calls are live. Each MB more needs a second without any.
+  /// What may be rewritten at once while calls are live. Each MB more needs a second without any.
   private static final int SMALL_MB = 32;
+
+  /// What may be on a node that is never idle. The backlog must hold its records meanwhile.
+  private static final int OVERDUE_MB = 512;
+
+  private static final Duration OVERDUE_AFTER = Duration.ofHours(6);
 
   private static final Duration REST_PER_MB = Duration.ofSeconds(15);
 
-  private long nextRewrite = System.nanoTime();
+  private final LongSupplier nanos;
+  private long nextRewrite;
+
+  SqliteEraser(LongSupplier nanos) {
+    this.nanos = nanos;
+    nextRewrite = nanos.getAsLong();
+  }
 
   /// For the transaction that deletes.
   static void noteDeletion(Session session) throws SQLException {
@@ -37,12 +49,14 @@ final class SqliteEraser {
   /// @param idle how long this node has had no call
   void rewriteIfDue(Session session, Duration idle) throws SQLException {
     long state = pragma(session, "user_version");
-    if (state == CLEAN || System.nanoTime() - nextRewrite < 0) {
+    if (state == CLEAN || nanos.getAsLong() - nextRewrite < 0) {
       return;
     }
     long megabytes = (pragma(session, "page_count") * pragma(session, "page_size")) >> 20;
-    if (state == NEVER_REWRITTEN || megabytes <= SMALL_MB + idle.toSeconds()) {
-      nextRewrite = System.nanoTime() + REST_PER_MB.multipliedBy(megabytes).toNanos();
+    boolean overdue = nanos.getAsLong() - nextRewrite >= OVERDUE_AFTER.toNanos();
+    if (state == NEVER_REWRITTEN
+        || megabytes <= (overdue ? OVERDUE_MB : SMALL_MB) + idle.toSeconds()) {
+      nextRewrite = nanos.getAsLong() + REST_PER_MB.multipliedBy(megabytes).toNanos();
       if (megabytes > SMALL_MB) {
         LOG.log(INFO, "Rewriting the journal's " + megabytes + " MB to erase deleted text");
       }

@@ -2,6 +2,7 @@ package dev.antiphon.internal.journal;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.util.concurrent.TimeUnit.HOURS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,18 +14,21 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /// What is in an SQLite journal's files, and what happens when something else changes them.
@@ -86,19 +90,32 @@ class SqliteFileTest extends JournalFixture {
     assertThat(sql("SELECT count(*) FROM antiphon_records")).containsExactly("1200");
   }
 
-  @Test
-  void aLargeFileIsRewrittenOnlyWhenTheNodeIsIdle() throws Exception {
+  private Session afterALargeDeletion() throws SQLException {
     node().close();
-    Database database = Database.at(url);
-    Session session = closeLater(new Session(database));
+    Session session = closeLater(new Session(Database.at(url)));
     session.connect();
     session.execute("CREATE TABLE large AS SELECT zeroblob(34 << 20)");
     session.execute("DELETE FROM large");
-    database.noteDeletion(session);
+    SqliteEraser.noteDeletion(session);
+    return session;
+  }
 
-    database.erase(session, Duration.ZERO);
+  @ParameterizedTest
+  @CsvSource({"2, 0", "0, 1"})
+  void aLargeFileIsRewrittenOnceTheNodeIsIdleOrSixHoursHavePassed(int idleSeconds, int moreHours)
+      throws Exception {
+    Session session = afterALargeDeletion();
+    var nanos = new AtomicLong();
+    var eraser = new SqliteEraser(nanos::get);
+
+    nanos.addAndGet(HOURS.toNanos(5));
+    eraser.rewriteIfDue(session, Duration.ZERO);
+    SqliteEraser.emptyLog(session);
     assertThat(Files.size(file(""))).isGreaterThan(34 << 20);
-    database.erase(session, Duration.ofSeconds(2));
+
+    nanos.addAndGet(HOURS.toNanos(moreHours));
+    eraser.rewriteIfDue(session, Duration.ofSeconds(idleSeconds));
+    SqliteEraser.emptyLog(session);
     assertThat(Files.size(file(""))).isLessThan(1 << 20);
   }
 
