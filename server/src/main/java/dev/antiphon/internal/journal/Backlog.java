@@ -39,6 +39,9 @@ final class Backlog {
   private final ArrayDeque<Change> changes = new ArrayDeque<>();
   private final Map<String, OwnedCall> live = new HashMap<>();
 
+  /// By call id. Strangers can make it be asked, so the answer must not take a search.
+  private final Map<String, Integer> changeCounts = new HashMap<>();
+
   private long bytes;
   private long dueAt;
   private long settled;
@@ -145,6 +148,7 @@ final class Backlog {
       notifyAll();
     }
     changes.add(new Change(call, entry, end, size));
+    changeCounts.merge(call.id(), 1, Integer::sum);
     call.admitted = true;
     call.waiting++;
     call.waitingBytes += size;
@@ -209,6 +213,7 @@ final class Backlog {
 
   private Change removeOldest() {
     Change change = changes.remove();
+    changeCounts.computeIfPresent(change.call().id(), (_, count) -> count == 1 ? null : count - 1);
     change.call().waiting--;
     change.call().waitingBytes -= change.bytes();
     bytes -= change.bytes();
@@ -234,7 +239,7 @@ final class Backlog {
   }
 
   synchronized boolean holdsChangesOf(String id) {
-    return changes.stream().anyMatch(change -> change.call().id().equals(id));
+    return changeCounts.containsKey(id);
   }
 
   synchronized boolean hasLiveCalls() {

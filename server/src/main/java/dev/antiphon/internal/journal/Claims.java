@@ -1,6 +1,5 @@
 package dev.antiphon.internal.journal;
 
-import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.call.Parting;
 import dev.antiphon.internal.journal.Journal.Claim;
 import dev.antiphon.internal.journal.TakeOver.Refused;
@@ -49,6 +48,10 @@ final class Claims implements AutoCloseable {
   private record Step(Outcome outcome, StoredCall call) {}
 
   private final Workers workers;
+
+  /// Apart, so that a take-over's steps never queue behind made-up claims.
+  private final Workers lookUps;
+
   private final Backlog backlog;
   private final InstantSource clock;
   private final Predicate<Duration> wasDownWithin;
@@ -59,9 +62,29 @@ final class Claims implements AutoCloseable {
   Claims(
       Database database, Backlog backlog, InstantSource clock, Predicate<Duration> wasDownWithin) {
     workers = new Workers("antiphon-journal-claim", database);
+    lookUps = new Workers("antiphon-journal-look-up", database);
     this.backlog = backlog;
     this.clock = clock;
     this.wasDownWithin = wasDownWithin;
+  }
+
+  @Nullable Refused lookUp(Claim claim) throws InterruptedException {
+    if (backlog.holdsChangesOf(claim.callId())) {
+      return null;
+    }
+    long deadline = System.nanoTime() + claim.timeout().toNanos();
+    try {
+      StoredCall call = lookUps.ask(claim.timeout(), session -> find(session, claim)).orElse(null);
+      return call != null && call.mayResume(clock.millis(), claim.window())
+          ? null
+          : refusal(claim, call, deadline);
+    } catch (UnreachableException _) {
+      return Refused.UNREACHABLE;
+    }
+  }
+
+  private static Optional<StoredCall> find(Session session, Claim claim) throws SQLException {
+    return Queries.call(session, Set.of(claim.account()), claim.callId());
   }
 
   /// @param own makes the log for a call that was won
@@ -134,7 +157,7 @@ final class Claims implements AutoCloseable {
   /// Reads first, so that made-up claims and waiting ones never take the write lock.
   private Optional<Step> look(Session session, Claim claim, boolean seize, long deadline)
       throws SQLException {
-    StoredCall call = Queries.call(session, Set.of(claim.account()), claim.callId()).orElse(null);
+    StoredCall call = find(session, claim).orElse(null);
     if (call == null) {
       return Optional.empty();
     } else if (!call.mayResume(clock.millis(), claim.window())) {
@@ -152,9 +175,8 @@ final class Claims implements AutoCloseable {
     if (session.update(LOCK, id, claim.account().id()) == 0 || !until(deadline).isPositive()) {
       return Optional.empty();
     }
-    Set<Account> account = Set.of(claim.account());
     long now = clock.millis();
-    StoredCall call = Queries.call(session, account, id).orElseThrow();
+    StoredCall call = find(session, claim).orElseThrow();
     if (!call.mayResume(now, claim.window())) {
       return Optional.of(new Step(Outcome.OVER, call));
     } else if (!call.hasEnded() && !seize) {
@@ -165,7 +187,7 @@ final class Claims implements AutoCloseable {
     int lost = call.hasEnded() ? 0 : 1;
     session.update(RAISE, now, lost, lost, id);
     Outcome outcome = call.hasEnded() ? Outcome.RAISED : Outcome.SEIZED;
-    return Queries.call(session, account, id).map(raised -> new Step(outcome, raised));
+    return find(session, claim).map(raised -> new Step(outcome, raised));
   }
 
   private synchronized boolean isSilent(StoredCall.@Nullable Heartbeat sign) {
@@ -184,6 +206,7 @@ final class Claims implements AutoCloseable {
 
   @Override
   public void close() {
+    lookUps.close();
     workers.close();
   }
 }

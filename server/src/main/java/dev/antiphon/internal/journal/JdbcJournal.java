@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /// The journal in SQLite or PostgreSQL. It starts, and takes records, whether or not the database
 /// is there.
@@ -69,6 +70,11 @@ public final class JdbcJournal implements Journal {
   public TakeOver takeOver(Claim claim, Consumer<CallRecord> replay, Runnable whenTakenOver)
       throws InterruptedException {
     return claims.settle(claim, replay, whenTakenOver, this::own);
+  }
+
+  @Override
+  public TakeOver.@Nullable Refused lookUp(Claim claim) throws InterruptedException {
+    return claims.lookUp(claim);
   }
 
   private CallLog own(OwnedCall call) {

@@ -5,6 +5,7 @@ import dev.antiphon.internal.call.Account;
 import io.helidon.webserver.http.HttpRules;
 import java.time.Duration;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /// The record of calls. Any thread may use it.
 ///
@@ -44,6 +45,11 @@ public interface Journal extends AutoCloseable {
   ///   fit in memory. What it was given counts only if the result is [TakeOver.Taken].
   default TakeOver takeOver(Claim claim, Consumer<CallRecord> replay, Runnable whenTakenOver)
       throws InterruptedException {
+    return TakeOver.Refused.UNKNOWN;
+  }
+
+  /// Why [#takeOver] would refuse the claim, or null if it is worth trying. Changes nothing.
+  default TakeOver.@Nullable Refused lookUp(Claim claim) throws InterruptedException {
     return TakeOver.Refused.UNKNOWN;
   }
 

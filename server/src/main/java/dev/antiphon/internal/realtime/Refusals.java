@@ -19,9 +19,12 @@ final class Refusals {
   }
 
   static Refusal secretFull(Minted secret) {
-    String message =
+    return clientFull(
         "This client secret is at its limit of open calls: it was minted with a max_calls of %d."
-            .formatted(secret.maxCalls());
+            .formatted(secret.maxCalls()));
+  }
+
+  static Refusal clientFull(String message) {
     return of(429, ErrorJson.theirs("rate_limit_exceeded", message), WireJson.RETRY_SOON)
         .because(Refusal.CLIENT_FULL);
   }

@@ -3,6 +3,7 @@ package dev.antiphon.internal.realtime;
 import static dev.antiphon.internal.realtime.EventWriter.event;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.access.CallQuota;
 import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallClient;
@@ -10,6 +11,7 @@ import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.CallSecret;
 import dev.antiphon.internal.call.Fact;
+import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.call.Parting;
 import dev.antiphon.internal.call.Past;
@@ -37,12 +39,13 @@ public final class Resumes {
   /// Three of the old node's attempts on a database that has just come back.
   private static final Duration PATIENCE = Duration.ofMillis(1_500);
 
-  /// Only the journal can tell a made-up token, and until then its holder has a slot.
+  /// Each holds a slot, and a history that no limit counts yet.
   private static final int MAX_CLAIMS = 8;
 
   private final Journal journal;
   private final Duration window;
   private final Semaphore claims = new Semaphore(MAX_CLAIMS, true);
+  private final CallQuota attempts = new CallQuota();
 
   /// A `window` of zero turns resuming off.
   public Resumes(Journal journal, Duration window) {
@@ -69,7 +72,17 @@ public final class Resumes {
           "call_not_found",
           "This server resumes no calls: it keeps no journal, or VOICEAGENT_RESUME_SECONDS is 0.");
     }
+    String callId = token.secret().callId();
+    Runnable release = attempts.take(callId, CallQuota.ONE_CALLER, Ids.next("attempt"));
+    if (release == null) {
+      throw Refusals.clientFull("Other connections are resuming this call already.");
+    }
     try {
+      // First, so that a made-up token holds no slot and keeps no take-over waiting.
+      TakeOver.Refused refused = journal.lookUp(claim(token));
+      if (refused != null) {
+        throw refusal(refused);
+      }
       if (!claims.tryAcquire(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
         throw refusal(TakeOver.Refused.UNREACHABLE);
       }
@@ -83,7 +96,13 @@ public final class Resumes {
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt(); // The connection is being aborted.
       throw refusal(TakeOver.Refused.UNREACHABLE);
+    } finally {
+      release.run();
     }
+  }
+
+  private Journal.Claim claim(ResumeToken token) {
+    return new Journal.Claim(token.secret().callId(), token.account(), window, PATIENCE, TIMEOUT);
   }
 
   /// The slot comes first, since taking over ends the old connection.
@@ -103,7 +122,7 @@ public final class Resumes {
     var past = new Past();
     TakeOver answer =
         journal.takeOver(
-            new Journal.Claim(call.id(), token.account(), window, PATIENCE, TIMEOUT),
+            claim(token),
             record -> replay(record, past),
             () -> call.end(CallClient.Ending.TAKEN_OVER, Problem.TAKEN_OVER));
     if (!(answer instanceof TakeOver.Taken taken)) {

@@ -37,6 +37,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -92,6 +93,12 @@ class ResumeTest {
     return answer.statusCode() + " " + json(answer.body().toString()).at("/error/code").asText();
   }
 
+  /// The answer is a 404 until the call's own node has written it.
+  private static void awaitNoRoom(Antiphon full, String token) throws InterruptedException {
+    Eventually.until(
+        "it has no room", () -> refusal(full, token, Map.of()).equals("503 server_full"));
+  }
+
   @Test
   void aCallOutlivesARestartWithItsSettingsAndHistory() {
     String token;
@@ -133,12 +140,12 @@ class ResumeTest {
   }
 
   @Test
-  void aFullServerLetsACallReplaceItsOwnConnectionAndNoOther() {
+  void aFullServerLetsACallReplaceItsOwnConnectionAndNoOther() throws Exception {
     try (var full = node().maxCalls(1).start();
         var other = node().start();
         var old = dial(full);
         var elsewhere = dial(other)) {
-      assertThat(refusal(full, elsewhere.resumeToken(), Map.of())).isEqualTo("503 server_full");
+      awaitNoRoom(full, elsewhere.resumeToken());
       assertThat(ask(elsewhere, "still")).isEqualTo("You said: still");
 
       try (var fresh = resume(full.port(), old.resumeToken())) {
@@ -294,11 +301,12 @@ class ResumeTest {
 
   /// A proxy passes on to another node only what was refused with 503.
   @Test
-  void aBrowserTooIsTurnedAwayOverHttpByANodeWithNoRoom() {
+  void aBrowserTooIsTurnedAwayOverHttpByANodeWithNoRoom() throws Exception {
     try (var full = node().maxCalls(1).start();
         var other = node().start();
         var _ = dial(full);
         var elsewhere = dial(other)) {
+      awaitNoRoom(full, elsewhere.resumeToken());
       String offer = "antiphon.resume." + elsewhere.resumeToken();
       var uri = uri(full.port(), "refusal=close");
       assertThat(RealtimeTestClient.refusal(uri, Map.of(), "antiphon.v1", offer).statusCode())
@@ -401,6 +409,11 @@ class ResumeTest {
   void aJournalThatIsDownAsksForAnotherTryAndKeepsNoSlot() {
     var down =
         new Journal() {
+          @Override
+          public TakeOver.@Nullable Refused lookUp(Claim claim) {
+            return null;
+          }
+
           @Override
           public TakeOver takeOver(
               Claim claim, Consumer<CallRecord> replay, Runnable whenTakenOver) {
