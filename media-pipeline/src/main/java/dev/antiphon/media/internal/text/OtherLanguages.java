@@ -14,7 +14,7 @@ final class OtherLanguages {
           + " der das und ist ein eine zu Sie Ihre bitte het een je uw voor dan yang untuk Anda";
 
   private static final Set<String> COMMON = Set.of(WORDS.split(" ", -1));
-  private static final int LONGEST_WORD = 6;
+  static final int LONGEST_WORD = 6;
   private static final String ANY_WORD = "[^\\s,!?.]{1,80}+(?:\\.[^\\s,!?.]{1,80}+){0,8}+";
 
   /// Matches at a word if a common word is among the next two of its clause.
@@ -23,12 +23,7 @@ final class OtherLanguages {
 
   private OtherLanguages() {}
 
-  static boolean endsInCommonWord(StringBuilder text) {
-    int limit = Math.max(0, text.length() - LONGEST_WORD - 1);
-    int start = text.length();
-    while (start > limit && text.charAt(start - 1) > ' ') {
-      start--;
-    }
-    return COMMON.contains(text.substring(start));
+  static boolean isCommon(StringBuilder word) {
+    return word.length() <= LONGEST_WORD && COMMON.contains(word.toString());
   }
 }

@@ -47,6 +47,9 @@ final class SpokenText {
   /// Whether signs may be given English names. Otherwise the voice names them.
   private boolean english;
 
+  /// The start of the word being spoken, kept apart since `spoken` may be discarded within it.
+  private final StringBuilder word = new StringBuilder();
+
   /// @param language ISO 639-1, or empty to take the text for English until a letter or a word
   ///   shows otherwise
   SpokenText(String language) {
@@ -206,7 +209,6 @@ final class SpokenText {
       endLine(c == '\n' && read > 0 && written.charAt(read - 1) == '\n');
     } else if (Character.isWhitespace(c) || Character.isSpaceChar(c)) {
       if (lastSpoken > ' ') {
-        english = english && (languageKnown || !OtherLanguages.endsInCommonWord(spoken));
         say(' ');
       }
     } else if (c == '*' || c == '_') { // Many voices take these for Markdown, and skip them.
@@ -269,9 +271,21 @@ final class SpokenText {
     origins[at] = read;
     origins[at + 1] = read + 1; // Counts only if this is a surrogate pair.
     spoken.appendCodePoint(c);
+    if (english && !languageKnown) {
+      judgeLanguage(c);
+    }
     lastSpoken = c;
     lineBegun = c != '\n' && (lineBegun || c != ' ');
     gap = false;
+  }
+
+  private void judgeLanguage(int c) {
+    if (c <= ' ') {
+      english = !OtherLanguages.isCommon(word);
+      word.setLength(0);
+    } else if (word.length() <= OtherLanguages.LONGEST_WORD) {
+      word.appendCodePoint(c);
+    }
   }
 
   private boolean isSilent(int c) {

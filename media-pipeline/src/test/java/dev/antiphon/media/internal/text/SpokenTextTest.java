@@ -95,6 +95,11 @@ class SpokenTextTest {
   }
 
   @Test
+  void judgesTheLanguageTheSameHoweverTheTextArrives() {
+    assertSpoken("", "Hi!para *67", "Hi!¦para star 67");
+  }
+
+  @Test
   void leavesASignForTheVoiceToNameInAnotherLanguage() {
     assertSpoken(
         "es", "Marque *67 o escriba a jo_ana@a.test.", "Marque *67 o escriba a jo_ana@a.test.");
