@@ -43,8 +43,8 @@ final class ChatMessages {
     var history = new ChatMessages();
     history.say(SYSTEM, prompt.instructions());
     for (Message message : prompt.messages()) {
-      if (message instanceof Message.ToolCall call && known.find(call.id()) instanceof Origin it) {
-        history.origins.put(call.id(), it);
+      if (message instanceof Message.ToolCall call) {
+        history.origins.computeIfAbsent(call.id(), known::find);
       }
     }
     history.regrouped(prompt.messages()).forEach(history::add);
@@ -72,7 +72,7 @@ final class ChatMessages {
     }
     Comparator<Message> order =
         Comparator.comparing((Message message) -> message instanceof Message.ToolResult)
-            .thenComparing(message -> requireNonNull(originOf(message)).position());
+            .thenComparingInt(message -> requireNonNull(originOf(message)).position());
     return groups.reversed().stream().flatMap(group -> group.stream().sorted(order)).toList();
   }
 
