@@ -18,8 +18,8 @@ public final class MarkupFilter {
   /// Reasoning speaks of the user, where an answer speaks to them.
   private static final Pattern REASONING_OPENING =
       Pattern.compile(
-          "(?i)\\s{0,9}(?:(?:okay|alright|hmm), (?:so |let's see[,.] )?)?"
-              + "(?:the user\\b|thinking process)|\\s{0,9}(?:(?:嗯|好的?|首先)，)?用户");
+          "\\s{0,9}(?:(?:Okay|Alright|Hmm), (?:so |let's see[,.] )?(?i:the) user\\b"
+              + "|The user\\b|Thinking Process)|\\s{0,9}(?:(?:嗯|好的?|首先)，)?用户");
 
   /// What a reply begins with. A template may open the reasoning in the prompt, so that only its
   /// end is marked.
