@@ -1,7 +1,6 @@
 package dev.antiphon.internal.xiaozhi;
 
 import dev.antiphon.internal.access.Hmac;
-import dev.antiphon.internal.settings.Setting;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.Locale;
