@@ -21,7 +21,7 @@ public final class Origins {
   /// Found in the name of a header that proxies, tunnels or CDNs add.
   private static final Pattern PROXY_HEADER =
       Pattern.compile(
-          "forwarded|^via$|^cdn-loop$|^x-(original|real|remote|scheme)"
+          "forwarded|^via$|^cdn-loop$|^x-(original|real(?!time)|remote|scheme)"
               + "|(client|connecting|originating|proxyuser)-?ip"
               + "|^(x-)?(cf|cloudfront|envoy|fastly|fly|ngrok|tailscale|amzn|azure|arr|varnish)(-|$)",
           Pattern.CASE_INSENSITIVE);

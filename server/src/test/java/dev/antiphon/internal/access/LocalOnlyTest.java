@@ -81,6 +81,12 @@ class LocalOnlyTest {
   }
 
   @Test
+  void aClientsOwnHeaderIsNoSignOfATunnel() throws Exception {
+    assertThat(ask(keyless, "/v1/realtime", "X-Realtime-Client: 1", DEVICE).status())
+        .isEqualTo(101);
+  }
+
+  @Test
   void aTunnelCannotResume() throws Exception {
     try (var call = RealtimeTestClient.connectWithExtras(keyless.port())) {
       String offer = "Sec-WebSocket-Protocol: antiphon.v1, antiphon.resume." + call.resumeToken();
