@@ -86,10 +86,10 @@ class ArchitectureTest {
   void aCallKnowsNoDialectTransportOrVendor(String part) {
     neverUses(
         "dev.antiphon.internal." + part + "..",
-        "dev.antiphon.internal.realtime..",
-        "dev.antiphon.internal.twilio..",
-        "dev.antiphon.internal.xiaozhi..",
-        "dev.antiphon.internal.socket..",
+        "dev.antiphon.internal.dialect.realtime..",
+        "dev.antiphon.internal.dialect.twilio..",
+        "dev.antiphon.internal.dialect.xiaozhi..",
+        "dev.antiphon.internal.transport..",
         "dev.antiphon.providers.openai..",
         "dev.antiphon.providers..doubao..",
         "dev.antiphon.providers..local..",
@@ -100,7 +100,7 @@ class ArchitectureTest {
   @ValueSource(strings = {"realtime", "twilio", "xiaozhi"})
   void aDialectHoldsNoTurnLogic(String dialect) {
     neverUses(
-        "dev.antiphon.internal." + dialect + "..",
+        "dev.antiphon.internal.dialect." + dialect + "..",
         "dev.antiphon.internal.cascade..",
         "dev.antiphon.internal.hearing..",
         "dev.antiphon.internal.relay..",
@@ -109,6 +109,6 @@ class ArchitectureTest {
 
   @Test
   void theServersPackagesHaveNoCycle() {
-    slices().matching("dev.antiphon.internal.(*)..").should().beFreeOfCycles().check(PRODUCT);
+    slices().matching("dev.antiphon.internal.(**)").should().beFreeOfCycles().check(PRODUCT);
   }
 }

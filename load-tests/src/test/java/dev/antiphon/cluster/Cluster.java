@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.internal.cli.Main;
 import dev.antiphon.internal.cli.Program;
 import dev.antiphon.internal.cli.Simulated;
-import dev.antiphon.internal.xiaozhi.DeviceCall;
+import dev.antiphon.internal.dialect.xiaozhi.DeviceCall;
 import dev.antiphon.providers.testing.OpenAiSimulator;
 import dev.antiphon.testing.LocalPostgres;
 import dev.antiphon.testing.RealtimeTestClient;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.internal.cli.Program;
-import dev.antiphon.internal.xiaozhi.DeviceCall;
+import dev.antiphon.internal.dialect.xiaozhi.DeviceCall;
 import dev.antiphon.media.internal.codec.AudioFiles;
 import dev.antiphon.media.internal.codec.Pcm;
 import dev.antiphon.providers.testing.OpenAiSimulator;

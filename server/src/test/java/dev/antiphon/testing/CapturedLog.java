@@ -13,7 +13,7 @@ public final class CapturedLog extends Handler implements AutoCloseable {
 
   /// Collects from the transport.
   public CapturedLog() {
-    this("dev.antiphon.internal.socket");
+    this("dev.antiphon.internal.transport");
   }
 
   public CapturedLog(String packageName) {

@@ -9,7 +9,7 @@ import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Reply;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.Calls;
-import dev.antiphon.internal.socket.SocketServer;
+import dev.antiphon.internal.transport.SocketServer;
 import dev.antiphon.turn.TurnCoordinator;
 import java.time.Duration;
 import java.util.List;

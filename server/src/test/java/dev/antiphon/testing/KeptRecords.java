@@ -2,10 +2,10 @@ package dev.antiphon.testing;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.dialect.realtime.StoredSettings;
 import dev.antiphon.internal.journal.CallLog;
 import dev.antiphon.internal.journal.CallRecord;
 import dev.antiphon.internal.journal.JournalSink;
-import dev.antiphon.internal.realtime.StoredSettings;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;

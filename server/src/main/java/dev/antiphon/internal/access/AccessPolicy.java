@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.settings.Guessable;
-import dev.antiphon.internal.socket.Handshake;
-import dev.antiphon.internal.socket.Refusal;
+import dev.antiphon.internal.transport.Handshake;
+import dev.antiphon.internal.transport.Refusal;
 import java.net.URLDecoder;
 import java.time.Instant;
 import java.util.Collection;

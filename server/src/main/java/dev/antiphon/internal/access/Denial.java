@@ -1,9 +1,9 @@
 package dev.antiphon.internal.access;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.internal.settings.Guessable;
-import dev.antiphon.internal.socket.Refusal;
-import dev.antiphon.internal.wire.WireJson;
+import dev.antiphon.internal.transport.Refusal;
 import java.util.Map;
 
 /// Each way that a client is turned away, in the form that OpenAI's clients read.

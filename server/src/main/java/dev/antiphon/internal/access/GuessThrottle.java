@@ -1,6 +1,6 @@
 package dev.antiphon.internal.access;
 
-import dev.antiphon.internal.socket.Refusal;
+import dev.antiphon.internal.transport.Refusal;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.function.LongSupplier;

@@ -1,9 +1,9 @@
 package dev.antiphon.internal.access;
 
 import dev.antiphon.internal.call.Account;
-import dev.antiphon.internal.socket.Handshake;
-import dev.antiphon.internal.socket.Refusal;
-import dev.antiphon.internal.wire.Bodies;
+import dev.antiphon.internal.dialect.wire.Bodies;
+import dev.antiphon.internal.transport.Handshake;
+import dev.antiphon.internal.transport.Refusal;
 import io.helidon.webserver.http.Filter;
 import io.helidon.webserver.http.Handler;
 import io.helidon.webserver.http.ServerRequest;

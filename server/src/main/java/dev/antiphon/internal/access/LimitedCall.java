@@ -6,8 +6,8 @@ import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.FactSink;
 import dev.antiphon.internal.call.ForwardingCall;
-import dev.antiphon.internal.call.Past;
 import dev.antiphon.internal.call.Problem;
+import dev.antiphon.internal.call.RestoredCall;
 import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.internal.limits.LongWork;
 import dev.antiphon.internal.limits.Rate;
@@ -52,7 +52,7 @@ final class LimitedCall extends ForwardingCall {
 
   /// A history counts again when it comes back. Without room, the call stays resumable.
   @Override
-  public void resume(Past past, FactSink sink, Instant expiresAt) {
+  public void resume(RestoredCall past, FactSink sink, Instant expiresAt) {
     long chars = past.chars();
     super.resume(past, sink, expiresAt);
     if (!restored.resize(Character.BYTES * chars)) {

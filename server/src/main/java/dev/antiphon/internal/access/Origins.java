@@ -1,6 +1,6 @@
 package dev.antiphon.internal.access;
 
-import dev.antiphon.internal.socket.Handshake;
+import dev.antiphon.internal.transport.Handshake;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;

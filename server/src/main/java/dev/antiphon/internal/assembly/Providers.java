@@ -2,7 +2,7 @@ package dev.antiphon.internal.assembly;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
-import dev.antiphon.internal.demo.DemoAgent;
+import dev.antiphon.internal.cli.demo.DemoAgent;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.SettingsException;

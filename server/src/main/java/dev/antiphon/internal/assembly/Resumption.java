@@ -1,10 +1,10 @@
 package dev.antiphon.internal.assembly;
 
 import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.dialect.realtime.Resumes;
+import dev.antiphon.internal.dialect.realtime.StoredSettings;
 import dev.antiphon.internal.journal.Journal;
 import dev.antiphon.internal.journal.JournalSink;
-import dev.antiphon.internal.realtime.Resumes;
-import dev.antiphon.internal.realtime.StoredSettings;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 

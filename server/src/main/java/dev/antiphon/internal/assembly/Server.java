@@ -7,14 +7,14 @@ import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.journal.Journal;
-import dev.antiphon.internal.metrics.Discretion;
-import dev.antiphon.internal.metrics.Metrics;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.SettingsException;
-import dev.antiphon.internal.socket.SocketServer;
-import dev.antiphon.internal.socket.SocketTimeouts;
-import dev.antiphon.internal.tls.ServerIdentity;
+import dev.antiphon.internal.telemetry.metrics.LogRedaction;
+import dev.antiphon.internal.telemetry.metrics.Metrics;
+import dev.antiphon.internal.transport.ServerIdentity;
+import dev.antiphon.internal.transport.SocketServer;
+import dev.antiphon.internal.transport.SocketTimeouts;
 import dev.antiphon.media.internal.codec.OpusCodec;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -61,8 +61,8 @@ public final class Server implements AutoCloseable {
         new Metrics(
             settings.isCascade(),
             settings.get(Setting.LOG_TRANSCRIPTS) || !serving
-                ? Discretion.OPEN
-                : Discretion.STRICT);
+                ? LogRedaction.OPEN
+                : LogRedaction.STRICT);
     closers.push(metrics::close);
     SSLContext tls;
     Routes routes;

@@ -5,7 +5,7 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.journal.Journal;
-import dev.antiphon.internal.socket.SocketServer;
+import dev.antiphon.internal.transport.SocketServer;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;

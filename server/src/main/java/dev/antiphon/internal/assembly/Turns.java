@@ -3,10 +3,10 @@ package dev.antiphon.internal.assembly;
 import static java.lang.System.Logger.Level.INFO;
 
 import dev.antiphon.internal.assembly.Classifiers.Chosen;
-import dev.antiphon.internal.metrics.ProviderMeters;
 import dev.antiphon.internal.settings.ClassifierSettings;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
+import dev.antiphon.internal.telemetry.metrics.ProviderMeters;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
 import dev.antiphon.turn.TurnCoordinator;

@@ -1,7 +1,7 @@
 package dev.antiphon.internal.call;
 
 import dev.antiphon.internal.limits.HeapWatch;
-import dev.antiphon.internal.log.RepeatedLine;
+import dev.antiphon.internal.telemetry.log.RepeatedLine;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;

@@ -29,17 +29,17 @@ public interface Call extends AutoCloseable {
   }
 
   /// Has a readmitted call go on from `past`, which is settled in `sink`. Before [#start].
-  default void resume(Past past, FactSink sink, Instant expiresAt) {}
+  default void resume(RestoredCall past, FactSink sink, Instant expiresAt) {}
 
   /// Keeps a fact that only the dialect knows. After [#start].
-  default void record(Fact fact) {}
+  default void record(JournalRecord fact) {}
 
   /// Says why the socket is closing, if not because it dropped. [#close] follows.
-  default void hangUp(Parting why) {}
+  default void hangUp(EndReason why) {}
 
   /// Why the call has ended or, if it has not, why it would if it were closed now.
-  default Parting parting() {
-    return Parting.DISCONNECTED;
+  default EndReason parting() {
+    return EndReason.DISCONNECTED;
   }
 
   /// Where what its client makes the server hold is counted.

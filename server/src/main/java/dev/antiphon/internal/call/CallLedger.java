@@ -13,7 +13,7 @@ final class CallLedger {
   private final CountDownLatch ended = new CountDownLatch(1);
   private volatile FactSink sink = FactSink.NONE;
   private volatile boolean secretIsOut;
-  private @Nullable Past past;
+  private @Nullable RestoredCall past;
   private boolean recordsOptions;
 
   CallLedger(LiveCall.Ticket ticket, FactSink.Factory sinks) {
@@ -28,7 +28,7 @@ final class CallLedger {
     return ticket.secret();
   }
 
-  void resume(Past history, FactSink facts) {
+  void resume(RestoredCall history, FactSink facts) {
     past = history;
     sink = facts;
   }
@@ -57,12 +57,12 @@ final class CallLedger {
 
   void configured(CallOptions options) {
     if (recordsOptions) {
-      sink.add(new Fact.Configured(options));
+      sink.add(new JournalRecord.Configured(options));
     }
   }
 
   /// Only the first counts.
-  void end(Parting why) {
+  void end(EndReason why) {
     sink.end(why.how(), why.isResumable() && secretIsOut);
     ended.countDown();
   }

@@ -102,8 +102,9 @@ public final class Conversation {
 
   private void add(int index, Entry entry, @Nullable String continuedId) {
     insert(index, entry);
-    Fact.Reach reach = entry.hidden ? Fact.Reach.AGENT : Fact.Reach.EVERYONE;
-    sink.add(new Fact.Added(entry.item, place(entry), reach, continuedId));
+    JournalRecord.Reach reach =
+        entry.hidden ? JournalRecord.Reach.AGENT : JournalRecord.Reach.EVERYONE;
+    sink.add(new JournalRecord.Added(entry.item, place(entry), reach, continuedId));
   }
 
   /// Counts the entry as recorded, and returns the id of the last such entry before it.
@@ -127,7 +128,7 @@ public final class Conversation {
       // Asked first, or the clock could pass an end between the two questions.
       long wait = speech.nanosToNextEnd();
       soonest = soonest == 0 ? wait : soonest;
-      Fact news = requireNonNull(entry.watch).news(() -> place(entry));
+      JournalRecord news = requireNonNull(entry.watch).news(() -> place(entry));
       if (news != null) {
         sink.add(news);
       }
@@ -169,8 +170,8 @@ public final class Conversation {
     if (changed && entry.speech == null && item instanceof Item.Message said) {
       sink.add(
           said.role() == Item.Role.USER
-              ? new Fact.Transcribed(said.id(), requireNonNullElse(said.text(), ""))
-              : new Fact.Heard(said, place(entry)));
+              ? new JournalRecord.Transcribed(said.id(), requireNonNullElse(said.text(), ""))
+              : new JournalRecord.Heard(said, place(entry)));
     }
   }
 
@@ -182,7 +183,7 @@ public final class Conversation {
     recordHeard();
     chars -= entries.get(index).chars;
     watched.remove(entries.remove(index));
-    sink.add(new Fact.Deleted(id));
+    sink.add(new JournalRecord.Deleted(id));
     return true;
   }
 

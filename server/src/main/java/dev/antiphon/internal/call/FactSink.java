@@ -9,7 +9,7 @@ public interface FactSink {
   FactSink NONE =
       new FactSink() {
         @Override
-        public void add(Fact fact) {}
+        public void add(JournalRecord fact) {}
 
         @Override
         public void end(String how, boolean resumable) {}
@@ -23,7 +23,7 @@ public interface FactSink {
         String callId, Account account, Map<String, String> metadata, Runnable whenTakenOver);
   }
 
-  void add(Fact fact);
+  void add(JournalRecord fact);
 
   /// Only the first counts, and no later fact is kept.
   void end(String how, boolean resumable);

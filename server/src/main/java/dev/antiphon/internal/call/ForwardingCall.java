@@ -34,22 +34,22 @@ public abstract class ForwardingCall implements Call {
   }
 
   @Override
-  public void resume(Past past, FactSink sink, Instant expiresAt) {
+  public void resume(RestoredCall past, FactSink sink, Instant expiresAt) {
     inner.resume(past, sink, expiresAt);
   }
 
   @Override
-  public void record(Fact fact) {
+  public void record(JournalRecord fact) {
     inner.record(fact);
   }
 
   @Override
-  public void hangUp(Parting why) {
+  public void hangUp(EndReason why) {
     inner.hangUp(why);
   }
 
   @Override
-  public Parting parting() {
+  public EndReason parting() {
     return inner.parting();
   }
 

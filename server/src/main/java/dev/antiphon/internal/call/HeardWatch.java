@@ -15,7 +15,7 @@ final class HeardWatch {
   }
 
   /// What has changed since the last time, if anything. `previousId` is asked only if so.
-  @Nullable Fact news(Supplier<@Nullable String> previousId) {
+  @Nullable JournalRecord news(Supplier<@Nullable String> previousId) {
     int before = sentences;
     sentences = reply.sentencesHeard();
     if (sentences == before && !reply.isStopped()) {
@@ -23,12 +23,13 @@ final class HeardWatch {
     }
     Item.Message heard = reply.heard();
     if (sentences > before && lastWhole == null && heard.status() == Item.Status.IN_PROGRESS) {
-      return new Fact.SentenceHeard(heard.id(), previousId.get(), reply.text(before, sentences));
+      return new JournalRecord.SentenceHeard(
+          heard.id(), previousId.get(), reply.text(before, sentences));
     }
     if (heard.equals(lastWhole)) {
       return null;
     }
     lastWhole = heard;
-    return new Fact.Heard(heard, previousId.get());
+    return new JournalRecord.Heard(heard, previousId.get());
   }
 }

@@ -56,7 +56,7 @@ final class LiveCall implements Call, CallThread.Life {
   private final Scope work = new Scope(this::threadDied);
 
   /// Null until the call has ended, and then the first reason.
-  private final AtomicReference<@Nullable Parting> parting = new AtomicReference<>();
+  private final AtomicReference<@Nullable EndReason> parting = new AtomicReference<>();
 
   private volatile @Nullable Runnable endAtStart;
   private Instant expiresAt;
@@ -96,13 +96,13 @@ final class LiveCall implements Call, CallThread.Life {
   }
 
   @Override
-  public void resume(Past history, FactSink facts, Instant originalExpiry) {
+  public void resume(RestoredCall history, FactSink facts, Instant originalExpiry) {
     ledger.resume(history, facts);
     expiresAt = originalExpiry;
   }
 
   @Override
-  public void record(Fact fact) {
+  public void record(JournalRecord fact) {
     ledger.sink().add(fact);
   }
 
@@ -177,8 +177,8 @@ final class LiveCall implements Call, CallThread.Life {
   }
 
   @Override
-  public Parting parting() {
-    return requireNonNullElse(parting.get(), Parting.DISCONNECTED);
+  public EndReason parting() {
+    return requireNonNullElse(parting.get(), EndReason.DISCONNECTED);
   }
 
   @Override
@@ -199,7 +199,7 @@ final class LiveCall implements Call, CallThread.Life {
     if (call == null) {
       return;
     }
-    boolean first = parting.compareAndSet(null, Parting.of(why, problem));
+    boolean first = parting.compareAndSet(null, EndReason.of(why, problem));
     if (why == Ending.TAKEN_OVER) {
       call.thread().endRecordEarly();
     }
@@ -252,7 +252,7 @@ final class LiveCall implements Call, CallThread.Life {
 
   /// For when the writer cannot send the reason, and then close.
   private void closeUnannounced() {
-    parting.compareAndSet(null, Parting.FAILED);
+    parting.compareAndSet(null, EndReason.FAILED);
     Running call = running;
     if (call != null) {
       call.client().close(Ending.FAILED);
@@ -260,13 +260,13 @@ final class LiveCall implements Call, CallThread.Life {
   }
 
   @Override
-  public void hangUp(Parting why) {
+  public void hangUp(EndReason why) {
     parting.compareAndSet(null, why);
   }
 
   /// Any thread: ends the call without a word to its client.
   void handOver() {
-    if (parting.compareAndSet(null, Parting.SERVER_STOPPED)) {
+    if (parting.compareAndSet(null, EndReason.SERVER_STOPPED)) {
       credits.release(COMMAND_CREDITS);
       Running call = running;
       if (call != null) {
@@ -344,7 +344,7 @@ final class LiveCall implements Call, CallThread.Life {
       return;
     }
     closed = true;
-    parting.compareAndSet(null, Parting.DISCONNECTED);
+    parting.compareAndSet(null, EndReason.DISCONNECTED);
     boolean finishesLater = false;
     try {
       Running call = running;

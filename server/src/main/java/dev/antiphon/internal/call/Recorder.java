@@ -29,7 +29,7 @@ public final class Recorder {
     this.playedNanos = playedNanos;
   }
 
-  void add(Fact fact) {
+  void add(JournalRecord fact) {
     sink.add(fact);
   }
 
@@ -56,7 +56,7 @@ public final class Recorder {
     inputCounted += input;
     outputCounted += output;
     if (inputTokens != 0 || outputTokens != 0 || input != 0 || output != 0) {
-      sink.add(new Fact.Used(responseId, inputTokens, outputTokens, input, output));
+      sink.add(new JournalRecord.Used(responseId, inputTokens, outputTokens, input, output));
     }
   }
 

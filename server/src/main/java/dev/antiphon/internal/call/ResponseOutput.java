@@ -63,7 +63,7 @@ public final class ResponseOutput {
   /// No more text will come. Its audio may take long yet, so it is recorded now.
   public void endGeneration(boolean whole) {
     if (!generationEnded && message != null) {
-      call.recorder().add(new Fact.Generated(message, written.toString(), whole));
+      call.recorder().add(new JournalRecord.Generated(message, written.toString(), whole));
     }
     generationEnded = true;
   }
@@ -122,7 +122,7 @@ public final class ResponseOutput {
     int index = (message == null ? 0 : 1) + functionCalls.size();
     functionCalls.add(item);
     if (request.outOfBand()) {
-      call.recorder().add(new Fact.Added(item, null, Fact.Reach.CLIENT, null));
+      call.recorder().add(new JournalRecord.Added(item, null, JournalRecord.Reach.CLIENT, null));
     } else {
       call.conversation().append(item);
     }
@@ -141,7 +141,7 @@ public final class ResponseOutput {
     endGeneration(outcome == Outcome.COMPLETED);
     countTokens(inputTokens, outputTokens);
     if (outcome == Outcome.CANCELLED && !request.outOfBand()) {
-      call.recorder().add(new Fact.Cancelled(id));
+      call.recorder().add(new JournalRecord.Cancelled(id));
     }
     var output = new ArrayList<Item>();
     if (message != null) {

@@ -3,13 +3,13 @@ package dev.antiphon.internal.cli;
 import dev.antiphon.internal.assembly.Classifiers.Chosen;
 import dev.antiphon.internal.assembly.Journals;
 import dev.antiphon.internal.assembly.Providers;
-import dev.antiphon.internal.dial.Remark;
-import dev.antiphon.internal.dial.SpeechFinder;
+import dev.antiphon.internal.cli.dial.Remark;
+import dev.antiphon.internal.cli.dial.SpeechFinder;
 import dev.antiphon.internal.relay.SpeechService;
 import dev.antiphon.internal.settings.ClassifierSettings;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
-import dev.antiphon.internal.tls.ServerIdentity;
+import dev.antiphon.internal.transport.ServerIdentity;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Synthesizer;
@@ -62,7 +62,7 @@ final class CheckCommand implements Callable<Integer> {
       if (settings.isCascade()) {
         tryCascade(providers, settings);
       } else {
-        attempt("Pipeline", providers, CheckCommand::converse, DoubaoBlame.pipeline(settings));
+        attempt("Pipeline", providers, CheckCommand::converse, DoubaoDiagnosis.pipeline(settings));
       }
     }
     return exitCode;
@@ -76,17 +76,17 @@ final class CheckCommand implements Callable<Integer> {
         this::speak,
         suspects(
             settings.synthesis(),
-            Blame.of(Setting.TTS, settings),
-            DoubaoBlame.synthesis(settings)));
+            SettingDiagnosis.of(Setting.TTS, settings),
+            DoubaoDiagnosis.synthesis(settings)));
     attempt(
         "Recognition",
         providers,
         this::listen,
         suspects(
             settings.recognition(),
-            Blame.of(Setting.ASR, settings),
-            DoubaoBlame.recognition(providers)));
-    attempt("Agent", providers, CheckCommand::answer, Blame.of(Setting.LLM, settings));
+            SettingDiagnosis.of(Setting.ASR, settings),
+            DoubaoDiagnosis.recognition(providers)));
+    attempt("Agent", providers, CheckCommand::answer, SettingDiagnosis.of(Setting.LLM, settings));
     if (settings.turnManager().isEmpty()) {
       tryClassifiers(providers);
     }
@@ -101,7 +101,9 @@ final class CheckCommand implements Callable<Integer> {
   }
 
   private static Suspects suspects(Optional<ClassifierSettings.Remote> classifier) {
-    return classifier.map(remote -> Blame.of(remote.origin(), remote.model())).orElse(NO_SUSPECTS);
+    return classifier
+        .map(remote -> SettingDiagnosis.of(remote.origin(), remote.model()))
+        .orElse(NO_SUSPECTS);
   }
 
   private void tryClassifiers(Providers providers) {

@@ -1,6 +1,6 @@
 package dev.antiphon.internal.cli;
 
-import dev.antiphon.internal.log.BackgroundLog;
+import dev.antiphon.internal.telemetry.log.BackgroundLog;
 import dev.antiphon.media.StreamException;
 import java.io.IOException;
 import java.io.PrintWriter;

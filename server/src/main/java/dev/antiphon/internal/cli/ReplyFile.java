@@ -1,6 +1,6 @@
 package dev.antiphon.internal.cli;
 
-import dev.antiphon.internal.dial.Remark;
+import dev.antiphon.internal.cli.dial.Remark;
 import dev.antiphon.media.internal.codec.Pcm;
 import dev.antiphon.media.internal.codec.Wav;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.antiphon.internal.cli;
 
 import dev.antiphon.internal.assembly.Classifiers;
-import dev.antiphon.internal.score.ScoreRun;
+import dev.antiphon.internal.cli.score.ScoreRun;
 import dev.antiphon.internal.settings.ClassifierSettings;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;

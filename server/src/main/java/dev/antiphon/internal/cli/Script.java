@@ -1,9 +1,9 @@
 package dev.antiphon.internal.cli;
 
 import dev.antiphon.internal.assembly.Providers;
-import dev.antiphon.internal.dial.Remark;
-import dev.antiphon.internal.dial.SampleFile;
-import dev.antiphon.internal.dial.SpeechFinder;
+import dev.antiphon.internal.cli.dial.Remark;
+import dev.antiphon.internal.cli.dial.SampleFile;
+import dev.antiphon.internal.cli.dial.SpeechFinder;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.media.internal.codec.AudioFiles;

@@ -2,7 +2,7 @@ package dev.antiphon.internal.cli;
 
 import dev.antiphon.internal.assembly.OwnParts;
 import dev.antiphon.internal.assembly.Providers;
-import dev.antiphon.internal.dial.Remark;
+import dev.antiphon.internal.cli.dial.Remark;
 import dev.antiphon.internal.settings.ClassifierSettings;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
@@ -58,7 +58,7 @@ public final class StartupCheck {
     trials.add(
         new Trial(
             "Pipeline",
-            DoubaoBlame.pipeline(settings),
+            DoubaoDiagnosis.pipeline(settings),
             () -> Trials.converse(providers.doubao().service(), LIMIT)));
   }
 
@@ -85,14 +85,14 @@ public final class StartupCheck {
               request.send();
             }
           };
-      trials.add(new Trial(stage, Blame.of(service, settings), ifInDoubt));
+      trials.add(new Trial(stage, SettingDiagnosis.of(service, settings), ifInDoubt));
     }
   }
 
   /// A stage's request is billed, or loads a model, so it takes a reason. A list that lacks the
   /// name is no proof, since servers have aliases.
   private boolean isInDoubt(Setting.Service service, String model) {
-    if (Blame.isRetired(model)) {
+    if (SettingDiagnosis.isRetired(model)) {
       return true;
     }
     List<String> listed =
@@ -122,7 +122,9 @@ public final class StartupCheck {
   private void addClassifier(
       String stage, Optional<ClassifierSettings.Remote> classifier, Request request) {
     classifier.ifPresent(
-        remote -> trials.add(new Trial(stage, Blame.of(remote.origin(), remote.model()), request)));
+        remote ->
+            trials.add(
+                new Trial(stage, SettingDiagnosis.of(remote.origin(), remote.model()), request)));
   }
 
   private Scope start() {

@@ -8,7 +8,7 @@ import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.call.ReplyOptions;
-import dev.antiphon.internal.dial.Remark;
+import dev.antiphon.internal.cli.dial.Remark;
 import dev.antiphon.internal.relay.SpeechService;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;

@@ -1,7 +1,7 @@
 package dev.antiphon.internal.journal;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.antiphon.internal.wire.WireJson;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import org.jspecify.annotations.Nullable;
 
 /// A request that `/v1/calls` refuses, in OpenAI's form.

@@ -3,7 +3,7 @@ package dev.antiphon.internal.journal;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
-import dev.antiphon.internal.wire.WireJson;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import java.util.function.Function;
 
 /// Calls and records as `/v1/calls` serves them.

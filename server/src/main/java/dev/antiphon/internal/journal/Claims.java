@@ -1,6 +1,6 @@
 package dev.antiphon.internal.journal;
 
-import dev.antiphon.internal.call.Parting;
+import dev.antiphon.internal.call.EndReason;
 import dev.antiphon.internal.journal.Journal.Claim;
 import dev.antiphon.internal.journal.TakeOver.Refused;
 import dev.antiphon.internal.journal.Workers.UnreachableException;
@@ -109,7 +109,7 @@ final class Claims implements AutoCloseable {
       try {
         Replay.run(workers, call, reader, deadline);
       } catch (UnreachableException | InterruptedException | RuntimeException e) {
-        own.apply(call).end(Parting.DISCONNECTED.how(), true); // The next claim need not wait.
+        own.apply(call).end(EndReason.DISCONNECTED.how(), true); // The next claim need not wait.
         throw e;
       }
       return new TakeOver.Taken(stored.header(), stored.owner(), call.dropped, own.apply(call));

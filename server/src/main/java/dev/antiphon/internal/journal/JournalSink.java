@@ -3,8 +3,8 @@ package dev.antiphon.internal.journal;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.call.CallMetadata;
 import dev.antiphon.internal.call.CallOptions;
-import dev.antiphon.internal.call.Fact;
 import dev.antiphon.internal.call.FactSink;
+import dev.antiphon.internal.call.JournalRecord;
 import java.time.Instant;
 import java.util.function.Function;
 
@@ -23,8 +23,8 @@ public record JournalSink(CallLog log, Function<CallOptions, ObjectNode> asSetti
   }
 
   @Override
-  public void add(Fact fact) {
-    FactJson.Typed record = FactJson.write(fact, asSettings);
+  public void add(JournalRecord fact) {
+    RecordJson.Typed record = RecordJson.write(fact, asSettings);
     log.append(record.type(), Instant.now(), record.data());
   }
 

@@ -1,7 +1,7 @@
 package dev.antiphon.internal.journal;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.antiphon.internal.wire.WireJson;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import java.sql.SQLException;
 
 /// What an owner had not written when its call was taken without its answer. The history has gone
@@ -22,7 +22,7 @@ final class LateRecords {
 
   /// Returns whether the record is kept.
   boolean add(Change.Entry entry) {
-    if (!entry.type().equals(FactJson.USAGE)) {
+    if (!entry.type().equals(RecordJson.USAGE)) {
       return false;
     }
     usedAt = entry.at();
@@ -40,7 +40,7 @@ final class LateRecords {
   int write(Session session, OwnedCall call) throws SQLException {
     if (usedAt >= 0) {
       long gap = call.storedSequence + 1;
-      session.update(STORE_USAGE, gap, FactJson.USAGE, usedAt, usage.toString(), call.id(), gap);
+      session.update(STORE_USAGE, gap, RecordJson.USAGE, usedAt, usage.toString(), call.id(), gap);
     }
     return session.update(COUNT, call.dropped, call.id(), call.dropped);
   }

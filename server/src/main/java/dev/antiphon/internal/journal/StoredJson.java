@@ -1,6 +1,6 @@
 package dev.antiphon.internal.journal;
 
-import static dev.antiphon.internal.wire.WireJson.MAPPER;
+import static dev.antiphon.internal.dialect.wire.WireJson.MAPPER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;

@@ -3,8 +3,8 @@ package dev.antiphon.internal.access;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.internal.call.Account;
-import dev.antiphon.internal.socket.Handshake;
-import dev.antiphon.internal.socket.Refusal;
+import dev.antiphon.internal.transport.Handshake;
+import dev.antiphon.internal.transport.Refusal;
 import java.net.URI;
 import java.time.Instant;
 import java.util.HashMap;

@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.antiphon.internal.socket.Handshake;
-import dev.antiphon.internal.socket.Refusal;
+import dev.antiphon.internal.transport.Handshake;
+import dev.antiphon.internal.transport.Refusal;
 import dev.antiphon.testing.CapturedLog;
 import dev.antiphon.testing.RawSocketClient;
 import dev.antiphon.testing.ScriptedSpeech;

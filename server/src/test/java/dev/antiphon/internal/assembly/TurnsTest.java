@@ -2,10 +2,10 @@ package dev.antiphon.internal.assembly;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.antiphon.internal.metrics.Discretion;
-import dev.antiphon.internal.metrics.ProviderMeters;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.Sources;
+import dev.antiphon.internal.telemetry.metrics.LogRedaction;
+import dev.antiphon.internal.telemetry.metrics.ProviderMeters;
 import dev.antiphon.testing.Recordings;
 import dev.antiphon.turn.TurnContext;
 import dev.antiphon.turn.TurnCoordinator;
@@ -33,7 +33,7 @@ class TurnsTest {
               settings,
               classifiers,
               OwnParts.NONE,
-              new ProviderMeters(new SimpleMeterRegistry(), Discretion.STRICT))
+              new ProviderMeters(new SimpleMeterRegistry(), LogRedaction.STRICT))
           .open(new TurnContext() {})
           .close();
     }

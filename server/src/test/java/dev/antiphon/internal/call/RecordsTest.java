@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.within;
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Tool;
+import dev.antiphon.internal.dialect.realtime.StoredSettings;
 import dev.antiphon.internal.journal.CallRecord;
-import dev.antiphon.internal.journal.FactJson;
 import dev.antiphon.internal.journal.JournalSink;
-import dev.antiphon.internal.realtime.StoredSettings;
+import dev.antiphon.internal.journal.RecordJson;
 import dev.antiphon.testing.Eventually;
 import dev.antiphon.testing.KeptRecords;
 import dev.antiphon.testing.TestCaller;
@@ -43,9 +43,9 @@ class RecordsTest {
     server.close();
   }
 
-  private static Past rebuilt(List<CallRecord> records) {
-    var past = new Past();
-    records.stream().map(FactJson::read).filter(Objects::nonNull).forEach(past::add);
+  private static RestoredCall rebuilt(List<CallRecord> records) {
+    var past = new RestoredCall();
+    records.stream().map(RecordJson::read).filter(Objects::nonNull).forEach(past::add);
     past.settle(FactSink.NONE);
     return past;
   }
@@ -140,7 +140,7 @@ class RecordsTest {
       kept.await("assistant_sentence_heard", 1);
 
       // As a node that dies now would leave it.
-      Past past = rebuilt(kept.all());
+      RestoredCall past = rebuilt(kept.all());
       var reply = (Item.Message) past.items().getLast();
       assertThat(reply.text()).isEqualTo("First of all.");
       assertThat(reply.status()).isEqualTo(Item.Status.INCOMPLETE);
@@ -190,7 +190,7 @@ class RecordsTest {
     }
 
     assertThat(kept.of("tool_call", "run_by")).containsExactly("server");
-    Past past = rebuilt(kept.all());
+    RestoredCall past = rebuilt(kept.all());
     assertThat(past.items()).extracting(Item::id).containsExactly("ask");
     assertThat(past.unansweredId()).isEqualTo("ask");
     assertThat(past.conversation.afterPlayback().getLast())

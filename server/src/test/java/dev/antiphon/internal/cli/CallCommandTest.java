@@ -9,9 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.antiphon.Antiphon;
-import dev.antiphon.internal.dial.Caller;
-import dev.antiphon.internal.dial.Remark;
-import dev.antiphon.internal.dial.SpeechFinder;
+import dev.antiphon.internal.cli.dial.Caller;
+import dev.antiphon.internal.cli.dial.Remark;
+import dev.antiphon.internal.cli.dial.SpeechFinder;
 import dev.antiphon.media.internal.codec.AudioFiles;
 import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.media.internal.codec.Wav;

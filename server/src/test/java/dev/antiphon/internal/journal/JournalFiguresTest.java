@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.call.Ids;
-import dev.antiphon.internal.wire.WireJson;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.testing.LocalPostgres;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.internal.call.Account;
-import dev.antiphon.internal.wire.WireJson;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.testing.Eventually;
 import java.sql.DriverManager;
 import java.time.Duration;

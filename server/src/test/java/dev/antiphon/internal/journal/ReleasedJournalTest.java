@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.internal.call.Account;
-import dev.antiphon.internal.call.Fact;
 import dev.antiphon.internal.call.Item;
-import dev.antiphon.internal.call.Past;
-import dev.antiphon.internal.wire.WireJson;
+import dev.antiphon.internal.call.JournalRecord;
+import dev.antiphon.internal.call.RestoredCall;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -49,8 +49,9 @@ class ReleasedJournalTest extends JournalFixture {
     assertThat(serve(node, Account.LOCAL).get("/" + id)).isEqualTo(served);
     var claim = new Journal.Claim(id, Account.LOCAL, WINDOW, PATIENCE, PATIENCE);
     assertThat(claim(node, claim)).extracting("owner", "dropped").containsExactly(3, 0L);
-    var past = new Past();
-    List<Fact> facts = replayed.stream().map(FactJson::read).filter(Objects::nonNull).toList();
+    var past = new RestoredCall();
+    List<JournalRecord> facts =
+        replayed.stream().map(RecordJson::read).filter(Objects::nonNull).toList();
     facts.forEach(past::add);
     assertThat(past.settings().get("instructions").asText()).isEqualTo("Be brief.");
     assertThat(past.items())

@@ -1,0 +1,96 @@
+package dev.antiphon.internal.transport;
+
+import dev.antiphon.bench.Noise;
+import dev.antiphon.bench.ShortRun;
+import java.nio.ByteBuffer;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Setup;
+
+/// Parses, unmasks and delivers one WebSocket frame, with no system call: each read lends one frame
+/// from memory. It shares the socket's package to reach the reader.
+@SuppressWarnings("NullAway.Init") // JMH sets the parameter and calls the set-up.
+public class FrameReaderBenchmark extends ShortRun {
+  /// The reader returns only at a close frame, which follows this many.
+  private static final int FRAMES = 1024;
+
+  private static final int MASK = 0x37FA219D;
+
+  /// 20 ms of Opus, and a stock append of 20 ms.
+  @Param({"80", "1328"})
+  public int bytes;
+
+  private final Checksum receiver = new Checksum();
+  private FrameReader reader;
+
+  @Setup
+  public void connect() {
+    var wire =
+        new Wire(new Replay(frame(Rfc6455.BINARY, bytes), frame(Rfc6455.CLOSE, 0)), new byte[0]);
+    reader = new FrameReader(wire, new Stopwatch(), bytes, receiver);
+  }
+
+  private static ByteBuffer frame(int opcode, int length) {
+    var frame = ByteBuffer.allocate(8 + length).put((byte) (Rfc6455.FINAL_BIT | opcode));
+    if (length < Rfc6455.LENGTH_IN_2_BYTES) {
+      frame.put((byte) (Rfc6455.MASK_BIT | length));
+    } else {
+      frame.put((byte) (Rfc6455.MASK_BIT | Rfc6455.LENGTH_IN_2_BYTES)).putShort((short) length);
+    }
+    return frame.putInt(MASK).put(Noise.bytes(length)).flip();
+  }
+
+  @Benchmark
+  @OperationsPerInvocation(FRAMES)
+  public long read() throws Exception {
+    reader.readUntilClose();
+    return receiver.value;
+  }
+
+  private static final class Replay implements Transport {
+    private final ByteBuffer audio;
+    private final ByteBuffer close;
+    private int left = FRAMES;
+
+    Replay(ByteBuffer audio, ByteBuffer close) {
+      this.audio = audio;
+      this.close = close;
+    }
+
+    @Override
+    public ByteBuffer read() {
+      if (left-- > 0) {
+        return audio.rewind();
+      }
+      left = FRAMES;
+      return close.rewind();
+    }
+
+    @Override
+    public void write(ByteBuffer unsent) {}
+
+    @Override
+    public void sever() {}
+
+    @Override
+    public void close() {}
+  }
+
+  private static final class Checksum implements FrameReader.Receiver {
+    long value;
+
+    @Override
+    public void message(boolean text, byte[] payload, int offset, int length) {
+      value += payload[offset + length - 1];
+    }
+
+    @Override
+    public void oversized(long limitBytes) {
+      throw new IllegalStateException("The frame was skipped");
+    }
+
+    @Override
+    public void ping(byte[] payload) {}
+  }
+}

@@ -1,0 +1,66 @@
+package dev.antiphon.internal.cli.score;
+
+import dev.antiphon.turn.EndOfTurnClassifier;
+import dev.antiphon.turn.InterruptionClassifier;
+import dev.antiphon.turn.internal.language.PhraseRules;
+import java.util.Locale;
+import java.util.Objects;
+
+/// Concludes from a case what the coordinator would: exact rules first, then the classifier, whose
+/// answer becomes `uncertain` below a threshold.
+record Predictor(
+    EndOfTurnClassifier endOfTurn,
+    InterruptionClassifier interruption,
+    double endOfTurnThreshold,
+    double interruptionThreshold) {
+  private static final String UNCERTAIN = "uncertain";
+
+  private record Answer(String label, String source) {
+    static Answer of(Enum<?> label, boolean confident, String source) {
+      return new Answer(confident ? label.name().toLowerCase(Locale.ROOT) : UNCERTAIN, source);
+    }
+  }
+
+  Outcome predict(Case subject) throws InterruptedException {
+    long start = System.nanoTime();
+    try {
+      Answer answer =
+          switch (subject.task()) {
+            case COMPLETENESS -> completeness(subject);
+            case INTERRUPTION -> interruption(subject);
+          };
+      return new Outcome(subject, answer.label(), answer.source(), System.nanoTime() - start, null);
+    } catch (InterruptedException e) {
+      throw e;
+    } catch (Exception e) {
+      String error = Objects.requireNonNullElse(e.getMessage(), e.toString());
+      return new Outcome(subject, UNCERTAIN, "error", System.nanoTime() - start, error);
+    }
+  }
+
+  private Answer completeness(Case subject) throws Exception {
+    var result =
+        endOfTurn.classify(
+            new EndOfTurnClassifier.Request(
+                subject.transcript(), subject.history(), subject.state()));
+    return Answer.of(result.status(), result.confidence() >= endOfTurnThreshold, result.source());
+  }
+
+  private Answer interruption(Case subject) throws Exception {
+    PhraseRules.Match match = PhraseRules.match(subject.transcript());
+    if (match == PhraseRules.Match.STOP
+        || (match == PhraseRules.Match.AMBIGUOUS_STOP && subject.state().isStable())) {
+      return new Answer("stop", "rule");
+    }
+    boolean asked = subject.assistantText().contains("?") || subject.assistantText().contains("？");
+    if (match == PhraseRules.Match.BACKCHANNEL && !asked) {
+      return new Answer("backchannel", "rule");
+    }
+    var verdict =
+        interruption.classify(
+            new InterruptionClassifier.Request(
+                subject.transcript(), subject.assistantText(), subject.history(), subject.state()));
+    return Answer.of(
+        verdict.label(), verdict.confidence() >= interruptionThreshold, verdict.source());
+  }
+}

@@ -1,5 +1,0 @@
-/// The agent that answers when no language model is configured.
-@NullMarked
-package dev.antiphon.internal.demo;
-
-import org.jspecify.annotations.NullMarked;

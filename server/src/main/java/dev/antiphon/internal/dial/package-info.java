@@ -1,5 +1,0 @@
-/// A client that plays recordings into a call as a person would speak them. Read [Caller] first.
-@NullMarked
-package dev.antiphon.internal.dial;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,233 @@
+package dev.antiphon.internal.dialect.realtime;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.call.Call;
+import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.EndReason;
+import dev.antiphon.internal.call.JournalRecord;
+import dev.antiphon.internal.limits.CallMemory;
+import dev.antiphon.internal.transport.Socket;
+import dev.antiphon.internal.transport.SocketListener;
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.StreamException;
+import org.jspecify.annotations.Nullable;
+
+/// Turns a client's messages into audio and commands for its call. It runs on the socket's reader,
+/// and answers only through the call's writer.
+final class EventReceiver implements SocketListener {
+  static final int MAX_EVENT_ID_CHARACTERS = 512;
+
+  private static final int NORMAL_CLOSURE = 1000;
+  private static final String BUFFER_FULL = "input_audio_buffer_full";
+
+  private final Call call;
+  private final boolean extras;
+  private final AppendScanner appends = new AppendScanner();
+  private final InputAudio audio = new InputAudio();
+  private final UnknownFields unknown;
+  private final EventMemory memory;
+  private final Runnable onClosed;
+  private Session session;
+  private @Nullable EventSender sender;
+
+  /// Let go once it is used, since it can hold a whole history.
+  private @Nullable Opening opening;
+
+  EventReceiver(Opening opening, boolean extras, Runnable onClosed) {
+    this.onClosed = onClosed;
+    this.opening = opening;
+    call = opening.call();
+    session = opening.session();
+    this.extras = extras;
+    unknown = new UnknownFields(call.id());
+    memory = new EventMemory(call);
+  }
+
+  @Override
+  public CallMemory memory() {
+    return call.memory();
+  }
+
+  @Override
+  public void opened(Socket socket) {
+    Opening start = requireNonNull(opening);
+    opening = null;
+    sender = new EventSender(socket, session, extras, start.news());
+    call.start(session.callOptions(), sender);
+    if (!start.resumed()) {
+      call.record(new JournalRecord.Settings(StoredSettings.of(session)));
+    }
+    answer(sender::greet);
+  }
+
+  @Override
+  public void text(byte[] utf8, int offset, int length) throws InterruptedException {
+    if (appends.scan(utf8, offset, length)) {
+      append(utf8);
+      return;
+    }
+    String eventId = null;
+    try {
+      var event = new Fields(memory.parse(utf8, offset, length), unknown);
+      eventId = eventId(event);
+      handle(event, eventId);
+    } catch (BadEvent bad) {
+      refuse(bad, eventId);
+    }
+    memory.handled();
+  }
+
+  @Override
+  public void binary(byte[] bytes, int offset, int length) throws InterruptedException {
+    try {
+      if (!extras) {
+        throw new BadEvent(
+            "invalid_event",
+            "Binary frames need the subprotocol antiphon.v1. Without it, send JSON in text frames,"
+                + " with audio in input_audio_buffer.append.",
+            null);
+      }
+      InputAudio.checkWholeSamples(session.inputFormat(), length, null);
+      hear(bytes, offset, length);
+    } catch (BadEvent bad) {
+      refuse(bad, null);
+    }
+  }
+
+  @Override
+  public void oversized(long limitBytes) {
+    refuse(EventParser.tooLarge("A message may have at most " + limitBytes + " bytes."), null);
+  }
+
+  @Override
+  public void outOfRoom() {
+    refuse(EventMemory.noRoom(), null);
+  }
+
+  @Override
+  public void closedByClient(int code) {
+    if (code == NORMAL_CLOSURE) {
+      call.hangUp(EndReason.CLIENT_CLOSED);
+    }
+  }
+
+  @Override
+  public void limitExceeded() {
+    call.hangUp(EndReason.LIMIT_EXCEEDED);
+  }
+
+  @Override
+  public void closed() {
+    onClosed.run();
+    memory.close();
+    call.close();
+  }
+
+  private void append(byte[] message) throws InterruptedException {
+    try {
+      int offset = appends.audioOffset();
+      int length =
+          audio.decodeInPlace(
+              session.inputFormat(), message, offset, appends.audioLength(), "audio");
+      hear(message, offset, length);
+    } catch (BadEvent bad) {
+      refuse(bad, appends.eventId(message));
+    }
+  }
+
+  private void hear(byte[] bytes, int offset, int length) throws InterruptedException {
+    try {
+      if (length > 0) {
+        call.hear(bytes, offset, length);
+      }
+    } catch (StreamException e) {
+      Chunk.Failure failure = e.failure();
+      String code = failure.code().equals(BUFFER_FULL) ? BUFFER_FULL : "invalid_audio";
+      throw new BadEvent(code, failure.message(), "audio");
+    }
+  }
+
+  private void handle(Fields event, @Nullable String eventId) throws InterruptedException {
+    switch (event.text("type")) {
+      case "input_audio_buffer.append" -> {
+        byte[] bytes = audio.decode(session.inputFormat(), event);
+        hear(bytes, 0, bytes.length);
+      }
+      case "session.update" -> {
+        Session updated = SessionJson.merge(session, event.object("session"), extras);
+        ObjectNode changes = StoredSettings.changes(session, updated);
+        if (!changes.isEmpty()) {
+          call.record(new JournalRecord.Settings(changes));
+        }
+        session = updated;
+        call.submit(new Command.Configure(updated.callOptions()), eventId);
+        answer(() -> requireNonNull(sender).updated(updated));
+      }
+      default -> call.submit(command(event), eventId);
+    }
+  }
+
+  private Command command(Fields event) {
+    return switch (event.text("type")) {
+      case "input_audio_buffer.commit" -> new Command.CommitInput();
+      case "input_audio_buffer.clear" -> new Command.ClearInput();
+      case "conversation.item.create" ->
+          session.minted().enforce(ItemReader.addition(event, audio, session.inputFormat()));
+      case "conversation.item.retrieve" -> new Command.RetrieveItem(event.id("item_id"));
+      case "conversation.item.delete" -> new Command.DeleteItem(event.id("item_id"));
+      case "conversation.item.truncate" -> truncation(event);
+      case "response.create" -> {
+        if (session.transcribesOnly()) {
+          throw event.unsupported("type", "A transcription session creates no responses.");
+        }
+        Command.Respond asked =
+            ResponseJson.read(event.objectOrEmpty("response"), session.reply(), extras);
+        yield session.minted().enforce(session.reply(), asked);
+      }
+      case "response.cancel" -> new Command.Cancel(event.optionalId("response_id"));
+      case "output_audio_buffer.clear" ->
+          throw event.unsupported(
+              "type",
+              "output_audio_buffer.clear belongs to WebRTC and SIP. On a WebSocket, send"
+                  + " response.cancel and conversation.item.truncate.");
+      case "antiphon.playback.report" -> {
+        if (!extras) {
+          throw event.unsupported("type", "This event needs the subprotocol antiphon.v1.");
+        }
+        yield new Command.ReportPlayback(event.id("item_id"), event.millis("played_ms"));
+      }
+      default ->
+          throw new BadEvent(
+              "unknown_event", "Unknown event type " + event.shown("type") + ".", "type");
+    };
+  }
+
+  private static Command truncation(Fields event) {
+    if (event.given("content_index")) {
+      event.integer("content_index", 0, 0);
+    }
+    return new Command.Truncate(event.id("item_id"), event.millis("audio_end_ms"));
+  }
+
+  private static @Nullable String eventId(Fields event) {
+    String id = event.given("event_id") ? event.text("event_id") : null;
+    if (id != null && id.length() > MAX_EVENT_ID_CHARACTERS) {
+      throw event.invalid("event_id", "it is over " + MAX_EVENT_ID_CHARACTERS + " characters");
+    }
+    return id;
+  }
+
+  private void refuse(BadEvent bad, @Nullable String eventId) {
+    answer(() -> requireNonNull(sender).error(ErrorJson.of(bad, eventId)));
+  }
+
+  private void answer(Call.Message message) {
+    try {
+      call.inOrder(message);
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt(); // The connection is being aborted.
+    }
+  }
+}

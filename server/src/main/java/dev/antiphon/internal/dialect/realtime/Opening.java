@@ -1,0 +1,10 @@
+package dev.antiphon.internal.dialect.realtime;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.call.Call;
+import java.util.List;
+
+/// An admitted call, ready to start.
+///
+/// @param news the events that follow `session.created`
+record Opening(Call call, Session session, boolean resumed, List<ObjectNode> news) {}

@@ -1,0 +1,158 @@
+package dev.antiphon.internal.dialect.realtime;
+
+import dev.antiphon.internal.access.CallQuota;
+import dev.antiphon.internal.call.Call;
+import dev.antiphon.internal.call.CallDefaults;
+import dev.antiphon.internal.call.CallGate;
+import dev.antiphon.internal.call.NoRoom;
+import dev.antiphon.internal.transport.Accepted;
+import dev.antiphon.internal.transport.Handshake;
+import dev.antiphon.internal.transport.Refusal;
+import dev.antiphon.internal.transport.SocketEndpoint;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/// Serves `/v1/realtime`.
+public final class RealtimeEndpoint implements SocketEndpoint {
+  private static final String EXTRAS = "antiphon.v1";
+  private static final String STOCK = "realtime";
+  private static final String METADATA_PREFIX = "metadata.";
+
+  private final CallGate calls;
+  private final RealtimeAccess access;
+  private final CallDefaults defaults;
+  private final Resumes resumes;
+  private final CallQuota secrets = new CallQuota();
+
+  public RealtimeEndpoint(CallGate calls, Set<String> apiKeys) {
+    this(calls, new RealtimeAccess(apiKeys), CallDefaults.NONE, Resumes.NONE);
+  }
+
+  public RealtimeEndpoint(
+      CallGate calls, RealtimeAccess access, CallDefaults defaults, Resumes resumes) {
+    this.defaults = defaults;
+    this.calls = calls;
+    this.access = access;
+    this.resumes = resumes;
+  }
+
+  @Override
+  public Accepted accept(Handshake handshake) throws Refusal {
+    List<String> offers = handshake.subprotocols();
+    boolean extras = offers.contains(EXTRAS);
+    ResumeToken token = ResumeToken.offeredIn(handshake);
+    Opening opening;
+    Runnable release;
+    try {
+      opening = token == null ? begin(handshake, extras) : resume(handshake, token, extras);
+      release = countAgainstItsSecret(opening);
+    } catch (Refusal refusal) {
+      var byClose = new RefusalByClose(refusal);
+      boolean asked = extras && "close".equals(handshake.query().get("refusal"));
+      if (asked && byClose.suits()) {
+        return new Accepted(EXTRAS, RefusalByClose.MAX_MESSAGE_BYTES, byClose);
+      }
+      throw refusal;
+    }
+    String subprotocol = extras ? EXTRAS : offers.contains(STOCK) ? STOCK : null;
+    return new Accepted(
+        subprotocol, EventParser.MAX_MESSAGE_BYTES, new EventReceiver(opening, extras, release));
+  }
+
+  private Runnable countAgainstItsSecret(Opening opening) throws Refusal {
+    Minted minted = opening.session().minted();
+    if (minted.id().isEmpty()) {
+      return () -> {};
+    }
+    Runnable release = secrets.take(minted.id(), minted.maxCalls(), opening.call().id());
+    if (release == null) {
+      opening.call().close();
+      throw Refusals.secretFull(minted);
+    }
+    return release;
+  }
+
+  private Opening begin(Handshake handshake, boolean extras) throws Refusal {
+    RealtimeAccess.Grant grant = access.authorize(handshake);
+    refuseOtherDialects(handshake);
+    Map<String, String> query = handshake.query();
+    Minted minted = grant.minted();
+    if (!secrets.hasRoom(minted.id(), minted.maxCalls(), null)) { // Before it takes a slot.
+      throw Refusals.secretFull(minted);
+    }
+    Call call;
+    try {
+      call =
+          calls.admit(
+              grant.account(), grant.metadata() == null ? metadata(query) : grant.metadata());
+    } catch (NoRoom noRoom) {
+      throw Refusals.of(noRoom);
+    }
+    Session session =
+        Session.initial(
+            call,
+            query.getOrDefault("model", Session.DEFAULT_MODEL),
+            "transcription".equals(query.get("intent")),
+            defaults);
+    try {
+      var granted = new Fields(grant.session(), new UnknownFields(call.id()));
+      session = SessionJson.merge(session, granted, extras).boundTo(minted);
+    } catch (BadEvent bad) {
+      call.close();
+      throw Refusals.of(bad);
+    }
+    return new Opening(
+        call, session, false, extras ? resumes.offer(call, grant.account()) : List.of());
+  }
+
+  private Opening resume(Handshake handshake, ResumeToken token, boolean extras) throws Refusal {
+    access.checkOrigin(handshake);
+    if (!extras) {
+      throw Refusals.of(400, "unsupported_feature", "Resuming needs the subprotocol antiphon.v1.");
+    }
+    access.authorizeResume(handshake, token.account());
+    Opening opening = resumes.resume(token, calls, defaults);
+    if (opening.session().minted().equals(Minted.UNKNOWN)
+        && !access.mayChooseAnySetting(handshake)) {
+      opening.call().close();
+      throw Refusals.of(
+          410,
+          "call_ended",
+          "The journal lost the call's settings, so only an API key can resume it.");
+    }
+    return opening;
+  }
+
+  private static void refuseOtherDialects(Handshake handshake) throws Refusal {
+    String beta = handshake.header("OpenAI-Beta");
+    if ((beta != null && beta.contains("realtime=v1"))
+        || handshake.subprotocols().contains("openai-beta.realtime-v1")) {
+      throw Refusals.of(
+          400,
+          "beta_not_supported",
+          "This server speaks the GA Realtime protocol, not the beta. Use client.realtime instead"
+              + " of client.beta.realtime, and send no OpenAI-Beta header or subprotocol.");
+    }
+    if (handshake.query().containsKey("call_id")) {
+      throw Refusals.of(
+          400, "unsupported_feature", "Joining a running call by call_id is not supported.");
+    }
+  }
+
+  private static Map<String, String> metadata(Map<String, String> query) throws Refusal {
+    var pairs = new HashMap<String, String>();
+    query.forEach(
+        (name, value) -> {
+          if (name.startsWith(METADATA_PREFIX)) {
+            pairs.put(name.substring(METADATA_PREFIX.length()), value);
+          }
+        });
+    try {
+      return Metadata.ofCall(pairs);
+    } catch (BadEvent bad) {
+      throw Refusals.of(400, ErrorJson.of(bad, null), Map.of());
+    }
+  }
+}

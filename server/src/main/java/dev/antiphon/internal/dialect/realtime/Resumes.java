@@ -1,0 +1,182 @@
+package dev.antiphon.internal.dialect.realtime;
+
+import static dev.antiphon.internal.dialect.realtime.EventWriter.event;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.access.CallQuota;
+import dev.antiphon.internal.call.Account;
+import dev.antiphon.internal.call.Call;
+import dev.antiphon.internal.call.CallClient;
+import dev.antiphon.internal.call.CallDefaults;
+import dev.antiphon.internal.call.CallGate;
+import dev.antiphon.internal.call.CallSecret;
+import dev.antiphon.internal.call.EndReason;
+import dev.antiphon.internal.call.Ids;
+import dev.antiphon.internal.call.JournalRecord;
+import dev.antiphon.internal.call.NoRoom;
+import dev.antiphon.internal.call.Problem;
+import dev.antiphon.internal.call.RestoredCall;
+import dev.antiphon.internal.dialect.wire.WireJson;
+import dev.antiphon.internal.journal.CallRecord;
+import dev.antiphon.internal.journal.Journal;
+import dev.antiphon.internal.journal.JournalSink;
+import dev.antiphon.internal.journal.RecordJson;
+import dev.antiphon.internal.journal.TakeOver;
+import dev.antiphon.internal.transport.Refusal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/// Lets an `antiphon.v1` call go on over a new connection. Any thread may use it.
+public final class Resumes {
+  public static final Resumes NONE = new Resumes(Journal.NONE, Duration.ZERO);
+
+  private static final Duration TIMEOUT = Duration.ofSeconds(4);
+
+  /// Three of the old node's attempts on a database that has just come back.
+  private static final Duration PATIENCE = Duration.ofMillis(1_500);
+
+  /// Each holds a slot, and a history that no limit counts yet.
+  private static final int MAX_CLAIMS = 8;
+
+  private final Journal journal;
+  private final Duration window;
+  private final Semaphore claims = new Semaphore(MAX_CLAIMS, true);
+  private final CallQuota attempts = new CallQuota();
+
+  /// A `window` of zero turns resuming off.
+  public Resumes(Journal journal, Duration window) {
+    this.journal = journal;
+    this.window = window;
+  }
+
+  /// The event that gives a new call's client its token, if it gets one.
+  List<ObjectNode> offer(Call call, Account account) {
+    CallSecret secret = window.isZero() ? null : call.secret();
+    return secret == null ? List.of() : List.of(offer(new ResumeToken(secret, account)));
+  }
+
+  private ObjectNode offer(ResumeToken token) {
+    return event("antiphon.resume.token")
+        .put("token", token.text())
+        .put("window_ms", window.toMillis());
+  }
+
+  Opening resume(ResumeToken token, CallGate calls, CallDefaults defaults) throws Refusal {
+    if (window.isZero()) {
+      throw Refusals.of(
+          404,
+          "call_not_found",
+          "This server resumes no calls: it keeps no journal, or VOICEAGENT_RESUME_SECONDS is 0.");
+    }
+    String callId = token.secret().callId();
+    Runnable release = attempts.take(callId, CallQuota.ONE_CALLER, Ids.next("attempt"));
+    if (release == null) {
+      throw Refusals.clientFull("Other connections are resuming this call already.");
+    }
+    try {
+      // First, so that a made-up token holds no slot and keeps no take-over waiting.
+      TakeOver.Refused refused = journal.lookUp(claim(token));
+      if (refused != null) {
+        throw refusal(refused);
+      }
+      if (!claims.tryAcquire(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
+        throw refusal(TakeOver.Refused.UNREACHABLE);
+      }
+      try {
+        return admit(token, calls, defaults);
+      } finally {
+        claims.release();
+      }
+    } catch (NoRoom noRoom) {
+      throw Refusals.of(noRoom);
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt(); // The connection is being aborted.
+      throw refusal(TakeOver.Refused.UNREACHABLE);
+    } finally {
+      release.run();
+    }
+  }
+
+  private Journal.Claim claim(ResumeToken token) {
+    return new Journal.Claim(token.secret().callId(), token.account(), window, PATIENCE, TIMEOUT);
+  }
+
+  /// The slot comes first, since taking over ends the old connection.
+  private Opening admit(ResumeToken token, CallGate calls, CallDefaults defaults)
+      throws NoRoom, Refusal, InterruptedException {
+    Call call = calls.readmit(token.account(), Map.of(), token.secret().callId());
+    try {
+      return takeOver(call, token, defaults);
+    } catch (Throwable e) {
+      call.close();
+      throw e;
+    }
+  }
+
+  private Opening takeOver(Call call, ResumeToken token, CallDefaults defaults)
+      throws Refusal, InterruptedException {
+    var past = new RestoredCall();
+    TakeOver answer =
+        journal.takeOver(
+            claim(token),
+            record -> replay(record, past),
+            () -> call.end(CallClient.Ending.TAKEN_OVER, Problem.TAKEN_OVER));
+    if (!(answer instanceof TakeOver.Taken taken)) {
+      throw refusal((TakeOver.Refused) answer);
+    }
+    ObjectNode settings = past.settings();
+    // If the settings were lost, this server's limit counts from the call's start.
+    Duration age = Duration.between(taken.header().startedAt(), Instant.now());
+    long usual = call.expiresAt().minus(age).getEpochSecond();
+    Instant expiresAt = Instant.ofEpochSecond(settings.path("expires_at").asLong(usual));
+    if (!expiresAt.isAfter(Instant.now())) {
+      taken.log().end(EndReason.EXPIRED.how(), false);
+      throw refusal(TakeOver.Refused.OVER);
+    }
+    taken.log().append("resumed", Instant.now(), Json.object().put("owner", taken.owner()));
+    var sink = new JournalSink(taken.log(), StoredSettings::of);
+    past.settle(sink);
+    call.addMetadata(taken.header().metadata());
+    call.resume(past, sink, expiresAt);
+
+    Session initial = Session.initial(call, Session.DEFAULT_MODEL, false, defaults);
+    Session session = StoredSettings.restore(initial, settings);
+    ObjectNode resumed =
+        event("antiphon.resumed")
+            .put("unanswered_item_id", past.unansweredId())
+            .put("lost_records", taken.dropped());
+    resumed.putArray("items").addAll(past.items().stream().map(ItemJson::write).toList());
+    return new Opening(call, session, true, List.of(offer(token), resumed));
+  }
+
+  private static void replay(CallRecord record, RestoredCall past) {
+    JournalRecord fact = RecordJson.read(record);
+    if (fact != null) {
+      past.add(fact);
+    }
+  }
+
+  private Refusal refusal(TakeOver.Refused why) {
+    return switch (why) {
+      case UNKNOWN ->
+          Refusals.of(
+              404, "call_not_found", "This server's journal has no call for this resume token.");
+      case OVER ->
+          Refusals.of(
+              410,
+              "call_ended",
+              "The call has ended for good, or was dropped more than %d seconds ago."
+                  .formatted(window.toSeconds()));
+      case UNREACHABLE ->
+          Refusals.of(
+              503,
+              ErrorJson.ours(
+                  "journal_unavailable", "The journal does not answer. Try again shortly."),
+              WireJson.RETRY_SOON);
+    };
+  }
+}

@@ -1,0 +1,83 @@
+package dev.antiphon.internal.dialect.realtime;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import dev.antiphon.agent.Prompt.ToolChoice;
+import dev.antiphon.agent.Tool;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+
+/// Reads and writes `tools` and `tool_choice`.
+final class ToolsJson {
+  private static final String NO_PARAMETERS = "{\"type\":\"object\",\"properties\":{}}";
+
+  private ToolsJson() {}
+
+  static List<Tool.Spec> readTools(List<Fields> tools) {
+    var specs = new LinkedHashMap<String, Tool.Spec>();
+    for (Fields tool : tools) {
+      Tool.Spec spec = readTool(tool);
+      if (specs.put(spec.name(), spec) != null) {
+        throw tool.invalid("name", "two tools are named " + tool.shown("name"));
+      }
+    }
+    return List.copyOf(specs.values());
+  }
+
+  private static Tool.Spec readTool(Fields tool) {
+    requireFunction(tool);
+    String name = tool.text("name");
+    String description = tool.textOr("description", "");
+    String parameters =
+        tool.given("parameters")
+            ? new String(Json.bytes(tool.tree("parameters")), UTF_8)
+            : NO_PARAMETERS;
+    try {
+      return new Tool.Spec(name, description, parameters);
+    } catch (IllegalArgumentException _) {
+      throw tool.invalid(
+          "name", "expected 1 to 64 letters, digits, _ or -, got " + tool.shown("name"));
+    }
+  }
+
+  static ToolChoice readChoice(Fields parent, String name) {
+    if (parent.isText(name)) {
+      String mode = parent.oneOf(name, "auto", "none", "required");
+      return ToolChoice.Mode.valueOf(mode.toUpperCase(Locale.ROOT));
+    }
+    Fields choice = parent.object(name);
+    requireFunction(choice);
+    return new ToolChoice.Named(choice.id("name"));
+  }
+
+  private static void requireFunction(Fields tool) {
+    if (!tool.textOr("type", "function").equals("function")) {
+      throw tool.unsupported(
+          "type",
+          "Only tools of type 'function' are supported, not "
+              + tool.shown("type")
+              + ". Run MCP tools in the client, and offer them as functions.");
+    }
+  }
+
+  static void write(List<Tool.Spec> tools, ToolChoice choice, ObjectNode session) {
+    ArrayNode array = session.putArray("tools");
+    for (Tool.Spec tool : tools) {
+      array
+          .addObject()
+          .put("type", "function")
+          .put("name", tool.name())
+          .put("description", tool.description())
+          .putRawValue("parameters", new RawValue(tool.parameters()));
+    }
+    switch (choice) {
+      case ToolChoice.Mode mode -> session.put("tool_choice", Json.name(mode));
+      case ToolChoice.Named(String name) ->
+          session.putObject("tool_choice").put("type", "function").put("name", name);
+    }
+  }
+}

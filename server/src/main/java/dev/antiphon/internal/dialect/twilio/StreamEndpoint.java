@@ -1,0 +1,53 @@
+package dev.antiphon.internal.dialect.twilio;
+
+import dev.antiphon.internal.call.CallDefaults;
+import dev.antiphon.internal.call.CallGate;
+import dev.antiphon.internal.call.NoRoom;
+import dev.antiphon.internal.dialect.wire.WireJson;
+import dev.antiphon.internal.transport.Accepted;
+import dev.antiphon.internal.transport.Handshake;
+import dev.antiphon.internal.transport.Refusal;
+import dev.antiphon.internal.transport.SocketEndpoint;
+
+/// Serves `/twilio/stream`.
+public final class StreamEndpoint implements SocketEndpoint {
+  public static final String PATH = "/twilio/stream";
+
+  /// About 24 s of audio, where Twilio sends 20 ms.
+  private static final int MAX_MESSAGE_BYTES = 256 * 1024;
+
+  private final StreamAdmission admission;
+  private final TwilioAccess access;
+  private final CallDefaults defaults;
+  private final Waits waits;
+  private final RefusalLog log = new RefusalLog(PATH);
+
+  public StreamEndpoint(CallGate calls, TwilioAccess access, CallDefaults defaults) {
+    this(calls, access, defaults, Waits.DEFAULT);
+  }
+
+  StreamEndpoint(CallGate calls, TwilioAccess access, CallDefaults defaults, Waits waits) {
+    admission = new StreamAdmission(calls, access);
+    this.access = access;
+    this.defaults = defaults;
+    this.waits = waits;
+  }
+
+  @Override
+  public Accepted accept(Handshake handshake) throws Refusal {
+    try {
+      access.checkUpgrade(handshake);
+    } catch (BadRequest forbidden) {
+      log.refused(forbidden.reason);
+      throw WireJson.refusal(403, forbidden.answer);
+    }
+    try {
+      admission.checkRoom();
+    } catch (NoRoom noRoom) {
+      log.refused(RefusalLog.FULL);
+      throw WireJson.refusal(noRoom);
+    }
+    return new Accepted(
+        null, MAX_MESSAGE_BYTES, new StreamReceiver(admission, log, defaults, waits));
+  }
+}

@@ -1,5 +1,0 @@
-/// Keeps the log out of the way of audio, and says which call a line is about.
-@NullMarked
-package dev.antiphon.internal.log;
-
-import org.jspecify.annotations.NullMarked;

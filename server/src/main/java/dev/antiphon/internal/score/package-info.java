@@ -1,5 +1,0 @@
-/// Scores turn classifiers on a file of labelled cases. Read [ScoreRun] first.
-@NullMarked
-package dev.antiphon.internal.score;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,156 @@
+package dev.antiphon.internal.telemetry.metrics;
+
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.Problem;
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.ChunkStream;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.media.Synthesizer;
+import dev.antiphon.providers.internal.doubao.LostConnections;
+import dev.antiphon.turn.EndOfTurnClassifier;
+import dev.antiphon.turn.InterruptionClassifier;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/// Counts what providers are used for, and how often they fail.
+public final class ProviderMeters {
+  private final LogRedaction discretion;
+  private final Map<Problem.Kind, Counter> stageErrors;
+  private final Counter endOfTurnErrors;
+  private final Counter interruptionErrors;
+  private final LongAdder reconnects = new LongAdder();
+  private final Counter inputTokens;
+  private final Counter outputTokens;
+  private final Counter transcribed;
+  private final Counter characters;
+
+  public ProviderMeters(MeterRegistry registry, LogRedaction discretion) {
+    this.discretion = discretion;
+    var errors = new Family(registry, "antiphon.provider.errors", "Failures of a stage", "stage");
+    stageErrors =
+        Map.of(
+            Problem.Kind.RECOGNITION_FAILED, errors.of("recognition"),
+            Problem.Kind.AGENT_FAILED, errors.of("agent"),
+            Problem.Kind.SYNTHESIS_FAILED, errors.of("synthesis"),
+            Problem.Kind.SERVICE_FAILED, errors.of("service"));
+    endOfTurnErrors = errors.of("end_of_turn");
+    interruptionErrors = errors.of("interruption");
+    long lostBefore = LostConnections.count();
+    FunctionCounter.builder(
+            "antiphon.provider.reconnects",
+            reconnects,
+            own -> (double) (own.sum() + LostConnections.count() - lostBefore))
+        .description("Connections to a provider that failed and were tried again")
+        .register(registry);
+    var tokens = new Family(registry, "antiphon.usage.tokens", "Tokens reported", "direction");
+    inputTokens = tokens.of("input");
+    outputTokens = tokens.of("output");
+    transcribed =
+        new Family(registry, "antiphon.usage.transcribed.seconds", "Speech transcribed").of();
+    characters =
+        new Family(registry, "antiphon.usage.synthesized.characters", "Text synthesised").of();
+  }
+
+  void failed(Problem.Kind kind) {
+    Counter errors = stageErrors.get(kind);
+    if (errors != null) {
+      errors.increment();
+    }
+  }
+
+  void reconnected() {
+    reconnects.increment();
+  }
+
+  void used(CallEvent.ResponseDone response) {
+    inputTokens.increment(Math.max(0, response.inputTokens()));
+    outputTokens.increment(Math.max(0, response.outputTokens()));
+  }
+
+  void used(CallEvent.Transcribed speech) {
+    transcribed.increment(speech.seconds());
+  }
+
+  public Synthesizer watch(Synthesizer inner) {
+    return new Synthesizer() {
+      @Override
+      public ChunkStream transform(Scope scope, ChunkStream text) {
+        return inner.transform(scope, counted(text));
+      }
+
+      @Override
+      public Synthesizer withVoice(String voice, double speed) {
+        return watch(inner.withVoice(voice, speed));
+      }
+    };
+  }
+
+  private ChunkStream counted(ChunkStream inner) {
+    return new ChunkStream() {
+      @Override
+      public @Nullable Chunk next() throws InterruptedException {
+        Chunk chunk = inner.next();
+        if (chunk != null && chunk.part() instanceof Chunk.Text(String text, _)) {
+          characters.increment(text.codePointCount(0, text.length()));
+        }
+        return chunk;
+      }
+
+      @Override
+      public void abort(StreamException cause) {
+        inner.abort(cause);
+      }
+    };
+  }
+
+  public EndOfTurnClassifier watchEndOfTurn(EndOfTurnClassifier inner) {
+    return new EndOfTurnClassifier() {
+      @Override
+      public Result classify(EndOfTurnClassifier.Request request) throws Exception {
+        return ask(() -> inner.classify(request), endOfTurnErrors);
+      }
+
+      @Override
+      public boolean isInstant() {
+        return inner.isInstant();
+      }
+    };
+  }
+
+  public InterruptionClassifier watchInterruption(InterruptionClassifier inner) {
+    return new InterruptionClassifier() {
+      @Override
+      public Verdict classify(InterruptionClassifier.Request request) throws Exception {
+        return ask(() -> inner.classify(request), interruptionErrors);
+      }
+
+      @Override
+      public boolean isInstant() {
+        return inner.isInstant();
+      }
+    };
+  }
+
+  /// The coordinator logs what is thrown. An interrupt means that it withdrew the question.
+  private <T> T ask(Callable<T> question, Counter errors) throws Exception {
+    try {
+      return question.call();
+    } catch (Exception e) {
+      if (!(e instanceof InterruptedException) && !Thread.currentThread().isInterrupted()) {
+        errors.increment();
+      }
+      if (e instanceof StreamException known) {
+        Chunk.Failure failure = known.failure();
+        throw new StreamException(
+            discretion.describe(known), failure.code(), failure.retryable(), e);
+      }
+      throw e instanceof InterruptedException ? e : (Exception) discretion.redact(e);
+    }
+  }
+}

@@ -1,6 +1,0 @@
-/// Twilio's voice webhook and bidirectional Media Streams, translated onto a call. It holds no turn
-/// logic.
-@NullMarked
-package dev.antiphon.internal.twilio;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/// JSON for any dialect, and the audio inside it, which is read and written without allocating.
-@NullMarked
-package dev.antiphon.internal.wire;
-
-import org.jspecify.annotations.NullMarked;

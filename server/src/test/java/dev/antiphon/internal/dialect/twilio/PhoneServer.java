@@ -1,0 +1,43 @@
+package dev.antiphon.internal.dialect.twilio;
+
+import dev.antiphon.internal.access.GuessThrottle;
+import dev.antiphon.internal.access.PublicUrl;
+import dev.antiphon.internal.access.SignedTokens;
+import dev.antiphon.internal.call.CallDefaults;
+import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.transport.SocketServer;
+import dev.antiphon.testing.SimulatedTwilio;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+
+/// The two routes on a real socket, behind a public URL and an auth token.
+final class PhoneServer {
+  static final String PUBLIC_URL = "https://voice.example.com";
+  static final String STREAM_URL = "wss://voice.example.com/twilio/stream";
+  static final String AUTH_TOKEN = "12345";
+
+  private PhoneServer() {}
+
+  static TwilioAccess access() {
+    var url = new PublicUrl(URI.create(PUBLIC_URL));
+    return new TwilioAccess(
+        List.of(AUTH_TOKEN), url, true, new SignedTokens("secret"), new GuessThrottle());
+  }
+
+  static SocketServer start(Calls calls, CallDefaults defaults, Waits waits) {
+    return start(calls, access(), defaults, waits);
+  }
+
+  static SocketServer start(Calls calls, TwilioAccess access, CallDefaults defaults, Waits waits) {
+    return SocketServer.start(
+        "127.0.0.1",
+        0,
+        Map.of(StreamEndpoint.PATH, new StreamEndpoint(calls, access, defaults, waits)),
+        routes -> routes.post(VoiceWebhook.PATH, new VoiceWebhook(access, calls::hasRoom)));
+  }
+
+  static SimulatedTwilio twilio(int port) {
+    return new SimulatedTwilio(port, PUBLIC_URL, AUTH_TOKEN);
+  }
+}

@@ -1,0 +1,116 @@
+package dev.antiphon.internal.transport;
+
+import static dev.antiphon.internal.transport.Probe.NEVER;
+import static dev.antiphon.internal.transport.Probe.SOON;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.antiphon.testing.RawSocketClient;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/// Under TLS the transport reads and aborts by other routes.
+class TlsTest {
+  private static SSLContext context;
+
+  private final Probe probe = new Probe();
+
+  @BeforeAll
+  static void makeCertificate(@TempDir Path folder) throws Exception {
+    var command = new ArrayList<String>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
+    command.addAll(List.of("-genkeypair", "-keyalg", "EC", "-dname", "CN=localhost"));
+    command.addAll(List.of("-keystore", "test.p12", "-storepass", "throwaway"));
+    assertThat(new ProcessBuilder(command).directory(folder.toFile()).start().waitFor()).isZero();
+
+    char[] password = "throwaway".toCharArray();
+    KeyStore store = KeyStore.getInstance(folder.resolve("test.p12").toFile(), password);
+    var keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+    keys.init(store, password);
+    var trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+    trust.init(store);
+    context = SSLContext.getInstance("TLS");
+    context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
+  }
+
+  @Test
+  void carriesMessagesAndCloses() throws Exception {
+    try (var server = serve(Probe.PATIENT);
+        var client = open(server)) {
+      var random = new Random(1);
+      for (int length : new int[] {0, 640, 100_000, 60}) {
+        byte[] message = new byte[length];
+        random.nextBytes(message);
+        client.sendBinary(message);
+        assertThat(client.read().payload()).isEqualTo(message);
+      }
+      client.sendClose(1000);
+
+      assertThat(client.read().closeCode()).isEqualTo(1000);
+      assertThat(client.readToEnd()).isZero();
+      probe.expect("closed");
+    }
+  }
+
+  @Test
+  void dropsAClientThatStopsReading() throws Exception {
+    try (var server = serve(new SocketTimeouts(SOON.multipliedBy(5), NEVER, NEVER, NEVER));
+        var _ = open(server)) {
+      var sendFailed = new CountDownLatch(1);
+      probe.flood(sendFailed);
+
+      assertThat(sendFailed.await(60, TimeUnit.SECONDS)).isTrue();
+      probe.expect("closed");
+    }
+  }
+
+  @Test
+  void abortsAnIdleConnection() throws Exception {
+    try (var server = serve(Probe.PATIENT);
+        var client = open(server)) {
+      probe.socket().abort();
+
+      probe.expect("closed");
+      assertThat(client.readToEnd()).isZero();
+    }
+  }
+
+  @Test
+  void dropsAClientThatNeverFinishesItsHandshake() throws Exception {
+    try (var server = serve(new SocketTimeouts(NEVER, NEVER, SOON, NEVER));
+        var silent = new java.net.Socket(InetAddress.getLoopbackAddress(), server.port())) {
+      silent.setSoTimeout(20_000);
+      silent.getOutputStream().write(new byte[] {0x16, 3, 1});
+      assertThat(silent.getInputStream().readAllBytes()).hasSizeLessThan(100);
+    }
+  }
+
+  private SocketServer serve(SocketTimeouts timeouts) {
+    SocketEndpoint endpoint = _ -> new Accepted(null, Probe.LIMIT, probe);
+    return SocketServer.start(
+        "127.0.0.1", 0, Map.of("/call", endpoint), _ -> {}, timeouts, context);
+  }
+
+  private static RawSocketClient open(SocketServer server) throws IOException {
+    var client =
+        new RawSocketClient(
+            context
+                .getSocketFactory()
+                .createSocket(InetAddress.getLoopbackAddress(), server.port()));
+    assertThat(client.upgrade("/call").status()).isEqualTo(101);
+    return client;
+  }
+}
