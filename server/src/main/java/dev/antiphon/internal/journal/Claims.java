@@ -24,6 +24,9 @@ final class Claims implements AutoCloseable {
   private static final Duration LOOK_EVERY = Duration.ofMillis(20);
   private static final int MAX_SILENT_NODES = 64;
 
+  /// How long after its start a call may still be missing from the database.
+  private static final Duration FIRST_WRITE = Duration.ofMillis(250);
+
   /// Changes nothing, but holds back the old owner's writes and other claims.
   private static final String LOCK =
       "UPDATE antiphon_calls SET owner = owner WHERE id = ? AND account = ?";
@@ -75,6 +78,10 @@ final class Claims implements AutoCloseable {
     long deadline = System.nanoTime() + claim.timeout().toNanos();
     try {
       StoredCall call = lookUps.ask(claim.timeout(), session -> find(session, claim)).orElse(null);
+      if (call == null) {
+        Thread.sleep(FIRST_WRITE);
+        call = lookUps.ask(until(deadline), session -> find(session, claim)).orElse(null);
+      }
       return call != null && call.mayResume(clock.millis(), claim.window())
           ? null
           : refusal(claim, call, deadline);

@@ -158,6 +158,19 @@ class ResumeTest {
     }
   }
 
+  @Test
+  void aCallThatHasOnlyJustBegunResumesOnAnotherNode() throws Exception {
+    try (var one = node().start();
+        var two = node().start()) {
+      for (int i = 0; i < 3; i++) {
+        try (var old = dial(one);
+            var client = resume(two.port(), old.resumeToken())) {
+          assertThat(first(client, "antiphon.resumed").get("lost_records").asInt()).isZero();
+        }
+      }
+    }
+  }
+
   @ParameterizedTest(name = "on {0} nodes")
   @ValueSource(ints = {1, 2})
   void everyConnectionsAudioIsCountedThoughItIsTakenOver(int nodes) throws Exception {
