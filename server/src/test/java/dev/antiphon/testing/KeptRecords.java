@@ -4,15 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.dialect.realtime.StoredSettings;
 import dev.antiphon.internal.journal.CallLog;
-import dev.antiphon.internal.journal.CallRecord;
 import dev.antiphon.internal.journal.JournalSink;
+import dev.antiphon.internal.journal.StoredRecord;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /// The records of one call, in their stored form, kept in memory.
 public final class KeptRecords implements CallLog {
-  private final List<CallRecord> records = new CopyOnWriteArrayList<>();
+  private final List<StoredRecord> records = new CopyOnWriteArrayList<>();
   private volatile String ending;
 
   public KeptRecords(Calls calls) {
@@ -22,7 +22,7 @@ public final class KeptRecords implements CallLog {
   @Override
   public synchronized void append(String type, Instant at, JsonNode data) {
     if (ending == null) {
-      records.add(new CallRecord(records.size() + 1, type, at, data.deepCopy()));
+      records.add(new StoredRecord(records.size() + 1, type, at, data.deepCopy()));
     }
   }
 
@@ -38,12 +38,15 @@ public final class KeptRecords implements CallLog {
     return ending;
   }
 
-  public List<CallRecord> all() {
+  public List<StoredRecord> all() {
     return List.copyOf(records);
   }
 
   public List<JsonNode> of(String type) {
-    return records.stream().filter(each -> each.type().equals(type)).map(CallRecord::data).toList();
+    return records.stream()
+        .filter(each -> each.type().equals(type))
+        .map(StoredRecord::data)
+        .toList();
   }
 
   /// One field of each record of a type.

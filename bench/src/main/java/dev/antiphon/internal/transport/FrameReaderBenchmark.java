@@ -26,9 +26,10 @@ public class FrameReaderBenchmark extends ShortRun {
 
   @Setup
   public void connect() {
-    var wire =
-        new Wire(new Replay(frame(Rfc6455.BINARY, bytes), frame(Rfc6455.CLOSE, 0)), new byte[0]);
-    reader = new FrameReader(wire, new Stopwatch(), bytes, receiver);
+    var stream =
+        new SocketStream(
+            new Replay(frame(Rfc6455.BINARY, bytes), frame(Rfc6455.CLOSE, 0)), new byte[0]);
+    reader = new FrameReader(stream, new WaitTimer(), bytes, receiver);
   }
 
   private static ByteBuffer frame(int opcode, int length) {
@@ -71,7 +72,7 @@ public class FrameReaderBenchmark extends ShortRun {
     public void write(ByteBuffer unsent) {}
 
     @Override
-    public void sever() {}
+    public void abort() {}
 
     @Override
     public void close() {}

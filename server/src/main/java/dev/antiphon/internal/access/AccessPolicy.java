@@ -127,7 +127,7 @@ public final class AccessPolicy {
   /// For a client that has proved, by other means, that a call of this account is its own. It need
   /// bear no credential, and its client secret may have expired, but it must not bear another's.
   public void checkOwner(Handshake request, Account owner) throws Refusal {
-    boolean anonymous = isKeyless() || bearsNothing(request);
+    boolean anonymous = isKeyless() || hasNoCredential(request);
     if (accounts.keyOf(owner) == null || !(anonymous || owner.equals(presentedAccount(request)))) {
       // Even with no credential: an account's id is a hash of its key, and so a guess at it.
       throw guesses.delayed(Denial.WRONG_KEY.refusal());
@@ -140,10 +140,10 @@ public final class AccessPolicy {
   }
 
   private Refusal wrong(Handshake request, Denial denial) {
-    return bearsNothing(request) ? denial.refusal() : guesses.delayed(denial.refusal());
+    return hasNoCredential(request) ? denial.refusal() : guesses.delayed(denial.refusal());
   }
 
-  private static boolean bearsNothing(Handshake request) {
+  private static boolean hasNoCredential(Handshake request) {
     return credentials(request).stream().allMatch(String::isEmpty);
   }
 

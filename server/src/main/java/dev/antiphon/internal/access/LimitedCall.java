@@ -8,8 +8,8 @@ import dev.antiphon.internal.call.FactSink;
 import dev.antiphon.internal.call.ForwardingCall;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.RestoredCall;
+import dev.antiphon.internal.limits.CpuBoundWork;
 import dev.antiphon.internal.limits.HeapShare;
-import dev.antiphon.internal.limits.LongWork;
 import dev.antiphon.internal.limits.Rate;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
@@ -35,7 +35,7 @@ final class LimitedCall extends ForwardingCall {
   private final Duration maxIdle;
   private final IdleWatch idle;
   private final Runnable onClose;
-  private final HeapShare.Holding restored;
+  private final HeapShare.Reservation restored;
   private AudioFormat format = AudioFormat.of(AudioFormat.Encoding.PCM);
   private boolean pushesToTalk;
   private int batch;
@@ -84,7 +84,7 @@ final class LimitedCall extends ForwardingCall {
     int done = 0;
     for (; length - done > SLICE_BYTES && !isOpus(); done += SLICE_BYTES) {
       super.hear(bytes, offset + done, SLICE_BYTES);
-      LongWork.stepAside();
+      CpuBoundWork.yieldCarrier();
     }
     super.hear(bytes, offset + done, length - done);
     if (pushesToTalk) {

@@ -30,15 +30,15 @@ public final class Origins {
   private final @Nullable String publicOrigin;
 
   public Origins(Set<String> listed, @Nullable PublicUrl publicUrl) {
-    this.listed = listed.stream().map(Origins::spelled).collect(Collectors.toUnmodifiableSet());
+    this.listed = listed.stream().map(Origins::normalized).collect(Collectors.toUnmodifiableSet());
     publicOrigin =
         publicUrl == null
             ? null
-            : spelled(publicUrl.base().getScheme() + "://" + publicUrl.base().getRawAuthority());
+            : normalized(publicUrl.base().getScheme() + "://" + publicUrl.base().getRawAuthority());
   }
 
   /// As a browser spells it.
-  private static String spelled(String origin) {
+  private static String normalized(String origin) {
     return DEFAULT_PORT.matcher(origin.toLowerCase(Locale.ROOT)).replaceFirst("$1$2");
   }
 
@@ -53,7 +53,7 @@ public final class Origins {
     if (header == null) {
       return true;
     }
-    String origin = spelled(header);
+    String origin = normalized(header);
     boolean trusted = !keyless || LOOPBACK.matcher(origin).matches();
     return listed.contains(origin) || (trusted && (listed.isEmpty() || isOwn(origin, request)));
   }
@@ -61,8 +61,8 @@ public final class Origins {
   private boolean isOwn(String origin, Handshake request) {
     String host = request.header("Host");
     return origin.equals(publicOrigin)
-        || origin.equals(spelled("http://" + host))
-        || origin.equals(spelled("https://" + host));
+        || origin.equals(normalized("http://" + host))
+        || origin.equals(normalized("https://" + host));
   }
 
   /// Whether a request to a loopback server shows no sign of a tunnel, a proxy or a foreign page.

@@ -1,7 +1,7 @@
 package dev.antiphon.internal.assembly;
 
-import dev.antiphon.internal.console.Lineup;
-import dev.antiphon.internal.console.Lineup.Stage;
+import dev.antiphon.internal.console.PipelineInfo;
+import dev.antiphon.internal.console.PipelineInfo.Stage;
 import dev.antiphon.internal.settings.ClassifierSettings;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
@@ -18,7 +18,7 @@ final class Lineups {
 
   private Lineups() {}
 
-  static Lineup of(Settings settings, OwnParts own) {
+  static PipelineInfo of(Settings settings, OwnParts own) {
     var stages = new ArrayList<Stage>();
     if (settings.isCascade()) {
       stages.add(
@@ -30,7 +30,7 @@ final class Lineups {
       stages.add(
           service("synthesis", own.synthesizer(), settings::synthesis, Setting.TTS, settings));
     }
-    return new Lineup(settings.get(Setting.PIPELINE), List.copyOf(stages));
+    return new PipelineInfo(settings.get(Setting.PIPELINE), List.copyOf(stages));
   }
 
   private static Stage service(

@@ -5,7 +5,7 @@ import dev.antiphon.internal.access.KeyGuard;
 import dev.antiphon.internal.access.LimitedCalls;
 import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.Calls;
-import dev.antiphon.internal.console.Lineup;
+import dev.antiphon.internal.console.PipelineInfo;
 import dev.antiphon.internal.console.StatusRoute;
 import dev.antiphon.internal.console.WebFiles;
 import dev.antiphon.internal.dialect.realtime.ClientSecretsRoute;
@@ -37,14 +37,14 @@ final class Routes {
   private final Journal journal;
   private final Metrics metrics;
   private final Resumes resumes;
-  private final Lineup lineup;
+  private final PipelineInfo lineup;
   private final DialectSettings shared;
   private final String localKey;
   private final AccessPolicy policy;
   private final TwilioAccess twilio;
   private final DeviceAccess devices;
 
-  Routes(Settings settings, Calls calls, Lineup lineup, Journal journal, Metrics metrics) {
+  Routes(Settings settings, Calls calls, PipelineInfo lineup, Journal journal, Metrics metrics) {
     this.journal = journal;
     this.metrics = metrics;
     shared = DialectSettings.of(settings);

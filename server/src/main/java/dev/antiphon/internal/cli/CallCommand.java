@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.assembly.Journals;
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.assembly.Server;
-import dev.antiphon.internal.cli.dial.Caller;
-import dev.antiphon.internal.cli.dial.Turn;
+import dev.antiphon.internal.cli.dial.DialClient;
+import dev.antiphon.internal.cli.dial.TurnResult;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import java.io.IOException;
@@ -164,7 +164,7 @@ final class CallCommand implements Callable<Integer> {
     String key = keyFor(server, providers.settings());
     Duration patience = providers.stallTimeout().plus(EXTRA_PATIENCE);
     int exitCode = ExitCode.OK;
-    try (var caller = new Caller(server, key, providers.opus(), patience)) {
+    try (var caller = new DialClient(server, key, providers.opus(), patience)) {
       try {
         for (Script.Cue cue : cues) {
           if (!play(cue, caller)) {
@@ -178,11 +178,11 @@ final class CallCommand implements Callable<Integer> {
     return exitCode;
   }
 
-  private boolean play(Script.Cue cue, Caller caller) throws IOException, InterruptedException {
+  private boolean play(Script.Cue cue, DialClient caller) throws IOException, InterruptedException {
     if (!json && !caller.isHungUp()) {
       terminal.note("Playing " + cue.name());
     }
-    Turn turn = caller.say(cue.remark());
+    TurnResult turn = caller.say(cue.remark());
     print(turn);
     if (turn.problem() != null) {
       terminal.error(cue.name() + ": " + turn.problem());
@@ -190,7 +190,7 @@ final class CallCommand implements Callable<Integer> {
     return turn.problem() == null;
   }
 
-  private void print(Turn turn) {
+  private void print(TurnResult turn) {
     Long latency = turn.latency() == null ? null : turn.latency().toMillis();
     if (json) {
       ObjectNode line =

@@ -3,7 +3,7 @@ package dev.antiphon.internal.cli;
 import dev.antiphon.internal.assembly.Classifiers.Chosen;
 import dev.antiphon.internal.assembly.Journals;
 import dev.antiphon.internal.assembly.Providers;
-import dev.antiphon.internal.cli.dial.Remark;
+import dev.antiphon.internal.cli.dial.SpeechClip;
 import dev.antiphon.internal.cli.dial.SpeechFinder;
 import dev.antiphon.internal.relay.SpeechService;
 import dev.antiphon.internal.settings.ClassifierSettings;
@@ -37,7 +37,7 @@ final class CheckCommand implements Callable<Integer> {
   private int exitCode = ExitCode.OK;
 
   /// The synthesiser's sentence, for the recogniser; or silence if there is none.
-  private short[] speech = new short[Remark.RATE];
+  private short[] speech = new short[SpeechClip.RATE];
 
   /// Tries a stage, and says how it went.
   @FunctionalInterface
@@ -155,7 +155,7 @@ final class CheckCommand implements Callable<Integer> {
       throw new StreamException(providers.describeSynthesizer() + " gave no audio");
     }
     speech = spoken;
-    String length = 1000L * spoken.length / Remark.RATE + " ms of audio";
+    String length = 1000L * spoken.length / SpeechClip.RATE + " ms of audio";
     return timed(start, length, providers.describeSynthesizer());
   }
 

@@ -1,7 +1,7 @@
 package dev.antiphon.internal.cli;
 
 import dev.antiphon.internal.assembly.Providers;
-import dev.antiphon.internal.cli.dial.Remark;
+import dev.antiphon.internal.cli.dial.SpeechClip;
 import dev.antiphon.internal.settings.DoubaoSettings;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
@@ -37,7 +37,7 @@ final class DoubaoDiagnosis {
     for (String id : ASR_RESOURCES) {
       try {
         Recognizer recognizer = providers.doubao().recognizer().withResourceId(id);
-        Trials.transcribe(recognizer, new short[Remark.RATE / 10], providers.stallTimeout());
+        Trials.transcribe(recognizer, new short[SpeechClip.RATE / 10], providers.stallTimeout());
         return "Check %1$s. The account has another: set %1$s=%2$s."
             .formatted(Setting.DOUBAO_ASR_RESOURCE_ID, id);
       } catch (StreamException e) {

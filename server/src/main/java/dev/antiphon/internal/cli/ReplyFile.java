@@ -1,6 +1,6 @@
 package dev.antiphon.internal.cli;
 
-import dev.antiphon.internal.cli.dial.Remark;
+import dev.antiphon.internal.cli.dial.SpeechClip;
 import dev.antiphon.media.internal.codec.Pcm;
 import dev.antiphon.media.internal.codec.Wav;
 import java.io.IOException;
@@ -45,8 +45,8 @@ record ReplyFile(Path path) {
 
   void save(ShortBuffer samples) throws IOException {
     try (OutputStream out = Files.newOutputStream(path)) {
-      out.write(Wav.header(samples.remaining(), Remark.RATE));
-      for (short[] second = new short[Remark.RATE]; samples.hasRemaining(); ) {
+      out.write(Wav.header(samples.remaining(), SpeechClip.RATE));
+      for (short[] second = new short[SpeechClip.RATE]; samples.hasRemaining(); ) {
         int count = Math.min(second.length, samples.remaining());
         samples.get(second, 0, count);
         out.write(Pcm.toBytes(second, 0, count));

@@ -1,8 +1,8 @@
 package dev.antiphon.internal.cli;
 
 import dev.antiphon.internal.assembly.Providers;
-import dev.antiphon.internal.cli.dial.Remark;
 import dev.antiphon.internal.cli.dial.SampleFile;
+import dev.antiphon.internal.cli.dial.SpeechClip;
 import dev.antiphon.internal.cli.dial.SpeechFinder;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Synthesizer;
@@ -25,7 +25,7 @@ final class Script {
   private static final int MAX_TEXT_CHARS = 2_000;
 
   /// One turn, under the name by which messages refer to it.
-  record Cue(String name, Remark remark) {}
+  record Cue(String name, SpeechClip remark) {}
 
   /// A recording or, if `recording` is null, text that is yet to be spoken.
   private record Source(String name, String text, @Nullable ShortBuffer recording) {}
@@ -42,7 +42,7 @@ final class Script {
   void addFile(Path file) throws IOException {
     var recording = new SampleFile();
     try (recording) {
-      AudioFiles.decode(file, Remark.RATE, recording);
+      AudioFiles.decode(file, SpeechClip.RATE, recording);
       sources.add(new Source(file.toString(), "", recording.samples()));
     } catch (BadAudioException e) {
       problems.add(String.valueOf(e.getMessage()));
@@ -76,7 +76,7 @@ final class Script {
           samples = ShortBuffer.wrap(speak(providers.localVoice(), source.text()));
           ifSilent = "--say takes English words; give other speech as a recording";
         }
-        Optional<Remark> found = new SpeechFinder(model).find(samples);
+        Optional<SpeechClip> found = new SpeechFinder(model).find(samples);
         if (found.isPresent()) {
           cues.add(new Cue(source.name(), found.get()));
         } else {

@@ -2,7 +2,7 @@ package dev.antiphon.internal.cli;
 
 import dev.antiphon.internal.assembly.OwnParts;
 import dev.antiphon.internal.assembly.Providers;
-import dev.antiphon.internal.cli.dial.Remark;
+import dev.antiphon.internal.cli.dial.SpeechClip;
 import dev.antiphon.internal.settings.ClassifierSettings;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
@@ -67,7 +67,7 @@ public final class StartupCheck {
       addStage(
           "Recognition",
           Setting.ASR,
-          () -> Trials.transcribe(providers.recognizer(), new short[Remark.RATE], LIMIT));
+          () -> Trials.transcribe(providers.recognizer(), new short[SpeechClip.RATE], LIMIT));
     }
     if (own.synthesizer() == null && settings.synthesis().equals(Providers.OPENAI)) {
       addStage(

@@ -8,7 +8,7 @@ import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.call.ReplyOptions;
-import dev.antiphon.internal.cli.dial.Remark;
+import dev.antiphon.internal.cli.dial.SpeechClip;
 import dev.antiphon.internal.relay.SpeechService;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
@@ -56,7 +56,7 @@ final class Trials {
 
   private Trials() {}
 
-  /// The text as samples at [Remark#RATE].
+  /// The text as samples at [SpeechClip#RATE].
   static short[] speak(Synthesizer voice, String text, Duration limit) throws InterruptedException {
     List<Chunk.Audio> parts =
         run(voice, ROUTE.text(text), limit).stream()
@@ -67,7 +67,7 @@ final class Trials {
     var pcm = new ByteArrayOutputStream();
     if (!parts.isEmpty()) {
       PcmSink sink = (samples, from, count) -> pcm.writeBytes(Pcm.toBytes(samples, from, count));
-      try (var decoder = AudioDecoder.open(parts.getFirst().format(), Remark.RATE)) {
+      try (var decoder = AudioDecoder.open(parts.getFirst().format(), SpeechClip.RATE)) {
         for (Chunk.Audio part : parts) {
           decoder.decode(part.bytes(), 0, part.bytes().length, sink);
         }
@@ -77,12 +77,13 @@ final class Trials {
     return Pcm.toSamples(pcm.toByteArray());
   }
 
-  /// The words in samples at [Remark#RATE].
+  /// The words in samples at [SpeechClip#RATE].
   static String transcribe(Recognizer recognizer, short[] speech, Duration limit)
       throws InterruptedException {
     byte[] pcm = Pcm.toBytes(speech, 0, speech.length);
     var transcript = new StringBuilder();
-    for (Chunk.Part part : run(recognizer, ROUTE.audio(AudioFormat.pcm(Remark.RATE), pcm), limit)) {
+    for (Chunk.Part part :
+        run(recognizer, ROUTE.audio(AudioFormat.pcm(SpeechClip.RATE), pcm), limit)) {
       if (part instanceof Chunk.Text(String text, boolean replaces)) {
         transcript.replace(replaces ? 0 : transcript.length(), transcript.length(), text);
       }
@@ -93,7 +94,7 @@ final class Trials {
   /// Holds one short session: a question if the service takes text, since some check the speaker
   /// only for a reply; or else a greeting; or else silence.
   static void converse(SpeechService service, Duration limit) throws InterruptedException {
-    AudioFormat format = AudioFormat.pcm(Remark.RATE);
+    AudioFormat format = AudioFormat.pcm(SpeechClip.RATE);
     var reply =
         new ReplyOptions("", true, List.of(), Prompt.ToolChoice.Mode.AUTO, 0, format, "", 1);
     var setup =
@@ -111,7 +112,7 @@ final class Trials {
     } else if (service.abilities().contains(SpeechService.Ability.CONVERSE)) {
       greet(adapter, limit);
     } else {
-      run(adapter, ROUTE.audio(format, new byte[Remark.RATE]), limit);
+      run(adapter, ROUTE.audio(format, new byte[SpeechClip.RATE]), limit);
     }
   }
 

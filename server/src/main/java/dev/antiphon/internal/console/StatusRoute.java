@@ -19,12 +19,12 @@ public final class StatusRoute {
   public static final String PATH = "/v1/status";
 
   private final AccessPolicy access;
-  private final Lineup lineup;
+  private final PipelineInfo pipeline;
   private final Predicate<Account> hasRoom;
 
-  public StatusRoute(AccessPolicy access, Lineup lineup, Predicate<Account> hasRoom) {
+  public StatusRoute(AccessPolicy access, PipelineInfo pipeline, Predicate<Account> hasRoom) {
     this.access = access;
-    this.lineup = lineup;
+    this.pipeline = pipeline;
     this.hasRoom = hasRoom;
   }
 
@@ -36,7 +36,7 @@ public final class StatusRoute {
     response.header("Cache-Control", "no-store").header("Access-Control-Allow-Origin", "*");
     try {
       Account account = access.admitCaller(asUpgrade(Handshake.of(request))).account();
-      ObjectNode body = WireJson.MAPPER.valueToTree(lineup);
+      ObjectNode body = WireJson.MAPPER.valueToTree(pipeline);
       response
           .header("Content-Type", "application/json")
           .send(body.put("full", !hasRoom.test(account)).toString());

@@ -1,6 +1,6 @@
 package dev.antiphon.internal.hearing;
 
-import dev.antiphon.internal.limits.AudioHolding;
+import dev.antiphon.internal.limits.AudioReservation;
 import dev.antiphon.internal.limits.CallMemory;
 import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.media.StreamException;
@@ -30,7 +30,7 @@ public final class Tape {
   /// What a batch recogniser makes of the audio while it works.
   private static final int COPIES = 3;
 
-  private final AudioHolding holding;
+  private final AudioReservation holding;
   private final Signal room = new Signal();
   private final PagedSamples samples;
   private long heldFrom = NONE;
@@ -83,7 +83,7 @@ public final class Tape {
   }
 
   /// Waits, until interrupted, for room for a batch recogniser's copies of so many samples.
-  HeapShare.Holding awaitRoomForCopies(long sampleCount) throws InterruptedException {
+  HeapShare.Reservation awaitRoomForCopies(long sampleCount) throws InterruptedException {
     return holding.awaitRoomForCopies(Short.BYTES * sampleCount);
   }
 

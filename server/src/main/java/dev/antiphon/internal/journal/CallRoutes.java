@@ -8,7 +8,7 @@ import dev.antiphon.internal.access.HttpAccess;
 import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.internal.journal.Queries.Order;
-import dev.antiphon.internal.journal.Workers.UnreachableException;
+import dev.antiphon.internal.journal.QueryExecutor.UnreachableException;
 import io.helidon.webserver.http.HttpRules;
 import io.helidon.webserver.http.ServerRequest;
 import io.helidon.webserver.http.ServerResponse;
@@ -28,7 +28,7 @@ final class CallRoutes {
 
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
   private static final int MAX_READS = 8;
-  private static final int MAX_READS_A_KEY = 2;
+  private static final int MAX_READS_PER_KEY = 2;
 
   @FunctionalInterface
   private interface Reading {
@@ -36,7 +36,7 @@ final class CallRoutes {
         throws UnreachableException, InterruptedException;
   }
 
-  private final Workers readers;
+  private final QueryExecutor readers;
   private final InstantSource clock;
   private final Semaphore reads = new Semaphore(MAX_READS, true);
   private final Downloads downloads = new Downloads();
@@ -44,7 +44,7 @@ final class CallRoutes {
   /// One for each listed key, so that one key's requests queue behind its own.
   private final Map<Set<Account>, Semaphore> readsByKey = new ConcurrentHashMap<>();
 
-  CallRoutes(Workers readers, InstantSource clock) {
+  CallRoutes(QueryExecutor readers, InstantSource clock) {
     this.readers = readers;
     this.clock = clock;
   }
@@ -77,7 +77,8 @@ final class CallRoutes {
   /// Holds its permits only while the database is read, never while a client is waited for.
   private byte[] read(Reading reading, Set<Account> readable, ServerRequest request)
       throws InterruptedException, JsonProcessingException {
-    Semaphore own = readsByKey.computeIfAbsent(readable, _ -> new Semaphore(MAX_READS_A_KEY, true));
+    Semaphore own =
+        readsByKey.computeIfAbsent(readable, _ -> new Semaphore(MAX_READS_PER_KEY, true));
     acquire(own);
     try {
       acquire(reads);
@@ -110,7 +111,7 @@ final class CallRoutes {
             : find(readable, afterId)
                 .orElseThrow(() -> ApiError.invalid("after", "the id of a call in this list"))
                 .header();
-    var page = readers.ask(TIMEOUT, s -> Queries.calls(s, readable, after, order, limit));
+    var page = readers.execute(TIMEOUT, s -> Queries.calls(s, readable, after, order, limit));
     long now = clock.millis();
     return CallsJson.list(page, call -> CallsJson.call(call, now));
   }
@@ -125,14 +126,14 @@ final class CallRoutes {
     StoredCall call =
         find(readable, id)
             .orElseThrow(() -> new ApiError(404, "call_not_found", null, "There is no such call."));
-    var page = readers.ask(TIMEOUT, s -> Queries.records(s, id, after, order, limit));
+    var page = readers.execute(TIMEOUT, s -> Queries.records(s, id, after, order, limit));
     return CallsJson.list(page, CallsJson::record)
         .set("call", CallsJson.call(call, clock.millis()));
   }
 
   private Optional<StoredCall> find(Set<Account> readable, String id)
       throws UnreachableException, InterruptedException {
-    return readers.ask(TIMEOUT, session -> Queries.call(session, readable, id));
+    return readers.execute(TIMEOUT, session -> Queries.call(session, readable, id));
   }
 
   private static Optional<String> parameter(ServerRequest request, String name) {

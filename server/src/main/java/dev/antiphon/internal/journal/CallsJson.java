@@ -40,7 +40,7 @@ final class CallsJson {
     return json;
   }
 
-  static ObjectNode record(Change.Entry entry) {
+  static ObjectNode record(PendingWrite.Entry entry) {
     return WireJson.object()
         .put("id", RECORD_PREFIX + entry.sequence())
         .put("object", "call.record")

@@ -23,7 +23,7 @@ sealed interface Database permits Sqlite, Postgres {
   /// Sets a new connection up.
   ///
   /// @throws UnusableJournalException if this is no place for a journal
-  void prepare(Session session) throws SQLException;
+  void prepare(SqlSession session) throws SQLException;
 
   /// Closes the connections that no longer lead to the database that the URL names.
   default void verifyConnections() throws SQLException {}
@@ -31,26 +31,26 @@ sealed interface Database permits Sqlite, Postgres {
   /// Reads all that is stored, and returns false if there was too much to read in time.
   ///
   /// @throws SQLException if some of it is damaged
-  boolean scan(Session session) throws SQLException;
+  boolean scan(SqlSession session) throws SQLException;
 
   /// For a transaction that deletes calls.
-  default void noteDeletion(Session session) throws SQLException {}
+  default void noteDeletion(SqlSession session) throws SQLException {}
 
   /// Removes what was deleted from the database's files, as far as a client can. Returns false if
   /// it should be asked again soon. Writer thread only.
   ///
   /// @param idle how long this node has had no call
-  default boolean erase(Session session, Duration idle) throws SQLException {
+  default boolean erase(SqlSession session, Duration idle) throws SQLException {
     return true;
   }
 
-  boolean hasTable(Session session, String table) throws SQLException;
+  boolean hasTable(SqlSession session, String table) throws SQLException;
 
   /// The statement that begins a transaction which will write.
   String begin();
 
   /// Keeps other nodes from migrating until the transaction ends.
-  void lockSchema(Session session) throws SQLException;
+  void lockSchema(SqlSession session) throws SQLException;
 
   /// Whether the values were at fault, so that trying them again is of no use.
   boolean refusesValue(SQLException failure);

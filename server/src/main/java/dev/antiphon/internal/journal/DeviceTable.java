@@ -10,25 +10,25 @@ public final class DeviceTable {
   private static final Duration TIMEOUT = Duration.ofSeconds(4);
 
   private final Database database;
-  private final Workers workers;
+  private final QueryExecutor executor;
 
   public DeviceTable(String url) {
     database = Database.at(url);
-    workers = new Workers("antiphon-devices", database);
+    executor = new QueryExecutor("antiphon-devices", database);
   }
 
   /// Binds the device to this client unless it is bound already. Returns whom it is bound to, or
   /// null if the database does not answer.
   public @Nullable String bind(String device, String client) throws InterruptedException {
     try {
-      return workers.ask(TIMEOUT, s -> s.inTransaction(_ -> bind(s, device, client)));
-    } catch (Workers.UnreachableException _) {
+      return executor.execute(TIMEOUT, s -> s.inTransaction(_ -> bind(s, device, client)));
+    } catch (QueryExecutor.UnreachableException _) {
       return null;
     }
   }
 
   /// The table is no part of the journal's format: a node that has no devices never needs it.
-  private String bind(Session session, String device, String client) throws SQLException {
+  private String bind(SqlSession session, String device, String client) throws SQLException {
     database.lockSchema(session);
     session.execute(
         "CREATE TABLE IF NOT EXISTS antiphon_devices (id TEXT PRIMARY KEY, client TEXT NOT NULL)");

@@ -5,7 +5,7 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.internal.access.HttpAccess;
-import dev.antiphon.internal.limits.LongWork;
+import dev.antiphon.internal.limits.CpuBoundWork;
 import io.helidon.webserver.http.HttpRules;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,22 +18,22 @@ import org.jspecify.annotations.Nullable;
 public final class JdbcJournal implements Journal {
   private static final System.Logger LOG = System.getLogger(JdbcJournal.class.getName());
 
-  private static final Duration START_PATIENCE = Duration.ofSeconds(5);
-  private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
+  private static final Duration START_TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(2);
   private static final int LARGE_RECORD_CHARS = 64 << 10;
 
   private final InstantSource clock;
-  private final Backlog backlog;
+  private final WriteQueue queue;
   private final JournalWriter writer;
-  private final Workers readers;
-  private final Claims claims;
+  private final QueryExecutor readers;
+  private final TakeOverCoordinator takeOvers;
 
   /// Starts the writer, and waits a few seconds at most for its first word with the database.
   ///
   /// @param retention how long a call is kept after its end; zero is for ever
   /// @throws UnusableJournalException if the URL is malformed, or names what is no journal
   public static Journal open(String url, Duration retention) {
-    return new JdbcJournal(url, retention, InstantSource.system(), Backlog.Limits.DEFAULT);
+    return new JdbcJournal(url, retention, InstantSource.system(), WriteQueue.Limits.DEFAULT);
   }
 
   /// Connects and writes as a server would, and says where to.
@@ -43,15 +43,15 @@ public final class JdbcJournal implements Journal {
     return JournalCheck.run(Database.at(url));
   }
 
-  JdbcJournal(String url, Duration retention, InstantSource clock, Backlog.Limits limits) {
+  JdbcJournal(String url, Duration retention, InstantSource clock, WriteQueue.Limits limits) {
     Database database = Database.at(url);
     this.clock = clock;
-    backlog = new Backlog(limits);
-    writer = new JournalWriter(database, backlog, retention, clock);
-    readers = new Workers("antiphon-journal-read", database);
-    claims = new Claims(database, backlog, clock, writer::wasDownWithin);
+    queue = new WriteQueue(limits);
+    writer = new JournalWriter(database, queue, retention, clock);
+    readers = new QueryExecutor("antiphon-journal-read", database);
+    takeOvers = new TakeOverCoordinator(database, queue, clock, writer::wasDownWithin);
     try {
-      writer.start(START_PATIENCE);
+      writer.start(START_TIMEOUT);
     } catch (UnusableJournalException e) {
       close();
       throw e;
@@ -67,43 +67,43 @@ public final class JdbcJournal implements Journal {
   }
 
   @Override
-  public TakeOver takeOver(Claim claim, Consumer<CallRecord> replay, Runnable whenTakenOver)
+  public TakeOver takeOver(Claim claim, Consumer<StoredRecord> replay, Runnable whenTakenOver)
       throws InterruptedException {
-    return claims.settle(claim, replay, whenTakenOver, this::own);
+    return takeOvers.takeOver(claim, replay, whenTakenOver, this::own);
   }
 
   @Override
   public TakeOver.@Nullable Refused lookUp(Claim claim) throws InterruptedException {
-    return claims.lookUp(claim);
+    return takeOvers.lookUp(claim);
   }
 
   private CallLog own(OwnedCall call) {
-    backlog.begin(call);
+    queue.begin(call);
     return new CallLog() {
       @Override
       public void append(String type, Instant at, JsonNode data) {
         String json = call.isFull() ? null : StoredJson.ofRecord(data);
-        backlog.append(call, type, at.toEpochMilli(), json);
+        queue.append(call, type, at.toEpochMilli(), json);
         if (json != null && json.length() > LARGE_RECORD_CHARS) {
-          LongWork.stepAside();
+          CpuBoundWork.yieldCarrier();
         }
       }
 
       @Override
       public void end(String how, boolean resumable) {
-        backlog.end(call, new Change.Ending(clock.millis(), how, resumable));
+        queue.end(call, new PendingWrite.Ending(clock.millis(), how, resumable));
       }
     };
   }
 
   @Override
   public Health health() {
-    return backlog.health(writer.isUp());
+    return queue.health(writer.isUp());
   }
 
   @Override
   public boolean flush(Duration timeout) throws InterruptedException {
-    return backlog.flush(timeout);
+    return queue.flush(timeout);
   }
 
   @Override
@@ -115,15 +115,15 @@ public final class JdbcJournal implements Journal {
   public void close() {
     boolean interrupted = Thread.interrupted();
     try {
-      if (!backlog.flush(CLOSE_PATIENCE)) {
+      if (!queue.flush(CLOSE_TIMEOUT)) {
         LOG.log(WARNING, "The journal closes with records unwritten: " + health().waiting());
       }
     } catch (InterruptedException _) {
       interrupted = true;
     }
     readers.close();
-    claims.close();
-    writer.stop(CLOSE_PATIENCE);
+    takeOvers.close();
+    writer.stop(CLOSE_TIMEOUT);
     if (interrupted) {
       Thread.currentThread().interrupt();
     }

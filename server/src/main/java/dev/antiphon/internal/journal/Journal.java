@@ -29,10 +29,10 @@ public interface Journal extends AutoCloseable {
   /// A request to continue a call.
   ///
   /// @param window how long ago the call may have been dropped, or its node last seen
-  /// @param patience how long the call's owner is given to write its last records
+  /// @param ownerWait how long the call's owner is given to write its last records
   /// @param timeout how long all of it may take
   record Claim(
-      String callId, Account account, Duration window, Duration patience, Duration timeout) {}
+      String callId, Account account, Duration window, Duration ownerWait, Duration timeout) {}
 
   /// Starts the log of a new call, which the caller must end. Never blocks.
   default CallLog begin(CallHeader header, Runnable whenTakenOver) {
@@ -43,7 +43,7 @@ public interface Journal extends AutoCloseable {
   ///
   /// @param replay is given the call's records in order, on this thread, so that they need not all
   ///   fit in memory. What it was given counts only if the result is [TakeOver.Taken].
-  default TakeOver takeOver(Claim claim, Consumer<CallRecord> replay, Runnable whenTakenOver)
+  default TakeOver takeOver(Claim claim, Consumer<StoredRecord> replay, Runnable whenTakenOver)
       throws InterruptedException {
     return TakeOver.Refused.UNKNOWN;
   }

@@ -16,7 +16,7 @@ final class JournalCheck {
   ///
   /// @throws IllegalStateException with a message for the user
   static String run(Database database) {
-    try (var session = new Session(database)) {
+    try (var session = new SqlSession(database)) {
       var _ = session.run(_ -> writeAndRead(database, session));
       boolean whole = session.run(database::scan);
       return database.name()
@@ -28,14 +28,14 @@ final class JournalCheck {
     }
   }
 
-  private static int writeAndRead(Database database, Session session) throws SQLException {
+  private static int writeAndRead(Database database, SqlSession session) throws SQLException {
     String id = Ids.next("check");
     var header = new CallHeader(id, Account.LOCAL, "check", Map.of(), Instant.EPOCH);
-    var record = new Change.Entry(1, "check", 0, "{}");
-    var change = new Change(new OwnedCall(header, 1, () -> {}), record, null, 0);
+    var record = new PendingWrite.Entry(1, "check", 0, "{}");
+    var change = new PendingWrite(new OwnedCall(header, 1, () -> {}), record, null, 0);
     session.update(database.begin());
-    session.update(JournalWriter.BEAT, id, 0L);
-    var _ = new Batch(List.of(change), id, 0).write(session);
+    session.update(JournalWriter.HEARTBEAT, id, 0L);
+    var _ = new WriteBatch(List.of(change), id, 0).write(session);
     var _ = Queries.call(session, Set.of(Account.LOCAL), id);
     var _ = Queries.records(session, id, null, Queries.Order.ASC, 1);
     return session.update("ROLLBACK");

@@ -18,21 +18,21 @@ import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
-/// The platform thread that empties the [Backlog]. Between batches it shows that this node lives,
-/// looks for calls that other nodes want, and deletes old ones.
+/// The platform thread that empties the [WriteQueue]. Between batches it shows that this node
+/// lives, looks for calls that other nodes want, and deletes old ones.
 final class JournalWriter {
   private static final System.Logger LOG = System.getLogger(JournalWriter.class.getName());
 
   private static final int MAX_BATCH = 1000;
   private static final long POLL_NANOS = Duration.ofMillis(200).toNanos();
-  private static final long BEAT_NANOS = Duration.ofSeconds(2).toNanos();
+  private static final long HEARTBEAT_NANOS = Duration.ofSeconds(2).toNanos();
   private static final long SWEEP_NANOS = Duration.ofMinutes(1).toNanos();
   private static final long SWEEP_STEP_NANOS = Duration.ofMillis(100).toNanos();
   private static final long ERASE_RETRY_NANOS = Duration.ofSeconds(1).toNanos();
   private static final long FIRST_RETRY_NANOS = Duration.ofMillis(25).toNanos();
   private static final long LAST_RETRY_NANOS = Duration.ofMillis(500).toNanos();
 
-  static final String BEAT =
+  static final String HEARTBEAT =
       """
       INSERT INTO antiphon_nodes (id, seen_at) VALUES (?, ?)
       ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at""";
@@ -44,7 +44,7 @@ final class JournalWriter {
 
   private final String node = Ids.next("node");
   private final Database database;
-  private final Backlog backlog;
+  private final WriteQueue queue;
   private final Duration retention;
   private final InstantSource clock;
   private final Thread thread;
@@ -56,23 +56,23 @@ final class JournalWriter {
   private volatile @Nullable UnusableJournalException unusable;
 
   // The rest is the thread's own.
-  private long nextBeat = System.nanoTime();
-  private long nextPoll = nextBeat;
-  private long nextSweep = nextBeat;
-  private long lastCall = nextBeat;
+  private long nextHeartbeat = System.nanoTime();
+  private long nextPoll = nextHeartbeat;
+  private long nextSweep = nextHeartbeat;
+  private long lastCall = nextHeartbeat;
   private long retryNanos = FIRST_RETRY_NANOS;
   private String problem = "";
   private long droppedAndLogged;
 
   /// How many changes are still to go one at a time, to find the one that a batch failed for.
-  private int suspects;
+  private int retrySingly;
 
   /// Calls that were seized and have ended since, whose [LateRecords] are still to be written.
   private final Queue<OwnedCall> seized = new ArrayDeque<>();
 
-  JournalWriter(Database database, Backlog backlog, Duration retention, InstantSource clock) {
+  JournalWriter(Database database, WriteQueue queue, Duration retention, InstantSource clock) {
     this.database = database;
-    this.backlog = backlog;
+    this.queue = queue;
     this.retention = retention;
     this.clock = clock;
     thread = SharedThreads.platform("antiphon-journal").unstarted(this::run);
@@ -81,9 +81,9 @@ final class JournalWriter {
   /// Starts, and waits a while for the first attempt on the database.
   ///
   /// @throws UnusableJournalException if that shows it to be no journal
-  void start(Duration patience) throws InterruptedException {
+  void start(Duration timeout) throws InterruptedException {
     thread.start();
-    if (!tried.await(patience.toNanos(), NANOSECONDS)) {
+    if (!tried.await(timeout.toNanos(), NANOSECONDS)) {
       LOG.log(WARNING, "The journal's " + database.name() + " does not answer yet");
     }
     UnusableJournalException refusal = unusable;
@@ -104,21 +104,21 @@ final class JournalWriter {
     return since != null && System.nanoTime() - since < time.toNanos();
   }
 
-  void stop(Duration patience) {
+  void stop(Duration timeout) {
     stopping.countDown();
-    backlog.stop();
+    queue.stop();
     try {
-      var _ = thread.join(patience);
+      var _ = thread.join(timeout);
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
     }
   }
 
   private void run() {
-    try (var session = new Session(database)) {
+    try (var session = new SqlSession(database)) {
       while (stopping.getCount() > 0) {
         long wait = up ? Math.min(nextPoll, nextSweep) - System.nanoTime() : 0;
-        List<Change> changes = backlog.awaitBatch(wait, suspects > 0 ? 1 : MAX_BATCH);
+        List<PendingWrite> changes = queue.awaitBatch(wait, retrySingly > 0 ? 1 : MAX_BATCH);
         if (stopping.getCount() > 0 && !attempt(session, changes)) {
           var _ = stopping.await(retryNanos, NANOSECONDS);
           retryNanos = Math.min(2 * retryNanos, LAST_RETRY_NANOS);
@@ -129,10 +129,10 @@ final class JournalWriter {
     }
   }
 
-  private boolean attempt(Session session, List<Change> changes) {
+  private boolean attempt(SqlSession session, List<PendingWrite> changes) {
     try {
       write(session, changes);
-      doChores(session);
+      runMaintenance(session);
       if (!problem.isEmpty()) {
         LOG.log(INFO, "The journal is being written again");
         recoveredAt = System.nanoTime();
@@ -162,28 +162,28 @@ final class JournalWriter {
     }
   }
 
-  private void write(Session session, List<Change> changes) throws SQLException {
+  private void write(SqlSession session, List<PendingWrite> changes) throws SQLException {
     if (changes.isEmpty()) {
       return;
     }
     int connection = session.connect(); // Apart, so that its failure is never blamed on a record.
-    for (Change change : changes) {
+    for (PendingWrite change : changes) {
       recount(session, change.call(), connection);
     }
-    var batch = new Batch(changes, node, clock.millis());
+    var batch = new WriteBatch(changes, node, clock.millis());
     try {
       Set<OwnedCall> fenced = session.run(batch::commit);
-      changes.stream().filter(change -> fenced.contains(change.call())).forEach(this::setAside);
-      backlog.committed(changes, fenced, batch::isStale);
-      suspects = Math.max(0, suspects - 1);
+      changes.stream().filter(change -> fenced.contains(change.call())).forEach(this::keepLate);
+      queue.committed(changes, fenced, batch::isStale);
+      retrySingly = Math.max(0, retrySingly - 1);
     } catch (SQLException e) {
       if (!database.refusesValue(e)) {
         throw e;
       } else if (changes.size() > 1) {
-        suspects = changes.size();
+        retrySingly = changes.size();
       } else {
-        suspects = 0;
-        backlog.refused();
+        retrySingly = 0;
+        queue.refused();
         String id = changes.getFirst().call().id();
         LOG.log(WARNING, "The journal refused a record of " + id + ": " + database.explain(e));
       }
@@ -192,51 +192,51 @@ final class JournalWriter {
 
   /// A new connection may lead to a database that has forgotten records: a new file, a backup, or a
   /// replica that was behind.
-  private void recount(Session session, OwnedCall call, int connection) throws SQLException {
+  private void recount(SqlSession session, OwnedCall call, int connection) throws SQLException {
     if (call.countedOn != connection && call.storedRecords > 0) {
       long found = session.run(s -> s.query(COUNT, row -> row.getLong(1), call.id())).getFirst();
       long lost = Math.max(0, call.storedRecords - found);
-      backlog.countLost(call, lost);
+      queue.countLost(call, lost);
       call.storedRecords -= lost;
     }
     call.countedOn = connection;
   }
 
   /// Takes a change that came too late, since its call has a newer owner.
-  private void setAside(Change change) {
+  private void keepLate(PendingWrite change) {
     OwnedCall call = change.call();
     if (call.late == null) {
       call.late = new LateRecords();
-      backlog.askToEnd(call);
+      queue.askToEnd(call);
     }
     if (change.entry() != null && !call.late.add(change.entry())) {
-      backlog.countLost(call, 1);
+      queue.countLost(call, 1);
     }
     if (change.ending() != null) {
       seized.add(call);
     }
   }
 
-  private void doChores(Session session) throws SQLException {
+  private void runMaintenance(SqlSession session) throws SQLException {
     for (; !seized.isEmpty(); seized.remove()) {
       OwnedCall call = seized.element();
       var _ = session.run(_ -> requireNonNull(call.late).write(session, call));
     }
     long now = System.nanoTime();
-    boolean hasCalls = backlog.hasLiveCalls();
+    boolean hasCalls = queue.hasLiveCalls();
     lastCall = hasCalls ? now : lastCall;
     // Even with no calls, so that an outage or a deleted file shows at once.
     if (!up || now - nextPoll >= 0) {
       nextPoll = now + POLL_NANOS;
       for (String id : session.run(s -> s.query(WANTED, row -> row.getString(1)))) {
         // Until its first write, the row of a call that this node took names no node either.
-        backlog.askToEnd(id, call -> call.stored);
+        queue.askToEnd(id, call -> call.stored);
       }
     }
-    if (!up || now - nextBeat >= 0) {
-      nextBeat = now + BEAT_NANOS;
+    if (!up || now - nextHeartbeat >= 0) {
+      nextHeartbeat = now + HEARTBEAT_NANOS;
       if (!up || hasCalls) {
-        backlog.rewriteAllBut(session.run(this::beat));
+        queue.rewriteAllBut(session.run(this::heartbeat));
       }
       reportDrops();
     }
@@ -246,7 +246,7 @@ final class JournalWriter {
     }
   }
 
-  private void sweep(Session session, Duration idle) throws SQLException {
+  private void sweep(SqlSession session, Duration idle) throws SQLException {
     long cutoff = clock.millis() - retention.toMillis();
     if (retention.isPositive() && session.run(_ -> Retention.step(database, session, cutoff))) {
       nextSweep = System.nanoTime() + SWEEP_STEP_NANOS;
@@ -255,13 +255,13 @@ final class JournalWriter {
     }
   }
 
-  private Set<String> beat(Session session) throws SQLException {
-    session.update(BEAT, node, clock.millis());
+  private Set<String> heartbeat(SqlSession session) throws SQLException {
+    session.update(HEARTBEAT, node, clock.millis());
     return new HashSet<>(session.query(STILL_OURS, row -> row.getString(1), node));
   }
 
   private void reportDrops() {
-    long dropped = backlog.health(up).dropped();
+    long dropped = queue.health(up).dropped();
     if (dropped > droppedAndLogged) {
       LOG.log(WARNING, "Records that the journal dropped: " + (dropped - droppedAndLogged));
       droppedAndLogged = dropped;

@@ -21,7 +21,7 @@ final class LateRecords {
   private long usedAt = -1;
 
   /// Returns whether the record is kept.
-  boolean add(Change.Entry entry) {
+  boolean add(PendingWrite.Entry entry) {
     if (!entry.type().equals(RecordJson.USAGE)) {
       return false;
     }
@@ -37,7 +37,7 @@ final class LateRecords {
   }
 
   /// May be repeated.
-  int write(Session session, OwnedCall call) throws SQLException {
+  int write(SqlSession session, OwnedCall call) throws SQLException {
     if (usedAt >= 0) {
       long gap = call.storedSequence + 1;
       session.update(STORE_USAGE, gap, RecordJson.USAGE, usedAt, usage.toString(), call.id(), gap);

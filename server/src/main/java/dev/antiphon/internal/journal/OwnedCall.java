@@ -2,7 +2,7 @@ package dev.antiphon.internal.journal;
 
 import org.jspecify.annotations.Nullable;
 
-/// A call that this node writes. [Backlog] alone changes the counts, under its lock.
+/// A call that this node writes. [WriteQueue] alone changes the counts, under its lock.
 final class OwnedCall {
   /// What a call may store over all its connections. It bounds the disk that one client takes, and
   /// what a resume reads.
@@ -34,7 +34,7 @@ final class OwnedCall {
   boolean closed;
 
   /// Whether its owner has been told that another wants it.
-  boolean told;
+  boolean askedToEnd;
 
   // Only the writer uses the rest.
 
@@ -51,7 +51,7 @@ final class OwnedCall {
   int countedOn;
 
   /// Its ending, once that is written.
-  Change.@Nullable Ending ending;
+  PendingWrite.@Nullable Ending ending;
 
   /// Null unless a write has found that the call has a newer owner.
   @Nullable LateRecords late;

@@ -73,7 +73,7 @@ final class Postgres implements Database {
   }
 
   @Override
-  public void prepare(Session session) throws SQLException {
+  public void prepare(SqlSession session) throws SQLException {
     String encoding = session.first("SHOW server_encoding", row -> row.getString(1)).orElseThrow();
     if (!encoding.equals("UTF8") && !encoding.equals("SQL_ASCII")) {
       throw new UnusableJournalException(
@@ -84,7 +84,7 @@ final class Postgres implements Database {
   }
 
   @Override
-  public boolean scan(Session session) throws SQLException {
+  public boolean scan(SqlSession session) throws SQLException {
     try {
       session.execute(
           """
@@ -100,7 +100,7 @@ final class Postgres implements Database {
   }
 
   @Override
-  public boolean hasTable(Session session, String table) throws SQLException {
+  public boolean hasTable(SqlSession session, String table) throws SQLException {
     return session
         .first(
             "SELECT 1 FROM pg_tables WHERE tablename = ? AND schemaname = ANY (current_schemas(false))",
@@ -115,7 +115,7 @@ final class Postgres implements Database {
   }
 
   @Override
-  public void lockSchema(Session session) throws SQLException {
+  public void lockSchema(SqlSession session) throws SQLException {
     session.execute("SELECT pg_advisory_xact_lock(" + SCHEMA_LOCK + ")");
   }
 

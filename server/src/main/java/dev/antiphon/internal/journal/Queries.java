@@ -36,7 +36,7 @@ final class Queries {
   private Queries() {}
 
   /// Another account's call is as absent as one that never was.
-  static Optional<StoredCall> call(Session session, Set<Account> readable, String id)
+  static Optional<StoredCall> call(SqlSession session, Set<Account> readable, String id)
       throws SQLException {
     return session
         .first(StoredCall.SELECT + " WHERE c.id = ?", StoredCall::read, id)
@@ -44,7 +44,7 @@ final class Queries {
   }
 
   static Page<StoredCall> calls(
-      Session session, Set<Account> readable, @Nullable CallHeader after, Order order, int limit)
+      SqlSession session, Set<Account> readable, @Nullable CallHeader after, Order order, int limit)
       throws SQLException {
     if (readable.isEmpty()) {
       return new Page<>(List.of(), false);
@@ -71,8 +71,8 @@ final class Queries {
   }
 
   /// Reads the sizes first, since PostgreSQL's driver holds a whole result in memory.
-  static Page<Change.Entry> records(
-      Session session, String id, @Nullable Long after, Order order, int limit)
+  static Page<PendingWrite.Entry> records(
+      SqlSession session, String id, @Nullable Long after, Order order, int limit)
       throws SQLException {
     String from =
         " FROM antiphon_records WHERE call_id = ? AND sequence %s ? ORDER BY sequence %s LIMIT ?"
@@ -96,7 +96,7 @@ final class Queries {
             SELECT sequence, type, created_at, data FROM antiphon_records
             WHERE call_id = ? AND sequence BETWEEN ? AND ? ORDER BY sequence\s"""
                 + order,
-            r -> new Change.Entry(r.getLong(1), r.getString(2), r.getLong(3), r.getString(4)),
+            r -> new PendingWrite.Entry(r.getLong(1), r.getString(2), r.getLong(3), r.getString(4)),
             id,
             Math.min(first, last),
             Math.max(first, last)),

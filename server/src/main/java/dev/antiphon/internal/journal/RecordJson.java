@@ -24,18 +24,18 @@ public final class RecordJson {
 
   private RecordJson() {}
 
-  static Typed write(JournalRecord fact, Function<CallOptions, ObjectNode> asSettings) {
-    return switch (fact) {
+  static Typed write(JournalRecord record, Function<CallOptions, ObjectNode> asSettings) {
+    return switch (record) {
       case JournalRecord.Configured(CallOptions options) ->
           new Typed("settings", asSettings.apply(options));
       case JournalRecord.Settings(ObjectNode changed) -> new Typed("settings", changed);
       case JournalRecord.Added added -> added(added);
       case JournalRecord.Transcribed(String id, String text) ->
-          new Typed("user_transcript", about(id).put(TEXT, text));
+          new Typed("user_transcript", forItem(id).put(TEXT, text));
       case JournalRecord.Generated(CallEvent.Part part, String text, boolean whole) ->
           new Typed(
               "assistant_generated",
-              about(part.itemId())
+              forItem(part.itemId())
                   .put("response_id", part.responseId())
                   .put("out_of_band", part.outOfBand())
                   .put("spoken", part.spoken())
@@ -43,13 +43,13 @@ public final class RecordJson {
                   .put(TEXT, text));
       case JournalRecord.SentenceHeard(String id, String previousId, String text) ->
           new Typed(
-              "assistant_sentence_heard", about(id).put(PREVIOUS, previousId).put(TEXT, text));
+              "assistant_sentence_heard", forItem(id).put(PREVIOUS, previousId).put(TEXT, text));
       case JournalRecord.Heard(Item.Message item, String previousId) ->
-          new Typed("assistant_heard", message(item, about(item.id()).put(PREVIOUS, previousId)));
+          new Typed("assistant_heard", message(item, forItem(item.id()).put(PREVIOUS, previousId)));
       case JournalRecord.Cancelled(String id) ->
           new Typed(
               "response_cancelled", JsonNodeFactory.instance.objectNode().put("response_id", id));
-      case JournalRecord.Deleted(String id) -> new Typed("item_deleted", about(id));
+      case JournalRecord.Deleted(String id) -> new Typed("item_deleted", forItem(id));
       case JournalRecord.Used used ->
           new Typed(
               USAGE,
@@ -64,7 +64,7 @@ public final class RecordJson {
   }
 
   private static Typed added(JournalRecord.Added added) {
-    ObjectNode data = about(added.item().id()).put(PREVIOUS, added.previousId());
+    ObjectNode data = forItem(added.item().id()).put(PREVIOUS, added.previousId());
     String runBy = added.reach() == Reach.AGENT ? "server" : "client";
     return switch (added.item()) {
       case Item.Message said when said.role() == Item.Role.USER ->
@@ -96,7 +96,7 @@ public final class RecordJson {
         .put(TEXT, said.text());
   }
 
-  private static ObjectNode about(String itemId) {
+  private static ObjectNode forItem(String itemId) {
     return JsonNodeFactory.instance.objectNode().put(ITEM, itemId);
   }
 
@@ -105,7 +105,7 @@ public final class RecordJson {
   }
 
   /// The fact, or null if the record plays no part in resuming. A later release's may be such.
-  public static @Nullable JournalRecord read(CallRecord record) {
+  public static @Nullable JournalRecord read(StoredRecord record) {
     JsonNode data = record.data();
     String id = data.path(ITEM).asText();
     String previousId = data.path(PREVIOUS).textValue();

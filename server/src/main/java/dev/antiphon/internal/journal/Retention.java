@@ -6,8 +6,8 @@ import java.util.List;
 /// Deletes old calls, a little at a time so that new records never wait long. Nodes may do so at
 /// once.
 final class Retention {
-  private static final int CALLS_A_STEP = 25;
-  private static final int RECORDS_A_STEP = 500;
+  private static final int CALLS_PER_STEP = 25;
+  private static final int RECORDS_PER_STEP = 500;
 
   /// A call that never ended counts from when its node was last seen.
   private static final String EXPIRED =
@@ -29,16 +29,16 @@ final class Retention {
   private Retention() {}
 
   /// Deletes some of what ended before `cutoff`, and returns whether there may be more.
-  static boolean step(Database database, Session session, long cutoff) throws SQLException {
+  static boolean step(Database database, SqlSession session, long cutoff) throws SQLException {
     List<String> expired =
-        session.query(EXPIRED, row -> row.getString(1), cutoff, cutoff, cutoff, CALLS_A_STEP);
+        session.query(EXPIRED, row -> row.getString(1), cutoff, cutoff, cutoff, CALLS_PER_STEP);
     if (expired.isEmpty()) {
       session.update("DELETE FROM antiphon_nodes WHERE seen_at < ?", cutoff);
       return false;
     }
     return session.inTransaction(
         _ -> {
-          int left = RECORDS_A_STEP;
+          int left = RECORDS_PER_STEP;
           for (int i = 0; i < expired.size() && left > 0; i++) {
             String id = expired.get(i);
             left -= session.update(DELETE_RECORDS, id, id, left);

@@ -46,13 +46,13 @@ final class Schema {
   private Schema() {}
 
   /// Takes every missing step in one transaction.
-  static void bringUpToDate(Database database, Session session) throws SQLException {
+  static void bringUpToDate(Database database, SqlSession session) throws SQLException {
     if (format(database, session) < FORMAT) {
       var _ = session.inTransaction(_ -> migrate(database, session));
     }
   }
 
-  private static int migrate(Database database, Session session) throws SQLException {
+  private static int migrate(Database database, SqlSession session) throws SQLException {
     database.lockSchema(session);
     // Read again, since another node may have held the lock.
     for (List<String> step : STEPS.subList(format(database, session), FORMAT)) {
@@ -63,7 +63,7 @@ final class Schema {
     return session.update("UPDATE antiphon_format SET version = ?", FORMAT);
   }
 
-  private static int format(Database database, Session session) throws SQLException {
+  private static int format(Database database, SqlSession session) throws SQLException {
     if (!database.hasTable(session, FORMAT_TABLE)) {
       return 0;
     }

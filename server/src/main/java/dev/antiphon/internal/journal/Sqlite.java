@@ -81,7 +81,7 @@ final class Sqlite implements Database {
   }
 
   @Override
-  public void prepare(Session session) throws SQLException {
+  public void prepare(SqlSession session) throws SQLException {
     if (!isJournalOrEmpty(session)) {
       throw new UnusableJournalException(
           "The " + name() + " holds something other than a journal, and was left as it is");
@@ -96,7 +96,7 @@ final class Sqlite implements Database {
   }
 
   @Override
-  public boolean scan(Session session) throws SQLException {
+  public boolean scan(SqlSession session) throws SQLException {
     String verdict = session.first("PRAGMA integrity_check(1)", r -> r.getString(1)).orElseThrow();
     if (!verdict.equals("ok")) {
       throw new SQLException(verdict.lines().toList().getLast(), null, SQLITE_CORRUPT.code);
@@ -105,12 +105,12 @@ final class Sqlite implements Database {
   }
 
   @Override
-  public void noteDeletion(Session session) throws SQLException {
+  public void noteDeletion(SqlSession session) throws SQLException {
     SqliteEraser.noteDeletion(session);
   }
 
   @Override
-  public boolean erase(Session session, Duration idle) throws SQLException {
+  public boolean erase(SqlSession session, Duration idle) throws SQLException {
     try {
       eraser.rewriteIfDue(session, idle);
     } catch (SQLException e) {
@@ -123,7 +123,7 @@ final class Sqlite implements Database {
     return SqliteEraser.emptyLog(session);
   }
 
-  private static boolean isJournalOrEmpty(Session session) throws SQLException {
+  private static boolean isJournalOrEmpty(SqlSession session) throws SQLException {
     try {
       List<String> names = session.query("SELECT name FROM sqlite_master", row -> row.getString(1));
       return names.isEmpty() || names.contains(Schema.FORMAT_TABLE);
@@ -136,7 +136,7 @@ final class Sqlite implements Database {
   }
 
   /// When two connections switch at once, SQLite fails one without waiting for the lock.
-  private static void useWriteAheadLog(Session session) throws SQLException {
+  private static void useWriteAheadLog(SqlSession session) throws SQLException {
     long start = System.nanoTime();
     while (true) {
       try {
@@ -153,7 +153,7 @@ final class Sqlite implements Database {
   }
 
   @Override
-  public boolean hasTable(Session session, String table) throws SQLException {
+  public boolean hasTable(SqlSession session, String table) throws SQLException {
     return session.first("SELECT 1 FROM sqlite_master WHERE name = ?", _ -> 1, table).isPresent();
   }
 
@@ -163,7 +163,7 @@ final class Sqlite implements Database {
   }
 
   @Override
-  public void lockSchema(Session session) {
+  public void lockSchema(SqlSession session) {
     // The transaction already holds the file's one write lock.
   }
 

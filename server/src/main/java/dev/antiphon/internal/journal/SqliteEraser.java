@@ -29,7 +29,7 @@ final class SqliteEraser {
 
   private static final Duration OVERDUE_AFTER = Duration.ofHours(6);
 
-  private static final Duration REST_PER_MB = Duration.ofSeconds(15);
+  private static final Duration INTERVAL_PER_MB = Duration.ofSeconds(15);
 
   private final LongSupplier nanos;
   private long nextRewrite;
@@ -40,14 +40,14 @@ final class SqliteEraser {
   }
 
   /// For the transaction that deletes.
-  static void noteDeletion(Session session) throws SQLException {
+  static void noteDeletion(SqlSession session) throws SQLException {
     if (pragma(session, "user_version") == CLEAN) {
       session.execute("PRAGMA user_version = " + MAY_HOLD_COPIES);
     }
   }
 
   /// @param idle how long this node has had no call
-  void rewriteIfDue(Session session, Duration idle) throws SQLException {
+  void rewriteIfDue(SqlSession session, Duration idle) throws SQLException {
     long state = pragma(session, "user_version");
     if (state == CLEAN || nanos.getAsLong() - nextRewrite < 0) {
       return;
@@ -56,7 +56,7 @@ final class SqliteEraser {
     boolean overdue = nanos.getAsLong() - nextRewrite >= OVERDUE_AFTER.toNanos();
     if (state == NEVER_REWRITTEN
         || megabytes <= (overdue ? OVERDUE_MB : SMALL_MB) + idle.toSeconds()) {
-      nextRewrite = nanos.getAsLong() + REST_PER_MB.multipliedBy(megabytes).toNanos();
+      nextRewrite = nanos.getAsLong() + INTERVAL_PER_MB.multipliedBy(megabytes).toNanos();
       if (megabytes > SMALL_MB) {
         LOG.log(INFO, "Rewriting the journal's " + megabytes + " MB to erase deleted text");
       }
@@ -67,7 +67,7 @@ final class SqliteEraser {
   }
 
   /// Empties the log, which holds pages as they were. Returns false if a reader still needs them.
-  static boolean emptyLog(Session session) throws SQLException {
+  static boolean emptyLog(SqlSession session) throws SQLException {
     long usual = pragma(session, "busy_timeout");
     session.execute("PRAGMA busy_timeout = 20");
     boolean busy = pragma(session, "wal_checkpoint(TRUNCATE)") != 0;
@@ -75,7 +75,7 @@ final class SqliteEraser {
     return !busy;
   }
 
-  private static long pragma(Session session, String name) throws SQLException {
+  private static long pragma(SqlSession session, String name) throws SQLException {
     return session.first("PRAGMA " + name, row -> row.getLong(1)).orElseThrow();
   }
 }

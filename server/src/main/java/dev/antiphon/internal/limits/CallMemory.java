@@ -23,33 +23,33 @@ public final class CallMemory {
   }
 
   /// Opens a holding whose first `freeBytes` are not counted, and so never refused.
-  public HeapShare.Holding open(long freeBytes) {
-    return new HeapShare.Holding(input, freeBytes, 0);
+  public HeapShare.Reservation open(long freeBytes) {
+    return new HeapShare.Reservation(input, freeBytes, 0);
   }
 
   /// The same, for a message that is arriving. It may carry live speech, so a short one has room
   /// that no text can take.
-  public HeapShare.Holding openForMessages(long freeBytes) {
-    return new HeapShare.Holding(input, freeBytes, AUDIO_MESSAGE_BYTES);
+  public HeapShare.Reservation openForMessages(long freeBytes) {
+    return new HeapShare.Reservation(input, freeBytes, AUDIO_MESSAGE_BYTES);
   }
 
   /// Opens a holding for audio, of which a recogniser may make `copyCount` more copies.
-  public AudioHolding openForAudio(int bytesPerSecond, int copyCount) {
+  public AudioReservation openForAudio(int bytesPerSecond, int copyCount) {
     return openForAudio(bytesPerSecond, copyCount, System::nanoTime);
   }
 
-  AudioHolding openForAudio(int bytesPerSecond, int copyCount, LongSupplier nanos) {
-    return new AudioHolding(
+  AudioReservation openForAudio(int bytesPerSecond, int copyCount, LongSupplier nanos) {
+    return new AudioReservation(
         this, share.speech.tenant(account, evict), bytesPerSecond, copyCount, nanos);
   }
 
   /// Waits, until interrupted, for other recognitions to leave room for so many bytes.
-  HeapShare.Holding awaitRoomForCopies(long bytes) throws InterruptedException {
-    var holding = new HeapShare.Holding(copies, 0, 0);
+  HeapShare.Reservation awaitRoomForCopies(long bytes) throws InterruptedException {
+    var reservation = new HeapShare.Reservation(copies, 0, 0);
     // Not a queue, in which a short sentence would wait behind a long one.
-    while (!holding.resize(Math.min(bytes, share.copies.mostForOneCall()))) {
+    while (!reservation.resize(Math.min(bytes, share.copies.mostForOneCall()))) {
       Thread.sleep(20);
     }
-    return holding;
+    return reservation;
   }
 }

@@ -9,9 +9,9 @@ import java.util.Map;
 /// call that holds much, which leaves room for the account's ordinary calls.
 final class FairShare {
   private static final long SMALL_BYTES = 256 << 10;
-  private static final long MODEST_BYTES = 4 << 20;
+  private static final long MEDIUM_BYTES = 4 << 20;
   private static final int LARGE_PERCENT = 80;
-  private static final int MODEST_PERCENT = 87;
+  private static final int MEDIUM_PERCENT = 87;
   private static final int SMALL_PERCENT = 94;
   private static final int URGENT_PERCENT = 97;
 
@@ -69,6 +69,6 @@ final class FairShare {
     if (callBytes <= SMALL_BYTES) {
       return SMALL_PERCENT;
     }
-    return callBytes <= MODEST_BYTES ? MODEST_PERCENT : LARGE_PERCENT;
+    return callBytes <= MEDIUM_BYTES ? MEDIUM_PERCENT : LARGE_PERCENT;
   }
 }

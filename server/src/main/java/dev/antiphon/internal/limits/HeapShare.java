@@ -44,7 +44,7 @@ public final class HeapShare {
   }
 
   /// A count of the bytes that one part of a call holds.
-  public static final class Holding implements AutoCloseable {
+  public static final class Reservation implements AutoCloseable {
     private final FairShare.Tenant tenant;
     private final long freeBytes;
     private final long urgentBytes;
@@ -53,7 +53,7 @@ public final class HeapShare {
 
     /// @param freeBytes are not counted, and so never refused
     /// @param urgentBytes up to this size it may use the room that is kept from other holdings
-    Holding(FairShare.Tenant tenant, long freeBytes, long urgentBytes) {
+    Reservation(FairShare.Tenant tenant, long freeBytes, long urgentBytes) {
       this.tenant = tenant;
       this.freeBytes = freeBytes;
       this.urgentBytes = urgentBytes;

@@ -22,11 +22,11 @@ public final class HeapWatch implements AutoCloseable {
   /// What a call may take at once, which no figure shows before the next collection.
   private static final long OPENING_BYTES = 160 * 1024;
 
-  private static final double CHANGE_OF_CALLS = 0.1;
+  private static final double CALL_COUNT_TOLERANCE = 0.1;
 
   // How long a measurement's answer stands, while the number of calls does.
-  private static final long YES_NANOS = TimeUnit.MINUTES.toNanos(5);
-  private static final long NO_NANOS = TimeUnit.SECONDS.toNanos(30);
+  private static final long ROOM_VALID_NANOS = TimeUnit.MINUTES.toNanos(5);
+  private static final long NO_ROOM_VALID_NANOS = TimeUnit.SECONDS.toNanos(30);
 
   private static final long BETWEEN_MEASUREMENTS_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long MEASUREMENT_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(3);
@@ -34,7 +34,7 @@ public final class HeapWatch implements AutoCloseable {
   /// Ended calls have let go of their memory by then.
   private static final long AFTER_SHEDDING_MILLIS = 3000;
 
-  private static final long LOOK_EVERY_MILLIS = 250;
+  private static final long POLL_MILLIS = 250;
 
   private record Measurement(long liveBytes, int calls, long nanos) {}
 
@@ -44,7 +44,7 @@ public final class HeapWatch implements AutoCloseable {
   private final Thread thread = SharedThreads.platform("antiphon-heap").unstarted(this::run);
 
   // Guarded by this.
-  private Measurement last = new Measurement(0, 0, System.nanoTime() - YES_NANOS);
+  private Measurement last = new Measurement(0, 0, System.nanoTime() - ROOM_VALID_NANOS);
   private boolean wanted;
   private double growingCalls;
   private long growingAtNanos = System.nanoTime();
@@ -69,8 +69,9 @@ public final class HeapWatch implements AutoCloseable {
     if (calls == 0 || fits(heap.survivedBytes() + unseen() * OPENING_BYTES)) {
       return true;
     }
-    if (Math.abs(calls - last.calls()) > CHANGE_OF_CALLS * last.calls()
-        || System.nanoTime() - last.nanos() > (oneMoreFits() ? YES_NANOS : NO_NANOS)) {
+    if (Math.abs(calls - last.calls()) > CALL_COUNT_TOLERANCE * last.calls()
+        || System.nanoTime() - last.nanos()
+            > (oneMoreFits() ? ROOM_VALID_NANOS : NO_ROOM_VALID_NANOS)) {
       awaitMeasurement();
     }
     return oneMoreFits();
@@ -125,7 +126,7 @@ public final class HeapWatch implements AutoCloseable {
           awaitReasonToMeasure();
           shedIfCritical(measure());
         } catch (OutOfMemoryError _) { // This thread is the cure for that.
-          Thread.sleep(LOOK_EVERY_MILLIS);
+          Thread.sleep(POLL_MILLIS);
         }
       }
     } catch (InterruptedException _) {
@@ -136,7 +137,7 @@ public final class HeapWatch implements AutoCloseable {
   private synchronized void awaitReasonToMeasure() throws InterruptedException {
     while (System.nanoTime() - last.nanos() < BETWEEN_MEASUREMENTS_NANOS
         || !(wanted || (openCalls.getAsInt() > 0 && heap.keptBytes() > heap.criticalBytes))) {
-      wait(LOOK_EVERY_MILLIS);
+      wait(POLL_MILLIS);
     }
   }
 

@@ -50,19 +50,19 @@ final class SpeechShare {
     }
 
     void resize(long newBytes, int newSeconds, long nowNanos) {
-      List<Tenant> losers = new ArrayList<>();
+      List<Tenant> victims = new ArrayList<>();
       synchronized (SpeechShare.this) {
         setBytes(evicted ? 0 : newBytes);
         seconds = newSeconds;
         changedNanos = nowNanos;
         while (taken > capacity) {
-          Tenant loser = nextToEvict(nowNanos);
-          loser.evicted = true;
-          loser.setBytes(0);
-          losers.add(loser);
+          Tenant victim = nextToEvict(nowNanos);
+          victim.evicted = true;
+          victim.setBytes(0);
+          victims.add(victim);
         }
       }
-      losers.forEach(loser -> loser.evict.run());
+      victims.forEach(victim -> victim.evict.run());
     }
 
     private void setBytes(long newBytes) {

@@ -1,6 +1,6 @@
 package dev.antiphon.internal.relay;
 
-import dev.antiphon.internal.limits.AudioHolding;
+import dev.antiphon.internal.limits.AudioReservation;
 import dev.antiphon.internal.limits.CallMemory;
 import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.media.AudioFormat;
@@ -35,7 +35,7 @@ final class HeldAudio implements AutoCloseable {
   record Piece(byte[] bytes, long micros, long arrivalNanos) {}
 
   private final Deque<Piece> pieces = new ArrayDeque<>();
-  private final AudioHolding holding;
+  private final AudioReservation holding;
   private boolean silent = true;
   private long micros;
   private int weight;

@@ -1,7 +1,7 @@
 package dev.antiphon.internal.relay;
 
 import dev.antiphon.internal.call.CallContext;
-import dev.antiphon.internal.limits.AudioHolding;
+import dev.antiphon.internal.limits.AudioReservation;
 import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.ChunkStream;
@@ -58,7 +58,7 @@ final class Link {
   private final boolean pushToTalk;
   private final OutputRouter router;
   private final Scope scope;
-  private final AudioHolding holding;
+  private final AudioReservation holding;
   private boolean congested;
 
   Link(

@@ -1,6 +1,6 @@
 package dev.antiphon.internal.settings;
 
-import dev.antiphon.internal.limits.Descriptors;
+import dev.antiphon.internal.limits.FileDescriptors;
 
 /// How many calls a machine takes unless it is told. `docs/performance.md` has the measurements.
 final class Capacity {
@@ -20,7 +20,7 @@ final class Capacity {
 
   static int ofThisJvm() {
     Runtime jvm = Runtime.getRuntime();
-    return of(jvm.availableProcessors(), jvm.maxMemory(), Descriptors.limit());
+    return of(jvm.availableProcessors(), jvm.maxMemory(), FileDescriptors.limit());
   }
 
   static int of(int cores, long heapBytes, long descriptors) {

@@ -30,7 +30,7 @@ final class Acceptor {
   private final SocketTimeouts timeouts;
   private final Consumer<PendingTransport> serve;
   private final Lateness lateness = new Lateness(System.nanoTime());
-  private final List<SocketPoller> sweepers = new ArrayList<>();
+  private final List<SocketPoller> pollers = new ArrayList<>();
   private final RepeatedLine log = new RepeatedLine(Acceptor.class);
 
   private volatile boolean stopped;
@@ -53,10 +53,10 @@ final class Acceptor {
     try {
       listening.bind(address, BACKLOG);
       for (int i = 0; i < Runtime.getRuntime().availableProcessors(); i++) {
-        sweepers.add(new SocketPoller(lateness));
+        pollers.add(new SocketPoller(lateness));
       }
     } catch (IOException | RuntimeException e) {
-      sweepers.forEach(SocketPoller::close);
+      pollers.forEach(SocketPoller::close);
       listening.close();
       throw e;
     }
@@ -76,10 +76,10 @@ final class Acceptor {
 
   private void run() {
     try (listening) {
-      for (int i = 0; ; i = (i + 1) % sweepers.size()) {
+      for (int i = 0; ; i = (i + 1) % pollers.size()) {
         limits.accepts().await();
         try {
-          admit(listening.accept(), sweepers.get(i));
+          admit(listening.accept(), pollers.get(i));
         } catch (IOException | OutOfMemoryError e) {
           if (!listening.isOpen()) {
             throw e;
@@ -96,20 +96,20 @@ final class Acceptor {
     }
   }
 
-  private void admit(SocketChannel channel, SocketPoller sweeper)
+  private void admit(SocketChannel channel, SocketPoller poller)
       throws IOException, InterruptedException {
     boolean started = false;
     try {
       channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
       channel.setOption(StandardSocketOptions.SO_SNDBUF, SEND_BUFFER_BYTES);
-      var pending = new PendingTransport(channel, sweeper, limits, timeouts);
+      var pending = new PendingTransport(channel, poller, limits, timeouts);
       limits.all().add(pending);
       Thread.ofVirtual().name("socket-reader").start(() -> serve.accept(pending));
       started = true;
     } finally {
       if (!started) {
         channel.close();
-        sweeper.releaseClosed();
+        poller.releaseClosed();
       }
     }
   }
@@ -122,7 +122,7 @@ final class Acceptor {
       thread.join(timeouts.close());
       limits.all().dropAll();
     } finally {
-      sweepers.forEach(SocketPoller::close);
+      pollers.forEach(SocketPoller::close);
     }
   }
 }

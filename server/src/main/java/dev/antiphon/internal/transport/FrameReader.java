@@ -41,13 +41,13 @@ final class FrameReader implements AutoCloseable {
   /// A message of more than this many times the limit is not worth skipping.
   private static final long SKIPPED_LIMITS = 4;
 
-  private final Wire wire;
-  private final Stopwatch receiving;
+  private final SocketStream stream;
+  private final WaitTimer receiving;
   private final int maxBytes;
   private final Receiver receiver;
 
   private final Rate.Allowance frames = Rate.FRAMES.allowance();
-  private final HeapShare.Holding holding;
+  private final HeapShare.Reservation reservation;
 
   private byte[] joined = EMPTY;
   private boolean skipping;
@@ -56,28 +56,28 @@ final class FrameReader implements AutoCloseable {
   private long messageBytes;
 
   /// Keeps `receiving` running while a frame or message is incomplete
-  FrameReader(Wire wire, Stopwatch receiving, int maxBytes, Receiver receiver) {
-    this.wire = wire;
+  FrameReader(SocketStream stream, WaitTimer receiving, int maxBytes, Receiver receiver) {
+    this.stream = stream;
     this.receiving = receiving;
     this.maxBytes = maxBytes;
     this.receiver = receiver;
-    holding = receiver.memory().openForMessages(2 * KEPT_BYTES);
+    reservation = receiver.memory().openForMessages(2 * KEPT_BYTES);
   }
 
   /// Reads up to the client's close frame, and returns its code.
-  int readUntilClose() throws IOException, InterruptedException, Violation {
+  int readUntilClose() throws IOException, InterruptedException, ProtocolViolation {
     while (true) {
-      int first = wire.readByte();
+      int first = stream.readByte();
       if (!inMessage) {
         receiving.start();
       }
-      int second = wire.readByte();
+      int second = stream.readByte();
       require((first & Rfc6455.RESERVED_BITS) == 0, "A reserved bit is set");
       require((second & Rfc6455.MASK_BIT) != 0, "A client's frames must be masked");
       boolean last = (first & Rfc6455.FINAL_BIT) != 0;
       int opcode = first & Rfc6455.OPCODE_BITS;
       long length = readLength(second & Rfc6455.LENGTH_BITS);
-      int mask = (int) wire.readBigEndian(4);
+      int mask = (int) stream.readBigEndian(4);
       count(length);
       switch (opcode) {
         case Rfc6455.TEXT, Rfc6455.BINARY, Rfc6455.CONTINUATION ->
@@ -87,24 +87,24 @@ final class FrameReader implements AutoCloseable {
         case Rfc6455.CLOSE -> {
           return closeCode(readControl(last, length, mask));
         }
-        default -> throw new Violation(Rfc6455.PROTOCOL_ERROR, "Unknown opcode");
+        default -> throw new ProtocolViolation(Rfc6455.PROTOCOL_ERROR, "Unknown opcode");
       }
     }
   }
 
-  private void count(long length) throws Violation {
+  private void count(long length) throws ProtocolViolation {
     try {
       frames.spend(1 + (Math.min(length, SKIPPED_LIMITS * maxBytes) >> 10));
     } catch (LimitExceeded _) {
-      throw new Violation(Rfc6455.POLICY_VIOLATION, Rate.FRAMES.refusal());
+      throw new ProtocolViolation(Rfc6455.POLICY_VIOLATION, Rate.FRAMES.refusal());
     }
   }
 
-  private long readLength(int shortLength) throws IOException, Violation {
+  private long readLength(int shortLength) throws IOException, ProtocolViolation {
     long length =
         switch (shortLength) {
-          case Rfc6455.LENGTH_IN_2_BYTES -> wire.readBigEndian(2);
-          case Rfc6455.LENGTH_IN_8_BYTES -> wire.readBigEndian(8);
+          case Rfc6455.LENGTH_IN_2_BYTES -> stream.readBigEndian(2);
+          case Rfc6455.LENGTH_IN_8_BYTES -> stream.readBigEndian(8);
           default -> shortLength;
         };
     require(length >= 0, "A frame's length is negative");
@@ -112,7 +112,7 @@ final class FrameReader implements AutoCloseable {
   }
 
   private void readData(int opcode, boolean last, long length, int mask)
-      throws IOException, InterruptedException, Violation {
+      throws IOException, InterruptedException, ProtocolViolation {
     if (opcode == Rfc6455.CONTINUATION) {
       require(inMessage, "A continuation frame has nothing to continue");
     } else {
@@ -128,11 +128,11 @@ final class FrameReader implements AutoCloseable {
     }
     if (skipping) {
       skip(length);
-    } else if (last && messageBytes == 0 && length <= wire.limit - wire.position) {
-      int offset = wire.position;
-      wire.position += (int) length;
-      unmask(wire.bytes, offset, (int) length, mask);
-      deliver(wire.bytes, offset, (int) length);
+    } else if (last && messageBytes == 0 && length <= stream.limit - stream.position) {
+      int offset = stream.position;
+      stream.position += (int) length;
+      unmask(stream.bytes, offset, (int) length, mask);
+      deliver(stream.bytes, offset, (int) length);
       return;
     } else {
       join((int) length, mask);
@@ -152,19 +152,20 @@ final class FrameReader implements AutoCloseable {
     dropJoined();
   }
 
-  private void skip(long length) throws IOException, Violation {
+  private void skip(long length) throws IOException, ProtocolViolation {
     if (length > SKIPPED_LIMITS * maxBytes - messageBytes) {
-      throw new Violation(Rfc6455.TOO_BIG, "A message may have at most " + maxBytes + " bytes");
+      throw new ProtocolViolation(
+          Rfc6455.TOO_BIG, "A message may have at most " + maxBytes + " bytes");
     }
     messageBytes += length;
-    wire.skip(length);
+    stream.skip(length);
   }
 
-  private void join(int length, int mask) throws IOException, Violation {
+  private void join(int length, int mask) throws IOException, ProtocolViolation {
     int start = (int) messageBytes;
     int end = start + length;
     for (int filled = start; filled < end; ) {
-      int step = Math.min(end - filled, wire.awaitBytes());
+      int step = Math.min(end - filled, stream.awaitBytes());
       if (filled + step > joined.length && !grow(filled + step)) {
         startSkipping();
         receiver.outOfRoom();
@@ -172,8 +173,8 @@ final class FrameReader implements AutoCloseable {
         skip(end - filled);
         return;
       }
-      System.arraycopy(wire.bytes, wire.position, joined, filled, step);
-      wire.position += step;
+      System.arraycopy(stream.bytes, stream.position, joined, filled, step);
+      stream.position += step;
       filled += step;
     }
     unmask(joined, start, length, mask);
@@ -182,16 +183,16 @@ final class FrameReader implements AutoCloseable {
 
   private boolean grow(int needed) {
     int capacity = Math.clamp(2L * joined.length, needed, maxBytes);
-    if (!holding.resize((long) joined.length + capacity)) {
+    if (!reservation.resize((long) joined.length + capacity)) {
       return false;
     }
     joined = Arrays.copyOf(joined, capacity);
-    return holding.resize(capacity);
+    return reservation.resize(capacity);
   }
 
   private void dropJoined() {
     joined = EMPTY;
-    holding.resize(0);
+    reservation.resize(0);
   }
 
   @Override
@@ -209,12 +210,13 @@ final class FrameReader implements AutoCloseable {
     receiving.stop();
   }
 
-  private byte[] readControl(boolean last, long length, int mask) throws IOException, Violation {
+  private byte[] readControl(boolean last, long length, int mask)
+      throws IOException, ProtocolViolation {
     require(last, "A control frame is fragmented");
     require(length <= Rfc6455.MAX_CONTROL_BYTES, "A control frame is over 125 bytes");
     byte[] payload = length == 0 ? EMPTY : new byte[(int) length];
     for (int i = 0; i < payload.length; i++) {
-      payload[i] = (byte) wire.readByte();
+      payload[i] = (byte) stream.readByte();
     }
     unmask(payload, 0, payload.length, mask);
     if (!inMessage) {
@@ -223,7 +225,7 @@ final class FrameReader implements AutoCloseable {
     return payload;
   }
 
-  private static int closeCode(byte[] payload) throws Violation {
+  private static int closeCode(byte[] payload) throws ProtocolViolation {
     if (payload.length == 0) {
       return Rfc6455.NORMAL;
     }
@@ -245,9 +247,9 @@ final class FrameReader implements AutoCloseable {
     }
   }
 
-  private static void require(boolean condition, String reason) throws Violation {
+  private static void require(boolean condition, String reason) throws ProtocolViolation {
     if (!condition) {
-      throw new Violation(Rfc6455.PROTOCOL_ERROR, reason);
+      throw new ProtocolViolation(Rfc6455.PROTOCOL_ERROR, reason);
     }
   }
 }

@@ -19,15 +19,15 @@ final class FrameWriter {
   private static final Scratch<ByteBuffer> BUFFERS =
       new Scratch<>(() -> ByteBuffer.allocate(BUFFER_BYTES));
 
-  private final Wire wire;
+  private final SocketStream stream;
 
   /// Null while nothing waits to be written.
-  private @Nullable ByteBuffer gathered;
+  private @Nullable ByteBuffer buffered;
 
   private boolean closed;
 
-  FrameWriter(Wire wire) {
-    this.wire = wire;
+  FrameWriter(SocketStream stream) {
+    this.stream = stream;
   }
 
   /// Adds a frame, unless a close frame has gone before it, and says whether it did.
@@ -48,20 +48,20 @@ final class FrameWriter {
   }
 
   private ByteBuffer withRoomFor(int bytes) throws IOException {
-    if (gathered != null && gathered.remaining() < bytes) {
+    if (buffered != null && buffered.remaining() < bytes) {
       flush();
     }
-    if (gathered == null) {
-      gathered = BUFFERS.take().clear();
+    if (buffered == null) {
+      buffered = BUFFERS.take().clear();
     }
-    return gathered;
+    return buffered;
   }
 
   synchronized void flush() throws IOException {
-    ByteBuffer buffer = gathered;
+    ByteBuffer buffer = buffered;
     if (buffer != null) {
-      gathered = null;
-      wire.write(buffer.flip());
+      buffered = null;
+      stream.write(buffer.flip());
       BUFFERS.giveBack(buffer);
     }
   }

@@ -14,7 +14,7 @@ final class Http10 {
   private Http10() {}
 
   /// Waits for the first line, and returns the reader that Helidon should parse.
-  static DataReader restate(DataReader input, int maxLineBytes) {
+  static DataReader toHttp11(DataReader input, int maxLineBytes) {
     int length = input.findNewLine(maxLineBytes);
     if (!input.getBuffer(length).readString(length, US_ASCII).endsWith(VERSION)) {
       return input;

@@ -49,7 +49,7 @@ final class HttpService {
               .protocolsDiscoverServices(false)
               .maxPayloadSize(MAX_REQUEST_BODY_BYTES)
               .build(),
-          blamingTheClientForParsing(),
+          parseErrorsAsBadRequests(),
           Context.create(),
           MediaContext.create(),
           ContentEncodingContext.create());
@@ -67,7 +67,7 @@ final class HttpService {
   }
 
   /// Helidon takes some malformed heads for errors of its own, and would log each one.
-  private static DirectHandlers blamingTheClientForParsing() {
+  private static DirectHandlers parseErrorsAsBadRequests() {
     return DirectHandlers.builder()
         .addHandler(
             DirectHandler.EventType.INTERNAL_ERROR,
@@ -116,7 +116,7 @@ final class HttpService {
         new HelidonContext(
             listener,
             router,
-            Http10.restate(HelidonContext.reader(transport), MAX_REQUEST_LINE_BYTES),
+            Http10.toHttp11(HelidonContext.reader(transport), MAX_REQUEST_LINE_BYTES),
             new HelidonContext.Writer(transport),
             new HelidonContext.Peer(transport.remote()),
             new HelidonContext.Peer(transport.local()),
@@ -125,6 +125,6 @@ final class HttpService {
     var parser = Http1ConnectionSelector.builder().config(http);
     Upgrader.SPELLINGS.forEach(spelling -> parser.putUpgrader(spelling, upgrader));
     parser.build().connection(context).handle(unlimited);
-    return upgrader.asked();
+    return upgrader.requested();
   }
 }

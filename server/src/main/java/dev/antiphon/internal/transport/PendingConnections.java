@@ -19,8 +19,8 @@ import java.util.function.Predicate;
 /// **When full.** A newcomer waits, until the network that holds the most has one that may be
 /// dropped. Refusing newcomers instead would let a flood shut out everyone who has a key.
 final class PendingConnections {
-  private static final long LOOK_EVERY_MILLIS = 10;
-  private static final int LOOKS_AT_STOP = 50;
+  private static final long POLL_MILLIS = 10;
+  private static final int POLLS_AT_STOP = 50;
 
   /// A member of the set.
   interface Pending {
@@ -41,7 +41,7 @@ final class PendingConnections {
   private final RepeatedLine log = new RepeatedLine(PendingConnections.class);
 
   /// Only the first newcomer in line looks for room.
-  private final Lock line = new ReentrantLock(true);
+  private final Lock admissionLock = new ReentrantLock(true);
 
   // Guarded by this.
   private final Set<Pending> oldestFirst = new LinkedHashSet<>();
@@ -53,18 +53,18 @@ final class PendingConnections {
     whenFull = "Dropping the oldest %s, since %d are open".formatted(kind, capacity);
   }
 
-  void add(Pending newcomer) throws InterruptedException {
-    line.lockInterruptibly();
+  void add(Pending incoming) throws InterruptedException {
+    admissionLock.lockInterruptibly();
     try {
       synchronized (this) {
         while (oldestFirst.size() == capacity && !dropOne()) {
-          wait(LOOK_EVERY_MILLIS);
+          wait(POLL_MILLIS);
         }
-        oldestFirst.add(newcomer);
-        countByNetwork.merge(network(newcomer.peer()), 1, Integer::sum);
+        oldestFirst.add(incoming);
+        countByNetwork.merge(network(incoming.peer()), 1, Integer::sum);
       }
     } finally {
-      line.unlock();
+      admissionLock.unlock();
     }
   }
 
@@ -105,9 +105,9 @@ final class PendingConnections {
   /// Drops all, as soon as each may be, so that answers under way are finished.
   synchronized void dropAll() throws InterruptedException {
     try {
-      for (int i = 0; i < LOOKS_AT_STOP && !oldestFirst.isEmpty(); i++) {
+      for (int i = 0; i < POLLS_AT_STOP && !oldestFirst.isEmpty(); i++) {
         dropIf(each -> each.mayBeDropped(System.nanoTime()));
-        wait(LOOK_EVERY_MILLIS);
+        wait(POLL_MILLIS);
       }
     } finally {
       dropIf(_ -> true);

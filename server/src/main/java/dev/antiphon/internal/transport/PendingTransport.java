@@ -39,7 +39,7 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
   private enum State {
     SERVING,
     AWAITING_CLIENT,
-    AWAITING_TLS_TURN
+    AWAITING_TLS_THROTTLE
   }
 
   private final PlainTransport plain;
@@ -60,37 +60,37 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
   private int transfers;
 
   PendingTransport(
-      SocketChannel channel, SocketPoller readiness, PendingLimits limits, SocketTimeouts timeouts)
+      SocketChannel channel, SocketPoller poller, PendingLimits limits, SocketTimeouts timeouts)
       throws IOException {
     remote = (InetSocketAddress) channel.getRemoteAddress();
     local = (InetSocketAddress) channel.getLocalAddress();
-    plain = new PlainTransport(channel, readiness);
+    plain = new PlainTransport(channel, poller);
     this.limits = limits;
     this.timeouts = timeouts;
     transport = plain;
-    deadlineNanos = in(timeouts.request()); // Until its thread runs.
+    deadlineNanos = nanosFromNow(timeouts.request()); // Until its thread runs.
   }
 
   /// The reader's first step. A silent client gets no TLS buffers, and no turn for a handshake.
   void open(@Nullable SSLContext tls) throws IOException, InterruptedException {
     reader = Thread.currentThread();
-    graceEndNanos = in(GRACE);
-    requestDeadlineNanos = in(timeouts.request());
+    graceEndNanos = nanosFromNow(GRACE);
+    requestDeadlineNanos = nanosFromNow(timeouts.request());
     if (tls != null) {
       awaitClientUntil(requestDeadlineNanos);
       plain.awaitInput();
-      state = State.AWAITING_TLS_TURN;
+      state = State.AWAITING_TLS_THROTTLE;
       limits.tlsHandshakes().await();
-      graceEndNanos = in(TLS_GRACE);
-      requestDeadlineNanos = in(timeouts.request());
-      serve();
+      graceEndNanos = nanosFromNow(TLS_GRACE);
+      requestDeadlineNanos = nanosFromNow(timeouts.request());
+      startServing();
       transport = new TlsTransport(plain, tls);
     }
   }
 
   /// Lifts the limits, and returns what to use from here on.
   Transport admit() {
-    leave();
+    leaveLimits();
     return transport;
   }
 
@@ -102,12 +102,12 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
       requestBytes = 0;
       limits.large().remove(this);
     }
-    awaitClientUntil(betweenRequests ? in(timeouts.message()) : requestDeadlineNanos);
+    awaitClientUntil(betweenRequests ? nanosFromNow(timeouts.message()) : requestDeadlineNanos);
     try {
       throttle();
       ByteBuffer received = transport.read();
       if (betweenRequests) {
-        requestDeadlineNanos = in(timeouts.request());
+        requestDeadlineNanos = nanosFromNow(timeouts.request());
       }
       if (received != null) {
         count(received.remaining() + BYTES_PER_READ);
@@ -116,7 +116,7 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
     } catch (InterruptedException _) {
       throw dropped();
     } finally {
-      serve();
+      startServing();
     }
   }
 
@@ -136,14 +136,14 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
     answered = true;
     try {
       for (int at = bytes.position(); at < bytes.limit(); at += WRITE_BYTES) {
-        awaitClientUntil(in(timeouts.write()));
+        awaitClientUntil(nanosFromNow(timeouts.write()));
         throttle();
         transport.write(bytes.slice(at, Math.min(WRITE_BYTES, bytes.limit() - at)));
       }
     } catch (InterruptedException _) {
       throw dropped();
     } finally {
-      serve();
+      startServing();
     }
   }
 
@@ -160,17 +160,17 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
     state = State.AWAITING_CLIENT;
   }
 
-  private void serve() {
-    deadlineNanos = in(SERVING_GRACE);
+  private void startServing() {
+    deadlineNanos = nanosFromNow(SERVING_GRACE);
     state = State.SERVING;
   }
 
-  private static long in(Duration wait) {
+  private static long nanosFromNow(Duration wait) {
     return System.nanoTime() + wait.toNanos();
   }
 
   private IOException dropped() {
-    sever();
+    abort();
     return new InterruptedIOException("The connection was dropped");
   }
 
@@ -192,7 +192,7 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
     return switch (state) {
       case AWAITING_CLIENT -> nowNanos - graceEndNanos > 0;
       case SERVING -> nowNanos - deadlineNanos > 0;
-      case AWAITING_TLS_TURN -> false;
+      case AWAITING_TLS_THROTTLE -> false;
     };
   }
 
@@ -203,7 +203,7 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
 
   @Override
   public void drop() {
-    sever();
+    abort();
     Thread waiting = reader;
     if (waiting != null) {
       waiting.interrupt();
@@ -211,21 +211,21 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
   }
 
   @Override
-  public void sever() {
-    plain.sever();
+  public void abort() {
+    plain.abort();
   }
 
   @Override
   public void close() {
-    awaitClientUntil(in(timeouts.close()));
+    awaitClientUntil(nanosFromNow(timeouts.close()));
     try {
       transport.close();
     } finally {
-      leave();
+      leaveLimits();
     }
   }
 
-  private void leave() {
+  private void leaveLimits() {
     limits.large().remove(this);
     limits.all().remove(this);
   }

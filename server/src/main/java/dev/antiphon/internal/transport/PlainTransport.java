@@ -28,19 +28,19 @@ final class PlainTransport implements Transport, SocketPoller.Watcher {
       new Scratch<>(() -> ByteBuffer.allocate(READ_BYTES));
 
   private final SocketChannel channel;
-  private final SocketPoller readiness;
+  private final SocketPoller poller;
   private final Signal readable = new Signal();
   private final Signal writable = new Signal();
   private final SelectionKey key;
   private int readsInARow;
 
   /// What the last read returned, which is the reader's until its next.
-  private @Nullable ByteBuffer lent;
+  private @Nullable ByteBuffer lastRead;
 
-  PlainTransport(SocketChannel channel, SocketPoller readiness) throws IOException {
+  PlainTransport(SocketChannel channel, SocketPoller poller) throws IOException {
     this.channel = channel;
-    this.readiness = readiness;
-    key = readiness.watch(channel, this);
+    this.poller = poller;
+    key = poller.watch(channel, this);
   }
 
   /// Blocks until a read would not.
@@ -48,7 +48,7 @@ final class PlainTransport implements Transport, SocketPoller.Watcher {
     await(readable);
   }
 
-  /// Gives up the channel to code that blocks on it. Only [#sever] works from here on.
+  /// Gives up the channel to code that blocks on it. Only [#abort] works from here on.
   SocketChannel toBlocking() throws IOException {
     key.cancel();
     channel.configureBlocking(true);
@@ -57,8 +57,8 @@ final class PlainTransport implements Transport, SocketPoller.Watcher {
 
   @Override
   public @Nullable ByteBuffer read() throws IOException {
-    ByteBuffer received = lent;
-    lent = null;
+    ByteBuffer received = lastRead;
+    lastRead = null;
     int count = 0;
     if (received != null && received.limit() == READ_BYTES && ++readsInARow < MAX_READS_IN_A_ROW) {
       count = channel.read(received.clear());
@@ -72,7 +72,7 @@ final class PlainTransport implements Transport, SocketPoller.Watcher {
       received = BUFFERS.take();
       count = channel.read(received.clear());
     }
-    lent = received;
+    lastRead = received;
     return count < 0 ? null : received.flip();
   }
 
@@ -94,7 +94,7 @@ final class PlainTransport implements Transport, SocketPoller.Watcher {
     try {
       signal.await();
     } catch (InterruptedException _) {
-      sever();
+      abort();
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("The connection was aborted");
     }
@@ -113,19 +113,19 @@ final class PlainTransport implements Transport, SocketPoller.Watcher {
   }
 
   @Override
-  public void sever() {
+  public void abort() {
     try {
       channel.close();
     } catch (IOException _) {
       // It is closed all the same.
     }
-    readiness.releaseClosed();
+    poller.releaseClosed();
     readable.wake();
     writable.wake();
   }
 
   @Override
   public void close() {
-    sever();
+    abort();
   }
 }

@@ -5,5 +5,5 @@ package dev.antiphon.internal.transport;
 @FunctionalInterface
 public interface SocketEndpoint {
   /// Runs on the new connection's reader thread. If it returns, [SocketListener#closed] will run.
-  Accepted accept(Handshake handshake) throws Refusal;
+  AcceptedUpgrade accept(Handshake handshake) throws Refusal;
 }

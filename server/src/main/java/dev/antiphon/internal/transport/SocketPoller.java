@@ -47,7 +47,7 @@ final class SocketPoller implements AutoCloseable {
   // The sweeping thread's own.
   private final List<SelectionKey> ready = new ArrayList<>();
   private final Consumer<SelectionKey> collect = ready::add;
-  private final Signal neverWoken = new Signal();
+  private final Signal timer = new Signal();
 
   SocketPoller(Lateness lateness) {
     this.lateness = lateness;
@@ -83,7 +83,7 @@ final class SocketPoller implements AutoCloseable {
           sweep();
         } catch (IOException | OutOfMemoryError e) { // Calls would go deaf without this thread.
           LOG.log(System.Logger.Level.ERROR, "A sweep of the sockets failed", e);
-          neverWoken.awaitUntil(System.nanoTime() + ALLOWED_NANOS);
+          timer.awaitUntil(System.nanoTime() + ALLOWED_NANOS);
         }
       }
     } catch (ClosedSelectorException | InterruptedException _) {
@@ -98,24 +98,24 @@ final class SocketPoller implements AutoCloseable {
     }
     long start = System.nanoTime();
     for (int i = 0; i < ready.size(); i++) {
-      tell(ready.get(i));
+      notifyWatcher(ready.get(i));
       if (i % SLICE == SLICE - 1) {
-        stepAside(start);
+        yieldUntil(start);
       }
     }
     lateness.record(start + ALLOWED_NANOS, System.nanoTime(), ready.size());
     long period = selector.keys().size() * PERIOD_NANOS_EACH;
-    stepAside(start + Math.clamp(period, MIN_PERIOD_NANOS, MAX_PERIOD_NANOS));
+    yieldUntil(start + Math.clamp(period, MIN_PERIOD_NANOS, MAX_PERIOD_NANOS));
   }
 
   @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the order.
-  private void stepAside(long atLeastUntil) throws InterruptedException {
+  private void yieldUntil(long earliestNanos) throws InterruptedException {
     Thread.yield(); // To the back of this carrier's queue, behind the threads just woken.
     long now = System.nanoTime();
-    neverWoken.awaitUntil(now + Math.max(GAP_NANOS, atLeastUntil - now));
+    timer.awaitUntil(now + Math.max(GAP_NANOS, earliestNanos - now));
   }
 
-  private static void tell(SelectionKey key) {
+  private static void notifyWatcher(SelectionKey key) {
     try {
       ((Watcher) key.attachment()).ready(key);
     } catch (CancelledKeyException _) {

@@ -29,7 +29,7 @@ public record SocketTimeouts(Duration write, Duration silence, Duration message,
   }
 
   /// How often the watchdog looks, and so how late a deadline can be.
-  Duration sweep() {
+  Duration checkInterval() {
     return Collections.min(List.of(write, ping(), request(), close)).dividedBy(4);
   }
 }

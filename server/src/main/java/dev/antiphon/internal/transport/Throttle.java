@@ -17,8 +17,8 @@ final class Throttle {
 
   void await() throws InterruptedException {
     long now = System.nanoTime();
-    long turn =
+    long dueNanos =
         nextNanos.updateAndGet(next -> now + Math.max(next - now, -BURST_NANOS) + nanosEach);
-    TimeUnit.NANOSECONDS.sleep(turn - now);
+    TimeUnit.NANOSECONDS.sleep(dueNanos - now);
   }
 }

@@ -56,8 +56,8 @@ final class TlsTransport implements Transport {
 
   /// Closing TLS would queue behind a stuck write, so this closes the channel beneath it.
   @Override
-  public void sever() {
-    plain.sever();
+  public void abort() {
+    plain.abort();
   }
 
   @Override
@@ -67,7 +67,7 @@ final class TlsTransport implements Transport {
     } catch (RuntimeException _) {
       // It was closed already.
     } finally {
-      sever();
+      abort();
     }
   }
 }

@@ -18,7 +18,7 @@ interface Transport {
   void write(ByteBuffer bytes) throws IOException;
 
   /// Fails the write in progress and all later ones, without blocking.
-  void sever();
+  void abort();
 
   /// May block until the reader is interrupted.
   void close();

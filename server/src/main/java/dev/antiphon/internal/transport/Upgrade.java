@@ -12,7 +12,7 @@ final class Upgrade {
   private static final System.Logger LOG = System.getLogger(Upgrade.class.getName());
 
   private final PendingTransport pending;
-  private final Connection connection;
+  private final WebSocketConnection connection;
   private final Handshake handshake;
   private final SocketEndpoint endpoint;
   private final Watchdog watchdog;
@@ -24,29 +24,30 @@ final class Upgrade {
       SocketEndpoint endpoint,
       Watchdog watchdog) {
     this.pending = pending;
-    connection = new Connection(new Wire(pending, readAhead));
+    connection = new WebSocketConnection(new SocketStream(pending, readAhead));
     this.handshake = handshake;
     this.endpoint = endpoint;
     this.watchdog = watchdog;
   }
 
   void run() {
-    Accepted accepted = null;
+    AcceptedUpgrade accepted = null;
     try {
       try {
         if (!watchdog.add(connection)) {
-          throw Answers.refusal(503, "The server is stopping", Map.of("Retry-After", "1"));
+          throw HandshakeResponses.refusal(
+              503, "The server is stopping", Map.of("Retry-After", "1"));
         }
-        String proof = Answers.proof(handshake);
-        accepted = ask();
+        String acceptKey = HandshakeResponses.acceptKey(handshake);
+        accepted = askEndpoint();
         if (accepted.listener().refusal() == null) {
-          connection.wire.use(pending.admit());
+          connection.stream.use(pending.admit());
         }
-        connection.wire.write(Answers.switching(proof, accepted.subprotocol()));
+        connection.stream.write(HandshakeResponses.switching(acceptKey, accepted.subprotocol()));
         connection.open();
-        new Delivery(connection, accepted).run();
+        new MessageDispatcher(connection, accepted).run();
       } catch (Refusal refusal) {
-        connection.wire.write(Answers.refused(refusal));
+        connection.stream.write(HandshakeResponses.refused(refusal));
       }
     } catch (IOException | InterruptedException _) {
       // The client has gone, or the connection was aborted.
@@ -57,16 +58,16 @@ final class Upgrade {
     }
   }
 
-  private Accepted ask() throws Refusal {
+  private AcceptedUpgrade askEndpoint() throws Refusal {
     try {
       return endpoint.accept(handshake);
     } catch (RuntimeException e) {
       LOG.log(ERROR, "A socket endpoint failed", e);
-      throw Answers.refusal(500, "Internal error", Map.of());
+      throw HandshakeResponses.refusal(500, "Internal error", Map.of());
     }
   }
 
-  private void finish(@Nullable Accepted accepted) {
+  private void finish(@Nullable AcceptedUpgrade accepted) {
     try {
       try {
         connection.end();

@@ -22,7 +22,7 @@ final class Upgrader implements Http1Upgrader {
   private final Map<String, SocketEndpoint> endpoints;
   private final PendingTransport transport;
   private final Watchdog watchdog;
-  private @Nullable Upgrade asked;
+  private @Nullable Upgrade requested;
 
   Upgrader(Map<String, SocketEndpoint> endpoints, PendingTransport transport, Watchdog watchdog) {
     this.endpoints = endpoints;
@@ -30,8 +30,8 @@ final class Upgrader implements Http1Upgrader {
     this.watchdog = watchdog;
   }
 
-  @Nullable Upgrade asked() {
-    return asked;
+  @Nullable Upgrade requested() {
+    return requested;
   }
 
   @Override
@@ -48,12 +48,13 @@ final class Upgrader implements Http1Upgrader {
     }
     DataReader parser = context.dataReader();
     byte[] readAhead = parser.available() == 0 ? new byte[0] : parser.readBytes(parser.available());
-    asked = new Upgrade(transport, readAhead, Handshake.of(prologue, headers), endpoint, watchdog);
-    return new HandBack();
+    requested =
+        new Upgrade(transport, readAhead, Handshake.of(prologue, headers), endpoint, watchdog);
+    return new NoOpConnection();
   }
 
   /// Has Helidon return at once, so that a call keeps none of its parser's memory.
-  private static final class HandBack implements ServerConnection {
+  private static final class NoOpConnection implements ServerConnection {
     @Override
     public void handle(Limit limit) {}
 

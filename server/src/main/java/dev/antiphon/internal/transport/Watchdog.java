@@ -14,7 +14,7 @@ final class Watchdog {
 
   private final SocketTimeouts timeouts;
   private final PendingConnections pending;
-  private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
+  private final Set<WebSocketConnection> connections = ConcurrentHashMap.newKeySet();
   private final CountDownLatch drained = new CountDownLatch(1);
   private final Thread thread = SharedThreads.virtual("socket-watchdog").unstarted(this::watch);
   private boolean stopping;
@@ -29,12 +29,12 @@ final class Watchdog {
   }
 
   /// Watches a connection until [#remove], and says whether the server still takes new ones.
-  synchronized boolean add(Connection connection) {
+  synchronized boolean add(WebSocketConnection connection) {
     connections.add(connection);
     return !stopping;
   }
 
-  synchronized void remove(Connection connection) {
+  synchronized void remove(WebSocketConnection connection) {
     connections.remove(connection);
     signalIfDrained();
   }
@@ -50,7 +50,7 @@ final class Watchdog {
       return drained.await(timeouts.close().plus(CLEAN_UP).toNanos(), TimeUnit.NANOSECONDS);
     } finally {
       thread.interrupt();
-      connections.forEach(Connection::abort);
+      connections.forEach(WebSocketConnection::abort);
     }
   }
 
@@ -61,12 +61,12 @@ final class Watchdog {
   }
 
   private void watch() {
-    Duration sweep = timeouts.sweep();
+    Duration checkInterval = timeouts.checkInterval();
     try {
       while (true) {
-        Thread.sleep(sweep);
+        Thread.sleep(checkInterval);
         long nowNanos = System.nanoTime();
-        for (Connection connection : connections) {
+        for (WebSocketConnection connection : connections) {
           connection.enforce(timeouts, nowNanos);
         }
         pending.dropIf(each -> each.isOverdue(nowNanos));

@@ -8,9 +8,9 @@ import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.dialect.realtime.StoredSettings;
-import dev.antiphon.internal.journal.CallRecord;
 import dev.antiphon.internal.journal.JournalSink;
 import dev.antiphon.internal.journal.RecordJson;
+import dev.antiphon.internal.journal.StoredRecord;
 import dev.antiphon.testing.Eventually;
 import dev.antiphon.testing.KeptRecords;
 import dev.antiphon.testing.TestCaller;
@@ -43,7 +43,7 @@ class RecordsTest {
     server.close();
   }
 
-  private static RestoredCall rebuilt(List<CallRecord> records) {
+  private static RestoredCall rebuilt(List<StoredRecord> records) {
     var past = new RestoredCall();
     records.stream().map(RecordJson::read).filter(Objects::nonNull).forEach(past::add);
     past.settle(FactSink.NONE);

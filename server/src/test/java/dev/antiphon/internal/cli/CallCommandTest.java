@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.antiphon.Antiphon;
-import dev.antiphon.internal.cli.dial.Caller;
-import dev.antiphon.internal.cli.dial.Remark;
+import dev.antiphon.internal.cli.dial.DialClient;
+import dev.antiphon.internal.cli.dial.SpeechClip;
 import dev.antiphon.internal.cli.dial.SpeechFinder;
 import dev.antiphon.media.internal.codec.AudioFiles;
 import dev.antiphon.media.internal.codec.OpusCodec;
@@ -142,8 +142,8 @@ class CallCommandTest {
     Antiphon.Builder stuck = server("hi").agent(_ -> (_, _) -> new CountDownLatch(1).await());
     try (var server = stuck.start();
         var model = SileroVad.bundled();
-        var caller = new Caller(server.uri(), null, OpusCodec.best(), Duration.ofSeconds(1))) {
-      Remark words = new SpeechFinder(model).find(AudioFiles.read(hello(), RATE)).orElseThrow();
+        var caller = new DialClient(server.uri(), null, OpusCodec.best(), Duration.ofSeconds(1))) {
+      SpeechClip words = new SpeechFinder(model).find(AudioFiles.read(hello(), RATE)).orElseThrow();
 
       assertThatThrownBy(() -> caller.say(words)).hasMessage("The server sent nothing for 1 s");
     }

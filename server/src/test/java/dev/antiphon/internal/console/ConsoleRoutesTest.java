@@ -53,7 +53,9 @@ class ConsoleRoutesTest {
             .startsWith("default-src 'none'");
       }
       for (String path :
-          new String[] {"/console/", "/client/none.js", "/client/%2e%2e/%2e%2e/Lineup.class"}) {
+          new String[] {
+            "/console/", "/client/none.js", "/client/%2e%2e/%2e%2e/PipelineInfo.class"
+          }) {
         assertThat(get(server, path, "Authorization", "Bearer key").statusCode())
             .as(path)
             .isEqualTo(404);

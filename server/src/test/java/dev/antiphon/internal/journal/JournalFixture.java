@@ -36,7 +36,7 @@ abstract class JournalFixture {
   static final Duration RETENTION = Duration.ofDays(30);
 
   final Deque<AutoCloseable> opened = new ConcurrentLinkedDeque<>();
-  final List<CallRecord> replayed = new ArrayList<>();
+  final List<StoredRecord> replayed = new ArrayList<>();
   volatile Instant now = Instant.ofEpochMilli(1_800_000_000_000L);
   CapturedLog log;
   String url;
@@ -62,10 +62,10 @@ abstract class JournalFixture {
   }
 
   Journal node() {
-    return node(Backlog.Limits.DEFAULT);
+    return node(WriteQueue.Limits.DEFAULT);
   }
 
-  Journal node(Backlog.Limits limits) {
+  Journal node(WriteQueue.Limits limits) {
     return closeLater(new JdbcJournal(url, RETENTION, () -> now, limits));
   }
 
@@ -111,7 +111,7 @@ abstract class JournalFixture {
     return claim(node, claim, replayed::add);
   }
 
-  static TakeOver claim(Journal node, Journal.Claim claim, Consumer<CallRecord> replay)
+  static TakeOver claim(Journal node, Journal.Claim claim, Consumer<StoredRecord> replay)
       throws InterruptedException {
     var call = new CompletableFuture<CallLog>();
     TakeOver answer = node.takeOver(claim, replay, () -> giveUp(call));

@@ -74,7 +74,7 @@ abstract class JournalSuite extends JournalFixture {
     TakeOver.Taken taken = take(second, "a");
     assertThat(taken.header()).isEqualTo(header("a", OURS));
     assertThat(replayed.getFirst())
-        .isEqualTo(new CallRecord(1, "said", now, WireJson.object().put("text", "one")));
+        .isEqualTo(new StoredRecord(1, "said", now, WireJson.object().put("text", "one")));
     say(taken.log(), "three");
 
     assertThat(take(second, "a").owner()).isEqualTo(3);
@@ -236,11 +236,12 @@ abstract class JournalSuite extends JournalFixture {
   @Test
   void aBatchMayBeCommittedTwice() throws Exception {
     var call = new OwnedCall(header("a", OURS), 1, () -> {});
-    var changes = List.of(new Change(call, new Change.Entry(1, "said", 0, "{}"), null, 0));
-    try (var session = new Session(Database.at(url))) {
-      assertThat(session.run(new Batch(changes, "node", 0)::commit)).isEmpty();
+    var changes =
+        List.of(new PendingWrite(call, new PendingWrite.Entry(1, "said", 0, "{}"), null, 0));
+    try (var session = new SqlSession(Database.at(url))) {
+      assertThat(session.run(new WriteBatch(changes, "node", 0)::commit)).isEmpty();
       call.stored = false;
-      assertThat(session.run(new Batch(changes, "node", 0)::commit)).isEmpty();
+      assertThat(session.run(new WriteBatch(changes, "node", 0)::commit)).isEmpty();
     }
     assertThat(sql("SELECT sequence FROM antiphon_records")).containsExactly("1");
   }
@@ -295,7 +296,7 @@ abstract class JournalSuite extends JournalFixture {
 
   @Test
   void whileTheDatabaseHangsRecordsWaitInABoundedBuffer() throws Exception {
-    Journal node = node(new Backlog.Limits(3, 10_000));
+    Journal node = node(new WriteQueue.Limits(3, 10_000));
     CallLog call = begin(node, "a");
     flush(node);
     AutoCloseable hung = hang();
@@ -320,7 +321,7 @@ abstract class JournalSuite extends JournalFixture {
 
   @Test
   void aGreedyCallLeavesRoomInTheBufferForOthers() throws Exception {
-    Journal node = node(new Backlog.Limits(50_000, 1 << 20));
+    Journal node = node(new WriteQueue.Limits(50_000, 1 << 20));
     CallLog greedy = begin(node, "greedy");
     CallLog modest = begin(node, "modest");
     flush(node);
@@ -417,7 +418,7 @@ abstract class JournalSuite extends JournalFixture {
     node.close();
     now = now.plus(RETENTION);
 
-    new JdbcJournal(url, Duration.ZERO, () -> now, Backlog.Limits.DEFAULT).close();
+    new JdbcJournal(url, Duration.ZERO, () -> now, WriteQueue.Limits.DEFAULT).close();
     assertThat(sql("SELECT id FROM antiphon_calls")).as("zero is for ever").hasSize(31);
     node();
     node();

@@ -178,7 +178,7 @@ class PostgresJournalTest extends JournalSuite {
     Journal node = node();
     begin(node, "a");
     flush(node);
-    Session frozen = closeLater(new Session(Database.at(url)));
+    SqlSession frozen = closeLater(new SqlSession(Database.at(url)));
     frozen.connect();
     frozen.execute("BEGIN; UPDATE antiphon_calls SET last_sequence = 1");
 

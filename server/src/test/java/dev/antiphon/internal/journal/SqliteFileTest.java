@@ -90,9 +90,9 @@ class SqliteFileTest extends JournalFixture {
     assertThat(sql("SELECT count(*) FROM antiphon_records")).containsExactly("1200");
   }
 
-  private Session afterALargeDeletion() throws SQLException {
+  private SqlSession afterALargeDeletion() throws SQLException {
     node().close();
-    Session session = closeLater(new Session(Database.at(url)));
+    SqlSession session = closeLater(new SqlSession(Database.at(url)));
     session.connect();
     session.execute("CREATE TABLE large AS SELECT zeroblob(34 << 20)");
     session.execute("DELETE FROM large");
@@ -104,7 +104,7 @@ class SqliteFileTest extends JournalFixture {
   @CsvSource({"2, 0", "0, 1"})
   void aLargeFileIsRewrittenOnceTheNodeIsIdleOrSixHoursHavePassed(int idleSeconds, int moreHours)
       throws Exception {
-    Session session = afterALargeDeletion();
+    SqlSession session = afterALargeDeletion();
     var nanos = new AtomicLong();
     var eraser = new SqliteEraser(nanos::get);
 

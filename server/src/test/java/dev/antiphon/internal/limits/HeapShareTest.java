@@ -9,7 +9,7 @@ class HeapShareTest {
 
   private final HeapShare share = new HeapShare(100 * MIB);
 
-  private HeapShare.Holding open(String account, long freeBytes) {
+  private HeapShare.Reservation open(String account, long freeBytes) {
     return share.forCall(account, () -> {}).open(freeBytes);
   }
 
@@ -24,7 +24,7 @@ class HeapShareTest {
 
   @Test
   void greedyCallsLeaveRoomForTheOrdinaryOnesOfTheirAccount() {
-    HeapShare.Holding greedy = open("key", 0);
+    HeapShare.Reservation greedy = open("key", 0);
     assertThat(greedy.resize(29 * MIB)).isFalse();
     assertThat(greedy.resize(28 * MIB)).isTrue();
 
@@ -55,13 +55,13 @@ class HeapShareTest {
 
   @Test
   void aClosedHoldingCountsNothingWhateverComesLate() {
-    HeapShare.Holding holding = open("key", MIB);
-    holding.add(10 * MIB);
+    HeapShare.Reservation reservation = open("key", MIB);
+    reservation.add(10 * MIB);
     assertThat(share.takenBytes()).isEqualTo(9 * MIB);
-    holding.close();
-    holding.add(-10 * MIB);
-    holding.resize(20 * MIB);
-    holding.close();
+    reservation.close();
+    reservation.add(-10 * MIB);
+    reservation.resize(20 * MIB);
+    reservation.close();
     assertThat(share.takenBytes()).isZero();
   }
 }

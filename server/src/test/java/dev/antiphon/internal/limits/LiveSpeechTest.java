@@ -21,11 +21,11 @@ class LiveSpeechTest {
   private final List<String> evicted = new ArrayList<>();
   private long nowNanos;
 
-  private AudioHolding call(String account, String name) {
+  private AudioReservation call(String account, String name) {
     return share.forCall(account, () -> evicted.add(name)).openForAudio(SECOND, 3, () -> nowNanos);
   }
 
-  private void speak(AudioHolding call, int fromSecond, int toSecond) {
+  private void speak(AudioReservation call, int fromSecond, int toSecond) {
     for (int second = fromSecond; second <= toSecond; second++) {
       nowNanos += 1_000_000_000;
       assertThat(call.resize((long) second * SECOND)).as("second %d", second).isTrue();
@@ -33,13 +33,13 @@ class LiveSpeechTest {
   }
 
   /// Forty calls of the keyless account add text until each is refused.
-  private static List<HeapShare.Holding> fillWithText(HeapShare share) {
-    var holdings = new ArrayList<HeapShare.Holding>();
+  private static List<HeapShare.Reservation> fillWithText(HeapShare share) {
+    var holdings = new ArrayList<HeapShare.Reservation>();
     for (int i = 0; i < 40; i++) {
-      HeapShare.Holding holding = share.forCall("local", () -> {}).open(0);
-      holdings.add(holding);
+      HeapShare.Reservation reservation = share.forCall("local", () -> {}).open(0);
+      holdings.add(reservation);
       for (long step = 1L << 40; step > 0; ) {
-        step = holding.add(step) ? step : step / 2;
+        step = reservation.add(step) ? step : step / 2;
       }
     }
     return holdings;
@@ -47,7 +47,7 @@ class LiveSpeechTest {
 
   @Test
   void aLongSentenceIsHeardWholeWhileTextFillsTheShare() throws Exception {
-    List<HeapShare.Holding> text = fillWithText(HeapShare.OF_THIS_JVM);
+    List<HeapShare.Reservation> text = fillWithText(HeapShare.OF_THIS_JVM);
     try (var server = new TestCalls();
         var caller = new TestCaller(server, TestCaller.BY_SILENCE)) {
       server.recognizer = (pcm, _) -> pcm.length / TestCaller.RATE + " seconds";
@@ -57,7 +57,7 @@ class LiveSpeechTest {
 
       assertThat(caller.await(CallEvent.Transcribed.class).text()).isEqualTo("20 seconds");
     } finally {
-      text.forEach(HeapShare.Holding::close);
+      text.forEach(HeapShare.Reservation::close);
     }
   }
 
@@ -65,7 +65,7 @@ class LiveSpeechTest {
   void theLongestTurnHasRoomThoughAnUploadHasNone() {
     fillWithText(share);
 
-    AudioHolding caller = call("local", "caller");
+    AudioReservation caller = call("local", "caller");
     speak(caller, 1, 360);
 
     assertThat(call("local", "uploader").resize(60 * SECOND)).isFalse();
@@ -87,7 +87,7 @@ class LiveSpeechTest {
 
   @Test
   void theAccountThatHoldsMostPaysForItsOwnFlood() {
-    AudioHolding caller = call("lines", "caller");
+    AudioReservation caller = call("lines", "caller");
     speak(caller, 1, 100);
 
     for (int i = 0; i < 200; i++) {
@@ -101,8 +101,8 @@ class LiveSpeechTest {
 
   @Test
   void longTurnsThatEndTogetherTakeTurnsAtTheRecogniser() throws Exception {
-    AudioHolding first = call("lines", "first");
-    AudioHolding second = call("lines", "second");
+    AudioReservation first = call("lines", "first");
+    AudioReservation second = call("lines", "second");
     speak(first, 1, 120);
     speak(second, 1, 120);
     var waiting = new FutureTask<>(() -> second.awaitRoomForCopies(120 * SECOND));

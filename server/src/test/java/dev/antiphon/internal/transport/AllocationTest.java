@@ -47,13 +47,15 @@ class AllocationTest {
           }
 
           @Override
-          public void sever() {}
+          public void abort() {}
 
           @Override
           public void close() {}
         };
-    var wire = new Wire(memory, new byte[0]);
-    var delivery = new Delivery(new Connection(wire), new Accepted(null, 1000, new Probe()));
+    var stream = new SocketStream(memory, new byte[0]);
+    var delivery =
+        new MessageDispatcher(
+            new WebSocketConnection(stream), new AcceptedUpgrade(null, 1000, new Probe()));
     var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
     long before = threads.getCurrentThreadAllocatedBytes();

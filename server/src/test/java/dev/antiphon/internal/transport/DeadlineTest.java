@@ -43,7 +43,8 @@ class DeadlineTest {
   @Test
   void aStuckWriteHoldsUpNeitherTheReaderNorAnotherConnection() throws Exception {
     SocketEndpoint endpoint =
-        handshake -> new Accepted(null, 100, handshake.query().isEmpty() ? probe : new Probe());
+        handshake ->
+            new AcceptedUpgrade(null, 100, handshake.query().isEmpty() ? probe : new Probe());
     try (var server = Probe.serve(endpoint, PATIENT);
         var stuck = RawSocketClient.open(server.port(), "/call");
         var other = RawSocketClient.open(server.port(), "/call?other")) {

@@ -120,7 +120,7 @@ class EndingTest {
         _ -> {
           probe.note("asked");
           gone.join();
-          return new Accepted(null, 100, probe);
+          return new AcceptedUpgrade(null, 100, probe);
         };
     try (var server = Probe.serve(slow, PATIENT);
         var client = RawSocketClient.connect(server.port())) {
@@ -137,7 +137,7 @@ class EndingTest {
   void stoppingSaysGoingAwayRefusesNewcomersAndWaitsForListeners() throws Exception {
     SocketServer server = probe.serve(PATIENT);
     try (var client = RawSocketClient.open(server.port(), "/call");
-        var newcomer = RawSocketClient.connect(server.port())) {
+        var incoming = RawSocketClient.connect(server.port())) {
       var stop =
           new FutureTask<>(
               () -> {
@@ -147,7 +147,7 @@ class EndingTest {
       Thread.startVirtualThread(stop);
 
       assertThat(client.read().closeCode()).isEqualTo(1001);
-      assertThat(newcomer.upgrade("/call").status()).isEqualTo(503);
+      assertThat(incoming.upgrade("/call").status()).isEqualTo(503);
       client.sendClose(1001);
       assertThat(stop.get(60, TimeUnit.SECONDS)).isEqualTo(1);
     }
@@ -180,7 +180,7 @@ class EndingTest {
     SocketEndpoint endpoint =
         _ -> {
           accepted.add(Thread.currentThread());
-          return new Accepted(null, 100, probe);
+          return new AcceptedUpgrade(null, 100, probe);
         };
     try (var server = Probe.serve(endpoint, PATIENT)) {
       for (int i = 0; i < 100; i++) {

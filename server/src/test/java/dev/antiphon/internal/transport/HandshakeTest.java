@@ -27,7 +27,7 @@ class HandshakeTest {
     SocketEndpoint endpoint =
         handshake -> {
           seen.set(handshake);
-          return new Accepted("two", 100, probe);
+          return new AcceptedUpgrade("two", 100, probe);
         };
     try (var server = Probe.serve(endpoint, Probe.PATIENT);
         var client = RawSocketClient.connect(server.port())) {

@@ -25,7 +25,7 @@ class HttpRequestsTest {
       SocketServer.start(
           "127.0.0.1",
           0,
-          Map.of("/call", _ -> new Accepted(null, 100, new Probe())),
+          Map.of("/call", _ -> new AcceptedUpgrade(null, 100, new Probe())),
           routes ->
               routes.any(
                   "/echo",

@@ -67,8 +67,8 @@ class PendingConnectionsTest {
               pending.add(new Member("192.0.2.4"));
               return null;
             });
-    Thread newcomer = Thread.ofPlatform().start(adding);
-    Eventually.until("it waits", () -> newcomer.getState() == Thread.State.TIMED_WAITING);
+    Thread incoming = Thread.ofPlatform().start(adding);
+    Eventually.until("it waits", () -> incoming.getState() == Thread.State.TIMED_WAITING);
     assertThat(dropped).isEmpty();
 
     members.get(1).hadItsTime = true;

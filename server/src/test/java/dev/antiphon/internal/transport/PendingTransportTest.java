@@ -18,12 +18,12 @@ class PendingTransportTest {
   @Test
   void anOldConnectionGetsItsTimeToBeServedForEachRequest() throws Exception {
     var loopback = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-    try (var readiness = new SocketPoller(new Lateness(System.nanoTime()));
+    try (var poller = new SocketPoller(new Lateness(System.nanoTime()));
         var listening = ServerSocketChannel.open().bind(loopback);
         var client = SocketChannel.open(listening.getLocalAddress());
         var accepted = listening.accept()) {
       var transport =
-          new PendingTransport(accepted, readiness, PendingLimits.ofThisJvm(false), Probe.PATIENT);
+          new PendingTransport(accepted, poller, PendingLimits.ofThisJvm(false), Probe.PATIENT);
       transport.open(null);
       Thread.sleep(300); // Longer than its time to send a first request.
 

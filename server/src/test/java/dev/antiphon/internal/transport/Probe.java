@@ -29,7 +29,7 @@ class Probe implements SocketListener {
   private final BlockingQueue<String> events = new LinkedBlockingQueue<>();
 
   SocketServer serve(SocketTimeouts timeouts) {
-    return serve(_ -> new Accepted(null, LIMIT, this), timeouts);
+    return serve(_ -> new AcceptedUpgrade(null, LIMIT, this), timeouts);
   }
 
   static SocketServer serve(SocketEndpoint endpoint, SocketTimeouts timeouts) {
@@ -72,9 +72,9 @@ class Probe implements SocketListener {
 
   /// Waits until one write has been blocked for a while.
   void awaitStuckWrite() throws Exception {
-    Wire wire = ((Connection) socket()).wire;
+    SocketStream stream = ((WebSocketConnection) socket()).stream;
     long deadline = System.nanoTime() + Duration.ofSeconds(60).toNanos();
-    while (!wire.writing.exceeds(SOON, System.nanoTime())) {
+    while (!stream.writing.exceeds(SOON, System.nanoTime())) {
       assertThat(deadline - System.nanoTime()).as("time left for a write to block").isPositive();
       Thread.sleep(10);
     }

@@ -99,7 +99,7 @@ class TlsTest {
   }
 
   private SocketServer serve(SocketTimeouts timeouts) {
-    SocketEndpoint endpoint = _ -> new Accepted(null, Probe.LIMIT, probe);
+    SocketEndpoint endpoint = _ -> new AcceptedUpgrade(null, Probe.LIMIT, probe);
     return SocketServer.start(
         "127.0.0.1", 0, Map.of("/call", endpoint), _ -> {}, timeouts, context);
   }

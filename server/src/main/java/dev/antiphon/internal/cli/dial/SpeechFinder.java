@@ -13,8 +13,8 @@ import java.util.stream.IntStream;
 /// Finds where the speech in a recording begins, pauses and ends.
 public final class SpeechFinder {
   private static final int MODEL_RATE = 16_000;
-  private static final int MILLI = Remark.RATE / 1000;
-  private static final int WINDOW = WINDOW_SAMPLES * Remark.RATE / MODEL_RATE;
+  private static final int MILLI = SpeechClip.RATE / 1000;
+  private static final int WINDOW = WINDOW_SAMPLES * SpeechClip.RATE / MODEL_RATE;
   private static final float STARTS_SPEECH = 0.5f;
   private static final float CONTINUES_SPEECH = 0.35f;
   private static final int ONSET_WINDOWS = 3;
@@ -39,13 +39,13 @@ public final class SpeechFinder {
     this.model = model;
   }
 
-  /// The turn that these samples at [Remark#RATE] hold, or empty if there is no speech.
-  public Optional<Remark> find(short[] recording) throws InterruptedException {
+  /// The turn that these samples at [SpeechClip#RATE] hold, or empty if there is no speech.
+  public Optional<SpeechClip> find(short[] recording) throws InterruptedException {
     return find(ShortBuffer.wrap(recording));
   }
 
   /// The same for a recording that may be too long for the heap. It is not copied.
-  public Optional<Remark> find(ShortBuffer recording) throws InterruptedException {
+  public Optional<SpeechClip> find(ShortBuffer recording) throws InterruptedException {
     List<Span> speech = spans(scores(recording));
     if (speech.isEmpty()) {
       return Optional.empty();
@@ -57,12 +57,12 @@ public final class SpeechFinder {
     int from = Math.max(-MARGIN, speech.getFirst().start() - MARGIN);
     int end = speech.getLast().end();
     int speechEnd = lastSound(recording, from, end) - from;
-    return Optional.of(new Remark(recording, from, end + MARGIN - from, speechEnd, mayBeSplit));
+    return Optional.of(new SpeechClip(recording, from, end + MARGIN - from, speechEnd, mayBeSplit));
   }
 
   /// One for each window of the recording, with a margin of silence on either side.
   private float[] scores(ShortBuffer recording) throws InterruptedException {
-    var resampler = new Resampler(Remark.RATE, MODEL_RATE);
+    var resampler = new Resampler(SpeechClip.RATE, MODEL_RATE);
     var narrow = ShortBuffer.allocate(3 * WINDOW_SAMPLES);
     VoiceModel.State[] state = {model.newState()};
     short[][] window = new short[1][WINDOW_SAMPLES];
@@ -118,7 +118,7 @@ public final class SpeechFinder {
 
   private static short[] samples(ShortBuffer recording, int from, int count) {
     short[] samples = new short[count];
-    Remark.read(recording, from, samples, count);
+    SpeechClip.read(recording, from, samples, count);
     return samples;
   }
 }

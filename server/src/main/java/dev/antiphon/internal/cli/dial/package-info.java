@@ -1,4 +1,5 @@
-/// A client that plays recordings into a call as a person would speak them. Read [Caller] first.
+/// A client that plays recordings into a call as a person would speak them. Read [DialClient]
+/// first.
 @NullMarked
 package dev.antiphon.internal.cli.dial;
 

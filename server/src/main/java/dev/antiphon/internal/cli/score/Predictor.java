@@ -21,7 +21,7 @@ record Predictor(
     }
   }
 
-  Outcome predict(Case subject) throws InterruptedException {
+  CaseResult predict(Case subject) throws InterruptedException {
     long start = System.nanoTime();
     try {
       Answer answer =
@@ -29,12 +29,13 @@ record Predictor(
             case COMPLETENESS -> completeness(subject);
             case INTERRUPTION -> interruption(subject);
           };
-      return new Outcome(subject, answer.label(), answer.source(), System.nanoTime() - start, null);
+      return new CaseResult(
+          subject, answer.label(), answer.source(), System.nanoTime() - start, null);
     } catch (InterruptedException e) {
       throw e;
     } catch (Exception e) {
       String error = Objects.requireNonNullElse(e.getMessage(), e.toString());
-      return new Outcome(subject, UNCERTAIN, "error", System.nanoTime() - start, error);
+      return new CaseResult(subject, UNCERTAIN, "error", System.nanoTime() - start, error);
     }
   }
 

@@ -34,7 +34,7 @@ public final class ScoreRun {
     try {
       return score(CaseFile.read(file), json, out, err);
     } catch (IOException e) {
-      err.println(Report.oneLine("Cannot score " + file + ": " + e.getMessage()));
+      err.println(ScoreReport.oneLine("Cannot score " + file + ": " + e.getMessage()));
       return 2;
     } finally {
       out.flush();
@@ -45,19 +45,20 @@ public final class ScoreRun {
   private int score(List<Case> cases, boolean json, PrintWriter out, PrintWriter err)
       throws InterruptedException {
     warmUp(cases);
-    var outcomes = new ArrayList<Outcome>();
+    var outcomes = new ArrayList<CaseResult>();
     for (Case subject : cases) {
-      Outcome outcome = predictor.predict(subject);
+      CaseResult outcome = predictor.predict(subject);
       outcomes.add(outcome);
       if (outcome.error() != null) {
-        err.println(Report.oneLine(subject.id() + ": the classifier failed: " + outcome.error()));
+        err.println(
+            ScoreReport.oneLine(subject.id() + ": the classifier failed: " + outcome.error()));
       }
       if (json) {
         out.println(toJson(outcome));
       }
     }
     if (!json) {
-      Report.print(outcomes, out);
+      ScoreReport.print(outcomes, out);
     }
     return outcomes.stream().anyMatch(outcome -> outcome.error() != null) ? 1 : 0;
   }
@@ -77,7 +78,7 @@ public final class ScoreRun {
     };
   }
 
-  private static ObjectNode toJson(Outcome outcome) {
+  private static ObjectNode toJson(CaseResult outcome) {
     Case subject = outcome.subject();
     ObjectNode json =
         JsonNodeFactory.instance

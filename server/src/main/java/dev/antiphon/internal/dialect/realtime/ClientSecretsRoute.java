@@ -8,7 +8,7 @@ import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.dialect.wire.Bodies;
-import dev.antiphon.internal.limits.LongWork;
+import dev.antiphon.internal.limits.CpuBoundWork;
 import dev.antiphon.internal.transport.Refusal;
 import io.helidon.webserver.http.ServerRequest;
 import io.helidon.webserver.http.ServerResponse;
@@ -43,24 +43,25 @@ public final class ClientSecretsRoute implements KeyGuard.OwnRoute {
     byte[] body = Bodies.read(request);
     try {
       var asked =
-          new Fields(
+          new EventFields(
               body.length == 0 ? Json.object() : EventParser.parse(body, 0, body.length), unknown);
       // However fast a key mints, half of the cores are left to the calls.
-      ObjectNode minted = LongWork.inTurn(() -> mint(account, asked));
+      ObjectNode minted = CpuBoundWork.run(() -> mint(account, asked));
       response.header("Content-Type", "application/json").send(Json.bytes(minted));
     } catch (BadEvent bad) {
       throw Refusals.of(bad);
     }
   }
 
-  private ObjectNode mint(Account account, Fields asked) {
+  private ObjectNode mint(Account account, EventFields asked) {
     asked.expect(Set.of("expires_after", "session", "max_calls", "metadata"));
     Instant expiry = Instant.now().plusSeconds(seconds(asked.objectOrEmpty("expires_after")));
     // Whether its holder will offer the extras is not known yet, so their formats pass.
-    Session session = SessionJson.merge(initial(expiry), asked.objectOrEmpty("session"), true);
+    SessionConfig session =
+        SessionJson.merge(initial(expiry), asked.objectOrEmpty("session"), true);
     ObjectNode terms = terms(asked);
     ObjectNode sealed = asked.given("session") ? (ObjectNode) asked.tree("session") : Json.object();
-    String secret = secrets.mint(account, expiry, sealed.set(Minted.FIELD, terms).toString());
+    String secret = secrets.mint(account, expiry, sealed.set(SecretScope.FIELD, terms).toString());
     if (secret == null) {
       throw new BadEvent("limit_exceeded", TOO_LARGE, "session");
     }
@@ -71,8 +72,8 @@ public final class ClientSecretsRoute implements KeyGuard.OwnRoute {
   }
 
   /// What OpenAI's secrets do not have.
-  private static ObjectNode terms(Fields asked) {
-    Fields session = asked.objectOrEmpty("session");
+  private static ObjectNode terms(EventFields asked) {
+    EventFields session = asked.objectOrEmpty("session");
     for (String name : List.of("max_calls", "metadata")) {
       if (session.given(name)) {
         throw session.invalid(name, "it belongs beside 'session', not in it");
@@ -82,12 +83,13 @@ public final class ClientSecretsRoute implements KeyGuard.OwnRoute {
         asked.given("max_calls") ? asked.integer("max_calls", 1, MOST_CALLS) : CallQuota.ONE_CALLER;
     ObjectNode terms = Json.object().put("max_calls", maxCalls);
     if (asked.given("metadata")) {
-      Metadata.ofCall(Metadata.read(asked, "metadata")).forEach(terms.putObject("metadata")::put);
+      MetadataJson.ofCall(MetadataJson.read(asked, "metadata"))
+          .forEach(terms.putObject("metadata")::put);
     }
     return terms;
   }
 
-  private static int seconds(Fields expiresAfter) {
+  private static int seconds(EventFields expiresAfter) {
     expiresAfter.expect(Set.of("anchor", "seconds"));
     if (expiresAfter.given("anchor")) {
       expiresAfter.oneOf("anchor", "created_at");
@@ -98,16 +100,16 @@ public final class ClientSecretsRoute implements KeyGuard.OwnRoute {
   }
 
   /// It belongs to no call: each that the secret opens has an id of its own.
-  private Session initial(Instant expiry) {
-    return new Session(
+  private SessionConfig initial(Instant expiry) {
+    return new SessionConfig(
         Ids.next("sess"),
         expiry,
-        Session.DEFAULT_MODEL,
+        SessionConfig.DEFAULT_MODEL,
         false,
         FormatJson.DEFAULT,
         null,
         TurnDetectionJson.DEFAULT,
         defaults.reply(FormatJson.DEFAULT),
-        Minted.NONE);
+        SecretScope.NONE);
   }
 }

@@ -33,7 +33,7 @@ final class EventMemory implements AutoCloseable {
   private final Kept history = new Kept(2_000, 3_000_000);
 
   private final Call call;
-  private final HeapShare.Holding holding;
+  private final HeapShare.Reservation reservation;
   private long unanswered;
   private boolean isAudio;
 
@@ -60,7 +60,7 @@ final class EventMemory implements AutoCloseable {
 
   EventMemory(Call call) {
     this.call = call;
-    holding = call.memory().open(FREE_BYTES);
+    reservation = call.memory().open(FREE_BYTES);
   }
 
   /// [#handled] must follow, even if this throws.
@@ -89,9 +89,9 @@ final class EventMemory implements AutoCloseable {
     unanswered = 0;
     if (isAudio) {
       // It has been heard, and has no answer. Queuing one would count towards the event rate.
-      holding.add(-bytes);
+      reservation.add(-bytes);
     } else if (bytes > 0) {
-      call.inOrder(() -> holding.add(-bytes));
+      call.inOrder(() -> reservation.add(-bytes));
     }
   }
 
@@ -100,13 +100,13 @@ final class EventMemory implements AutoCloseable {
   }
 
   private void take(long bytes) {
-    if (!holding.add(bytes)) {
+    if (!reservation.add(bytes)) {
       throw noRoom();
     }
   }
 
   @Override
   public void close() {
-    holding.close();
+    reservation.close();
   }
 }

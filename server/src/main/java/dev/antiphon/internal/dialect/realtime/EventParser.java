@@ -11,7 +11,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
 import dev.antiphon.internal.dialect.wire.WireJson;
-import dev.antiphon.internal.limits.LongWork;
+import dev.antiphon.internal.limits.CpuBoundWork;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -63,10 +63,12 @@ final class EventParser {
   }
 
   private static <T> T run(int length, Pass<T> pass) {
-    return length > LARGE_BYTES ? LongWork.inTurn(() -> explained(pass)) : explained(pass);
+    return length > LARGE_BYTES
+        ? CpuBoundWork.run(() -> translateErrors(pass))
+        : translateErrors(pass);
   }
 
-  private static <T> T explained(Pass<T> pass) {
+  private static <T> T translateErrors(Pass<T> pass) {
     try {
       return pass.run();
     } catch (CharacterCodingException _) {
@@ -123,7 +125,7 @@ final class EventParser {
           @Override
           public synchronized int read(byte[] into, int at, int count) {
             if (length > LARGE_BYTES) {
-              sliceStart = LongWork.stepAsideIfDue(sliceStart);
+              sliceStart = CpuBoundWork.yieldIfDue(sliceStart);
             }
             return super.read(into, at, count);
           }

@@ -25,21 +25,21 @@ final class EventReceiver implements SocketListener {
   private final Call call;
   private final boolean extras;
   private final AppendScanner appends = new AppendScanner();
-  private final InputAudio audio = new InputAudio();
+  private final InputAudioDecoder audio = new InputAudioDecoder();
   private final UnknownFields unknown;
   private final EventMemory memory;
   private final Runnable onClosed;
-  private Session session;
+  private SessionConfig session;
   private @Nullable EventSender sender;
 
   /// Let go once it is used, since it can hold a whole history.
-  private @Nullable Opening opening;
+  private @Nullable AdmittedCall admitted;
 
-  EventReceiver(Opening opening, boolean extras, Runnable onClosed) {
+  EventReceiver(AdmittedCall admitted, boolean extras, Runnable onClosed) {
     this.onClosed = onClosed;
-    this.opening = opening;
-    call = opening.call();
-    session = opening.session();
+    this.admitted = admitted;
+    call = admitted.call();
+    session = admitted.session();
     this.extras = extras;
     unknown = new UnknownFields(call.id());
     memory = new EventMemory(call);
@@ -52,14 +52,14 @@ final class EventReceiver implements SocketListener {
 
   @Override
   public void opened(Socket socket) {
-    Opening start = requireNonNull(opening);
-    opening = null;
-    sender = new EventSender(socket, session, extras, start.news());
+    AdmittedCall start = requireNonNull(admitted);
+    admitted = null;
+    sender = new EventSender(socket, session, extras, start.initialEvents());
     call.start(session.callOptions(), sender);
     if (!start.resumed()) {
       call.record(new JournalRecord.Settings(StoredSettings.of(session)));
     }
-    answer(sender::greet);
+    sendInOrder(sender::sendSessionCreated);
   }
 
   @Override
@@ -70,7 +70,7 @@ final class EventReceiver implements SocketListener {
     }
     String eventId = null;
     try {
-      var event = new Fields(memory.parse(utf8, offset, length), unknown);
+      var event = new EventFields(memory.parse(utf8, offset, length), unknown);
       eventId = eventId(event);
       handle(event, eventId);
     } catch (BadEvent bad) {
@@ -89,7 +89,7 @@ final class EventReceiver implements SocketListener {
                 + " with audio in input_audio_buffer.append.",
             null);
       }
-      InputAudio.checkWholeSamples(session.inputFormat(), length, null);
+      InputAudioDecoder.checkWholeSamples(session.inputFormat(), length, null);
       hear(bytes, offset, length);
     } catch (BadEvent bad) {
       refuse(bad, null);
@@ -149,32 +149,32 @@ final class EventReceiver implements SocketListener {
     }
   }
 
-  private void handle(Fields event, @Nullable String eventId) throws InterruptedException {
+  private void handle(EventFields event, @Nullable String eventId) throws InterruptedException {
     switch (event.text("type")) {
       case "input_audio_buffer.append" -> {
         byte[] bytes = audio.decode(session.inputFormat(), event);
         hear(bytes, 0, bytes.length);
       }
       case "session.update" -> {
-        Session updated = SessionJson.merge(session, event.object("session"), extras);
+        SessionConfig updated = SessionJson.merge(session, event.object("session"), extras);
         ObjectNode changes = StoredSettings.changes(session, updated);
         if (!changes.isEmpty()) {
           call.record(new JournalRecord.Settings(changes));
         }
         session = updated;
         call.submit(new Command.Configure(updated.callOptions()), eventId);
-        answer(() -> requireNonNull(sender).updated(updated));
+        sendInOrder(() -> requireNonNull(sender).updated(updated));
       }
       default -> call.submit(command(event), eventId);
     }
   }
 
-  private Command command(Fields event) {
+  private Command command(EventFields event) {
     return switch (event.text("type")) {
       case "input_audio_buffer.commit" -> new Command.CommitInput();
       case "input_audio_buffer.clear" -> new Command.ClearInput();
       case "conversation.item.create" ->
-          session.minted().enforce(ItemReader.addition(event, audio, session.inputFormat()));
+          session.scope().enforce(ItemReader.addition(event, audio, session.inputFormat()));
       case "conversation.item.retrieve" -> new Command.RetrieveItem(event.id("item_id"));
       case "conversation.item.delete" -> new Command.DeleteItem(event.id("item_id"));
       case "conversation.item.truncate" -> truncation(event);
@@ -184,7 +184,7 @@ final class EventReceiver implements SocketListener {
         }
         Command.Respond asked =
             ResponseJson.read(event.objectOrEmpty("response"), session.reply(), extras);
-        yield session.minted().enforce(session.reply(), asked);
+        yield session.scope().enforce(session.reply(), asked);
       }
       case "response.cancel" -> new Command.Cancel(event.optionalId("response_id"));
       case "output_audio_buffer.clear" ->
@@ -200,18 +200,18 @@ final class EventReceiver implements SocketListener {
       }
       default ->
           throw new BadEvent(
-              "unknown_event", "Unknown event type " + event.shown("type") + ".", "type");
+              "unknown_event", "Unknown event type " + event.quoted("type") + ".", "type");
     };
   }
 
-  private static Command truncation(Fields event) {
+  private static Command truncation(EventFields event) {
     if (event.given("content_index")) {
       event.integer("content_index", 0, 0);
     }
     return new Command.Truncate(event.id("item_id"), event.millis("audio_end_ms"));
   }
 
-  private static @Nullable String eventId(Fields event) {
+  private static @Nullable String eventId(EventFields event) {
     String id = event.given("event_id") ? event.text("event_id") : null;
     if (id != null && id.length() > MAX_EVENT_ID_CHARACTERS) {
       throw event.invalid("event_id", "it is over " + MAX_EVENT_ID_CHARACTERS + " characters");
@@ -220,10 +220,10 @@ final class EventReceiver implements SocketListener {
   }
 
   private void refuse(BadEvent bad, @Nullable String eventId) {
-    answer(() -> requireNonNull(sender).error(ErrorJson.of(bad, eventId)));
+    sendInOrder(() -> requireNonNull(sender).error(ErrorJson.of(bad, eventId)));
   }
 
-  private void answer(Call.Message message) {
+  private void sendInOrder(Call.Message message) {
     try {
       call.inOrder(message);
     } catch (InterruptedException _) {

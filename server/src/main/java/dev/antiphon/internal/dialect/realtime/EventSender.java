@@ -19,13 +19,14 @@ final class EventSender implements CallClient {
   private final ResponseEvents responses;
 
   /// The session as the client last saw it.
-  private Session session;
+  private SessionConfig session;
 
   /// What follows `session.created`, or null once that has been sent.
-  private @Nullable List<ObjectNode> news;
+  private @Nullable List<ObjectNode> initialEvents;
 
-  EventSender(Socket socket, Session session, boolean extras, List<ObjectNode> news) {
-    this.news = news;
+  EventSender(
+      Socket socket, SessionConfig session, boolean extras, List<ObjectNode> initialEvents) {
+    this.initialEvents = initialEvents;
     this.socket = socket;
     this.session = session;
     this.extras = extras;
@@ -34,10 +35,10 @@ final class EventSender implements CallClient {
   }
 
   /// Sends `session.created`, once. It comes first even if the call has something to say sooner.
-  void greet() throws IOException {
-    List<ObjectNode> following = news;
+  void sendSessionCreated() throws IOException {
+    List<ObjectNode> following = initialEvents;
     if (following != null) {
-      news = null;
+      initialEvents = null;
       out.write(event("session.created").set("session", SessionJson.write(session)));
       for (ObjectNode event : following) {
         out.write(event);
@@ -45,7 +46,7 @@ final class EventSender implements CallClient {
     }
   }
 
-  void updated(Session updated) throws IOException {
+  void updated(SessionConfig updated) throws IOException {
     session = updated;
     out.write(event("session.updated").set("session", SessionJson.write(updated)));
   }
@@ -61,7 +62,7 @@ final class EventSender implements CallClient {
 
   @Override
   public void send(CallEvent event) throws IOException {
-    greet();
+    sendSessionCreated();
     switch (event) {
       case CallEvent.SpeechStarted e ->
           out.write(

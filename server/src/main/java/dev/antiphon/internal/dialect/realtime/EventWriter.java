@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.dialect.wire.BlockBase64;
-import dev.antiphon.internal.limits.LongWork;
+import dev.antiphon.internal.limits.CpuBoundWork;
 import dev.antiphon.internal.transport.Socket;
 import dev.antiphon.media.internal.ring.Frame;
 import dev.antiphon.media.internal.ring.Scratch;
@@ -65,20 +65,20 @@ final class EventWriter {
   }
 
   void write(ObjectNode event) throws IOException {
-    cutDelta();
+    sendDelta();
     byte[] bytes = Json.bytes(event.put("event_id", idPrefix + HEX.toHexDigits(events++)));
     socket.sendText(bytes, 0, bytes.length);
     if (bytes.length > LARGE_EVENT_BYTES) {
-      LongWork.stepAside();
+      CpuBoundWork.yieldCarrier();
     }
   }
 
   void audioAsDelta(CallEvent.Part part, Frame frame) throws IOException {
     if (!part.equals(audioPart)) {
-      cutDelta();
+      sendDelta();
       prepareDelta(part);
     } else if (audioLength + frame.length() > MAX_DELTA_BYTES) {
-      cutDelta();
+      sendDelta();
     }
     if (burst == null) {
       burst = BURSTS.take();
@@ -96,7 +96,7 @@ final class EventWriter {
   }
 
   void flush() throws IOException {
-    cutDelta();
+    sendDelta();
     socket.flush();
   }
 
@@ -110,7 +110,7 @@ final class EventWriter {
     audioPart = part;
   }
 
-  private void cutDelta() throws IOException {
+  private void sendDelta() throws IOException {
     Burst full = burst;
     if (full == null) {
       return;

@@ -17,11 +17,11 @@ final class FormatJson {
   private FormatJson() {}
 
   /// The format after an update of `parent`. A format object replaces the old one whole.
-  static AudioFormat merge(AudioFormat current, Fields parent, boolean extras) {
+  static AudioFormat merge(AudioFormat current, EventFields parent, boolean extras) {
     return parent.merge("format", current, DEFAULT, name -> read(parent.object(name), extras));
   }
 
-  private static AudioFormat read(Fields format, boolean extras) {
+  private static AudioFormat read(EventFields format, boolean extras) {
     format.expect(FIELDS);
     String type = format.textOr("type", "audio/pcm");
     return switch (type) {
@@ -39,11 +39,11 @@ final class FormatJson {
               "type",
               "expected audio/pcm, audio/pcmu, audio/pcma or, with the subprotocol antiphon.v1,"
                   + " audio/opus, got "
-                  + format.shown("type"));
+                  + format.quoted("type"));
     };
   }
 
-  private static AudioFormat readPcm(Fields format, boolean extras) {
+  private static AudioFormat readPcm(EventFields format, boolean extras) {
     int rate = rate(format, DEFAULT);
     if (!extras && rate != DEFAULT.rate()) {
       throw format.invalid("rate", "a rate other than 24000 needs the subprotocol antiphon.v1");
@@ -54,7 +54,7 @@ final class FormatJson {
     return AudioFormat.pcm(rate);
   }
 
-  private static AudioFormat readFixedRate(Fields format, Encoding encoding) {
+  private static AudioFormat readFixedRate(EventFields format, Encoding encoding) {
     AudioFormat only = AudioFormat.of(encoding);
     if (rate(format, only) != only.rate()) {
       throw format.invalid("rate", "leave it out, or give " + only.rate() + " for this type");
@@ -62,7 +62,7 @@ final class FormatJson {
     return only;
   }
 
-  private static int rate(Fields format, AudioFormat usual) {
+  private static int rate(EventFields format, AudioFormat usual) {
     return format.given("rate") ? format.integer("rate", 8_000, 48_000) : usual.rate();
   }
 

@@ -41,13 +41,13 @@ final class ItemJson {
   }
 
   private static ObjectNode content(Item.Message message) {
-    boolean ours = message.role() == Item.Role.ASSISTANT;
+    boolean serverError = message.role() == Item.Role.ASSISTANT;
     String text = Objects.requireNonNullElse(message.text(), "");
     ObjectNode part = Json.object();
     if (!message.spoken()) {
-      return part.put("type", ours ? "output_text" : "input_text").put("text", text);
+      return part.put("type", serverError ? "output_text" : "input_text").put("text", text);
     }
-    return ours
+    return serverError
         ? part.put("type", "output_audio").put("transcript", text)
         : part.put("type", "input_audio").put("transcript", message.text());
   }

@@ -17,8 +17,8 @@ import java.util.Locale;
 final class ItemReader {
   private ItemReader() {}
 
-  static Command.AddItem addition(Fields event, InputAudio audio, AudioFormat format) {
-    Fields fields = event.object("item");
+  static Command.AddItem addition(EventFields event, InputAudioDecoder audio, AudioFormat format) {
+    EventFields fields = event.object("item");
     String afterId = event.optionalId("previous_item_id");
     Item item = item(fields);
     if (!needsTranscript(item)) {
@@ -36,7 +36,7 @@ final class ItemReader {
   }
 
   /// One entry of a response's `input`.
-  static Command.ContextItem contextItem(Fields fields) {
+  static Command.ContextItem contextItem(EventFields fields) {
     if (fields.text("type").equals("item_reference")) {
       return new Command.ContextItem(fields.id("id"), null);
     }
@@ -52,7 +52,7 @@ final class ItemReader {
     return item instanceof Item.Message message && message.text() == null;
   }
 
-  private static Item item(Fields fields) {
+  private static Item item(EventFields fields) {
     String id = idOrNew(fields, "id", "item");
     if (id.equals(Command.AddItem.ROOT)) {
       throw fields.invalid("id", "'root' stands for the start of the conversation");
@@ -67,17 +67,17 @@ final class ItemReader {
     };
   }
 
-  private static String idOrNew(Fields fields, String name, String prefix) {
+  private static String idOrNew(EventFields fields, String name, String prefix) {
     return fields.given(name) ? fields.id(name) : Ids.next(prefix);
   }
 
-  private static Item.Message message(String id, Fields fields) {
+  private static Item.Message message(String id, EventFields fields) {
     String name = fields.oneOf("role", "user", "assistant", "system");
     Role role = Role.valueOf(name.toUpperCase(Locale.ROOT));
-    List<Fields> parts = fields.objects("content");
+    List<EventFields> parts = fields.objects("content");
     var texts = new ArrayList<String>();
     boolean spoken = !parts.isEmpty();
-    for (Fields part : parts) {
+    for (EventFields part : parts) {
       String type = partType(role, part);
       spoken &= type.equals("input_audio");
       if (type.endsWith("_text")) {
@@ -99,11 +99,11 @@ final class ItemReader {
 
   /// A client that restores a history sends speech back as it got it: with no audio, and a
   /// transcript that may be null.
-  private static boolean awaitsTranscript(Fields part) {
+  private static boolean awaitsTranscript(EventFields part) {
     return part.given("audio") ? part.textOr("transcript", "").isEmpty() : !part.has("transcript");
   }
 
-  private static String partType(Role role, Fields part) {
+  private static String partType(Role role, EventFields part) {
     if (part.text("type").equals("input_image")) {
       throw part.unsupported("type", "Images are not supported.");
     }

@@ -21,7 +21,10 @@ public final class RealtimeAccess {
   /// @param session what the session starts with, as in `session.update`
   /// @param metadata null if the client may choose it
   record Grant(
-      Account account, ObjectNode session, Minted minted, @Nullable Map<String, String> metadata) {}
+      Account account,
+      ObjectNode session,
+      SecretScope scope,
+      @Nullable Map<String, String> metadata) {}
 
   /// @param apiKeys empty to admit any client on this machine
   public RealtimeAccess(Set<String> apiKeys) {
@@ -35,19 +38,21 @@ public final class RealtimeAccess {
   Grant authorize(Handshake handshake) throws Refusal {
     AccessPolicy.Pass pass = policy.admitCaller(handshake);
     if (pass.secretId().isEmpty()) {
-      return new Grant(pass.account(), Json.object(), Minted.NONE, null);
+      return new Grant(pass.account(), Json.object(), SecretScope.NONE, null);
     }
     byte[] json = pass.minted().getBytes(UTF_8);
     try {
       ObjectNode session =
           json.length == 0 ? Json.object() : (ObjectNode) EventParser.parse(json, 0, json.length);
-      JsonNode terms = requireNonNullElse(session.remove(Minted.FIELD), Json.object());
+      JsonNode terms = requireNonNullElse(session.remove(SecretScope.FIELD), Json.object());
       return new Grant(
           pass.account(),
           session,
-          Minted.of(pass.secretId(), terms.path("max_calls").asInt(CallQuota.ONE_CALLER), session),
+          SecretScope.of(
+              pass.secretId(), terms.path("max_calls").asInt(CallQuota.ONE_CALLER), session),
           terms.has("metadata")
-              ? Metadata.read(new Fields(terms, new UnknownFields(pass.secretId())), "metadata")
+              ? MetadataJson.read(
+                  new EventFields(terms, new UnknownFields(pass.secretId())), "metadata")
               : null);
     } catch (BadEvent bad) {
       throw Refusals.of(bad);

@@ -5,7 +5,7 @@ import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.NoRoom;
-import dev.antiphon.internal.transport.Accepted;
+import dev.antiphon.internal.transport.AcceptedUpgrade;
 import dev.antiphon.internal.transport.Handshake;
 import dev.antiphon.internal.transport.Refusal;
 import dev.antiphon.internal.transport.SocketEndpoint;
@@ -39,48 +39,48 @@ public final class RealtimeEndpoint implements SocketEndpoint {
   }
 
   @Override
-  public Accepted accept(Handshake handshake) throws Refusal {
+  public AcceptedUpgrade accept(Handshake handshake) throws Refusal {
     List<String> offers = handshake.subprotocols();
     boolean extras = offers.contains(EXTRAS);
     ResumeToken token = ResumeToken.offeredIn(handshake);
-    Opening opening;
+    AdmittedCall admitted;
     Runnable release;
     try {
-      opening = token == null ? begin(handshake, extras) : resume(handshake, token, extras);
-      release = countAgainstItsSecret(opening);
+      admitted = token == null ? begin(handshake, extras) : resume(handshake, token, extras);
+      release = countAgainstSecret(admitted);
     } catch (Refusal refusal) {
       var byClose = new RefusalByClose(refusal);
       boolean asked = extras && "close".equals(handshake.query().get("refusal"));
       if (asked && byClose.suits()) {
-        return new Accepted(EXTRAS, RefusalByClose.MAX_MESSAGE_BYTES, byClose);
+        return new AcceptedUpgrade(EXTRAS, RefusalByClose.MAX_MESSAGE_BYTES, byClose);
       }
       throw refusal;
     }
     String subprotocol = extras ? EXTRAS : offers.contains(STOCK) ? STOCK : null;
-    return new Accepted(
-        subprotocol, EventParser.MAX_MESSAGE_BYTES, new EventReceiver(opening, extras, release));
+    return new AcceptedUpgrade(
+        subprotocol, EventParser.MAX_MESSAGE_BYTES, new EventReceiver(admitted, extras, release));
   }
 
-  private Runnable countAgainstItsSecret(Opening opening) throws Refusal {
-    Minted minted = opening.session().minted();
-    if (minted.id().isEmpty()) {
+  private Runnable countAgainstSecret(AdmittedCall admitted) throws Refusal {
+    SecretScope scope = admitted.session().scope();
+    if (scope.id().isEmpty()) {
       return () -> {};
     }
-    Runnable release = secrets.take(minted.id(), minted.maxCalls(), opening.call().id());
+    Runnable release = secrets.take(scope.id(), scope.maxCalls(), admitted.call().id());
     if (release == null) {
-      opening.call().close();
-      throw Refusals.secretFull(minted);
+      admitted.call().close();
+      throw Refusals.secretFull(scope);
     }
     return release;
   }
 
-  private Opening begin(Handshake handshake, boolean extras) throws Refusal {
+  private AdmittedCall begin(Handshake handshake, boolean extras) throws Refusal {
     RealtimeAccess.Grant grant = access.authorize(handshake);
     refuseOtherDialects(handshake);
     Map<String, String> query = handshake.query();
-    Minted minted = grant.minted();
-    if (!secrets.hasRoom(minted.id(), minted.maxCalls(), null)) { // Before it takes a slot.
-      throw Refusals.secretFull(minted);
+    SecretScope scope = grant.scope();
+    if (!secrets.hasRoom(scope.id(), scope.maxCalls(), null)) { // Before it takes a slot.
+      throw Refusals.secretFull(scope);
     }
     Call call;
     try {
@@ -90,39 +90,40 @@ public final class RealtimeEndpoint implements SocketEndpoint {
     } catch (NoRoom noRoom) {
       throw Refusals.of(noRoom);
     }
-    Session session =
-        Session.initial(
+    SessionConfig session =
+        SessionConfig.initial(
             call,
-            query.getOrDefault("model", Session.DEFAULT_MODEL),
+            query.getOrDefault("model", SessionConfig.DEFAULT_MODEL),
             "transcription".equals(query.get("intent")),
             defaults);
     try {
-      var granted = new Fields(grant.session(), new UnknownFields(call.id()));
-      session = SessionJson.merge(session, granted, extras).boundTo(minted);
+      var granted = new EventFields(grant.session(), new UnknownFields(call.id()));
+      session = SessionJson.merge(session, granted, extras).withScope(scope);
     } catch (BadEvent bad) {
       call.close();
       throw Refusals.of(bad);
     }
-    return new Opening(
+    return new AdmittedCall(
         call, session, false, extras ? resumes.offer(call, grant.account()) : List.of());
   }
 
-  private Opening resume(Handshake handshake, ResumeToken token, boolean extras) throws Refusal {
+  private AdmittedCall resume(Handshake handshake, ResumeToken token, boolean extras)
+      throws Refusal {
     access.checkOrigin(handshake);
     if (!extras) {
       throw Refusals.of(400, "unsupported_feature", "Resuming needs the subprotocol antiphon.v1.");
     }
     access.authorizeResume(handshake, token.account());
-    Opening opening = resumes.resume(token, calls, defaults);
-    if (opening.session().minted().equals(Minted.UNKNOWN)
+    AdmittedCall admitted = resumes.resume(token, calls, defaults);
+    if (admitted.session().scope().equals(SecretScope.UNKNOWN)
         && !access.mayChooseAnySetting(handshake)) {
-      opening.call().close();
+      admitted.call().close();
       throw Refusals.of(
           410,
           "call_ended",
           "The journal lost the call's settings, so only an API key can resume it.");
     }
-    return opening;
+    return admitted;
   }
 
   private static void refuseOtherDialects(Handshake handshake) throws Refusal {
@@ -150,7 +151,7 @@ public final class RealtimeEndpoint implements SocketEndpoint {
           }
         });
     try {
-      return Metadata.ofCall(pairs);
+      return MetadataJson.ofCall(pairs);
     } catch (BadEvent bad) {
       throw Refusals.of(400, ErrorJson.of(bad, null), Map.of());
     }

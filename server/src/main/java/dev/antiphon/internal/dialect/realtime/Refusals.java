@@ -13,19 +13,19 @@ final class Refusals {
   static Refusal of(NoRoom noRoom) {
     ObjectNode error =
         noRoom.reason() == NoRoom.Reason.KEY_FULL
-            ? ErrorJson.theirs("rate_limit_exceeded", noRoom.forClient())
-            : ErrorJson.ours("server_full", noRoom.forClient());
+            ? ErrorJson.clientError("rate_limit_exceeded", noRoom.forClient())
+            : ErrorJson.serverError("server_full", noRoom.forClient());
     return of(noRoom.status(), error, WireJson.RETRY_SOON);
   }
 
-  static Refusal secretFull(Minted secret) {
+  static Refusal secretFull(SecretScope secret) {
     return clientFull(
         "This client secret is at its limit of open calls: it was minted with a max_calls of %d."
             .formatted(secret.maxCalls()));
   }
 
   static Refusal clientFull(String message) {
-    return of(429, ErrorJson.theirs("rate_limit_exceeded", message), WireJson.RETRY_SOON)
+    return of(429, ErrorJson.clientError("rate_limit_exceeded", message), WireJson.RETRY_SOON)
         .because(Refusal.CLIENT_FULL);
   }
 
@@ -34,7 +34,7 @@ final class Refusals {
   }
 
   static Refusal of(int status, String code, String message) {
-    return of(status, ErrorJson.theirs(code, message), Map.of());
+    return of(status, ErrorJson.clientError(code, message), Map.of());
   }
 
   static Refusal of(int status, ObjectNode error, Map<String, String> headers) {

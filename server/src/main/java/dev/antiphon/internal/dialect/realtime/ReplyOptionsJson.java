@@ -37,8 +37,8 @@ final class ReplyOptionsJson {
     return Stream.concat(shared, Stream.of(own)).collect(Collectors.toUnmodifiableSet());
   }
 
-  static ReplyOptions merge(ReplyOptions base, Fields update, boolean extras) {
-    Fields output = update.objectOrEmpty("audio").objectOrEmpty("output");
+  static ReplyOptions merge(ReplyOptions base, EventFields update, boolean extras) {
+    EventFields output = update.objectOrEmpty("audio").objectOrEmpty("output");
     output.expect(OUTPUT_FIELDS);
     return new ReplyOptions(
         update.merge("instructions", base.instructions(), "", update::text),
@@ -59,7 +59,7 @@ final class ReplyOptionsJson {
         output.merge("speed", base.speed(), 1.0, name -> output.number(name, 0.25, 1.5)));
   }
 
-  private static boolean spoken(Fields update, String name) {
+  private static boolean spoken(EventFields update, String name) {
     List<String> modalities = update.texts(name);
     if (modalities.isEmpty() || modalities.equals(List.of("audio"))) {
       return true;
@@ -71,7 +71,7 @@ final class ReplyOptionsJson {
         name, "expected [\"audio\"], which comes with a transcript, or [\"text\"]");
   }
 
-  private static int limit(Fields update, String name) {
+  private static int limit(EventFields update, String name) {
     if (update.isText(name)) {
       update.oneOf(name, "inf");
       return 0;
@@ -79,7 +79,7 @@ final class ReplyOptionsJson {
     return update.integer(name, 1, MAX_TOKENS);
   }
 
-  private static String voice(Fields output, String name) {
+  private static String voice(EventFields output, String name) {
     if (output.isText(name) && Set.of("", DEFAULT_VOICE).contains(output.text(name))) {
       return "";
     }

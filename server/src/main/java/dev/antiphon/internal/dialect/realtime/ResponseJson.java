@@ -15,10 +15,10 @@ final class ResponseJson {
 
   private ResponseJson() {}
 
-  static Command.Respond read(Fields request, ReplyOptions defaults, boolean extras) {
+  static Command.Respond read(EventFields request, ReplyOptions defaults, boolean extras) {
     request.expect(FIELDS);
     // In a one-off request, null means "not set" and leaves the session's value in force.
-    Fields overrides = request.withoutNulls();
+    EventFields overrides = request.withoutNulls();
     return new Command.Respond(
         ReplyOptionsJson.merge(defaults, overrides, extras),
         request.given("conversation")
@@ -26,7 +26,7 @@ final class ResponseJson {
         request.given("input")
             ? request.objects("input").stream().map(ItemReader::contextItem).toList()
             : null,
-        request.given("metadata") ? Metadata.read(request, "metadata") : null);
+        request.given("metadata") ? MetadataJson.read(request, "metadata") : null);
   }
 
   static ObjectNode created(String id, Command.Respond request, String conversationId) {

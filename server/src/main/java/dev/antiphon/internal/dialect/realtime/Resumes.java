@@ -17,10 +17,10 @@ import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.RestoredCall;
 import dev.antiphon.internal.dialect.wire.WireJson;
-import dev.antiphon.internal.journal.CallRecord;
 import dev.antiphon.internal.journal.Journal;
 import dev.antiphon.internal.journal.JournalSink;
 import dev.antiphon.internal.journal.RecordJson;
+import dev.antiphon.internal.journal.StoredRecord;
 import dev.antiphon.internal.journal.TakeOver;
 import dev.antiphon.internal.transport.Refusal;
 import java.time.Duration;
@@ -65,7 +65,7 @@ public final class Resumes {
         .put("window_ms", window.toMillis());
   }
 
-  Opening resume(ResumeToken token, CallGate calls, CallDefaults defaults) throws Refusal {
+  AdmittedCall resume(ResumeToken token, CallGate calls, CallDefaults defaults) throws Refusal {
     if (window.isZero()) {
       throw Refusals.of(
           404,
@@ -106,7 +106,7 @@ public final class Resumes {
   }
 
   /// The slot comes first, since taking over ends the old connection.
-  private Opening admit(ResumeToken token, CallGate calls, CallDefaults defaults)
+  private AdmittedCall admit(ResumeToken token, CallGate calls, CallDefaults defaults)
       throws NoRoom, Refusal, InterruptedException {
     Call call = calls.readmit(token.account(), Map.of(), token.secret().callId());
     try {
@@ -117,7 +117,7 @@ public final class Resumes {
     }
   }
 
-  private Opening takeOver(Call call, ResumeToken token, CallDefaults defaults)
+  private AdmittedCall takeOver(Call call, ResumeToken token, CallDefaults defaults)
       throws Refusal, InterruptedException {
     var past = new RestoredCall();
     TakeOver answer =
@@ -143,17 +143,18 @@ public final class Resumes {
     call.addMetadata(taken.header().metadata());
     call.resume(past, sink, expiresAt);
 
-    Session initial = Session.initial(call, Session.DEFAULT_MODEL, false, defaults);
-    Session session = StoredSettings.restore(initial, settings);
+    SessionConfig initial =
+        SessionConfig.initial(call, SessionConfig.DEFAULT_MODEL, false, defaults);
+    SessionConfig session = StoredSettings.restore(initial, settings);
     ObjectNode resumed =
         event("antiphon.resumed")
             .put("unanswered_item_id", past.unansweredId())
             .put("lost_records", taken.dropped());
     resumed.putArray("items").addAll(past.items().stream().map(ItemJson::write).toList());
-    return new Opening(call, session, true, List.of(offer(token), resumed));
+    return new AdmittedCall(call, session, true, List.of(offer(token), resumed));
   }
 
-  private static void replay(CallRecord record, RestoredCall past) {
+  private static void replay(StoredRecord record, RestoredCall past) {
     JournalRecord fact = RecordJson.read(record);
     if (fact != null) {
       past.add(fact);
@@ -174,7 +175,7 @@ public final class Resumes {
       case UNREACHABLE ->
           Refusals.of(
               503,
-              ErrorJson.ours(
+              ErrorJson.serverError(
                   "journal_unavailable", "The journal does not answer. Try again shortly."),
               WireJson.RETRY_SOON);
     };

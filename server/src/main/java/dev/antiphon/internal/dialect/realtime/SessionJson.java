@@ -1,7 +1,7 @@
 package dev.antiphon.internal.dialect.realtime;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.antiphon.internal.dialect.realtime.Session.Transcription;
+import dev.antiphon.internal.dialect.realtime.SessionConfig.Transcription;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -21,14 +21,14 @@ final class SessionJson {
 
   /// The session after an update. A mistake anywhere in it throws, and so changes nothing. What was
   /// minted stays as it is.
-  static Session merge(Session current, Fields update, boolean extras) {
+  static SessionConfig merge(SessionConfig current, EventFields update, boolean extras) {
     update.expect(FIELDS);
-    Fields audio = update.objectOrEmpty("audio");
+    EventFields audio = update.objectOrEmpty("audio");
     audio.expect(AUDIO_FIELDS);
-    Fields input = audio.objectOrEmpty("input");
+    EventFields input = audio.objectOrEmpty("input");
     input.expect(INPUT_FIELDS);
     var asked =
-        new Session(
+        new SessionConfig(
             current.id(),
             current.expiresAt(),
             update.textOr("model", current.model()),
@@ -39,25 +39,25 @@ final class SessionJson {
             mergeTranscription(current.transcription(), input),
             TurnDetectionJson.merge(current.turnDetection(), input),
             ReplyOptionsJson.merge(current.reply(), update, extras),
-            current.minted());
-    return current.minted().enforce(current, asked);
+            current.scope());
+    return current.scope().enforce(current, asked);
   }
 
   private static @Nullable Transcription mergeTranscription(
-      @Nullable Transcription current, Fields input) {
+      @Nullable Transcription current, EventFields input) {
     if (!input.given("transcription")) {
       return input.has("transcription") ? null : current;
     }
-    Fields update = input.object("transcription");
+    EventFields update = input.object("transcription");
     Transcription base = current == null ? Transcription.DEFAULT : current;
     return new Transcription(
-        update.merge("model", base.model(), Session.DEFAULT_MODEL, update::text),
+        update.merge("model", base.model(), SessionConfig.DEFAULT_MODEL, update::text),
         language(base.language(), update),
         update.merge("prompt", base.prompt(), "", update::text));
   }
 
   /// A recogniser takes one language, and would misread the others. So of several it is given none.
-  private static String language(String current, Fields update) {
+  private static String language(String current, EventFields update) {
     if (update.given("language")) {
       return checked(update, "language", update.text("language"));
     }
@@ -66,10 +66,12 @@ final class SessionJson {
     }
     List<String> tags =
         update.texts("languages").stream().map(tag -> checked(update, "languages", tag)).toList();
-    return tags.stream().map(Session::isoLanguage).distinct().count() == 1 ? tags.getFirst() : "";
+    return tags.stream().map(SessionConfig::isoLanguage).distinct().count() == 1
+        ? tags.getFirst()
+        : "";
   }
 
-  private static String checked(Fields update, String name, String tag) {
+  private static String checked(EventFields update, String name, String tag) {
     if (!LANGUAGE.matcher(tag).matches()) {
       throw update.invalid(
           name, "expected a code such as 'en' or 'zh-CN', got '" + BadEvent.shorten(tag) + "'");
@@ -78,7 +80,7 @@ final class SessionJson {
   }
 
   /// Settings that are accepted and ignored are shown as off, which is the truth.
-  static ObjectNode write(Session session) {
+  static ObjectNode write(SessionConfig session) {
     boolean transcribesOnly = session.transcribesOnly();
     ObjectNode json =
         Json.object()

@@ -16,45 +16,47 @@ public final class StoredSettings {
 
   /// For a dialect that has no session.
   public static ObjectNode of(CallOptions options) {
-    var transcription = new Session.Transcription(Session.DEFAULT_MODEL, options.language(), "");
+    var transcription =
+        new SessionConfig.Transcription(SessionConfig.DEFAULT_MODEL, options.language(), "");
     var session =
-        new Session(
+        new SessionConfig(
             "",
             Instant.EPOCH,
-            Session.DEFAULT_MODEL,
+            SessionConfig.DEFAULT_MODEL,
             false,
             options.inputFormat(),
             transcription,
             options.turnDetection(),
             options.reply(),
-            Minted.NONE);
+            SecretScope.NONE);
     return of(session).without("expires_at");
   }
 
-  static ObjectNode of(Session session) {
+  static ObjectNode of(SessionConfig session) {
     ObjectNode json = SessionJson.write(session).without(LEFT_OUT);
-    return session.minted().id().isEmpty()
+    return session.scope().id().isEmpty()
         ? json
-        : json.set(Minted.FIELD, session.minted().write());
+        : json.set(SecretScope.FIELD, session.scope().write());
   }
 
   /// The session of a resumed call, from all of its records' settings merged.
-  static Session restore(Session initial, ObjectNode stored) {
+  static SessionConfig restore(SessionConfig initial, ObjectNode stored) {
     ObjectNode settings = Json.object();
     settings.setAll(stored);
-    JsonNode minted = settings.remove(Minted.FIELD);
-    Session session =
-        SessionJson.merge(initial, new Fields(settings, new UnknownFields(initial.id())), true);
-    if (minted != null) {
-      return session.boundTo(Minted.read(minted));
+    JsonNode scope = settings.remove(SecretScope.FIELD);
+    SessionConfig session =
+        SessionJson.merge(
+            initial, new EventFields(settings, new UnknownFields(initial.id())), true);
+    if (scope != null) {
+      return session.withScope(SecretScope.read(scope));
     }
     // Only the first record has the expiry.
-    return stored.has("expires_at") ? session : session.boundTo(Minted.UNKNOWN);
+    return stored.has("expires_at") ? session : session.withScope(SecretScope.UNKNOWN);
   }
 
   /// Only the top-level fields that differ, so that a small update never stores a long prompt
   /// again.
-  static ObjectNode changes(Session before, Session after) {
+  static ObjectNode changes(SessionConfig before, SessionConfig after) {
     ObjectNode old = of(before);
     ObjectNode changed = Json.object();
     of(after)

@@ -17,18 +17,18 @@ final class ToolsJson {
 
   private ToolsJson() {}
 
-  static List<Tool.Spec> readTools(List<Fields> tools) {
+  static List<Tool.Spec> readTools(List<EventFields> tools) {
     var specs = new LinkedHashMap<String, Tool.Spec>();
-    for (Fields tool : tools) {
+    for (EventFields tool : tools) {
       Tool.Spec spec = readTool(tool);
       if (specs.put(spec.name(), spec) != null) {
-        throw tool.invalid("name", "two tools are named " + tool.shown("name"));
+        throw tool.invalid("name", "two tools are named " + tool.quoted("name"));
       }
     }
     return List.copyOf(specs.values());
   }
 
-  private static Tool.Spec readTool(Fields tool) {
+  private static Tool.Spec readTool(EventFields tool) {
     requireFunction(tool);
     String name = tool.text("name");
     String description = tool.textOr("description", "");
@@ -40,26 +40,26 @@ final class ToolsJson {
       return new Tool.Spec(name, description, parameters);
     } catch (IllegalArgumentException _) {
       throw tool.invalid(
-          "name", "expected 1 to 64 letters, digits, _ or -, got " + tool.shown("name"));
+          "name", "expected 1 to 64 letters, digits, _ or -, got " + tool.quoted("name"));
     }
   }
 
-  static ToolChoice readChoice(Fields parent, String name) {
+  static ToolChoice readChoice(EventFields parent, String name) {
     if (parent.isText(name)) {
       String mode = parent.oneOf(name, "auto", "none", "required");
       return ToolChoice.Mode.valueOf(mode.toUpperCase(Locale.ROOT));
     }
-    Fields choice = parent.object(name);
+    EventFields choice = parent.object(name);
     requireFunction(choice);
     return new ToolChoice.Named(choice.id("name"));
   }
 
-  private static void requireFunction(Fields tool) {
+  private static void requireFunction(EventFields tool) {
     if (!tool.textOr("type", "function").equals("function")) {
       throw tool.unsupported(
           "type",
           "Only tools of type 'function' are supported, not "
-              + tool.shown("type")
+              + tool.quoted("type")
               + ". Run MCP tools in the client, and offer them as functions.");
     }
   }

@@ -30,11 +30,11 @@ final class TurnDetectionJson {
 
   /// The turn detection after an update of `audio.input`. A new type starts from its own defaults,
   /// and keeps the two switches that both types have.
-  static @Nullable TurnDetection merge(@Nullable TurnDetection current, Fields input) {
+  static @Nullable TurnDetection merge(@Nullable TurnDetection current, EventFields input) {
     if (!input.given("turn_detection")) {
       return input.has("turn_detection") ? null : current;
     }
-    Fields update = input.object("turn_detection");
+    EventFields update = input.object("turn_detection");
     TurnDetection base = current == null ? DEFAULT : current;
     boolean create = update.merge("create_response", base.createResponse(), true, update::flag);
     boolean interrupt =
@@ -48,7 +48,8 @@ final class TurnDetectionJson {
         : semantic(base instanceof Semantic same ? same : DEFAULT, update, create, interrupt);
   }
 
-  private static Silence silence(Silence base, Fields update, boolean create, boolean interrupt) {
+  private static Silence silence(
+      Silence base, EventFields update, boolean create, boolean interrupt) {
     update.expect(SILENCE_FIELDS);
     return new Silence(
         update.merge(
@@ -76,7 +77,7 @@ final class TurnDetectionJson {
   }
 
   private static Semantic semantic(
-      Semantic base, Fields update, boolean create, boolean interrupt) {
+      Semantic base, EventFields update, boolean create, boolean interrupt) {
     update.expect(SEMANTIC_FIELDS);
     int longestPause =
         update.merge(

@@ -44,7 +44,7 @@ final class UnknownFields {
   }
 
   /// Refuses or logs each field of `object` that is not among the `known`.
-  synchronized void check(Fields object, Set<String> known) {
+  synchronized void check(EventFields object, Set<String> known) {
     for (String name : object.names()) {
       // Some SDKs write every unset field as null, but this null asks for push-to-talk.
       boolean set = object.given(name) || name.equals("turn_detection");

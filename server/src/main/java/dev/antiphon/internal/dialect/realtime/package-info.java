@@ -1,8 +1,8 @@
 /// The OpenAI Realtime protocol (GA) and the `antiphon.v1` extras, translated to and from a call.
 ///
 /// [RealtimeEndpoint] admits a client. [EventReceiver] runs on the socket's reader and owns the
-/// [Session]; [EventSender] runs on the call's writer and does all the sending. The `…Json` classes
-/// read and write one shape each.
+/// [SessionConfig]; [EventSender] runs on the call's writer and does all the sending. The `…Json`
+/// classes read and write one shape each.
 @NullMarked
 package dev.antiphon.internal.dialect.realtime;
 

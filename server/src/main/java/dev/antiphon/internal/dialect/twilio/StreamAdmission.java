@@ -48,8 +48,8 @@ final class StreamAdmission {
     waiting.remove(stream);
   }
 
-  synchronized Admitted admit(Socket stream, Start start) throws BadRequest, NoRoom {
-    Caller caller = start.caller();
+  synchronized Admitted admit(Socket stream, StartMessage start) throws BadRequest, NoRoom {
+    CallerInfo caller = start.caller();
     access.checkToken(start.token(), caller);
     if (access.verifies()
         && !telephoneCalls.hasRoom(caller.callSid(), CallQuota.ONE_CALLER, null)) {

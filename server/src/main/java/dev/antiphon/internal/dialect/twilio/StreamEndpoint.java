@@ -4,7 +4,7 @@ import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.dialect.wire.WireJson;
-import dev.antiphon.internal.transport.Accepted;
+import dev.antiphon.internal.transport.AcceptedUpgrade;
 import dev.antiphon.internal.transport.Handshake;
 import dev.antiphon.internal.transport.Refusal;
 import dev.antiphon.internal.transport.SocketEndpoint;
@@ -19,22 +19,23 @@ public final class StreamEndpoint implements SocketEndpoint {
   private final StreamAdmission admission;
   private final TwilioAccess access;
   private final CallDefaults defaults;
-  private final Waits waits;
+  private final StreamTimeouts timeouts;
   private final RefusalLog log = new RefusalLog(PATH);
 
   public StreamEndpoint(CallGate calls, TwilioAccess access, CallDefaults defaults) {
-    this(calls, access, defaults, Waits.DEFAULT);
+    this(calls, access, defaults, StreamTimeouts.DEFAULT);
   }
 
-  StreamEndpoint(CallGate calls, TwilioAccess access, CallDefaults defaults, Waits waits) {
+  StreamEndpoint(
+      CallGate calls, TwilioAccess access, CallDefaults defaults, StreamTimeouts timeouts) {
     admission = new StreamAdmission(calls, access);
     this.access = access;
     this.defaults = defaults;
-    this.waits = waits;
+    this.timeouts = timeouts;
   }
 
   @Override
-  public Accepted accept(Handshake handshake) throws Refusal {
+  public AcceptedUpgrade accept(Handshake handshake) throws Refusal {
     try {
       access.checkUpgrade(handshake);
     } catch (BadRequest forbidden) {
@@ -47,7 +48,7 @@ public final class StreamEndpoint implements SocketEndpoint {
       log.refused(RefusalLog.FULL);
       throw WireJson.refusal(noRoom);
     }
-    return new Accepted(
-        null, MAX_MESSAGE_BYTES, new StreamReceiver(admission, log, defaults, waits));
+    return new AcceptedUpgrade(
+        null, MAX_MESSAGE_BYTES, new StreamReceiver(admission, log, defaults, timeouts));
   }
 }

@@ -37,10 +37,10 @@ final class StreamReceiver implements SocketListener {
   private final RefusalLog refusals;
   private final CallDefaults defaults;
   private final CallOptions options;
-  private final Waits waits;
+  private final StreamTimeouts timeouts;
   private final MediaScanner media = new MediaScanner();
   private final BlockBase64 base64 = new BlockBase64();
-  private final Marks marks = new Marks();
+  private final MarkTracker marks = new MarkTracker();
   private final Scope timers = new Scope(this::timerDied);
   private final Scope startDeadline = timers.child();
   private @Nullable Socket socket;
@@ -53,11 +53,14 @@ final class StreamReceiver implements SocketListener {
   private boolean audioWasRefused;
 
   StreamReceiver(
-      StreamAdmission admission, RefusalLog refusals, CallDefaults defaults, Waits waits) {
+      StreamAdmission admission,
+      RefusalLog refusals,
+      CallDefaults defaults,
+      StreamTimeouts timeouts) {
     this.admission = admission;
     this.refusals = refusals;
     this.defaults = defaults;
-    this.waits = waits;
+    this.timeouts = timeouts;
     options = defaults.options(MU_LAW, MU_LAW, CallDefaults.TURNS);
   }
 
@@ -68,8 +71,8 @@ final class StreamReceiver implements SocketListener {
     startDeadline.fork(
         "twilio-start",
         () -> {
-          Thread.sleep(waits.start());
-          refuse(1008, "No start message came within " + waits.start().toMillis() + " ms.");
+          Thread.sleep(timeouts.start());
+          refuse(1008, "No start message came within " + timeouts.start().toMillis() + " ms.");
         });
   }
 
@@ -94,7 +97,7 @@ final class StreamReceiver implements SocketListener {
 
   private void handle(JsonNode message) throws BadRequest, NoRoom, InterruptedException {
     switch (message.path("event").asText()) {
-      case "start" -> start(Start.read(message.path("start")));
+      case "start" -> start(StartMessage.read(message.path("start")));
       case "media" -> {
         JsonNode payload = message.at("/media/payload");
         if (!payload.isTextual()) {
@@ -119,7 +122,7 @@ final class StreamReceiver implements SocketListener {
     }
   }
 
-  private void start(Start start) throws BadRequest, NoRoom, InterruptedException {
+  private void start(StartMessage start) throws BadRequest, NoRoom, InterruptedException {
     if (call != null) {
       throw new BadRequest("The stream has already started.");
     }
@@ -127,7 +130,7 @@ final class StreamReceiver implements SocketListener {
     call = admitted.call();
     release = admitted.release();
     startDeadline.close();
-    keypad = new Keypad(call, this, options.reply(), timers, waits.nextKey());
+    keypad = new Keypad(call, this, options.reply(), timers, timeouts.nextKey());
     call.start(options, new StreamSender(socket(), start.streamSid(), marks, this::hangUp));
     call.submit(defaults.greet(), null);
   }
@@ -169,7 +172,7 @@ final class StreamReceiver implements SocketListener {
     timers.fork(
         requireNonNull(call).id() + "-goodbye",
         () -> {
-          marks.awaitAll(waits.lastMark());
+          marks.awaitAll(timeouts.lastMark());
           socket().close(1000, "The agent hung up");
         });
   }

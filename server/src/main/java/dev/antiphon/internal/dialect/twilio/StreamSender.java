@@ -18,7 +18,7 @@ final class StreamSender implements CallClient {
   private static final byte[] TAIL = "\"}}".getBytes(US_ASCII);
 
   private final Socket socket;
-  private final Marks marks;
+  private final MarkTracker marks;
   private final Runnable hangUp;
   private final BlockBase64 base64 = new BlockBase64();
   private final byte[] burst = new byte[MAX_BURST_BYTES];
@@ -32,7 +32,7 @@ final class StreamSender implements CallClient {
 
   /// @param streamSid needs no escaping
   /// @param hangUp closes the socket once the goodbye has been played, and does not block
-  StreamSender(Socket socket, String streamSid, Marks marks, Runnable hangUp) {
+  StreamSender(Socket socket, String streamSid, MarkTracker marks, Runnable hangUp) {
     this.socket = socket;
     this.marks = marks;
     this.hangUp = hangUp;

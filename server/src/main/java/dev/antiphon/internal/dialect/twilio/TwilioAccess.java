@@ -112,11 +112,11 @@ public final class TwilioAccess {
   }
 
   /// The upgrade's signature is the same for every call, so it alone could be replayed for ever.
-  String tokenFor(Caller caller) {
+  String tokenFor(CallerInfo caller) {
     return tokens.issue(PURPOSE, caller.subject(), Instant.now().plus(TOKEN_LIFE));
   }
 
-  void checkToken(String token, Caller caller) throws BadRequest {
+  void checkToken(String token, CallerInfo caller) throws BadRequest {
     if (verifies() && !tokens.accepts(token, PURPOSE, caller.subject())) {
       throw new BadRequest(
           "The token is missing, has expired or is another call's. Use the TwiML of "

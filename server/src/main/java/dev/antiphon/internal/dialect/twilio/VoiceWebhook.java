@@ -42,7 +42,8 @@ public final class VoiceWebhook implements Handler {
         return;
       }
       var caller =
-          new Caller(form.value("CallSid"), form.value("From"), form.value("To"), extras(rawQuery));
+          new CallerInfo(
+              form.value("CallSid"), form.value("From"), form.value("To"), extras(rawQuery));
       String url = access.streamUrl(head, request.isSecure());
       String twiml = hasRoom.getAsBoolean() ? connect(url, caller.checked()) : busy();
       response.header("Content-Type", "text/xml; charset=utf-8").send(twiml.getBytes(UTF_8));
@@ -53,9 +54,9 @@ public final class VoiceWebhook implements Handler {
     }
   }
 
-  private String connect(String streamUrl, Caller caller) throws BadRequest {
+  private String connect(String streamUrl, CallerInfo caller) throws BadRequest {
     Map<String, String> parameters = caller.parameters();
-    parameters.put(Caller.TOKEN, access.tokenFor(caller));
+    parameters.put(CallerInfo.TOKEN, access.tokenFor(caller));
     return Twiml.connect(streamUrl, parameters);
   }
 

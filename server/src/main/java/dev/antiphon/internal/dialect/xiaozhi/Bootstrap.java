@@ -51,14 +51,14 @@ public final class Bootstrap {
   }
 
   private void explain(ServerRequest request, ServerResponse response) {
-    String outlook;
+    String advice;
     try {
-      outlook = "Devices will be told to call " + socketUrl(request);
+      advice = "Devices will be told to call " + socketUrl(request);
     } catch (Refusal _) {
-      outlook = "Devices cannot use this address: they need a host name or an IPv4 address.";
+      advice = "Devices cannot use this address: they need a host name or an IPv4 address.";
     }
     response.header("Content-Type", "text/plain; charset=utf-8");
-    Bodies.send(request, response, (ABOUT + "\n" + outlook + "\n").getBytes(UTF_8));
+    Bodies.send(request, response, (ABOUT + "\n" + advice + "\n").getBytes(UTF_8));
   }
 
   /// The body only describes the hardware, and is not needed.

@@ -28,7 +28,7 @@ final class DeviceReceiver implements SocketListener {
 
   private final Call call;
   private final CallDefaults defaults;
-  private final XiaozhiEndpoint.Patience patience;
+  private final XiaozhiEndpoint.Timeouts timeouts;
   private final Runnable onClosed;
 
   private @Nullable Socket socket;
@@ -44,19 +44,19 @@ final class DeviceReceiver implements SocketListener {
       Call call,
       Framing framing,
       CallDefaults defaults,
-      XiaozhiEndpoint.Patience patience,
+      XiaozhiEndpoint.Timeouts timeouts,
       Runnable onClosed) {
     this.onClosed = onClosed;
     this.call = call;
     this.framing = framing;
     this.defaults = defaults;
-    this.patience = patience;
+    this.timeouts = timeouts;
   }
 
   @Override
   public void opened(Socket opened) {
     socket = opened;
-    timer = new ClosingTimer(call, opened, patience.hello(), "No hello came");
+    timer = new ClosingTimer(call, opened, timeouts.hello(), "No hello came");
   }
 
   @Override
@@ -100,7 +100,7 @@ final class DeviceReceiver implements SocketListener {
   }
 
   private void start(Socket to) {
-    var first = new DeviceSender(to, call.id(), framing, requireNonNull(timer), patience.idle());
+    var first = new DeviceSender(to, call.id(), framing, requireNonNull(timer), timeouts.idle());
     try {
       first.hello(); // Before the writer exists, so that nothing can come ahead of it.
     } catch (IOException _) {

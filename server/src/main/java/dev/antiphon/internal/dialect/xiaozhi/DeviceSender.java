@@ -24,8 +24,8 @@ final class DeviceSender implements CallClient {
 
   private final Socket socket;
   private final DeviceWriter out;
-  private final Loudspeaker loudspeaker;
-  private final Subtitles subtitles = new Subtitles();
+  private final SpeakingState speaking;
+  private final SubtitleSplitter subtitles = new SubtitleSplitter();
   private final ClosingTimer timer;
   private final Duration idleLimit;
 
@@ -34,7 +34,7 @@ final class DeviceSender implements CallClient {
   private boolean responding;
   private boolean messageOpen;
   private boolean paused;
-  private @Nullable Problem unshown;
+  private @Nullable Problem pendingAlert;
 
   DeviceSender(
       Socket socket, String callId, Framing framing, ClosingTimer timer, Duration idleLimit) {
@@ -42,7 +42,7 @@ final class DeviceSender implements CallClient {
     this.timer = timer;
     this.idleLimit = idleLimit;
     out = new DeviceWriter(socket, callId, framing);
-    loudspeaker = new Loudspeaker(out);
+    speaking = new SpeakingState(out);
   }
 
   /// The reader's, before the call starts.
@@ -91,8 +91,8 @@ final class DeviceSender implements CallClient {
       }
       case CallEvent.ResponseDone e -> {
         responding = false;
-        unshown = e.problem() == null ? unshown : e.problem();
-        loudspeaker.playOut();
+        pendingAlert = e.problem() == null ? pendingAlert : e.problem();
+        speaking.playOut();
       }
       case CallEvent.PlaybackPaused e -> pause(e.paused());
       case CallEvent.PlaybackCleared _ -> {
@@ -100,8 +100,9 @@ final class DeviceSender implements CallClient {
         stopIfSpeaking();
       }
       // A response that waits for this transcript fails too, and one alert is enough.
-      case CallEvent.TranscriptionFailed e -> unshown = responding ? unshown : e.problem();
-      case CallEvent.Failed e -> unshown = e.problem();
+      case CallEvent.TranscriptionFailed e ->
+          pendingAlert = responding ? pendingAlert : e.problem();
+      case CallEvent.Failed e -> pendingAlert = e.problem();
       default -> {} // Refusals too: they are of a cancel or a turn's end that found nothing to do.
     }
   }
@@ -110,7 +111,7 @@ final class DeviceSender implements CallClient {
   private void pause(boolean hold) throws IOException {
     paused = hold;
     if (hold && !fullDuplex) {
-      loudspeaker.playOut();
+      speaking.playOut();
       stopIfSpeaking();
     }
     startIfDue();
@@ -118,23 +119,23 @@ final class DeviceSender implements CallClient {
 
   private void startIfDue() throws IOException {
     if (messageOpen && !paused) {
-      loudspeaker.start();
+      speaking.start();
     }
   }
 
   private void stopIfSpeaking() throws IOException {
-    if (loudspeaker.isSpeaking()) {
-      loudspeaker.stop();
+    if (speaking.isSpeaking()) {
+      speaking.stop();
     }
   }
 
   /// Answers an `abort`, after which the device waits for this whatever we take its state to be.
   void stopSpeaking() throws IOException {
-    loudspeaker.stop();
+    speaking.stop();
   }
 
   private void show(List<String> sentences) throws IOException {
-    if (loudspeaker.isSpeaking()) { // Otherwise the reply has been cut.
+    if (speaking.isSpeaking()) { // Otherwise the reply has been cut.
       for (String sentence : sentences) {
         out.subtitle(sentence);
       }
@@ -149,7 +150,7 @@ final class DeviceSender implements CallClient {
   @Override
   public void audio(CallEvent.Part part, Frame frame) throws IOException {
     stillActive();
-    loudspeaker.play(frame);
+    speaking.play(frame);
     if (subtitles.isOverdue()) {
       show(subtitles.rest());
     }
@@ -160,11 +161,11 @@ final class DeviceSender implements CallClient {
     if (!responding) {
       stopIfSpeaking();
     }
-    if (unshown != null) {
-      out.alert(unshown.message());
-      unshown = null;
+    if (pendingAlert != null) {
+      out.alert(pendingAlert.message());
+      pendingAlert = null;
     }
-    loudspeaker.flush();
+    speaking.flush();
   }
 
   @Override

@@ -10,7 +10,7 @@ import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.CallMetadata;
 import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.dialect.wire.WireJson;
-import dev.antiphon.internal.transport.Accepted;
+import dev.antiphon.internal.transport.AcceptedUpgrade;
 import dev.antiphon.internal.transport.Handshake;
 import dev.antiphon.internal.transport.Refusal;
 import dev.antiphon.internal.transport.SocketEndpoint;
@@ -25,29 +25,29 @@ public final class XiaozhiEndpoint implements SocketEndpoint {
   private static final int MAX_MESSAGE_BYTES = 65_535;
 
   /// How long a device may keep a slot without its hello, and without a conversation.
-  record Patience(Duration hello, Duration idle) {
-    static final Patience DEFAULT = new Patience(Duration.ofSeconds(10), Duration.ofSeconds(120));
+  record Timeouts(Duration hello, Duration idle) {
+    static final Timeouts DEFAULT = new Timeouts(Duration.ofSeconds(10), Duration.ofSeconds(120));
   }
 
   private final CallGate calls;
   private final DeviceAccess access;
   private final CallDefaults defaults;
-  private final Patience patience;
+  private final Timeouts timeouts;
   private final CallQuota devices = new CallQuota();
 
   public XiaozhiEndpoint(CallGate calls, DeviceAccess access, CallDefaults defaults) {
-    this(calls, access, defaults, Patience.DEFAULT);
+    this(calls, access, defaults, Timeouts.DEFAULT);
   }
 
-  XiaozhiEndpoint(CallGate calls, DeviceAccess access, CallDefaults defaults, Patience patience) {
+  XiaozhiEndpoint(CallGate calls, DeviceAccess access, CallDefaults defaults, Timeouts timeouts) {
     this.calls = calls;
     this.access = access;
     this.defaults = defaults;
-    this.patience = patience;
+    this.timeouts = timeouts;
   }
 
   @Override
-  public Accepted accept(Handshake handshake) throws Refusal {
+  public AcceptedUpgrade accept(Handshake handshake) throws Refusal {
     String deviceId = access.admit(handshake);
     Framing framing = Framing.of(requireNonNullElse(handshake.header("Protocol-Version"), "1"));
     if (framing == null) {
@@ -56,7 +56,7 @@ public final class XiaozhiEndpoint implements SocketEndpoint {
     return open(deviceId, !access.isOpenTo(handshake), framing);
   }
 
-  private synchronized Accepted open(String deviceId, boolean verified, Framing framing)
+  private synchronized AcceptedUpgrade open(String deviceId, boolean verified, Framing framing)
       throws Refusal {
     if (verified && !devices.hasRoom(deviceId, CallQuota.ONE_CALLER, null)) {
       throw WireJson.refusal(
@@ -81,7 +81,7 @@ public final class XiaozhiEndpoint implements SocketEndpoint {
       throw WireJson.refusal(noRoom);
     }
     Runnable release = devices.add(deviceId, call.id());
-    return new Accepted(
-        null, MAX_MESSAGE_BYTES, new DeviceReceiver(call, framing, defaults, patience, release));
+    return new AcceptedUpgrade(
+        null, MAX_MESSAGE_BYTES, new DeviceReceiver(call, framing, defaults, timeouts, release));
   }
 }

@@ -4,7 +4,7 @@ import static dev.antiphon.internal.transport.Refusal.UNAUTHORIZED;
 import static java.util.stream.Collectors.toMap;
 
 import dev.antiphon.internal.call.NoRoom;
-import dev.antiphon.internal.transport.Accepted;
+import dev.antiphon.internal.transport.AcceptedUpgrade;
 import dev.antiphon.internal.transport.Refusal;
 import dev.antiphon.internal.transport.SocketEndpoint;
 import io.helidon.webserver.http.Filter;
@@ -74,7 +74,7 @@ public final class RefusalMeters {
   private SocketEndpoint watch(String route, SocketEndpoint endpoint) {
     return handshake -> {
       try {
-        Accepted accepted = endpoint.accept(handshake);
+        AcceptedUpgrade accepted = endpoint.accept(handshake);
         Refusal inCloseFrame = accepted.listener().refusal();
         if (inCloseFrame != null) {
           count(route, inCloseFrame);

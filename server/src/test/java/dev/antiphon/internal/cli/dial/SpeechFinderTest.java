@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SpeechFinderTest {
-  private static final int MILLI = Remark.RATE / 1000;
+  private static final int MILLI = SpeechClip.RATE / 1000;
 
   /// Takes sound for speech, and like the real model goes on doing so for a while.
   private static final class LaggingModel implements VoiceModel {
@@ -36,7 +36,7 @@ class SpeechFinderTest {
   }
 
   /// Milliseconds of silence and of sound in turn.
-  private static Optional<Remark> find(int... millis) throws InterruptedException {
+  private static Optional<SpeechClip> find(int... millis) throws InterruptedException {
     short[] samples = new short[IntStream.of(millis).sum() * MILLI];
     for (int i = 0, at = 0; i < millis.length; at += millis[i++] * MILLI) {
       Arrays.fill(samples, at, at + millis[i] * MILLI, (short) (i % 2 * 8000));
@@ -47,15 +47,14 @@ class SpeechFinderTest {
   @ParameterizedTest
   @ValueSource(ints = {0, 130, 20_000})
   void marksTheLastSampleOfSpeechWhateverSurroundsIt(int silence) throws InterruptedException {
-    Remark remark = find(silence, 1000, silence).orElseThrow();
-    short[] sent = new short[3 * Remark.RATE];
-    remark.copy(0, sent);
+    SpeechClip clip = find(silence, 1000, silence).orElseThrow();
+    short[] sent = new short[3 * SpeechClip.RATE];
+    clip.copy(0, sent);
     int[] sound = IntStream.range(0, sent.length).filter(i -> sent[i] != 0).toArray();
 
     assertThat(sound).hasSize(1000 * MILLI);
-    assertThat(remark.speechEnd().toMillis())
-        .isCloseTo(sound[sound.length - 1] / MILLI, within(10L));
-    assertThat(remark.length()).isLessThan(Duration.ofSeconds(2));
+    assertThat(clip.speechEnd().toMillis()).isCloseTo(sound[sound.length - 1] / MILLI, within(10L));
+    assertThat(clip.length()).isLessThan(Duration.ofSeconds(2));
   }
 
   @Test

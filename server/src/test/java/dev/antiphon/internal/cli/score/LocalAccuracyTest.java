@@ -37,15 +37,15 @@ class LocalAccuracyTest {
   private static void assertFloor(Path file, Case.Task... tasks) throws Exception {
     var predictor =
         new Predictor(LocalClassifiers.endOfTurn(), LocalClassifiers.interruption(), 0.8, 0.8);
-    var outcomes = new ArrayList<Outcome>();
+    var outcomes = new ArrayList<CaseResult>();
     for (Case subject : CaseFile.read(file)) {
       if (subject.isScored()) {
         outcomes.add(predictor.predict(subject));
       }
     }
     for (Case.Task task : tasks) {
-      List<Outcome> ofTask = outcomes.stream().filter(o -> o.subject().task() == task).toList();
-      double right = (double) ofTask.stream().filter(Outcome::isRight).count();
+      List<CaseResult> ofTask = outcomes.stream().filter(o -> o.subject().task() == task).toList();
+      double right = (double) ofTask.stream().filter(CaseResult::isRight).count();
       assertThat(right / ofTask.size()).as("%s of %s", task, file).isBetween(FLOOR, 1.0);
     }
   }

@@ -194,8 +194,8 @@ class AudioPathsTest {
   private EventReceiver receiver(RecordingCall call) {
     var receiver =
         new EventReceiver(
-            new Opening(
-                call, Session.initial(call, "m", false, CallDefaults.NONE), false, List.of()),
+            new AdmittedCall(
+                call, SessionConfig.initial(call, "m", false, CallDefaults.NONE), false, List.of()),
             false,
             () -> {});
     receiver.opened(socket);

@@ -140,7 +140,7 @@ class RealtimeSessionTest {
         'instructions':'new','memory':{'scope':'call'},
         'audio':{'input':{'turn_detection':{'backchannels':true}},'output':{'pitch':2}}
         """;
-    try (var log = new CapturedLog(Session.class.getPackageName())) {
+    try (var log = new CapturedLog(SessionConfig.class.getPackageName())) {
       client.update(update);
       client.update(update);
       client.send("response.create", "'response':{'temperature':0.8}");

@@ -10,9 +10,9 @@ import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.CallSecret;
 import dev.antiphon.internal.call.NoRoom;
-import dev.antiphon.internal.journal.CallRecord;
 import dev.antiphon.internal.journal.JdbcJournal;
 import dev.antiphon.internal.journal.Journal;
+import dev.antiphon.internal.journal.StoredRecord;
 import dev.antiphon.internal.journal.TakeOver;
 import dev.antiphon.internal.transport.Refusal;
 import dev.antiphon.testing.TestCalls;
@@ -73,7 +73,8 @@ class ResumeFloodTest {
           }
 
           @Override
-          public TakeOver takeOver(Claim claim, Consumer<CallRecord> replay, Runnable whenTakenOver)
+          public TakeOver takeOver(
+              Claim claim, Consumer<StoredRecord> replay, Runnable whenTakenOver)
               throws InterruptedException {
             underWay.release();
             if (stalls.tryAcquire()) {

@@ -17,8 +17,8 @@ import dev.antiphon.agent.Prompt;
 import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallSecret;
-import dev.antiphon.internal.journal.CallRecord;
 import dev.antiphon.internal.journal.Journal;
+import dev.antiphon.internal.journal.StoredRecord;
 import dev.antiphon.internal.journal.TakeOver;
 import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.internal.transport.Refusal;
@@ -429,7 +429,7 @@ class ResumeTest {
 
           @Override
           public TakeOver takeOver(
-              Claim claim, Consumer<CallRecord> replay, Runnable whenTakenOver) {
+              Claim claim, Consumer<StoredRecord> replay, Runnable whenTakenOver) {
             return TakeOver.Refused.UNREACHABLE;
           }
         };

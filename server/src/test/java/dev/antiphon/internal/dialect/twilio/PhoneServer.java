@@ -25,15 +25,16 @@ final class PhoneServer {
         List.of(AUTH_TOKEN), url, true, new SignedTokens("secret"), new GuessThrottle());
   }
 
-  static SocketServer start(Calls calls, CallDefaults defaults, Waits waits) {
-    return start(calls, access(), defaults, waits);
+  static SocketServer start(Calls calls, CallDefaults defaults, StreamTimeouts timeouts) {
+    return start(calls, access(), defaults, timeouts);
   }
 
-  static SocketServer start(Calls calls, TwilioAccess access, CallDefaults defaults, Waits waits) {
+  static SocketServer start(
+      Calls calls, TwilioAccess access, CallDefaults defaults, StreamTimeouts timeouts) {
     return SocketServer.start(
         "127.0.0.1",
         0,
-        Map.of(StreamEndpoint.PATH, new StreamEndpoint(calls, access, defaults, waits)),
+        Map.of(StreamEndpoint.PATH, new StreamEndpoint(calls, access, defaults, timeouts)),
         routes -> routes.post(VoiceWebhook.PATH, new VoiceWebhook(access, calls::hasRoom)));
   }
 

@@ -30,14 +30,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 class StreamTest {
   private static final Duration NEVER = Duration.ofHours(1);
   private static final Duration SOON = Duration.ofMillis(100);
-  private static final Waits PATIENT = new Waits(NEVER, NEVER, NEVER);
+  private static final StreamTimeouts PATIENT = new StreamTimeouts(NEVER, NEVER, NEVER);
 
   private final BlockingQueue<Prompt> prompts = new LinkedBlockingQueue<>();
   private final TestCalls stages = new TestCalls(1).agent((prompt, _) -> prompts.add(prompt));
   private SocketServer server;
 
-  private SimulatedTwilio serve(String greeting, Waits waits) {
-    server = PhoneServer.start(stages.calls(), new CallDefaults("Be brief.", greeting), waits);
+  private SimulatedTwilio serve(String greeting, StreamTimeouts timeouts) {
+    server = PhoneServer.start(stages.calls(), new CallDefaults("Be brief.", greeting), timeouts);
     return PhoneServer.twilio(server.port());
   }
 
@@ -139,7 +139,7 @@ class StreamTest {
   @Test
   void aMarkThatNeverReturnsOnlyDelaysTheHangUp() throws Exception {
     sayGoodbye();
-    try (var call = serve("", new Waits(NEVER, NEVER, SOON)).call()) {
+    try (var call = serve("", new StreamTimeouts(NEVER, NEVER, SOON)).call()) {
       call.stallAt(100);
       call.press("#");
       assertThat(call.awaitClose().code()).isEqualTo(1000);
@@ -161,7 +161,7 @@ class StreamTest {
 
   @Test
   void keysAreSentAfterAPauseEvenWithNoAudio() throws Exception {
-    try (var call = serve("", new Waits(NEVER, SOON, NEVER)).call()) {
+    try (var call = serve("", new StreamTimeouts(NEVER, SOON, NEVER)).call()) {
       call.press("1");
       assertThat(nextPrompt().userText()).isEqualTo("Keys pressed: 1");
     }
@@ -177,7 +177,7 @@ class StreamTest {
 
   @Test
   void aStreamThatNeverStartsIsClosed() throws Exception {
-    try (var call = serve("", new Waits(SOON, NEVER, NEVER)).open(STREAM_URL)) {
+    try (var call = serve("", new StreamTimeouts(SOON, NEVER, NEVER)).open(STREAM_URL)) {
       assertThat(call.awaitClose().reason()).contains("No start");
     }
   }
@@ -194,7 +194,7 @@ class StreamTest {
   }
 
   @ParameterizedTest
-  @CsvSource({Caller.TOKEN, CallMetadata.FROM, CallMetadata.TO, "CallSid"})
+  @CsvSource({CallerInfo.TOKEN, CallMetadata.FROM, CallMetadata.TO, "CallSid"})
   void theTokenHoldsOnlyForTheCallThatItWasMadeFor(String changed) throws Exception {
     SimulatedTwilio twilio = serve("", PATIENT);
     Map<String, String> parameters =

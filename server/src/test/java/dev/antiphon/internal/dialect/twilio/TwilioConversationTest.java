@@ -9,7 +9,7 @@ import dev.antiphon.testing.ScriptedParty;
 class TwilioConversationTest extends ConversationSuite {
   @Override
   protected SocketServer serve(Calls calls) {
-    return PhoneServer.start(calls, CallDefaults.NONE, Waits.DEFAULT);
+    return PhoneServer.start(calls, CallDefaults.NONE, StreamTimeouts.DEFAULT);
   }
 
   @Override

@@ -3,7 +3,7 @@ package dev.antiphon.internal.dialect.xiaozhi;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.internal.call.CallDefaults;
-import dev.antiphon.internal.dialect.xiaozhi.XiaozhiEndpoint.Patience;
+import dev.antiphon.internal.dialect.xiaozhi.XiaozhiEndpoint.Timeouts;
 import dev.antiphon.testing.CapturedLog;
 import dev.antiphon.testing.RawSocketClient;
 import dev.antiphon.testing.TestCalls;
@@ -80,8 +80,8 @@ class XiaozhiBadInputTest {
 
   @Test
   void aSlotIsNotKeptWithoutAHello() throws Exception {
-    var patience = new Patience(Duration.ofMillis(100), Duration.ofHours(1));
-    try (var impatient = new DeviceServer(stages.calls(), CallDefaults.NONE, patience);
+    var timeouts = new Timeouts(Duration.ofMillis(100), Duration.ofHours(1));
+    try (var impatient = new DeviceServer(stages.calls(), CallDefaults.NONE, timeouts);
         var client = RawSocketClient.open(impatient.port(), PATH, DEVICE)) {
       client.sendText("{\"type\":\"abort\"}");
       client.sendBinary(new byte[3]);

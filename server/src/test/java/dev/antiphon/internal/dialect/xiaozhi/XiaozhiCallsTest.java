@@ -8,7 +8,7 @@ import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.dialect.xiaozhi.SimulatedFirmware.State;
-import dev.antiphon.internal.dialect.xiaozhi.XiaozhiEndpoint.Patience;
+import dev.antiphon.internal.dialect.xiaozhi.XiaozhiEndpoint.Timeouts;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.codec.Pcm;
@@ -116,7 +116,7 @@ class XiaozhiCallsTest {
   @Test
   void theWakeWordIsNoTurnAndTheGreetingComesOnce() throws Exception {
     try (var greeter =
-        new DeviceServer(stages.calls(), new CallDefaults("", "Yes?"), Patience.DEFAULT)) {
+        new DeviceServer(stages.calls(), new CallDefaults("", "Yes?"), Timeouts.DEFAULT)) {
       try (var device = greeter.connect().wake(9).listen("auto")) {
         assertThat(device.through("stop")).containsExactly("start", "say Yes?", "stop");
         device.takeTurn(4);
@@ -319,9 +319,9 @@ class XiaozhiCallsTest {
   @Test
   void aCallIsIdleOnlyOnceItsReplyHasEndedAndSilenceDoesNotKeepIt() throws Exception {
     stages.synthesizer = TestCalls.speaking(1_800);
-    var patience = new Patience(Duration.ofMinutes(1), Duration.ofMillis(1_500));
+    var timeouts = new Timeouts(Duration.ofMinutes(1), Duration.ofMillis(1_500));
     try (var impatient =
-            new DeviceServer(stages.calls(), new CallDefaults("", "Hello."), patience);
+            new DeviceServer(stages.calls(), new CallDefaults("", "Hello."), timeouts);
         var device = impatient.connect().listen("realtime")) {
       for (int i = 0; i < 500 && device.state() != State.CLOSED; i++) {
         device.hear(Tones.pcm(Tones.SILENCE, SimulatedDevice.RATE, 60));

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallLimits;
-import dev.antiphon.internal.dialect.xiaozhi.XiaozhiEndpoint.Patience;
+import dev.antiphon.internal.dialect.xiaozhi.XiaozhiEndpoint.Timeouts;
 import dev.antiphon.providers.testing.doubao.Tones;
 import dev.antiphon.testing.TestCalls;
 import dev.antiphon.turn.TurnCoordinator;
@@ -21,7 +21,7 @@ class XiaozhiPausesTest {
             new TestCalls(limits, TurnCoordinator.builder().build(), Duration.ofMinutes(1));
         var server =
             new DeviceServer(
-                stages.calls(), new CallDefaults("", "A long story."), Patience.DEFAULT);
+                stages.calls(), new CallDefaults("", "A long story."), Timeouts.DEFAULT);
         var device = server.connect()) {
       stages.synthesizer = TestCalls.speaking(60_000);
       stages.recognizer = (_, _) -> words;

@@ -1,0 +1,96 @@
+package dev.antiphon.internal.dialect.realtime;
+
+import dev.antiphon.internal.call.Call;
+import dev.antiphon.internal.call.CallDefaults;
+import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.ReplyOptions;
+import dev.antiphon.internal.call.TurnDetection;
+import dev.antiphon.media.AudioFormat;
+import java.time.Instant;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/// What a client has chosen, in the protocol's terms. Immutable, so the reader can hand each
+/// version to the writer.
+///
+/// @param id the call's id
+/// @param expiresAt when the call ends at the latest
+/// @param model the client's name for the model, which is only echoed
+/// @param transcribesOnly whether its type is `transcription`
+/// @param inputFormat the format of the client's audio
+/// @param transcription null if the client wants no transcripts of its speech
+/// @param turnDetection null for push-to-talk
+/// @param reply how responses are made
+/// @param scope what its client secret allows, if it has one
+record SessionConfig(
+    String id,
+    Instant expiresAt,
+    String model,
+    boolean transcribesOnly,
+    AudioFormat inputFormat,
+    @Nullable Transcription transcription,
+    @Nullable TurnDetection turnDetection,
+    ReplyOptions reply,
+    SecretScope scope) {
+
+  static final String DEFAULT_MODEL = "antiphon";
+
+  /// Of these only the language has an effect. Empty means unset.
+  record Transcription(String model, String language, String prompt) {
+    static final Transcription DEFAULT = new Transcription(DEFAULT_MODEL, "", "");
+  }
+
+  SessionConfig {
+    if (transcribesOnly && transcription == null) {
+      transcription = Transcription.DEFAULT;
+    }
+  }
+
+  static SessionConfig initial(
+      Call call, String model, boolean transcribesOnly, CallDefaults defaults) {
+    return new SessionConfig(
+        call.id(),
+        call.expiresAt(),
+        model,
+        transcribesOnly,
+        FormatJson.DEFAULT,
+        null,
+        TurnDetectionJson.DEFAULT,
+        defaults.reply(FormatJson.DEFAULT),
+        SecretScope.NONE);
+  }
+
+  SessionConfig withScope(SecretScope secret) {
+    return new SessionConfig(
+        id,
+        expiresAt,
+        model,
+        transcribesOnly,
+        inputFormat,
+        transcription,
+        turnDetection,
+        reply,
+        secret);
+  }
+
+  /// The turn detection in effect: a transcription session answers no turn, whatever is set.
+  @Nullable TurnDetection effectiveTurnDetection() {
+    return switch (turnDetection) {
+      case TurnDetection.Silence s when transcribesOnly ->
+          new TurnDetection.Silence(
+              s.threshold(), s.prefixMillis(), s.silenceMillis(), 0, false, s.interruptResponse());
+      case TurnDetection.Semantic s when transcribesOnly ->
+          new TurnDetection.Semantic(s.longestPauseMillis(), false, s.interruptResponse());
+      case null, default -> turnDetection;
+    };
+  }
+
+  CallOptions callOptions() {
+    String language = transcription == null ? "" : isoLanguage(transcription.language());
+    return new CallOptions(inputFormat, language, effectiveTurnDetection(), reply);
+  }
+
+  static String isoLanguage(String tag) {
+    return Locale.forLanguageTag(tag.replace('_', '-')).getLanguage();
+  }
+}
