@@ -1,5 +1,5 @@
 # From the top of a checkout: docker build -f docs/deploy/Dockerfile -t antiphon .
-# No Docker engine has built this file; docs/deploying.md says what was run in its place.
+# No Docker engine has built this file; docs/operate/operations.md says what was run in its place.
 
 FROM maven:3.9-eclipse-temurin-25 AS build
 WORKDIR /src

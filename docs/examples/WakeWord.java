@@ -1,5 +1,5 @@
-// A turn manager, which META-INF/services in this folder registers. docs/custom-turns.md says how
-// to compile it and choose it by name.
+// A turn manager, which META-INF/services in this folder registers. docs/extend/classifiers.md says
+// how to compile it and choose it by name.
 
 import dev.antiphon.turn.TurnContext;
 import dev.antiphon.turn.TurnDecision;

@@ -9,7 +9,7 @@ import { openRelay } from "./relay.mjs";
 
 const browser = await launch("conversation.wav");
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
-const snippet = read("docs/browser.md")
+const snippet = read("docs/use/browser.md")
   .match(/```html\n(.*?)```/s)[1]
   .replaceAll("http://127.0.0.1:8080/", server)
   .replace('token: ""', `token: "${KEY}"`);

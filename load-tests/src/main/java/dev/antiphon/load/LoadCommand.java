@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
     abbreviateSynopsis = true,
     footer = {
       "",
-      "docs/load-testing.md has the method. Exit codes: 0 done, 1 a load of --calls",
+      "docs/operate/load-testing.md has the method. Exit codes: 0 done, 1 a load of --calls",
       "did not hold or a climb found none that does, 2 wrong input."
     })
 final class LoadCommand implements Callable<Integer> {

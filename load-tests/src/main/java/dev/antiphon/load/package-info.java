@@ -1,5 +1,6 @@
 /// `./antiphon load`: callers on a fixed schedule, simulated providers, and the search for the
-/// largest load that a server holds. Nothing here is an API; docs/load-testing.md has the method.
+/// largest load that a server holds. Nothing here is an API; docs/operate/load-testing.md has the
+/// method.
 @NullMarked
 package dev.antiphon.load;
 

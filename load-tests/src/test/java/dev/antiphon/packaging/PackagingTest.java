@@ -100,7 +100,7 @@ class PackagingTest {
   void theDistributionCompletesACallWritesNothingInItselfAndStopsOnSigterm(@TempDir Path folder)
       throws Exception {
     String files = run(unpacked, "ls", "-lAR");
-    assertThat(files).contains("LICENSE", "NOTICE", "LICENSE-jlayer", "deploying.md");
+    assertThat(files).contains("LICENSE", "NOTICE", "LICENSE-jlayer", "operations.md");
 
     try (var server = Program.start(folder, ANY_PORT, launcher, "serve")) {
       JsonNode turn = call(server.url());

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.parallel.Isolated;
 
 /// Whether a server gives back all that calls take. It talks for a few seconds, or with
-/// `-Dmeasure=soak` for `-Dsoak.minutes`. The method is in docs/operations.md.
+/// `-Dmeasure=soak` for `-Dsoak.minutes`. The method is in docs/operate/load-testing.md.
 @EnabledOnOs(OS.LINUX)
 @Isolated
 class SoakTest {

@@ -3,7 +3,8 @@ package dev.antiphon.internal.call;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/// How a connection's share of a call ended. The names are stored and public: see docs/resume.md.
+/// How a connection's share of a call ended. The names are stored and public: see
+/// docs/operate/journal.md.
 public enum EndReason {
   DISCONNECTED,
   SERVER_STOPPED,

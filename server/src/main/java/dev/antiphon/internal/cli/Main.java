@@ -33,7 +33,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "  install         Install the library in the local Maven repository.",
       "",
       "Settings are VOICEAGENT_* variables, in the environment or in ./.env;",
-      "docs/settings.md lists them. Exit codes: 0 done, 1 failed, 2 wrong input.",
+      "docs/operate/settings.md lists them. Exit codes: 0 done, 1 failed, 2 wrong input.",
       "",
       "Try: ./antiphon call --say \"What time is it?\" -o reply.wav"
     })

@@ -12,7 +12,7 @@ import java.util.Locale;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/// The stored form of a call's facts. It is public and for ever: see docs/resume.md.
+/// The stored form of a call's facts. It is public and for ever: see docs/operate/journal.md.
 public final class RecordJson {
   static final String USAGE = "usage";
 

@@ -2,7 +2,8 @@ package dev.antiphon.internal.settings;
 
 import dev.antiphon.internal.limits.FileDescriptors;
 
-/// How many calls a machine takes unless it is told. `docs/performance.md` has the measurements.
+/// How many calls a machine takes unless it is told. `docs/operate/performance.md` has the
+/// measurements.
 final class Capacity {
   /// Leaves headroom on a slower core, and for TLS. Costlier calls, such as transcoded Opus, are
   /// refused sooner because the server runs late.

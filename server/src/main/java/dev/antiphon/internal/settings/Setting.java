@@ -32,7 +32,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/// Every setting: its name, its values and its default. `docs/settings.md` says what each does.
+/// Every setting: its name, its values and its default. `docs/operate/settings.md` says what each
+/// does.
 public final class Setting<T> {
   static final String PREFIX = "VOICEAGENT_";
   static final int MOST_CALLS = 100_000;

@@ -236,7 +236,7 @@ class SettingsTest {
   void theManualListsEverySettingWithItsDefault() throws IOException {
     Map<String, String> documented =
         Pattern.compile("(?m)^\\| `([A-Z_]+)` \\| (?:`(.*?)`)?")
-            .matcher(Files.readString(Prerequisites.root().resolve("docs/settings.md")))
+            .matcher(Files.readString(Prerequisites.root().resolve("docs/operate/settings.md")))
             .results()
             .collect(
                 Collectors.toMap(row -> row.group(1), row -> Objects.toString(row.group(2), "")));

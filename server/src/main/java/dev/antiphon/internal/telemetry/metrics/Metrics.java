@@ -24,7 +24,8 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
-/// One server's meters. Their names and labels are public, and docs/operations.md lists them.
+/// One server's meters. Their names and labels are public, and docs/operate/operations.md lists
+/// them.
 public final class Metrics implements AutoCloseable {
   private static final String TEXT_FORMAT = "text/plain; version=0.0.4; charset=utf-8";
 

@@ -85,7 +85,7 @@ class MetricsTest {
     server = cascade.maxCalls(7).start();
     Scrape fresh = scrape();
 
-    String manual = Files.readString(Prerequisites.root().resolve("docs/operations.md"));
+    String manual = Files.readString(Prerequisites.root().resolve("docs/operate/operations.md"));
     List<String> documented =
         Pattern.compile("(?m)^\\| `(antiphon_\\w+)`")
             .matcher(manual)
@@ -100,7 +100,8 @@ class MetricsTest {
     assertThat(fresh.text().lines().filter(line -> line.matches("antiphon_(?!log_)\\w+_total.*")))
         .isNotEmpty()
         .allMatch(line -> line.endsWith(" 0.0"));
-    String words = manual + Files.readString(Prerequisites.root().resolve("docs/resume.md"));
+    String words =
+        manual + Files.readString(Prerequisites.root().resolve("docs/operate/journal.md"));
     for (String label : List.of("how", "reason", "stage", "outcome", "route")) {
       Pattern.compile("(?m)^antiphon_.*[{,]" + label + "=\"(\\w+)\"")
           .matcher(fresh.text())

@@ -3,7 +3,8 @@ package dev.antiphon.turn.internal.core;
 import dev.antiphon.turn.TurnDecision.Reason;
 import java.util.Locale;
 
-/// Every reason that the coordinator gives. Clients see the codes; docs/turn-taking.md lists them.
+/// Every reason that the coordinator gives. Clients see the codes; docs/use/turn-taking.md lists
+/// them.
 public enum Why {
   SPEECH,
   TEXT,

@@ -78,7 +78,7 @@ class SimulationTest {
 
   @Test
   void everyReasonIsDocumented() throws IOException {
-    Path page = Path.of(System.getProperty("antiphon.root"), "docs", "turn-taking.md");
+    Path page = Path.of(System.getProperty("antiphon.root"), "docs/use/turn-taking.md");
 
     assertThat(Files.readString(page))
         .contains(Stream.of(Why.values()).map(why -> "`" + why.code() + "`").toList());

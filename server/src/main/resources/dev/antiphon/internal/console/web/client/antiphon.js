@@ -1,4 +1,4 @@
-// A browser's end of an Antiphon call. What this file exports is the public API: see docs/browser.md.
+// A browser's end of an Antiphon call. What this file exports is the public API: see docs/use/browser.md.
 import { Connection } from "./connection.js";
 import { History } from "./history.js";
 import { Settings } from "./settings.js";
