@@ -41,8 +41,8 @@ public class CodecBenchmark extends ShortRun {
             : OpusCodec.concentus();
     decoder = AudioDecoder.open(format, 16_000, opus, pool);
     encoder = FrameEncoder.open(format, opus);
-    frames = Speech.frames(encoder.rate());
-    packets = Speech.packets(format, opus);
+    frames = SyntheticSpeech.frames(encoder.rate());
+    packets = SyntheticSpeech.packets(format, opus);
   }
 
   @TearDown
@@ -53,14 +53,14 @@ public class CodecBenchmark extends ShortRun {
 
   @Benchmark
   public int decode() throws InterruptedException {
-    byte[] packet = packets[next++ & (Speech.FRAMES - 1)];
+    byte[] packet = packets[next++ & (SyntheticSpeech.FRAMES - 1)];
     decoder.decode(packet, 0, packet.length, sink);
     return sink.value;
   }
 
   @Benchmark
   public int encode() {
-    short[] pcm = frames[next++ & (Speech.FRAMES - 1)];
+    short[] pcm = frames[next++ & (SyntheticSpeech.FRAMES - 1)];
     Frame frame = pool.acquire();
     encoder.encode(pcm, pcm.length, frame);
     int length = frame.length();

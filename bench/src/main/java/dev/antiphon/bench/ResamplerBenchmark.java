@@ -21,12 +21,12 @@ public class ResamplerBenchmark extends ShortRun {
     Resampler.useVectorApi();
     String[] pair = rates.split(":", 2);
     resampler = new Resampler(Integer.parseInt(pair[0]), Integer.parseInt(pair[1]));
-    frames = Speech.frames(Integer.parseInt(pair[0]));
+    frames = SyntheticSpeech.frames(Integer.parseInt(pair[0]));
   }
 
   @Benchmark
   public int resample() throws InterruptedException {
-    short[] frame = frames[next++ & (Speech.FRAMES - 1)];
+    short[] frame = frames[next++ & (SyntheticSpeech.FRAMES - 1)];
     resampler.process(frame, 0, frame.length, sink);
     return sink.value;
   }

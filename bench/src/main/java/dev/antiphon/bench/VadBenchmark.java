@@ -35,7 +35,7 @@ public class VadBenchmark extends ShortRun {
   public void open() {
     model = runtime.equals("vector") ? FastVad.open() : SileroVad.bundled();
     Arrays.setAll(states, _ -> model.newState());
-    short[][] frames = Speech.frames(16_000);
+    short[][] frames = SyntheticSpeech.frames(16_000);
     var audio = ShortBuffer.allocate(frames.length * frames[0].length);
     Arrays.stream(frames).forEach(audio::put);
     speech = new short[audio.flip().remaining() / WINDOW_SAMPLES][WINDOW_SAMPLES];

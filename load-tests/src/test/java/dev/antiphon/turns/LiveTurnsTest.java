@@ -11,8 +11,8 @@ import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Reply;
 import dev.antiphon.agent.Tool;
 import dev.antiphon.media.testing.Background;
-import dev.antiphon.turn.internal.replay.Recording;
-import dev.antiphon.turn.internal.replay.Replay;
+import dev.antiphon.turn.internal.replay.TurnRecording;
+import dev.antiphon.turn.internal.replay.TurnReplay;
 import dev.antiphon.turns.LiveCaller.Protocol;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -78,7 +78,7 @@ class LiveTurnsTest {
 
   private void leave(boolean failed) throws Exception {
     if (caller != null && failed) {
-      for (Replay.Entry entry : Replay.of(STAGES.get(streaming).hangUp(caller)).entries()) {
+      for (TurnReplay.Entry entry : TurnReplay.of(STAGES.get(streaming).hangUp(caller)).entries()) {
         IO.println(caller.callId + " " + entry.millis() + " " + entry.text());
       }
     } else if (caller != null) {
@@ -331,8 +331,8 @@ class LiveTurnsTest {
     caller.microphone.finish(1_000);
     caller.microphone.say(0, goodbye);
     awaitSpoken(Stage.FAREWELL);
-    Recording recording = STAGES.get(streaming).hangUp(caller);
-    assertThat(Replay.of(recording).divergences()).as("Where the replay differs").isEmpty();
+    TurnRecording recording = STAGES.get(streaming).hangUp(caller);
+    assertThat(TurnReplay.of(recording).divergences()).as("Where the replay differs").isEmpty();
     return recording.steps().stream()
         .flatMap(step -> step.decisions().stream())
         .map(decided -> decided.action() + " " + decided.code())

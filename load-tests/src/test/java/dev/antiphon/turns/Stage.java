@@ -9,7 +9,7 @@ import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.testing.Background;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
 import dev.antiphon.turn.TurnCoordinator;
-import dev.antiphon.turn.internal.replay.Recording;
+import dev.antiphon.turn.internal.replay.TurnRecording;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -88,12 +88,12 @@ final class Stage implements AutoCloseable {
   }
 
   /// Ends the call, and waits for its recording to be whole.
-  Recording hangUp(LiveCaller caller) throws IOException, InterruptedException {
+  TurnRecording hangUp(LiveCaller caller) throws IOException, InterruptedException {
     caller.close();
     long deadline = Background.deadline();
     while (true) {
       try {
-        return Recording.read(recordings.resolve(caller.callId + ".turns"));
+        return TurnRecording.read(recordings.resolve(caller.callId + ".turns"));
       } catch (IOException e) {
         if (System.nanoTime() > deadline) {
           throw e;

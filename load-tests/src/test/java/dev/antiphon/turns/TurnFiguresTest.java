@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.antiphon.providers.internal.local.PiperSpeaker;
 import dev.antiphon.providers.testing.LocalModels;
 import dev.antiphon.turn.TurnEvent;
-import dev.antiphon.turn.internal.replay.Recording;
+import dev.antiphon.turn.internal.replay.TurnRecording;
 import dev.antiphon.turns.LiveCaller.Protocol;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -159,9 +159,9 @@ class TurnFiguresTest {
     }
   }
 
-  private static String heard(Recording recording) {
+  private static String heard(TurnRecording recording) {
     var finals = new ArrayList<String>();
-    for (Recording.Step step : recording.steps()) {
+    for (TurnRecording.Step step : recording.steps()) {
       if (step.event() instanceof TurnEvent.FinalTranscript(_, String text)) {
         finals.add('"' + text + '"');
       }

@@ -2,9 +2,9 @@ package dev.antiphon.turn;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.antiphon.turn.internal.Blueprint;
+import dev.antiphon.turn.internal.CoordinatorConfig;
 import dev.antiphon.turn.internal.CoordinatedTurnManager;
-import dev.antiphon.turn.internal.WarmUp;
+import dev.antiphon.turn.internal.CoordinatorWarmUp;
 import dev.antiphon.turn.internal.core.Tunable;
 import dev.antiphon.turn.internal.core.Tuning;
 import dev.antiphon.turn.internal.language.LocalClassifiers;
@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 /// closes its classifiers: they belong to whoever made them.
 public final class TurnCoordinator implements TurnManagerProvider {
   static {
-    WarmUp.run();
+    CoordinatorWarmUp.run();
   }
 
-  private final Blueprint blueprint;
+  private final CoordinatorConfig config;
 
-  private TurnCoordinator(Blueprint blueprint) {
-    this.blueprint = blueprint;
+  private TurnCoordinator(CoordinatorConfig config) {
+    this.config = config;
   }
 
   public static Builder builder() {
@@ -46,7 +46,7 @@ public final class TurnCoordinator implements TurnManagerProvider {
 
   @Override
   public TurnManager open(TurnContext context) {
-    return new CoordinatedTurnManager(blueprint, context);
+    return new CoordinatedTurnManager(config, context);
   }
 
   /// Each method throws [IllegalArgumentException] for a value out of range. No duration may be
@@ -166,7 +166,7 @@ public final class TurnCoordinator implements TurnManagerProvider {
 
     public TurnCoordinator build() {
       return new TurnCoordinator(
-          new Blueprint(endOfTurn, interruption, policy, tuning, recordings));
+          new CoordinatorConfig(endOfTurn, interruption, policy, tuning, recordings));
     }
   }
 }

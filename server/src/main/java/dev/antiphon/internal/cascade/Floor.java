@@ -21,7 +21,7 @@ import dev.antiphon.turn.TurnEvent;
 import dev.antiphon.turn.TurnManager;
 import dev.antiphon.turn.TurnManagerProvider;
 import dev.antiphon.turn.TurnSnapshot;
-import dev.antiphon.turn.internal.core.Why;
+import dev.antiphon.turn.internal.core.ReasonCode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -319,7 +319,7 @@ final class Floor implements SpeechListener, AutoCloseable {
       }
       case TurnDecision.RequestFinal request -> inputs.requestFinal(request.inputId());
       case TurnDecision.Commit commit -> inputs.commit(commit, responder.isUnderWay());
-      case TurnDecision.Discard late when late.reason().code().equals(Why.FINAL_TIMEOUT.code()) ->
+      case TurnDecision.Discard late when late.reason().code().equals(ReasonCode.FINAL_TIMEOUT.code()) ->
           inputs.replay(late.inputId(), this::answerReplayed);
       case TurnDecision.Discard discard -> inputs.discard(discard.inputId());
       case TurnDecision.CapabilityFailure failure -> recover(failure.reason());
@@ -341,13 +341,13 @@ final class Floor implements SpeechListener, AutoCloseable {
   private void recover(TurnDecision.Reason failure) {
     String code = failure.code();
     boolean recovering =
-        code.equals(Why.FINAL_TIMEOUT.code()) // Its discard follows, and becomes a replay.
-            || (code.equals(Why.RECOGNITION_STALLED.code())
+        code.equals(ReasonCode.FINAL_TIMEOUT.code()) // Its discard follows, and becomes a replay.
+            || (code.equals(ReasonCode.RECOGNITION_STALLED.code())
                 && transcriber.startOver(transcriber.openTake()))
-            || (code.equals(Why.RESPONSE_TIMEOUT.code()) && responder.isBusy());
+            || (code.equals(ReasonCode.RESPONSE_TIMEOUT.code()) && responder.isBusy());
     if (!recovering) {
       var cause = new StreamException(failure.evidence(), code, true, null);
-      boolean hearing = code.equals(Why.RECOGNITION_STALLED.code());
+      boolean hearing = code.equals(ReasonCode.RECOGNITION_STALLED.code());
       Problem.Kind kind = hearing ? Problem.Kind.RECOGNITION_FAILED : Problem.Kind.INTERNAL;
       call.emit(
           new CallEvent.Failed(

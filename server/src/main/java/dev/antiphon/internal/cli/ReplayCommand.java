@@ -2,8 +2,8 @@ package dev.antiphon.internal.cli;
 
 import dev.antiphon.turn.TurnPolicy;
 import dev.antiphon.turn.internal.core.BuiltInPolicy;
-import dev.antiphon.turn.internal.replay.Recording;
-import dev.antiphon.turn.internal.replay.Replay;
+import dev.antiphon.turn.internal.replay.TurnRecording;
+import dev.antiphon.turn.internal.replay.TurnReplay;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,8 +42,8 @@ final class ReplayCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Optional<TurnPolicy> tried = Optional.ofNullable(policy).map(ReplayCommand::named);
-    Recording recording = read();
-    Replay replay = tried.isPresent() ? Replay.under(recording, tried.get()) : Replay.of(recording);
+    TurnRecording recording = read();
+    TurnReplay replay = tried.isPresent() ? TurnReplay.under(recording, tried.get()) : TurnReplay.of(recording);
 
     terminal.print(
         "Call %s, recorded under the %s policy".formatted(recording.callId(), recording.policy()));
@@ -53,7 +53,7 @@ final class ReplayCommand implements Callable<Integer> {
     if (!recording.complete()) {
       terminal.note("warning: the recording stopped before the call did");
     }
-    for (Replay.Entry entry : replay.entries()) {
+    for (TurnReplay.Entry entry : replay.entries()) {
       terminal.print(
           "%9s  %-9s %s".formatted(seconds(entry.millis()), heading(entry), entry.text()));
     }
@@ -79,20 +79,20 @@ final class ReplayCommand implements Callable<Integer> {
             () -> new BadInputException("--policy must be standard or hold; it is '" + name + "'"));
   }
 
-  private Recording read() {
+  private TurnRecording read() {
     if (!Files.isRegularFile(file)) {
       throw new BadInputException(file + " is not a file");
     }
     try {
-      return Recording.read(file);
-    } catch (Recording.DamagedException e) {
+      return TurnRecording.read(file);
+    } catch (TurnRecording.DamagedException e) {
       throw new BadInputException(String.valueOf(e.getMessage()));
     } catch (IOException e) {
       throw new BadInputException(file + " cannot be read: " + e);
     }
   }
 
-  private static String heading(Replay.Entry entry) {
+  private static String heading(TurnReplay.Entry entry) {
     return switch (entry.kind()) {
       case EVENT -> "";
       case DECISION -> "decided";

@@ -1,10 +1,10 @@
 package dev.antiphon.internal.hearing;
 
-import dev.antiphon.media.internal.ring.Scratch;
+import dev.antiphon.media.internal.ring.ScratchPool;
 
 /// Spare pages for every call's [Tape]. Speech is held for seconds, which is long enough for the
 /// collector to copy it and promote it, so pages are used again instead. Any thread may use it.
-public final class PagePool extends Scratch<short[]> {
+public final class PagePool extends ScratchPool<short[]> {
   /// 128 ms.
   static final int PAGE_SAMPLES = 2048;
 

@@ -1,6 +1,6 @@
 package dev.antiphon.internal.transport;
 
-import dev.antiphon.media.internal.ring.Scratch;
+import dev.antiphon.media.internal.ring.ScratchPool;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
@@ -16,8 +16,8 @@ final class FrameWriter {
 
   private static final int MAX_HEADER_BYTES = 10;
 
-  private static final Scratch<ByteBuffer> BUFFERS =
-      new Scratch<>(() -> ByteBuffer.allocate(BUFFER_BYTES));
+  private static final ScratchPool<ByteBuffer> BUFFERS =
+      new ScratchPool<>(() -> ByteBuffer.allocate(BUFFER_BYTES));
 
   private final SocketStream stream;
 

@@ -3,7 +3,7 @@ package dev.antiphon.internal.transport;
 import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.channels.SelectionKey.OP_WRITE;
 
-import dev.antiphon.media.internal.ring.Scratch;
+import dev.antiphon.media.internal.ring.ScratchPool;
 import dev.antiphon.media.internal.ring.Signal;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -24,8 +24,8 @@ final class PlainTransport implements Transport, SocketPoller.Watcher {
   /// After this many a fast sender waits for the next sweep, so it cannot keep a carrier to itself.
   private static final int MAX_READS_IN_A_ROW = 32;
 
-  private static final Scratch<ByteBuffer> BUFFERS =
-      new Scratch<>(() -> ByteBuffer.allocate(READ_BYTES));
+  private static final ScratchPool<ByteBuffer> BUFFERS =
+      new ScratchPool<>(() -> ByteBuffer.allocate(READ_BYTES));
 
   private final SocketChannel channel;
   private final SocketPoller poller;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
 import dev.antiphon.turn.TurnContext;
-import dev.antiphon.turn.internal.core.Answer;
-import dev.antiphon.turn.internal.core.Question;
+import dev.antiphon.turn.internal.core.ClassifierAnswer;
+import dev.antiphon.turn.internal.core.ClassifierQuery;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.HashMap;
@@ -25,15 +25,15 @@ import org.jspecify.annotations.Nullable;
 ///
 /// **When full.** A question past the limit fails at once. An answer that finds the queue full is
 /// dropped, and the core's deadline stands in for it.
-final class ClassifierRuns implements Question.Asker {
+final class ClassifierRuns implements ClassifierQuery.Dispatcher {
   private static final System.Logger LOG = System.getLogger(ClassifierRuns.class.getName());
 
   /// Reached only by a classifier that ignores cancellation, or by a file full of interruptions.
   private static final int MAX_RUNNING = 64;
 
-  private final Blueprint blueprint;
+  private final CoordinatorConfig config;
   private final TurnContext context;
-  private final Queue<Answer> answers = new MpscAtomicArrayQueue<>(2 * MAX_RUNNING);
+  private final Queue<ClassifierAnswer> answers = new MpscAtomicArrayQueue<>(2 * MAX_RUNNING);
   private final Map<Long, Run> running = new HashMap<>();
   private final AtomicBoolean failureLogged = new AtomicBoolean();
 
@@ -44,48 +44,48 @@ final class ClassifierRuns implements Question.Asker {
     }
   }
 
-  ClassifierRuns(Blueprint blueprint, TurnContext context) {
-    this.blueprint = blueprint;
+  ClassifierRuns(CoordinatorConfig config, TurnContext context) {
+    this.config = config;
     this.context = context;
   }
 
   @Override
-  public void ask(Question question) {
-    long token = question.token();
-    var history = RecentHistory.of(context.history(), question.joined(), blueprint.tuning());
-    if (question.kind() == Question.Kind.END_OF_TURN) {
-      EndOfTurnClassifier classifier = blueprint.endOfTurn();
-      var request = new EndOfTurnClassifier.Request(question.text(), history, question.state());
+  public void ask(ClassifierQuery query) {
+    long token = query.token();
+    var history = RecentHistory.of(context.history(), query.joined(), config.tuning());
+    if (query.kind() == ClassifierQuery.Kind.END_OF_TURN) {
+      EndOfTurnClassifier classifier = config.endOfTurn();
+      var request = new EndOfTurnClassifier.Request(query.text(), history, query.state());
       start(
           token,
           classifier.isInstant(),
-          () -> new Answer.EndOfTurn(token, requireNonNull(classifier.classify(request))));
+          () -> new ClassifierAnswer.EndOfTurn(token, requireNonNull(classifier.classify(request))));
     } else {
-      InterruptionClassifier classifier = blueprint.interruption();
+      InterruptionClassifier classifier = config.interruption();
       var request =
           new InterruptionClassifier.Request(
-              question.text(), question.assistantText(), history, question.state());
+              query.text(), query.assistantText(), history, query.state());
       start(
           token,
           classifier.isInstant(),
-          () -> new Answer.Interruption(token, requireNonNull(classifier.classify(request))));
+          () -> new ClassifierAnswer.Interruption(token, requireNonNull(classifier.classify(request))));
     }
   }
 
-  private void start(long token, boolean instant, Callable<Answer> classify) {
+  private void start(long token, boolean instant, Callable<ClassifierAnswer> classify) {
     if (instant) {
       answers.offer(answer(token, classify, () -> true));
       return;
     }
     running.values().removeIf(run -> !run.thread().isAlive());
     if (running.size() >= MAX_RUNNING) {
-      answers.offer(new Answer.Failed(token, "too many requests"));
+      answers.offer(new ClassifierAnswer.Failed(token, "too many requests"));
       return;
     }
     var wanted = new AtomicBoolean(true);
     Runnable work =
         () -> {
-          Answer answer = answer(token, classify, wanted::get);
+          ClassifierAnswer answer = answer(token, classify, wanted::get);
           if (wanted.get() && answers.offer(answer)) {
             context.wake();
           }
@@ -93,7 +93,7 @@ final class ClassifierRuns implements Question.Asker {
     running.put(token, new Run(Thread.ofVirtual().name("turn-classifier").start(work), wanted));
   }
 
-  private Answer answer(long token, Callable<Answer> classify, BooleanSupplier wanted) {
+  private ClassifierAnswer answer(long token, Callable<ClassifierAnswer> classify, BooleanSupplier wanted) {
     try {
       return classify.call();
     } catch (Exception e) {
@@ -102,7 +102,7 @@ final class ClassifierRuns implements Question.Asker {
         LOG.log(level, () -> context.callId() + ": a turn classifier failed: " + e);
       }
       // The cause reaches the client as evidence, so the message stays in the log.
-      return new Answer.Failed(token, e.getClass().getSimpleName());
+      return new ClassifierAnswer.Failed(token, e.getClass().getSimpleName());
     }
   }
 
@@ -114,7 +114,7 @@ final class ClassifierRuns implements Question.Asker {
     }
   }
 
-  @Nullable Answer poll() {
+  @Nullable ClassifierAnswer poll() {
     return answers.poll();
   }
 

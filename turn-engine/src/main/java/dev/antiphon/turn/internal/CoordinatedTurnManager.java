@@ -8,10 +8,10 @@ import dev.antiphon.turn.TurnEvent;
 import dev.antiphon.turn.TurnManager;
 import dev.antiphon.turn.TurnPolicy;
 import dev.antiphon.turn.TurnSnapshot;
-import dev.antiphon.turn.internal.core.Answer;
+import dev.antiphon.turn.internal.core.ClassifierAnswer;
 import dev.antiphon.turn.internal.core.Coordinator;
 import dev.antiphon.turn.internal.core.Tuning;
-import dev.antiphon.turn.internal.replay.Recorder;
+import dev.antiphon.turn.internal.replay.TurnRecorder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,17 +25,17 @@ public final class CoordinatedTurnManager implements TurnManager {
 
   private final Coordinator core;
   private final ClassifierRuns runs;
-  private final @Nullable Recorder recorder;
+  private final @Nullable TurnRecorder recorder;
   private final List<TurnDecision> decided = new ArrayList<>();
   private boolean closed;
 
-  public CoordinatedTurnManager(Blueprint blueprint, TurnContext context) {
-    Tuning tuning = blueprint.tuning().forCall(context);
-    TurnPolicy policy = requireNonNull(blueprint.policy().get(), "The policy factory gave null");
-    runs = new ClassifierRuns(blueprint, context);
+  public CoordinatedTurnManager(CoordinatorConfig config, TurnContext context) {
+    Tuning tuning = config.tuning().forCall(context);
+    TurnPolicy policy = requireNonNull(config.policy().get(), "The policy factory gave null");
+    runs = new ClassifierRuns(config, context);
     core = new Coordinator(tuning, new GuardedPolicy(policy), decided::add, runs);
-    Path folder = blueprint.recordings();
-    recorder = folder == null ? null : Recorder.start(folder, context.callId(), tuning, policy);
+    Path folder = config.recordings();
+    recorder = folder == null ? null : TurnRecorder.start(folder, context.callId(), tuning, policy);
   }
 
   @Override
@@ -45,7 +45,7 @@ public final class CoordinatedTurnManager implements TurnManager {
     }
     // The call's news goes first: an answer may close the input that the news is about.
     step(event, nowMillis, decisions);
-    for (Answer answer = runs.poll(); answer != null; answer = runs.poll()) {
+    for (ClassifierAnswer answer = runs.poll(); answer != null; answer = runs.poll()) {
       step(answer, nowMillis, decisions);
     }
   }

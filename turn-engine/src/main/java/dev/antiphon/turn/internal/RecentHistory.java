@@ -2,7 +2,7 @@ package dev.antiphon.turn.internal;
 
 import dev.antiphon.turn.TurnContext.Line;
 import dev.antiphon.turn.TurnSnapshot;
-import dev.antiphon.turn.internal.core.Texts;
+import dev.antiphon.turn.internal.core.TextOps;
 import dev.antiphon.turn.internal.core.Tunable;
 import dev.antiphon.turn.internal.core.Tuning;
 import java.util.ArrayDeque;
@@ -25,8 +25,8 @@ final class RecentHistory {
       if (room == 0 || recent.size() >= tuning.get(Tunable.HISTORY_MESSAGES)) {
         break;
       }
-      String text = Texts.tail(line.text(), room);
-      room -= Texts.length(text);
+      String text = TextOps.tail(line.text(), room);
+      room -= TextOps.length(text);
       recent.addFirst(new Line(line.speaker(), text, line.interrupted()));
     }
     return List.copyOf(recent);

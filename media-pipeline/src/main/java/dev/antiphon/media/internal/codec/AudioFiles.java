@@ -90,7 +90,7 @@ public final class AudioFiles {
       if (head.length == 0) {
         throw new BadAudioException("The file is empty");
       }
-      if (Bytes.has(head, 0, head.length, "ID3")) { // Any type may hide behind this tag.
+      if (ByteFields.has(head, 0, head.length, "ID3")) { // Any type may hide behind this tag.
         channel.position(Mp3Tags.length(head, 0, head.length));
         head = in.readNBytes(HEAD_BYTES);
       }

@@ -35,7 +35,7 @@ final class FileTypes {
 
   static Optional<String> name(byte[] head, int length) {
     for (Signature signature : SIGNATURES) {
-      if (Bytes.has(head, signature.at(), length, signature.marker())) {
+      if (ByteFields.has(head, signature.at(), length, signature.marker())) {
         return Optional.of(signature.name());
       }
     }

@@ -16,8 +16,8 @@ record Mp3Info(long frames, int skip, long samples) {
   static @Nullable Mp3Info read(Mp3Header header, byte[] bytes, int at) {
     int end = at + header.frameBytes();
     int xing = at + Mp3Header.BYTES + header.sideInfoBytes();
-    if (!Bytes.has(bytes, xing, end, "Xing") && !Bytes.has(bytes, xing, end, "Info")) {
-      return Bytes.has(bytes, at + 36, end, "VBRI") ? UNKNOWN : null;
+    if (!ByteFields.has(bytes, xing, end, "Xing") && !ByteFields.has(bytes, xing, end, "Info")) {
+      return ByteFields.has(bytes, at + 36, end, "VBRI") ? UNKNOWN : null;
     }
     if (xing + 12 > end) {
       return UNKNOWN;
@@ -27,10 +27,10 @@ record Mp3Info(long frames, int skip, long samples) {
     if (encoder + 24 > end || bytes[encoder] == 0) {
       return UNKNOWN;
     }
-    int gaps = Integer.reverseBytes(Bytes.int32(bytes, encoder + 20));
+    int gaps = Integer.reverseBytes(ByteFields.int32(bytes, encoder + 20));
     int delay = (gaps >> 12) & 0xfff;
     int padding = gaps & 0xfff;
-    long frames = (fields & 1) == 0 ? 0 : Integer.reverseBytes(Bytes.int32(bytes, xing + 8));
+    long frames = (fields & 1) == 0 ? 0 : Integer.reverseBytes(ByteFields.int32(bytes, xing + 8));
     long samples = frames * header.samples() - delay - padding;
     return samples > 0
         ? new Mp3Info(frames, delay + DECODER_DELAY, samples)

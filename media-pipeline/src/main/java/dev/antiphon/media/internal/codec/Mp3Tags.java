@@ -9,7 +9,7 @@ final class Mp3Tags {
 
   /// The length of the ID3 or APE tag at `at`, or 0 if none begins there.
   static long length(byte[] bytes, int at, int end) {
-    if (end - at >= 10 && Bytes.has(bytes, at, end, "ID3") && bytes[at + 3] >= 2) {
+    if (end - at >= 10 && ByteFields.has(bytes, at, end, "ID3") && bytes[at + 3] >= 2) {
       int size = 0;
       for (int i = 6; i < 10; i++) {
         if (bytes[at + i] < 0) {
@@ -20,10 +20,10 @@ final class Mp3Tags {
       boolean footer = (bytes[at + 5] & 0x10) != 0;
       return size + (footer ? 20L : 10L);
     }
-    if (end - at >= 32 && Bytes.has(bytes, at, end, "APETAGEX")) {
+    if (end - at >= 32 && ByteFields.has(bytes, at, end, "APETAGEX")) {
       boolean header = (bytes[at + 23] & 0x20) != 0; // Otherwise the footer, which ends the tag.
-      return 32 + (header ? Bytes.uint32(bytes, at + 12) : 0);
+      return 32 + (header ? ByteFields.uint32(bytes, at + 12) : 0);
     }
-    return Bytes.has(bytes, at, end, "TAG") ? 128 : 0;
+    return ByteFields.has(bytes, at, end, "TAG") ? 128 : 0;
   }
 }

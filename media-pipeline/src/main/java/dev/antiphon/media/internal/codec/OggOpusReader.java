@@ -103,8 +103,8 @@ public final class OggOpusReader {
     granule = 0;
     packetLength = 0;
     discarding = false;
-    double decibels = Bytes.int16(head, at + 16) / 256.0;
-    out.begin(Bytes.uint16(head, at + 10), (float) Math.pow(10, decibels / 20));
+    double decibels = ByteFields.int16(head, at + 16) / 256.0;
+    out.begin(ByteFields.uint16(head, at + 10), (float) Math.pow(10, decibels / 20));
   }
 
   private String otherCodec() {

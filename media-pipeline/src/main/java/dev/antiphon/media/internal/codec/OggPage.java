@@ -31,7 +31,7 @@ final class OggPage {
     System.arraycopy(from, offset, bytes, length, taken);
     length += taken;
     if (length == HEADER_BYTES) {
-      if (!Bytes.has(bytes, 0, length, CAPTURE) || bytes[4] != 0) {
+      if (!ByteFields.has(bytes, 0, length, CAPTURE) || bytes[4] != 0) {
         throw new BadAudioException(
             "The audio is not Ogg"
                 + FileTypes.name(bytes, length).map(name -> " but " + name).orElse(", or damaged"));
@@ -46,7 +46,7 @@ final class OggPage {
         bytes = Arrays.copyOf(bytes, Integer.highestOneBit(wanted) * 2);
       }
     }
-    if (isComplete() && checksum(bytes, 0, length) != Bytes.int32(bytes, CHECKSUM_AT)) {
+    if (isComplete() && checksum(bytes, 0, length) != ByteFields.int32(bytes, CHECKSUM_AT)) {
       throw new BadAudioException("The Ogg stream is damaged: a page fails its checksum");
     }
     return taken;
@@ -93,15 +93,15 @@ final class OggPage {
 
   /// The stream's position after the last packet that ends on this page, or -1 if none does.
   long granule() {
-    return Bytes.int64(bytes, 6);
+    return ByteFields.int64(bytes, 6);
   }
 
   int serial() {
-    return Bytes.int32(bytes, 14);
+    return ByteFields.int32(bytes, 14);
   }
 
   int sequence() {
-    return Bytes.int32(bytes, 18);
+    return ByteFields.int32(bytes, 18);
   }
 
   int segments() {
@@ -118,7 +118,7 @@ final class OggPage {
   }
 
   boolean bodyBeginsWith(String marker) {
-    return Bytes.has(bytes, bodyAt(), length, marker);
+    return ByteFields.has(bytes, bodyAt(), length, marker);
   }
 
   int bodyLength() {

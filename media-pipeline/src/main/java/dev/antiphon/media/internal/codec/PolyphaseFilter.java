@@ -79,7 +79,7 @@ final class PolyphaseFilter {
     }
   }
 
-  /// The same coefficients as [BandedConvolution] reads them, laid out once for all streams.
+  /// The same coefficients as [BandedKernel] reads them, laid out once for all streams.
   synchronized MemorySegment bands(Function<PolyphaseFilter, MemorySegment> layOut) {
     if (bands == null) {
       bands = layOut.apply(this);

@@ -17,7 +17,7 @@ public final class Resampler {
   /// Null at equal rates.
   private final @Nullable PolyphaseFilter filter;
 
-  private final @Nullable Convolution quick;
+  private final @Nullable ResamplerKernel quick;
 
   /// The input that the next output needs, then room for 20 ms more.
   private final short[] window;
@@ -46,12 +46,12 @@ public final class Resampler {
     int block = Math.ceilDiv(inRate, 50);
     window = new short[filter.taps - 1 + block];
     output = new short[Math.ceilDiv(block * filter.up, filter.down)];
-    if (!Convolution.suits(filter)) {
+    if (!ResamplerKernel.suits(filter)) {
       quick = null;
     } else if (vectors) {
-      quick = new BandedConvolution(filter);
+      quick = new BandedKernel(filter);
     } else {
-      quick = new PlanarConvolution(filter, window.length, output.length);
+      quick = new PlanarKernel(filter, window.length, output.length);
     }
     reset();
   }
@@ -60,7 +60,7 @@ public final class Resampler {
   /// rounded the other way. The JVM must have the module `jdk.incubator.vector`, FMA and C2.
   public static void useVectorApi() {
     if (!vectorsReady) {
-      vectorsReady = BandedConvolution.compile();
+      vectorsReady = BandedKernel.compile();
     }
   }
 

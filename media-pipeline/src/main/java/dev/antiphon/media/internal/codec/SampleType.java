@@ -21,11 +21,11 @@ enum SampleType {
   float read(byte[] in, int at) {
     return switch (this) {
       case UINT8 -> ((in[at] & 0xff) - 128) << 8;
-      case INT16 -> Bytes.int16(in, at);
-      case INT24 -> Bytes.int16(in, at + 1) + (in[at] & 0xff) / 256f;
-      case INT32 -> Bytes.int32(in, at) / 65_536f;
-      case FLOAT32 -> Float.intBitsToFloat(Bytes.int32(in, at)) * 32_768;
-      case FLOAT64 -> (float) Double.longBitsToDouble(Bytes.int64(in, at)) * 32_768;
+      case INT16 -> ByteFields.int16(in, at);
+      case INT24 -> ByteFields.int16(in, at + 1) + (in[at] & 0xff) / 256f;
+      case INT32 -> ByteFields.int32(in, at) / 65_536f;
+      case FLOAT32 -> Float.intBitsToFloat(ByteFields.int32(in, at)) * 32_768;
+      case FLOAT64 -> (float) Double.longBitsToDouble(ByteFields.int64(in, at)) * 32_768;
       case MU_LAW -> G711.MU_LAW.decode(in[at]);
       case A_LAW -> G711.A_LAW.decode(in[at]);
     };

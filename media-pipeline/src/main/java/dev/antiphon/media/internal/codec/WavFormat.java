@@ -12,13 +12,13 @@ record WavFormat(SampleType type, int rate, int channels) {
   private static final int EXTENSIBLE = 0xfffe;
 
   static WavFormat parse(byte[] chunk, int length) {
-    int tag = Bytes.uint16(chunk, 0);
+    int tag = ByteFields.uint16(chunk, 0);
     if (length < (tag == EXTENSIBLE ? MAX_BYTES : 16)) {
       throw new BadAudioException("The WAV format chunk is too short");
     }
-    int channels = Bytes.uint16(chunk, 2);
-    long rate = Bytes.uint32(chunk, 4);
-    SampleType type = type(tag == EXTENSIBLE ? Bytes.uint16(chunk, 24) : tag, chunk);
+    int channels = ByteFields.uint16(chunk, 2);
+    long rate = ByteFields.uint32(chunk, 4);
+    SampleType type = type(tag == EXTENSIBLE ? ByteFields.uint16(chunk, 24) : tag, chunk);
     if (channels == 0) {
       throw new BadAudioException("The WAV has no channels");
     }
@@ -29,7 +29,7 @@ record WavFormat(SampleType type, int rate, int channels) {
   }
 
   private static SampleType type(int tag, byte[] chunk) {
-    int bits = Bytes.uint16(chunk, 14);
+    int bits = ByteFields.uint16(chunk, 14);
     int bytes = Math.ceilDiv(bits, 8); // 12 or 20 bits fill the top of a wider sample.
     if (tag == INTEGER && bytes >= 1 && bytes <= 4) {
       return switch (bytes) {

@@ -84,7 +84,7 @@ final class WavStream implements ContainerDecoder.Parser {
   }
 
   private void beginChunk() {
-    long size = Bytes.uint32(header, 4);
+    long size = ByteFields.uint32(header, 4);
     if (is(0, "RIFF")) { // The next file, whose header is partly read.
       part = Part.FILE_HEADER;
       partLeft = FILE_HEADER_BYTES - CHUNK_HEADER_BYTES;
@@ -111,7 +111,7 @@ final class WavStream implements ContainerDecoder.Parser {
   }
 
   private boolean is(int at, String marker) {
-    return Bytes.has(header, at, headerLength, marker);
+    return ByteFields.has(header, at, headerLength, marker);
   }
 
   /// Fewer samples than promised are accepted, since streaming writers only guess the size.

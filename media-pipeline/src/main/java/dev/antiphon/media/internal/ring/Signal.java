@@ -50,7 +50,7 @@ public final class Signal {
         if (!self.isVirtual()) {
           LockSupport.parkNanos(this, left);
         } else if (timer == null) {
-          timer = Deadlines.unparkAfter(self, left);
+          timer = DeadlineTimer.unparkAfter(self, left);
         } else {
           LockSupport.park(this);
         }

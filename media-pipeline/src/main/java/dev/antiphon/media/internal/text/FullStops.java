@@ -56,8 +56,8 @@ final class FullStops {
       Pattern.compile("[a-zA-Z&&[^aeiouyAEIOUY]][a-z&&[^aeiouy]]+");
   private static final Pattern INITIALS = Pattern.compile("\\p{LC}|(?:\\p{LC}{1,2}\\.)+\\p{LC}");
 
-  private static final Map<String, Cldr> DATA =
-      Cldr.LANGUAGES.stream().collect(Collectors.toMap(language -> language, Cldr::of));
+  private static final Map<String, CldrData> DATA =
+      CldrData.LANGUAGES.stream().collect(Collectors.toMap(language -> language, CldrData::of));
   private static final Map<String, FullStops> KNOWN =
       DATA.keySet().stream().collect(Collectors.toMap(language -> language, FullStops::new));
   private static final FullStops UNKNOWN = new FullStops("");
@@ -77,10 +77,10 @@ final class FullStops {
   /// Where two sources know a word, the later one counts.
   private FullStops(String language) {
     english = language.isEmpty() || language.equals("en");
-    Cldr own = DATA.get(english ? "en" : language);
+    CldrData own = DATA.get(english ? "en" : language);
     if (!DATA.containsKey(language)) {
       // Another language's lower-case entries would be words here, as "end", "out" and "set" are.
-      for (Cldr other : DATA.values()) {
+      for (CldrData other : DATA.values()) {
         other.abbreviations().stream()
             .filter(word -> !word.matches("[a-z]+"))
             .forEach(word -> abbreviations.put(word, AMBIGUOUS));
@@ -105,11 +105,11 @@ final class FullStops {
     afterSmallNumber = afterSmallNumber(language, own);
   }
 
-  private Meaning afterSmallNumber(String language, @Nullable Cldr own) {
+  private Meaning afterSmallNumber(String language, @Nullable CldrData own) {
     if (language.isEmpty()) {
       List<String> months =
           DATA.values().stream()
-              .filter(Cldr::ordinalStop)
+              .filter(CldrData::ordinalStop)
               .flatMap(data -> data.months().stream())
               .toList();
       return new Meaning(noneOf("\\p{Ll}", months), true);

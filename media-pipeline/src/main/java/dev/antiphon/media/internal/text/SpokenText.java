@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 
-/// Written text beside its spoken form, which lacks only formatting: [Markup] and emoji.
+/// Written text beside its spoken form, which lacks only formatting: [FormattingMark] and emoji.
 ///
 /// Whitespace becomes one space or a line break. A mark is held back until it is known whether it
 /// is formatting, so the result does not depend on how the text arrives.
@@ -78,7 +78,7 @@ final class SpokenText {
 
   /// Forgets the first `count` spoken characters, and the written text that was taken.
   void discard(int count) {
-    int gone = Math.max(0, taken - Markup.CONTEXT);
+    int gone = Math.max(0, taken - FormattingMark.CONTEXT);
     if (count > 0 || gone > 0) {
       spoken.delete(0, count);
       written.delete(0, gone);
@@ -102,9 +102,9 @@ final class SpokenText {
     if (read == written.length() - 1 && Character.isHighSurrogate((char) c) && !last) {
       return false;
     }
-    List<Markup> marks = Markup.startingWith(c);
+    List<FormattingMark> marks = FormattingMark.startingWith(c);
     for (int i = 0; i < marks.size(); i++) {
-      Markup mark = marks.get(i);
+      FormattingMark mark = marks.get(i);
       if (mark.starts().indexOf(c) >= 0 && counts(mark.kind(), c)) {
         Matcher match = mark.pattern().matcher(written).useTransparentBounds(true);
         boolean found = match.region(read, written.length()).lookingAt();
@@ -118,7 +118,7 @@ final class SpokenText {
       }
     }
     if ((c == '*' || c == '_') && english && !languageKnown) {
-      Matcher ahead = OtherLanguages.AHEAD.matcher(written).region(read, written.length());
+      Matcher ahead = NonEnglishWords.AHEAD.matcher(written).region(read, written.length());
       english = !ahead.lookingAt();
       if (english && ahead.hitEnd() && !last) {
         return false;
@@ -130,7 +130,7 @@ final class SpokenText {
   }
 
   /// Whether a mark of this kind can stand here.
-  private boolean counts(Markup.Kind kind, int c) {
+  private boolean counts(FormattingMark.Kind kind, int c) {
     boolean prose = within == Within.PROSE;
     return switch (kind) {
       case FENCE, CODE_SPAN -> true;
@@ -153,7 +153,7 @@ final class SpokenText {
     return mark == '*' ? 1 : 2;
   }
 
-  private void readMark(Markup mark, int c, int end) {
+  private void readMark(FormattingMark mark, int c, int end) {
     int next = end;
     switch (mark.kind()) {
       case FENCE -> within = within == Within.CODE_BLOCK ? Within.PROSE : Within.CODE_BLOCK;
@@ -281,9 +281,9 @@ final class SpokenText {
 
   private void judgeLanguage(int c) {
     if (c <= ' ') {
-      english = !OtherLanguages.isCommon(word);
+      english = !NonEnglishWords.isCommon(word);
       word.setLength(0);
-    } else if (word.length() <= OtherLanguages.LONGEST_WORD) {
+    } else if (word.length() <= NonEnglishWords.LONGEST_WORD) {
       word.appendCodePoint(c);
     }
   }

@@ -50,7 +50,7 @@ class ResamplerTest {
     "192000, 8000"
   })
   void theVectorApiDiffersOnlyByRoundingHoweverTheInputIsCut(int in, int out) throws Exception {
-    BandedConvolution.compile(); // Interpreted, it would take minutes.
+    BandedKernel.compile(); // Interpreted, it would take minutes.
     short[] noise = Signals.noise(7, in / 5);
     short[] plain = resample(new Resampler(in, out, false), noise, in);
     short[] vectors = resample(new Resampler(in, out, true), noise, in);

@@ -3,7 +3,7 @@ package dev.antiphon.providers.internal.doubao;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.internal.codec.BadAudioException;
-import dev.antiphon.media.internal.text.ProviderWords;
+import dev.antiphon.media.internal.text.ErrorRedaction;
 import dev.antiphon.providers.internal.transform.InputRoute;
 import org.jspecify.annotations.Nullable;
 
@@ -81,7 +81,7 @@ public final class SpeechInput {
     if (!bareOpus || badPackets > MAX_BAD_PACKETS_IN_A_ROW) {
       throw cause;
     }
-    LOG.log(System.Logger.Level.DEBUG, ProviderWords.withheld(cause.getMessage()));
+    LOG.log(System.Logger.Level.DEBUG, ErrorRedaction.withheld(cause.getMessage()));
   }
 
   public void end() {

@@ -5,7 +5,7 @@ import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.OutputBuffer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
-import dev.antiphon.media.internal.text.ProviderWords;
+import dev.antiphon.media.internal.text.ErrorRedaction;
 
 /// What every transform does with its scope and its failures.
 public final class Transforms {
@@ -40,7 +40,7 @@ public final class Transforms {
       return expected.failure();
     }
     LOG.log(
-        System.Logger.Level.ERROR, "A speech engine failed", ProviderWords.withoutMessages(thrown));
+        System.Logger.Level.ERROR, "A speech engine failed", ErrorRedaction.withoutMessages(thrown));
     return new Chunk.Failure(thrown.toString(), "internal", false);
   }
 }

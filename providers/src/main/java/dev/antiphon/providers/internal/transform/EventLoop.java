@@ -6,7 +6,7 @@ import dev.antiphon.media.OutputBuffer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.ring.Signal;
-import dev.antiphon.media.internal.text.ProviderWords;
+import dev.antiphon.media.internal.text.ErrorRedaction;
 import dev.antiphon.providers.internal.speech.Transforms;
 import java.util.ArrayList;
 import java.util.List;
@@ -116,7 +116,7 @@ public final class EventLoop {
     } catch (StreamException e) {
       fail(e);
     } catch (RuntimeException e) {
-      LOG.log(System.Logger.Level.ERROR, "A transform failed", ProviderWords.withoutMessages(e));
+      LOG.log(System.Logger.Level.ERROR, "A transform failed", ErrorRedaction.withoutMessages(e));
       fail(new StreamException(e.toString(), "internal", false, e));
     } finally {
       scope.close();

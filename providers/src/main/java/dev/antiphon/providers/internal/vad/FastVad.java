@@ -13,7 +13,7 @@ public final class FastVad {
   /// Read and warmed once, on first use.
   private static final class Shared {
     static final SileroWeights WEIGHTS = new SileroWeights(new SileroFile());
-    static final boolean COMPILED = WarmUp.of(WEIGHTS);
+    static final boolean COMPILED = SileroWarmUp.of(WEIGHTS);
   }
 
   private FastVad() {}

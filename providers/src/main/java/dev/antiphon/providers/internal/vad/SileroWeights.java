@@ -3,10 +3,10 @@ package dev.antiphon.providers.internal.vad;
 /// The bundled model's weights, laid out for the kernels. They never change, so threads share them.
 final class SileroWeights {
   final float[] taper;
-  final FirstLayer first;
-  final Convolution second;
-  final Convolution third;
-  final Convolution fourth;
+  final FirstEncoderLayer first;
+  final EncoderLayer second;
+  final EncoderLayer third;
+  final EncoderLayer fourth;
   final Matrix gatesFromEncoder;
   final Matrix gatesFromMemory;
   final float[] gateBias;
@@ -15,10 +15,10 @@ final class SileroWeights {
 
   SileroWeights(SileroFile file) {
     taper = Spectrum.taperOf(file.tensor("stft.forward_basis_buffer"));
-    first = new FirstLayer(encoder(file, 0, "weight"), encoder(file, 0, "bias"));
-    second = new Convolution(encoder(file, 1, "weight"), encoder(file, 1, "bias"), 2);
-    third = new Convolution(encoder(file, 2, "weight"), encoder(file, 2, "bias"), 2);
-    fourth = new Convolution(encoder(file, 3, "weight"), encoder(file, 3, "bias"), 1);
+    first = new FirstEncoderLayer(encoder(file, 0, "weight"), encoder(file, 0, "bias"));
+    second = new EncoderLayer(encoder(file, 1, "weight"), encoder(file, 1, "bias"), 2);
+    third = new EncoderLayer(encoder(file, 2, "weight"), encoder(file, 2, "bias"), 2);
+    fourth = new EncoderLayer(encoder(file, 3, "weight"), encoder(file, 3, "bias"), 1);
     gatesFromEncoder = new Matrix(gates(file, "weight_ih"), Lstm.GATES);
     gatesFromMemory = new Matrix(gates(file, "weight_hh"), Lstm.GATES);
     gateBias = gates(file, "bias_ih");

@@ -5,7 +5,7 @@ package dev.antiphon.providers.internal.vad;
 /// A batch goes through one layer at a time, so that a layer's weights are fetched once for all of
 /// its windows. An instance owns only the rows between the layers, and scoring allocates nothing.
 final class VectorSilero implements VoiceModel {
-  private static final int WIDE = FirstLayer.CHANNELS;
+  private static final int WIDE = FirstEncoderLayer.CHANNELS;
   private static final int NARROW = 64;
 
   private final SileroWeights weights;

@@ -8,7 +8,7 @@ import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession.RunOptions;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
-import dev.antiphon.media.internal.text.ProviderWords;
+import dev.antiphon.media.internal.text.ErrorRedaction;
 import dev.antiphon.providers.internal.vad.SileroFile;
 import java.time.Duration;
 import java.util.Map;
@@ -49,7 +49,7 @@ class InferencePoolTest {
     assertThatThrownBy(CompletableFuture.anyOf(first, second)::join)
         .cause()
         .hasMessageContainingAll("is busy", "its queue is full")
-        .satisfies(e -> assertThat(ProviderWords.withheld(e.getMessage())).contains("add cores"))
+        .satisfies(e -> assertThat(ErrorRedaction.withheld(e.getMessage())).contains("add cores"))
         .matches(e -> ((StreamException) e).failure().retryable());
     released.complete(null);
     assertThat(first.exceptionally(_ -> 0).join() + second.exceptionally(_ -> 0).join()).isOne();

@@ -7,7 +7,7 @@ import dev.antiphon.internal.dialect.wire.BlockBase64;
 import dev.antiphon.internal.limits.CpuBoundWork;
 import dev.antiphon.internal.transport.Socket;
 import dev.antiphon.media.internal.ring.Frame;
-import dev.antiphon.media.internal.ring.Scratch;
+import dev.antiphon.media.internal.ring.ScratchPool;
 import java.io.IOException;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ final class EventWriter {
   private static final int COUNTER_DIGITS = 8;
   private static final int MAX_HEAD_BYTES = 1024;
   private static final int LARGE_EVENT_BYTES = 64 << 10;
-  private static final Scratch<Burst> BURSTS = new Scratch<>(Burst::new);
+  private static final ScratchPool<Burst> BURSTS = new ScratchPool<>(Burst::new);
 
   private static final class Burst {
     final byte[] audio = new byte[MAX_DELTA_BYTES];

@@ -1,7 +1,7 @@
 package dev.antiphon.internal.telemetry.metrics;
 
 import dev.antiphon.media.StreamException;
-import dev.antiphon.media.internal.text.ProviderWords;
+import dev.antiphon.media.internal.text.ErrorRedaction;
 
 /// Whether what is said in a call may reach the log.
 public enum LogRedaction {
@@ -10,10 +10,10 @@ public enum LogRedaction {
 
   String describe(StreamException failure) {
     String message = String.valueOf(failure.getMessage());
-    return this == OPEN ? message : ProviderWords.withheld(message);
+    return this == OPEN ? message : ErrorRedaction.withheld(message);
   }
 
   Throwable redact(Throwable thrown) {
-    return this == OPEN ? thrown : ProviderWords.withoutMessages(thrown);
+    return this == OPEN ? thrown : ErrorRedaction.withoutMessages(thrown);
   }
 }

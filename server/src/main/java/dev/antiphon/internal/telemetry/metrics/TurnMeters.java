@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import dev.antiphon.internal.call.CallEvent;
-import dev.antiphon.turn.internal.core.Why;
+import dev.antiphon.turn.internal.core.ReasonCode;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
@@ -23,7 +23,7 @@ final class TurnMeters {
 
   /// A turn manager of the user's own may put anything in a decision, and a label must be bounded.
   private static final Set<String> REASONS =
-      Stream.concat(Arrays.stream(Why.values()).map(Why::code), Stream.of("silence", "service"))
+      Stream.concat(Arrays.stream(ReasonCode.values()).map(ReasonCode::code), Stream.of("silence", "service"))
           .collect(toUnmodifiableSet());
 
   private static final Set<String> ACTIONS =

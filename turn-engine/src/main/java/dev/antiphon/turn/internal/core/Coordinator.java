@@ -13,135 +13,135 @@ import org.jspecify.annotations.Nullable;
 /// Decides who holds the floor in one call. The same events at the same times always give the same
 /// decisions.
 ///
-/// A step has two halves. The event changes the records in [Floor]; then every rule looks at the
+/// A step has two halves. The event changes the records in [TurnState]; then every rule looks at the
 /// records and decides whatever is due. So no rule depends on which event came last, and one that
 /// is late, repeated or out of order needs no case of its own.
 public final class Coordinator {
-  private final Floor floor;
-  private final Inquiries inquiries;
-  private final Listener listener;
-  private final Endings endings;
-  private final Overlaps overlaps;
-  private final Recovery recovery;
-  private final Settlement settlement;
-  private final Pauses pauses;
-  private final Responses responses;
+  private final TurnState state;
+  private final ClassifierQueries queries;
+  private final InputTracker inputTracker;
+  private final EndOfTurnRules endOfTurnRules;
+  private final OverlapRules overlapRules;
+  private final RecoveryRules recoveryRules;
+  private final CommitRules commitRules;
+  private final PauseRules pauseRules;
+  private final ResponseRules responseRules;
   private int decided;
 
   public Coordinator(
-      Tuning tuning, TurnPolicy policy, Consumer<TurnDecision> decisions, Question.Asker asker) {
-    floor =
-        new Floor(
+      Tuning tuning, TurnPolicy policy, Consumer<TurnDecision> decisions, ClassifierQuery.Dispatcher dispatcher) {
+    state =
+        new TurnState(
             tuning,
             decision -> {
               decided++;
               decisions.accept(decision);
             });
-    inquiries = new Inquiries(floor);
-    endings = new Endings(floor, policy, inquiries);
-    overlaps = new Overlaps(floor, policy, inquiries);
-    listener = new Listener(floor, endings, asker);
-    recovery = new Recovery(floor, endings);
-    settlement = new Settlement(floor);
-    pauses = new Pauses(floor);
-    responses = new Responses(floor);
+    queries = new ClassifierQueries(state);
+    endOfTurnRules = new EndOfTurnRules(state, policy, queries);
+    overlapRules = new OverlapRules(state, policy, queries);
+    inputTracker = new InputTracker(state, endOfTurnRules, dispatcher);
+    recoveryRules = new RecoveryRules(state, endOfTurnRules);
+    commitRules = new CommitRules(state);
+    pauseRules = new PauseRules(state);
+    responseRules = new ResponseRules(state);
   }
 
   public void step(TurnEvent event, long nowMillis) {
-    floor.timers.begin(nowMillis);
+    state.timers.begin(nowMillis);
     note(event);
     int before;
     do { // One decision can make another due, or begin a wait.
       before = decided;
-      floor.timers.begin(nowMillis);
+      state.timers.begin(nowMillis);
       decide();
     } while (decided != before);
   }
 
   public long deadlineMillis() {
-    return floor.timers.next();
+    return state.timers.next();
   }
 
   public TurnSnapshot snapshot() {
-    return floor.snapshot();
+    return state.snapshot();
   }
 
   /// Whether any input is still to be committed or discarded.
   public boolean hasInputs() {
-    return !floor.inputs.isEmpty();
+    return !state.inputs.isEmpty();
   }
 
   private void note(TurnEvent event) {
     switch (event) {
-      case TurnEvent.SpeechStarted started -> listener.speechStarted(started);
-      case TurnEvent.SpeechStopped stopped -> listener.speechStopped(stopped);
-      case TurnEvent.Transcript(String text, boolean hint) -> listener.transcript(text, hint);
-      case TurnEvent.FinalTranscript(long id, String text) -> listener.finalTranscript(id, text);
-      case TurnEvent.TranscriptFailed(long id) -> listener.transcriptFailed(id);
+      case TurnEvent.SpeechStarted started -> inputTracker.speechStarted(started);
+      case TurnEvent.SpeechStopped stopped -> inputTracker.speechStopped(stopped);
+      case TurnEvent.Transcript(String text, boolean noteEndpoint) -> inputTracker.transcript(text, noteEndpoint);
+      case TurnEvent.FinalTranscript(long id, String text) -> inputTracker.finalTranscript(id, text);
+      case TurnEvent.TranscriptFailed(long id) -> inputTracker.transcriptFailed(id);
       case TurnEvent.InputsWithdrawn _ -> {
-        listener.withdrawAll();
-        pauses.withdrawn();
+        inputTracker.withdrawAll();
+        pauseRules.withdrawn();
       }
-      case TurnEvent.ResponseStarted(long id) -> responses.started(id);
-      case TurnEvent.PlaybackProgress progress -> floor.replies.progress(progress);
-      case TurnEvent.ResponseEnded(long id) -> responses.ended(id);
-      case TurnEvent.ResponseYielded(long id) -> responses.ended(id);
-      case Answer answer -> noteAnswer(answer);
+      case TurnEvent.ResponseStarted(long id) -> responseRules.started(id);
+      case TurnEvent.PlaybackProgress progress -> state.responses.progress(progress);
+      case TurnEvent.ResponseEnded(long id) -> responseRules.ended(id);
+      case TurnEvent.ResponseYielded(long id) -> responseRules.ended(id);
+      case ClassifierAnswer answer -> noteAnswer(answer);
       default -> {} // A tick only moves time.
     }
   }
 
-  private void noteAnswer(Answer answer) {
-    Input input = inquiries.askedAbout(answer);
+  private void noteAnswer(ClassifierAnswer answer) {
+    UserInput input = queries.askedAbout(answer);
     if (input == null) {
       return;
     }
     Overlap overlap = input.overlap;
-    boolean stable = requireNonNull(input.evidence.pending).stable();
+    boolean stable = requireNonNull(input.classification.inFlight).stable();
     switch (answer) {
-      case Answer.EndOfTurn it when overlap == null -> endings.accept(input, it.result());
-      case Answer.Interruption it when overlap != null ->
-          overlaps.accept(input, overlap, it.verdict(), stable);
-      case Answer.Failed it when overlap == null -> endings.fail(input, it.cause());
-      case Answer.Failed it -> overlaps.fail(input, it.cause(), stable);
+      case ClassifierAnswer.EndOfTurn it when overlap == null -> endOfTurnRules.accept(input, it.result());
+      case ClassifierAnswer.Interruption it when overlap != null ->
+          overlapRules.accept(input, overlap, it.verdict(), stable);
+      case ClassifierAnswer.Failed it when overlap == null -> endOfTurnRules.fail(input, it.cause());
+      case ClassifierAnswer.Failed it -> overlapRules.fail(input, it.cause(), stable);
       default -> {} // It answers the other question.
     }
   }
 
   private void decide() {
-    responses.expire();
-    responses.noticeAudio();
-    settlement.expireFinals();
-    for (Input input : floor.inputs) {
+    responseRules.expire();
+    responseRules.noteFirstAudio();
+    commitRules.expireFinals();
+    for (UserInput input : state.inputs) {
       judge(input);
     }
-    pauses.weigh();
-    Input open = floor.open();
+    pauseRules.updateHolds();
+    UserInput open = state.open();
     Reason over = open == null ? null : reasonToClose(open);
-    if (open != null && over != null && listener.close(open, over)) {
-      pauses.weigh();
+    if (open != null && over != null && inputTracker.close(open, over)) {
+      pauseRules.updateHolds();
     }
-    settlement.settle();
-    pauses.apply();
-    responses.respond();
+    commitRules.settle();
+    pauseRules.apply();
+    responseRules.respond();
   }
 
-  private void judge(Input input) {
-    if (!input.wording.hasWords() || input.lostFor != null) {
+  private void judge(UserInput input) {
+    if (!input.transcript.hasWords() || input.failureReason != null) {
       return;
     }
     if (input.overlap == null) {
-      endings.claimFloor(input);
+      endOfTurnRules.cancelUnheardResponse(input);
     } else if (!input.awaitsFinal()) {
-      overlaps.judge(input, input.overlap);
+      overlapRules.judge(input, input.overlap);
     }
   }
 
-  private @Nullable Reason reasonToClose(Input input) {
+  private @Nullable Reason reasonToClose(UserInput input) {
     Reason judged = null;
-    if (input.wording.hasWords()) {
-      judged = input.overlap == null ? endings.reasonToClose(input) : overlaps.reasonToClose(input);
+    if (input.transcript.hasWords()) {
+      judged = input.overlap == null ? endOfTurnRules.reasonToClose(input) : overlapRules.reasonToClose(input);
     }
-    return judged != null ? judged : recovery.reasonToClose(input);
+    return judged != null ? judged : recoveryRules.reasonToClose(input);
   }
 }

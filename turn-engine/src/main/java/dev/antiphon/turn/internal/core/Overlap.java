@@ -4,7 +4,7 @@ import static dev.antiphon.turn.internal.core.Timers.NEVER;
 
 /// What the assistant was saying when an input began over it.
 final class Overlap {
-  final Reply reply;
+  final TrackedResponse response;
 
   /// Frozen: the whole sentences that had been played.
   final String heard;
@@ -22,9 +22,9 @@ final class Overlap {
   /// words of the same kind then pause nothing.
   boolean talkedOver;
 
-  Overlap(Reply reply, String heard) {
-    this.reply = reply;
+  Overlap(TrackedResponse response, String heard) {
+    this.response = response;
     this.heard = heard;
-    duringQuestion = Texts.holdsQuestion(reply.playing);
+    duringQuestion = TextOps.containsQuestion(response.playing);
   }
 }

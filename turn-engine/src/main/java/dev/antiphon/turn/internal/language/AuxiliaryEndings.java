@@ -10,7 +10,7 @@ import static dev.antiphon.turn.internal.language.English.SUBJECTS;
 final class AuxiliaryEndings {
   private AuxiliaryEndings() {}
 
-  static boolean dangles(Clause clause, Prompt prompt) {
+  static boolean dangles(Clause clause, AssistantPrompt prompt) {
     return !isNoVerb(clause, prompt)
         && !standsForAVerb(clause, prompt)
         && !endsAQuestion(clause)
@@ -18,18 +18,18 @@ final class AuxiliaryEndings {
   }
 
   /// The month of May, ten am, a trash can.
-  private static boolean isNoVerb(Clause clause, Prompt prompt) {
+  private static boolean isNoVerb(Clause clause, AssistantPrompt prompt) {
     String previous = clause.previous();
     return switch (clause.last()) {
       case "may" -> prompt.asks() && !PRONOUNS.has(previous);
-      case "am" -> !previous.isEmpty() && Numbers.isNumber(previous);
+      case "am" -> !previous.isEmpty() && NumberWords.isNumber(previous);
       case "can", "will" -> previous.matches("a|the|my|trash|is");
       default -> false;
     };
   }
 
   /// "Yes, I do", "I tried but it didn't", "as soon as you can".
-  private static boolean standsForAVerb(Clause clause, Prompt prompt) {
+  private static boolean standsForAVerb(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     int subject = clause.before(clause.size() - 1);
     if (!PRONOUNS.has(clause.at(subject))) {
@@ -56,21 +56,21 @@ final class AuxiliaryEndings {
 
   /// "What can you do", "how long will it be".
   private static boolean endsAQuestion(Clause clause) {
-    Clause question = Gaps.question(clause);
+    Clause question = FrontedObjects.question(clause);
     return switch (clause.last()) {
-      case "do", "had" -> Gaps.fillsVerb(clause);
+      case "do", "had" -> FrontedObjects.fillsVerb(clause);
       case "have" ->
-          Gaps.fillsVerb(clause)
+          FrontedObjects.fillsVerb(clause)
               || (clause.previous().equals("you") && clause.back(3).endsWith("est"));
       case "be", "been" ->
-          Gaps.fillsVerb(clause) || (question.size() > 3 && question.at(0).matches("how|where"));
+          FrontedObjects.fillsVerb(clause) || (question.size() > 3 && question.at(0).matches("how|where"));
       default -> false;
     };
   }
 
   /// "Tell me where my parcel is", "I don't know what it does".
   private static boolean endsAnIndirectQuestion(Clause clause) {
-    Clause question = Gaps.question(clause);
+    Clause question = FrontedObjects.question(clause);
     if (question.size() < 3
         || question.size() >= clause.withoutOpeners().size()
         || question.dropLast(1).lastIndex(English::isAuxiliary) >= 0) {

@@ -4,11 +4,11 @@ import java.util.regex.Pattern;
 
 /// Chinese word classes, and patterns written with free spacing.
 final class Chinese {
-  static final Lexicon.File LISTS = Lexicon.read("chinese.txt");
-  static final Lexicon FRAME = LISTS.get("frame");
-  static final Lexicon TRANSITIVE = LISTS.get("transitive");
-  static final Lexicon TIMES = LISTS.get("time");
-  static final Lexicon PLACES = LISTS.get("place");
+  static final WordList.File LISTS = WordList.read("chinese.txt");
+  static final WordList FRAME = LISTS.get("frame");
+  static final WordList TRANSITIVE = LISTS.get("transitive");
+  static final WordList TIMES = LISTS.get("time");
+  static final WordList PLACES = LISTS.get("place");
 
   static final String NUMERAL = "[\\d零一二两三四五六七八九十百千万半]";
 

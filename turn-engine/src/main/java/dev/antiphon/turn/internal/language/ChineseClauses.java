@@ -15,8 +15,8 @@ import java.util.regex.Pattern;
 
 /// Judges whether a Chinese sentence that ends on a good last word still lacks a part.
 final class ChineseClauses {
-  private static final Lexicon NOUNS = LISTS.get("noun");
-  private static final Lexicon PEOPLE = LISTS.get("person");
+  private static final WordList NOUNS = LISTS.get("noun");
+  private static final WordList PEOPLE = LISTS.get("person");
 
   /// A construction: the word that opens it, and what must come after that word.
   private record Pair(Pattern opening, Pattern closing) {
@@ -119,7 +119,7 @@ final class ChineseClauses {
 
   private ChineseClauses() {}
 
-  static boolean lacksAPart(List<String> words, Prompt prompt) {
+  static boolean lacksAPart(List<String> words, AssistantPrompt prompt) {
     String text = Words.join(words);
     String withoutNouns = withoutNouns(words);
     if (CONSTRUCTIONS.stream().anyMatch(pair -> pair.isOpenIn(withoutNouns))
@@ -164,7 +164,7 @@ final class ChineseClauses {
     return !noun.isEmpty() && !holds(noun, PREDICATE) && !holds(text, QUESTION);
   }
 
-  private static boolean answersWhere(String text, Prompt prompt) {
+  private static boolean answersWhere(String text, AssistantPrompt prompt) {
     return prompt.asks()
         && text.matches("我?从.+")
         && prompt.text().matches(".*(从哪|出发).*")
@@ -172,7 +172,7 @@ final class ChineseClauses {
   }
 
   /// 明天下午三点, 帮我查一下后天杭州: a time or a place, and nothing that happens there.
-  private static boolean isOnlyASetting(List<String> words, Prompt prompt) {
+  private static boolean isOnlyASetting(List<String> words, AssistantPrompt prompt) {
     List<String> request = FRAME.stripStart(words);
     Matcher verb = SETTING_VERB.matcher(Words.join(request));
     boolean hasVerb = verb.find();

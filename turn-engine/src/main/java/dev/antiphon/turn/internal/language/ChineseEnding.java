@@ -13,11 +13,11 @@ import java.util.regex.Pattern;
 
 /// Judges whether the last word of a Chinese text calls for another.
 final class ChineseEnding {
-  private static final Lexicon DANGLING = LISTS.get("dangling");
-  private static final Lexicon CLOSING = LISTS.get("closing");
-  private static final Lexicon HOLDING = LISTS.get("holding");
-  private static final Lexicon FILLERS = LISTS.get("filler");
-  private static final Lexicon MEASURES = LISTS.get("measure");
+  private static final WordList DANGLING = LISTS.get("dangling");
+  private static final WordList CLOSING = LISTS.get("closing");
+  private static final WordList HOLDING = LISTS.get("holding");
+  private static final WordList FILLERS = LISTS.get("filler");
+  private static final WordList MEASURES = LISTS.get("measure");
 
   private static final Pattern SHORT_ANSWER =
       pattern(
@@ -91,9 +91,9 @@ final class ChineseEnding {
 
   private final List<String> words;
   private final String text;
-  private final Prompt prompt;
+  private final AssistantPrompt prompt;
 
-  ChineseEnding(List<String> words, Prompt prompt) {
+  ChineseEnding(List<String> words, AssistantPrompt prompt) {
     this.words = words;
     this.text = Words.join(words);
     this.prompt = prompt;

@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 
 /// Finds a Chinese statement that ends on a verb whose object has come neither before nor after.
 final class ChineseVerbs {
-  private static final Lexicon NEEDS_OBJECT = Chinese.LISTS.get("needs object");
+  private static final WordList NEEDS_OBJECT = Chinese.LISTS.get("needs object");
   private static final Pattern ASPECT = Chinese.pattern("(一下|过|着)$ | (?<=包括|包含|提到|发出|含有)了$");
 
   /// What stands before the verb when it has no room for an object: a subject, an adverb, a modal.
@@ -21,7 +21,7 @@ final class ChineseVerbs {
 
   private ChineseVerbs() {}
 
-  static boolean lacksObject(List<String> words, Prompt prompt) {
+  static boolean lacksObject(List<String> words, AssistantPrompt prompt) {
     String text = Words.join(words);
     List<String> bare = Words.of(ASPECT.matcher(text).replaceFirst(""));
     int length = NEEDS_OBJECT.lengthAtEnd(bare);

@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 
 /// A run of English words, and what their order says about each one's part in it.
 record Clause(List<String> words) {
-  private static final Lexicon YES_OR_NO = LISTS.get("yes or no");
+  private static final WordList YES_OR_NO = LISTS.get("yes or no");
 
   int size() {
     return words.size();

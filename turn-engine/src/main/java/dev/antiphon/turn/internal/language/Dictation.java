@@ -78,11 +78,11 @@ final class Dictation {
   private Dictation() {}
 
   /// Whether what is being dictated is whole, or nothing if the text does not end in dictation.
-  static Optional<Boolean> isWhole(String text, List<String> words, Prompt prompt) {
+  static Optional<Boolean> isWhole(String text, List<String> words, AssistantPrompt prompt) {
     return email(Words.plain(text), words, prompt).or(() -> symbols(words, prompt));
   }
 
-  private static Optional<Boolean> email(String text, List<String> words, Prompt prompt) {
+  private static Optional<Boolean> email(String text, List<String> words, AssistantPrompt prompt) {
     Matcher given = GIVES_EMAIL.matcher(text);
     boolean announced = given.find();
     if (!announced && !text.contains("@") && !(prompt.asks() && prompt.holds(ASKS_EMAIL))) {
@@ -99,7 +99,7 @@ final class Dictation {
     return bareName || WITHIN_EMAIL.matcher(address).find() ? Optional.of(false) : Optional.empty();
   }
 
-  private static Optional<Boolean> symbols(List<String> words, Prompt prompt) {
+  private static Optional<Boolean> symbols(List<String> words, AssistantPrompt prompt) {
     int start = words.size();
     while (start > 0 && isSymbol(words.get(start - 1))) {
       start--;
@@ -110,8 +110,8 @@ final class Dictation {
     }
     List<String> before = words.subList(0, start);
     // Among digits, an "o" is a zero.
-    boolean spelled = run.stream().noneMatch(word -> Numbers.isNumber(word) || word.equals("oh"));
-    String digits = spelled ? "" : Numbers.digits(run);
+    boolean spelled = run.stream().noneMatch(word -> NumberWords.isNumber(word) || word.equals("oh"));
+    String digits = spelled ? "" : NumberWords.digits(run);
     String letters =
         run.stream()
             .filter(word -> isLetter(word) && (spelled || !word.equals("o")))
@@ -141,7 +141,7 @@ final class Dictation {
   /// Whether the number follows its name, as against "my phone is ten" or 手机调到五十.
   private static boolean isAnnounced(List<String> before, List<String> run) {
     return run.size() > 2
-        || Numbers.digits(run).length() > 2
+        || NumberWords.digits(run).length() > 2
         || Words.join(before).matches(".*((number|code|pin|zip) is|[号码][是为]?)");
   }
 
@@ -150,7 +150,7 @@ final class Dictation {
     if (!stated.find()) {
       return Optional.empty();
     }
-    String length = Numbers.digits(Words.of(stated.group()));
+    String length = NumberWords.digits(Words.of(stated.group()));
     return length.isEmpty() || length.length() > 2
         ? Optional.empty()
         : Optional.of(symbols.length() >= Integer.parseInt(length));
@@ -164,20 +164,20 @@ final class Dictation {
   }
 
   /// Digits said one by one, with nothing to say what they are, are most often a phone number.
-  private static Optional<Boolean> unnamed(List<String> run, String said, Prompt prompt) {
-    String digits = Numbers.digits(run);
+  private static Optional<Boolean> unnamed(List<String> run, String said, AssistantPrompt prompt) {
+    String digits = NumberWords.digits(run);
     boolean oneByOne = run.size() >= 3 && digits.length() <= run.size();
     boolean grouped = run.size() >= 2 && digits.length() >= 6;
     boolean dialled =
         said.isEmpty()
             ? !prompt.asks()
             : said.matches(".*(\\b(call|text|ring)( me| him| her| us| back)*( at| on)?|打给?)");
-    return dialled && (oneByOne || grouped) && run.stream().noneMatch(Numbers::isScale)
+    return dialled && (oneByOne || grouped) && run.stream().noneMatch(NumberWords::isScale)
         ? Optional.of(isWholePhoneNumber(digits))
         : Optional.empty();
   }
 
-  private static Optional<Boolean> spelling(String letters, List<String> before, Prompt prompt) {
+  private static Optional<Boolean> spelling(String letters, List<String> before, AssistantPrompt prompt) {
     if (before.contains(letters)) {
       return Optional.of(true);
     }
@@ -200,7 +200,7 @@ final class Dictation {
   }
 
   private static boolean isSymbol(String word) {
-    return Numbers.isNumber(word) || isLetter(word) || WITHIN_A_NUMBER.contains(word);
+    return NumberWords.isNumber(word) || isLetter(word) || WITHIN_A_NUMBER.contains(word);
   }
 
   private static boolean isLetter(String word) {

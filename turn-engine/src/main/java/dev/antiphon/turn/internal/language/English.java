@@ -6,26 +6,26 @@ import java.util.stream.Stream;
 
 /// English word classes and inflection. A word that is in no list is taken for a noun.
 final class English {
-  static final Lexicon.File LISTS = Lexicon.read("english.txt");
-  static final Lexicon DETERMINERS = LISTS.get("determiner");
-  static final Lexicon SUBJECTS = LISTS.get("subject");
-  static final Lexicon PRONOUNS = LISTS.get("pronoun");
-  static final Lexicon BE = LISTS.get("be");
-  static final Lexicon MODALS = LISTS.get("modal");
-  static final Lexicon HAVE = LISTS.get("have");
-  static final Lexicon PREPOSITIONS = LISTS.get("preposition");
-  static final Lexicon PARTICLES = LISTS.get("particle");
-  static final Lexicon QUESTION_WORDS = LISTS.get("question word");
-  static final Lexicon ADVERBS = LISTS.get("adverb");
-  static final Lexicon ADJECTIVES = LISTS.get("adjective");
-  static final Lexicon FILLERS = LISTS.get("filler");
-  static final Lexicon OPENERS = LISTS.get("opener");
-  static final Lexicon TRANSITIVE = LISTS.get("transitive");
-  static final Lexicon REPORTING = LISTS.get("reporting verb");
-  static final Lexicon MONTHS = LISTS.get("month");
-  static final Lexicon DAYS = LISTS.get("day");
-  private static final Lexicon VERBS = LISTS.get("verb");
-  private static final Lexicon IRREGULAR_PASTS = LISTS.get("irregular past");
+  static final WordList.File LISTS = WordList.read("english.txt");
+  static final WordList DETERMINERS = LISTS.get("determiner");
+  static final WordList SUBJECTS = LISTS.get("subject");
+  static final WordList PRONOUNS = LISTS.get("pronoun");
+  static final WordList BE = LISTS.get("be");
+  static final WordList MODALS = LISTS.get("modal");
+  static final WordList HAVE = LISTS.get("have");
+  static final WordList PREPOSITIONS = LISTS.get("preposition");
+  static final WordList PARTICLES = LISTS.get("particle");
+  static final WordList QUESTION_WORDS = LISTS.get("question word");
+  static final WordList ADVERBS = LISTS.get("adverb");
+  static final WordList ADJECTIVES = LISTS.get("adjective");
+  static final WordList FILLERS = LISTS.get("filler");
+  static final WordList OPENERS = LISTS.get("opener");
+  static final WordList TRANSITIVE = LISTS.get("transitive");
+  static final WordList REPORTING = LISTS.get("reporting verb");
+  static final WordList MONTHS = LISTS.get("month");
+  static final WordList DAYS = LISTS.get("day");
+  private static final WordList VERBS = LISTS.get("verb");
+  private static final WordList IRREGULAR_PASTS = LISTS.get("irregular past");
 
   private static final Set<String> CONJUNCTIONS =
       Set.of("and", "but", "or", "so", "because", "if", "whether", "unless", "although", "while");
@@ -68,7 +68,7 @@ final class English {
         || (word.length() > 4
             && word.endsWith("ed")
             && !word.endsWith("eed")
-            && !Numbers.isScale(word));
+            && !NumberWords.isScale(word));
   }
 
   static boolean isNoun(String word) {
@@ -89,12 +89,12 @@ final class English {
             .noneMatch(list -> list.has(word));
   }
 
-  static boolean isForm(String word, Lexicon verbs) {
+  static boolean isForm(String word, WordList verbs) {
     return stems(word).stream().anyMatch(verbs::has);
   }
 
   /// Whether a form of the verb and the word after it are one of the listed pairs.
-  static boolean isPair(String verb, String next, Lexicon pairs) {
+  static boolean isPair(String verb, String next, WordList pairs) {
     return !verb.isEmpty()
         && stems(verb).stream().anyMatch(stem -> pairs.isAll(List.of(stem, next)));
   }

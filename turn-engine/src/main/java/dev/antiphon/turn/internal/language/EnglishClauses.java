@@ -17,10 +17,10 @@ import java.util.stream.IntStream;
 
 /// Judges whether an English sentence that ends on a good last word still lacks a part.
 final class EnglishClauses {
-  private static final Lexicon SUBORDINATORS = LISTS.get("subordinator");
-  private static final Lexicon PREAMBLES = LISTS.get("preamble");
-  private static final Lexicon LEAD_INS = LISTS.get("lead in");
-  private static final Lexicon REQUEST_NOUNS = LISTS.get("request noun");
+  private static final WordList SUBORDINATORS = LISTS.get("subordinator");
+  private static final WordList PREAMBLES = LISTS.get("preamble");
+  private static final WordList LEAD_INS = LISTS.get("lead in");
+  private static final WordList REQUEST_NOUNS = LISTS.get("request noun");
 
   /// The first half of a pair, with no second half after it.
   private static final Pattern HALF_A_PAIR =
@@ -52,7 +52,7 @@ final class EnglishClauses {
 
   private EnglishClauses() {}
 
-  static boolean lacksAPart(Clause whole, Prompt prompt) {
+  static boolean lacksAPart(Clause whole, AssistantPrompt prompt) {
     Clause sentence = whole.withoutOpeners();
     if (sentence.size() == 0) {
       return false;
@@ -132,7 +132,7 @@ final class EnglishClauses {
   }
 
   /// "My account number", "about the invoice": a subject or a setting that nobody asked for.
-  private static boolean isBarePhrase(Clause sentence, Prompt prompt) {
+  private static boolean isBarePhrase(Clause sentence, AssistantPrompt prompt) {
     if (!prompt.setsTopic() && sentence.matches(DESCRIBED_SUBJECT)) {
       return sentence.predicates() < 2;
     }

@@ -14,9 +14,9 @@ import java.util.regex.Pattern;
 
 /// Judges whether the last word of an English text calls for another, by that word's class.
 final class EnglishEnding {
-  private static final Lexicon DANGLING = LISTS.get("dangling");
-  private static final Lexicon CLOSING = LISTS.get("closing");
-  private static final Lexicon HOLDING = LISTS.get("holding");
+  private static final WordList DANGLING = LISTS.get("dangling");
+  private static final WordList CLOSING = LISTS.get("closing");
+  private static final WordList HOLDING = LISTS.get("holding");
 
   private static final Pattern FETCHING =
       Pattern.compile(
@@ -28,7 +28,7 @@ final class EnglishEnding {
 
   private EnglishEnding() {}
 
-  static boolean dangles(Clause clause, Prompt prompt) {
+  static boolean dangles(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     int closing = CLOSING.lengthAtEnd(clause.words());
     int dangling = DANGLING.lengthAtEnd(clause.words());
@@ -64,7 +64,7 @@ final class EnglishEnding {
   }
 
   /// "Hold on" and "one minute" ask for time, unlike "I can wait" and "in one minute".
-  private static boolean asksForTime(Clause clause, Prompt prompt) {
+  private static boolean asksForTime(Clause clause, AssistantPrompt prompt) {
     Clause bare = clause.dropLast(clause.last().matches("please|here|now") ? 1 : 0);
     int length = HOLDING.lengthAtEnd(bare.words());
     String before = bare.back(length);
@@ -89,7 +89,7 @@ final class EnglishEnding {
   }
 
   /// "Do you know where" waits for its question; "I don't know why" and a bare "how much" do not.
-  private static boolean questionDangles(Clause clause, int length, Prompt prompt) {
+  private static boolean questionDangles(Clause clause, int length, AssistantPrompt prompt) {
     String last = clause.last();
     Clause lead = clause.withoutOpeners().dropLast(length);
     if (isContraction(last) || (last.matches("which|kind|sort|type") && !prompt.setsTopic())) {

@@ -5,7 +5,7 @@ import java.util.stream.IntStream;
 
 /// Finds an English clause that has got no further than its subject.
 final class LastClause {
-  private static final Lexicon PEOPLE = English.LISTS.get("person");
+  private static final WordList PEOPLE = English.LISTS.get("person");
   private static final Pattern JOINT =
       Pattern.compile(
           "because|if|whether|but|although|unless|while|when|where|why|how|what|think|thought|that|like|sure|is|noticed|said|says|as|out|and|so|time|much|long|soon|believe|guess");

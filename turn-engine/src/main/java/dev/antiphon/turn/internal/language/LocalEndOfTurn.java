@@ -29,14 +29,14 @@ final class LocalEndOfTurn implements EndOfTurnClassifier {
     if (words.isEmpty()) {
       return UNCERTAIN;
     }
-    Prompt prompt = Prompt.of(request.history());
+    AssistantPrompt prompt = AssistantPrompt.of(request.history());
     boolean whole =
         Dictation.isWhole(text, words, prompt)
             .orElseGet(() -> !TRAILS_OFF.matcher(text).find() && isFinished(words, prompt));
     return whole ? COMPLETE : INCOMPLETE;
   }
 
-  private static boolean isFinished(List<String> words, Prompt prompt) {
+  private static boolean isFinished(List<String> words, AssistantPrompt prompt) {
     if (Words.weight(words) <= LONGEST_CHOICE && prompt.offers(words.getLast())) {
       return true;
     }

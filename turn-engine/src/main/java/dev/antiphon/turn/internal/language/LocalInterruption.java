@@ -36,14 +36,14 @@ final class LocalInterruption implements InterruptionClassifier {
     if (match == PhraseRules.Match.AMBIGUOUS_STOP) {
       return stable ? STOP : UNCERTAIN;
     }
-    if (match == PhraseRules.Match.STOP || Stops.isAll(words, asked)) {
+    if (match == PhraseRules.Match.STOP || StopPatterns.isAll(words, asked)) {
       return STOP;
     }
     boolean isShort = ShortSounds.isShort(words, request.state());
     if (isShort && ShortSounds.soundsLikeStop(words)) {
       return stable ? STOP : UNCERTAIN;
     }
-    if (match == PhraseRules.Match.BACKCHANNEL || Remarks.isAll(words)) {
+    if (match == PhraseRules.Match.BACKCHANNEL || BackchannelPatterns.isAll(words)) {
       return !asked ? BACKCHANNEL : stable ? INTERRUPT : UNCERTAIN;
     }
     if (!stable && mayComeToNothing(words, request)) {
@@ -52,7 +52,7 @@ final class LocalInterruption implements InterruptionClassifier {
     if (isShort && !asked && !ShortSounds.carriesCue(words, request)) {
       return stable ? BACKCHANNEL : UNCERTAIN;
     }
-    return Corrections.corrects(words, Words.tail(request.assistantText(), LONGEST_TEXT))
+    return CorrectionPatterns.corrects(words, Words.tail(request.assistantText(), LONGEST_TEXT))
         ? CORRECTION
         : INTERRUPT;
   }
@@ -60,7 +60,7 @@ final class LocalInterruption implements InterruptionClassifier {
   /// Whether a partial text may still end as a backchannel or a pure stop.
   private static boolean mayComeToNothing(List<String> words, Request request) {
     return PhraseRules.couldBePhrase(request.transcript())
-        || Remarks.mayBegin(words)
+        || BackchannelPatterns.mayBegin(words)
         || (words.size() == 1 && !ShortSounds.carriesCue(words, request));
   }
 

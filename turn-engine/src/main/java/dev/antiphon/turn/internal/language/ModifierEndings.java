@@ -50,14 +50,14 @@ final class ModifierEndings {
 
   private ModifierEndings() {}
 
-  static boolean dangles(Clause clause, Prompt prompt) {
+  static boolean dangles(Clause clause, AssistantPrompt prompt) {
     return adverbDangles(clause, prompt)
         || determinerDangles(clause, prompt)
         || adjectiveDangles(clause, prompt)
         || numberDangles(clause, prompt);
   }
 
-  private static boolean adverbDangles(Clause clause, Prompt prompt) {
+  private static boolean adverbDangles(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     String previous = clause.previous();
     boolean beforeVerb =
@@ -89,7 +89,7 @@ final class ModifierEndings {
     };
   }
 
-  private static boolean determinerDangles(Clause clause, Prompt prompt) {
+  private static boolean determinerDangles(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     String previous = clause.previous();
     return switch (last) {
@@ -101,7 +101,7 @@ final class ModifierEndings {
       case "next", "last" ->
           PREPOSITIONS.has(previous)
               || previous.equals("it")
-              || ((isNoun(previous) || isPast(previous)) && Gaps.question(clause).size() == 0);
+              || ((isNoun(previous) || isPast(previous)) && FrontedObjects.question(clause).size() == 0);
       case "doctor", "professor" -> previous.matches("with|see|to|for");
       default -> last.endsWith("'s") && !prompt.asks() && isPossessor(clause);
     };
@@ -114,7 +114,7 @@ final class ModifierEndings {
   }
 
   /// "A cheap", "the nearest": an adjective between a determiner and a noun that has not come.
-  private static boolean adjectiveDangles(Clause clause, Prompt prompt) {
+  private static boolean adjectiveDangles(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     Clause rest = clause.dropLast(clause.previous().equals("most") ? 1 : 0);
     int start =
@@ -148,7 +148,7 @@ final class ModifierEndings {
   }
 
   /// "On March", "three point", "a timer for ten".
-  private static boolean numberDangles(Clause clause, Prompt prompt) {
+  private static boolean numberDangles(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     String previous = clause.previous();
     if (MONTHS.has(last)) {
@@ -158,9 +158,9 @@ final class ModifierEndings {
       return clause.at(0).startsWith("what") && clause.size() <= 4;
     }
     if (last.equals("point")) {
-      return !previous.isEmpty() && Numbers.isNumber(previous) && !previous.equals("one");
+      return !previous.isEmpty() && NumberWords.isNumber(previous) && !previous.equals("one");
     }
-    if (!Numbers.isNumber(last) || last.matches("one|\\d{4}")) {
+    if (!NumberWords.isNumber(last) || last.matches("one|\\d{4}")) {
       return clause.matches(NEEDS_AGO) || clause.matches(HALF_A_NAME);
     }
     return clause.matches(NEEDS_A_UNIT) || (!prompt.setsTopic() && clause.matches(NEEDS_A_NOUN));

@@ -16,17 +16,17 @@ public final class PhraseRules {
     AMBIGUOUS_STOP
   }
 
-  static final Lexicon.File LISTS = Lexicon.read("phrases.txt");
-  static final Lexicon BACKCHANNELS = LISTS.get("backchannel");
-  static final Lexicon STOPS = LISTS.get("stop");
-  static final Lexicon AMBIGUOUS_STOPS = LISTS.get("ambiguous stop");
-  private static final Lexicon FILLERS = LISTS.get("filler");
-  private static final Lexicon RESUMING = LISTS.get("resuming");
-  private static final Lexicon PADDING = LISTS.get("padding");
-  private static final Lexicon STOP_PADDING = LISTS.get("stop padding");
+  static final WordList.File LISTS = WordList.read("phrases.txt");
+  static final WordList BACKCHANNELS = LISTS.get("backchannel");
+  static final WordList STOPS = LISTS.get("stop");
+  static final WordList AMBIGUOUS_STOPS = LISTS.get("ambiguous stop");
+  private static final WordList FILLERS = LISTS.get("filler");
+  private static final WordList RESUMING = LISTS.get("resuming");
+  private static final WordList PADDING = LISTS.get("padding");
+  private static final WordList STOP_PADDING = LISTS.get("stop padding");
 
-  private static final List<Lexicon> LISTENING = List.of(BACKCHANNELS, FILLERS, PADDING);
-  private static final List<Lexicon> STOPPING =
+  private static final List<WordList> LISTENING = List.of(BACKCHANNELS, FILLERS, PADDING);
+  private static final List<WordList> STOPPING =
       List.of(BACKCHANNELS, FILLERS, PADDING, STOP_PADDING, STOPS, AMBIGUOUS_STOPS);
 
   private static final int LONGEST_TEXT = 200;
@@ -47,13 +47,13 @@ public final class PhraseRules {
       return Match.NONE;
     }
     List<String> words = unstretched(Words.of(text));
-    if (Lexicon.covered(words, LISTENING)[words.size()]) {
+    if (WordList.covered(words, LISTENING)[words.size()]) {
       boolean listening = BACKCHANNELS.occursIn(words) || FILLERS.occursIn(words);
       return listening && !NOT_LISTENING.matcher(Words.plain(text)).find()
           ? Match.BACKCHANNEL
           : Match.NONE;
     }
-    if (!Lexicon.covered(words, STOPPING)[words.size()]
+    if (!WordList.covered(words, STOPPING)[words.size()]
         || NEGATED_STOP.matcher(Words.join(words)).find()) {
       return Match.NONE;
     }
@@ -78,7 +78,7 @@ public final class PhraseRules {
 
   /// What follows the backchannels, stops and padding that the words begin with.
   static List<String> afterPhrases(List<String> words) {
-    boolean[] covered = Lexicon.covered(words, STOPPING);
+    boolean[] covered = WordList.covered(words, STOPPING);
     int start = words.size();
     while (!covered[start]) {
       start--;
@@ -86,12 +86,12 @@ public final class PhraseRules {
     return words.subList(start, words.size());
   }
 
-  private static boolean couldGrowInto(String partial, List<Lexicon> lists) {
+  private static boolean couldGrowInto(String partial, List<WordList> lists) {
     if (partial.length() > LONGEST_TEXT || NOT_LISTENING.matcher(Words.plain(partial)).find()) {
       return false;
     }
     List<String> words = unstretched(Words.of(partial));
-    boolean[] covered = Lexicon.covered(words, lists);
+    boolean[] covered = WordList.covered(words, lists);
     for (int start = 0; start < words.size(); start++) {
       List<String> rest = words.subList(start, words.size());
       if (covered[start] && lists.stream().anyMatch(list -> list.hasEntryBeginning(rest))) {

@@ -15,11 +15,11 @@ import java.util.regex.Pattern;
 
 /// Judges an English text that ends on a preposition or a particle.
 final class PrepositionEndings {
-  private static final Lexicon PHRASAL_VERBS = LISTS.get("phrasal verb");
-  private static final Lexicon ON_VERBS = LISTS.get("on verb");
-  private static final Lexicon IN_VERBS = LISTS.get("in verb");
-  private static final Lexicon PATH_VERBS = LISTS.get("path verb");
-  private static final Lexicon SWITCHED_THINGS = LISTS.get("switched thing");
+  private static final WordList PHRASAL_VERBS = LISTS.get("phrasal verb");
+  private static final WordList ON_VERBS = LISTS.get("on verb");
+  private static final WordList IN_VERBS = LISTS.get("in verb");
+  private static final WordList PATH_VERBS = LISTS.get("path verb");
+  private static final WordList SWITCHED_THINGS = LISTS.get("switched thing");
   private static final int LONGEST_OBJECT = 3;
 
   private static final Pattern ELIDED_VERB =
@@ -31,7 +31,7 @@ final class PrepositionEndings {
 
   private PrepositionEndings() {}
 
-  static boolean dangles(Clause clause, Prompt prompt) {
+  static boolean dangles(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     String previous = clause.previous();
     if (last.equals("to") && prompt.asksYesOrNo() && clause.matches(ELIDED_VERB)) {
@@ -40,7 +40,7 @@ final class PrepositionEndings {
     if (last.matches("before|since")) {
       return !clause.matches(LOOKS_BACK) || (last.equals("since") && previous.endsWith("ing"));
     }
-    if (Gaps.fillsPreposition(clause)) {
+    if (FrontedObjects.fillsPreposition(clause)) {
       return false;
     }
     if (!PARTICLES.has(last)) {
@@ -48,7 +48,7 @@ final class PrepositionEndings {
     }
     if (isPair(previous, last, PHRASAL_VERBS)) {
       boolean passive = isPast(previous) && isCopula(clause.at(clause.before(clause.size() - 2)));
-      return !passive && !isDoneByAThing(clause) && !Gaps.fillsVerb(clause.dropLast(1));
+      return !passive && !isDoneByAThing(clause) && !FrontedObjects.fillsVerb(clause.dropLast(1));
     }
     return switch (last) {
       case "on" -> !followsItsVerb(clause, ON_VERBS) && !isSwitchedOn(clause);
@@ -76,7 +76,7 @@ final class PrepositionEndings {
   }
 
   /// Whether the particle belongs to the nearest verb, with at most a short object between them.
-  private static boolean followsItsVerb(Clause clause, Lexicon verbs) {
+  private static boolean followsItsVerb(Clause clause, WordList verbs) {
     for (int places = 1; places <= LONGEST_OBJECT + 1; places++) {
       String word = clause.back(places);
       if (isForm(word, verbs) && clause.isVerbAt(clause.size() - 1 - places)) {

@@ -14,11 +14,11 @@ import static dev.antiphon.turn.internal.language.English.isVerb;
 
 /// Judges an English text that ends on a pronoun: an object ends a sentence, a subject does not.
 final class PronounEndings {
-  private static final Lexicon DITRANSITIVE = LISTS.get("ditransitive");
+  private static final WordList DITRANSITIVE = LISTS.get("ditransitive");
 
   private PronounEndings() {}
 
-  static boolean dangles(Clause clause, Prompt prompt) {
+  static boolean dangles(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     String previous = clause.previous();
     if (last.matches("me|us|him|her|them|mine|yours")) {
@@ -51,7 +51,7 @@ final class PronounEndings {
   }
 
   /// "Give me", as against "call me" and "what did you send me".
-  private static boolean lacksSecondObject(Clause clause, Prompt prompt) {
+  private static boolean lacksSecondObject(Clause clause, AssistantPrompt prompt) {
     String verb = clause.previous();
     boolean understood =
         (clause.last().equals("them") && !verb.matches("tell|let|ask|give|remind"))
@@ -59,7 +59,7 @@ final class PronounEndings {
     return isForm(verb, DITRANSITIVE)
         && clause.isVerbAt(clause.size() - 2)
         && !understood
-        && !Gaps.fillsVerb(clause.dropLast(1));
+        && !FrontedObjects.fillsVerb(clause.dropLast(1));
   }
 
   /// Whether the auxiliary before the pronoun has no subject of its own, as it has in "I did it".
@@ -82,13 +82,13 @@ final class PronounEndings {
             || isContraction(before)
             || (isNoun(before)
                 && !clause.last().equals("that")
-                && Gaps.question(clause).size() == 0);
+                && FrontedObjects.question(clause).size() == 0);
     return !mayBeMainVerb || !hasSubject;
   }
 
   /// "Can you" and "is it" need a predicate, unless a question word or an earlier clause is one.
   private static boolean lacksPredicate(Clause clause) {
-    Clause question = Gaps.question(clause);
+    Clause question = FrontedObjects.question(clause);
     if (question.size() == 0) {
       boolean isTag =
           clause.previous().endsWith("n't")
@@ -110,7 +110,7 @@ final class PronounEndings {
     return (isForm(previous, REPORTING)
             || previous.matches(
                 "sure|me|him|her|them|told|worried|afraid|true|possible|likely|clear|sorry|glad|strange|normal"))
-        && Gaps.question(clause).size() == 0
+        && FrontedObjects.question(clause).size() == 0
         && !clause.has("didn't", "never", "already", "did")
         && !clause.back(2).matches("send|give|show|get|read|book|find");
   }

@@ -38,11 +38,11 @@ final class ShortSounds {
   static boolean carriesCue(List<String> words, InterruptionClassifier.Request request) {
     List<String> assistant = Words.of(Words.tail(request.assistantText(), 400));
     // A hum is often written "One".
-    boolean countsMatter = assistant.stream().anyMatch(Numbers::isNumber);
-    return Requests.CUES.occursIn(words)
+    boolean countsMatter = assistant.stream().anyMatch(NumberWords::isNumber);
+    return RequestPatterns.CUES.occursIn(words)
         || English.DAYS.occursIn(words)
         || English.MONTHS.occursIn(words)
-        || words.stream().anyMatch(w -> Numbers.isNumber(w) && (countsMatter || !w.equals("one")))
+        || words.stream().anyMatch(w -> NumberWords.isNumber(w) && (countsMatter || !w.equals("one")))
         || words.stream().anyMatch(w -> isTopic(w, assistant, request.history()));
   }
 

@@ -19,29 +19,29 @@ import java.util.regex.Pattern;
 
 /// Judges an English text that ends on a verb, by whether that verb has the object that it needs.
 final class VerbEndings {
-  private static final Lexicon OBJECT_OPTIONAL = LISTS.get("object optional");
-  private static final Lexicon TRANSITIVE_IN_A_REQUEST = LISTS.get("transitive in a request");
+  private static final WordList OBJECT_OPTIONAL = LISTS.get("object optional");
+  private static final WordList TRANSITIVE_IN_A_REQUEST = LISTS.get("transitive in a request");
   private static final Pattern REQUEST =
       Pattern.compile(
           "\\b((want|wanted|like|trying|planning|hoping|looking|supposed|decided|tried|able) to|(can|could) you( please)?|how do i|help me)$");
 
   private VerbEndings() {}
 
-  static boolean dangles(Clause clause, Prompt prompt) {
+  static boolean dangles(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     String governor = clause.at(clause.before(clause.size() - 1));
     if (last.matches("called|saying") && !PRONOUNS.has(governor)) {
-      return Gaps.question(clause).size() == 0;
+      return FrontedObjects.question(clause).size() == 0;
     }
     if (TRANSITIVE_IN_A_REQUEST.has(last) && isRequested(clause)) {
       return !prompt.asksYesOrNo()
           && !clause.has("where", "when", "time")
-          && !Gaps.fillsVerb(clause);
+          && !FrontedObjects.fillsVerb(clause);
     }
     if (isUnfinishedAction(clause) || clause.previous().matches("accidentally|mistakenly")) {
       return true;
     }
-    if (!isForm(last, TRANSITIVE) || !isVerbLast(clause, prompt) || Gaps.fillsVerb(clause)) {
+    if (!isForm(last, TRANSITIVE) || !isVerbLast(clause, prompt) || FrontedObjects.fillsVerb(clause)) {
       return false;
     }
     if (isCopula(governor) && !last.endsWith("ing")) {
@@ -56,7 +56,7 @@ final class VerbEndings {
         governor.matches("it|\\w+n't|i'll|i've|for|after|before|when|without")
             || (governor.equals("to") && clause.back(4).matches("get|got"))
             || clause.has("already")
-            || Gaps.question(clause).at(0).matches("when|where|why|who|who's")
+            || FrontedObjects.question(clause).at(0).matches("when|where|why|who|who's")
             || (prompt.setsTopic() && !clause.has("to"));
     return !objectUnderstood || !isForm(last, OBJECT_OPTIONAL);
   }
@@ -86,7 +86,7 @@ final class VerbEndings {
   }
 
   /// Whether the last word stands where only a verb can.
-  static boolean isVerbLast(Clause clause, Prompt prompt) {
+  static boolean isVerbLast(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     int index = clause.before(clause.size() - 1);
     String before = clause.at(index);

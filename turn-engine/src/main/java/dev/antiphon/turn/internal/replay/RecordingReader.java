@@ -22,7 +22,7 @@ final class RecordingReader {
       Stream.of(Tunable.values()).collect(Collectors.toUnmodifiableMap(Tunable::key, it -> it));
 
   private final Path file;
-  private final List<Recording.Step> steps = new ArrayList<>();
+  private final List<TurnRecording.Step> steps = new ArrayList<>();
   private String callId = "";
   private String policy = "standard";
   private Tuning tuning = Tuning.DEFAULTS;
@@ -33,13 +33,13 @@ final class RecordingReader {
     this.file = file;
   }
 
-  Recording read() throws IOException {
+  TurnRecording read() throws IOException {
     byte[] bytes;
     try (InputStream in = Files.newInputStream(file)) {
-      bytes = in.readNBytes((int) Recording.MAX_BYTES + 1);
+      bytes = in.readNBytes((int) TurnRecording.MAX_BYTES + 1);
     }
     try {
-      if (bytes.length > Recording.MAX_BYTES) {
+      if (bytes.length > TurnRecording.MAX_BYTES) {
         throw new IllegalArgumentException("the file is over 64 MiB, which no recording is");
       }
       Iterator<String> lines = new String(bytes, UTF_8).lines().iterator();
@@ -47,38 +47,38 @@ final class RecordingReader {
       readVersion(lines.hasNext() ? lines.next() : "");
       while (lines.hasNext()) {
         lineNumber++;
-        readLine(new Fields(lines.next()));
+        readLine(new RecordingLine(lines.next()));
       }
       if (lastWord == null) {
         throw new IllegalArgumentException(
             "the recording stops here with no \"end\" line: it was cut short, or its call goes on");
       }
     } catch (IllegalArgumentException e) {
-      throw new Recording.DamagedException(file, Math.max(1, lineNumber), e.getMessage());
+      throw new TurnRecording.DamagedException(file, Math.max(1, lineNumber), e.getMessage());
     }
-    return new Recording(callId, policy, tuning, List.copyOf(steps), lastWord.equals("end"));
+    return new TurnRecording(callId, policy, tuning, List.copyOf(steps), lastWord.equals("end"));
   }
 
   private static void readVersion(String line) {
-    var in = new Fields(line.startsWith("\uFEFF") ? line.substring(1) : line);
-    if (!in.hasMore() || !in.word().equals(Recording.MAGIC)) {
+    var in = new RecordingLine(line.startsWith("\uFEFF") ? line.substring(1) : line);
+    if (!in.hasMore() || !in.word().equals(TurnRecording.MAGIC)) {
       throw new IllegalArgumentException(
-          "this is not a recording of turns, which begins with \"" + Recording.MAGIC + "\"");
+          "this is not a recording of turns, which begins with \"" + TurnRecording.MAGIC + "\"");
     }
     long version = in.whole();
-    if (version < 1 || version > Recording.VERSION) {
+    if (version < 1 || version > TurnRecording.VERSION) {
       throw new IllegalArgumentException(
-          "this release reads recordings up to version " + Recording.VERSION + ", not " + version);
+          "this release reads recordings up to version " + TurnRecording.VERSION + ", not " + version);
     }
   }
 
-  private void readLine(Fields in) {
+  private void readLine(RecordingLine in) {
     if (!in.hasMore()) {
       return;
     }
     String kind = in.word();
     if (lastWord != null) {
-      throw Fields.unexpected("nothing after \"" + lastWord + "\"", kind);
+      throw RecordingLine.unexpected("nothing after \"" + lastWord + "\"", kind);
     }
     switch (kind) {
       case "call" -> callId = in.text();
@@ -87,23 +87,23 @@ final class RecordingReader {
       case "at" -> readEvent(in);
       case "do" -> readDecision(in);
       case "end", "overflow" -> lastWord = kind;
-      default -> throw Fields.unexpected("call, policy, set, at, do, end or overflow", kind);
+      default -> throw RecordingLine.unexpected("call, policy, set, at, do, end or overflow", kind);
     }
     in.end();
   }
 
-  private void readEvent(Fields in) {
+  private void readEvent(RecordingLine in) {
     long millis = in.whole();
     if (millis < (steps.isEmpty() ? 0 : steps.getLast().millis())) {
       throw new IllegalArgumentException("time goes back to " + millis + " ms");
     }
-    steps.add(new Recording.Step(millis, EventLines.read(in), new ArrayList<>()));
+    steps.add(new TurnRecording.Step(millis, EventFormat.read(in), new ArrayList<>()));
   }
 
-  private void readDecision(Fields in) {
+  private void readDecision(RecordingLine in) {
     if (steps.isEmpty()) {
       throw new IllegalArgumentException("a decision comes before any event");
     }
-    steps.getLast().decisions().add(Decided.read(in));
+    steps.getLast().decisions().add(RecordedDecision.read(in));
   }
 }

@@ -1,5 +1,5 @@
 /// Writes a call's turn events to a file, and runs them through the coordinator again. Read
-/// [Recording] and [Replay]; docs/use/turn-taking.md gives the format.
+/// [TurnRecording] and [TurnReplay]; docs/use/turn-taking.md gives the format.
 @NullMarked
 package dev.antiphon.turn.internal.replay;
 

@@ -97,11 +97,11 @@ final class Invariants {
     input.mayMeanStop |= text.contains("stop");
   }
 
-  void question(Question question) {
+  void question(ClassifierQuery question) {
     check(!question.text().isBlank(), "a classifier is asked about no text");
     var before = asked.put(question.token(), new Asked(step, question.state().isStable()));
     check(before == null, "a token is used twice");
-    if (question.kind() == Question.Kind.END_OF_TURN) {
+    if (question.kind() == ClassifierQuery.Kind.END_OF_TURN) {
       check(open != null && !open.overlap, "an overlap is judged for its end of turn");
       return;
     }
@@ -158,12 +158,12 @@ final class Invariants {
   }
 
   private void observed(long id) {
-    check(event instanceof Answer && !(event instanceof Answer.Failed), "a result is invented");
-    Asked question = asked.remove(((Answer) event).token());
+    check(event instanceof ClassifierAnswer && !(event instanceof ClassifierAnswer.Failed), "a result is invented");
+    Asked question = asked.remove(((ClassifierAnswer) event).token());
     Seen input = inputs.get(id);
     check(question != null && input != null, "a result counts twice, or for no input");
     check(question.step() >= input.changedStep, "a result about older text counts");
-    if (event instanceof Answer.Interruption(_, Verdict verdict)) {
+    if (event instanceof ClassifierAnswer.Interruption(_, Verdict verdict)) {
       boolean sure = verdict.confidence() >= 0.8;
       input.ruledDroppable =
           switch (verdict.label()) {

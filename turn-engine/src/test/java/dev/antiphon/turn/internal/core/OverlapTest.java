@@ -455,7 +455,7 @@ class OverlapTest {
         """)
             .check();
 
-    assertThat(timeline.questions).extracting(Question::assistantText).containsExactly("One.");
+    assertThat(timeline.questions).extracting(ClassifierQuery::assistantText).containsExactly("One.");
   }
 
   @WithEachRecogniser

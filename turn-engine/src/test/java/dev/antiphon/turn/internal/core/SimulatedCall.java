@@ -4,7 +4,7 @@ import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnEvent;
 import dev.antiphon.turn.TurnEvent.FinalTranscript;
 import dev.antiphon.turn.TurnManager;
-import dev.antiphon.turn.internal.replay.Recorder;
+import dev.antiphon.turn.internal.replay.TurnRecorder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,7 +33,7 @@ final class SimulatedCall {
   private final Invariants invariants;
   private final Consumer<TurnDecision> tally;
   private final StringBuilder log;
-  private Recorder recorder;
+  private TurnRecorder recorder;
   private int steps;
 
   /// With a `log`, the timeline is written to it.
@@ -62,7 +62,7 @@ final class SimulatedCall {
   }
 
   void runAndRecord(Path folder, String callId) throws InterruptedException {
-    recorder = Recorder.start(folder, callId, tuning, policy);
+    recorder = TurnRecorder.start(folder, callId, tuning, policy);
     run();
     recorder.finish();
     recorder.awaitWritten(Duration.ofSeconds(60));

@@ -69,7 +69,7 @@ final class SimulatedCaller {
 
   private void say(String words) {
     String said = words.equals("<echo>") ? call.responses.playing() : words;
-    take = Texts.join(take, said);
+    take = TextOps.join(take, said);
     if (streams() && !said.isEmpty()) {
       report(call.pick(0, 0, 150, 450), () -> call.chance(20));
     }

@@ -52,7 +52,7 @@ final class SimulatedResponses {
     if (response.sentencesLeft-- == 0) {
       call.send(new TurnEvent.ResponseEnded(live.removeFirst().id), 0);
     } else {
-      response.heard = Texts.join(response.heard, response.playing);
+      response.heard = TextOps.join(response.heard, response.playing);
       response.playing = "Ferry " + ++lastSentence + " sails north" + (call.chance(15) ? "?" : ".");
       tellProgress();
     }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnPolicy;
-import dev.antiphon.turn.internal.replay.Recording;
-import dev.antiphon.turn.internal.replay.Replay;
+import dev.antiphon.turn.internal.replay.TurnRecording;
+import dev.antiphon.turn.internal.replay.TurnReplay;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,7 +52,7 @@ class SimulationTest {
     byReason.forEach((code, actions) -> System.out.printf("  %-20s %s%n", code, actions));
     if (CONVERSATIONS >= ENOUGH_FOR_EVERY_REASON) {
       assertThat(byReason.keySet())
-          .containsExactlyInAnyOrderElementsOf(Stream.of(Why.values()).map(Why::code).toList());
+          .containsExactlyInAnyOrderElementsOf(Stream.of(ReasonCode.values()).map(ReasonCode::code).toList());
     }
   }
 
@@ -68,10 +68,10 @@ class SimulationTest {
     int partedUnderHold = 0;
     for (long seed = 1; seed <= 200; seed++) {
       new SimulatedCall(seed, _ -> {}, null).runAndRecord(folder, "seed" + seed);
-      Recording recording = Recording.read(folder.resolve("seed" + seed + ".turns"));
+      TurnRecording recording = TurnRecording.read(folder.resolve("seed" + seed + ".turns"));
 
-      assertThat(Replay.of(recording).divergences()).as("seed %d", seed).isEmpty();
-      partedUnderHold += Replay.under(recording, TurnPolicy.hold()).isIdentical() ? 0 : 1;
+      assertThat(TurnReplay.of(recording).divergences()).as("seed %d", seed).isEmpty();
+      partedUnderHold += TurnReplay.under(recording, TurnPolicy.hold()).isIdentical() ? 0 : 1;
     }
     assertThat(partedUnderHold).isPositive();
   }
@@ -81,7 +81,7 @@ class SimulationTest {
     Path page = Path.of(System.getProperty("antiphon.root"), "docs/use/turn-taking.md");
 
     assertThat(Files.readString(page))
-        .contains(Stream.of(Why.values()).map(why -> "`" + why.code() + "`").toList());
+        .contains(Stream.of(ReasonCode.values()).map(why -> "`" + why.code() + "`").toList());
   }
 
   private static String timeline(long seed) {

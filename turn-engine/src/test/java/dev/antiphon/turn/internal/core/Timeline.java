@@ -52,7 +52,7 @@ import java.util.stream.Stream;
 /// | `show ACTION...` | Also check those: `open`, `request_final`, `ask`, `observed`, `state` |
 /// | `set KEY VALUE`, `policy NAME`, `recognition MILLIS` | Tuning, and a batch run's length |
 /// | `streaming: LINE`, `batch: LINE` | Only with that recogniser |
-final class Timeline implements Question.Asker {
+final class Timeline implements ClassifierQuery.Dispatcher {
   private final Recogniser recogniser;
   private final Agenda agenda = new Agenda();
   private final List<String> expected = new ArrayList<>();
@@ -71,7 +71,7 @@ final class Timeline implements Question.Asker {
   private String take = "";
   private int cuts;
 
-  final List<Question> questions = new ArrayList<>();
+  final List<ClassifierQuery> questions = new ArrayList<>();
 
   Timeline(Recogniser recogniser, String story) {
     this.recogniser = recogniser;
@@ -151,7 +151,7 @@ final class Timeline implements Question.Asker {
     agenda.at(
         to,
         () -> {
-          take = Texts.join(take, text);
+          take = TextOps.join(take, text);
           if (streams() && !text.isEmpty()) {
             send(new Transcript(take, false));
           }
@@ -263,24 +263,24 @@ final class Timeline implements Question.Asker {
   }
 
   @Override
-  public void ask(Question question) {
+  public void ask(ClassifierQuery question) {
     questions.add(question);
-    boolean ending = question.kind() == Question.Kind.END_OF_TURN;
+    boolean ending = question.kind() == ClassifierQuery.Kind.END_OF_TURN;
     see("ask", "ask " + (ending ? "end of turn" : "interruption") + " '" + question.text() + "'");
     String[] reply = model.getOrDefault(question.text(), new String[] {""});
     String label = reply[0].toUpperCase(Locale.ROOT);
     double confidence = reply.length > 1 ? Double.parseDouble(reply[1]) : 0.99;
     long token = question.token();
-    Answer answer;
+    ClassifierAnswer answer;
     if (label.equals("THROWS")) {
-      answer = new Answer.Failed(token, "IOException");
+      answer = new ClassifierAnswer.Failed(token, "IOException");
     } else if (ending) {
       Status status = label.isEmpty() ? Status.COMPLETE : Status.valueOf(label);
       long wait = reply.length > 3 ? Long.parseLong(reply[3]) : 0;
-      answer = new Answer.EndOfTurn(token, new Result(status, confidence, wait, "model"));
+      answer = new ClassifierAnswer.EndOfTurn(token, new Result(status, confidence, wait, "model"));
     } else {
       Label said = label.isEmpty() ? Label.INTERRUPT : Label.valueOf(label);
-      answer = new Answer.Interruption(token, new Verdict(said, confidence, "model"));
+      answer = new ClassifierAnswer.Interruption(token, new Verdict(said, confidence, "model"));
     }
     // It answers even if withdrawn, as a model that ignores cancellation would.
     agenda.after(reply.length > 2 ? Long.parseLong(reply[2]) : 0, () -> send(answer));

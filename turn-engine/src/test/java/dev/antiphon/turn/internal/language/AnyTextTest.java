@@ -35,8 +35,8 @@ class AnyTextTest {
       assertThatCode(
               () -> {
                 PhraseRules.couldBeBackchannel(user);
-                Echo.remove(user, assistant);
-                Echo.remove(assistant + " " + user, assistant);
+                EchoFilter.remove(user, assistant);
+                EchoFilter.remove(assistant + " " + user, assistant);
                 LocalClassifiers.endOfTurn()
                     .classify(new EndOfTurnClassifier.Request(user, history, state));
                 LocalClassifiers.interruption()

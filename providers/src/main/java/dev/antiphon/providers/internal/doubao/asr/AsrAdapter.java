@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.internal.codec.BadAudioException;
-import dev.antiphon.media.internal.text.ProviderWords;
+import dev.antiphon.media.internal.text.ErrorRedaction;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.internal.doubao.LostConnections;
 import dev.antiphon.providers.internal.doubao.SpeechInput;
@@ -224,7 +224,7 @@ public final class AsrAdapter implements Adapter, Uplink.Listener, AsrSession.Li
       throw cause;
     }
     LostConnections.add();
-    LOG.log(System.Logger.Level.WARNING, ProviderWords.withheld(cause.getMessage()));
+    LOG.log(System.Logger.Level.WARNING, ErrorRedaction.withheld(cause.getMessage()));
     if (!settled) {
       requireNonNull(transcript).sessionLost(cause.failure());
     }

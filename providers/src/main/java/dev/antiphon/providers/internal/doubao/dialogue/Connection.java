@@ -3,7 +3,7 @@ package dev.antiphon.providers.internal.doubao.dialogue;
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.media.internal.pacing.Backoff;
-import dev.antiphon.media.internal.text.ProviderWords;
+import dev.antiphon.media.internal.text.ErrorRedaction;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.internal.doubao.LostConnections;
 import dev.antiphon.providers.internal.doubao.StartAllowance;
@@ -127,7 +127,7 @@ final class Connection implements DialogueSession.Listener {
       throw cause;
     }
     LostConnections.add();
-    LOG.log(System.Logger.Level.WARNING, ProviderWords.withheld(cause.getMessage()));
+    LOG.log(System.Logger.Level.WARNING, ErrorRedaction.withheld(cause.getMessage()));
     boolean wasRunning = state == State.RUNNING;
     state = State.BACKING_OFF;
     finalFailure = loop.inputClosed() ? cause : null;

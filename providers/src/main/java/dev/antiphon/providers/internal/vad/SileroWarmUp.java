@@ -1,0 +1,56 @@
+package dev.antiphon.providers.internal.vad;
+
+import dev.antiphon.media.internal.jit.JitWarmUp;
+import java.util.Arrays;
+
+/// Has the model's kernels compiled. Before that a window takes milliseconds.
+final class SileroWarmUp {
+  /// A tile and a row left over, which reaches every kernel.
+  private static final int BATCH = Matrix.TILE_ROWS + 1;
+
+  /// The JVM counts calls more than work, so miniature layers are compiled soonest.
+  private static final int INPUTS = 16;
+
+  private static final int WIDTH = FirstEncoderLayer.CHANNELS;
+
+  private SileroWarmUp() {}
+
+  /// Returns false if the JVM has not compiled them in time.
+  static boolean of(SileroWeights weights) {
+    var first = new FirstEncoderLayer(ones(WIDTH * INPUTS * EncoderLayer.TAPS), ones(WIDTH));
+    var matrix = new Matrix(ones(WIDTH * INPUTS), WIDTH);
+    var spectrum = new Spectrum(weights.taper);
+    float[][] in = new float[2 * Matrix.TILE_ROWS][];
+    Arrays.setAll(in, _ -> ones(Spectrum.BINS * Lanes.LANES));
+    float[][][] out = new float[Spectrum.FRAMES][in.length][WIDTH];
+    float[] magnitudes = in[0].clone();
+    int[] live = new int[INPUTS];
+    boolean kernels =
+        JitWarmUp.await(
+            () -> first.apply(in, out, BATCH),
+            () -> {
+              for (int count = 1; count <= BATCH; count++) {
+                matrix.addProducts(in, out[0], count, live);
+              }
+            },
+            () -> spectrum.transform(magnitudes),
+            () -> {
+              for (float[] cell : out[1]) {
+                Lstm.step(magnitudes, cell, out[2][0]);
+              }
+            });
+
+    var model = new VectorSilero(weights);
+    var states = new VoiceModel.State[BATCH];
+    Arrays.setAll(states, _ -> model.newState());
+    short[][] windows = new short[BATCH][VoiceModel.WINDOW_SAMPLES];
+    float[] probabilities = new float[BATCH];
+    return kernels && JitWarmUp.await(() -> model.score(states, windows, BATCH, probabilities));
+  }
+
+  private static float[] ones(int length) {
+    float[] ones = new float[length];
+    Arrays.fill(ones, 1);
+    return ones;
+  }
+}

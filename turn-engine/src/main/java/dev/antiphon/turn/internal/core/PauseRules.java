@@ -1,0 +1,124 @@
+package dev.antiphon.turn.internal.core;
+
+import dev.antiphon.turn.TurnDecision;
+import dev.antiphon.turn.TurnDecision.Reason;
+import dev.antiphon.turn.internal.core.Classification.Ruling;
+import dev.antiphon.turn.internal.language.PhraseRules;
+import org.jspecify.annotations.Nullable;
+
+/// Holds playback back while an input is in doubt, and lets it go on when none is.
+final class PauseRules {
+  /// A streaming recogniser that has heard nothing is given this much of a pause, and this long
+  /// after the sound stops, to prove that it was speech. In a sound that goes on, it has 2 s.
+  private static final long WORDLESS_PAUSE_MILLIS = 550;
+
+  private static final long AFTER_STOP_MILLIS = 100;
+  private static final long WORDLESS_SOUND_MILLIS = 2_000;
+
+  /// A reply that has been held back this long for nothing is not held for mere sound again.
+  private static final long NOISY_MILLIS = 5_000;
+
+  private final TurnState state;
+  private Reason release = ReasonCode.WITHDRAWN.because("");
+
+  PauseRules(TurnState state) {
+    this.state = state;
+  }
+
+  /// Works out which inputs are in doubt. It comes before they are settled, to keep the reason.
+  void updateHolds() {
+    TrackedResponse running = state.responses.running();
+    for (UserInput input : state.inputs) {
+      boolean held = input.holdsPlayback;
+      input.holdsPlayback = input.failureReason == null && shouldHoldPlayback(input, running);
+      if (held && !input.holdsPlayback) {
+        release = releaseReason(input);
+        if (running != null && !input.transcript.hasWords()) {
+          running.noisy |= state.now() - input.openedMillis >= NOISY_MILLIS;
+        }
+      }
+    }
+  }
+
+  void withdrawn() {
+    release = ReasonCode.WITHDRAWN.because("the client cut its audio");
+  }
+
+  void apply() {
+    UserInput holder = null;
+    for (UserInput input : state.inputs) {
+      holder = input.holdsPlayback ? input : holder;
+    }
+    TrackedResponse running = state.responses.running();
+    if (holder != null && running != null && state.interrupts()) {
+      if (state.pausedId == 0) {
+        state.pausedId = running.id;
+        ReasonCode code = holder.overlap == null ? ReasonCode.BEFORE_AUDIO : ReasonCode.OVERLAP;
+        state.decide(new TurnDecision.Pause(running.id, code.because("input " + holder.id)));
+      }
+    } else if (state.pausedId != 0) {
+      Reason reason = running == null ? ReasonCode.RESPONSE_ENDED.because("while paused") : release;
+      state.decide(new TurnDecision.Resume(state.pausedId, reason));
+      state.pausedId = 0;
+    }
+  }
+
+  private boolean shouldHoldPlayback(UserInput input, @Nullable TrackedResponse running) {
+    InputText transcript = input.transcript;
+    Overlap overlap = input.overlap;
+    if (!transcript.hasWords() || (overlap != null && transcript.lagsSpeech())) {
+      return maybeSpeech(input, running) && (overlap == null || isPastPauseDelay(input));
+    }
+    if (overlap == null) {
+      return true;
+    }
+    Ruling ruling = input.classification.ruling;
+    if (ruling != null) {
+      return ruling.takesFloor() && isPastPauseDelay(input);
+    }
+    boolean backchannel = transcript.match() == PhraseRules.Match.BACKCHANNEL;
+    if (backchannel && !state.isStable(input)) {
+      return false;
+    }
+    return input.holdsPlayback || (!overlap.talkedOver && !backchannel && isPastPauseDelay(input));
+  }
+
+  private boolean isPastPauseDelay(UserInput input) {
+    return input.holdsPlayback || state.elapsed(input.voice.onsetMillis(), Tunable.PAUSE_DELAY);
+  }
+
+  /// Whether a sound that has no text of its own yet is worth keeping quiet for.
+  private boolean maybeSpeech(UserInput input, @Nullable TrackedResponse running) {
+    InputText transcript = input.transcript;
+    if (input.isBackground) {
+      return false;
+    }
+    // On a line that echoes, every pause would end the sound, and every resume begin it again.
+    if (transcript.isFinal() || (running != null && (running.echoes || running.noisy))) {
+      return false;
+    }
+    if (!state.streams()) {
+      return transcript.lagsSpeech();
+    }
+    VoiceActivity voice = input.voice;
+    long pauseEnds = state.tuning.millis(Tunable.PAUSE_DELAY) + WORDLESS_PAUSE_MILLIS;
+    boolean lapsed =
+        voice.isActive()
+            ? state.timers.elapsed(voice.onsetMillis(), WORDLESS_SOUND_MILLIS)
+            : state.timers.elapsed(voice.onsetMillis(), pauseEnds)
+                && state.timers.elapsed(input.quietSinceMillis(), AFTER_STOP_MILLIS);
+    boolean lapsedBefore = !voice.isActive() && !input.holdsPlayback;
+    return !transcript.isEcho() && !lapsed && !lapsedBefore;
+  }
+
+  private static Reason releaseReason(UserInput input) {
+    Ruling ruling = input.classification.ruling;
+    if (input.failureReason != null) {
+      return input.failureReason;
+    }
+    if (!input.transcript.hasWords()) {
+      return CommitRules.wordless(input.transcript);
+    }
+    return ruling == null ? ReasonCode.BACKCHANNEL.because("so far") : ruling.reason();
+  }
+}

@@ -1,0 +1,51 @@
+package dev.antiphon.turn.internal.core;
+
+import static dev.antiphon.turn.internal.core.Timers.NEVER;
+
+import dev.antiphon.turn.TurnDecision.Reason;
+import org.jspecify.annotations.Nullable;
+
+/// The committed words that the user has not begun to hear an answer to, and how far that answer
+/// has got.
+final class PendingTurn {
+  /// More than a classifier needs to judge how a text ends, in code points.
+  private static final int KEPT_TEXT = 2_000;
+
+  /// The last input of it, or 0.
+  long inputId;
+
+  String text = "";
+
+  /// Why a response is owed and has not been asked for, and since when.
+  @Nullable Reason respondReason;
+
+  long responseDueMillis = NEVER;
+
+  /// When a response was asked for that has not started.
+  long askedMillis = NEVER;
+
+  void extend(long committedId, String words) {
+    inputId = committedId;
+    text = TextOps.tail(TextOps.join(text, words), KEPT_TEXT);
+  }
+
+  /// Later speech is a turn of its own.
+  void close() {
+    inputId = 0;
+    text = "";
+  }
+
+  void markResponseDue(Reason reason, long now) {
+    respondReason = reason;
+    responseDueMillis = now;
+  }
+
+  void clearResponseDue() {
+    respondReason = null;
+    responseDueMillis = NEVER;
+  }
+
+  boolean awaitsResponse() {
+    return askedMillis != NEVER;
+  }
+}

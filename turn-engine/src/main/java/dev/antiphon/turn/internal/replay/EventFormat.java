@@ -1,0 +1,107 @@
+package dev.antiphon.turn.internal.replay;
+
+import static dev.antiphon.turn.internal.replay.RecordingLine.quote;
+
+import dev.antiphon.turn.EndOfTurnClassifier.Result;
+import dev.antiphon.turn.EndOfTurnClassifier.Status;
+import dev.antiphon.turn.InterruptionClassifier.Label;
+import dev.antiphon.turn.InterruptionClassifier.Verdict;
+import dev.antiphon.turn.TurnEvent;
+import dev.antiphon.turn.internal.core.ClassifierAnswer;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/// How a recording spells each event. Files outlive releases, so no word here may change.
+final class EventFormat {
+  private static final long LONGEST_WAIT_MILLIS = 999_999_999;
+  private static final Map<String, Boolean> HINTS = Map.of("endpoint", true, "partial", false);
+  private static final Map<String, Status> STATUSES =
+      Map.of(
+          "complete", Status.COMPLETE,
+          "incomplete", Status.INCOMPLETE,
+          "uncertain", Status.UNCERTAIN);
+  private static final Map<String, Label> LABELS =
+      Map.of(
+          "backchannel", Label.BACKCHANNEL,
+          "stop", Label.STOP,
+          "correction", Label.CORRECTION,
+          "interrupt", Label.INTERRUPT,
+          "ignore", Label.IGNORE,
+          "uncertain", Label.UNCERTAIN);
+
+  private EventFormat() {}
+
+  static String write(TurnEvent event) {
+    return switch (event) {
+      case TurnEvent.SpeechStarted(long sample, int ago) -> line("speech_started", sample, ago);
+      case TurnEvent.SpeechStopped(long sample, int ago) -> line("speech_stopped", sample, ago);
+      case TurnEvent.Transcript(String text, boolean endpoint) ->
+          line("transcript", spell(HINTS, endpoint), quote(text));
+      case TurnEvent.FinalTranscript(long id, String text) -> line("final", id, quote(text));
+      case TurnEvent.TranscriptFailed(long id) -> line("final_failed", id);
+      case TurnEvent.InputsWithdrawn _ -> "inputs_withdrawn";
+      case TurnEvent.ResponseStarted(long id) -> line("response_started", id);
+      case TurnEvent.PlaybackProgress(long id, String heard, String playing) ->
+          line("playback", id, quote(heard), quote(playing));
+      case TurnEvent.ResponseEnded(long id) -> line("response_ended", id);
+      case TurnEvent.ResponseYielded(long id) -> line("response_yielded", id);
+      case ClassifierAnswer.EndOfTurn(long token, Result it) ->
+          line(
+              "end_of_turn",
+              token,
+              spell(STATUSES, it.status()),
+              it.confidence(),
+              Math.min(it.waitMillis(), LONGEST_WAIT_MILLIS),
+              quote(it.source()));
+      case ClassifierAnswer.Interruption(long token, Verdict it) ->
+          line(
+              "interruption",
+              token,
+              spell(LABELS, it.label()),
+              it.confidence(),
+              quote(it.source()));
+      case ClassifierAnswer.Failed(long token, String why) -> line("classifier_failed", token, quote(why));
+      default -> "tick"; // To the core, an event that it does not know only moves time.
+    };
+  }
+
+  static TurnEvent read(RecordingLine in) {
+    String name = in.word();
+    return switch (name) {
+      case "tick" -> TurnEvent.TICK;
+      case "speech_started" -> new TurnEvent.SpeechStarted(in.whole(), (int) in.whole());
+      case "speech_stopped" -> new TurnEvent.SpeechStopped(in.whole(), (int) in.whole());
+      case "transcript" -> {
+        boolean endpoint = in.oneOf(HINTS);
+        yield new TurnEvent.Transcript(in.text(), endpoint);
+      }
+      case "final" -> new TurnEvent.FinalTranscript(in.whole(), in.text());
+      case "final_failed" -> new TurnEvent.TranscriptFailed(in.whole());
+      case "inputs_withdrawn" -> new TurnEvent.InputsWithdrawn();
+      case "response_started" -> new TurnEvent.ResponseStarted(in.whole());
+      case "playback" -> new TurnEvent.PlaybackProgress(in.whole(), in.text(), in.text());
+      case "response_ended" -> new TurnEvent.ResponseEnded(in.whole());
+      case "response_yielded" -> new TurnEvent.ResponseYielded(in.whole());
+      case "end_of_turn" ->
+          new ClassifierAnswer.EndOfTurn(
+              in.whole(), new Result(in.oneOf(STATUSES), in.number(), in.whole(), in.text()));
+      case "interruption" ->
+          new ClassifierAnswer.Interruption(
+              in.whole(), new Verdict(in.oneOf(LABELS), in.number(), in.text()));
+      case "classifier_failed" -> new ClassifierAnswer.Failed(in.whole(), in.text());
+      default -> throw RecordingLine.unexpected("an event", name);
+    };
+  }
+
+  private static String line(Object... fields) {
+    return Stream.of(fields).map(String::valueOf).collect(Collectors.joining(" "));
+  }
+
+  private static <T> String spell(Map<String, T> words, T value) {
+    return words.keySet().stream()
+        .filter(it -> value.equals(words.get(it)))
+        .findAny()
+        .orElseThrow();
+  }
+}
