@@ -18,17 +18,17 @@ import java.util.function.BooleanSupplier;
 import org.jctools.queues.atomic.MpscAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 
-/// Puts one call's questions to the classifiers, and queues their answers.
+/// Sends one call's queries to the classifiers, and queues their answers.
 ///
 /// **Threads.** The call's thread calls every method. A classifier that is not instant runs on a
 /// virtual thread, which leaves its answer in the queue and wakes the call.
 ///
-/// **When full.** A question past the limit fails at once. An answer that finds the queue full is
-/// dropped, and the core's deadline stands in for it.
+/// **When full.** A query past the limit fails at once. An answer that finds the queue full is
+/// dropped, and its query times out in the core.
 final class ClassifierRuns implements ClassifierQuery.Dispatcher {
   private static final System.Logger LOG = System.getLogger(ClassifierRuns.class.getName());
 
-  /// Reached only by a classifier that ignores cancellation, or by a file full of interruptions.
+  /// Reached only if a classifier ignores cancellation, or audio comes far faster than it plays.
   private static final int MAX_RUNNING = 64;
 
   private final CoordinatorConfig config;

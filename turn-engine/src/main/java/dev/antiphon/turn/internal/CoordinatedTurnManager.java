@@ -43,7 +43,7 @@ public final class CoordinatedTurnManager implements TurnManager {
     if (closed) {
       return;
     }
-    // The call's news goes first: an answer may close the input that the news is about.
+    // The call's event goes first: an answer may close the input that the event is about.
     step(event, nowMillis, decisions);
     for (ClassifierAnswer answer = runs.poll(); answer != null; answer = runs.poll()) {
       step(answer, nowMillis, decisions);

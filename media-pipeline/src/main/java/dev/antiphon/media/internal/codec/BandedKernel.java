@@ -30,18 +30,19 @@ final class BandedKernel implements ResamplerKernel {
   private static final long VECTOR_BYTES = SPECIES.vectorByteSize();
   private static final int CACHE_LINE = 64;
 
-  /// Summed side by side: enough to keep two FMA units busy, and 20 ms is a whole number of them.
+  /// Blocks summed at once: enough to keep two FMA units busy, and 20 ms is a whole number of them.
   private static final int BLOCKS = 10;
 
-  /// From here on floats are whole numbers. So adding it rounds.
+  /// Floats this large have no fraction, so adding it rounds to a whole number.
   private static final float ROUNDER = 0x1.8p23f;
 
   private static final int ROUNDER_BITS = Float.floatToRawIntBits(ROUNDER);
 
-  private static final ScratchPool<Work> WORK = new ScratchPool<>(Work::new);
+  private static final ScratchPool<Buffers> BUFFERS = new ScratchPool<>(Buffers::new);
 
-  /// Old samples past the input are finite, and meet only zeros or outputs that are not used.
-  private static final class Work {
+  /// Stale samples past the input do no harm: they are finite, and are multiplied by zero or go
+  /// into outputs that are not used.
+  private static final class Buffers {
     float[] samples = {};
     float[] sums = {};
     short[] rounded = {};
@@ -93,33 +94,33 @@ final class BandedKernel implements ResamplerKernel {
 
   /// Returns whether C2 has compiled the kernel.
   static boolean compile() {
-    var convolution = new BandedKernel(PolyphaseFilter.between(24_000, 16_000));
-    var work = new Work();
-    work.fit(1024, 1024);
+    var kernel = new BandedKernel(PolyphaseFilter.between(24_000, 16_000));
+    var buffers = new Buffers();
+    buffers.fit(1024, 1024);
     return JitWarmUp.await(
         () -> {
           for (int i = 0; i < 20; i++) {
-            convolution.sumBlocks(work, 0, 0, 0);
-            round(work, 320);
+            kernel.sumBlocks(buffers, 0, 0, 0);
+            round(buffers, 320);
           }
         });
   }
 
   @Override
   public void run(short[] in, int length, int phase, short[] out, int count) {
-    Work work = WORK.take();
+    Buffers buffers = BUFFERS.take();
     int outputs = Math.ceilDiv(count, BLOCKS * period) * BLOCKS * period;
-    work.fit(Math.max(length, outputs * down / up + span + 1), outputs);
-    widen(in, work.samples, length);
+    buffers.fit(Math.max(length, outputs * down / up + span + 1), outputs);
+    widen(in, buffers.samples, length);
     for (int group = 0; group < count; group += BLOCKS * period) {
       for (int first = group; first < Math.min(count, group + period); first += LANES) {
         int position = phase + first * down;
-        sumBlocks(work, VECTOR_BYTES * span * (position % up), position / up, first);
+        sumBlocks(buffers, VECTOR_BYTES * span * (position % up), position / up, first);
       }
     }
-    round(work, count);
-    System.arraycopy(work.rounded, 0, out, 0, count);
-    WORK.giveBack(work);
+    round(buffers, count);
+    System.arraycopy(buffers.rounded, 0, out, 0, count);
+    BUFFERS.giveBack(buffers);
   }
 
   private static void widen(short[] in, float[] samples, int length) {
@@ -129,9 +130,9 @@ final class BandedKernel implements ResamplerKernel {
   }
 
   /// C2 does not always vectorise this by itself.
-  private static void round(Work work, int count) {
+  private static void round(Buffers buffers, int count) {
     for (int i = 0; i < count; i += LANES) {
-      FloatVector.fromArray(SPECIES, work.sums, i)
+      FloatVector.fromArray(SPECIES, buffers.sums, i)
           .add(ROUNDER)
           .reinterpretAsInts()
           .sub(ROUNDER_BITS)
@@ -139,14 +140,14 @@ final class BandedKernel implements ResamplerKernel {
           .min(Short.MAX_VALUE)
           .convertShape(VectorOperators.I2S, SHORTS, 0)
           .reinterpretAsShorts()
-          .intoArray(work.rounded, i);
+          .intoArray(buffers.rounded, i);
     }
   }
 
   /// Too long for C2 to inline, which could turn its vectors into objects.
-  private void sumBlocks(Work work, long band, int input, int output) {
-    float[] x = work.samples;
-    float[] sums = work.sums;
+  private void sumBlocks(Buffers buffers, long band, int input, int output) {
+    float[] x = buffers.samples;
+    float[] sums = buffers.sums;
     int step = period * down / up;
     FloatVector zero = FloatVector.zero(SPECIES);
     FloatVector s0 = zero;

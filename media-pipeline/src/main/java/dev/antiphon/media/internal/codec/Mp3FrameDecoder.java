@@ -15,7 +15,8 @@ import javazoom.jl.decoder.Obuffer;
 /// offered as all that is left, and no thread has to wait inside the library.
 final class Mp3FrameDecoder {
   static {
-    // JLayer fills its shared tables on first use, with no lock. Class initialisation is one.
+    // JLayer fills its shared tables on first use, with no lock. So use it first here, under the
+    // class initialisation lock.
     var silence = new byte[104];
     ByteBuffer.wrap(silence).putInt(0xfffb10c0);
     Mp3Header header = requireNonNull(Mp3Header.read(silence, 0));

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /// Finds MP3 frames among tags and junk as they arrive, across any number of files.
 ///
 /// Each step waits until it has all the bytes that could change its decision, or the stream has
-/// ended. That is why cuts make no difference.
+/// ended. So the result does not depend on how the stream is split.
 final class Mp3Stream implements ContainerDecoder.Parser {
   private static final int MAX_JUNK_BYTES = 1 << 20;
 
@@ -17,7 +17,7 @@ final class Mp3Stream implements ContainerDecoder.Parser {
   private int junkBytes;
 
   /// Whether a frame ended exactly at `start`.
-  private boolean inStep;
+  private boolean inSync;
 
   private int rate;
   private @Nullable Mp3FrameDecoder decoder;
@@ -72,16 +72,16 @@ final class Mp3Stream implements ContainerDecoder.Parser {
     }
     Mp3Header header = Mp3Header.read(buffer, start);
     int needed = header == null ? 0 : header.frameBytes();
-    if (available < needed + (header != null && inStep ? 0 : Mp3Tags.LOOK_AHEAD) && !last) {
+    if (available < needed + (header != null && inSync ? 0 : Mp3Tags.LOOK_AHEAD) && !last) {
       return 0;
     }
-    if (header != null && available >= needed && (inStep || isConfirmed(header))) {
-      inStep = true;
+    if (header != null && available >= needed && (inSync || isConfirmed(header))) {
+      inSync = true;
       junkBytes = 0;
-      play(header, out);
+      decodeFrame(header, out);
       return needed;
     }
-    inStep = false;
+    inSync = false;
     long tag = Mp3Tags.length(buffer, start, end);
     if (tag > 0) {
       // The decoder is kept: in a broadcast, the next frame's data may begin before the tag.
@@ -94,7 +94,8 @@ final class Mp3Stream implements ContainerDecoder.Parser {
     return 1;
   }
 
-  /// Any bytes may look like a header, so one out of step counts only if what follows agrees.
+  /// Any bytes may look like a header, so out of sync one counts only if a header or tag follows
+  /// it.
   private boolean isConfirmed(Mp3Header header) {
     int next = start + header.frameBytes();
     if (end - next < Mp3Header.BYTES) {
@@ -112,7 +113,7 @@ final class Mp3Stream implements ContainerDecoder.Parser {
     framesInFile = 0;
   }
 
-  private void play(Mp3Header header, PcmSink out) throws InterruptedException {
+  private void decodeFrame(Mp3Header header, PcmSink out) throws InterruptedException {
     if (resampler == null || header.rate() != rate) {
       if (resampler != null) {
         resampler.flush(out);

@@ -13,7 +13,7 @@ public final class OggOpusReader {
 
   /// Takes what the reader finds. Headers and tags are not packets.
   @FunctionalInterface
-  public interface Listener {
+  public interface PacketHandler {
     /// A file begins, with a decoder in its initial state.
     ///
     /// @param preSkip how many 48 kHz samples to drop from its start
@@ -48,7 +48,7 @@ public final class OggOpusReader {
     return reader;
   }
 
-  public void push(byte[] bytes, int offset, int length, Listener out) throws InterruptedException {
+  public void push(byte[] bytes, int offset, int length, PacketHandler out) throws InterruptedException {
     for (int at = offset, end = offset + length; at < end; ) {
       // Some taggers append an ID3v1 "TAG" to any file.
       if (fileEnded && page.isEmpty() && tagBytesLeft == 0 && bytes[at] == 'T') {
@@ -82,7 +82,7 @@ public final class OggOpusReader {
     }
   }
 
-  private void readHead(Listener out) throws InterruptedException {
+  private void readHead(PacketHandler out) throws InterruptedException {
     if (!page.bodyBeginsWith("OpusHead")) {
       throw new BadAudioException("The Ogg stream holds " + otherCodec() + ", not Opus");
     }
@@ -120,7 +120,7 @@ public final class OggOpusReader {
     return "an unknown codec";
   }
 
-  private void readPackets(Listener out) throws InterruptedException {
+  private void readPackets(PacketHandler out) throws InterruptedException {
     if (!headerOptional && (!begun || page.serial() != serial)) {
       throw new BadAudioException("The Ogg stream has audio with no Opus header before it");
     }

@@ -6,7 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 
 /// Decodes Ogg Opus at 48 kHz, the rate in which its start and end are trimmed.
-final class OggOpusStream implements ContainerDecoder.Parser, OggOpusReader.Listener {
+final class OggOpusStream implements ContainerDecoder.Parser, OggOpusReader.PacketHandler {
   private final OggOpusReader reader = new OggOpusReader();
   private final OpusCodec.Decoder decoder;
   private final Resampler resampler;

@@ -8,13 +8,14 @@ import java.util.Arrays;
 /// The resampler without the Vector API, in loops that C2 vectorises.
 ///
 /// C2 will not vectorise a float dot product, since that would reorder the sum. But outputs that
-/// share a row of the filter read inputs `down` apart. Dealing the input into `down` planes makes
-/// those inputs neighbours, and then one tap is applied to many outputs at once.
+/// share a row of the filter read inputs `down` apart. De-interleaving the input into `down` planes
+/// makes those inputs neighbours, and then one tap is applied to many outputs at once.
 final class PlanarKernel implements ResamplerKernel {
   private static final MethodHandle FOUR_TAPS = findFourTaps();
 
-  /// C2 cannot inline through a handle in an instance field. Inlined, the loop gets narrow vectors
-  /// or none, by the luck of what was compiled first, and takes two to four times as long.
+  /// Keeps [#applyFourTaps] from being inlined, which C2 cannot do through a handle in an instance
+  /// field. Inlined, the loop gets narrow vectors or none, depending on what was compiled first,
+  /// and takes two to four times as long.
   private final MethodHandle fourTaps = FOUR_TAPS;
 
   private final PolyphaseFilter filter;
@@ -23,7 +24,7 @@ final class PlanarKernel implements ResamplerKernel {
   /// Not floats: C2 gives up on a loop whose source might be the same array as its target.
   private final int[] planes;
 
-  /// Where each of the first input samples is dealt.
+  /// The index in `planes` of each of the first input samples.
   private final int[] places;
 
   private final float[] sums;
@@ -44,7 +45,7 @@ final class PlanarKernel implements ResamplerKernel {
     int up = filter.up;
     int down = filter.down;
     for (int plane = 0; plane < down; plane++) {
-      deal(in, plane, Math.ceilDiv(length - plane, down));
+      deinterleave(in, plane, Math.ceilDiv(length - plane, down));
     }
     for (int first = 0; first < Math.min(up, count); first++) {
       int position = phase + first * down;
@@ -55,14 +56,14 @@ final class PlanarKernel implements ResamplerKernel {
     }
   }
 
-  private void deal(short[] in, int plane, int count) {
+  private void deinterleave(short[] in, int plane, int count) {
     int start = plane * planeLength;
     for (int i = 0, from = plane; i < count; i++, from += filter.down) {
       planes[start + i] = in[from];
     }
   }
 
-  /// Apart from [#interleave], whose stride would keep this from being vectorised.
+  /// Separate from [#interleave], whose stride would keep this loop from being vectorised.
   private void round(int outputs) {
     for (int i = 0; i < outputs; i++) {
       rounded[i] = Pcm.round(sums[i]);

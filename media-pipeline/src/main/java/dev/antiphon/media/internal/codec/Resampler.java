@@ -17,7 +17,7 @@ public final class Resampler {
   /// Null at equal rates.
   private final @Nullable PolyphaseFilter filter;
 
-  private final @Nullable ResamplerKernel quick;
+  private final @Nullable ResamplerKernel kernel;
 
   /// The input that the next output needs, then room for 20 ms more.
   private final short[] window;
@@ -37,7 +37,7 @@ public final class Resampler {
     checkRate(outRate);
     if (inRate == outRate) {
       filter = null;
-      quick = null;
+      kernel = null;
       window = new short[0];
       output = window;
       return;
@@ -47,11 +47,11 @@ public final class Resampler {
     window = new short[filter.taps - 1 + block];
     output = new short[Math.ceilDiv(block * filter.up, filter.down)];
     if (!ResamplerKernel.suits(filter)) {
-      quick = null;
+      kernel = null;
     } else if (vectors) {
-      quick = new BandedKernel(filter);
+      kernel = new BandedKernel(filter);
     } else {
-      quick = new PlanarKernel(filter, window.length, output.length);
+      kernel = new PlanarKernel(filter, window.length, output.length);
     }
     reset();
   }
@@ -110,45 +110,45 @@ public final class Resampler {
     Arrays.fill(window, 0, held, (short) 0);
   }
 
-  private void emit(PolyphaseFilter by, PcmSink out) throws InterruptedException {
-    int starts = held - by.taps + 1;
-    int count = Math.ceilDiv(starts * by.up - phase, by.down);
+  private void emit(PolyphaseFilter polyphase, PcmSink out) throws InterruptedException {
+    int starts = held - polyphase.taps + 1;
+    int count = Math.ceilDiv(starts * polyphase.up - phase, polyphase.down);
     if (count <= 0) {
       return;
     }
-    if (quick != null) {
-      quick.run(window, held, phase, output, count);
+    if (kernel != null) {
+      kernel.run(window, held, phase, output, count);
     } else {
-      convolve(by, count);
+      convolve(polyphase, count);
     }
-    int position = phase + count * by.down;
-    int used = position / by.up;
-    phase = position % by.up;
+    int position = phase + count * polyphase.down;
+    int used = position / polyphase.up;
+    phase = position % polyphase.up;
     held -= used;
     System.arraycopy(window, used, window, 0, held);
     out.accept(output, 0, count);
   }
 
-  private void convolve(PolyphaseFilter by, int count) {
-    for (int i = 0, position = phase; i < count; i++, position += by.down) {
-      int start = position / by.up;
-      int scaled = position % by.up * by.phases;
-      int row = scaled / by.up;
-      int past = scaled % by.up;
-      float value = dot(by, row, start);
+  private void convolve(PolyphaseFilter polyphase, int count) {
+    for (int i = 0, position = phase; i < count; i++, position += polyphase.down) {
+      int start = position / polyphase.up;
+      int scaled = position % polyphase.up * polyphase.phases;
+      int row = scaled / polyphase.up;
+      int past = scaled % polyphase.up;
+      float value = dot(polyphase, row, start);
       if (past != 0) {
-        value += (dot(by, row + 1, start) - value) * past / by.up;
+        value += (dot(polyphase, row + 1, start) - value) * past / polyphase.up;
       }
       output[i] = Pcm.round(value);
     }
   }
 
-  private float dot(PolyphaseFilter by, int row, int start) {
-    float[] k = by.rows;
+  private float dot(PolyphaseFilter polyphase, int row, int start) {
+    float[] k = polyphase.rows;
     short[] x = window;
-    int first = row * by.taps;
+    int first = row * polyphase.taps;
     float sum = 0;
-    for (int tap = 0; tap < by.taps; tap += 4) {
+    for (int tap = 0; tap < polyphase.taps; tap += 4) {
       int t = first + tap;
       int i = start + tap;
       sum += (k[t] * x[i] + k[t + 1] * x[i + 1]) + (k[t + 2] * x[i + 2] + k[t + 3] * x[i + 3]);

@@ -1,6 +1,6 @@
 package dev.antiphon.media.internal.codec;
 
-/// A quick way to apply a [PolyphaseFilter] of a simple ratio, such as 2:3.
+/// A vectorised way to apply a [PolyphaseFilter] of a simple ratio, such as 2:3.
 interface ResamplerKernel {
 
   /// Whether the ratio leaves enough outputs for each row to fill the vectors.

@@ -16,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 public final class JitWarmUp {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
-  /// The compiler's turn. Running on meanwhile would only make garbage.
+  /// Leaves the processor to the compiler. Running the kernels meanwhile would only make garbage.
   private static final Duration PAUSE = Duration.ofMillis(2);
 
   private JitWarmUp() {}

@@ -3,19 +3,20 @@ package dev.antiphon.media.internal.pacing;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
-/// Tells a standing queue from a hiccup, by how late some frequent work has been starting.
+/// Tells sustained overload from a brief stall, by how late some frequent work has been starting.
 ///
 /// A pause of the collector or the machine makes each waiting task late once. A full processor
 /// makes most of them late, all the time. Any thread may call any method; times are
 /// [System#nanoTime].
 public final class Lateness {
-  /// Well inside the 140 ms that a listener has in hand, so nobody hears it yet.
+  /// Well inside the 140 ms of audio that a listener has buffered, so nobody hears it yet.
   static final long LATE_NANOS = 30_000_000;
 
   static final long WINDOW_NANOS = 1_000_000_000;
 
-  /// A handful of calls cannot fill a processor. Late work is counted less often, so the bar is the
-  /// waiting that it adds up to: here, that of three threads for the whole window.
+  /// Keeps a handful of calls from counting as overload. Late work runs less often, so the
+  /// threshold is its total delay and not its count: here, three threads waiting for the whole
+  /// window.
   static final long MIN_WAITED_NANOS = 3 * WINDOW_NANOS;
 
   private final LongAdder samples = new LongAdder();

@@ -31,7 +31,7 @@ public final class Ticker implements AutoCloseable {
   private final Thread thread;
   private volatile boolean closed;
 
-  // The ticking thread's own.
+  // Used only by the ticking thread.
   private final DeadlineTimerWheel wheel =
       new DeadlineTimerWheel(TimeUnit.NANOSECONDS, 0, TICK_NANOS, TICKS_PER_WHEEL);
   private final Long2ObjectHashMap<Alarm> scheduled = new Long2ObjectHashMap<>();

@@ -36,7 +36,7 @@ public final class SampleRing {
     return room.awaitUntil(deadlineNanos);
   }
 
-  /// Any thread: makes a waiting producer look again.
+  /// Any thread: wakes a waiting producer, which checks again.
   public void wakeProducer() {
     room.wake();
   }

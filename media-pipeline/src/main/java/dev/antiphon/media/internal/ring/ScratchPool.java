@@ -3,13 +3,13 @@ package dev.antiphon.media.internal.ring;
 import java.util.function.Supplier;
 import org.jctools.queues.atomic.MpmcAtomicArrayQueue;
 
-/// Buffers that a call borrows for a moment. A buffer of its own would have left the processor's
-/// cache by its next frame; these few stay there, and cost an idle call nothing. Any thread may use
-/// it.
+/// Buffers that a call borrows for one operation. A buffer for each call would leave the
+/// processor's cache between frames; these few stay cached, and an idle call holds none. Any thread
+/// may use it.
 ///
 /// **Buffers.** One may hold another call's data, so only what is written to it may be read.
 ///
-/// **When full.** A buffer that comes back is left to the collector.
+/// **When full.** A returned buffer is dropped, and garbage collected.
 public class ScratchPool<T> {
   private final MpmcAtomicArrayQueue<T> spare;
   private final Supplier<T> maker;

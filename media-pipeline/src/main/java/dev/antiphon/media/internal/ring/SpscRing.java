@@ -33,7 +33,7 @@ public final class SpscRing<T> {
     return room.awaitUntil(deadlineNanos) || queue.size() < queue.capacity();
   }
 
-  /// Any thread: makes a waiting producer look again.
+  /// Any thread: wakes a waiting producer, which checks again.
   public void wakeProducer() {
     room.wake();
   }

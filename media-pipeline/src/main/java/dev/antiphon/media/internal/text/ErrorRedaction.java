@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Keeps what was said in a call out of the log, where an error quotes it back.
 ///
-/// Every adapter words a failure as its own account, a colon, and then the provider's text.
+/// Every adapter's failure message is its own description, a colon, and then the provider's text.
 public final class ErrorRedaction {
   private static final String MARK = ": [withheld]";
   private static final int MAX_CAUSES = 4;

@@ -131,8 +131,9 @@ record FormattingMark(String starts, Pattern pattern, FormattingMark.Kind kind, 
       all.add(replaced(mark, "(?<=[\\d)])\\*(?=" + factor + ")", "×"));
       all.add(replaced(mark, "(?<=[\\d)] )\\*(?= " + factor + ")", "×"));
     }
-    // Before a capital it needs no proof. Otherwise its closing mark must follow: on the line after
-    // a letter, and in the sentence after a digit, so that a key to press holds no speech back.
+    // Before a capital, a mark opens emphasis. Otherwise its closing mark must follow: on the same
+    // line before a letter, and in the same sentence before a digit, so that "press *1" does not
+    // delay speech.
     String lead = "[^\\p{L}\\p{N}\\s]{0,3}";
     String inner = twice + "|(?<=[\\p{L}\\p{N}])_(?=[\\p{L}\\p{N}])|[^" + mark + "\\n";
     String closed = "){0,200}?(?<=\\S)" + m + "(?:" + twice + ")?(?![" + mark + "#@A-Za-z0-9])";

@@ -74,7 +74,7 @@ final class FullStops {
     return language.isEmpty() ? UNKNOWN : KNOWN.getOrDefault(language, WITHOUT_DATA);
   }
 
-  /// Where two sources know a word, the later one counts.
+  /// Where two sources list a word, the one added later wins.
   private FullStops(String language) {
     english = language.isEmpty() || language.equals("en");
     CldrData own = DATA.get(english ? "en" : language);

@@ -3,9 +3,9 @@ package dev.antiphon.media.internal.text;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/// Tells from English the languages that are often written in ASCII, by their commonest words.
+/// Recognises, by their commonest words, the other languages that are often written in ASCII.
 ///
-/// A mistake costs little: a sign is left for the voice to name.
+/// A mistake costs little: a symbol such as `*` is left for the synthesiser to pronounce.
 final class NonEnglishWords {
   /// Spanish, Portuguese, French, Italian, German, Dutch and Indonesian. None is an English word.
   private static final String WORDS =

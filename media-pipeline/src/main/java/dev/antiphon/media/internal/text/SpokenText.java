@@ -44,7 +44,8 @@ final class SpokenText {
   /// Whether something was removed that keeps two words apart.
   private boolean gap;
 
-  /// Whether signs may be given English names. Otherwise the voice names them.
+  /// Whether symbols are replaced by their English names. Otherwise the synthesiser gets the
+  /// symbol.
   private boolean english;
 
   /// The start of the word being spoken, kept apart since `spoken` may be discarded within it.

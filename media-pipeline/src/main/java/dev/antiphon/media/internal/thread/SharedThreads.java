@@ -15,7 +15,7 @@ public final class SharedThreads {
   private static final UncaughtExceptionHandler REPORT = SharedThreads::report;
   private static final List<Adopted> ADOPTED = new CopyOnWriteArrayList<>();
 
-  /// An array, which can be walked when the heap is full.
+  /// An array, because iterating it allocates nothing when the heap is full.
   private static volatile UncaughtExceptionHandler[] watchers = {};
 
   private SharedThreads() {}
@@ -59,11 +59,11 @@ public final class SharedThreads {
   }
 
   private static void report(Thread thread, Throwable cause) {
-    UncaughtExceptionHandler[] told = watchers;
-    for (UncaughtExceptionHandler watcher : told) {
+    UncaughtExceptionHandler[] current = watchers;
+    for (UncaughtExceptionHandler watcher : current) {
       watcher.uncaughtException(thread, cause);
     }
-    if (told.length == 0) {
+    if (current.length == 0) {
       thread.getThreadGroup().uncaughtException(thread, cause);
     }
   }

@@ -5,7 +5,7 @@ package dev.antiphon.providers.internal.vad;
 final class EncoderLayer {
   static final int TAPS = 3;
 
-  /// Summed apart, which also rounds less than one long sum.
+  /// One matrix for each tap. Separate sums also have less rounding error than one long sum.
   private final Matrix[] taps = new Matrix[TAPS];
 
   private final float[] bias;
@@ -25,13 +25,13 @@ final class EncoderLayer {
   }
 
   /// Both `in` and `out` are by frame, then window and channel.
-  void apply(float[][][] in, float[][][] out, int count, int[] live) {
+  void apply(float[][][] in, float[][][] out, int count, int[] nonZero) {
     for (int frame = 0; frame < out.length; frame++) {
       Rows.fill(out[frame], count, bias);
       for (int tap = 0; tap < TAPS; tap++) {
         int source = frame * stride + tap - 1;
         if (source >= 0 && source < in.length) {
-          taps[tap].addProducts(in[source], out[frame], count, live);
+          taps[tap].addProducts(in[source], out[frame], count, nonZero);
         }
       }
       Rows.rectify(out[frame], count);

@@ -5,10 +5,10 @@ import static dev.antiphon.providers.internal.vad.Lanes.SPECIES;
 
 import jdk.incubator.vector.FloatVector;
 
-/// The step of the model's memory, once its gates are summed.
+/// One step of the model's LSTM, once its gates are summed.
 ///
 /// A sigmoid is taken as `(1 + tanh(x / 2)) / 2`. That is either zero or over 1e-8, so a closed
-/// gate never yields the subnormal numbers on which processors crawl.
+/// gate never yields subnormal numbers, which are very slow to compute with.
 final class Lstm {
   static final int WIDTH = 128;
   static final int GATES = 4 * WIDTH;
@@ -34,13 +34,13 @@ final class Lstm {
     return byGate;
   }
 
-  /// Advances `cell` and writes `output`. The gates are spoilt.
+  /// Advances `cell` and writes `output`. It overwrites `gates`.
   static void step(float[] gates, float[] cell, float[] output) {
     for (int i = 0; i < GATES; i += LANES) {
       tanh(gates, gates, i);
     }
     for (int i = 0; i < WIDTH; i += LANES) {
-      remember(gates, cell, i);
+      updateCell(gates, cell, i);
     }
     for (int i = 0; i < WIDTH; i += LANES) {
       tanh(cell, output, i);
@@ -50,7 +50,7 @@ final class Lstm {
     }
   }
 
-  private static void remember(float[] gates, float[] cell, int i) {
+  private static void updateCell(float[] gates, float[] cell, int i) {
     var half = FloatVector.broadcast(SPECIES, 0.5f);
     var input = FloatVector.fromArray(SPECIES, gates, INPUT + i).fma(half, half);
     var forget = FloatVector.fromArray(SPECIES, gates, FORGET + i).fma(half, half);
@@ -62,18 +62,18 @@ final class Lstm {
   static void tanh(float[] in, float[] out, int i) {
     var x = FloatVector.fromArray(SPECIES, in, i).min(SATURATED).max(-SATURATED);
     var square = x.mul(x);
-    var above =
+    var numerator =
         square
             .fma(1.3419865e-8f, 2.0661293e-5f)
             .fma(square, FloatVector.broadcast(SPECIES, 3.498998e-3f))
             .fma(square, FloatVector.broadcast(SPECIES, 0.13383982f))
             .fma(square, FloatVector.broadcast(SPECIES, 1));
-    var below =
+    var denominator =
         square
             .fma(7.804747e-7f, 3.2910414e-4f)
             .fma(square, FloatVector.broadcast(SPECIES, 0.025890214f))
             .fma(square, FloatVector.broadcast(SPECIES, 0.46717304f))
             .fma(square, FloatVector.broadcast(SPECIES, 1));
-    x.mul(above).div(below).intoArray(out, i);
+    x.mul(numerator).div(denominator).intoArray(out, i);
   }
 }

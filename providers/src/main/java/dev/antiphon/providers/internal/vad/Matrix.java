@@ -33,7 +33,7 @@ final class Matrix {
   /// Adds the products of `count` rows to `out`. Other rows of the last tile may be changed too.
   ///
   /// @param live room for an index for each input
-  void addProducts(float[][] in, float[][] out, int count, int[] live) {
+  void addProducts(float[][] in, float[][] out, int count, int[] nonZero) {
     int tiled = count % TILE_ROWS == 1 ? count - 1 : count;
     for (int output = 0; output < outputs; output += PANEL / 2) {
       for (int row = 0; row < tiled; row += TILE_ROWS) {
@@ -41,20 +41,20 @@ final class Matrix {
       }
     }
     if (tiled < count) {
-      addSparseProduct(in[tiled], out[tiled], live);
+      addSparseProduct(in[tiled], out[tiled], nonZero);
     }
   }
 
   /// Adds the product of one row, and never loads the weights of an input that is zero.
-  void addSparseProduct(float[] in, float[] out, int[] live) {
+  void addSparseProduct(float[] in, float[] out, int[] nonZero) {
     int count = 0;
     for (int i = 0; i < inputs; i++) {
-      live[count] = i;
+      nonZero[count] = i;
       int bits = Float.floatToRawIntBits(in[i]);
       count += (bits | -bits) >>> 31; // A branch here could not be predicted.
     }
     for (int output = 0; count > 0 && output < outputs; output += PANEL) {
-      addRow(in, live, count, out, output);
+      addRow(in, nonZero, count, out, output);
     }
   }
 
@@ -108,15 +108,15 @@ final class Matrix {
         .intoArray(out[row + 3], to + LANES);
   }
 
-  private void addRow(float[] in, int[] live, int count, float[] out, int to) {
+  private void addRow(float[] in, int[] nonZero, int count, float[] out, int to) {
     long panel = start(to);
     var sum0 = FloatVector.zero(SPECIES);
     var sum1 = sum0;
     var sum2 = sum0;
     var sum3 = sum0;
     for (int i = 0; i < count; i++) {
-      long at = panel + live[i] * (4 * BYTES);
-      var x = FloatVector.broadcast(SPECIES, in[live[i]]);
+      long at = panel + nonZero[i] * (4 * BYTES);
+      var x = FloatVector.broadcast(SPECIES, in[nonZero[i]]);
       sum0 = FloatVector.fromMemorySegment(SPECIES, weights, at, ORDER).fma(x, sum0);
       sum1 = FloatVector.fromMemorySegment(SPECIES, weights, at + BYTES, ORDER).fma(x, sum1);
       sum2 = FloatVector.fromMemorySegment(SPECIES, weights, at + 2 * BYTES, ORDER).fma(x, sum2);

@@ -21,9 +21,9 @@ public final class PlainSilero implements VoiceModel {
   private static final Layer[] ENCODER = {encoder(0), encoder(1), encoder(2), encoder(3)};
   private static final int[] STRIDES = {1, 2, 2, 1};
   private static final Layer FROM_ENCODER = gates("ih");
-  private static final Layer FROM_MEMORY = gates("hh");
-  private static final float[] VERDICT = FILE.tensor("decoder.decoder.2.weight");
-  private static final float VERDICT_BIAS = FILE.tensor("decoder.decoder.2.bias")[0];
+  private static final Layer FROM_STATE = gates("hh");
+  private static final float[] DECODER = FILE.tensor("decoder.decoder.2.weight");
+  private static final float DECODER_BIAS = FILE.tensor("decoder.decoder.2.bias")[0];
 
   private final float[] samples = new float[HOP * (FRAMES + 1)];
   private final float[] transform = new float[2 * BINS];
@@ -139,18 +139,18 @@ public final class PlainSilero implements VoiceModel {
   /// Steps the memory, whose gates are input, forget, candidate and output, and judges it.
   private float decide(float[] encoded, CallState state) {
     for (int i = 0; i < gates.length; i++) {
-      gates[i] = FROM_ENCODER.bias[i] + FROM_MEMORY.bias[i];
+      gates[i] = FROM_ENCODER.bias[i] + FROM_STATE.bias[i];
     }
     for (int i = 0; i < WIDE; i++) {
       FROM_ENCODER.add(i, encoded[i], gates);
-      FROM_MEMORY.add(i, state.output[i], gates);
+      FROM_STATE.add(i, state.output[i], gates);
     }
-    float sum = VERDICT_BIAS;
+    float sum = DECODER_BIAS;
     for (int i = 0; i < WIDE; i++) {
       state.cell[i] =
           sigmoid(gates[WIDE + i]) * state.cell[i] + sigmoid(gates[i]) * tanh(gates[2 * WIDE + i]);
       state.output[i] = sigmoid(gates[3 * WIDE + i]) * tanh(state.cell[i]);
-      sum += Math.max(state.output[i], 0) * VERDICT[i];
+      sum += Math.max(state.output[i], 0) * DECODER[i];
     }
     return sigmoid(sum);
   }

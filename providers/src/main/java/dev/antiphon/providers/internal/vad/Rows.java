@@ -5,7 +5,7 @@ import static dev.antiphon.providers.internal.vad.Lanes.SPECIES;
 
 import jdk.incubator.vector.FloatVector;
 
-/// Steps on the values between two layers, which are a row for each window.
+/// Operations on the activations between two layers, which have a row for each window.
 final class Rows {
   private Rows() {}
 

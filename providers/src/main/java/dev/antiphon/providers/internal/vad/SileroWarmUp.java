@@ -3,12 +3,12 @@ package dev.antiphon.providers.internal.vad;
 import dev.antiphon.media.internal.jit.JitWarmUp;
 import java.util.Arrays;
 
-/// Has the model's kernels compiled. Before that a window takes milliseconds.
+/// Runs the model's kernels until C2 has compiled them. Before that a window takes milliseconds.
 final class SileroWarmUp {
   /// A tile and a row left over, which reaches every kernel.
   private static final int BATCH = Matrix.TILE_ROWS + 1;
 
-  /// The JVM counts calls more than work, so miniature layers are compiled soonest.
+  /// The JVM compiles a method by how often it is called, so tiny layers get there soonest.
   private static final int INPUTS = 16;
 
   private static final int WIDTH = FirstEncoderLayer.CHANNELS;
@@ -24,13 +24,13 @@ final class SileroWarmUp {
     Arrays.setAll(in, _ -> ones(Spectrum.BINS * Lanes.LANES));
     float[][][] out = new float[Spectrum.FRAMES][in.length][WIDTH];
     float[] magnitudes = in[0].clone();
-    int[] live = new int[INPUTS];
+    int[] nonZero = new int[INPUTS];
     boolean kernels =
         JitWarmUp.await(
             () -> first.apply(in, out, BATCH),
             () -> {
               for (int count = 1; count <= BATCH; count++) {
-                matrix.addProducts(in, out[0], count, live);
+                matrix.addProducts(in, out[0], count, nonZero);
               }
             },
             () -> spectrum.transform(magnitudes),

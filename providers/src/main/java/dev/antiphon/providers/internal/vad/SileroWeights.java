@@ -8,10 +8,10 @@ final class SileroWeights {
   final EncoderLayer third;
   final EncoderLayer fourth;
   final Matrix gatesFromEncoder;
-  final Matrix gatesFromMemory;
+  final Matrix gatesFromState;
   final float[] gateBias;
-  final float[] verdict;
-  final float verdictBias;
+  final float[] decoder;
+  final float decoderBias;
 
   SileroWeights(SileroFile file) {
     taper = Spectrum.taperOf(file.tensor("stft.forward_basis_buffer"));
@@ -20,14 +20,14 @@ final class SileroWeights {
     third = new EncoderLayer(encoder(file, 2, "weight"), encoder(file, 2, "bias"), 2);
     fourth = new EncoderLayer(encoder(file, 3, "weight"), encoder(file, 3, "bias"), 1);
     gatesFromEncoder = new Matrix(gates(file, "weight_ih"), Lstm.GATES);
-    gatesFromMemory = new Matrix(gates(file, "weight_hh"), Lstm.GATES);
+    gatesFromState = new Matrix(gates(file, "weight_hh"), Lstm.GATES);
     gateBias = gates(file, "bias_ih");
-    float[] memoryBias = gates(file, "bias_hh");
+    float[] stateBias = gates(file, "bias_hh");
     for (int i = 0; i < gateBias.length; i++) {
-      gateBias[i] += memoryBias[i];
+      gateBias[i] += stateBias[i];
     }
-    verdict = file.tensor("decoder.decoder.2.weight");
-    verdictBias = file.tensor("decoder.decoder.2.bias")[0];
+    decoder = file.tensor("decoder.decoder.2.weight");
+    decoderBias = file.tensor("decoder.decoder.2.bias")[0];
   }
 
   private static float[] encoder(SileroFile file, int layer, String part) {

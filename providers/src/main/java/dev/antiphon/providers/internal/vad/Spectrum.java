@@ -135,7 +135,8 @@ final class Spectrum {
     aIm.sub(im).intoMemorySegment(points, b + BYTES, ORDER);
   }
 
-  /// Parts the transforms of the even and odd samples, and joins them in a bin and its mirror.
+  /// Separates the transforms of the even and odd samples, and combines them into a bin and its
+  /// mirror.
   private void unfold(int bin, float[] magnitudes) {
     long a = 2 * BYTES * bin;
     long b = 2 * BYTES * (-bin & (POINTS - 1));

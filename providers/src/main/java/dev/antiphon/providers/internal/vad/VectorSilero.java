@@ -16,9 +16,9 @@ final class VectorSilero implements VoiceModel {
   private final float[][][] second = new float[2][MAX_BATCH][NARROW];
   private final float[][][] third = new float[1][MAX_BATCH][NARROW];
   private final float[][][] fourth = new float[1][MAX_BATCH][WIDE];
-  private final float[][] recalled = new float[MAX_BATCH][Lstm.WIDTH];
+  private final float[][] previousOutputs = new float[MAX_BATCH][Lstm.WIDTH];
   private final float[][] gates = new float[MAX_BATCH][Lstm.GATES];
-  private final int[] live = new int[WIDE];
+  private final int[] nonZero = new int[WIDE];
 
   static final class CallState implements State {
     final short[] context = new short[Spectrum.CONTEXT_SAMPLES];
@@ -40,7 +40,7 @@ final class VectorSilero implements VoiceModel {
   public void score(State[] states, short[][] windows, int count, float[] probabilities) {
     for (int i = 0; i < count; i++) {
       var state = (CallState) states[i];
-      System.arraycopy(state.output, 0, recalled[i], 0, Lstm.WIDTH);
+      System.arraycopy(state.output, 0, previousOutputs[i], 0, Lstm.WIDTH);
       int slot = i % Spectrum.WINDOWS;
       spectrum.put(slot, state.context, windows[i]);
       if (slot == Spectrum.WINDOWS - 1 || i == count - 1) {
@@ -48,24 +48,24 @@ final class VectorSilero implements VoiceModel {
       }
     }
     weights.first.apply(spectra, first, count);
-    weights.second.apply(first, second, count, live);
-    weights.third.apply(second, third, count, live);
-    weights.fourth.apply(third, fourth, count, live);
+    weights.second.apply(first, second, count, nonZero);
+    weights.third.apply(second, third, count, nonZero);
+    weights.fourth.apply(third, fourth, count, nonZero);
     Rows.fill(gates, count, weights.gateBias);
-    weights.gatesFromMemory.addProducts(recalled, gates, count, live);
+    weights.gatesFromState.addProducts(previousOutputs, gates, count, nonZero);
     for (int i = 0; i < count; i++) {
       var state = (CallState) states[i];
       // About three in four of the encoder's outputs are zero.
-      weights.gatesFromEncoder.addSparseProduct(fourth[0][i], gates[i], live);
+      weights.gatesFromEncoder.addSparseProduct(fourth[0][i], gates[i], nonZero);
       Lstm.step(gates[i], state.cell, state.output);
-      probabilities[i] = verdict(state.output);
+      probabilities[i] = decoder(state.output);
     }
   }
 
-  private float verdict(float[] output) {
-    float sum = weights.verdictBias;
+  private float decoder(float[] output) {
+    float sum = weights.decoderBias;
     for (int i = 0; i < Lstm.WIDTH; i++) {
-      sum += Math.max(output[i], 0) * weights.verdict[i];
+      sum += Math.max(output[i], 0) * weights.decoder[i];
     }
     return (float) (1 / (1 + Math.exp(-sum)));
   }

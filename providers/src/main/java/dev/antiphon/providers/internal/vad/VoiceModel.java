@@ -5,7 +5,7 @@ public interface VoiceModel extends AutoCloseable {
   int WINDOW_SAMPLES = 512;
   int MAX_BATCH = 32;
 
-  /// What one call's earlier windows left behind. It works with any instance of the same model.
+  /// One call's recurrent state. It works with any instance of the same model.
   interface State {}
 
   /// The state of a call that has had no audio. Any thread may ask.

@@ -5,16 +5,16 @@ import dev.antiphon.turn.TurnPolicy.Admission;
 import dev.antiphon.turn.TurnPolicy.Disposition;
 import org.jspecify.annotations.Nullable;
 
-/// What is known of one input's current text: a question in flight, or what came of it.
+/// The classification of one input's current text: a query in flight, or its outcome.
 final class Classification {
 
-  /// A question in flight. `stable` is the boundary that it was asked on.
+  /// `stable` is whether the text was stable when the query was sent.
   record InFlight(long token, long askedMillis, boolean stable) {}
 
   /// How long the policy waits after an end-of-turn result.
   record EndOfTurnWait(long waitMillis, Reason reason) {}
 
-  /// What the policy makes of an overlap.
+  /// What the policy decided about speech over the assistant.
   record Ruling(ReasonCode code, Disposition disposition, boolean stable, Reason reason) {
     boolean admits(Admission admission) {
       return disposition.admission() == admission;
@@ -44,7 +44,7 @@ final class Classification {
     return inFlight == null && endOfTurnWait == null && ruling == null;
   }
 
-  /// Voids all of it. The token goes too, so an answer about older text matches nothing.
+  /// Forgets the query and its outcome. A late answer about older text then matches no token.
   void clear() {
     if (inFlight != null) {
       dispatcher.withdraw(inFlight.token());

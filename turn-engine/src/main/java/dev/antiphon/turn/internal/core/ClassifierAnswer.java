@@ -4,7 +4,8 @@ import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
 import dev.antiphon.turn.TurnEvent;
 
-/// A classifier's reply to a [ClassifierQuery]. It enters the core like any event, so it can be replayed.
+/// A classifier's answer to a [ClassifierQuery]. It enters the core like any event, so it can be
+/// replayed.
 public sealed interface ClassifierAnswer extends TurnEvent {
   long token();
 

@@ -5,7 +5,7 @@ import dev.antiphon.turn.InputState.Boundary;
 import dev.antiphon.turn.TurnDecision.Reason;
 import org.jspecify.annotations.Nullable;
 
-/// Numbers the questions for classifiers, and finds the input that an answer is still about.
+/// Numbers the queries for classifiers, and finds the input that an answer belongs to.
 final class ClassifierQueries {
   private final TurnState state;
   private long lastToken;

@@ -2,7 +2,7 @@ package dev.antiphon.turn.internal.core;
 
 import dev.antiphon.turn.InputState;
 
-/// What the core wants a classifier to judge. Whoever asks it adds the history.
+/// What the core wants a classifier to judge. The [Dispatcher] adds the history.
 ///
 /// @param token what its [ClassifierAnswer] must carry; never used twice
 /// @param kind which classifier
@@ -19,7 +19,7 @@ public record ClassifierQuery(
     INTERRUPTION
   }
 
-  /// Takes the core's questions. It must not call back into the core: answers are later events.
+  /// Takes the core's queries. It must not call back into the core: answers are later events.
   public interface Dispatcher {
     void ask(ClassifierQuery query);
 

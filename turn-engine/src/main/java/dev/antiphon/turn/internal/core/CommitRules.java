@@ -10,7 +10,8 @@ import java.util.Set;
 
 /// Commits or discards the closed inputs. Commits, and requests for silence, keep their order.
 final class CommitRules {
-  /// An input is kept for later at most this long, in case the response's end is never reported.
+  /// An input admitted `LATER` waits at most this long, in case the response's end is never
+  /// reported.
   private static final long LONGEST_HOLD_MILLIS = 120_000;
 
   /// Audio is sent ahead of the listener, so a sentence is still playing when the next one begins.
@@ -25,7 +26,7 @@ final class CommitRules {
     this.state = state;
   }
 
-  /// Finals come in order, so only the oldest one that is missing is on the clock.
+  /// Final transcripts come in order, so only the oldest missing one can time out.
   void expireFinals() {
     for (UserInput input : state.inputs) {
       if (input.awaitsFinal()) {

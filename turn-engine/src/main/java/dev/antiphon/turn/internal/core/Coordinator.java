@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 /// Decides who holds the floor in one call. The same events at the same times always give the same
 /// decisions.
 ///
-/// A step has two halves. The event changes the records in [TurnState]; then every rule looks at the
-/// records and decides whatever is due. So no rule depends on which event came last, and one that
-/// is late, repeated or out of order needs no case of its own.
+/// A step has two halves. The event updates the [TurnState]; then every rule reads that state and
+/// decides whatever is due. So no rule depends on which event came last, and an event that is late,
+/// repeated or out of order needs no case of its own.
 public final class Coordinator {
   private final TurnState state;
   private final ClassifierQueries queries;
@@ -104,7 +104,7 @@ public final class Coordinator {
           overlapRules.accept(input, overlap, it.verdict(), stable);
       case ClassifierAnswer.Failed it when overlap == null -> endOfTurnRules.fail(input, it.cause());
       case ClassifierAnswer.Failed it -> overlapRules.fail(input, it.cause(), stable);
-      default -> {} // It answers the other question.
+      default -> {} // It came from the wrong kind of classifier.
     }
   }
 

@@ -7,7 +7,7 @@ import dev.antiphon.turn.TurnDecision.Reason;
 import dev.antiphon.turn.TurnPolicy;
 import org.jspecify.annotations.Nullable;
 
-/// Decides when an input that overlaps nothing is over.
+/// Decides when the user has finished an input that did not begin over the assistant's voice.
 final class EndOfTurnRules {
   private static final Result UNFINISHED = new Result(Status.INCOMPLETE, 1, 0, "coordinator");
   private static final Result UNKNOWN = new Result(Status.UNCERTAIN, 0, 0, "classifier_error");
@@ -22,7 +22,7 @@ final class EndOfTurnRules {
     this.queries = queries;
   }
 
-  /// The user had the floor first, so their words cancel a response that has not been heard.
+  /// The user spoke before the response's first audio, so their words cancel it.
   void cancelUnheardResponse(UserInput input) {
     input.hasSomethingToStop |= state.responses.running() != null;
     if (input.isEarlyStop()) {
@@ -33,7 +33,7 @@ final class EndOfTurnRules {
     }
   }
 
-  /// Asks the classifier when it is time to, and says why the open input is over if it is.
+  /// Asks the classifier once the text is stable. Returns why the open input is over, or null.
   @Nullable Reason reasonToClose(UserInput input) {
     if (input.isEarlyStop()) {
       return state.hasStoppedWithText(input) ? ReasonCode.STOP.because("exact phrase") : null;
@@ -87,7 +87,7 @@ final class EndOfTurnRules {
     input.classification.endOfTurnWait = new Classification.EndOfTurnWait(waitMillis(input, result), reason);
   }
 
-  /// How long after its stop the input would be over, assuming the worst of unjudged text.
+  /// The wait after the input's speech stops. Text that is not classified yet counts as unfinished.
   long longestWaitMillis(UserInput input) {
     Classification.EndOfTurnWait endOfTurnWait = input.classification.endOfTurnWait;
     return endOfTurnWait == null || input.transcript.lagsSpeech()

@@ -6,7 +6,7 @@ import dev.antiphon.turn.internal.language.EchoFilter;
 import dev.antiphon.turn.internal.language.PhraseRules;
 import org.jspecify.annotations.Nullable;
 
-/// What the recogniser has said about one input.
+/// What the recogniser has reported about one input.
 final class InputText {
   private String text = "";
   private String withoutEcho = "";
@@ -19,8 +19,8 @@ final class InputText {
   private boolean endpointed;
   private boolean isFinal;
 
-  /// With a batch recogniser: whether there is speech that the text does not cover, and the first
-  /// stop since its last report.
+  /// With a batch recogniser: whether there is speech that the text does not cover yet, and when
+  /// speech first stopped after the last report.
   private boolean lagsSpeech;
 
   private long awaitedSinceMillis = NEVER;

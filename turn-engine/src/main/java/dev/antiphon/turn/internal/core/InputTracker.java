@@ -9,7 +9,7 @@ import dev.antiphon.turn.TurnPolicy.Admission;
 import dev.antiphon.turn.internal.language.PhraseRules;
 import org.jspecify.annotations.Nullable;
 
-/// Keeps the input records: opens one for new speech or text, revises it, and closes it.
+/// Opens a [UserInput] for new speech or text, updates it, and closes it.
 final class InputTracker {
   /// How long after playback its echo can still begin, as sound and as text.
   private static final long ECHO_SOUND_MILLIS = 400;
@@ -23,7 +23,7 @@ final class InputTracker {
   /// bounded.
   private static final long LONG_INPUT_MILLIS = 60_000;
 
-  /// A call's detector cuts any sound at two minutes, so by this time its stop has gone missing.
+  /// The detector cuts any sound at two minutes, so a longer one has lost its stop event.
   private static final long LONGEST_SOUND_MILLIS = 125_000;
 
   /// With this many inputs uncommitted, the open one stays open and collects whatever follows.
@@ -56,10 +56,11 @@ final class InputTracker {
     }
   }
 
-  /// Audio can come faster than it plays, and then no timer has seen the pause.
+  /// Closes the input if the pause before `next` ended it. No timer sees that pause when audio
+  /// arrives faster than it plays.
   private boolean closeAtPause(UserInput input, TurnEvent.SpeechStarted next) {
     if (input.transcript.isEcho() && input.voice.hasStopped()) {
-      // A few words at the end of a long echo would pass for a mishearing of it.
+      // Left open, a few words of the user's after a long echo would be taken for more echo.
       return close(input, ReasonCode.ECHO.because("up to a pause"));
     }
     long gap = input.voice.gapBefore(next);
@@ -118,7 +119,7 @@ final class InputTracker {
     }
   }
 
-  /// A request whose wording is polished is still a request, and need not wait for a model again.
+  /// A request stays admitted when the final transcript only rewords it, with no second query.
   private static boolean staysAdmitted(UserInput input) {
     Classification.Ruling ruling = input.classification.ruling;
     return ruling != null
@@ -187,8 +188,8 @@ final class InputTracker {
     return input;
   }
 
-  /// Asks for the open input's final, unless too many are waiting. Speech that is going on becomes
-  /// the next input.
+  /// Requests the open input's final transcript, and returns false if too many inputs are waiting.
+  /// Speech that is still going on becomes the next input.
   boolean close(UserInput input, Reason reason) {
     if (state.inputs.size() >= MAX_INPUTS) {
       return false;

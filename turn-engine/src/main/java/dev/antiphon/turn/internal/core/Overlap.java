@@ -6,16 +6,16 @@ import static dev.antiphon.turn.internal.core.Timers.NEVER;
 final class Overlap {
   final TrackedResponse response;
 
-  /// Frozen: the whole sentences that had been played.
+  /// The whole sentences that had been played when the input began.
   final String heard;
 
-  /// Whether a question had begun and was not yet over. No classifier is shown it.
+  /// Whether the assistant was in the middle of a question. Classifiers see only `heard`.
   final boolean duringQuestion;
 
-  /// When the reply was first seen to have gone on from that question.
+  /// When the response was first seen to be past that question.
   long questionPassedMillis = NEVER;
 
-  /// How much text the last interruption request held.
+  /// The length of the text in the last interruption query.
   int judgedLength;
 
   /// Whether the latest ruling let the assistant talk on, though this was no backchannel. More

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Judges words spoken over the assistant: exact phrases first, then the classifier.
 final class OverlapRules {
-  /// Text that is still coming is judged once it rests this long, or has grown by this much.
+  /// Partial text is classified once it is unchanged for this long, or has grown by this much.
   private static final long SETTLE_MILLIS = 320;
 
   private static final int GROWTH = 24;
@@ -85,7 +85,7 @@ final class OverlapRules {
     if (transcript.match() != Match.NONE || transcript.couldBeBackchannel()) {
       return false;
     }
-    // A batch recogniser's text rests because it is out of date, not because the user has paused.
+    // A batch recogniser's text may be unchanged only because it lags the speech.
     return TextOps.length(transcript.withoutEcho()) - overlap.judgedLength >= GROWTH
         || (!transcript.lagsSpeech() && state.timers.elapsed(transcript.revisedMillis(), SETTLE_MILLIS));
   }
@@ -109,7 +109,7 @@ final class OverlapRules {
     if (verdict.label() != Label.BACKCHANNEL) {
       return verdict.label();
     }
-    // Once the reply has been stopped there is nothing to gain by dropping the user's words.
+    // Once the response has been stopped there is nothing to gain by dropping the user's words.
     boolean safeToDrop =
         stable
             && verdict.confidence() >= state.tuning.get(Tunable.BACKCHANNEL_CONFIDENCE)
@@ -139,8 +139,8 @@ final class OverlapRules {
         !ruling.takesFloor() && verdict.label() != Label.BACKCHANNEL;
   }
 
-  /// Why the open input is over, if it is. Even a backchannel gets its final: the partial text may
-  /// lack the "but how much?" that follows.
+  /// Why the open input is over, or null. Even a backchannel waits for its final transcript: the
+  /// partial text may lack the "but how much?" that follows.
   @Nullable Reason reasonToClose(UserInput input) {
     Ruling ruling = input.classification.ruling;
     if (ruling == null || !state.hasStoppedWithText(input)) {

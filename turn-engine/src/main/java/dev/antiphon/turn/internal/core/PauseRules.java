@@ -6,16 +6,16 @@ import dev.antiphon.turn.internal.core.Classification.Ruling;
 import dev.antiphon.turn.internal.language.PhraseRules;
 import org.jspecify.annotations.Nullable;
 
-/// Holds playback back while an input is in doubt, and lets it go on when none is.
+/// Pauses playback while an input may be an interruption, and resumes it when none may be.
 final class PauseRules {
-  /// A streaming recogniser that has heard nothing is given this much of a pause, and this long
-  /// after the sound stops, to prove that it was speech. In a sound that goes on, it has 2 s.
+  /// With a streaming recogniser, a sound with no text holds playback for 550 ms, and for at least
+  /// 100 ms after it stops. A sound that goes on holds it for 2 s from its start.
   private static final long WORDLESS_PAUSE_MILLIS = 550;
 
   private static final long AFTER_STOP_MILLIS = 100;
   private static final long WORDLESS_SOUND_MILLIS = 2_000;
 
-  /// A reply that has been held back this long for nothing is not held for mere sound again.
+  /// A response that noise has paused for this long is not paused again by sound without words.
   private static final long NOISY_MILLIS = 5_000;
 
   private final TurnState state;
@@ -25,7 +25,8 @@ final class PauseRules {
     this.state = state;
   }
 
-  /// Works out which inputs are in doubt. It comes before they are settled, to keep the reason.
+  /// Marks the inputs that hold playback. It runs before inputs are committed or discarded, while
+  /// the reason for a release is still known.
   void updateHolds() {
     TrackedResponse running = state.responses.running();
     for (UserInput input : state.inputs) {
@@ -87,7 +88,7 @@ final class PauseRules {
     return input.holdsPlayback || state.elapsed(input.voice.onsetMillis(), Tunable.PAUSE_DELAY);
   }
 
-  /// Whether a sound that has no text of its own yet is worth keeping quiet for.
+  /// Whether a sound that has no text yet should pause playback.
   private boolean maybeSpeech(UserInput input, @Nullable TrackedResponse running) {
     InputText transcript = input.transcript;
     if (input.isBackground) {

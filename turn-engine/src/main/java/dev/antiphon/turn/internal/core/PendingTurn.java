@@ -5,23 +5,23 @@ import static dev.antiphon.turn.internal.core.Timers.NEVER;
 import dev.antiphon.turn.TurnDecision.Reason;
 import org.jspecify.annotations.Nullable;
 
-/// The committed words that the user has not begun to hear an answer to, and how far that answer
-/// has got.
+/// The committed inputs whose response the user has not begun to hear, and the state of the request
+/// for that response.
 final class PendingTurn {
   /// More than a classifier needs to judge how a text ends, in code points.
   private static final int KEPT_TEXT = 2_000;
 
-  /// The last input of it, or 0.
+  /// Its last input, or 0.
   long inputId;
 
   String text = "";
 
-  /// Why a response is owed and has not been asked for, and since when.
+  /// Why a response is due, and since when; null once it has been asked for.
   @Nullable Reason respondReason;
 
   long responseDueMillis = NEVER;
 
-  /// When a response was asked for that has not started.
+  /// When the response was asked for; `NEVER` once it has started.
   long askedMillis = NEVER;
 
   void extend(long committedId, String words) {

@@ -18,7 +18,7 @@ final class RecentResponses {
   private final List<TrackedResponse> recent = new ArrayList<>();
   private long lastId;
 
-  /// Returns whether the response is news.
+  /// Returns false for a response that was already seen.
   boolean start(long id) {
     if (id <= lastId) {
       return false;
@@ -81,7 +81,7 @@ final class RecentResponses {
     return newest(TrackedResponse::isRunning);
   }
 
-  /// What speech that begins now is an overlap of, if anything.
+  /// What speech that begins now would overlap, or null if nothing is audible.
   @Nullable Overlap overlap() {
     TrackedResponse speaking = null;
     String heard = "";
@@ -94,8 +94,8 @@ final class RecentResponses {
     return speaking == null ? null : new Overlap(speaking, heard);
   }
 
-  /// The words that `text` could be an echo of. Those played long before it are the user's to
-  /// quote.
+  /// The words that `text` could be an echo of. Words played long before it are left out, since the
+  /// user may be quoting them.
   String echoSource(String text, long playingAtMillis) {
     String played = "";
     for (TrackedResponse response : recent) {

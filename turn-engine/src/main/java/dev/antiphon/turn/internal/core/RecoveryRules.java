@@ -4,10 +4,10 @@ import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnDecision.Reason;
 import org.jspecify.annotations.Nullable;
 
-/// Ends the open input's wait when there are no words to judge, or no judgement ends it.
+/// Closes an input that the other rules would leave open: it has no words, or its text has stalled.
 final class RecoveryRules {
-  /// How many recovery periods a batch recogniser's caller may speak, with no pause at all, while
-  /// nothing waits for them to finish.
+  /// With a batch recogniser, unbroken speech is cut after this many recovery periods, or after one
+  /// if a response is waiting for it.
   private static final int MONOLOGUE_PERIODS = 3;
 
   private final TurnState state;
@@ -26,7 +26,7 @@ final class RecoveryRules {
       return isUnbroken(input) ? ReasonCode.UNBROKEN_SOUND.because("the detector never stopped") : null;
     }
     if (transcript.lagsSpeech()) {
-      // By then even an unfinished sentence would be over, and the final is a second attempt.
+      // By now even an unfinished sentence would be over, and asking for the final is a retry.
       boolean late =
           state.timers.elapsed(input.voice.stoppedMillis(), endOfTurnRules.longestWaitMillis(input))
               || state.timers.elapsed(transcript.awaitedSinceMillis(), periodMillis);
@@ -50,11 +50,12 @@ final class RecoveryRules {
     return ReasonCode.RECOVERY.because("no new text for " + periodMillis + " ms");
   }
 
-  /// Only a final can tell noise from a user whom the recogniser is not reporting. Asking for one
-  /// cuts nobody off: the rest of the speech is the next input, and no answer starts over it.
+  /// Whether the sound has gone on too long. Only a final transcript can tell noise from speech
+  /// that the recogniser is not reporting. Asking for one cuts nobody off: the rest of the speech
+  /// is the next input, and no response starts over it.
   private boolean isUnbroken(UserInput input) {
     if (!state.streams()) {
-      // A recogniser that still owes a final is not given more to do.
+      // Wait while an earlier final transcript is outstanding.
       if (input.voice.isCarriedOver()
           && state.inputs.stream().noneMatch(UserInput::awaitsFinal)
           && state.timers.elapsed(input.voice.onsetMillis(), periodMillis / 2)) {
@@ -71,7 +72,7 @@ final class RecoveryRules {
       String evidence = "speech with no new text for " + periodMillis + " ms";
       state.decide(new TurnDecision.CapabilityFailure(ReasonCode.RECOGNITION_STALLED.because(evidence)));
     }
-    // A reopened recogniser gets time to report. Less, if the last one had closed its utterance.
+    // The call now reopens the recogniser, which gets time to report: less after an endpoint.
     long grace = transcript.isEndpointed() ? periodMillis / 5 : periodMillis;
     return state.timers.elapsed(transcript.revisedMillis(), periodMillis + grace);
   }

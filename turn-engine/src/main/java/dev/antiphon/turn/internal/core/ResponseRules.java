@@ -5,7 +5,7 @@ import static dev.antiphon.turn.internal.core.Timers.NEVER;
 import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnDecision.Reason;
 
-/// Keeps the response records, and asks for one response to each turn.
+/// Tracks the responses, and asks for one response to each turn.
 final class ResponseRules {
   private final TurnState state;
   private final PendingTurn turn;
@@ -17,7 +17,7 @@ final class ResponseRules {
 
   void started(long id) {
     if (state.responses.start(id) && state.interrupts()) {
-      // Nothing was live at the last commit, so this response has seen it, whoever asked for it.
+      // No response was live at the last commit, so this one answers it, whoever asked for it.
       turn.clearResponseDue();
       turn.askedMillis = NEVER;
       state.inputs.forEach(input -> input.tookFloor = false);
@@ -41,7 +41,7 @@ final class ResponseRules {
     turn.close();
     for (UserInput input : state.inputs) {
       if (input.overlap == null && !input.transcript.hasWords() && state.interrupts()) {
-        input.overlap = state.responses.overlap(); // It was taken for noise, and lost the floor.
+        input.overlap = state.responses.overlap(); // Taken for noise, it now overlaps the audio.
         input.classification.clear();
       }
     }

@@ -2,7 +2,7 @@ package dev.antiphon.turn.internal.core;
 
 import java.util.Arrays;
 
-/// What the coordinator does with text, apart from understanding it. Lengths are in code points.
+/// The coordinator's string helpers. Lengths are in code points.
 public final class TextOps {
   private TextOps() {}
 

@@ -2,7 +2,7 @@ package dev.antiphon.turn.internal.core;
 
 import dev.antiphon.turn.TurnManager;
 
-/// The time of the current step, and the earliest moment at which a rule would decide otherwise.
+/// The time of the current step, and the earliest deadline that a rule is waiting for.
 ///
 /// No timer is ever set or cancelled. Every step asks again whether each wait is over, and asking
 /// about one that is not makes it a candidate for the next deadline.

@@ -14,7 +14,7 @@ final class TrackedResponse {
   /// Whether its own words have come back as input.
   boolean echoes;
 
-  /// Whether it has already been held back a long time by sound with no words.
+  /// Whether sound without words has already paused it for a long time.
   boolean noisy;
 
   TrackedResponse(long id) {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/// One call's records, which every rule reads, and the way out for its decisions.
+/// One call's inputs, responses and timers, which every rule reads, and the sink for decisions.
 final class TurnState {
   final Tuning tuning;
   final Timers timers = new Timers();
@@ -18,7 +18,7 @@ final class TurnState {
   /// Uncommitted inputs, oldest first. Only the last can be open.
   final List<UserInput> inputs = new ArrayList<>();
 
-  /// The response named in the pause that is in force, or 0.
+  /// The response that is paused, or 0.
   long pausedId;
 
   private final Consumer<TurnDecision> decisions;

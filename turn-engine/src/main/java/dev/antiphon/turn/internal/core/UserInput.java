@@ -13,13 +13,13 @@ final class UserInput {
   final InputText transcript;
   final Classification classification;
 
-  /// It may be an echo of any reply that was still playing at this time.
+  /// The input may be an echo of any response that was still playing at this time.
   final long echoFromMillis;
 
   /// Set if it began over the assistant's voice, and then never cleared.
   @Nullable Overlap overlap;
 
-  /// Whether an answer was on its way during it, or just stopped, so that "stop" has a meaning.
+  /// Whether a response was due, playing or just stopped during it, so that "stop" has a meaning.
   boolean hasSomethingToStop;
 
   /// Whether playback is held back for it.
@@ -33,18 +33,19 @@ final class UserInput {
 
   int stallReportedAtRevision = -1;
 
-  /// Whether it is more of a sound that had no words. It is listened to, but nothing waits for it.
+  /// Whether it continues a sound in which no words were found. It is still transcribed, but no
+  /// response waits for it.
   boolean isBackground;
 
-  /// Why its final was requested; null while it is open.
+  /// Why its final transcript was requested; null while it is open.
   @Nullable Reason closeReason;
 
-  /// When the recogniser's time for the final began, and when the final came.
+  /// When the final transcript's time-out started, and when that transcript came.
   long finalAwaitedMillis = NEVER;
 
   long finalMillis = NEVER;
 
-  /// Why it has no final.
+  /// Why its final transcript will not come; null unless recognition failed.
   @Nullable Reason failureReason;
 
   UserInput(long id, long now, long echoFromMillis, ClassifierQuery.Dispatcher dispatcher) {

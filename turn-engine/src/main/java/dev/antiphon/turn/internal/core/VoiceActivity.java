@@ -6,7 +6,7 @@ import dev.antiphon.turn.InputState;
 import dev.antiphon.turn.TurnEvent;
 import dev.antiphon.turn.TurnSnapshot;
 
-/// What the voice detector has said about one input.
+/// What the voice detector has reported about one input.
 final class VoiceActivity {
   private static final int SAMPLES_PER_MILLI = 16;
 
@@ -18,7 +18,7 @@ final class VoiceActivity {
   private long spokenMillis;
   private int detectorMillis;
 
-  /// Positions in the audio, in milliseconds: of the input's first speech, and of the latest news.
+  /// Audio positions in milliseconds: of the input's first speech, and of its latest start or stop.
   private long firstPosition = InputState.UNKNOWN;
 
   private long position = InputState.UNKNOWN;
@@ -85,7 +85,7 @@ final class VoiceActivity {
     return onsetMillis;
   }
 
-  /// The same, even if that was in an earlier input.
+  /// When that stretch began, even if it was carried over from an earlier input.
   long soundBeganMillis() {
     return soundBeganMillis;
   }

@@ -37,19 +37,19 @@ record AssistantPrompt(String text) {
 
   /// Whether it asks for something in particular.
   boolean asks() {
-    return holds(QUESTION) && !holds(INVITATION);
+    return contains(QUESTION) && !contains(INVITATION);
   }
 
   boolean asksYesOrNo() {
-    return asks() && !holds(OPEN_QUESTION);
+    return asks() && !contains(OPEN_QUESTION);
   }
 
   /// Whether it gives the user something to refer back to.
   boolean setsTopic() {
-    return !text.isBlank() && !holds(INVITATION);
+    return !text.isBlank() && !contains(INVITATION);
   }
 
-  boolean holds(Pattern pattern) {
+  boolean contains(Pattern pattern) {
     return pattern.matcher(text).find();
   }
 

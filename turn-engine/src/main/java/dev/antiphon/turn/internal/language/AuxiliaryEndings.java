@@ -10,7 +10,7 @@ import static dev.antiphon.turn.internal.language.English.SUBJECTS;
 final class AuxiliaryEndings {
   private AuxiliaryEndings() {}
 
-  static boolean dangles(Clause clause, AssistantPrompt prompt) {
+  static boolean isUnfinished(Clause clause, AssistantPrompt prompt) {
     return !isNoVerb(clause, prompt)
         && !standsForAVerb(clause, prompt)
         && !endsAQuestion(clause)

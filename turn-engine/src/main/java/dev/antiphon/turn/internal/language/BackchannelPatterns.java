@@ -8,7 +8,7 @@ final class BackchannelPatterns {
   private static final WordList APPROVAL = RequestPatterns.LISTS.get("approval");
   private static final WordList REMARK = RequestPatterns.LISTS.get("remark");
 
-  private static final Pattern LETS_GO_ON =
+  private static final Pattern SAYS_GO_ON =
       Pattern.compile(
           "\\b(no )*(sorry )?(don't mind me|i didn't say anything|tell me more|(you can )?(keep|continue|carry on) (talking|reading|explaining|going)|don't stop|right on|^yeah no(?= that makes| i get| i see| totally)|(i )?(didn't|never) (realize|realise|notice)d?|and then$)\\b|\\b(i (had no idea|never knew)|news to me)( about)?( that)?\\b|我?[还都]?真不知道|我(以前|之前)?[还都]不知道|[挺蛮](?![贵远慢晚早吵难急想饿冷热累疼麻担差不])[^的了啊吧]{1,2}的?$|[还竟居]然?(有|能)(这种事|这回事|这样)|然后呢|后来呢|不用管我|别管我|我没说话|我没(有)?问题");
 
@@ -23,8 +23,8 @@ final class BackchannelPatterns {
   private BackchannelPatterns() {}
 
   /// Whether the text only approves, or asks the assistant to go on.
-  static boolean isAll(List<String> words) {
-    List<String> rest = Words.of(LETS_GO_ON.matcher(Words.join(words)).replaceAll(" okay "));
+  static boolean matches(List<String> words) {
+    List<String> rest = Words.of(SAYS_GO_ON.matcher(Words.join(words)).replaceAll(" okay "));
     boolean asks = English.isAuxiliary(new Clause(rest).at(0)) && !rest.contains("stop");
     return !asks
         && APPROVAL.occursIn(rest)

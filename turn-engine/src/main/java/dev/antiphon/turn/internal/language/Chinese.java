@@ -22,7 +22,7 @@ final class Chinese {
     return Pattern.compile(spacedOut, Pattern.COMMENTS);
   }
 
-  static boolean holds(String text, Pattern pattern) {
+  static boolean contains(String text, Pattern pattern) {
     return pattern.matcher(text).find();
   }
 }

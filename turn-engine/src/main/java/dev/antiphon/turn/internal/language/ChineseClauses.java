@@ -6,21 +6,21 @@ import static dev.antiphon.turn.internal.language.Chinese.NUMERAL;
 import static dev.antiphon.turn.internal.language.Chinese.PLACES;
 import static dev.antiphon.turn.internal.language.Chinese.QUESTION;
 import static dev.antiphon.turn.internal.language.Chinese.TIMES;
-import static dev.antiphon.turn.internal.language.Chinese.holds;
+import static dev.antiphon.turn.internal.language.Chinese.contains;
 import static dev.antiphon.turn.internal.language.Chinese.pattern;
 
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/// Judges whether a Chinese sentence that ends on a good last word still lacks a part.
+/// Judges whether a Chinese sentence still lacks a part, though its last word could end one.
 final class ChineseClauses {
   private static final WordList NOUNS = LISTS.get("noun");
   private static final WordList PEOPLE = LISTS.get("person");
 
   /// A construction: the word that opens it, and what must come after that word.
-  private record Pair(Pattern opening, Pattern closing) {
-    Pair(String opening, String closing) {
+  private record Construction(Pattern opening, Pattern closing) {
+    Construction(String opening, String closing) {
       this(pattern(opening), pattern(closing));
     }
 
@@ -30,8 +30,8 @@ final class ChineseClauses {
         return false;
       }
       String rest = text.substring(opened.end());
-      boolean asks = holds(rest, QUESTION) && !opened.group().matches(".*(无论|不管)");
-      return !holds(rest, closing) && !asks && !rest.endsWith("呢");
+      boolean asks = contains(rest, QUESTION) && !opened.group().matches(".*(无论|不管)");
+      return !contains(rest, closing) && !asks && !rest.endsWith("呢");
     }
   }
 
@@ -42,41 +42,41 @@ final class ChineseClauses {
       "[开关调改换删发放设加移转传存寄送拿带取退订写读念说讲翻打停锁清整拉升降切播记收交还给告分标算查看找做弄搬扔丢忘洗修装卸绑解导复备推提延连断静暂列排合撤拒扣骗偷盗封冻吃用挂缩压更恢重总显隐]|了$";
 
   /// A fragment of these kinds can answer a question.
-  private static final List<Pair> SUBORDINATE =
+  private static final List<Construction> SUBORDINATE =
       List.of(
-          new Pair(START + "从.{2,6}到", "[要有是的走坐开飞都票车]|导航|路线|距离"),
-          new Pair(START + "(因为|由于)", "所以|因此|导致|只[能好]|..我们?.{3,}了$|" + MAIN_CLAUSE),
-          new Pair(
+          new Construction(START + "从.{2,6}到", "[要有是的走坐开飞都票车]|导航|路线|距离"),
+          new Construction(START + "(因为|由于)", "所以|因此|导致|只[能好]|..我们?.{3,}了$|" + MAIN_CLAUSE),
+          new Construction(
               START + "(等到?(?![一等下会于])|当(?![然前地天])|一旦|自从|趁着?|为了|每次|每当)", "[后时候了]..|" + MAIN_CLAUSE),
-          new Pair("(?:^|一[点下]|还有|另外|那么?)(关于|至于|对于)", "[我你请是有]..|帮|[吧了]$|的.."),
-          new Pair(START + "(根据|按照|依据|鉴于|考虑到|随着)", "[来就请帮给应该可要会能算办做推选排]|处理|[吧了]$"));
+          new Construction("(?:^|一[点下]|还有|另外|那么?)(关于|至于|对于)", "[我你请是有]..|帮|[吧了]$|的.."),
+          new Construction(START + "(根据|按照|依据|鉴于|考虑到|随着)", "[来就请帮给应该可要会能算办做推选排]|处理|[吧了]$"));
 
-  private static final List<Pair> CONSTRUCTIONS =
+  private static final List<Construction> CONSTRUCTIONS =
       List.of(
-          new Pair(
+          new Construction(
               START
                   + ".{0,4}?(如果|(?<![主只需重])要是|假如|假设|万一|倘若|既然|只要(?=.*(不|能|有|在|是|一[^个张份杯点间瓶碗件条下]))|除非|即使|就算|哪怕)",
               MAIN_CLAUSE),
-          new Pair(START + "(即使|即便|就算|哪怕)", "[也都还仍]"),
-          new Pair("虽然|尽管|虽说", "但|可是|不过|却|还是|仍|也"),
-          new Pair("不但|不仅|不光", "而且|还|也|并且|更"),
-          new Pair("与其", "不如"),
-          new Pair("之所以", "因为|由于|是"),
-          new Pair(START + "(无论|不管(?!了))", "都|也|总"),
-          new Pair(START + ".{0,6}?(?<![删清解排消])除了", "还|都|也|其他|别的"),
-          new Pair("(?<!另)一方面", "另"),
-          new Pair("(?<![距分隔逃远脱偏])离(?![开婚职线谱子不])", "[远近有就只也还不很太挺米里]|分钟"),
-          new Pair(START + "自从", "就|都|一直|开始|[后来]"),
-          new Pair("^(其实|不过)?(我|我们|他|她)对(?![了的吗不比])", "[很挺不太有没还比非特感都]|满意|过敏|失望|熟悉|了解"),
-          new Pair("(?<![代交])替(我[妈爸儿女老朋同].?|[他她])", "[问查订买办取交约拿挂退签付说谢打发]|咨询|处理|高兴"),
-          new Pair("要么", "要么|或者"),
-          new Pair("(?<![一两几拖门])把(?![握手])", ACTION),
-          new Pair("(?<![棉植])被(?![子套单窝动])", ACTION + "|[坏掉住走]"),
-          new Pair("(?<![自服])从(?![来不没小头未])", "[到去往飞回至走来起出开转取扣删选找发寄拿搬查就都了]|一直"),
-          new Pair(
+          new Construction(START + "(即使|即便|就算|哪怕)", "[也都还仍]"),
+          new Construction("虽然|尽管|虽说", "但|可是|不过|却|还是|仍|也"),
+          new Construction("不但|不仅|不光", "而且|还|也|并且|更"),
+          new Construction("与其", "不如"),
+          new Construction("之所以", "因为|由于|是"),
+          new Construction(START + "(无论|不管(?!了))", "都|也|总"),
+          new Construction(START + ".{0,6}?(?<![删清解排消])除了", "还|都|也|其他|别的"),
+          new Construction("(?<!另)一方面", "另"),
+          new Construction("(?<![距分隔逃远脱偏])离(?![开婚职线谱子不])", "[远近有就只也还不很太挺米里]|分钟"),
+          new Construction(START + "自从", "就|都|一直|开始|[后来]"),
+          new Construction("^(其实|不过)?(我|我们|他|她)对(?![了的吗不比])", "[很挺不太有没还比非特感都]|满意|过敏|失望|熟悉|了解"),
+          new Construction("(?<![代交])替(我[妈爸儿女老朋同].?|[他她])", "[问查订买办取交约拿挂退签付说谢打发]|咨询|处理|高兴"),
+          new Construction("要么", "要么|或者"),
+          new Construction("(?<![一两几拖门])把(?![握手])", ACTION),
+          new Construction("(?<![棉植])被(?![子套单窝动])", ACTION + "|[坏掉住走]"),
+          new Construction("(?<![自服])从(?![来不没小头未])", "[到去往飞回至走来起出开转取扣删选找发寄拿搬查就都了]|一直"),
+          new Construction(
               "(帮我|请|麻烦你?|想|要|替我)(给|跟|向)(?!我)", ACTION + "|商量|[报办付交充添租借选约聊谈问确订点买请道联沟汇反留捎准过挑选]"),
-          new Pair("(比较|对比)一下(?=.)", "[和跟与两几们些]|区别|价"),
-          new Pair(
+          new Construction("(比较|对比)一下(?=.)", "[和跟与两几们些]|区别|价"),
+          new Construction(
               "(订|买|查|查询|找)(?![不得到])(一?下|[一两二三四\\d]?[张个趟班])?[^去到飞从]{0,8}(去|到|飞)(?=..)",
               "的.|票|班|车|机|高铁|路|酒店|店|时间|距离|攻略|[吧了]$"));
 
@@ -122,22 +122,22 @@ final class ChineseClauses {
   static boolean lacksAPart(List<String> words, AssistantPrompt prompt) {
     String text = Words.join(words);
     String withoutNouns = withoutNouns(words);
-    if (CONSTRUCTIONS.stream().anyMatch(pair -> pair.isOpenIn(withoutNouns))
+    if (CONSTRUCTIONS.stream().anyMatch(construction -> construction.isOpenIn(withoutNouns))
         && !answersWhere(text, prompt)) {
       return true;
     }
-    if (holds(text, OPEN_PHRASE)
+    if (contains(text, OPEN_PHRASE)
         || lastClauseLacksPredicate(withoutNouns)
         || beginsNextEvent(words)) {
       return true;
     }
-    if (holds(text, SETTING_END)) {
+    if (contains(text, SETTING_END)) {
       boolean afterthought = text.matches(".{4,}(如果|要是).+的话|.*[改调推延提放定排][到在成].*");
       return !afterthought && !(prompt.asks() && !text.endsWith("的话") && text.length() <= 8);
     }
     return !prompt.asks()
         && (text.matches("我们?是在[^的了吗呢]{1,6}[上里]")
-            || SUBORDINATE.stream().anyMatch(pair -> pair.isOpenIn(text))
+            || SUBORDINATE.stream().anyMatch(construction -> construction.isOpenIn(text))
             || isOnlyASetting(words, prompt)
             || (!prompt.setsTopic() && isOnlyASubject(withoutNouns)));
   }
@@ -145,7 +145,7 @@ final class ChineseClauses {
   /// 但是价格, 因为我的手机: a conjunction and a subject.
   private static boolean lastClauseLacksPredicate(String text) {
     Matcher clause = LAST_CLAUSE.matcher(text);
-    return clause.find() && !holds(clause.group(2), PREDICATE) && !holds(clause.group(2), QUESTION);
+    return clause.find() && !contains(clause.group(2), PREDICATE) && !contains(clause.group(2), QUESTION);
   }
 
   /// 我去了营业厅，那边的客服: after one event, only the subject of the next.
@@ -161,7 +161,7 @@ final class ChineseClauses {
     Matcher subject = SUBJECT.matcher(text);
     Matcher topic = TOPIC.matcher(text);
     String noun = subject.find() ? subject.group("noun") : topic.find() ? topic.group("noun") : "";
-    return !noun.isEmpty() && !holds(noun, PREDICATE) && !holds(text, QUESTION);
+    return !noun.isEmpty() && !contains(noun, PREDICATE) && !contains(text, QUESTION);
   }
 
   private static boolean answersWhere(String text, AssistantPrompt prompt) {

@@ -5,7 +5,7 @@ import static dev.antiphon.turn.internal.language.Chinese.LISTS;
 import static dev.antiphon.turn.internal.language.Chinese.NUMERAL;
 import static dev.antiphon.turn.internal.language.Chinese.QUESTION;
 import static dev.antiphon.turn.internal.language.Chinese.TRANSITIVE;
-import static dev.antiphon.turn.internal.language.Chinese.holds;
+import static dev.antiphon.turn.internal.language.Chinese.contains;
 import static dev.antiphon.turn.internal.language.Chinese.pattern;
 
 import java.util.List;
@@ -99,8 +99,8 @@ final class ChineseEnding {
     this.prompt = prompt;
   }
 
-  boolean dangles() {
-    if (prompt.asks() && holds(text, SHORT_ANSWER)) {
+  boolean isUnfinished() {
+    if (prompt.asks() && contains(text, SHORT_ANSWER)) {
       return !prompt.asksYesOrNo()
           && text.matches(".*(我|想|好像|应该|可能).+")
           && !prompt.text().contains(words.getLast());
@@ -108,7 +108,7 @@ final class ChineseEnding {
     if ((FILLERS.ends(words) && !text.matches(".*[金余总名配份差限面全]额|嗯嗯+")) || asksForTime()) {
       return true;
     }
-    if (prompt.holds(ASKS_WHEN) && text.matches("从?(周.|星期.|.{1,2}[号月])到")) {
+    if (prompt.contains(ASKS_WHEN) && text.matches("从?(周.|星期.|.{1,2}[号月])到")) {
       return true;
     }
     int dangling = DANGLING.lengthAtEnd(words);
@@ -116,13 +116,13 @@ final class ChineseEnding {
     if (closing > 0 && closing >= dangling) {
       return false;
     }
-    if (!prompt.setsTopic() && holds(text, OPEN_CLAUSE)) {
+    if (!prompt.setsTopic() && contains(text, OPEN_CLAUSE)) {
       return true;
     }
     if (dangling > 0
         && !(MEASURES.has(words.getLast())
-            && holds(text.substring(0, text.length() - 1), COUNTED))) {
-      return !holds(text, PREDICATE);
+            && contains(text.substring(0, text.length() - 1), COUNTED))) {
+      return !contains(text, PREDICATE);
     }
     if (text.endsWith("的")) {
       return modifierLacksNoun();
@@ -132,32 +132,32 @@ final class ChineseEnding {
 
   /// Whether it has its question word, as against a polite opening or 几 in the sense of "a few".
   private boolean isQuestion() {
-    return holds(text.replaceAll("能不能|可不可以|有没有|是不是|(?<=推荐|找|来|放|讲)几", ""), QUESTION);
+    return contains(text.replaceAll("能不能|可不可以|有没有|是不是|(?<=推荐|找|来|放|讲)几", ""), QUESTION);
   }
 
   /// 我看一下 asks for time, and 帮我看一下 for something else.
   private boolean asksForTime() {
     List<String> bare = words.subList(0, words.size() - (text.matches(".+[啊哈哦呀]") ? 1 : 0));
     int length = HOLDING.lengthAtEnd(bare);
-    return holds(text, FETCHING)
+    return contains(text, FETCHING)
         || (length > 0 && !Words.join(bare.subList(0, bare.size() - length)).matches(".*[帮给替]"));
   }
 
   private boolean modifierLacksNoun() {
-    if (holds(text, DE_AFTER_CORRECTION)) {
+    if (contains(text, DE_AFTER_CORRECTION)) {
       return !prompt.setsTopic();
     }
-    if (holds(text, DE_OPENS)) {
+    if (contains(text, DE_OPENS)) {
       return true;
     }
-    if (holds(text, DE_CLOSES) || isQuestion()) {
+    if (contains(text, DE_CLOSES) || isQuestion()) {
       return false;
     }
     if (prompt.asks() && text.matches(".{1,4}(介绍|推荐|告诉我|给|送|说)的")) {
       return false;
     }
-    boolean answers = prompt.asks() || (prompt.setsTopic() && holds(text, PICKS));
-    return !answers || holds(text, LOOKS_UP) || prompt.holds(ASKS_WHEN);
+    boolean answers = prompt.asks() || (prompt.setsTopic() && contains(text, PICKS));
+    return !answers || contains(text, LOOKS_UP) || prompt.contains(ASKS_WHEN);
   }
 
   /// 我想订, 帮我查一下: a verb with nothing before it that could be its object.
@@ -171,7 +171,7 @@ final class ChineseEnding {
     if (TRANSITIVE.isAll(Words.of(verb))) {
       boolean understood =
           prompt.setsTopic()
-              && holds(verb, NEEDS_NO_OBJECT)
+              && contains(verb, NEEDS_NO_OBJECT)
               && !text.matches(".*([想要]|顺便|另外|还).*|.*[个些]");
       return !understood
           && !text.matches("再来一?个|换一?个|(确认|播放|关闭|关掉|删除|发送)")
@@ -182,7 +182,7 @@ final class ChineseEnding {
     int length = TRANSITIVE.lengthAtEnd(bare);
     String before = Words.join(bare.subList(0, bare.size() - length));
     return length > 0
-        && holds(before, BEFORE_A_VERB)
+        && contains(before, BEFORE_A_VERB)
         && !isQuestion()
         && !text.contains("把")
         && !text.matches(".*(所以|[这那][个些件台]).{0,3}(?<![我们你还])需?要..?");
@@ -197,20 +197,20 @@ final class ChineseEnding {
     if (before.matches(".*[这那]一?")) {
       // With nothing to point at, 那个 is a hesitation.
       return prompt.setsTopic()
-          ? holds(text, HESITATES)
-          : (!holds(text, POINTS)
-              || (before.endsWith("那") && !holds(text, PICKS) && !text.matches("(对|没错|是的)+就是.*"))
+          ? contains(text, HESITATES)
+          : (!contains(text, POINTS)
+              || (before.endsWith("那") && !contains(text, PICKS) && !text.matches("(对|没错|是的)+就是.*"))
               || text.matches("我想?要那."));
     }
-    if (!holds(before, COUNTED)) {
+    if (!contains(before, COUNTED)) {
       return text.endsWith("个") && !before.matches(".*[各整个挨逐换]");
     }
     boolean nounKnown =
         before.matches(".*的.{2,}(帮我|给我).{2}")
-            || prompt.holds(ASKS_QUANTITY)
+            || prompt.contains(ASKS_QUANTITY)
             || (prompt.asksYesOrNo() && text.length() <= 3 && !text.startsWith("是"))
             || (prompt.asks() && text.length() <= 4 && !prompt.text().contains("什么"))
-            || (prompt.setsTopic() && holds(text, PICKS));
-    return !holds(text, MEASURE_CLOSES) && !nounKnown;
+            || (prompt.setsTopic() && contains(text, PICKS));
+    return !contains(text, MEASURE_CLOSES) && !nounKnown;
   }
 }

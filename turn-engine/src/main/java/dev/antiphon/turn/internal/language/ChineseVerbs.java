@@ -28,8 +28,8 @@ final class ChineseVerbs {
     String lead = Words.join(bare.subList(0, bare.size() - length));
     return length > 0
         && !prompt.asks()
-        && Chinese.holds(lead, OPEN_LEAD)
-        && !Chinese.holds(lead, OBJECT_ELSEWHERE)
-        && !Chinese.holds(text, Chinese.QUESTION);
+        && Chinese.contains(lead, OPEN_LEAD)
+        && !Chinese.contains(lead, OBJECT_ELSEWHERE)
+        && !Chinese.contains(text, Chinese.QUESTION);
   }
 }

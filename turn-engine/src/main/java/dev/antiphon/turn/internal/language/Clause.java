@@ -20,7 +20,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/// A run of English words, and what their order says about each one's part in it.
+/// A run of English words, with tests that guess each word's part of speech from its position.
 record Clause(List<String> words) {
   private static final WordList YES_OR_NO = LISTS.get("yes or no");
 
@@ -113,7 +113,7 @@ record Clause(List<String> words) {
     return IntStream.range(0, size()).anyMatch(this::isVerbAt);
   }
 
-  /// How many verbs have a subject of their own or give an order: one for each clause.
+  /// Counts the verbs that have a subject of their own or are imperative: one for each clause.
   int predicates() {
     int count = 0;
     for (int i = 0; i < size(); i++) {
@@ -126,7 +126,7 @@ record Clause(List<String> words) {
               || before.equals("or")
               || at(i).endsWith("ing")
               || (isPast(at(i)) && at(i - 1).matches("gets?|got"));
-      // "The premium plan": an order would have an object after it.
+      // "The premium plan": an imperative would have an object after it.
       boolean endsACompound =
           isNoun(at(i - 1))
               && isBaseForm(at(i))

@@ -47,7 +47,7 @@ final class CorrectionPatterns {
           |^(我|我们|我家|我的|他|她|它|这|那)?(明明|其实|才|就)?(是|姓)|^我们?(叫|只要|只是|住)|^我们?(明明|当时|之前)?[点订定买用选约签办要付填找]的\
           |^我.{0,3}(已经|早就|根本没|从来没|并没)|^[别不]要?(?<verb>.).{1,5}\\k<verb>|^要.{1,4}不要|没(问题|坏|事)是|了只是|^[^不还就但可要于]{1,5}的?是(?![不否])..|^改[^天变进]|^我(让|叫)你.+的$|^我.{1,2}[了过][呀啊]|^.{1,4}那个.{0,3}$|(?<char>.)的\\k<char>$""");
 
-  /// A fragment with no verb offers itself in place of something that was said.
+  /// A fragment with no verb, up to this long, may replace something that the assistant said.
   private static final int LONGEST_FRAGMENT = 4;
 
   private CorrectionPatterns() {}
@@ -89,7 +89,7 @@ final class CorrectionPatterns {
   private static boolean isFragment(List<String> words) {
     List<String> rest = RequestPatterns.afterLead(words);
     return !rest.isEmpty()
-        && Words.weight(rest) <= LONGEST_FRAGMENT
+        && Words.englishLength(rest) <= LONGEST_FRAGMENT
         && !new Clause(rest).hasVerb()
         && !RequestPatterns.orders(words)
         && !RequestPatterns.wishes(words)

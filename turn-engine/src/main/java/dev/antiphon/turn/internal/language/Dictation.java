@@ -11,33 +11,33 @@ import java.util.stream.Collectors;
 /// Judges a number, a spelling or an e-mail address that the user is reading out.
 final class Dictation {
   /// A kind of number: the words that announce it, and whether given digits are a whole one.
-  private record Kind(Pattern name, Predicate<String> isWhole) {
-    Kind(String name, Predicate<String> isWhole) {
+  private record NumberKind(Pattern name, Predicate<String> isWhole) {
+    NumberKind(String name, Predicate<String> isWhole) {
       this(Pattern.compile(name), isWhole);
     }
   }
 
-  private static final List<Kind> KINDS =
+  private static final List<NumberKind> KINDS =
       List.of(
-          new Kind("ending (in|with)|ends (in|with)|尾号|extension|分机", atLeast(3)),
-          new Kind("security code|cvv|cvc|安全码", atLeast(3)),
-          new Kind("\\bpin\\b|取件码", atLeast(4)),
-          new Kind("\\bzip\\b|post(al)? ?code", atLeast(5)),
-          new Kind(
+          new NumberKind("ending (in|with)|ends (in|with)|尾号|extension|分机", atLeast(3)),
+          new NumberKind("security code|cvv|cvc|安全码", atLeast(3)),
+          new NumberKind("\\bpin\\b|取件码", atLeast(4)),
+          new NumberKind("\\bzip\\b|post(al)? ?code", atLeast(5)),
+          new NumberKind(
               "(verification|one time|one-time|access|the|sms) code|passcode|验证码",
               digits -> digits.length() == 4 || digits.length() >= 6),
-          new Kind("social security|routing number", atLeast(9)),
-          new Kind("身份证", atLeast(18)),
-          new Kind(
+          new NumberKind("social security|routing number", atLeast(9)),
+          new NumberKind("身份证", atLeast(18)),
+          new NumberKind(
               "(?<!gift |loyalty |library )card number|(credit|debit) card is|(?<!会员)卡号",
               digits -> digits.length() >= (digits.matches("3[47].*") ? 15 : 16)),
-          new Kind("tracking number|快递单号|运单号", atLeast(10)),
-          new Kind(
+          new NumberKind("tracking number|快递单号|运单号", atLeast(10)),
+          new NumberKind(
               "(account|order|reference|confirmation|booking|policy|member|membership|customer|serial"
                   + "|case|ticket|invoice|claim|passport|licen[cs]e|card) (number|code|id|reference)"
                   + "|邮编|邮政编码|密码|单号|账号|帐号|编号|卡号|会员号|学号|证件号|护照号",
               atLeast(6)),
-          new Kind(
+          new NumberKind(
               "(phone|mobile|cell|contact|callback|fax|my|his|her|your|new|best|good|what|which) number"
                   + "|(phone|mobile|cell|number) is|area code|reach (me|you)|\\bdial\\b"
                   + "|手机|电话|号码|联系方式|拨打",
@@ -70,7 +70,7 @@ final class Dictation {
   private static final int SHORTEST_SPELLING = 4;
 
   /// How many words may stand between a number and the words that announce it.
-  private static final int REACH = 8;
+  private static final int LONGEST_GAP = 8;
 
   /// How many words may stand before a number that answers a question.
   private static final int LONGEST_LEAD = 5;
@@ -85,7 +85,7 @@ final class Dictation {
   private static Optional<Boolean> email(String text, List<String> words, AssistantPrompt prompt) {
     Matcher given = GIVES_EMAIL.matcher(text);
     boolean announced = given.find();
-    if (!announced && !text.contains("@") && !(prompt.asks() && prompt.holds(ASKS_EMAIL))) {
+    if (!announced && !text.contains("@") && !(prompt.asks() && prompt.contains(ASKS_EMAIL))) {
       return Optional.empty();
     }
     String address = announced ? text.substring(given.end()) : text;
@@ -125,10 +125,10 @@ final class Dictation {
     if (spelled && letters.length() < 2) {
       return Optional.empty();
     }
-    String said = Words.join(before.subList(Math.max(0, start - REACH), start));
+    String said = Words.join(before.subList(Math.max(0, start - LONGEST_GAP), start));
     String symbols = digits + letters;
     boolean answers =
-        prompt.asks() && !prompt.holds(COUNTING) && Words.weight(before) <= LONGEST_LEAD;
+        prompt.asks() && !prompt.contains(COUNTING) && Words.englishLength(before) <= LONGEST_LEAD;
     return byLength(said, symbols)
         .or(() -> answers ? byLength(prompt.text(), symbols) : Optional.empty())
         .or(() -> isAnnounced(before, run) ? byKind(said, symbols) : Optional.empty())
@@ -184,7 +184,7 @@ final class Dictation {
     if (before.stream().anyMatch(word -> word.startsWith(letters))) {
       return Optional.of(false);
     }
-    return prompt.holds(SPELLING) || SPELLING.matcher(Words.join(before)).find()
+    return prompt.contains(SPELLING) || SPELLING.matcher(Words.join(before)).find()
         ? Optional.of(letters.length() >= SHORTEST_SPELLING)
         : Optional.empty();
   }

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/// Tells the assistant's own voice, come back through the microphone, from the user's.
+/// Removes the assistant's own voice, picked up by the microphone, from a transcript.
 public final class EchoFilter {
   private static final WordList OWN_WORDS = PhraseRules.LISTS.get("own words");
   private static final WordList ASKING_WORDS = PhraseRules.LISTS.get("asking words");
@@ -56,7 +56,7 @@ public final class EchoFilter {
         after.addAll(spoken.get(i));
       }
     }
-    double length = Words.weight(repeated);
+    double length = Words.englishLength(repeated);
     if (length < 2) {
       return heard;
     }
@@ -69,7 +69,7 @@ public final class EchoFilter {
       return isRepeatedOnPurpose(repeated, heard, recent) ? heard : "";
     }
     boolean spokenOver =
-        length >= SURE_ECHO && Words.weight(after) >= 3 && others.size() - after.size() <= 1;
+        length >= SURE_ECHO && Words.englishLength(after) >= 3 && others.size() - after.size() <= 1;
     return spokenOver ? Words.join(after) : heard;
   }
 
@@ -86,7 +86,7 @@ public final class EchoFilter {
     if (echoed < 3 && !rest.isEmpty()) {
       return "";
     }
-    if (!OWN_WORDS.occursIn(rest) && Words.weight(rest) <= Math.max(1, echoed / 4)) {
+    if (!OWN_WORDS.occursIn(rest) && Words.englishLength(rest) <= Math.max(1, echoed / 4)) {
       return Words.join(others.subList(start, end));
     }
     // A request that runs into the assistant's words is quoting them.
@@ -97,7 +97,7 @@ public final class EchoFilter {
     return words.stream().dropWhile(word -> word.equals("no") || word.equals("please")).toList();
   }
 
-  /// Whether the words that match nothing are few and bland enough to be recognition errors.
+  /// Whether the unmatched words are few enough, and neutral enough, to be recognition errors.
   private static boolean isMisheard(
       List<String> others, List<String> after, List<String> playedNext, double echoed) {
     if (OWN_WORDS.occursIn(others)) {
@@ -106,12 +106,12 @@ public final class EchoFilter {
     boolean cutShort =
         after.size() == 1 && !playedNext.isEmpty() && isStartOf(after, playedNext.getFirst());
     if (echoed >= SURE_ECHO || (cutShort && others.size() == 1)) {
-      return Words.weight(others) <= Math.max(1, echoed / 3);
+      return Words.englishLength(others) <= Math.max(1, echoed / 3);
     }
-    // In a short text, another number or last word is how a correction looks.
+    // In a short text, a different number or last word suggests a correction.
     return others.stream().noneMatch(NumberWords::isNumber)
         && (after.isEmpty() || cutShort || echoed >= LONGEST_REPEAT)
-        && Words.weight(others) <= echoed / 3;
+        && Words.englishLength(others) <= echoed / 3;
   }
 
   private static boolean isStartOf(List<String> cut, String playedWord) {
@@ -119,7 +119,7 @@ public final class EchoFilter {
   }
 
   private static boolean isRepeatedOnPurpose(List<String> repeated, String heard, String played) {
-    double length = Words.weight(repeated);
+    double length = Words.englishLength(repeated);
     if (length > LONGEST_REPEAT) {
       return false;
     }
@@ -139,7 +139,7 @@ public final class EchoFilter {
     return groupNumbers(Words.of(text)).stream().map(EchoFilter::key).toList();
   }
 
-  /// Each word alone, but all the words of a number together.
+  /// Groups the words of each number together. Any other word is a group of one.
   private static List<List<String>> groupNumbers(List<String> words) {
     var groups = new ArrayList<List<String>>();
     for (int start = 0, end; start < words.size(); start = end) {

@@ -15,7 +15,7 @@ import static dev.antiphon.turn.internal.language.English.isPast;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/// Judges whether an English sentence that ends on a good last word still lacks a part.
+/// Judges whether an English sentence still lacks a part, though its last word could end one.
 final class EnglishClauses {
   private static final WordList SUBORDINATORS = LISTS.get("subordinator");
   private static final WordList PREAMBLES = LISTS.get("preamble");

@@ -28,7 +28,7 @@ final class EnglishEnding {
 
   private EnglishEnding() {}
 
-  static boolean dangles(Clause clause, AssistantPrompt prompt) {
+  static boolean isUnfinished(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     int closing = CLOSING.lengthAtEnd(clause.words());
     int dangling = DANGLING.lengthAtEnd(clause.words());
@@ -42,25 +42,25 @@ final class EnglishEnding {
       return !clause.matches(HUMMED_YES);
     }
     if (last.equals("like") && VerbEndings.isVerbLast(clause, prompt)) {
-      return VerbEndings.dangles(clause, prompt);
+      return VerbEndings.isUnfinished(clause, prompt);
     }
     if (PARTICLES.has(last) || PREPOSITIONS.has(last)) {
-      return PrepositionEndings.dangles(clause, prompt);
+      return PrepositionEndings.isUnfinished(clause, prompt);
     }
     if (isAuxiliary(last)) {
-      return AuxiliaryEndings.dangles(clause, prompt);
+      return AuxiliaryEndings.isUnfinished(clause, prompt);
     }
     if (QUESTION_WORDS.has(last)) {
-      return questionDangles(clause, 1, prompt);
+      return isUnfinishedQuestion(clause, 1, prompt);
     }
     if (clause.previous().matches("how|what|which")
         && last.matches("much|many|long|far|often|time|kind|sort|type")) {
-      return questionDangles(clause, 2, prompt);
+      return isUnfinishedQuestion(clause, 2, prompt);
     }
     if (PRONOUNS.has(last) && !last.equals("one")) {
-      return PronounEndings.dangles(clause, prompt);
+      return PronounEndings.isUnfinished(clause, prompt);
     }
-    return ModifierEndings.dangles(clause, prompt) || VerbEndings.dangles(clause, prompt);
+    return ModifierEndings.isUnfinished(clause, prompt) || VerbEndings.isUnfinished(clause, prompt);
   }
 
   /// "Hold on" and "one minute" ask for time, unlike "I can wait" and "in one minute".
@@ -73,7 +73,7 @@ final class EnglishEnding {
             || isAuxiliary(before)
             || (PRONOUNS.has(before) && length == 1)
             || before.matches("i'll|we'll|the|a|long|\\w+ty");
-    return (length > 0 && !governed && !prompt.holds(ASKS_DURATION)) || clause.matches(FETCHING);
+    return (length > 0 && !governed && !prompt.contains(ASKS_DURATION)) || clause.matches(FETCHING);
   }
 
   /// "That's what I meant", "seat 12 A", "not quite", "ten miles, roughly".
@@ -89,7 +89,7 @@ final class EnglishEnding {
   }
 
   /// "Do you know where" waits for its question; "I don't know why" and a bare "how much" do not.
-  private static boolean questionDangles(Clause clause, int length, AssistantPrompt prompt) {
+  private static boolean isUnfinishedQuestion(Clause clause, int length, AssistantPrompt prompt) {
     String last = clause.last();
     Clause lead = clause.withoutOpeners().dropLast(length);
     if (isContraction(last) || (last.matches("which|kind|sort|type") && !prompt.setsTopic())) {

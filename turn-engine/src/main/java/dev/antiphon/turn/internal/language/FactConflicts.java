@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/// Notices when the user names another number, day, place or choice than the assistant did.
+/// Detects that the user names another number, day, place or choice than the assistant did.
 final class FactConflicts {
   private static final List<WordList> KINDS =
       Stream.concat(
@@ -27,7 +27,7 @@ final class FactConflicts {
   private FactConflicts() {}
 
   static boolean conflict(List<String> user, List<String> assistant) {
-    if (Words.weight(user) > LONGEST_CORRECTION || ADDS.matcher(Words.join(user)).find()) {
+    if (Words.englishLength(user) > LONGEST_CORRECTION || ADDS.matcher(Words.join(user)).find()) {
       return false;
     }
     // "One" and 一 are seldom counts.

@@ -37,15 +37,15 @@ final class LocalEndOfTurn implements EndOfTurnClassifier {
   }
 
   private static boolean isFinished(List<String> words, AssistantPrompt prompt) {
-    if (Words.weight(words) <= LONGEST_CHOICE && prompt.offers(words.getLast())) {
+    if (Words.englishLength(words) <= LONGEST_CHOICE && prompt.offers(words.getLast())) {
       return true;
     }
     if (Words.anyChinese(words)) {
-      return !new ChineseEnding(words, prompt).dangles()
+      return !new ChineseEnding(words, prompt).isUnfinished()
           && !ChineseClauses.lacksAPart(words, prompt);
     }
     var clause = new Clause(words);
-    return !EnglishEnding.dangles(clause, prompt) && !EnglishClauses.lacksAPart(clause, prompt);
+    return !EnglishEnding.isUnfinished(clause, prompt) && !EnglishClauses.lacksAPart(clause, prompt);
   }
 
   private static Result result(Status status, double confidence) {

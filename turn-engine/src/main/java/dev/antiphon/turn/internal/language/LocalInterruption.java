@@ -3,8 +3,8 @@ package dev.antiphon.turn.internal.language;
 import dev.antiphon.turn.InterruptionClassifier;
 import java.util.List;
 
-/// Takes speech over the assistant for a new request unless a rule finds it to be less than that.
-/// It never says `IGNORE`, since words do not show who spoke them.
+/// Takes speech over the assistant for a new request, unless a rule finds a backchannel, a stop or
+/// a correction. It never says `IGNORE`, since words do not show who spoke them.
 final class LocalInterruption implements InterruptionClassifier {
   private static final Verdict BACKCHANNEL = verdict(Label.BACKCHANNEL, 0.97);
   private static final Verdict STOP = verdict(Label.STOP, 0.9);
@@ -12,7 +12,7 @@ final class LocalInterruption implements InterruptionClassifier {
   private static final Verdict INTERRUPT = verdict(Label.INTERRUPT, 0.9);
   private static final Verdict UNCERTAIN = verdict(Label.UNCERTAIN, 0.5);
 
-  /// A longer text wants the floor, whatever it says.
+  /// A longer text is an interruption, whatever it says.
   private static final int LONGEST_TEXT = 300;
 
   @Override
@@ -36,17 +36,17 @@ final class LocalInterruption implements InterruptionClassifier {
     if (match == PhraseRules.Match.AMBIGUOUS_STOP) {
       return stable ? STOP : UNCERTAIN;
     }
-    if (match == PhraseRules.Match.STOP || StopPatterns.isAll(words, asked)) {
+    if (match == PhraseRules.Match.STOP || StopPatterns.matches(words, asked)) {
       return STOP;
     }
     boolean isShort = ShortSounds.isShort(words, request.state());
     if (isShort && ShortSounds.soundsLikeStop(words)) {
       return stable ? STOP : UNCERTAIN;
     }
-    if (match == PhraseRules.Match.BACKCHANNEL || BackchannelPatterns.isAll(words)) {
+    if (match == PhraseRules.Match.BACKCHANNEL || BackchannelPatterns.matches(words)) {
       return !asked ? BACKCHANNEL : stable ? INTERRUPT : UNCERTAIN;
     }
-    if (!stable && mayComeToNothing(words, request)) {
+    if (!stable && mayBecomeBackchannelOrStop(words, request)) {
       return UNCERTAIN;
     }
     if (isShort && !asked && !ShortSounds.carriesCue(words, request)) {
@@ -58,7 +58,7 @@ final class LocalInterruption implements InterruptionClassifier {
   }
 
   /// Whether a partial text may still end as a backchannel or a pure stop.
-  private static boolean mayComeToNothing(List<String> words, Request request) {
+  private static boolean mayBecomeBackchannelOrStop(List<String> words, Request request) {
     return PhraseRules.couldBePhrase(request.transcript())
         || BackchannelPatterns.mayBegin(words)
         || (words.size() == 1 && !ShortSounds.carriesCue(words, request));

@@ -50,14 +50,14 @@ final class ModifierEndings {
 
   private ModifierEndings() {}
 
-  static boolean dangles(Clause clause, AssistantPrompt prompt) {
-    return adverbDangles(clause, prompt)
-        || determinerDangles(clause, prompt)
-        || adjectiveDangles(clause, prompt)
-        || numberDangles(clause, prompt);
+  static boolean isUnfinished(Clause clause, AssistantPrompt prompt) {
+    return adverbIsUnfinished(clause, prompt)
+        || determinerIsUnfinished(clause, prompt)
+        || adjectiveIsUnfinished(clause, prompt)
+        || numberIsUnfinished(clause, prompt);
   }
 
-  private static boolean adverbDangles(Clause clause, AssistantPrompt prompt) {
+  private static boolean adverbIsUnfinished(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     String previous = clause.previous();
     boolean beforeVerb =
@@ -89,7 +89,7 @@ final class ModifierEndings {
     };
   }
 
-  private static boolean determinerDangles(Clause clause, AssistantPrompt prompt) {
+  private static boolean determinerIsUnfinished(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     String previous = clause.previous();
     return switch (last) {
@@ -114,7 +114,7 @@ final class ModifierEndings {
   }
 
   /// "A cheap", "the nearest": an adjective between a determiner and a noun that has not come.
-  private static boolean adjectiveDangles(Clause clause, AssistantPrompt prompt) {
+  private static boolean adjectiveIsUnfinished(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     Clause rest = clause.dropLast(clause.previous().equals("most") ? 1 : 0);
     int start =
@@ -148,7 +148,7 @@ final class ModifierEndings {
   }
 
   /// "On March", "three point", "a timer for ten".
-  private static boolean numberDangles(Clause clause, AssistantPrompt prompt) {
+  private static boolean numberIsUnfinished(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     String previous = clause.previous();
     if (MONTHS.has(last)) {

@@ -36,7 +36,7 @@ public final class PhraseRules {
   private static final Pattern NEGATED_STOP =
       Pattern.compile("(don't |(?<!别)别|(?<!不)不要?|不用)(stop|停)");
 
-  /// Made of listening words, yet a denial or a question: "uh-uh", 你呢, 可以了, 啊？
+  /// Made of backchannel words, yet a denial or a question: "uh-uh", 你呢, 可以了, 啊？
   private static final Pattern NOT_LISTENING =
       Pattern.compile("^(uh-uh|mm-mm|[啊哈]\\?)\\W*$|right now|[你您]好|[那你您]呢|(可以|行)了");
 

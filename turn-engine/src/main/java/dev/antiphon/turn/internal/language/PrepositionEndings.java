@@ -31,7 +31,7 @@ final class PrepositionEndings {
 
   private PrepositionEndings() {}
 
-  static boolean dangles(Clause clause, AssistantPrompt prompt) {
+  static boolean isUnfinished(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     String previous = clause.previous();
     if (last.equals("to") && prompt.asksYesOrNo() && clause.matches(ELIDED_VERB)) {

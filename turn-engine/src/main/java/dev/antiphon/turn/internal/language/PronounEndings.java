@@ -18,7 +18,7 @@ final class PronounEndings {
 
   private PronounEndings() {}
 
-  static boolean dangles(Clause clause, AssistantPrompt prompt) {
+  static boolean isUnfinished(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     String previous = clause.previous();
     if (last.matches("me|us|him|her|them|mine|yours")) {

@@ -3,7 +3,7 @@ package dev.antiphon.turn.internal.language;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/// Tells a question, an order or a wish from a statement of fact.
+/// Tells a question, a command or a wish from a statement of fact.
 final class RequestPatterns {
   static final WordList.File LISTS = WordList.read("intents.txt");
   static final WordList CUES = LISTS.get("cue");

@@ -58,7 +58,7 @@ final class StopPatterns {
   private StopPatterns() {}
 
   /// Whether the text asks for silence and for nothing else.
-  static boolean isAll(List<String> words, boolean asked) {
+  static boolean matches(List<String> words, boolean asked) {
     String text = Words.join(words);
     String marked = ASKS_FOR_SILENCE.matcher(text).replaceAll(" stop ");
     if (!asked) {
@@ -77,7 +77,7 @@ final class StopPatterns {
     int length = PhraseRules.STOPS.lengthAtEnd(words);
     List<String> lead = words.subList(0, words.size() - length);
     return length > 0
-        && Words.weight(lead) <= 2
+        && Words.englishLength(lead) <= 2
         && lead.stream().noneMatch(word -> NumberWords.isNumber(word) || English.isVerb(word))
         && !RequestPatterns.CUES.occursIn(lead)
         && !Words.join(lead).matches(".*[不别钱量叫让他她].*");

@@ -27,7 +27,7 @@ final class VerbEndings {
 
   private VerbEndings() {}
 
-  static boolean dangles(Clause clause, AssistantPrompt prompt) {
+  static boolean isUnfinished(Clause clause, AssistantPrompt prompt) {
     String last = clause.last();
     String governor = clause.at(clause.before(clause.size() - 1));
     if (last.matches("called|saying") && !PRONOUNS.has(governor)) {

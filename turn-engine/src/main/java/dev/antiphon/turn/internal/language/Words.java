@@ -49,7 +49,7 @@ final class Words {
   }
 
   /// About how many English words they amount to.
-  static double weight(List<String> words) {
+  static double englishLength(List<String> words) {
     return words.stream().mapToDouble(word -> isChinese(word) ? 0.625 : 1).sum();
   }
 

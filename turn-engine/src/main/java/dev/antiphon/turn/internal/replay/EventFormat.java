@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/// How a recording spells each event. Files outlive releases, so no word here may change.
+/// Writes and reads a recording's events. Later releases read these files, so no word may change.
 final class EventFormat {
   private static final long LONGEST_WAIT_MILLIS = 999_999_999;
   private static final Map<String, Boolean> HINTS = Map.of("endpoint", true, "partial", false);
@@ -70,26 +70,26 @@ final class EventFormat {
     String name = in.word();
     return switch (name) {
       case "tick" -> TurnEvent.TICK;
-      case "speech_started" -> new TurnEvent.SpeechStarted(in.whole(), (int) in.whole());
-      case "speech_stopped" -> new TurnEvent.SpeechStopped(in.whole(), (int) in.whole());
+      case "speech_started" -> new TurnEvent.SpeechStarted(in.integer(), (int) in.integer());
+      case "speech_stopped" -> new TurnEvent.SpeechStopped(in.integer(), (int) in.integer());
       case "transcript" -> {
         boolean endpoint = in.oneOf(HINTS);
         yield new TurnEvent.Transcript(in.text(), endpoint);
       }
-      case "final" -> new TurnEvent.FinalTranscript(in.whole(), in.text());
-      case "final_failed" -> new TurnEvent.TranscriptFailed(in.whole());
+      case "final" -> new TurnEvent.FinalTranscript(in.integer(), in.text());
+      case "final_failed" -> new TurnEvent.TranscriptFailed(in.integer());
       case "inputs_withdrawn" -> new TurnEvent.InputsWithdrawn();
-      case "response_started" -> new TurnEvent.ResponseStarted(in.whole());
-      case "playback" -> new TurnEvent.PlaybackProgress(in.whole(), in.text(), in.text());
-      case "response_ended" -> new TurnEvent.ResponseEnded(in.whole());
-      case "response_yielded" -> new TurnEvent.ResponseYielded(in.whole());
+      case "response_started" -> new TurnEvent.ResponseStarted(in.integer());
+      case "playback" -> new TurnEvent.PlaybackProgress(in.integer(), in.text(), in.text());
+      case "response_ended" -> new TurnEvent.ResponseEnded(in.integer());
+      case "response_yielded" -> new TurnEvent.ResponseYielded(in.integer());
       case "end_of_turn" ->
           new ClassifierAnswer.EndOfTurn(
-              in.whole(), new Result(in.oneOf(STATUSES), in.number(), in.whole(), in.text()));
+              in.integer(), new Result(in.oneOf(STATUSES), in.number(), in.integer(), in.text()));
       case "interruption" ->
           new ClassifierAnswer.Interruption(
-              in.whole(), new Verdict(in.oneOf(LABELS), in.number(), in.text()));
-      case "classifier_failed" -> new ClassifierAnswer.Failed(in.whole(), in.text());
+              in.integer(), new Verdict(in.oneOf(LABELS), in.number(), in.text()));
+      case "classifier_failed" -> new ClassifierAnswer.Failed(in.integer(), in.text());
       default -> throw RecordingLine.unexpected("an event", name);
     };
   }

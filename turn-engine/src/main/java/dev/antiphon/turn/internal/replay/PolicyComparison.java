@@ -8,9 +8,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/// Makes a [TurnReplay]: runs a policy on trial beside the recorded one, and notes where they part.
+/// Makes a [TurnReplay]: runs a second policy beside the recorded one, and notes where they differ.
 final class PolicyComparison {
-  /// Rejoining costs a run from the start. Past this many, the rest is shown as recorded.
+  /// Each rejoin replays the call from its start. Past this many, the rest is shown as recorded.
   private static final int MAX_DIVERGENCES = 200;
 
   private final TurnRecording recording;
@@ -20,7 +20,7 @@ final class PolicyComparison {
   private final List<TurnReplay.Entry> entries = new ArrayList<>();
   private final List<Long> divergences = new ArrayList<>();
 
-  /// Null from a divergence until the recorded call has settled its inputs.
+  /// Null from a divergence until the recorded call has no input left to commit or discard.
   private @Nullable ReplayedCoordinator trial;
 
   PolicyComparison(TurnRecording recording, TurnPolicy recorded, TurnPolicy tried) {
@@ -33,8 +33,8 @@ final class PolicyComparison {
 
   TurnReplay run() {
     List<Step> steps = recording.steps();
-    // Rules that have changed number their inputs and questions otherwise from then on, and the
-    // recorded answers no longer fit them.
+    // Once this release decides differently from the recording, its input ids and query tokens
+    // differ too, and the recorded answers no longer match them.
     boolean reproduced = true;
     for (int i = 0; i < steps.size(); i++) {
       Step step = steps.get(i);
@@ -42,7 +42,7 @@ final class PolicyComparison {
       compare(step);
       List<RecordedDecision> again = original.step(step.event(), step.millis());
       reproduced &=
-          alike(step.decisions(), again) == Math.max(step.decisions().size(), again.size());
+          commonPrefix(step.decisions(), again) == Math.max(step.decisions().size(), again.size());
       if (trial == null
           && reproduced
           && !original.hasInputs()
@@ -53,7 +53,8 @@ final class PolicyComparison {
     return new TurnReplay(List.copyOf(entries), List.copyOf(divergences), reproduced);
   }
 
-  /// The recording has ticks only for the recorded policy's waits, and they came a little late.
+  /// Fires the second policy's timers that are due first. The recording has ticks only for the
+  /// recorded policy's waits, and those came a little late.
   private void runEarlierTimers(long untilMillis) {
     long until = Math.min(untilMillis, original.deadlineMillis());
     while (trial != null && trial.deadlineMillis() < until) {
@@ -77,7 +78,7 @@ final class PolicyComparison {
       return;
     }
     List<RecordedDecision> now = trial.step(step.event(), millis);
-    int same = alike(then, now);
+    int same = commonPrefix(then, now);
     show(millis, Kind.DECISION, now.subList(0, same));
     if (same < Math.max(then.size(), now.size())) {
       show(millis, Kind.REPLAYED, now.subList(same, now.size()));
@@ -86,8 +87,8 @@ final class PolicyComparison {
     }
   }
 
-  /// How many decisions both begin with.
-  private static int alike(List<RecordedDecision> then, List<RecordedDecision> now) {
+  /// The length of the common prefix.
+  private static int commonPrefix(List<RecordedDecision> then, List<RecordedDecision> now) {
     int same = 0;
     while (same < Math.min(then.size(), now.size()) && then.get(same).isSameAs(now.get(same))) {
       same++;

@@ -4,7 +4,7 @@ import static dev.antiphon.turn.internal.replay.RecordingLine.quote;
 
 import dev.antiphon.turn.TurnDecision;
 
-/// A decision as a recording holds it, in which form it outlives the release that made it.
+/// A decision as a recording holds it: in plain values, so that later releases can read it.
 ///
 /// @param action such as `commit`
 /// @param id the input or response that it is about, or 0
@@ -38,11 +38,11 @@ public record RecordedDecision(
 
   static RecordedDecision read(RecordingLine in) {
     String action = in.name();
-    long id = in.whole();
+    long id = in.integer();
     String code = in.name();
     String evidence = in.text();
     return action.equals("commit")
-        ? new RecordedDecision(action, id, code, evidence, in.text(), in.whole())
+        ? new RecordedDecision(action, id, code, evidence, in.text(), in.integer())
         : new RecordedDecision(action, id, code, evidence, "", 0);
   }
 

@@ -14,7 +14,7 @@ final class RecordingLine {
     this.line = line;
   }
 
-  /// Nothing in the result can end a line, steer a terminal or be lost as UTF-8.
+  /// Escapes whatever could end a line, control a terminal or not survive UTF-8.
   static String quote(String text) {
     var quoted = new StringBuilder("\"");
     text.codePoints()
@@ -63,7 +63,7 @@ final class RecordingLine {
     return line.substring(from, at);
   }
 
-  /// A name of the format's own, which is safe to print as it is.
+  /// A keyword of the format, which is safe to print unquoted.
   String name() {
     String word = word();
     if (!word.matches("[a-z_]{1,64}")) {
@@ -73,7 +73,7 @@ final class RecordingLine {
   }
 
   /// A count, time, position or id.
-  long whole() {
+  long integer() {
     String word = word();
     if (!word.matches("-?[0-9]{1,15}")) {
       throw unexpected("a whole number", word);

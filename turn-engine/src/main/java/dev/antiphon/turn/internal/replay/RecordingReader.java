@@ -26,7 +26,7 @@ final class RecordingReader {
   private String callId = "";
   private String policy = "standard";
   private Tuning tuning = Tuning.DEFAULTS;
-  private @Nullable String lastWord;
+  private @Nullable String closingWord;
   private int lineNumber;
 
   RecordingReader(Path file) {
@@ -49,14 +49,14 @@ final class RecordingReader {
         lineNumber++;
         readLine(new RecordingLine(lines.next()));
       }
-      if (lastWord == null) {
+      if (closingWord == null) {
         throw new IllegalArgumentException(
             "the recording stops here with no \"end\" line: it was cut short, or its call goes on");
       }
     } catch (IllegalArgumentException e) {
       throw new TurnRecording.DamagedException(file, Math.max(1, lineNumber), e.getMessage());
     }
-    return new TurnRecording(callId, policy, tuning, List.copyOf(steps), lastWord.equals("end"));
+    return new TurnRecording(callId, policy, tuning, List.copyOf(steps), closingWord.equals("end"));
   }
 
   private static void readVersion(String line) {
@@ -65,7 +65,7 @@ final class RecordingReader {
       throw new IllegalArgumentException(
           "this is not a recording of turns, which begins with \"" + TurnRecording.MAGIC + "\"");
     }
-    long version = in.whole();
+    long version = in.integer();
     if (version < 1 || version > TurnRecording.VERSION) {
       throw new IllegalArgumentException(
           "this release reads recordings up to version " + TurnRecording.VERSION + ", not " + version);
@@ -77,8 +77,8 @@ final class RecordingReader {
       return;
     }
     String kind = in.word();
-    if (lastWord != null) {
-      throw RecordingLine.unexpected("nothing after \"" + lastWord + "\"", kind);
+    if (closingWord != null) {
+      throw RecordingLine.unexpected("nothing after \"" + closingWord + "\"", kind);
     }
     switch (kind) {
       case "call" -> callId = in.text();
@@ -86,14 +86,14 @@ final class RecordingReader {
       case "set" -> tuning = tuning.with(in.oneOf(TUNABLES), in.number());
       case "at" -> readEvent(in);
       case "do" -> readDecision(in);
-      case "end", "overflow" -> lastWord = kind;
+      case "end", "overflow" -> closingWord = kind;
       default -> throw RecordingLine.unexpected("call, policy, set, at, do, end or overflow", kind);
     }
     in.end();
   }
 
   private void readEvent(RecordingLine in) {
-    long millis = in.whole();
+    long millis = in.integer();
     if (millis < (steps.isEmpty() ? 0 : steps.getLast().millis())) {
       throw new IllegalArgumentException("time goes back to " + millis + " ms");
     }

@@ -48,7 +48,7 @@ final class ReplayedCoordinator implements TurnPolicy, ClassifierQuery.Dispatche
     return policy.dispose(verdict);
   }
 
-  /// The recording holds the answers.
+  /// No classifier runs: the recording holds the answers.
   @Override
   public void ask(ClassifierQuery query) {}
 

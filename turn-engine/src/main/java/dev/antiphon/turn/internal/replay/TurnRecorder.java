@@ -22,7 +22,7 @@ import java.util.concurrent.Callable;
 /// Writes one call's recording.
 ///
 /// **Threads.** The call's thread calls every method, and waits only in [#awaitWritten]. A virtual
-/// thread opens the file, spells the lines and writes them.
+/// thread opens the file, formats the lines and writes them.
 ///
 /// **When full.** Recording stops for good, since events after a gap could not be replayed, and the
 /// file ends with `overflow`.
@@ -35,9 +35,9 @@ public final class TurnRecorder {
   private record Step(long millis, TurnEvent event, List<TurnDecision> decisions)
       implements Entry {}
 
-  private record Last(String word) implements Entry {}
+  private record ClosingLine(String word) implements Entry {}
 
-  /// One place is kept for the last word.
+  /// One slot is kept for the closing line.
   private final BlockingQueue<Entry> queue = new ArrayBlockingQueue<>(CAPACITY + 1);
 
   private final Thread writer;
@@ -76,11 +76,11 @@ public final class TurnRecorder {
   private void finish(String word) {
     if (!finished) {
       finished = true;
-      queue.add(new Last(word));
+      queue.add(new ClosingLine(word));
     }
   }
 
-  /// A slow disk is left to finish by itself.
+  /// Waits for the writer. If the disk is slower than that, the writer finishes by itself.
   public void awaitWritten(Duration longest) throws InterruptedException {
     writer.join(longest);
   }
@@ -110,14 +110,14 @@ public final class TurnRecorder {
         out.flush();
       }
       Entry entry = queue.take();
-      last = entry instanceof Last;
-      lines = spell(entry);
+      last = entry instanceof ClosingLine;
+      lines = format(entry);
     }
   }
 
-  private static String spell(Entry entry) {
+  private static String format(Entry entry) {
     return switch (entry) {
-      case Last(String word) -> word + "\n";
+      case ClosingLine(String word) -> word + "\n";
       case Step(long millis, TurnEvent event, List<TurnDecision> decisions) -> {
         var lines = new StringBuilder("at " + millis + " " + EventFormat.write(event) + "\n");
         decisions.forEach(it -> lines.append("  do ").append(RecordedDecision.of(it).write()).append('\n'));

@@ -6,10 +6,11 @@ import java.util.List;
 
 /// A recording's events run through the coordinator again, as a timeline. No classifier is asked.
 ///
-/// Under another policy nothing is made up. Once that policy decides differently, the finals,
-/// acknowledgements and verdicts that it would need next are not in the recording, and nor is what
-/// the caller would have done. So the timeline shows both decisions at that point, follows the
-/// recorded call until its inputs are settled, and tries the other policy again from there.
+/// A replay under another policy invents no events. Once that policy decides differently, the final
+/// transcripts, acknowledgements and verdicts that it would need next are not in the recording, and
+/// nor is what the caller would have done. So the timeline shows both decisions at that point,
+/// follows the recorded call until no input is pending, and tries the other policy again from
+/// there.
 ///
 /// @param entries in order
 /// @param divergences the times at which the decisions part from the recorded ones
