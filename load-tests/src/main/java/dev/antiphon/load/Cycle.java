@@ -105,7 +105,7 @@ final class Cycle {
   }
 
   private static List<ByteBuffer> packets(List<short[]> pieces) {
-    try (var encoder = OpusCodec.concentus().encoder();
+    try (var encoder = OpusCodec.concentus().encoder(OpusCodec.ENCODER_SAMPLES);
         var pool = new FramePool(1)) {
       return pieces.stream()
           .map(

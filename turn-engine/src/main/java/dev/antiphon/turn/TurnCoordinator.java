@@ -2,8 +2,8 @@ package dev.antiphon.turn;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.antiphon.turn.internal.CoordinatorConfig;
 import dev.antiphon.turn.internal.CoordinatedTurnManager;
+import dev.antiphon.turn.internal.CoordinatorConfig;
 import dev.antiphon.turn.internal.CoordinatorWarmUp;
 import dev.antiphon.turn.internal.core.Tunable;
 import dev.antiphon.turn.internal.core.Tuning;

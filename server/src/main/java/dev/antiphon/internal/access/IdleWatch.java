@@ -9,7 +9,7 @@ import dev.antiphon.internal.call.Item;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Scope;
-import dev.antiphon.media.internal.level.AudioLevel;
+import dev.antiphon.media.internal.codec.AudioLevel;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;

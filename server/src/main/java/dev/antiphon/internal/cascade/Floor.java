@@ -319,7 +319,8 @@ final class Floor implements SpeechListener, AutoCloseable {
       }
       case TurnDecision.RequestFinal request -> inputs.requestFinal(request.inputId());
       case TurnDecision.Commit commit -> inputs.commit(commit, responder.isUnderWay());
-      case TurnDecision.Discard late when late.reason().code().equals(ReasonCode.FINAL_TIMEOUT.code()) ->
+      case TurnDecision.Discard late
+          when late.reason().code().equals(ReasonCode.FINAL_TIMEOUT.code()) ->
           inputs.replay(late.inputId(), this::answerReplayed);
       case TurnDecision.Discard discard -> inputs.discard(discard.inputId());
       case TurnDecision.CapabilityFailure failure -> recover(failure.reason());

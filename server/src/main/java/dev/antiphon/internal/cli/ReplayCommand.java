@@ -43,7 +43,8 @@ final class ReplayCommand implements Callable<Integer> {
   public Integer call() {
     Optional<TurnPolicy> tried = Optional.ofNullable(policy).map(ReplayCommand::named);
     TurnRecording recording = read();
-    TurnReplay replay = tried.isPresent() ? TurnReplay.under(recording, tried.get()) : TurnReplay.of(recording);
+    TurnReplay replay =
+        tried.isPresent() ? TurnReplay.under(recording, tried.get()) : TurnReplay.of(recording);
 
     terminal.print(
         "Call %s, recorded under the %s policy".formatted(recording.callId(), recording.policy()));

@@ -59,7 +59,8 @@ final class ClassifierRuns implements ClassifierQuery.Dispatcher {
       start(
           token,
           classifier.isInstant(),
-          () -> new ClassifierAnswer.EndOfTurn(token, requireNonNull(classifier.classify(request))));
+          () ->
+              new ClassifierAnswer.EndOfTurn(token, requireNonNull(classifier.classify(request))));
     } else {
       InterruptionClassifier classifier = config.interruption();
       var request =
@@ -68,7 +69,9 @@ final class ClassifierRuns implements ClassifierQuery.Dispatcher {
       start(
           token,
           classifier.isInstant(),
-          () -> new ClassifierAnswer.Interruption(token, requireNonNull(classifier.classify(request))));
+          () ->
+              new ClassifierAnswer.Interruption(
+                  token, requireNonNull(classifier.classify(request))));
     }
   }
 
@@ -93,7 +96,8 @@ final class ClassifierRuns implements ClassifierQuery.Dispatcher {
     running.put(token, new Run(Thread.ofVirtual().name("turn-classifier").start(work), wanted));
   }
 
-  private ClassifierAnswer answer(long token, Callable<ClassifierAnswer> classify, BooleanSupplier wanted) {
+  private ClassifierAnswer answer(
+      long token, Callable<ClassifierAnswer> classify, BooleanSupplier wanted) {
     try {
       return classify.call();
     } catch (Exception e) {

@@ -5,11 +5,12 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
-import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.channels.ReadableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 
 /// Reads recordings as people save them, known by content and not by name. WAV, MP3 and Ogg Opus
@@ -64,16 +65,9 @@ public final class AudioFiles {
       throws IOException, InterruptedException {
     Path copy = Files.createTempFile("antiphon", null);
     try {
-      try (InputStream from = Files.newInputStream(pipe);
-          OutputStream to = Files.newOutputStream(copy)) {
-        long total = 0;
-        for (byte[] bytes = from.readNBytes(BLOCK_BYTES);
-            bytes.length > 0;
-            bytes = from.readNBytes(BLOCK_BYTES)) {
-          total += bytes.length;
-          checkSize(total);
-          to.write(bytes);
-        }
+      try (ReadableByteChannel from = Channels.newChannel(Files.newInputStream(pipe));
+          FileChannel to = FileChannel.open(copy, StandardOpenOption.WRITE)) {
+        to.transferFrom(from, 0, MAX_BYTES + 1); // One more, so that the size check fails.
       }
       decodeFile(copy, outRate, out, ffmpeg);
     } finally {
@@ -84,7 +78,9 @@ public final class AudioFiles {
   private static void decodeFile(Path file, int outRate, Limited out, Ffmpeg ffmpeg)
       throws IOException, InterruptedException {
     try (FileChannel channel = FileChannel.open(file)) {
-      checkSize(channel.size());
+      if (channel.size() > MAX_BYTES) {
+        throw new BadAudioException("The file is larger than the limit of 1 GiB");
+      }
       InputStream in = Channels.newInputStream(channel);
       byte[] head = in.readNBytes(HEAD_BYTES);
       if (head.length == 0) {
@@ -122,12 +118,6 @@ public final class AudioFiles {
       case FileTypes.MP3 -> AudioFormat.Encoding.MP3;
       default -> throw new BadAudioException("The file is " + type.orElseThrow());
     };
-  }
-
-  private static void checkSize(long bytes) {
-    if (bytes > MAX_BYTES) {
-      throw new BadAudioException("The file is larger than the limit of 1 GiB");
-    }
   }
 
   private static final class Limited implements PcmSink {

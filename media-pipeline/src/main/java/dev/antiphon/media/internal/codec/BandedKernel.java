@@ -1,12 +1,14 @@
 package dev.antiphon.media.internal.codec;
 
-import static java.nio.ByteOrder.nativeOrder;
+import static dev.antiphon.media.internal.vector.Lanes.BYTES;
+import static dev.antiphon.media.internal.vector.Lanes.LANES;
+import static dev.antiphon.media.internal.vector.Lanes.ORDER;
+import static dev.antiphon.media.internal.vector.Lanes.SPECIES;
 
-import dev.antiphon.media.internal.jit.JitWarmUp;
 import dev.antiphon.media.internal.ring.ScratchPool;
-import java.lang.foreign.Arena;
+import dev.antiphon.media.internal.vector.JitWarmUp;
+import dev.antiphon.media.internal.vector.Lanes;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.math.BigInteger;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorOperators;
@@ -20,15 +22,9 @@ import jdk.incubator.vector.VectorSpecies;
 /// came, and outputs need no shuffling. Every output sums its taps in order, with zeros around
 /// them, so its place in a block does not change it.
 final class BandedKernel implements ResamplerKernel {
-  private static final VectorSpecies<Float> SPECIES =
-      FloatVector.SPECIES_PREFERRED.length() > 16
-          ? FloatVector.SPECIES_512
-          : FloatVector.SPECIES_PREFERRED;
+
   private static final VectorSpecies<Short> SHORTS =
       VectorSpecies.of(short.class, VectorShape.forBitSize(SPECIES.vectorBitSize() / 2));
-  private static final int LANES = SPECIES.length();
-  private static final long VECTOR_BYTES = SPECIES.vectorByteSize();
-  private static final int CACHE_LINE = 64;
 
   /// Blocks summed at once: enough to keep two FMA units busy, and 20 ms is a whole number of them.
   private static final int BLOCKS = 10;
@@ -75,21 +71,20 @@ final class BandedKernel implements ResamplerKernel {
     return filter.taps + (filter.up - 1 + (LANES - 1) * filter.down) / filter.up;
   }
 
-  /// One band for each phase, off the heap so that no vector straddles two cache lines.
+  /// One band for each phase.
   private static MemorySegment layOut(PolyphaseFilter filter) {
     int span = span(filter);
-    MemorySegment bands = Arena.ofAuto().allocate(VECTOR_BYTES * span * filter.up, CACHE_LINE);
+    float[] bands = new float[filter.up * span * LANES];
     for (int phase = 0; phase < filter.up; phase++) {
       for (int lane = 0; lane < LANES; lane++) {
         int position = phase + lane * filter.down;
         for (int tap = 0; tap < filter.taps; tap++) {
-          long input = (long) phase * span + position / filter.up + tap;
-          float weight = filter.rows[position % filter.up * filter.taps + tap];
-          bands.setAtIndex(ValueLayout.JAVA_FLOAT, input * LANES + lane, weight);
+          int input = phase * span + position / filter.up + tap;
+          bands[input * LANES + lane] = filter.rows[position % filter.up * filter.taps + tap];
         }
       }
     }
-    return bands;
+    return Lanes.aligned(bands);
   }
 
   /// Returns whether C2 has compiled the kernel.
@@ -115,7 +110,7 @@ final class BandedKernel implements ResamplerKernel {
     for (int group = 0; group < count; group += BLOCKS * period) {
       for (int first = group; first < Math.min(count, group + period); first += LANES) {
         int position = phase + first * down;
-        sumBlocks(buffers, VECTOR_BYTES * span * (position % up), position / up, first);
+        sumBlocks(buffers, BYTES * span * (position % up), position / up, first);
       }
     }
     round(buffers, count);
@@ -161,8 +156,7 @@ final class BandedKernel implements ResamplerKernel {
     FloatVector s8 = zero;
     FloatVector s9 = zero;
     for (int i = 0; i < span; i++) {
-      var weights =
-          FloatVector.fromMemorySegment(SPECIES, bands, band + i * VECTOR_BYTES, nativeOrder());
+      var weights = FloatVector.fromMemorySegment(SPECIES, bands, band + i * BYTES, ORDER);
       int at = input + i;
       s0 = weights.fma(FloatVector.broadcast(SPECIES, x[at]), s0);
       s1 = weights.fma(FloatVector.broadcast(SPECIES, x[at + step]), s1);

@@ -48,7 +48,8 @@ public final class OggOpusReader {
     return reader;
   }
 
-  public void push(byte[] bytes, int offset, int length, PacketHandler out) throws InterruptedException {
+  public void push(byte[] bytes, int offset, int length, PacketHandler out)
+      throws InterruptedException {
     for (int at = offset, end = offset + length; at < end; ) {
       // Some taggers append an ID3v1 "TAG" to any file.
       if (fileEnded && page.isEmpty() && tagBytesLeft == 0 && bytes[at] == 'T') {

@@ -21,10 +21,6 @@ public interface OpusCodec {
   /// For the start-up message.
   String name();
 
-  default Encoder encoder() {
-    return encoder(ENCODER_SAMPLES);
-  }
-
   /// An encoder whose packets hold this many samples: 20, 40 or 60 ms.
   Encoder encoder(int packetSamples);
 
@@ -66,11 +62,6 @@ public interface OpusCodec {
     /// @param pcm room for the whole packet, which lasts at most 120 ms
     /// @throws BadAudioException if the packet is corrupt; the decoder stays usable
     int decode(MemorySegment packet, int length, short[] pcm);
-
-    /// Decodes the frame's packet. The caller still owns the frame.
-    default int decode(Frame packet, short[] pcm) {
-      return decode(packet.memory(), packet.length(), pcm);
-    }
 
     /// Forgets all earlier audio.
     void reset();

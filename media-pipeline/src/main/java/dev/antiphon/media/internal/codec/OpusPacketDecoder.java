@@ -39,7 +39,7 @@ final class OpusPacketDecoder implements AudioDecoder {
     Frame frame = frames.acquire();
     try {
       frame.copyFrom(bytes, offset, length);
-      count = decoder.decode(frame, pcm);
+      count = decoder.decode(frame.memory(), length, pcm);
     } finally {
       frame.release();
     }

@@ -15,7 +15,8 @@ final class RawDecoder implements AudioDecoder {
   /// One sample of every channel, gathered here when a cut falls inside it.
   private final byte[] group;
 
-  /// Two bulk copies turn bytes into samples. C2 does not always vectorise a loop that does.
+  /// For mono 16-bit only, and otherwise empty. Two bulk copies turn its bytes into samples, since
+  /// C2 does not always vectorise a loop that does.
   private final ByteBuffer staged;
 
   private final ShortBuffer stagedSamples;
@@ -27,7 +28,8 @@ final class RawDecoder implements AudioDecoder {
     this.channels = channels;
     resampler = new Resampler(rate, outRate);
     mono = new short[Math.ceilDiv(rate, 50)];
-    staged = ByteBuffer.allocate(Short.BYTES * mono.length).order(ByteOrder.LITTLE_ENDIAN);
+    int stagedBytes = channels == 1 && type == SampleType.INT16 ? Short.BYTES * mono.length : 0;
+    staged = ByteBuffer.allocate(stagedBytes).order(ByteOrder.LITTLE_ENDIAN);
     stagedSamples = staged.asShortBuffer();
     group = new byte[type.bytes * channels];
   }

@@ -25,7 +25,10 @@ public final class SampleRing {
   public int write(short[] source, int offset, int count) {
     long position = written.getPlain();
     int taken = Math.min(count, samples.length - (int) (position - read.get()));
-    Circular.write(samples, position, source, offset, taken);
+    int index = (int) (position & (samples.length - 1));
+    int beforeWrap = Math.min(taken, samples.length - index);
+    System.arraycopy(source, offset, samples, index, beforeWrap);
+    System.arraycopy(source, offset + beforeWrap, samples, 0, taken - beforeWrap);
     written.set(position + taken);
     return taken;
   }
@@ -56,7 +59,10 @@ public final class SampleRing {
 
   /// Consumer only. Fills `target` from the oldest samples, of which there must be enough.
   public void peek(short[] target) {
-    Circular.read(samples, read.getPlain(), target, 0, target.length);
+    int index = (int) (read.getPlain() & (samples.length - 1));
+    int beforeWrap = Math.min(target.length, samples.length - index);
+    System.arraycopy(samples, index, target, 0, beforeWrap);
+    System.arraycopy(samples, 0, target, beforeWrap, target.length - beforeWrap);
   }
 
   /// Consumer only.

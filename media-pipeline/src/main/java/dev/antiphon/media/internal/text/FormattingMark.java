@@ -55,7 +55,10 @@ record FormattingMark(String starts, Pattern pattern, FormattingMark.Kind kind, 
   /// In the order in which they are tried.
   private static final List<FormattingMark> ALL = all();
 
-  private static final List<List<FormattingMark>> BY_ASCII_START = byAsciiStart();
+  private static final List<List<FormattingMark>> BY_ASCII_START =
+      IntStream.range(0, 0x80)
+          .mapToObj(c -> ALL.stream().filter(mark -> mark.starts.indexOf(c) >= 0).toList())
+          .toList();
   private static final List<FormattingMark> NOT_ASCII =
       ALL.stream().filter(mark -> mark.starts.chars().anyMatch(c -> c >= 0x80)).toList();
 
@@ -153,11 +156,5 @@ record FormattingMark(String starts, Pattern pattern, FormattingMark.Kind kind, 
 
   private static FormattingMark replaced(String starts, String regex, String spoken) {
     return new FormattingMark(starts, Pattern.compile(regex), Kind.REPLACED, spoken);
-  }
-
-  private static List<List<FormattingMark>> byAsciiStart() {
-    return IntStream.range(0, 0x80)
-        .mapToObj(c -> ALL.stream().filter(mark -> mark.starts.indexOf(c) >= 0).toList())
-        .toList();
   }
 }

@@ -59,7 +59,7 @@ class AllocationTest {
       assertAllocatesNothing(
           () -> {
             encoder.encode(pcm, encoder.frameSamples(), frame);
-            decoder.decode(frame, heard);
+            decoder.decode(frame.memory(), frame.length(), heard);
           });
     }
   }

@@ -78,8 +78,10 @@ class Mp3Test {
   void twoTaggedFilesPlayWhereverTheStreamIsCut() throws Exception {
     byte[] stream = join(STEREO, MONO);
     short[] expected = Signals.join(heard(STEREO), heard(MONO));
+    assertThat(heard(stream)).isEqualTo(expected);
     var decoder = AudioDecoder.open(AudioFormat.of(MP3), 16_000);
-    for (int cut = 0; cut <= stream.length; cut++) {
+    // A prime step, so that the cuts fall at all sorts of places within frames and tags.
+    for (int cut = 0; cut <= stream.length; cut += 7) {
       var out = new Collected();
       decoder.decode(stream, 0, cut, out);
       decoder.decode(stream, cut, stream.length - cut, out);

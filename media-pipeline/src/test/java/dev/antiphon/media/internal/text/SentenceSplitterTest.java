@@ -197,7 +197,7 @@ class SentenceSplitterTest {
   /// Quadratic work on a million characters would outlast the suite's time limit.
   @ParameterizedTest
   @ValueSource(strings = {".", "a", "a. ", "Hi! ", "[a](", "(", "*", "😀", "http://", "```x", " "})
-  void takesHostileInputInItsStride(String unit) {
+  void splitsLongRepetitiveInputInLinearTime(String unit) {
     String text = "x" + unit.repeat(1_000_000 / unit.length());
     assertThat(spoken(split(4096, true, cut(text, new Random(3), 4))))
         .isEqualTo(spoken(split(4096, true, List.of(text))));

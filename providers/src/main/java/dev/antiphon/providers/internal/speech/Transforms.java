@@ -40,7 +40,9 @@ public final class Transforms {
       return expected.failure();
     }
     LOG.log(
-        System.Logger.Level.ERROR, "A speech engine failed", ErrorRedaction.withoutMessages(thrown));
+        System.Logger.Level.ERROR,
+        "A speech engine failed",
+        ErrorRedaction.withoutMessages(thrown));
     return new Chunk.Failure(thrown.toString(), "internal", false);
   }
 }

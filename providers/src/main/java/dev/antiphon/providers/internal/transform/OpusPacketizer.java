@@ -21,7 +21,8 @@ final class OpusPacketizer implements Packetizer {
   private static final int STEREO_AND_FRAME_COUNT = 7;
 
   private final Consumer<byte[]> out;
-  private final OggOpusReader.PacketHandler unpacked = (bytes, length, _) -> packet(bytes, 0, length);
+  private final OggOpusReader.PacketHandler unpacked =
+      (bytes, length, _) -> packet(bytes, 0, length);
   private @Nullable OggOpusReader ogg;
   private @Nullable Transcoder transcoder;
 

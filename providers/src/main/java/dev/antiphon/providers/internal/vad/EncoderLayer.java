@@ -1,5 +1,7 @@
 package dev.antiphon.providers.internal.vad;
 
+import dev.antiphon.providers.internal.vad.SileroFile.Parameters;
+
 /// One of the encoder's later layers: three taps over frames, with a frame of padding at each end.
 /// Taps that meet the padding are left out. Any thread may use it.
 final class EncoderLayer {
@@ -11,9 +13,9 @@ final class EncoderLayer {
   private final float[] bias;
   private final int stride;
 
-  /// @param kernel by output channel, then input channel and tap
-  EncoderLayer(float[] kernel, float[] bias, int stride) {
-    this.bias = bias;
+  EncoderLayer(Parameters layer, int stride) {
+    float[] kernel = layer.weights();
+    this.bias = layer.bias();
     this.stride = stride;
     float[] values = new float[kernel.length / TAPS];
     for (int tap = 0; tap < TAPS; tap++) {

@@ -1,6 +1,7 @@
 package dev.antiphon.providers.internal.vad;
 
 import com.sun.management.HotSpotDiagnosticMXBean;
+import dev.antiphon.media.internal.vector.Lanes;
 import java.lang.management.ManagementFactory;
 import java.util.Optional;
 
@@ -36,7 +37,7 @@ public final class FastVad {
       return Optional.of("start Java with --add-modules " + MODULE);
     }
     var vm = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
-    if (!vm.getVMOption("UseFMA").getValue().equals("true") || Lanes.LANES < Spectrum.FRAMES) {
+    if (!vm.getVMOption("UseFMA").getValue().equals("true") || Lanes.LANES < SileroFile.FRAMES) {
       return Optional.of("use a processor with FMA and 128-bit vectors");
     }
     if (!vm.getVMOption("UseCompiler").getValue().equals("true")

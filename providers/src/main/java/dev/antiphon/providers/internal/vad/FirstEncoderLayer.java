@@ -1,19 +1,21 @@
 package dev.antiphon.providers.internal.vad;
 
+import static dev.antiphon.media.internal.vector.Lanes.BYTES;
+import static dev.antiphon.media.internal.vector.Lanes.LANES;
+import static dev.antiphon.media.internal.vector.Lanes.ORDER;
+import static dev.antiphon.media.internal.vector.Lanes.SPECIES;
 import static dev.antiphon.providers.internal.vad.EncoderLayer.TAPS;
-import static dev.antiphon.providers.internal.vad.Lanes.BYTES;
-import static dev.antiphon.providers.internal.vad.Lanes.LANES;
-import static dev.antiphon.providers.internal.vad.Lanes.ORDER;
-import static dev.antiphon.providers.internal.vad.Lanes.SPECIES;
-import static dev.antiphon.providers.internal.vad.Spectrum.FRAMES;
+import static dev.antiphon.providers.internal.vad.SileroFile.FRAMES;
+import static dev.antiphon.providers.internal.vad.SileroFile.WIDE;
 
+import dev.antiphon.media.internal.vector.Lanes;
+import dev.antiphon.providers.internal.vad.SileroFile.Parameters;
 import java.lang.foreign.MemorySegment;
 import jdk.incubator.vector.FloatVector;
 
 /// The encoder's first convolution, which is half of the model's arithmetic. Each weight, once
 /// loaded, serves all of a window's frames, so one window alone keeps the multipliers busy.
 final class FirstEncoderLayer {
-  static final int CHANNELS = 128;
 
   private static final int PANEL = 2 * LANES;
 
@@ -23,18 +25,17 @@ final class FirstEncoderLayer {
   private final float[] bias;
   private final int bins;
 
-  /// @param kernel by channel, then bin and tap
-  FirstEncoderLayer(float[] kernel, float[] bias) {
-    this.weights = Lanes.inPanels(kernel, CHANNELS, PANEL);
-    this.bias = bias;
-    this.bins = kernel.length / CHANNELS / TAPS;
+  FirstEncoderLayer(Parameters layer) {
+    this.weights = Lanes.inPanels(layer.weights(), WIDE, PANEL);
+    this.bias = layer.bias();
+    this.bins = layer.weights().length / WIDE / TAPS;
   }
 
   /// Writes `out` by frame, then window and channel.
   ///
   /// @param spectra the magnitudes of each [Spectrum#WINDOWS] windows
   void apply(float[][] spectra, float[][][] out, int count) {
-    for (int channel = 0; channel < CHANNELS; channel += PANEL) {
+    for (int channel = 0; channel < WIDE; channel += PANEL) {
       for (int i = 0; i < count; i++) {
         convolve(spectra[i / Spectrum.WINDOWS], i % Spectrum.WINDOWS * FRAMES, channel, out, i);
       }

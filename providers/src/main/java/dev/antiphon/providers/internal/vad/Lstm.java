@@ -1,7 +1,8 @@
 package dev.antiphon.providers.internal.vad;
 
-import static dev.antiphon.providers.internal.vad.Lanes.LANES;
-import static dev.antiphon.providers.internal.vad.Lanes.SPECIES;
+import static dev.antiphon.media.internal.vector.Lanes.LANES;
+import static dev.antiphon.media.internal.vector.Lanes.SPECIES;
+import static dev.antiphon.providers.internal.vad.SileroFile.WIDE;
 
 import jdk.incubator.vector.FloatVector;
 
@@ -10,13 +11,13 @@ import jdk.incubator.vector.FloatVector;
 /// A sigmoid is taken as `(1 + tanh(x / 2)) / 2`. That is either zero or over 1e-8, so a closed
 /// gate never yields subnormal numbers, which are very slow to compute with.
 final class Lstm {
-  static final int WIDTH = 128;
-  static final int GATES = 4 * WIDTH;
+
+  static final int GATES = 4 * WIDE;
 
   private static final int INPUT = 0;
-  private static final int FORGET = WIDTH;
-  private static final int CANDIDATE = 2 * WIDTH;
-  private static final int OUTPUT = 3 * WIDTH;
+  private static final int FORGET = WIDE;
+  private static final int CANDIDATE = 2 * WIDE;
+  private static final int OUTPUT = 3 * WIDE;
 
   /// Past this, a float cannot tell tanh from 1.
   private static final float SATURATED = 9;
@@ -39,13 +40,13 @@ final class Lstm {
     for (int i = 0; i < GATES; i += LANES) {
       tanh(gates, gates, i);
     }
-    for (int i = 0; i < WIDTH; i += LANES) {
+    for (int i = 0; i < WIDE; i += LANES) {
       updateCell(gates, cell, i);
     }
-    for (int i = 0; i < WIDTH; i += LANES) {
+    for (int i = 0; i < WIDE; i += LANES) {
       tanh(cell, output, i);
     }
-    for (int i = 0; i < WIDTH; i++) {
+    for (int i = 0; i < WIDE; i++) {
       output[i] *= gates[OUTPUT + i] * 0.5f + 0.5f;
     }
   }

@@ -1,10 +1,11 @@
 package dev.antiphon.providers.internal.vad;
 
-import static dev.antiphon.providers.internal.vad.Lanes.BYTES;
-import static dev.antiphon.providers.internal.vad.Lanes.LANES;
-import static dev.antiphon.providers.internal.vad.Lanes.ORDER;
-import static dev.antiphon.providers.internal.vad.Lanes.SPECIES;
+import static dev.antiphon.media.internal.vector.Lanes.BYTES;
+import static dev.antiphon.media.internal.vector.Lanes.LANES;
+import static dev.antiphon.media.internal.vector.Lanes.ORDER;
+import static dev.antiphon.media.internal.vector.Lanes.SPECIES;
 
+import dev.antiphon.media.internal.vector.Lanes;
 import java.lang.foreign.MemorySegment;
 import jdk.incubator.vector.FloatVector;
 
@@ -32,7 +33,7 @@ final class Matrix {
 
   /// Adds the products of `count` rows to `out`. Other rows of the last tile may be changed too.
   ///
-  /// @param live room for an index for each input
+  /// @param nonZero room for an index for each input
   void addProducts(float[][] in, float[][] out, int count, int[] nonZero) {
     int tiled = count % TILE_ROWS == 1 ? count - 1 : count;
     for (int output = 0; output < outputs; output += PANEL / 2) {

@@ -1,31 +1,32 @@
 package dev.antiphon.providers.internal.vad;
 
+import static dev.antiphon.providers.internal.vad.SileroFile.BINS;
+import static dev.antiphon.providers.internal.vad.SileroFile.FRAMES;
+import static dev.antiphon.providers.internal.vad.SileroFile.HOP;
+import static dev.antiphon.providers.internal.vad.SileroFile.NARROW;
+import static dev.antiphon.providers.internal.vad.SileroFile.WIDE;
+
+import dev.antiphon.providers.internal.vad.SileroFile.Parameters;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /// The bundled Silero model in plain loops, for a JVM where [FastVad] cannot run.
 ///
 /// It takes one window at a time, and every layer is a convolution, the Fourier transform included.
 /// An instance owns only the rows between the layers, and scoring allocates nothing.
 public final class PlainSilero implements VoiceModel {
-  private static final int CONTEXT = 64;
-  private static final int HEARD = CONTEXT + WINDOW_SAMPLES;
-  private static final int HOP = 128;
-  private static final int FRAMES = 4;
-  private static final int BINS = 129;
-  private static final int WIDE = 128;
-  private static final int NARROW = 64;
 
   private static final SileroFile FILE = new SileroFile();
   private static final Layer FOURIER =
-      new Layer(FILE.tensor("stft.forward_basis_buffer"), new float[2 * BINS]);
-  private static final Layer[] ENCODER = {encoder(0), encoder(1), encoder(2), encoder(3)};
+      new Layer(new Parameters(FILE.fourierBasis(), new float[2 * BINS]));
+  private static final Layer[] ENCODER =
+      IntStream.range(0, 4).mapToObj(FILE::encoder).map(Layer::new).toArray(Layer[]::new);
   private static final int[] STRIDES = {1, 2, 2, 1};
-  private static final Layer FROM_ENCODER = gates("ih");
-  private static final Layer FROM_STATE = gates("hh");
-  private static final float[] DECODER = FILE.tensor("decoder.decoder.2.weight");
-  private static final float DECODER_BIAS = FILE.tensor("decoder.decoder.2.bias")[0];
+  private static final Layer FROM_ENCODER = new Layer(FILE.gatesFromEncoder());
+  private static final Layer FROM_STATE = new Layer(FILE.gatesFromState());
+  private static final Parameters DECODER = FILE.decoder();
 
-  private final float[] samples = new float[HOP * (FRAMES + 1)];
+  private final short[] samples = new short[HOP * (FRAMES + 1)];
   private final float[] transform = new float[2 * BINS];
   private final float[] gates = new float[4 * WIDE];
 
@@ -38,20 +39,14 @@ public final class PlainSilero implements VoiceModel {
     new float[1][WIDE]
   };
 
-  private static final class CallState implements State {
-    final float[] context = new float[CONTEXT];
-    final float[] cell = new float[WIDE];
-    final float[] output = new float[WIDE];
-  }
-
   /// Weights by input and then output, so that the compiler can vectorise the inner loop.
   private static final class Layer {
     final float[][] weights;
     final float[] bias;
 
-    /// @param byOutput by output, then input
-    Layer(float[] byOutput, float[] bias) {
-      this.bias = bias;
+    Layer(Parameters layer) {
+      float[] byOutput = layer.weights();
+      bias = layer.bias();
       weights = new float[byOutput.length / bias.length][bias.length];
       for (int i = 0; i < byOutput.length; i++) {
         weights[i % weights.length][i / weights.length] = byOutput[i];
@@ -68,26 +63,16 @@ public final class PlainSilero implements VoiceModel {
     }
   }
 
-  private static Layer encoder(int layer) {
-    String name = "encoder." + layer + ".reparam_conv.";
-    return new Layer(FILE.tensor(name + "weight"), FILE.tensor(name + "bias"));
-  }
-
-  private static Layer gates(String source) {
-    return new Layer(
-        FILE.tensor("decoder.rnn.weight_" + source), FILE.tensor("decoder.rnn.bias_" + source));
-  }
-
   @Override
   public State newState() {
-    return new CallState();
+    return new SileroState();
   }
 
   @Override
   public void score(State[] states, short[][] windows, int count, float[] probabilities) {
     for (int i = 0; i < count; i++) {
-      var state = (CallState) states[i];
-      analyse(state.context, windows[i]);
+      var state = (SileroState) states[i];
+      analyse(state, windows[i]);
       for (int layer = 0; layer < ENCODER.length; layer++) {
         convolve(ENCODER[layer], STRIDES[layer], rows[layer], rows[layer + 1]);
       }
@@ -96,19 +81,12 @@ public final class PlainSilero implements VoiceModel {
   }
 
   /// Writes the magnitudes of a window's overlapping frames, and moves its context on.
-  private void analyse(float[] context, short[] window) {
-    System.arraycopy(context, 0, samples, 0, CONTEXT);
-    for (int i = 0; i < WINDOW_SAMPLES; i++) {
-      samples[CONTEXT + i] = window[i] / 32_768f;
-    }
-    System.arraycopy(samples, WINDOW_SAMPLES, context, 0, CONTEXT);
-    for (int i = HEARD; i < samples.length; i++) {
-      samples[i] = samples[2 * (HEARD - 1) - i]; // The model mirrors the end.
-    }
+  private void analyse(SileroState state, short[] window) {
+    state.pad(window, samples);
     for (int frame = 0; frame < FRAMES; frame++) {
       Arrays.fill(transform, 0);
       for (int i = 0; i < 2 * HOP; i++) {
-        FOURIER.add(i, samples[frame * HOP + i], transform);
+        FOURIER.add(i, samples[frame * HOP + i] / 32_768f, transform);
       }
       for (int bin = 0; bin < BINS; bin++) {
         float real = transform[bin];
@@ -136,8 +114,8 @@ public final class PlainSilero implements VoiceModel {
     }
   }
 
-  /// Steps the memory, whose gates are input, forget, candidate and output, and judges it.
-  private float decide(float[] encoded, CallState state) {
+  /// Steps the LSTM (gates: input, forget, candidate, output), and returns the speech probability.
+  private float decide(float[] encoded, SileroState state) {
     for (int i = 0; i < gates.length; i++) {
       gates[i] = FROM_ENCODER.bias[i] + FROM_STATE.bias[i];
     }
@@ -145,12 +123,12 @@ public final class PlainSilero implements VoiceModel {
       FROM_ENCODER.add(i, encoded[i], gates);
       FROM_STATE.add(i, state.output[i], gates);
     }
-    float sum = DECODER_BIAS;
+    float sum = DECODER.bias()[0];
     for (int i = 0; i < WIDE; i++) {
       state.cell[i] =
           sigmoid(gates[WIDE + i]) * state.cell[i] + sigmoid(gates[i]) * tanh(gates[2 * WIDE + i]);
       state.output[i] = sigmoid(gates[3 * WIDE + i]) * tanh(state.cell[i]);
-      sum += Math.max(state.output[i], 0) * DECODER[i];
+      sum += Math.max(state.output[i], 0) * DECODER.weights()[i];
     }
     return sigmoid(sum);
   }

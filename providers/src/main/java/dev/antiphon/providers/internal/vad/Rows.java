@@ -1,7 +1,7 @@
 package dev.antiphon.providers.internal.vad;
 
-import static dev.antiphon.providers.internal.vad.Lanes.LANES;
-import static dev.antiphon.providers.internal.vad.Lanes.SPECIES;
+import static dev.antiphon.media.internal.vector.Lanes.LANES;
+import static dev.antiphon.media.internal.vector.Lanes.SPECIES;
 
 import jdk.incubator.vector.FloatVector;
 

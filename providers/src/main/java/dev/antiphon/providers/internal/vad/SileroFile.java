@@ -15,8 +15,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/// The Silero model that ships in the jar, as an ONNX file.
+/// The Silero model that ships in the jar: its ONNX file, its layers' sizes and their parameters.
 public final class SileroFile {
+  /// A window is cut into frames that are two hops long, each with a spectrum of this many bins.
+  static final int FRAMES = 4;
+
+  static final int HOP = 128;
+  static final int BINS = 129;
+
+  /// Channels of the outer encoder layers and the LSTM, and of the two inner layers.
+  static final int WIDE = 128;
+
+  static final int NARROW = 64;
+
   private static final String RESOURCE = "silero_vad_16k_op15.onnx";
 
   // Field numbers of onnx.proto.
@@ -26,6 +37,10 @@ public final class SileroFile {
   private static final int TENSOR_RAW_DATA = 9;
 
   private final Map<String, ByteBuffer> tensors = new HashMap<>();
+
+  /// The weights are by output, then input and tap.
+  @SuppressWarnings("ArrayRecordComponent") // Each caller gets its own copy.
+  record Parameters(float[] weights, float[] bias) {}
 
   public static byte[] bytes() {
     try (InputStream file = requireNonNull(SileroFile.class.getResourceAsStream(RESOURCE))) {
@@ -44,8 +59,32 @@ public final class SileroFile {
     }
   }
 
+  float[] fourierBasis() {
+    return tensor("stft.forward_basis_buffer");
+  }
+
+  Parameters encoder(int layer) {
+    return parameters("encoder." + layer + ".reparam_conv.%s");
+  }
+
+  Parameters gatesFromEncoder() {
+    return parameters("decoder.rnn.%s_ih");
+  }
+
+  Parameters gatesFromState() {
+    return parameters("decoder.rnn.%s_hh");
+  }
+
+  Parameters decoder() {
+    return parameters("decoder.decoder.2.%s");
+  }
+
+  private Parameters parameters(String name) {
+    return new Parameters(tensor(name.replace("%s", "weight")), tensor(name.replace("%s", "bias")));
+  }
+
   /// A tensor's values, with the last dimension running fastest.
-  float[] tensor(String name) {
+  private float[] tensor(String name) {
     ByteBuffer raw = requireNonNull(tensors.get("model." + name), name);
     float[] values = new float[raw.remaining() / Float.BYTES];
     raw.order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer().get(values);

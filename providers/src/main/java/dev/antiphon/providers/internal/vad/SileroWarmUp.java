@@ -1,6 +1,12 @@
 package dev.antiphon.providers.internal.vad;
 
-import dev.antiphon.media.internal.jit.JitWarmUp;
+import static dev.antiphon.providers.internal.vad.SileroFile.BINS;
+import static dev.antiphon.providers.internal.vad.SileroFile.FRAMES;
+import static dev.antiphon.providers.internal.vad.SileroFile.WIDE;
+
+import dev.antiphon.media.internal.vector.JitWarmUp;
+import dev.antiphon.media.internal.vector.Lanes;
+import dev.antiphon.providers.internal.vad.SileroFile.Parameters;
 import java.util.Arrays;
 
 /// Runs the model's kernels until C2 has compiled them. Before that a window takes milliseconds.
@@ -11,18 +17,17 @@ final class SileroWarmUp {
   /// The JVM compiles a method by how often it is called, so tiny layers get there soonest.
   private static final int INPUTS = 16;
 
-  private static final int WIDTH = FirstEncoderLayer.CHANNELS;
-
   private SileroWarmUp() {}
 
   /// Returns false if the JVM has not compiled them in time.
   static boolean of(SileroWeights weights) {
-    var first = new FirstEncoderLayer(ones(WIDTH * INPUTS * EncoderLayer.TAPS), ones(WIDTH));
-    var matrix = new Matrix(ones(WIDTH * INPUTS), WIDTH);
+    var first =
+        new FirstEncoderLayer(new Parameters(ones(WIDE * INPUTS * EncoderLayer.TAPS), ones(WIDE)));
+    var matrix = new Matrix(ones(WIDE * INPUTS), WIDE);
     var spectrum = new Spectrum(weights.taper);
     float[][] in = new float[2 * Matrix.TILE_ROWS][];
-    Arrays.setAll(in, _ -> ones(Spectrum.BINS * Lanes.LANES));
-    float[][][] out = new float[Spectrum.FRAMES][in.length][WIDTH];
+    Arrays.setAll(in, _ -> ones(BINS * Lanes.LANES));
+    float[][][] out = new float[FRAMES][in.length][WIDE];
     float[] magnitudes = in[0].clone();
     int[] nonZero = new int[INPUTS];
     boolean kernels =

@@ -1,11 +1,14 @@
 package dev.antiphon.providers.internal.vad;
 
-import static dev.antiphon.providers.internal.vad.Lanes.BYTES;
-import static dev.antiphon.providers.internal.vad.Lanes.LANES;
-import static dev.antiphon.providers.internal.vad.Lanes.ORDER;
-import static dev.antiphon.providers.internal.vad.Lanes.SPECIES;
-import static dev.antiphon.providers.internal.vad.VoiceModel.WINDOW_SAMPLES;
+import static dev.antiphon.media.internal.vector.Lanes.BYTES;
+import static dev.antiphon.media.internal.vector.Lanes.LANES;
+import static dev.antiphon.media.internal.vector.Lanes.ORDER;
+import static dev.antiphon.media.internal.vector.Lanes.SPECIES;
+import static dev.antiphon.providers.internal.vad.SileroFile.BINS;
+import static dev.antiphon.providers.internal.vad.SileroFile.FRAMES;
+import static dev.antiphon.providers.internal.vad.SileroFile.HOP;
 
+import dev.antiphon.media.internal.vector.Lanes;
 import java.lang.foreign.MemorySegment;
 import jdk.incubator.vector.FloatVector;
 
@@ -15,19 +18,14 @@ import jdk.incubator.vector.FloatVector;
 /// Each lane holds another frame, so no value ever changes lanes. A frame's 256 real samples are
 /// transformed as 128 complex points.
 final class Spectrum {
-  static final int FRAMES = 4;
-  static final int BINS = 129;
-
-  /// The end of the previous window, with which the first frame starts.
-  static final int CONTEXT_SAMPLES = 64;
 
   /// How many windows fill the lanes.
   static final int WINDOWS = LANES / FRAMES;
 
   private static final int FRAME_SAMPLES = 256;
-  private static final int HOP = 128;
+
   private static final int POINTS = 128;
-  private static final int HEARD = CONTEXT_SAMPLES + WINDOW_SAMPLES;
+
   private static final float[] COS = new float[FRAME_SAMPLES];
   private static final float[] SIN = new float[FRAME_SAMPLES];
 
@@ -72,13 +70,8 @@ final class Spectrum {
   }
 
   /// Puts a window's frames in the lanes from `slot * FRAMES`, and moves its context on.
-  void put(int slot, short[] context, short[] window) {
-    System.arraycopy(context, 0, padded, 0, CONTEXT_SAMPLES);
-    System.arraycopy(window, 0, padded, CONTEXT_SAMPLES, WINDOW_SAMPLES);
-    System.arraycopy(padded, WINDOW_SAMPLES, context, 0, CONTEXT_SAMPLES);
-    for (int i = HEARD; i < padded.length; i++) {
-      padded[i] = padded[2 * (HEARD - 1) - i]; // The model mirrors the end.
-    }
+  void put(int slot, SileroState state, short[] window) {
+    state.pad(window, padded);
     for (int i = 0; i < HOP; i++) {
       int early = i * LANES + slot * FRAMES;
       int late = early + HOP * LANES;

@@ -5,7 +5,7 @@ import static dev.antiphon.providers.internal.vad.VoiceModel.WINDOW_SAMPLES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
-import static org.junit.jupiter.api.Assumptions.abort;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.antiphon.media.internal.codec.AudioFiles;
 import dev.antiphon.media.testing.Prerequisites;
@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FastVadTest {
   @BeforeAll
   static void needsTheVectorApi() {
-    FastVad.obstacle().ifPresent(remedy -> abort("To run these, " + remedy));
+    assumeTrue(FastVad.suitsThisJvm(), () -> "To run these, " + FastVad.obstacle().orElseThrow());
   }
 
   @Test
@@ -92,7 +92,7 @@ class FastVadTest {
   @Test
   void tenMinutesOfSilenceLeaveNoSubnormalNumberInTheMemory() {
     VoiceModel model = FastVad.open();
-    var state = (VectorSilero.CallState) model.newState();
+    var state = (SileroState) model.newState();
     short[] voice = Signals.generated(30).getLast();
     int subnormals = 0;
     for (int i = 0; i < 18_750; i++) {
@@ -111,8 +111,8 @@ class FastVadTest {
 
   @Test
   void refusesABasisThatIsNoFourierTransform() {
-    float[] basis = new SileroFile().tensor("stft.forward_basis_buffer");
-    basis[(Spectrum.BINS + 7) * 256 + 100] += 1e-4f;
+    float[] basis = new SileroFile().fourierBasis();
+    basis[(SileroFile.BINS + 7) * 256 + 100] += 1e-4f;
 
     assertThatThrownBy(() -> Spectrum.taperOf(basis)).hasMessageContaining("bin 7");
   }

@@ -1,8 +1,9 @@
 package dev.antiphon.providers.internal.vad;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.abort;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.antiphon.media.internal.vector.Lanes;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,7 +24,7 @@ class OtherJvmsTest {
 
   @BeforeAll
   static void needsTheVectorApi() {
-    FastVad.obstacle().ifPresent(remedy -> abort("To run these, " + remedy));
+    assumeTrue(FastVad.suitsThisJvm(), () -> "To run these, " + FastVad.obstacle().orElseThrow());
   }
 
   @ParameterizedTest
@@ -37,7 +38,7 @@ class OtherJvmsTest {
 
   @ParameterizedTest
   @CsvSource({"-XX:-UseFMA, FMA", "-XX:TieredStopAtLevel=1, C2", "-Xint, C2"})
-  void standsBackWhereItWouldCrawl(String flag, String missing) throws Exception {
+  void isNotUsedWhereItWouldBeSlow(String flag, String missing) throws Exception {
     assertThat(run(MODULE, flag)).contains("obstacle: ", missing);
   }
 

@@ -23,7 +23,9 @@ final class TurnMeters {
 
   /// A turn manager of the user's own may put anything in a decision, and a label must be bounded.
   private static final Set<String> REASONS =
-      Stream.concat(Arrays.stream(ReasonCode.values()).map(ReasonCode::code), Stream.of("silence", "service"))
+      Stream.concat(
+              Arrays.stream(ReasonCode.values()).map(ReasonCode::code),
+              Stream.of("silence", "service"))
           .collect(toUnmodifiableSet());
 
   private static final Set<String> ACTIONS =

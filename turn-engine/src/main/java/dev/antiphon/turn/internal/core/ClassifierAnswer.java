@@ -13,7 +13,8 @@ public sealed interface ClassifierAnswer extends TurnEvent {
   record EndOfTurn(long token, EndOfTurnClassifier.Result result) implements ClassifierAnswer {}
 
   /// The interruption classifier's verdict.
-  record Interruption(long token, InterruptionClassifier.Verdict verdict) implements ClassifierAnswer {}
+  record Interruption(long token, InterruptionClassifier.Verdict verdict)
+      implements ClassifierAnswer {}
 
   /// Either classifier threw.
   record Failed(long token, String cause) implements ClassifierAnswer {}

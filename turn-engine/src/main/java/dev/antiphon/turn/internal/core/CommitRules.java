@@ -18,7 +18,11 @@ final class CommitRules {
   private static final long PLAY_OUT_MILLIS = 400;
 
   private static final Set<String> CLOSED_AS_NO_TURN =
-      Set.of(ReasonCode.NO_TEXT.code(), ReasonCode.NOISE.code(), ReasonCode.ECHO.code(), ReasonCode.STOP.code());
+      Set.of(
+          ReasonCode.NO_TEXT.code(),
+          ReasonCode.NOISE.code(),
+          ReasonCode.ECHO.code(),
+          ReasonCode.STOP.code());
 
   private final TurnState state;
 
@@ -34,7 +38,8 @@ final class CommitRules {
         if (!state.elapsed(input.finalAwaitedMillis, Tunable.FINAL_TIMEOUT)) {
           return;
         }
-        input.failureReason = ReasonCode.FINAL_TIMEOUT.because("no final transcript for input " + input.id);
+        input.failureReason =
+            ReasonCode.FINAL_TIMEOUT.because("no final transcript for input " + input.id);
         state.decide(new TurnDecision.CapabilityFailure(input.failureReason));
       }
     }

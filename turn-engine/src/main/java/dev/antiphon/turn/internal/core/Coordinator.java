@@ -29,7 +29,10 @@ public final class Coordinator {
   private int decided;
 
   public Coordinator(
-      Tuning tuning, TurnPolicy policy, Consumer<TurnDecision> decisions, ClassifierQuery.Dispatcher dispatcher) {
+      Tuning tuning,
+      TurnPolicy policy,
+      Consumer<TurnDecision> decisions,
+      ClassifierQuery.Dispatcher dispatcher) {
     state =
         new TurnState(
             tuning,
@@ -75,8 +78,10 @@ public final class Coordinator {
     switch (event) {
       case TurnEvent.SpeechStarted started -> inputTracker.speechStarted(started);
       case TurnEvent.SpeechStopped stopped -> inputTracker.speechStopped(stopped);
-      case TurnEvent.Transcript(String text, boolean noteEndpoint) -> inputTracker.transcript(text, noteEndpoint);
-      case TurnEvent.FinalTranscript(long id, String text) -> inputTracker.finalTranscript(id, text);
+      case TurnEvent.Transcript(String text, boolean noteEndpoint) ->
+          inputTracker.transcript(text, noteEndpoint);
+      case TurnEvent.FinalTranscript(long id, String text) ->
+          inputTracker.finalTranscript(id, text);
       case TurnEvent.TranscriptFailed(long id) -> inputTracker.transcriptFailed(id);
       case TurnEvent.InputsWithdrawn _ -> {
         inputTracker.withdrawAll();
@@ -99,10 +104,12 @@ public final class Coordinator {
     Overlap overlap = input.overlap;
     boolean stable = requireNonNull(input.classification.inFlight).stable();
     switch (answer) {
-      case ClassifierAnswer.EndOfTurn it when overlap == null -> endOfTurnRules.accept(input, it.result());
+      case ClassifierAnswer.EndOfTurn it when overlap == null ->
+          endOfTurnRules.accept(input, it.result());
       case ClassifierAnswer.Interruption it when overlap != null ->
           overlapRules.accept(input, overlap, it.verdict(), stable);
-      case ClassifierAnswer.Failed it when overlap == null -> endOfTurnRules.fail(input, it.cause());
+      case ClassifierAnswer.Failed it when overlap == null ->
+          endOfTurnRules.fail(input, it.cause());
       case ClassifierAnswer.Failed it -> overlapRules.fail(input, it.cause(), stable);
       default -> {} // It came from the wrong kind of classifier.
     }
@@ -140,7 +147,10 @@ public final class Coordinator {
   private @Nullable Reason reasonToClose(UserInput input) {
     Reason judged = null;
     if (input.transcript.hasWords()) {
-      judged = input.overlap == null ? endOfTurnRules.reasonToClose(input) : overlapRules.reasonToClose(input);
+      judged =
+          input.overlap == null
+              ? endOfTurnRules.reasonToClose(input)
+              : overlapRules.reasonToClose(input);
     }
     return judged != null ? judged : recoveryRules.reasonToClose(input);
   }

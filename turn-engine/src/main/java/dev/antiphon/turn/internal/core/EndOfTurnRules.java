@@ -73,7 +73,8 @@ final class EndOfTurnRules {
             : new Result(
                 Status.UNCERTAIN, result.confidence(), result.waitMillis(), result.source());
     Reason reason =
-        ClassifierQueries.reasonFor(code(counted.status()), result.source(), said, result.confidence());
+        ClassifierQueries.reasonFor(
+            code(counted.status()), result.source(), said, result.confidence());
     state.decide(new TurnDecision.EndOfTurnObserved(input.id, reason));
     conclude(input, counted, reason);
   }
@@ -84,7 +85,8 @@ final class EndOfTurnRules {
 
   private void conclude(UserInput input, Result result, Reason reason) {
     input.classification.inFlight = null;
-    input.classification.endOfTurnWait = new Classification.EndOfTurnWait(waitMillis(input, result), reason);
+    input.classification.endOfTurnWait =
+        new Classification.EndOfTurnWait(waitMillis(input, result), reason);
   }
 
   /// The wait after the input's speech stops. Text that is not classified yet counts as unfinished.

@@ -34,7 +34,8 @@ final class InputTracker {
   private final ClassifierQuery.Dispatcher dispatcher;
   private long lastId;
 
-  InputTracker(TurnState state, EndOfTurnRules endOfTurnRules, ClassifierQuery.Dispatcher dispatcher) {
+  InputTracker(
+      TurnState state, EndOfTurnRules endOfTurnRules, ClassifierQuery.Dispatcher dispatcher) {
     this.state = state;
     this.endOfTurnRules = endOfTurnRules;
     this.dispatcher = dispatcher;
@@ -68,7 +69,8 @@ final class InputTracker {
       return close(input, ReasonCode.AUDIO_GAP.because(gap + " ms of silence"));
     }
     long span = input.voice.spanMillis();
-    return span >= LONG_INPUT_MILLIS && close(input, ReasonCode.LONG_INPUT.because(span + " ms of audio"));
+    return span >= LONG_INPUT_MILLIS
+        && close(input, ReasonCode.LONG_INPUT.because(span + " ms of audio"));
   }
 
   void speechStopped(TurnEvent.SpeechStopped event) {

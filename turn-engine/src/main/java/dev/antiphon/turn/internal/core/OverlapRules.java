@@ -67,7 +67,11 @@ final class OverlapRules {
     InputText transcript = input.transcript;
     Match match = transcript.match();
     if (match == Match.STOP || (match == Match.AMBIGUOUS_STOP && stable)) {
-      rule(input, new Verdict(Label.STOP, 1, "rule"), stable, ReasonCode.STOP.because("exact phrase"));
+      rule(
+          input,
+          new Verdict(Label.STOP, 1, "rule"),
+          stable,
+          ReasonCode.STOP.because("exact phrase"));
     } else if (match == Match.BACKCHANNEL && stable && !TextOps.containsQuestion(overlap.heard)) {
       Reason reason = ReasonCode.BACKCHANNEL.because("exact phrase");
       if (overlap.duringQuestion) {
@@ -87,13 +91,15 @@ final class OverlapRules {
     }
     // A batch recogniser's text may be unchanged only because it lags the speech.
     return TextOps.length(transcript.withoutEcho()) - overlap.judgedLength >= GROWTH
-        || (!transcript.lagsSpeech() && state.timers.elapsed(transcript.revisedMillis(), SETTLE_MILLIS));
+        || (!transcript.lagsSpeech()
+            && state.timers.elapsed(transcript.revisedMillis(), SETTLE_MILLIS));
   }
 
   void accept(UserInput input, Overlap overlap, Verdict verdict, boolean stable) {
     Label label = counted(verdict, stable, overlap);
     Reason reason =
-        ClassifierQueries.reasonFor(code(label), verdict.source(), code(verdict.label()), verdict.confidence());
+        ClassifierQueries.reasonFor(
+            code(label), verdict.source(), code(verdict.label()), verdict.confidence());
     state.decide(new TurnDecision.InterruptionObserved(input.id, reason));
     if (verdict.label() == Label.BACKCHANNEL && stable && overlap.duringQuestion) {
       keepAsAnswer(input, reason);
@@ -127,7 +133,8 @@ final class OverlapRules {
   private static void keepAsAnswer(UserInput input, Reason asBackchannel) {
     Reason reason = ReasonCode.EARLY_ANSWER.because(asBackchannel.evidence());
     input.classification.inFlight = null;
-    input.classification.ruling = new Ruling(ReasonCode.EARLY_ANSWER, AFTER_THE_QUESTION, true, reason);
+    input.classification.ruling =
+        new Ruling(ReasonCode.EARLY_ANSWER, AFTER_THE_QUESTION, true, reason);
   }
 
   private void rule(UserInput input, Verdict verdict, boolean stable, Reason reason) {

@@ -1,11 +1,12 @@
 package dev.antiphon.turn.internal.core;
 
 import static java.util.stream.Collectors.toUnmodifiableMap;
+
+import dev.antiphon.turn.TurnDecision.Reason;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import dev.antiphon.turn.TurnDecision.Reason;
-import java.util.Locale;
 
 /// Every reason that the coordinator gives. Clients see the codes; docs/use/turn-taking.md lists
 /// them.
@@ -45,16 +46,16 @@ public enum ReasonCode {
   RESPONSE_TIMEOUT;
 
   private static final Map<String, ReasonCode> BY_CODE =
-Stream.of(values()).collect(toUnmodifiableMap(ReasonCode::code, it -> it));
+      Stream.of(values()).collect(toUnmodifiableMap(ReasonCode::code, it -> it));
 
-private final String code = name().toLowerCase(Locale.ROOT);
+  private final String code = name().toLowerCase(Locale.ROOT);
 
   /// Null for a code that only another turn manager gives.
-public static @Nullable ReasonCode of(Reason reason) {
-return BY_CODE.get(reason.code());
-}
+  public static @Nullable ReasonCode of(Reason reason) {
+    return BY_CODE.get(reason.code());
+  }
 
-public String code() {
+  public String code() {
     return code;
   }
 

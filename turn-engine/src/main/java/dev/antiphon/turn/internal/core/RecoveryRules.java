@@ -23,7 +23,9 @@ final class RecoveryRules {
   @Nullable Reason reasonToClose(UserInput input) {
     InputText transcript = input.transcript;
     if (input.voice.isActive()) {
-      return isUnbroken(input) ? ReasonCode.UNBROKEN_SOUND.because("the detector never stopped") : null;
+      return isUnbroken(input)
+          ? ReasonCode.UNBROKEN_SOUND.because("the detector never stopped")
+          : null;
     }
     if (transcript.lagsSpeech()) {
       // By now even an unfinished sentence would be over, and asking for the final is a retry.
@@ -36,7 +38,9 @@ final class RecoveryRules {
       return transcript.unchangedMillis() >= periodMillis ? deadline() : null;
     }
     if (!transcript.hasWords() && (!state.streams() || hasBeenIdle(input))) {
-      return transcript.isEcho() ? ReasonCode.ECHO.because("so far") : ReasonCode.NO_TEXT.because("so far");
+      return transcript.isEcho()
+          ? ReasonCode.ECHO.because("so far")
+          : ReasonCode.NO_TEXT.because("so far");
     }
     return state.timers.elapsed(transcript.revisedMillis(), periodMillis) ? deadline() : null;
   }
@@ -70,7 +74,8 @@ final class RecoveryRules {
         && state.timers.elapsed(transcript.revisedMillis(), periodMillis)) {
       input.stallReportedAtRevision = transcript.revision();
       String evidence = "speech with no new text for " + periodMillis + " ms";
-      state.decide(new TurnDecision.CapabilityFailure(ReasonCode.RECOGNITION_STALLED.because(evidence)));
+      state.decide(
+          new TurnDecision.CapabilityFailure(ReasonCode.RECOGNITION_STALLED.because(evidence)));
     }
     // The call now reopens the recogniser, which gets time to report: less after an endpoint.
     long grace = transcript.isEndpointed() ? periodMillis / 5 : periodMillis;

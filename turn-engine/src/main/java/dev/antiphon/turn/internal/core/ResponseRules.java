@@ -33,7 +33,8 @@ final class ResponseRules {
   /// A response's first audio closes its turn. Audio that is held back has not been heard.
   void noteFirstAudio() {
     TrackedResponse begun =
-        state.responses.newest(response -> response.isRunning() && !response.audible && hasBegun(response));
+        state.responses.newest(
+            response -> response.isRunning() && !response.audible && hasBegun(response));
     if (begun == null || state.pausedId != 0) {
       return;
     }
@@ -53,11 +54,14 @@ final class ResponseRules {
 
   /// Gives up on an acknowledgement that has not come.
   void expire() {
-    TrackedResponse stopping = state.responses.newest(response -> response.isLive() && response.wasYielded());
+    TrackedResponse stopping =
+        state.responses.newest(response -> response.isLive() && response.wasYielded());
     if (stopping != null
         && state.elapsed(stopping.yieldedMillis, Tunable.ACKNOWLEDGEMENT_TIMEOUT)) {
       state.responses.end(stopping.id, state.now());
-      fail(ReasonCode.YIELD_TIMEOUT.because("response " + stopping.id + " did not confirm its stop"));
+      fail(
+          ReasonCode.YIELD_TIMEOUT.because(
+              "response " + stopping.id + " did not confirm its stop"));
     }
     if (state.elapsed(turn.askedMillis, Tunable.ACKNOWLEDGEMENT_TIMEOUT)) {
       turn.askedMillis = NEVER;

@@ -63,7 +63,8 @@ final class AuxiliaryEndings {
           FrontedObjects.fillsVerb(clause)
               || (clause.previous().equals("you") && clause.back(3).endsWith("est"));
       case "be", "been" ->
-          FrontedObjects.fillsVerb(clause) || (question.size() > 3 && question.at(0).matches("how|where"));
+          FrontedObjects.fillsVerb(clause)
+              || (question.size() > 3 && question.at(0).matches("how|where"));
       default -> false;
     };
   }

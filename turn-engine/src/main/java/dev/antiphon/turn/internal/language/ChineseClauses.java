@@ -145,7 +145,9 @@ final class ChineseClauses {
   /// 但是价格, 因为我的手机: a conjunction and a subject.
   private static boolean lastClauseLacksPredicate(String text) {
     Matcher clause = LAST_CLAUSE.matcher(text);
-    return clause.find() && !contains(clause.group(2), PREDICATE) && !contains(clause.group(2), QUESTION);
+    return clause.find()
+        && !contains(clause.group(2), PREDICATE)
+        && !contains(clause.group(2), QUESTION);
   }
 
   /// 我去了营业厅，那边的客服: after one event, only the subject of the next.

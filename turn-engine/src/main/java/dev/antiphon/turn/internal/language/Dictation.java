@@ -110,7 +110,8 @@ final class Dictation {
     }
     List<String> before = words.subList(0, start);
     // Among digits, an "o" is a zero.
-    boolean spelled = run.stream().noneMatch(word -> NumberWords.isNumber(word) || word.equals("oh"));
+    boolean spelled =
+        run.stream().noneMatch(word -> NumberWords.isNumber(word) || word.equals("oh"));
     String digits = spelled ? "" : NumberWords.digits(run);
     String letters =
         run.stream()
@@ -177,7 +178,8 @@ final class Dictation {
         : Optional.empty();
   }
 
-  private static Optional<Boolean> spelling(String letters, List<String> before, AssistantPrompt prompt) {
+  private static Optional<Boolean> spelling(
+      String letters, List<String> before, AssistantPrompt prompt) {
     if (before.contains(letters)) {
       return Optional.of(true);
     }

@@ -45,7 +45,8 @@ final class LocalEndOfTurn implements EndOfTurnClassifier {
           && !ChineseClauses.lacksAPart(words, prompt);
     }
     var clause = new Clause(words);
-    return !EnglishEnding.isUnfinished(clause, prompt) && !EnglishClauses.lacksAPart(clause, prompt);
+    return !EnglishEnding.isUnfinished(clause, prompt)
+        && !EnglishClauses.lacksAPart(clause, prompt);
   }
 
   private static Result result(Status status, double confidence) {

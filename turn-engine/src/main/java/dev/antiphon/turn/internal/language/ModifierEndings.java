@@ -101,7 +101,8 @@ final class ModifierEndings {
       case "next", "last" ->
           PREPOSITIONS.has(previous)
               || previous.equals("it")
-              || ((isNoun(previous) || isPast(previous)) && FrontedObjects.question(clause).size() == 0);
+              || ((isNoun(previous) || isPast(previous))
+                  && FrontedObjects.question(clause).size() == 0);
       case "doctor", "professor" -> previous.matches("with|see|to|for");
       default -> last.endsWith("'s") && !prompt.asks() && isPossessor(clause);
     };

@@ -42,7 +42,8 @@ final class ShortSounds {
     return RequestPatterns.CUES.occursIn(words)
         || English.DAYS.occursIn(words)
         || English.MONTHS.occursIn(words)
-        || words.stream().anyMatch(w -> NumberWords.isNumber(w) && (countsMatter || !w.equals("one")))
+        || words.stream()
+            .anyMatch(w -> NumberWords.isNumber(w) && (countsMatter || !w.equals("one")))
         || words.stream().anyMatch(w -> isTopic(w, assistant, request.history()));
   }
 

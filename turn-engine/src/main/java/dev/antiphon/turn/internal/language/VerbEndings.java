@@ -41,7 +41,9 @@ final class VerbEndings {
     if (isUnfinishedAction(clause) || clause.previous().matches("accidentally|mistakenly")) {
       return true;
     }
-    if (!isForm(last, TRANSITIVE) || !isVerbLast(clause, prompt) || FrontedObjects.fillsVerb(clause)) {
+    if (!isForm(last, TRANSITIVE)
+        || !isVerbLast(clause, prompt)
+        || FrontedObjects.fillsVerb(clause)) {
       return false;
     }
     if (isCopula(governor) && !last.endsWith("ing")) {

@@ -8,6 +8,7 @@ import dev.antiphon.turn.InterruptionClassifier.Label;
 import dev.antiphon.turn.InterruptionClassifier.Verdict;
 import dev.antiphon.turn.TurnEvent;
 import dev.antiphon.turn.internal.core.ClassifierAnswer;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -16,19 +17,8 @@ import java.util.stream.Stream;
 final class EventFormat {
   private static final long LONGEST_WAIT_MILLIS = 999_999_999;
   private static final Map<String, Boolean> HINTS = Map.of("endpoint", true, "partial", false);
-  private static final Map<String, Status> STATUSES =
-      Map.of(
-          "complete", Status.COMPLETE,
-          "incomplete", Status.INCOMPLETE,
-          "uncertain", Status.UNCERTAIN);
-  private static final Map<String, Label> LABELS =
-      Map.of(
-          "backchannel", Label.BACKCHANNEL,
-          "stop", Label.STOP,
-          "correction", Label.CORRECTION,
-          "interrupt", Label.INTERRUPT,
-          "ignore", Label.IGNORE,
-          "uncertain", Label.UNCERTAIN);
+  private static final Map<String, Status> STATUSES = byWord(Status.values());
+  private static final Map<String, Label> LABELS = byWord(Label.values());
 
   private EventFormat() {}
 
@@ -37,7 +27,7 @@ final class EventFormat {
       case TurnEvent.SpeechStarted(long sample, int ago) -> line("speech_started", sample, ago);
       case TurnEvent.SpeechStopped(long sample, int ago) -> line("speech_stopped", sample, ago);
       case TurnEvent.Transcript(String text, boolean endpoint) ->
-          line("transcript", spell(HINTS, endpoint), quote(text));
+          line("transcript", endpoint ? "endpoint" : "partial", quote(text));
       case TurnEvent.FinalTranscript(long id, String text) -> line("final", id, quote(text));
       case TurnEvent.TranscriptFailed(long id) -> line("final_failed", id);
       case TurnEvent.InputsWithdrawn _ -> "inputs_withdrawn";
@@ -50,18 +40,14 @@ final class EventFormat {
           line(
               "end_of_turn",
               token,
-              spell(STATUSES, it.status()),
+              word(it.status()),
               it.confidence(),
               Math.min(it.waitMillis(), LONGEST_WAIT_MILLIS),
               quote(it.source()));
       case ClassifierAnswer.Interruption(long token, Verdict it) ->
-          line(
-              "interruption",
-              token,
-              spell(LABELS, it.label()),
-              it.confidence(),
-              quote(it.source()));
-      case ClassifierAnswer.Failed(long token, String why) -> line("classifier_failed", token, quote(why));
+          line("interruption", token, word(it.label()), it.confidence(), quote(it.source()));
+      case ClassifierAnswer.Failed(long token, String why) ->
+          line("classifier_failed", token, quote(why));
       default -> "tick"; // To the core, an event that it does not know only moves time.
     };
   }
@@ -98,10 +84,12 @@ final class EventFormat {
     return Stream.of(fields).map(String::valueOf).collect(Collectors.joining(" "));
   }
 
-  private static <T> String spell(Map<String, T> words, T value) {
-    return words.keySet().stream()
-        .filter(it -> value.equals(words.get(it)))
-        .findAny()
-        .orElseThrow();
+  /// Both enums are public API, so their constants keep their names.
+  private static String word(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+
+  private static <T extends Enum<T>> Map<String, T> byWord(T[] constants) {
+    return Stream.of(constants).collect(Collectors.toMap(EventFormat::word, it -> it));
   }
 }

@@ -66,6 +66,7 @@ public record RecordedDecision(
   /// Whether the call would do the same. Evidence is prose, which a release may reword.
   boolean isSameAs(RecordedDecision other) {
     return equals(
-        new RecordedDecision(other.action, other.id, other.code, evidence, other.text, other.continuedId));
+        new RecordedDecision(
+            other.action, other.id, other.code, evidence, other.text, other.continuedId));
   }
 }

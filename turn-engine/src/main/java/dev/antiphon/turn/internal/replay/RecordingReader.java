@@ -68,7 +68,10 @@ final class RecordingReader {
     long version = in.integer();
     if (version < 1 || version > TurnRecording.VERSION) {
       throw new IllegalArgumentException(
-          "this release reads recordings up to version " + TurnRecording.VERSION + ", not " + version);
+          "this release reads recordings up to version "
+              + TurnRecording.VERSION
+              + ", not "
+              + version);
     }
   }
 

@@ -4,8 +4,8 @@ import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
 import dev.antiphon.turn.TurnEvent;
 import dev.antiphon.turn.TurnPolicy;
-import dev.antiphon.turn.internal.core.Coordinator;
 import dev.antiphon.turn.internal.core.ClassifierQuery;
+import dev.antiphon.turn.internal.core.Coordinator;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,7 +17,8 @@ final class ReplayedCoordinator implements TurnPolicy, ClassifierQuery.Dispatche
 
   ReplayedCoordinator(TurnRecording recording, TurnPolicy policy) {
     this.policy = policy;
-    core = new Coordinator(recording.tuning(), this, it -> decided.add(RecordedDecision.of(it)), this);
+    core =
+        new Coordinator(recording.tuning(), this, it -> decided.add(RecordedDecision.of(it)), this);
   }
 
   void use(TurnPolicy changed) {

@@ -120,7 +120,8 @@ public final class TurnRecorder {
       case ClosingLine(String word) -> word + "\n";
       case Step(long millis, TurnEvent event, List<TurnDecision> decisions) -> {
         var lines = new StringBuilder("at " + millis + " " + EventFormat.write(event) + "\n");
-        decisions.forEach(it -> lines.append("  do ").append(RecordedDecision.of(it).write()).append('\n'));
+        decisions.forEach(
+            it -> lines.append("  do ").append(RecordedDecision.of(it).write()).append('\n'));
         yield lines.toString();
       }
     };

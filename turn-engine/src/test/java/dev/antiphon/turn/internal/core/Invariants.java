@@ -158,7 +158,9 @@ final class Invariants {
   }
 
   private void observed(long id) {
-    check(event instanceof ClassifierAnswer && !(event instanceof ClassifierAnswer.Failed), "a result is invented");
+    check(
+        event instanceof ClassifierAnswer && !(event instanceof ClassifierAnswer.Failed),
+        "a result is invented");
     Asked question = asked.remove(((ClassifierAnswer) event).token());
     Seen input = inputs.get(id);
     check(question != null && input != null, "a result counts twice, or for no input");

@@ -455,7 +455,9 @@ class OverlapTest {
         """)
             .check();
 
-    assertThat(timeline.questions).extracting(ClassifierQuery::assistantText).containsExactly("One.");
+    assertThat(timeline.questions)
+        .extracting(ClassifierQuery::assistantText)
+        .containsExactly("One.");
   }
 
   @WithEachRecogniser

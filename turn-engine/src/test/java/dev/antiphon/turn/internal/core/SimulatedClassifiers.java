@@ -6,7 +6,8 @@ import dev.antiphon.turn.InterruptionClassifier.Label;
 import dev.antiphon.turn.InterruptionClassifier.Verdict;
 
 /// Classifiers that answer anything, after any time, and even when told to stop.
-record SimulatedClassifiers(SimulatedCall call, Invariants invariants) implements ClassifierQuery.Dispatcher {
+record SimulatedClassifiers(SimulatedCall call, Invariants invariants)
+    implements ClassifierQuery.Dispatcher {
 
   @Override
   public void ask(ClassifierQuery question) {
@@ -19,10 +20,12 @@ record SimulatedClassifiers(SimulatedCall call, Invariants invariants) implement
       answer = new ClassifierAnswer.Failed(token, "simulated");
     } else if (question.kind() == ClassifierQuery.Kind.END_OF_TURN) {
       Status status = call.chance(40) ? Status.COMPLETE : call.pick(Status.values());
-      answer = new ClassifierAnswer.EndOfTurn(token, new Result(status, confidence, 0, "simulated"));
+      answer =
+          new ClassifierAnswer.EndOfTurn(token, new Result(status, confidence, 0, "simulated"));
     } else {
       Label label = call.pick(Label.values());
-      answer = new ClassifierAnswer.Interruption(token, new Verdict(label, confidence, "simulated"));
+      answer =
+          new ClassifierAnswer.Interruption(token, new Verdict(label, confidence, "simulated"));
     }
     call.send(answer, call.pick(0, 0, 0, 120, 400, 1_500));
   }

@@ -52,7 +52,8 @@ class SimulationTest {
     byReason.forEach((code, actions) -> System.out.printf("  %-20s %s%n", code, actions));
     if (CONVERSATIONS >= ENOUGH_FOR_EVERY_REASON) {
       assertThat(byReason.keySet())
-          .containsExactlyInAnyOrderElementsOf(Stream.of(ReasonCode.values()).map(ReasonCode::code).toList());
+          .containsExactlyInAnyOrderElementsOf(
+              Stream.of(ReasonCode.values()).map(ReasonCode::code).toList());
     }
   }
 

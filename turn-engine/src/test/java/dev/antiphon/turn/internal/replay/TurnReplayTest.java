@@ -234,7 +234,8 @@ class TurnReplayTest {
   /// answer in the file has the wrong number.
   @Test
   void aCallThatOtherRulesDecidedIsShownWholeAndComparedOnlyUntilTheyPart() throws IOException {
-    TurnRecording old = read(fixture().replace("endpoint \"for six\"", "endpoint \"stop talking\""));
+    TurnRecording old =
+        read(fixture().replace("endpoint \"for six\"", "endpoint \"stop talking\""));
     TurnReplay replay = TurnReplay.of(old);
 
     assertThat(replay.divergences()).containsExactly(2_900L);

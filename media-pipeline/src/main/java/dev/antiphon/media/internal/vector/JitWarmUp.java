@@ -1,4 +1,4 @@
-package dev.antiphon.media.internal.jit;
+package dev.antiphon.media.internal.vector;
 
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;

@@ -1,4 +1,4 @@
-package dev.antiphon.media.internal.level;
+package dev.antiphon.media.internal.codec;
 
 import dev.antiphon.media.AudioFormat;
 

@@ -1,4 +1,0 @@
-@NullMarked
-package dev.antiphon.media.internal.jit;
-
-import org.jspecify.annotations.NullMarked;
