@@ -21,14 +21,15 @@ public class FrameReaderBenchmark extends ShortRun {
   @Param({"80", "1328"})
   public int bytes;
 
-  private final Checksum receiver = new Checksum();
+  private final SummingReceiver receiver = new SummingReceiver();
   private FrameReader reader;
 
   @Setup
   public void connect() {
     var stream =
         new SocketStream(
-            new Replay(frame(Rfc6455.BINARY, bytes), frame(Rfc6455.CLOSE, 0)), new byte[0]);
+            new RepeatingTransport(frame(Rfc6455.BINARY, bytes), frame(Rfc6455.CLOSE, 0)),
+            new byte[0]);
     reader = new FrameReader(stream, new WaitTimer(), bytes, receiver);
   }
 
@@ -49,12 +50,12 @@ public class FrameReaderBenchmark extends ShortRun {
     return receiver.value;
   }
 
-  private static final class Replay implements Transport {
+  private static final class RepeatingTransport implements Transport {
     private final ByteBuffer audio;
     private final ByteBuffer close;
     private int left = FRAMES;
 
-    Replay(ByteBuffer audio, ByteBuffer close) {
+    RepeatingTransport(ByteBuffer audio, ByteBuffer close) {
       this.audio = audio;
       this.close = close;
     }
@@ -78,7 +79,7 @@ public class FrameReaderBenchmark extends ShortRun {
     public void close() {}
   }
 
-  private static final class Checksum implements FrameReader.Receiver {
+  private static final class SummingReceiver implements FrameReader.Receiver {
     long value;
 
     @Override

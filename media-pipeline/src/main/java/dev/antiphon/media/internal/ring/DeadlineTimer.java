@@ -4,7 +4,6 @@ import dev.antiphon.media.internal.thread.SharedThreads;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
 /// Ends the timed waits of virtual threads, few of which reach their deadline.
 ///
@@ -24,8 +23,9 @@ final class DeadlineTimer {
 
   private DeadlineTimer() {}
 
-  /// This may wait for a lock and so use up an unpark: look at the condition before parking.
-  static Future<?> unparkAfter(Thread thread, long nanos) {
-    return TIMER.schedule(() -> LockSupport.unpark(thread), nanos, TimeUnit.NANOSECONDS);
+  /// The action must not block. Scheduling may wait for a lock and so use up the caller's unpark:
+  /// check the condition again before parking.
+  static Future<?> schedule(Runnable action, long nanos) {
+    return TIMER.schedule(action, nanos, TimeUnit.NANOSECONDS);
   }
 }

@@ -23,6 +23,11 @@ public final class Signal {
     }
   }
 
+  /// Wakes at a [System#nanoTime] deadline, unless the result is cancelled first.
+  public Future<?> wakeAt(long deadlineNanos) {
+    return DeadlineTimer.schedule(this::wake, deadlineNanos - System.nanoTime());
+  }
+
   /// Waits with no timer, for a thread whose owner interrupts or wakes it at the end.
   public void await() throws InterruptedException {
     park(false, 0);
@@ -50,7 +55,7 @@ public final class Signal {
         if (!self.isVirtual()) {
           LockSupport.parkNanos(this, left);
         } else if (timer == null) {
-          timer = DeadlineTimer.unparkAfter(self, left);
+          timer = DeadlineTimer.schedule(() -> LockSupport.unpark(self), left);
         } else {
           LockSupport.park(this);
         }

@@ -23,6 +23,14 @@ class SignalTest {
     assertThat(signal.awaitUntil(System.nanoTime())).isFalse();
   }
 
+  @Test
+  void aScheduledWakeComesAtItsDeadline() throws Exception {
+    long deadline = System.nanoTime() + 5_000_000;
+    var _ = signal.wakeAt(deadline);
+    assertThat(signal.awaitUntil(Background.deadline())).isTrue();
+    assertThat(System.nanoTime() - deadline).isNotNegative();
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aWaitEndsAtItsDeadlineAndNotAtAStrayUnpark(boolean virtual) throws Exception {
