@@ -22,6 +22,7 @@
     <module>server</module>
     <module>bench</module>
     <module>load-tests</module>
+    <module>system-tests</module>
   </modules>
 
   <properties>

@@ -9,5 +9,5 @@ export default [
   { files: ["**/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["**/*-worklet.js"], languageOptions: { globals: globals.audioWorklet } },
   // Parts of these run in the page.
-  { files: ["load-tests/browser/*.mjs"], languageOptions: { globals: globals.browser } },
+  { files: ["system-tests/browser/*.mjs"], languageOptions: { globals: globals.browser } },
 ];

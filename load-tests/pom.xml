@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>antiphon-load-tests</artifactId>
-  <description>The load test, and tests that drive a whole server from outside.</description>
+  <description>The load test, its Pipecat peer, and the Gatling simulations.</description>
 
   <dependencies>
     <dependency>

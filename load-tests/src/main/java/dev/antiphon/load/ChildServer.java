@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /// A server in a process of its own, which ends when this one does.
-public final class ChildServer implements AutoCloseable {
+final class ChildServer implements AutoCloseable {
   private static final Duration START_LIMIT = Duration.ofMinutes(5);
   private static final Duration STOP_LIMIT = Duration.ofSeconds(20);
 
@@ -28,7 +28,7 @@ public final class ChildServer implements AutoCloseable {
   /// Neither the user's settings nor their `.env` reach it, so no load goes to a real provider.
   ///
   /// @param folder where it runs and leaves `server.log`
-  public ChildServer(List<String> command, Map<String, String> settings, Path folder)
+  ChildServer(List<String> command, Map<String, String> settings, Path folder)
       throws IOException {
     log = Files.createDirectories(folder).resolve("server.log");
     var builder =
@@ -44,7 +44,7 @@ public final class ChildServer implements AutoCloseable {
   }
 
   /// Waits until it prints this, and returns the pattern's first group.
-  public String await(Pattern ready) throws IOException, InterruptedException {
+  String await(Pattern ready) throws IOException, InterruptedException {
     long start = System.nanoTime();
     while (true) {
       boolean alive = process.isAlive();
@@ -61,11 +61,11 @@ public final class ChildServer implements AutoCloseable {
     }
   }
 
-  public ProcessHandle handle() {
+  ProcessHandle handle() {
     return process.toHandle();
   }
 
-  public Path log() {
+  Path log() {
     return log;
   }
 

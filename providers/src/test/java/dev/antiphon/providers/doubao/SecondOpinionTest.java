@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /// Compares our frames and requests with those of `volcengine-audio`, a client that others wrote.
 class SecondOpinionTest {
-  private static final Path SCRIPTS = Prerequisites.root().resolve("load-tests/sdks");
+  private static final Path SCRIPTS = Prerequisites.root().resolve("system-tests/sdks");
   private static final HexFormat HEX = HexFormat.of();
   private static final byte[] AUDIO = {0, 1, 2, 3};
 

@@ -54,6 +54,10 @@ public final class Program implements AutoCloseable {
     return URI.create(line.substring(READY.length()));
   }
 
+  public ProcessHandle handle() {
+    return process.toHandle();
+  }
+
   /// Sends SIGTERM.
   public void terminate() {
     process.toHandle().destroy();

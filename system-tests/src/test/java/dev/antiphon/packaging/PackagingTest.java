@@ -57,7 +57,7 @@ class PackagingTest {
     version = archive.replaceAll(".*/antiphon-|\\.tar\\.gz$", "");
     unpacked = elsewhere.resolve("antiphon-" + version);
     launcher = Files.createSymbolicLink(top.resolve("link"), unpacked.resolve("antiphon"));
-    project = Files.move(checkout.resolve("load-tests/embedding"), top.resolve("embedding"));
+    project = Files.move(checkout.resolve("system-tests/embedding"), top.resolve("embedding"));
     run(top, "rm", "-r", checkout);
     classPath = buildProject("compile") + File.pathSeparator + project.resolve("target/classes");
   }

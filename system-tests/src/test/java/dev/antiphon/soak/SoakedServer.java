@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.internal.cli.Main;
-import dev.antiphon.load.ChildServer;
+import dev.antiphon.internal.cli.Program;
 import dev.antiphon.testing.Scrape;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,7 +36,7 @@ final class SoakedServer implements AutoCloseable {
           "-Djdk.httpclient.keepalive.timeout=1");
 
   private final Path folder;
-  private final ChildServer child;
+  private final Program child;
   final int port;
 
   SoakedServer(Path folder, Map<String, String> settings, String flag) throws Exception {
@@ -45,12 +45,12 @@ final class SoakedServer implements AutoCloseable {
     command.addAll(FLAGS);
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));
     command.addAll(List.of(Main.class.getName(), "serve", "--port=0"));
-    child = new ChildServer(command, settings, folder);
-    port = Integer.parseInt(child.await(Pattern.compile("Listening on ws://[\\d.]+:(\\d+)/")));
+    child = new Program(folder, settings, command);
+    port = child.awaitUrl().getPort();
   }
 
   String log() throws IOException {
-    return Files.readString(child.log());
+    return child.log();
   }
 
   Duration processorTime() {
@@ -119,7 +119,7 @@ final class SoakedServer implements AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public void close() throws InterruptedException {
     child.close();
   }
 }

@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /// simulated.
 @Isolated // A browser takes the cores that other tests' calls need to keep time.
 class ConsoleTest {
-  private static final Path SCRIPTS = Prerequisites.root().resolve("load-tests/browser");
+  private static final Path SCRIPTS = Prerequisites.root().resolve("system-tests/browser");
   private static final int RATE = 44_100;
   private static final String STORY = "Please tell me a story.";
   private static final String WEATHER = "What is the weather in Paris?";

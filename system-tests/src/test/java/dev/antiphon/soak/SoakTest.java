@@ -52,7 +52,7 @@ class SoakTest {
   @Test
   @Timeout(value = 25, unit = HOURS)
   void everythingReturnsToItsBaseline() throws Exception {
-    Path target = Files.createDirectories(Prerequisites.root().resolve("load-tests/target"));
+    Path target = Files.createDirectories(Prerequisites.root().resolve("system-tests/target"));
     Path folder = Files.createTempDirectory(target, "soak-");
     // A few seconds are too short for the optimising compiler, without which vectors are slow.
     String flag = MEASURING ? "--add-modules=jdk.incubator.vector" : "-XX:TieredStopAtLevel=1";

@@ -14,9 +14,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /// Pipecat's and LiveKit's OpenAI Realtime clients, changed only in their URL, each hold the
-/// conversation in `load-tests/frameworks/caller.py`.
+/// conversation in `system-tests/frameworks/caller.py`.
 class FrameworksTest {
-  private static final Path SCRIPTS = Prerequisites.root().resolve("load-tests/frameworks");
+  private static final Path SCRIPTS = Prerequisites.root().resolve("system-tests/frameworks");
 
   @AutoClose private static final ScriptedServer SERVER = new ScriptedServer();
 
@@ -30,7 +30,7 @@ class FrameworksTest {
       throws Exception {
     Path python = SCRIPTS.resolve(".venv/bin/python");
     Prerequisites.require(
-        Files.exists(python), "The venv that load-tests/frameworks/install makes");
+        Files.exists(python), "The venv that system-tests/frameworks/install makes");
 
     Sdk.runScript(
         SCRIPTS, List.of(python.toString(), script, url.formatted(SERVER.port())), folder);

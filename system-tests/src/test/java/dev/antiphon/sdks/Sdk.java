@@ -20,7 +20,7 @@ enum Sdk {
 
   static final String KEY = "test-key";
 
-  private static final Path SCRIPTS = Prerequisites.root().resolve("load-tests/sdks");
+  private static final Path SCRIPTS = Prerequisites.root().resolve("system-tests/sdks");
   private static final Map<String, String> CALLER_LINES =
       Map.of(
           "greeting", "Good morning everyone.",
