@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 /// Runs the launcher in a small project of its own, with scripts standing in for Maven and Java.
 @DisabledOnOs(OS.WINDOWS)
 class LauncherTest {
+  private static final String DISTRIBUTED = "server/src/dist/antiphon";
   private static final String FAKE_MAVEN =
       """
       #!/bin/sh
@@ -40,8 +42,10 @@ class LauncherTest {
   void makeProject(@TempDir Path temp) throws IOException {
     folder = temp.toRealPath();
     project = folder.resolve("my project");
-    Path launcher = Path.of(System.getProperty("antiphon.root"), "antiphon");
-    write(project.resolve("antiphon"), Files.readString(launcher));
+    for (String script : List.of("antiphon", DISTRIBUTED)) {
+      Path original = Path.of(System.getProperty("antiphon.root"), script);
+      write(project.resolve(script), Files.readString(original));
+    }
     for (String file : List.of("pom.xml", ".mvn/a", "server/pom.xml", "server/src/main/old.jar")) {
       write(project.resolve(file), "");
     }
@@ -85,8 +89,10 @@ class LauncherTest {
     List<String> inCheckout = finish(start("serve")).out();
     Files.delete(folder.resolve("maven-runs"));
     Files.delete(folder.resolve("jdk25/bin/javac"));
-    Files.delete(project.resolve("pom.xml"));
-    assertThat(finish(start("serve")).err()).contains("neither lib nor pom.xml");
+    Path distributed = Files.move(project.resolve(DISTRIBUTED), folder.resolve("moved"));
+    assertThat(finish(start("serve")).err()).contains("found no sources", "do not copy it");
+    Files.move(distributed, project.resolve("antiphon"), StandardCopyOption.REPLACE_EXISTING);
+    assertThat(finish(start("serve")).err()).contains("found no lib", "do not copy it");
     Files.move(project.resolve("target/launcher/server"), project.resolve("lib"));
 
     assertThat(finish(start("serve")).out())
