@@ -28,7 +28,9 @@ final class Script {
   /// A word that starts with this comes 400 ms late, and only in the final text.
   static final String LATE = "~";
 
-  private record Word(Sound sound, int index, String text) {}
+  /// Compared by value, so a line that one test learns again stays the same to a call that is in
+  /// the middle of it.
+  record Word(String line, int index, String text) {}
 
   private final Map<Long, Word> marks = new ConcurrentHashMap<>();
 
@@ -40,7 +42,7 @@ final class Script {
       for (int at = 0; at + MARK_SAMPLES < heard.length; at += MARK_SPACING) {
         int third = 3 * words.length * at / heard.length;
         if (third % 3 == 2 && Math.abs(heard[at] - heard[at + 4]) >= LEAST_MARK_LEVEL) {
-          marks.put(mark(heard, at), new Word(sound, third / 3, words[third / 3]));
+          marks.put(mark(heard, at), new Word(sound.words, third / 3, words[third / 3]));
         }
       }
     }
@@ -92,7 +94,8 @@ final class Script {
     output.close();
   }
 
-  private List<Word> hear(short[] pcm, List<Word> heard) {
+  /// Adds the words in these samples to those heard so far.
+  List<Word> hear(short[] pcm, List<Word> heard) {
     for (int at = 0; at + MARK_SAMPLES <= pcm.length; at++) {
       Word word = pcm[at] == 0 ? null : marks.get(mark(pcm, at));
       if (word != null && (heard.isEmpty() || !heard.getLast().equals(word))) {
