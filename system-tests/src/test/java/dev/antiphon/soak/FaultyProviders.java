@@ -82,6 +82,8 @@ final class FaultyProviders implements AutoCloseable {
         Map.entry("VOICEAGENT_TTS_BASE_URL", http.baseUrl()),
         Map.entry("VOICEAGENT_LLM_MODEL", "simulated"),
         Map.entry("VOICEAGENT_TTS_MODEL", "simulated"),
+        Map.entry("VOICEAGENT_TTS_FORMAT", "pcm"),
+        Map.entry("VOICEAGENT_TTS_SAMPLE_RATE", "24000"),
         Map.entry("VOICEAGENT_ASR_TIMEOUT_MS", timeout),
         Map.entry("VOICEAGENT_LLM_TIMEOUT_MS", timeout),
         Map.entry("VOICEAGENT_TTS_TIMEOUT_MS", timeout));
