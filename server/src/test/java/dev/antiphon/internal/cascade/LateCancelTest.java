@@ -1,7 +1,6 @@
 package dev.antiphon.internal.cascade;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.antiphon.internal.call.CallEvent.Outcome;
 import dev.antiphon.internal.call.CallEvent.ResponseCreated;
@@ -14,6 +13,7 @@ import dev.antiphon.testing.TestCaller;
 import dev.antiphon.testing.TestCalls;
 import dev.antiphon.turn.TurnCoordinator;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,6 +30,15 @@ class LateCancelTest {
   })
   void unnamedCancelsAreForTheResponseThatJustYielded(int cancels, String kind, Outcome outcome)
       throws Exception {
+    Optional<Outcome> inTime = Optional.empty();
+    for (int tries = 0; inTime.isEmpty() && tries < 50; tries++) {
+      inTime = cancelAfterABargeIn(cancels, kind);
+    }
+    assertThat(inTime).contains(outcome);
+  }
+
+  /// Returns how the answer ended, or nothing if the cancels took longer than the window.
+  private static Optional<Outcome> cancelAfterABargeIn(int cancels, String kind) throws Exception {
     var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1));
     var cancelled = new CountDownLatch(1);
     try (var server =
@@ -54,11 +63,11 @@ class LateCancelTest {
         }
         caller.settle();
         cancelled.countDown();
-        assumeTrue(
-            Duration.ofNanos(System.nanoTime() - began).toMillis() < LateCancels.MILLIS,
-            "The machine is too busy to cancel in time");
+        if (Duration.ofNanos(System.nanoTime() - began).toMillis() >= LateCancels.MILLIS) {
+          return Optional.empty();
+        }
 
-        assertThat(caller.await(ResponseDone.class).outcome()).isEqualTo(outcome);
+        return Optional.of(caller.await(ResponseDone.class).outcome());
       }
     }
   }

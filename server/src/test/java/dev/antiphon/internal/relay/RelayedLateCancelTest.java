@@ -3,7 +3,6 @@ package dev.antiphon.internal.relay;
 import static dev.antiphon.testing.TestCaller.BY_SILENCE;
 import static dev.antiphon.testing.TestCaller.RATE;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallEvent.Outcome;
@@ -13,6 +12,7 @@ import dev.antiphon.internal.relay.DoubaoBench.Kind;
 import dev.antiphon.providers.testing.doubao.Tones;
 import dev.antiphon.testing.TestCaller;
 import java.time.Duration;
+import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -26,6 +26,15 @@ class RelayedLateCancelTest {
   })
   void theyLeaveTheAnswerAloneThoughAButtonDoesNot(Kind kind, boolean button, Outcome outcome)
       throws Exception {
+    Optional<Outcome> inTime = Optional.empty();
+    for (int tries = 0; inTime.isEmpty() && tries < 50; tries++) {
+      inTime = cancelAfterABargeIn(kind, button);
+    }
+    assertThat(inTime).contains(outcome);
+  }
+
+  /// Returns how the answer ended, or nothing if the cancels took longer than the window.
+  private static Optional<Outcome> cancelAfterABargeIn(Kind kind, boolean button) throws Exception {
     try (var bench = new DoubaoBench(kind)) {
       bench.replyMillis = 30_000;
       try (var caller = bench.greeted("Welcome to line 1.", BY_SILENCE)) {
@@ -39,12 +48,13 @@ class RelayedLateCancelTest {
           caller.submit(button ? new Command.StopReply() : new Command.Cancel(null));
         }
         caller.settle();
-        assumeTrue(
-            Duration.ofNanos(System.nanoTime() - began).toMillis() < LateCancels.MILLIS,
-            "The machine is too busy to cancel in time");
+        if (Duration.ofNanos(System.nanoTime() - began).toMillis() >= LateCancels.MILLIS) {
+          return Optional.empty();
+        }
 
-        assertThat(caller.await(CallEvent.ResponseDone.class).outcome()).isEqualTo(outcome);
+        Outcome outcome = caller.await(CallEvent.ResponseDone.class).outcome();
         assertThat(bench.doubao.violations()).isEmpty();
+        return Optional.of(outcome);
       }
     }
   }
