@@ -19,17 +19,16 @@ final class ChildServer implements AutoCloseable {
 
   private final Process process;
 
-  /// Ends the server if this process is killed outright, which closes the watcher's input.
+  /// A shell that kills the server when its input closes, as it does if this process is killed.
   private final Process watcher;
 
   private final Path log;
-  private final Thread reaper = new Thread(this::stop);
+  private final Thread shutdownHook = new Thread(this::stop);
 
   /// Neither the user's settings nor their `.env` reach it, so no load goes to a real provider.
   ///
   /// @param folder where it runs and leaves `server.log`
-  ChildServer(List<String> command, Map<String, String> settings, Path folder)
-      throws IOException {
+  ChildServer(List<String> command, Map<String, String> settings, Path folder) throws IOException {
     log = Files.createDirectories(folder).resolve("server.log");
     var builder =
         new ProcessBuilder(command)
@@ -40,7 +39,7 @@ final class ChildServer implements AutoCloseable {
     builder.environment().putAll(settings);
     process = builder.start();
     watcher = new ProcessBuilder("sh", "-c", "read line; kill " + process.pid()).start();
-    Runtime.getRuntime().addShutdownHook(reaper);
+    Runtime.getRuntime().addShutdownHook(shutdownHook);
   }
 
   /// Waits until it prints this, and returns the pattern's first group.
@@ -72,18 +71,19 @@ final class ChildServer implements AutoCloseable {
   @Override
   public void close() {
     stop();
-    Runtime.getRuntime().removeShutdownHook(reaper);
+    Runtime.getRuntime().removeShutdownHook(shutdownHook);
   }
 
   private void stop() {
-    List<ProcessHandle> family = Stream.concat(process.descendants(), Stream.of(handle())).toList();
-    family.forEach(ProcessHandle::destroy);
+    List<ProcessHandle> processTree =
+        Stream.concat(process.descendants(), Stream.of(handle())).toList();
+    processTree.forEach(ProcessHandle::destroy);
     try {
       process.waitFor(STOP_LIMIT);
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
     }
-    family.forEach(ProcessHandle::destroyForcibly);
+    processTree.forEach(ProcessHandle::destroyForcibly);
     watcher.toHandle().destroyForcibly();
   }
 }

@@ -29,7 +29,7 @@ import picocli.CommandLine.Option;
       "did not hold or a climb found none that does, 2 wrong input."
     })
 final class LoadCommand implements Callable<Integer> {
-  @Mixin final Options options = new Options();
+  @Mixin final LoadOptions options = new LoadOptions();
 
   @Option(
       names = {"-h", "--help"},
@@ -38,7 +38,7 @@ final class LoadCommand implements Callable<Integer> {
   boolean help;
 
   private final Path root = Path.of(System.getProperty("antiphon.root", "")).toAbsolutePath();
-  private final List<Run.Result> results = new ArrayList<>();
+  private final List<LoadRun.Result> results = new ArrayList<>();
   private final PrintWriter out;
   private final PrintWriter err;
 
@@ -65,54 +65,55 @@ final class LoadCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Speech speech;
+    SpeechClip speech;
     try {
       options.validate();
-      speech = options.speech == null ? Speech.bundled() : Speech.read(options.speech);
+      speech = options.speech == null ? SpeechClip.bundled() : SpeechClip.read(options.speech);
     } catch (IllegalArgumentException | IOException | BadAudioException e) {
       return failed(err, e, ExitCode.USAGE);
     }
     var report =
-        new Report(Objects.requireNonNullElse(options.out, root.resolve("target/load")), out, err);
-    Pipecat pipecat = null;
+        new LoadReport(
+            Objects.requireNonNullElse(options.out, root.resolve("target/load")), out, err);
+    PipecatBot pipecat = null;
     if (options.compare) {
       report.progress("installing Pipecat in target/pipecat-venv, if it is not there");
-      pipecat = Pipecat.install(root);
+      pipecat = PipecatBot.install(root);
     }
-    var cycle = new Cycle(speech, options.bargeIns, options.opus != null);
-    Cores cores = options.noPin ? Cores.unpinned("--no-pin") : Cores.pin();
+    var cycle = new AudioCycle(speech, options.bargeIns, options.opus != null);
+    CpuPinning cores = options.noPin ? CpuPinning.unpinned("--no-pin") : CpuPinning.pin();
     report.line("- Workload: " + options.workload());
     report.line(
-        "- Speech: %s, %s s".formatted(speech.source, Table.number(speech.millis() / 1e3, 1)));
+        "- Speech: %s, %s s".formatted(speech.source, StepTable.number(speech.millis() / 1e3, 1)));
     report.line("- Cores: " + cores.describe(options.url == null));
     if (options.url == null) {
       String command = options.serverCommand.isEmpty() ? "./antiphon serve" : options.serverCommand;
-      report.line("- Server: `JAVA_OPTS='%s' %s`".formatted(Targets.javaOptions(), command));
+      report.line("- Server: `JAVA_OPTS='%s' %s`".formatted(TargetServers.javaOptions(), command));
     }
-    var targets = new Targets(root, options, speech, cores, report);
+    var targets = new TargetServers(root, options, speech, cores, report);
     if (pipecat == null) {
       measure(
           options.url == null ? targets.antiphon() : targets.running(options.url), cycle, report);
     } else {
-      var pairs = new ArrayList<Comparison.Pair>();
+      var pairs = new ArrayList<PipecatComparison.Pair>();
       while (pairs.size() < options.runs) {
         pairs.add(
-            new Comparison.Pair(
+            new PipecatComparison.Pair(
                 measure(targets.pipecat(pipecat), cycle, report).limit().orElseThrow(),
                 measure(targets.antiphon(), cycle, report).limit().orElseThrow()));
       }
-      report.line("\n## Side by side\n\n" + Comparison.summary(pairs));
+      report.line("\n## Side by side\n\n" + PipecatComparison.summary(pairs));
     }
     report.progress("wrote load.md and load.svg in " + report.folder);
-    return results.stream().allMatch(Run.Result::succeeded) ? ExitCode.OK : ExitCode.SOFTWARE;
+    return results.stream().allMatch(LoadRun.Result::succeeded) ? ExitCode.OK : ExitCode.SOFTWARE;
   }
 
-  private Run.Result measure(Target target, Cycle cycle, Report report)
+  private LoadRun.Result measure(TargetServer target, AudioCycle cycle, LoadReport report)
       throws IOException, InterruptedException {
     try (target) {
-      results.add(Run.of(target, options, cycle, report));
+      results.add(LoadRun.of(target, options, cycle, report));
     }
-    Files.writeString(report.folder.resolve("load.svg"), Plot.of(results));
+    Files.writeString(report.folder.resolve("load.svg"), WaitPlot.of(results));
     return results.getLast();
   }
 

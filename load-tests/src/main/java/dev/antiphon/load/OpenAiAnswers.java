@@ -9,14 +9,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/// The responses of the [OpenAiSimulators], each made once, as the pieces in which it is written.
+/// The responses of the [LoadOpenAiSimulator], each built once, as a list of writes.
 final class OpenAiAnswers {
-  private static final int SPEECH_CHUNK_SAMPLES = Speech.RATE / 5;
+  private static final int SPEECH_CHUNK_SAMPLES = SpeechClip.RATE / 5;
   private static final byte[] LAST_CHUNK = "0\r\n\r\n".getBytes(US_ASCII);
   private static final String USAGE =
       "\"choices\":[],\"usage\":{\"prompt_tokens\":20,\"completion_tokens\":16,\"total_tokens\":36}";
 
-  final List<byte[]> transcript = json("200 OK", "{\"text\":\"" + Lines.QUESTION + "\"}");
+  final List<byte[]> transcript =
+      json("200 OK", "{\"text\":\"" + SimulatedDialogue.QUESTION + "\"}");
   final List<byte[]> models =
       json("200 OK", "{\"object\":\"list\",\"data\":[{\"id\":\"simulated\"}]}");
   final List<byte[]> chat = chat("");
@@ -24,7 +25,7 @@ final class OpenAiAnswers {
 
   private final short[] voice;
 
-  /// By length, of which the reply's parts have a few dozen.
+  /// By length in samples. The reply's parts have only a few dozen lengths.
   private final Map<Integer, List<byte[]>> speeches = new ConcurrentHashMap<>();
 
   /// @param voice is looped to make speech, so that an encoder has real work
@@ -39,7 +40,8 @@ final class OpenAiAnswers {
   }
 
   List<byte[]> speech(String text) {
-    int samples = (int) (Lines.spoken(text).toNanos() * Speech.RATE / 1_000_000_000);
+    int samples =
+        (int) (SimulatedDialogue.spoken(text).toNanos() * SpeechClip.RATE / 1_000_000_000);
     return speeches.computeIfAbsent(samples, this::speech);
   }
 
@@ -57,7 +59,7 @@ final class OpenAiAnswers {
 
   private static List<byte[]> chat(String usage) {
     var events = new ArrayList<String>();
-    for (String token : Lines.REPLY.split("(?=[ .,])", -1)) {
+    for (String token : SimulatedDialogue.REPLY.split("(?=[ .,])", -1)) {
       String role = events.isEmpty() ? "\"role\":\"assistant\"," : "";
       events.add(choice(role + "\"content\":\"" + token + "\"", "null"));
     }

@@ -1,6 +1,6 @@
 package dev.antiphon.load;
 
-import static dev.antiphon.load.HttpRequest.require;
+import static dev.antiphon.load.SimulatorRequest.require;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -13,7 +13,7 @@ import java.nio.ByteOrder;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/// What the [OpenAiSimulators] refuse. Each check throws a [ProtocolException] with the reason.
+/// What the [LoadOpenAiSimulator] refuses. Each check throws a [ProtocolException] that says why.
 final class OpenAiRequests {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Pattern FORM = Pattern.compile("multipart/form-data; ?boundary=(.+)");
@@ -23,7 +23,8 @@ final class OpenAiRequests {
   private OpenAiRequests() {}
 
   /// A server that lost some of the speech must not get its transcript.
-  static void checkTranscription(HttpRequest request, int speechMillis) throws ProtocolException {
+  static void checkTranscription(SimulatorRequest request, int speechMillis)
+      throws ProtocolException {
     Matcher type = FORM.matcher(request.header("content-type"));
     require(type.matches(), "an upload is not a multipart form");
     String form = new String(request.body, ISO_8859_1);
@@ -49,7 +50,7 @@ final class OpenAiRequests {
   }
 
   /// Returns whether it asks for the count of tokens.
-  static boolean checkChat(HttpRequest request) throws IOException {
+  static boolean checkChat(SimulatorRequest request) throws IOException {
     JsonNode body = json(request);
     require(body.path("stream").asBoolean(), "a chat request does not stream");
     JsonNode messages = body.path("messages");
@@ -59,24 +60,24 @@ final class OpenAiRequests {
     JsonNode last = messages.path(messages.size() - 1);
     require(
         last.path("role").asText().equals("user")
-            && last.path("content").toString().contains(Lines.QUESTION),
+            && last.path("content").toString().contains(SimulatedDialogue.QUESTION),
         "a chat request does not end with the transcript");
     return body.at("/stream_options/include_usage").asBoolean();
   }
 
   /// Returns the text to say.
-  static String checkSpeech(HttpRequest request) throws IOException {
+  static String checkSpeech(SimulatorRequest request) throws IOException {
     JsonNode body = json(request);
     String input = body.path("input").asText().strip();
     require(!body.path("voice").asText().isBlank(), "a speech request names no voice");
     require(body.path("response_format").asText().equals("pcm"), "only pcm is simulated");
     require(
-        Lines.spoken(input).isPositive() && Lines.REPLY.contains(input),
+        SimulatedDialogue.spoken(input).isPositive() && SimulatedDialogue.REPLY.contains(input),
         "a speech request's text is no part of the reply");
     return input;
   }
 
-  private static JsonNode json(HttpRequest request) throws IOException {
+  private static JsonNode json(SimulatorRequest request) throws IOException {
     require(request.header("content-type").startsWith("application/json"), "a body is not JSON");
     try {
       JsonNode body = JSON.readTree(request.body);

@@ -12,11 +12,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 class JudgingTest {
   private static final long MILLI = 1_000_000;
 
-  private final Tally tally = new Tally(0, Duration.ofSeconds(12), 100, 800);
+  private final WindowStats stats = new WindowStats(0, Duration.ofSeconds(12), 100, 800);
 
   /// Each event is a time in milliseconds and a word; `+N` is that much audio.
   private void play(String timeline) {
-    var listener = new Listener(() -> tally, Tally.unwatched());
+    var listener = new ReplyTracker(() -> stats, WindowStats.unjudged());
     for (String event : timeline.split(", ", -1)) {
       String[] words = event.split(" ", 2);
       long at = Long.parseLong(words[0]) * MILLI;
@@ -62,8 +62,8 @@ class JudgingTest {
   void judgesTurns(String story, String timeline, String failure) {
     play(timeline);
 
-    assertThat(tally.failure().orElse(null)).isEqualTo(failure);
-    assertThat(tally.hasOpenTurns()).isFalse();
+    assertThat(stats.failure().orElse(null)).isEqualTo(failure);
+    assertThat(stats.hasOpenTurns()).isFalse();
   }
 
   @ParameterizedTest
@@ -71,28 +71,28 @@ class JudgingTest {
   void allowsFiveLateWaitsAndOneGapInAHundred(int late, int gapped, boolean holds) {
     play(late, "0 spoke, 1500 +4600, 1500 done");
     play(gapped, "0 spoke, 900 +200, 2000 +200, 3000 +4200, 3000 done");
-    assertThat(tally.isLost()).as("known before the other turns are in").isEqualTo(!holds);
+    assertThat(stats.mustFail()).as("known before the other turns are in").isEqualTo(!holds);
 
     play(100 - late - gapped, "0 spoke, 900 +4600, 900 done");
 
-    assertThat(tally.failure().isEmpty()).isEqualTo(holds);
-    assertThat(tally.figures().p95()).isCloseTo(late > 5 ? 1500 : 900, within(2.0));
+    assertThat(stats.failure().isEmpty()).isEqualTo(holds);
+    assertThat(stats.figures().p95()).isCloseTo(late > 5 ? 1500 : 900, within(2.0));
   }
 
   @Test
   void measuresHowLongAReplyOutlastsABargeIn() {
     play("0 will-cut, 900 +1900, 2650 +60, 2800 +60, 5300 done");
 
-    assertThat(tally.figures().stopP95()).isCloseTo(300, within(1.0));
+    assertThat(stats.figures().stopP95()).isCloseTo(300, within(1.0));
   }
 
   @ParameterizedTest
   @CsvSource({"1000, 20, false", "10, 90, false", "11, 21, true", "1, 110, true"})
   void isVoidIfTheDriverFallsBehind(int framesInAThousand, int lateMillis, boolean isVoid) {
     for (int i = 0; i < 1000; i++) {
-      tally.frameSent(0, i < framesInAThousand ? lateMillis * MILLI : 0);
+      stats.frameSent(0, i < framesInAThousand ? lateMillis * MILLI : 0);
     }
 
-    assertThat(tally.voidness().isPresent()).isEqualTo(isVoid);
+    assertThat(stats.whyVoid().isPresent()).isEqualTo(isVoid);
   }
 }

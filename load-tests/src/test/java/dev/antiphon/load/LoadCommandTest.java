@@ -35,7 +35,7 @@ class LoadCommandTest {
   @Test
   @Timeout(value = 6, unit = TimeUnit.MINUTES)
   void measuresARealServerAndEndsIt() throws Exception {
-    var options = new Options();
+    var options = new LoadOptions();
     options.tls = true;
     options.noIdle = true;
     options.calls = List.of(3);
@@ -43,30 +43,31 @@ class LoadCommandTest {
     options.warmUp = 0;
     options.serverCommand =
         "'%s' --enable-native-access=ALL-UNNAMED -cp '%s' dev.antiphon.internal.cli.Main serve"
-            .formatted(Programs.jdkTool("java"), System.getProperty("java.class.path"));
-    Speech speech = Speech.bundled();
-    var cycle = new Cycle(speech, false, false);
-    var report = new Report(folder, new PrintWriter(out, true), new PrintWriter(err, true));
-    Run.Result result;
+            .formatted(ExternalCommands.jdkTool("java"), System.getProperty("java.class.path"));
+    SpeechClip speech = SpeechClip.bundled();
+    var cycle = new AudioCycle(speech, false, false);
+    var report = new LoadReport(folder, new PrintWriter(out, true), new PrintWriter(err, true));
+    LoadRun.Result result;
     ProcessHandle server;
 
-    try (Target target =
-        new Targets(folder, options, speech, Cores.unpinned("a test"), report).antiphon()) {
+    try (TargetServer target =
+        new TargetServers(folder, options, speech, CpuPinning.unpinned("a test"), report)
+            .antiphon()) {
       server = target.child().orElseThrow().handle();
       int tries = 0;
       do {
-        result = Run.of(target, options, cycle, report);
+        result = LoadRun.of(target, options, cycle, report);
       } while (Double.isNaN(result.steps().getFirst().replies().p50()) && ++tries < 6);
     }
 
-    Step step = result.steps().getFirst();
+    LoadStep step = result.steps().getFirst();
     assertThat(step.replies().p50()).as(out.toString()).isGreaterThan(300);
     assertThat(step.why()).doesNotContain("simulators refused", "too long", "cut short");
     assertThat(step.serverCpu()).isPositive();
     assertThat(step.memory().liveHeap()).isBetween(1e6, 1e9);
     assertThat(server.isAlive()).isFalse();
     assertThat(folder.resolve("load.md")).hasContent(out.toString());
-    var plot = new InputSource(new StringReader(Plot.of(List.of(result))));
+    var plot = new InputSource(new StringReader(WaitPlot.of(List.of(result))));
     var parser = DocumentBuilderFactory.newInstance().newDocumentBuilder();
     assertThat(parser.parse(plot).getDocumentElement().getTagName()).isEqualTo("svg");
   }

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 class WorkloadTest {
   @Test
   void roomNoiseIsAtMinusFiftyDecibels() {
-    short[] noise = Cycle.roomNoise(12 * Speech.RATE);
+    short[] noise = AudioCycle.roomNoise(12 * SpeechClip.RATE);
     double power =
         IntStream.range(0, noise.length).mapToDouble(i -> noise[i] * noise[i]).average().orElse(0);
 
@@ -32,17 +32,17 @@ class WorkloadTest {
 
   @Test
   void theWaitBeginsWhereTheSpeechEndsAndNotWhereItsFileDoes() {
-    short[] recording = new short[10 * Speech.RATE];
-    Arrays.fill(recording, 3 * Speech.RATE, 5 * Speech.RATE, (short) 3_000);
+    short[] recording = new short[10 * SpeechClip.RATE];
+    Arrays.fill(recording, 3 * SpeechClip.RATE, 5 * SpeechClip.RATE, (short) 3_000);
 
-    var speech = new Speech("a file", recording);
-    var cycle = new Cycle(speech, false, false);
+    var speech = new SpeechClip("a file", recording);
+    var cycle = new AudioCycle(speech, false, false);
 
     assertThat(speech.millis()).isEqualTo(2_000);
     assertThat(cycle.duration()).isEqualTo(Duration.ofSeconds(12));
-    int end = (cycle.remarks.getFirst().lastFrame() + 1) * Speech.FRAME_SAMPLES;
+    int end = (cycle.utterances.getFirst().lastFrame() + 1) * SpeechClip.FRAME_SAMPLES;
     assertThat(Arrays.copyOfRange(speech.samples, end - 1, end + 1)).containsExactly(3_000, 0);
-    assertThatThrownBy(() -> new Speech("a file", new short[Speech.RATE]))
+    assertThatThrownBy(() -> new SpeechClip("a file", new short[SpeechClip.RATE]))
         .hasMessageStartingWith("a file holds 0.0 s of speech");
   }
 
@@ -58,11 +58,11 @@ class WorkloadTest {
 
       assertThat(scan(String.join(",", type, other, delta)))
           .isEqualTo(scan(String.join(", ", delta.replace("/", "\\/"), other, type)))
-          .isEqualTo(new ServerEvent(ServerEvent.Kind.AUDIO, length));
+          .isEqualTo(new ScannedEvent(ScannedEvent.Kind.AUDIO, length));
     }
     assertThat(
             scan("\"type\":\"response.output_audio_transcript.delta\",\"delta\":\"response.done\""))
-        .isEqualTo(new ServerEvent(ServerEvent.Kind.OTHER, 0));
+        .isEqualTo(new ScannedEvent(ScannedEvent.Kind.OTHER, 0));
   }
 
   @Test
@@ -72,18 +72,18 @@ class WorkloadTest {
     var lengths = new ArrayList<Integer>();
 
     for (int end : new int[] {1, 4, 5, 8, wire.length - 1}) {
-      assertThat(Frames.read(wire, end, (_, _, _, _) -> {})).isEqualTo(end < 5 ? 0 : 5);
+      assertThat(ClientFrames.read(wire, end, (_, _, _, _) -> {})).isEqualTo(end < 5 ? 0 : 5);
     }
-    Frames.read(wire, wire.length, (_, _, _, length) -> lengths.add(length));
+    ClientFrames.read(wire, wire.length, (_, _, _, length) -> lengths.add(length));
 
     assertThat(lengths).containsExactly(3, 40_000);
   }
 
   @Test
   void aReplyLastsAsLongHoweverItIsDivided() throws Exception {
-    try (var simulators = new OpenAiSimulators(0, Speech.bundled())) {
+    try (var simulators = new LoadOpenAiSimulator(0, SpeechClip.bundled())) {
       int bytes = 0;
-      for (String part : Lines.REPLY.split("(?<=[.,]) ", -1)) {
+      for (String part : SimulatedDialogue.REPLY.split("(?<=[.,]) ", -1)) {
         String request = "{'model':'m','voice':'v','response_format':'pcm','input':'" + part + "'}";
         bytes += postJson(simulators, "/audio/speech", request).body().length;
       }
@@ -94,13 +94,15 @@ class WorkloadTest {
 
   @Test
   void simulatorsRefuseAServerThatLostSpeechOrWords() throws Exception {
-    Speech speech = Speech.bundled();
-    try (var simulators = new OpenAiSimulators(0, speech)) {
+    SpeechClip speech = SpeechClip.bundled();
+    try (var simulators = new LoadOpenAiSimulator(0, speech)) {
       String chat = "{'model':'m','stream':true,'messages':[{'role':'user','content':'%s'}]}";
       int samples = speech.millis() * 16;
 
       assertThat(upload(simulators, samples)).isEqualTo(200);
-      assertThat(postJson(simulators, "/chat/completions", chat.formatted(Lines.QUESTION)).body())
+      assertThat(
+              postJson(simulators, "/chat/completions", chat.formatted(SimulatedDialogue.QUESTION))
+                  .body())
           .asString(UTF_8)
           .contains("\"content\":\" will\"")
           .endsWith("data: [DONE]\n\n");
@@ -116,12 +118,12 @@ class WorkloadTest {
     }
   }
 
-  private static ServerEvent scan(String fields) {
+  private static ScannedEvent scan(String fields) {
     byte[] json = ("{" + fields + "}").getBytes(UTF_8);
-    return ServerEvent.scan(json, 0, json.length);
+    return ScannedEvent.scan(json, 0, json.length);
   }
 
-  private static int upload(OpenAiSimulators to, int samples) throws Exception {
+  private static int upload(LoadOpenAiSimulator to, int samples) throws Exception {
     String part = "--b\r\nContent-Disposition: form-data; name=";
     var form = new ByteArrayOutputStream();
     form.writeBytes((part + "\"model\"\r\n\r\nm\r\n").getBytes(UTF_8));
@@ -132,13 +134,13 @@ class WorkloadTest {
         .statusCode();
   }
 
-  private static HttpResponse<byte[]> postJson(OpenAiSimulators to, String path, String json)
+  private static HttpResponse<byte[]> postJson(LoadOpenAiSimulator to, String path, String json)
       throws Exception {
     return post(to, path, "application/json", json.replace('\'', '"').getBytes(UTF_8));
   }
 
   private static HttpResponse<byte[]> post(
-      OpenAiSimulators to, String path, String type, byte[] body) throws Exception {
+      LoadOpenAiSimulator to, String path, String type, byte[] body) throws Exception {
     try (var client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()) {
       return client.send(
           java.net.http.HttpRequest.newBuilder(URI.create(to.baseUrl() + path))

@@ -1,0 +1,116 @@
+package dev.antiphon.load;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/// Everything that is measured of one server: warm-up, idle, then fixed loads or a climb.
+final class LoadRun {
+  private static final int SEARCH_TURNS = 20;
+  private static final int MAX_CYCLES = 4;
+  private static final int IDLE_TRIES = 3;
+
+  /// @param steps all but the idle one
+  /// @param limit empty for fixed loads
+  record Result(
+      String server,
+      Optional<LoadStep> idle,
+      List<LoadStep> steps,
+      Optional<CapacitySearch.Limit> limit) {
+    boolean succeeded() {
+      return limit
+          .map(found -> found.calls() > 0)
+          .orElseGet(() -> steps.stream().allMatch(LoadStep::holds));
+    }
+  }
+
+  private final LoadOptions options;
+  private final AudioCycle cycle;
+  private final LoadReport report;
+  private final StepTable table;
+  private final List<LoadStep> steps = new ArrayList<>();
+
+  private LoadRun(LoadOptions options, AudioCycle cycle, LoadReport report) {
+    this.options = options;
+    this.cycle = cycle;
+    this.report = report;
+    table = new StepTable(options.bargeIns, options.slowConsumers);
+  }
+
+  static Result of(TargetServer target, LoadOptions options, AudioCycle cycle, LoadReport report)
+      throws IOException, InterruptedException {
+    try (var driver = new LoadDriver(target.dialler(), cycle, options.slowConsumers)) {
+      var runner =
+          new StepRunner(driver, cycle, target.usage(), target.simulators(), report::progress);
+      return new LoadRun(options, cycle, report).measure(target, runner);
+    }
+  }
+
+  private Result measure(TargetServer target, StepRunner runner)
+      throws IOException, InterruptedException {
+    int most = options.mostCalls();
+    int first =
+        target.hasJit()
+            ? runner.warmUp(Duration.ofSeconds(options.warmUp), most)
+            : runner.warmUp(cycle.duration(), StepRunner.IDLE_CALLS);
+    report.line("\n## " + target.name() + "\n\n" + table.head());
+    Optional<LoadStep> idle = options.noIdle ? Optional.empty() : Optional.of(idle(runner));
+    if (!options.calls.isEmpty()) {
+      observe(runner);
+      return new Result(target.name(), idle, steps, Optional.empty());
+    }
+    LoadStep base = idle.orElseThrow();
+    if (!base.holds()) {
+      throw new IOException("there is no idle wait to compare with: " + base.why());
+    }
+    if (!target.hasJit() && base.serverCpu() > 0) {
+      first = (int) Math.ceil(0.8 * base.calls() / base.serverCpu());
+    } else if (options.from > 0) {
+      first = options.from;
+    }
+    CapacitySearch.Limit limit =
+        new CapacitySearch((calls, confirming) -> step(runner, calls, confirming), most)
+            .from(first);
+    report.line("\n" + target.name() + " holds " + limit.describe() + ".");
+    return new Result(target.name(), idle, steps, Optional.of(limit));
+  }
+
+  private LoadStep idle(StepRunner runner) throws IOException, InterruptedException {
+    LoadStep idle;
+    int tries = 0;
+    do {
+      idle = runner.measureIdle();
+      report.line(table.row(idle, "idle, "));
+    } while (!idle.holds() && options.calls.isEmpty() && ++tries < IDLE_TRIES);
+    return idle;
+  }
+
+  private void observe(StepRunner runner) throws IOException, InterruptedException {
+    for (int calls : options.calls) {
+      for (int left = options.seconds; left > 0; left -= options.interval) {
+        var length = Duration.ofSeconds(Math.min(left, options.interval));
+        boolean firstOrLast = left == options.seconds || left <= options.interval;
+        StepRunner.Purpose purpose =
+            firstOrLast ? StepRunner.Purpose.OBSERVE : StepRunner.Purpose.WATCH;
+        record(runner.measure(calls, length, purpose), "");
+      }
+    }
+  }
+
+  private LoadStep step(StepRunner runner, int calls, boolean confirming)
+      throws IOException, InterruptedException {
+    int cycles = confirming ? MAX_CYCLES : Math.min(Math.ceilDiv(SEARCH_TURNS, calls), MAX_CYCLES);
+    StepRunner.Purpose purpose =
+        confirming ? StepRunner.Purpose.CONFIRM : StepRunner.Purpose.SEARCH;
+    LoadStep step = runner.measure(calls, cycle.duration().multipliedBy(cycles), purpose);
+    record(step, confirming ? "confirming, " : "");
+    return step;
+  }
+
+  private void record(LoadStep step, String note) throws IOException {
+    steps.add(step);
+    report.line(table.row(step, note));
+  }
+}
