@@ -1,5 +1,9 @@
 package dev.antiphon.providers.openai;
 
+import dev.antiphon.providers.internal.session.Failure;
+import dev.antiphon.providers.internal.http.Json;
+import dev.antiphon.providers.internal.openai.ApiRequest;
+import dev.antiphon.providers.internal.openai.ChatEvents;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Prompt;
@@ -83,7 +87,8 @@ final class ChatAnswer {
     if (events.isDone()) {
       request.release();
     } else if (finishReason.isEmpty()) {
-      throw request.failure("ended its stream before the reply was finished", "incomplete", true);
+      String what = "ended its stream before the reply was finished";
+ throw request.endpoint().failure(Failure.Kind.UNREACHABLE, "incomplete", what);
     }
   }
 
@@ -94,9 +99,9 @@ final class ChatAnswer {
       if (!finishReason.isEmpty()) {
         return null; // Only the usage was lost.
       }
-      if (reasoning && e.failure().code().equals(ApiRequest.TIMEOUT)) {
+      if (reasoning && Failure.of(e).kind() == Failure.Kind.TIMEOUT) {
         String advice = "; the model was still reasoning, which the extra body can turn off";
-        throw new StreamException(e.getMessage() + advice, ApiRequest.TIMEOUT, true, null);
+        throw Failure.timeout(e.getMessage() + advice).toException();
       }
       throw e;
     }
@@ -180,7 +185,9 @@ final class ChatAnswer {
       reply.markIncomplete();
       reportWhatWasNotSaid();
     } else {
-      throw request.stopped(finishReason);
+      String reason = request.endpoint().quote(finishReason);
+      String code = reason.split("[: ]", -1)[0];
+      throw request.endpoint().failure(Failure.Kind.OTHER, code, "stopped the reply: " + reason);
     }
   }
 
@@ -188,12 +195,10 @@ final class ChatAnswer {
     boolean cutWhileHeld =
         markup.awaitsEndOfReasoning() && AT_LIMIT.matcher(finishReason).matches();
     if (markup.hadToolCall()) {
-      StreamException failure =
-          request.failure(
-              "wrote a tool call as text, which was neither spoken nor run; the server needs its"
-                  + " tool parser (vLLM's --tool-call-parser, llama.cpp's --jinja)",
-              "tool_call_in_text",
-              false);
+      String what =
+          "wrote a tool call as text, which was neither spoken nor run; the server needs its"
+              + " tool parser (vLLM's --tool-call-parser, llama.cpp's --jinja)";
+      StreamException failure = request.endpoint().failure(Failure.Kind.OTHER, "tool_call_in_text", what);
       if (!spoke) {
         throw failure;
       }

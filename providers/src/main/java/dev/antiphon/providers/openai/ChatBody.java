@@ -1,5 +1,6 @@
 package dev.antiphon.providers.openai;
 
+import dev.antiphon.providers.internal.http.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.agent.Prompt;
@@ -18,13 +19,7 @@ final class ChatBody {
     body.set("messages", ChatMessages.of(prompt, endpoint.state.origins));
     prompt.maxOutputTokens().ifPresent(limit -> body.put("max_tokens", limit));
     addTools(body, prompt);
-    for (Map.Entry<String, JsonNode> field : extraBody.properties()) {
-      if (field.getValue().isNull()) {
-        body.remove(field.getKey());
-      } else {
-        body.set(field.getKey(), field.getValue());
-      }
-    }
+    Json.override(body, extraBody);
     return body;
   }
 

@@ -2,6 +2,7 @@ package dev.antiphon.providers.openai;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.antiphon.providers.internal.http.Json;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.agent.Message;

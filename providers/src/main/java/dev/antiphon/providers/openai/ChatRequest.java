@@ -1,5 +1,6 @@
 package dev.antiphon.providers.openai;
 
+import dev.antiphon.providers.internal.http.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.agent.Prompt;
 import java.util.function.Function;

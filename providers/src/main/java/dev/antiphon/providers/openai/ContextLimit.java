@@ -1,5 +1,7 @@
 package dev.antiphon.providers.openai;
 
+import dev.antiphon.providers.internal.openai.ApiEndpoint;
+import dev.antiphon.providers.internal.openai.ApiRequest;
 import java.time.Duration;
 import java.util.function.LongSupplier;
 import java.util.regex.Pattern;
@@ -34,7 +36,7 @@ final class ContextLimit {
 
   /// Whether a shorter prompt might be taken. A rate limit counts only if this one prompt is over
   /// it.
-  static boolean isExceeded(ApiRequest.Refusal refusal) {
+  static boolean isExceeded(ApiEndpoint.Refusal refusal) {
     return switch (refusal.status) {
       case 413 -> true;
       case 429 -> refusal.body.contains("Request too large");
@@ -43,7 +45,7 @@ final class ContextLimit {
   }
 
   /// Whether the refusal is of one call's token limit, and so says nothing of other calls' prompts.
-  static boolean isOfReplyLimit(ApiRequest.Refusal refusal) {
+  static boolean isOfReplyLimit(ApiEndpoint.Refusal refusal) {
     return REPLY_LIMIT_ALONE.matcher(refusal.body).find();
   }
 

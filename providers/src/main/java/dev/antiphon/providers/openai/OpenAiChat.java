@@ -1,5 +1,8 @@
 package dev.antiphon.providers.openai;
 
+import dev.antiphon.providers.internal.openai.ApiEndpoint;
+import dev.antiphon.providers.internal.http.Json;
+import dev.antiphon.providers.internal.openai.ApiRequest;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.Prompt;
@@ -86,7 +89,7 @@ public final class OpenAiChat implements Agent {
         new ChatRequest(prompt, historyChars, part -> ChatBody.of(endpoint, part, extraBody));
     chat.shrinkIfPossible(endpoint.state.contextLimit.size());
     for (long trimmedTo = 0; ; ) {
-      var request = new ApiRequest(endpoint, "/chat/completions", MAX_BYTES);
+      var request = endpoint.request("/chat/completions", MAX_BYTES);
       var answer = new ChatAnswer(request, endpoint, prompt, reply);
       boolean taken = false;
       try (request) {
@@ -94,7 +97,7 @@ public final class OpenAiChat implements Agent {
         answer.read();
         taken = true;
         return;
-      } catch (ApiRequest.Refusal refusal) {
+      } catch (ApiEndpoint.Refusal refusal) {
         if (answer.hasSpoken() || !ContextLimit.isExceeded(refusal)) {
           throw refusal;
         }

@@ -1,5 +1,7 @@
 package dev.antiphon.providers.openai;
 
+import dev.antiphon.providers.internal.openai.ApiRequest;
+import dev.antiphon.providers.internal.openai.ApiEndpoint;
 import dev.antiphon.providers.internal.http.BaseUrls;
 import java.net.URI;
 import java.time.Duration;
@@ -12,24 +14,18 @@ public final class OpenAiEndpoint {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
   private static final Pattern KEY = Pattern.compile("[!-~]*");
 
-  /// Without a trailing slash or the query, which may hold a secret.
-  private final String base;
-
-  private final String query;
+  private final URI base;
+  private final String apiKey;
+  private final Duration timeout;
   final String model;
-  final String apiKey;
-  final Duration timeout;
   final EndpointState state;
 
   private OpenAiEndpoint(
-      String base,
-      String query,
-      String model,
+URI base,       String model,
       String apiKey,
       Duration timeout,
       EndpointState state) {
     this.base = base;
-    this.query = query;
     this.model = model;
     this.apiKey = apiKey;
     this.timeout = timeout;
@@ -45,11 +41,8 @@ public final class OpenAiEndpoint {
     if (model.isBlank()) {
       throw new IllegalArgumentException("The model's name is empty");
     }
-    String base =
-        uri.getScheme() + "://" + uri.getRawAuthority() + uri.getRawPath().replaceAll("/+$", "");
-    String query = uri.getRawQuery() == null ? "" : "?" + uri.getRawQuery();
     return new OpenAiEndpoint(
-        base, query, model.strip(), "", DEFAULT_TIMEOUT, new EndpointState(model));
+        uri, model.strip(), "", DEFAULT_TIMEOUT, new EndpointState(model));
   }
 
   /// This endpoint with a bearer key; an empty one sends none.
@@ -57,7 +50,7 @@ public final class OpenAiEndpoint {
     if (!KEY.matcher(key.strip()).matches()) {
       throw new IllegalArgumentException("The API key holds a space or a non-ASCII character");
     }
-    return new OpenAiEndpoint(base, query, model, key.strip(), timeout, new EndpointState(model));
+    return new OpenAiEndpoint(base, model, key.strip(), timeout, new EndpointState(model));
   }
 
   /// This endpoint with another wait for an answer's first content, and for each later piece. The
@@ -66,16 +59,17 @@ public final class OpenAiEndpoint {
     if (!wait.isPositive() || wait.compareTo(Duration.ofDays(1)) > 0) {
       throw new IllegalArgumentException("The timeout must be above zero and at most a day");
     }
-    return new OpenAiEndpoint(base, query, model, apiKey, wait, state);
+    return new OpenAiEndpoint(base, model, apiKey, wait, state);
   }
 
   /// The model and base URL, without the key.
   @Override
   public String toString() {
-    return model + " at " + base;
+    return model + " at " + BaseUrls.shown(base);
   }
 
-  URI resolve(String path) {
-    return URI.create(base + path + query);
+  ApiRequest request(String path, int maxBytes) {
+    var endpoint = new ApiEndpoint(this + path, BaseUrls.resolve(base, path), apiKey, state.quirks);
+    return new ApiRequest(endpoint, maxBytes, timeout);
   }
 }

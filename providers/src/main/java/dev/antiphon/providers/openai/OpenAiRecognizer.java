@@ -1,5 +1,7 @@
 package dev.antiphon.providers.openai;
 
+import dev.antiphon.providers.internal.http.Json;
+import dev.antiphon.providers.internal.openai.ApiRequest;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Recognizer;
@@ -64,7 +66,7 @@ public final class OpenAiRecognizer implements Recognizer {
             + (part + "\"response_format\"\r\n\r\njson\r\n")
             + (language.isEmpty() ? "" : part + "\"language\"\r\n\r\n" + language + "\r\n")
             + (part + "\"file\"; filename=\"speech.wav\"\r\nContent-Type: audio/wav\r\n\r\n");
-    try (var request = new ApiRequest(endpoint, "/audio/transcriptions", MAX_BYTES)) {
+    try (var request = endpoint.request("/audio/transcriptions", MAX_BYTES)) {
       scope.own(request);
       request.post(
           "multipart/form-data; boundary=" + boundary,

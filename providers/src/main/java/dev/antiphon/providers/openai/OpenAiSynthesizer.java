@@ -1,5 +1,8 @@
 package dev.antiphon.providers.openai;
 
+import dev.antiphon.providers.internal.openai.ApiEndpoint;
+import dev.antiphon.providers.internal.http.Json;
+import dev.antiphon.providers.internal.openai.ApiRequest;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.ChunkStream;
@@ -109,7 +112,7 @@ public final class OpenAiSynthesizer implements Synthesizer {
     if (speed != 1) {
       body.put("speed", speed);
     }
-    try (var request = new ApiRequest(endpoint, "/audio/speech", MAX_BYTES)) {
+    try (var request = endpoint.request("/audio/speech", MAX_BYTES)) {
       scope.own(request);
       request.post(body, Map.of());
       var answer = new SpeechAnswer(request, format, out);
@@ -118,7 +121,7 @@ public final class OpenAiSynthesizer implements Synthesizer {
       } else {
         answer.readAtStatedRate(Json.text(body, "response_format"));
       }
-    } catch (ApiRequest.Refusal refusal) {
+    } catch (ApiEndpoint.Refusal refusal) {
       if (segment.length() < MIN_CHARS_TO_HALVE || !INPUT_TOO_LONG.matcher(refusal.body).find()) {
         throw refusal;
       }

@@ -1,7 +1,9 @@
 package dev.antiphon.providers.openai;
 
+import dev.antiphon.providers.internal.session.Failure;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.antiphon.providers.internal.openai.ApiRequest;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.internal.codec.AudioDecoder;
 import dev.antiphon.media.internal.codec.BadAudioException;
@@ -49,11 +51,10 @@ final class SpeechAnswer {
       readPcm();
     } else {
       requireType(PCM_TYPE, "pcm");
-      throw request.failure(
+      String what =
           "has only pcm and does not state its rate; give the rate in VOICEAGENT_TTS_SAMPLE_RATE,"
-              + " or in withSampleRate",
-          "bad_response",
-          false);
+              + " or in withSampleRate";
+      throw request.endpoint().failure(Failure.Kind.BAD_RESPONSE, "bad_response", what);
     }
   }
 

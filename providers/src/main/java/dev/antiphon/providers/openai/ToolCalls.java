@@ -1,5 +1,7 @@
 package dev.antiphon.providers.openai;
 
+import dev.antiphon.providers.internal.http.Json;
+import dev.antiphon.providers.internal.openai.ApiRequest;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
@@ -134,7 +136,7 @@ final class ToolCalls {
       }
     }
     if (calls.size() == MAX_CALLS) {
-      throw request.failure("sent more than " + MAX_CALLS + " tool calls", "too_large", false);
+      throw request.tooLarge("more than " + MAX_CALLS + " tool calls");
     }
     calls.add(new Partial(index));
     return calls.getLast();

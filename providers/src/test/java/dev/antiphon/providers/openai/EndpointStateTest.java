@@ -2,6 +2,7 @@ package dev.antiphon.providers.openai;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.antiphon.providers.internal.http.Json;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;

@@ -13,6 +13,11 @@ public final class RawResponse {
     this.exchange = exchange;
   }
 
+  public RawResponse header(String name, String value) {
+    exchange.getResponseHeaders().set(name, value);
+    return this;
+  }
+
   /// Sends the head; an empty type sends none.
   public RawResponse begin(int status, String contentType) throws IOException {
     if (!contentType.isEmpty()) {

@@ -4,7 +4,7 @@ import dev.antiphon.internal.settings.ClassifierSettings;
 import dev.antiphon.internal.settings.ClassifierSettings.Remote;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
-import dev.antiphon.providers.internal.catalog.ModelList;
+import dev.antiphon.providers.internal.openai.ModelList;
 import dev.antiphon.providers.internal.classify.RemoteClassifiers;
 import dev.antiphon.providers.internal.classify.RemoteModel;
 import dev.antiphon.turn.EndOfTurnClassifier;

@@ -4,7 +4,7 @@ import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.SettingsException;
 import dev.antiphon.media.StreamException;
-import dev.antiphon.providers.internal.catalog.ModelList;
+import dev.antiphon.providers.internal.openai.ModelList;
 import dev.antiphon.providers.internal.http.Proxies;
 import dev.antiphon.providers.openai.OpenAiEndpoint;
 import java.util.List;

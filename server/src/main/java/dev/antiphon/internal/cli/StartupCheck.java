@@ -8,7 +8,7 @@ import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
-import dev.antiphon.providers.internal.catalog.ModelList;
+import dev.antiphon.providers.internal.openai.ModelList;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

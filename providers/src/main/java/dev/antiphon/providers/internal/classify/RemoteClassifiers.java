@@ -1,5 +1,7 @@
 package dev.antiphon.providers.internal.classify;
 
+import dev.antiphon.providers.internal.session.Failure;
+import dev.antiphon.providers.internal.openai.ApiRequest;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
 import java.io.IOException;
@@ -21,16 +23,19 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class RemoteClassifiers implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(RemoteClassifiers.class.getName());
 
+  /// An answer is a few hundred bytes, but a model may stream its reasoning first.
+  private static final int MAX_BYTES = 1 << 20;
+
   @FunctionalInterface
   private interface Question<T> {
-    T ask(Post post) throws IOException, TimeoutException, InterruptedException;
+    T ask(ApiRequest http) throws InterruptedException;
   }
 
   private final int size;
   private final String sizeSetting;
   private final Semaphore slots;
   private final AtomicLong timesFull = new AtomicLong();
-  private final Set<Post> inFlight = ConcurrentHashMap.newKeySet();
+  private final Set<ApiRequest> inFlight = ConcurrentHashMap.newKeySet();
   private volatile boolean closed;
 
   /// Allows `size` requests at once. The first to wait logs that `sizeSetting` should be raised.
@@ -41,11 +46,11 @@ public final class RemoteClassifiers implements AutoCloseable {
   }
 
   public EndOfTurnClassifier endOfTurn(RemoteModel model, Duration timeout) {
-    return request -> ask(model, timeout, post -> model.protocol.endOfTurn(request, post));
+    return request -> ask(model, timeout, http -> model.protocol.endOfTurn(request, model, http));
   }
 
   public InterruptionClassifier interruption(RemoteModel model, Duration timeout) {
-    return request -> ask(model, timeout, post -> model.protocol.interruption(request, post));
+    return request -> ask(model, timeout, http -> model.protocol.interruption(request, model, http));
   }
 
   /// How many requests have found every slot taken.
@@ -57,30 +62,25 @@ public final class RemoteClassifiers implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    inFlight.forEach(Post::close);
+    inFlight.forEach(ApiRequest::close);
   }
 
   private <T> T ask(RemoteModel model, Duration timeout, Question<T> question)
       throws InterruptedException {
     long deadline = System.nanoTime() + timeout.toNanos();
     if (!takeSlot(deadline)) {
-      throw model.failure(
-          "got no free slot within %d ms; raise %s".formatted(timeout.toMillis(), sizeSetting),
-          "no_slot");
+      String what = "got no free slot within %d ms; raise %s".formatted(timeout.toMillis(), sizeSetting);
+      throw model.endpoint.failure(Failure.Kind.OTHER, "no_slot", what);
     }
-    var post = new Post(model, deadline);
-    inFlight.add(post);
-    try (post) {
+    var http = new ApiRequest(model.endpoint, MAX_BYTES, timeout).withDeadline(deadline);
+    inFlight.add(http);
+    try (http) {
       if (closed) {
         throw new InterruptedException("The classifiers are closed");
       }
-      return question.ask(post);
-    } catch (TimeoutException _) {
-      throw model.failure("did not answer within " + timeout.toMillis() + " ms", "timeout");
-    } catch (IOException e) {
-      throw model.disconnected(e);
+      return question.ask(http);
     } finally {
-      inFlight.remove(post);
+      inFlight.remove(http);
       slots.release();
     }
   }

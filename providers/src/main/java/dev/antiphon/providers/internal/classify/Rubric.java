@@ -1,5 +1,8 @@
 package dev.antiphon.providers.internal.classify;
 
+import dev.antiphon.agent.Reply;
+import java.util.Locale;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.turn.EndOfTurnClassifier.Status;
 import dev.antiphon.turn.InterruptionClassifier.Label;
 import java.util.EnumMap;
@@ -66,14 +69,23 @@ record Rubric<L extends Enum<L>>(String task, Map<L, String> meanings) {
                   Label.UNCERTAIN,
                   "There is too little evidence to say whether the assistant should stop.")));
 
+  /// A constant as requests and answers spell it.
+  static String wireName(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+
+  static boolean isProbability(JsonNode value) {
+    return value.isNumber() && value.doubleValue() >= 0 && value.doubleValue() <= 1;
+  }
+
   Optional<L> label(String name) {
-    return meanings.keySet().stream().filter(label -> Json.name(label).equals(name)).findAny();
+    return meanings.keySet().stream().filter(label -> wireName(label).equals(name)).findAny();
   }
 
   /// The system prompt of a model that writes its answer, with the label under `field`.
   String prompt(String field) {
     var prompt = new StringBuilder(task).append("\n\nThe labels:\n");
-    meanings.forEach((label, meaning) -> prompt.append(Json.name(label) + ": " + meaning + "\n"));
+    meanings.forEach((label, meaning) -> prompt.append(wireName(label) + ": " + meaning + "\n"));
     return prompt
         + """
 

@@ -1,5 +1,8 @@
 package dev.antiphon.providers.internal.classify;
 
+import dev.antiphon.providers.internal.openai.ChatEvents;
+import dev.antiphon.providers.internal.openai.ApiRequest;
+import dev.antiphon.providers.internal.http.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
@@ -7,9 +10,7 @@ import java.util.Map;
 import java.util.concurrent.TimeoutException;
 
 /// Any compatible service, so the request holds only fields that all of them take.
-final class StreamedChat extends Chat {
-  private static final String DATA = "data:";
-
+final class StreamedChat extends ChatProtocol {
   private final boolean disableThinking;
   private final JsonNode extraBody;
 
@@ -19,40 +20,30 @@ final class StreamedChat extends Chat {
   }
 
   @Override
-  String complete(ObjectNode body, Post post)
-      throws IOException, TimeoutException, InterruptedException {
+  String complete(ObjectNode body, ApiRequest http)
+      throws InterruptedException {
     body.put("stream", true);
     if (disableThinking) {
       body.putObject("thinking").put("type", "disabled");
     }
-    for (Map.Entry<String, JsonNode> field : extraBody.properties()) {
-      if (field.getValue().isNull()) {
-        body.remove(field.getKey());
-      } else {
-        body.set(field.getKey(), field.getValue());
-      }
-    }
-    post.send(body);
-    return post.isAnsweredInJson() ? readWhole(post) : readStream(post);
+    Json.override(body, extraBody);
+    http.post(body, Map.of());
+    return http.contentType().startsWith("application/json") ? readWhole(http) : readStream(http);
   }
 
   /// Stops at the finish, since the usage that may follow is not worth a wait.
-  private static String readStream(Post post)
-      throws IOException, TimeoutException, InterruptedException {
+  private static String readStream(ApiRequest http)
+      throws InterruptedException {
     var text = new StringBuilder();
     String finishReason = "";
-    for (String line; finishReason.isEmpty() && (line = post.readLine()) != null; ) {
-      String data = line.startsWith(DATA) ? line.substring(DATA.length()).strip() : "";
-      if (data.equals("[DONE]")) {
-        break;
-      }
-      if (!data.isEmpty()) {
-        JsonNode choice = post.checked(data).path("choices").path(0);
-        text.append(words(choice.path("delta"), post.model));
-        finishReason = Json.text(choice.path("finish_reason"));
-      }
+    var events = new ChatEvents(http);
+    for (JsonNode chunk; finishReason.isEmpty() && (chunk = events.next()) != null; ) {
+      http.progress();
+      JsonNode choice = chunk.path("choices").path(0);
+      text.append(words(choice.path("delta"), http));
+      finishReason = Json.text(choice, "finish_reason");
     }
-    post.release();
-    return finished(text.toString(), finishReason, post.model);
+    http.release();
+    return finished(text.toString(), finishReason, http);
   }
 }

@@ -3,7 +3,7 @@ package dev.antiphon.providers.internal.http;
 import java.net.URI;
 import java.net.URISyntaxException;
 
-/// Checks the URL that a user gives for a provider.
+/// The URL that a user gives for a provider.
 public final class BaseUrls {
   private BaseUrls() {}
 
@@ -26,5 +26,16 @@ public final class BaseUrls {
       throw new IllegalArgumentException("The base URL must hold no password; set the API key");
     }
     return uri;
+  }
+
+  /// The base URL to show: without a trailing slash or the query, which may hold a secret.
+  public static String shown(URI base) {
+    return base.getScheme() + "://" + base.getRawAuthority() + base.getRawPath().replaceAll("/+$", "");
+  }
+
+  /// The base URL with `path` added, before its query.
+  public static URI resolve(URI base, String path) {
+    String query = base.getRawQuery() == null ? "" : "?" + base.getRawQuery();
+    return URI.create(shown(base) + path + query);
   }
 }

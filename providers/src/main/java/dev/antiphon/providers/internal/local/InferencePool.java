@@ -1,5 +1,7 @@
 package dev.antiphon.providers.internal.local;
 
+import dev.antiphon.providers.internal.session.Failure;
+import dev.antiphon.providers.internal.session.FailureException;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession.RunOptions;
 import dev.antiphon.media.Scope;
@@ -77,11 +79,11 @@ final class InferencePool {
     }
   }
 
-  /// With no colon, after which the log would take the advice for a provider's words.
+  /// The message has no colon, because the log withholds what follows one.
   private StreamException busy(String why, Exception cause) {
     String advice = ". Take fewer calls, add cores, or use a speech server.";
-    return new StreamException(
-        "The local " + name + " is busy (" + why + ")" + advice, "busy", true, cause);
+    String message = "The local " + name + " is busy (" + why + ")" + advice;
+    return new FailureException(Failure.of(Failure.Kind.UNAVAILABLE, "busy", message), cause);
   }
 
   StreamException closed() {

@@ -1,5 +1,7 @@
 package dev.antiphon.providers.internal.local;
 
+import dev.antiphon.providers.internal.session.Failure;
+import java.util.Set;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession.RunOptions;
 import dev.antiphon.media.AudioFormat;
@@ -37,12 +39,12 @@ public final class LocalSynthesis implements AutoCloseable {
     private void speak(String segment, Scope scope, SegmentSynthesizer.AudioOut out)
         throws InterruptedException {
       if (!Phonemizer.canRead(segment)) {
-        throw new StreamException(
+        String message =
             "The local voice speaks only English, and this text is in another script. Choose"
-                + " another VOICEAGENT_TTS_PROVIDER for it.",
-            "unsupported_language",
-            false,
-            null);
+                + " another VOICEAGENT_TTS_PROVIDER for it.";
+        throw Failure.of(Failure.Kind.BAD_REQUEST, "unsupported_language", message)
+            .naming(Set.of(Failure.Parameter.LANGUAGE))
+            .toException();
       }
       HostedModel<Models> hosted = synthesis.hosted;
       for (String clause : hosted.get().phonemizer.clauses(segment)) {

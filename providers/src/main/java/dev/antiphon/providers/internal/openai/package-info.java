@@ -1,4 +1,5 @@
-/// How servers that offer OpenAI's API differ, for every client of that API. Read [Quirk] first.
+/// The HTTP client for APIs in OpenAI's style, which chat, speech and the classifiers share. Read
+/// [ApiRequest] first, and [Quirk] for how servers differ.
 @NullMarked
 package dev.antiphon.providers.internal.openai;
 

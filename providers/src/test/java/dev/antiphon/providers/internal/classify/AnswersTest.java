@@ -1,5 +1,6 @@
 package dev.antiphon.providers.internal.classify;
 
+import dev.antiphon.providers.internal.http.Json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -41,11 +42,11 @@ class AnswersTest {
     String source = service.provider() + ":" + service.defaultModel;
     try (var asking = new Asking(service)) {
       for (Status status : Status.values()) {
-        asking.simulator.onRequest((_, reply) -> reply.choose(Json.name(status), 0.61));
+        asking.simulator.onRequest((_, reply) -> reply.choose(Rubric.wireName(status), 0.61));
         assertThat(asking.endOfTurn()).isEqualTo(new Result(status, 0.61, 0, source));
       }
       for (Label label : Label.values()) {
-        asking.simulator.onRequest((_, reply) -> reply.choose(Json.name(label), 1));
+        asking.simulator.onRequest((_, reply) -> reply.choose(Rubric.wireName(label), 1));
         assertThat(asking.interruption()).isEqualTo(new Verdict(label, 1, source));
       }
     }

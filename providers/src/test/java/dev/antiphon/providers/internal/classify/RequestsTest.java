@@ -1,5 +1,6 @@
 package dev.antiphon.providers.internal.classify;
 
+import dev.antiphon.providers.internal.http.Json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;

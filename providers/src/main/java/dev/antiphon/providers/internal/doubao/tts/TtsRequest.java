@@ -7,7 +7,7 @@ import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.internal.doubao.Errors;
 import dev.antiphon.providers.internal.doubao.Service;
-import dev.antiphon.providers.internal.http.Exchange;
+import dev.antiphon.providers.internal.http.HttpCall;
 import dev.antiphon.providers.internal.http.SharedClient;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
 import java.io.ByteArrayOutputStream;
@@ -23,7 +23,7 @@ public final class TtsRequest {
   private static final int MAX_ERROR_BYTES = 16 << 10;
 
   private final TtsConfig config;
-  private final Exchange exchange = new Exchange();
+  private final HttpCall exchange = new HttpCall();
   private final Errors errors;
   private final TtsAnswer answer;
   private long deadline;

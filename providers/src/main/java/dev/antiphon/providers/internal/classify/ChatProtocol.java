@@ -1,5 +1,7 @@
 package dev.antiphon.providers.internal.classify;
 
+import dev.antiphon.providers.internal.openai.ApiRequest;
+import dev.antiphon.providers.internal.http.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -12,7 +14,7 @@ import java.util.Locale;
 import java.util.concurrent.TimeoutException;
 
 /// Chat Completions: the model writes its answer as a JSON object, and guesses its own confidence.
-abstract class Chat implements Protocol {
+abstract class ChatProtocol implements ClassifierProtocol {
   static final int MAX_TOKENS = 64;
 
   private static final String END_OF_TURN_PROMPT = Rubric.END_OF_TURN.prompt("status");
@@ -21,8 +23,8 @@ abstract class Chat implements Protocol {
           + " There is no acoustic evidence, so the source of the sound is unknown.";
 
   /// Adds the service's own fields to the body, sends it, and returns what the model wrote.
-  abstract String complete(ObjectNode body, Post post)
-      throws IOException, TimeoutException, InterruptedException;
+  abstract String complete(ObjectNode body, ApiRequest http)
+      throws InterruptedException;
 
   @Override
   public String path() {
@@ -30,21 +32,20 @@ abstract class Chat implements Protocol {
   }
 
   @Override
-  public EndOfTurnClassifier.Result endOfTurn(EndOfTurnClassifier.Request request, Post post)
-      throws IOException, TimeoutException, InterruptedException {
-    RemoteModel model = post.model;
-    ArrayNode history = Evidence.history(request.history(), false);
-    ObjectNode body = body(model, END_OF_TURN_PROMPT, history, Evidence.of(request));
-    JsonNode answer = parse(complete(body.put("max_tokens", MAX_TOKENS), post), model);
+  public EndOfTurnClassifier.Result endOfTurn(EndOfTurnClassifier.Request request, RemoteModel model, ApiRequest http)
+      throws InterruptedException {
+    ArrayNode history = ClassifierInput.history(request.history(), false);
+    ObjectNode body = body(model, END_OF_TURN_PROMPT, history, ClassifierInput.of(request));
+    JsonNode answer = parse(complete(body.put("max_tokens", MAX_TOKENS), http), http);
     JsonNode wait = answer.path("wait_ms");
     if (answer.hasNonNull("wait_ms") && !(wait.isNumber() && wait.doubleValue() >= 0)) {
-      throw model.unexpected("a wait that is not a number of milliseconds", answer);
+      throw http.unexpected("a wait that is not a number of milliseconds", answer);
     }
-    String status = Json.text(answer.path("status")).strip().toLowerCase(Locale.ROOT);
+    String status = Json.text(answer, "status").strip().toLowerCase(Locale.ROOT);
     return new EndOfTurnClassifier.Result(
         Rubric.END_OF_TURN
             .label(status)
-            .orElseThrow(() -> model.unexpected("an unknown label", answer)),
+            .orElseThrow(() -> http.unexpected("an unknown label", answer)),
         answer.path("confidence").doubleValue(),
         (long) Math.ceil(wait.doubleValue()),
         model.source(model.name));
@@ -52,43 +53,42 @@ abstract class Chat implements Protocol {
 
   @Override
   public InterruptionClassifier.Verdict interruption(
-      InterruptionClassifier.Request request, Post post)
-      throws IOException, TimeoutException, InterruptedException {
-    RemoteModel model = post.model;
-    ObjectNode input = Evidence.of(request);
-    input.set("history", Evidence.history(request.history(), false));
+      InterruptionClassifier.Request request, RemoteModel model, ApiRequest http)
+      throws InterruptedException {
+    ObjectNode input = ClassifierInput.of(request);
+    input.set("history", ClassifierInput.history(request.history(), false));
     ObjectNode body = body(model, INTERRUPTION_PROMPT, input.arrayNode(), input);
-    JsonNode answer = parse(complete(body, post), model);
+    JsonNode answer = parse(complete(body, http), http);
     if (answer.size() > 2) {
-      throw model.unexpected("more than a label and a confidence", answer);
+      throw http.unexpected("more than a label and a confidence", answer);
     }
     return new InterruptionClassifier.Verdict(
         Rubric.INTERRUPTION
-            .label(Json.text(answer.path("label")))
-            .orElseThrow(() -> model.unexpected("an unknown label", answer)),
+            .label(Json.text(answer, "label"))
+            .orElseThrow(() -> http.unexpected("an unknown label", answer)),
         answer.path("confidence").doubleValue(),
         model.source(model.name));
   }
 
   /// The text of an answer that is not streamed.
-  static String readWhole(Post post) throws IOException, TimeoutException, InterruptedException {
-    JsonNode response = post.readJson();
+  static String readWhole(ApiRequest http) throws InterruptedException {
+    JsonNode response = http.readJson();
     JsonNode choice = response.path("choices").path(0);
     if (!choice.at("/message").hasNonNull("content")) {
-      throw post.model.unexpected("no completion", response);
+      throw http.unexpected("no completion", response);
     }
-    String words = words(choice.path("message"), post.model);
-    return finished(words, Json.text(choice.path("finish_reason")), post.model);
+    String words = words(choice.path("message"), http);
+    return finished(words, Json.text(choice, "finish_reason"), http);
   }
 
-  static String words(JsonNode message, RemoteModel model) {
+  static String words(JsonNode message, ApiRequest http) {
     return Content.of(message)
-        .orElseThrow(() -> model.unexpected("content that cannot be read", message));
+        .orElseThrow(() -> http.unexpected("content that cannot be read", message));
   }
 
-  static String finished(String text, String reason, RemoteModel model) {
+  static String finished(String text, String reason, ApiRequest http) {
     if (reason.equals("length")) {
-      throw model.unexpected("an answer cut off at the token limit (is thinking on?)", text);
+      throw http.unexpected("an answer cut off at the token limit (is thinking on?)", text);
     }
     return MarkupFilter.strip(text);
   }
@@ -102,13 +102,13 @@ abstract class Chat implements Protocol {
     return body;
   }
 
-  private static JsonNode parse(String written, RemoteModel model) {
-    JsonNode answer = Json.parse(written);
+  private static JsonNode parse(String written, ApiRequest http) {
+    JsonNode answer = Json.parseStrictly(written);
     if (!answer.isObject()) {
-      throw model.unexpected("an answer that is not a JSON object", written);
+      throw http.unexpected("an answer that is not a JSON object", written);
     }
-    if (!Json.isProbability(answer.path("confidence"))) {
-      throw model.unexpected("no confidence from 0 to 1", answer);
+    if (!Rubric.isProbability(answer.path("confidence"))) {
+      throw http.unexpected("no confidence from 0 to 1", answer);
     }
     return answer;
   }

@@ -1,4 +1,4 @@
-package dev.antiphon.providers.openai;
+package dev.antiphon.providers.internal.openai;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,7 +6,7 @@ import java.io.ByteArrayOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /// The lines of an event stream. Each is decoded whole, so a read may end inside a character.
-final class Lines {
+final class LineReader {
   private static final int MAX_LINE_BYTES = 1 << 20;
 
   private final ApiRequest request;
@@ -14,7 +14,7 @@ final class Lines {
   private byte @Nullable [] bytes = new byte[0];
   private int position;
 
-  Lines(ApiRequest request) {
+  LineReader(ApiRequest request) {
     this.request = request;
   }
 
@@ -27,7 +27,7 @@ final class Lines {
       }
       int length = position - start;
       if (partial.size() + length > MAX_LINE_BYTES) {
-        throw request.failure("sent a line of more than 1 MiB", "too_large", false);
+        throw request.tooLarge("a line of more than 1 MiB");
       }
       if (position == bytes.length) {
         partial.write(bytes, start, length);

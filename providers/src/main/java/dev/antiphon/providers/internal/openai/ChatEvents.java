@@ -1,21 +1,21 @@
-package dev.antiphon.providers.openai;
+package dev.antiphon.providers.internal.openai;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import org.jspecify.annotations.Nullable;
 
 /// The chunks of a streamed completion. An error in the stream is thrown, however it is framed.
-final class ChatEvents {
+public final class ChatEvents {
   private final ApiRequest request;
-  private final Lines lines;
+  private final LineReader lines;
   private boolean done;
 
-  ChatEvents(ApiRequest request) {
+  public ChatEvents(ApiRequest request) {
     this.request = request;
-    this.lines = new Lines(request);
+    this.lines = new LineReader(request);
   }
 
   /// The next chunk, or null at the end.
-  @Nullable JsonNode next() throws InterruptedException {
+  public @Nullable JsonNode next() throws InterruptedException {
     boolean isError = false;
     for (String line; (line = lines.next()) != null; ) {
       if (line.startsWith("\uFEFF")) { // An event stream may begin with a byte order mark.
@@ -37,7 +37,7 @@ final class ChatEvents {
   }
 
   /// Whether the stream has ended with `[DONE]`.
-  boolean isDone() {
+  public boolean isDone() {
     return done;
   }
 }

@@ -1,5 +1,12 @@
 package dev.antiphon.providers.internal.http;
 
+import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.net.http.HttpHeaders;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.format.DateTimeFormatter.RFC_1123_DATE_TIME;
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.media.internal.ring.Signal;
@@ -28,9 +35,10 @@ import org.jspecify.annotations.Nullable;
 /// **Threads.** One thread sends and reads; any thread may [#close].
 ///
 /// **When full.** Only a few buffers are asked for ahead of the reader, so TCP pushes back.
-public final class Exchange implements AutoCloseable {
+public final class HttpCall implements AutoCloseable {
   private static final int BUFFERS_AHEAD = 8;
   private static final int ATTEMPTS = 3;
+  private static final int MAX_ERROR_BYTES = 16 << 10;
 
   private sealed interface Event {}
 
@@ -53,13 +61,7 @@ public final class Exchange implements AutoCloseable {
   ///
   /// A pooled connection may have died unnoticed, and the client does not repeat a POST by itself.
   /// So a request whose connection ends before any answer is sent again, and must be safe to
-  /// repeat.
-  public HttpResponse.ResponseInfo send(HttpRequest request, long deadline)
-      throws IOException, TimeoutException, InterruptedException {
-    return send(() -> request, deadline);
-  }
-
-  /// The same, for a request that is made anew for each attempt.
+  /// repeat. It is made anew for each attempt.
   public HttpResponse.ResponseInfo send(Supplier<HttpRequest> request, long deadline)
       throws IOException, TimeoutException, InterruptedException {
     for (int attempt = 1; ; attempt++) {
@@ -109,6 +111,34 @@ public final class Exchange implements AutoCloseable {
     rest = left.array();
     requireNonNull(body).request(1);
     return whole.array();
+  }
+
+  /// The start of a body that explains a failure, or empty if it breaks off: a fragment may hold
+  /// half a key, which could not be redacted.
+  public String readError(long deadline) throws InterruptedException {
+    var text = new ByteArrayOutputStream();
+    try {
+      for (byte[] bytes; text.size() < MAX_ERROR_BYTES && (bytes = read(deadline)) != null; ) {
+        text.writeBytes(bytes);
+      }
+    } catch (IOException | TimeoutException _) {
+      return "";
+    }
+    return text.toString(UTF_8);
+  }
+
+  /// The wait that a response asks for, in seconds or as a date; zero if it asks for none.
+  public static Duration retryAfter(HttpHeaders headers) {
+    String value = headers.firstValue("Retry-After").orElse("");
+    if (value.matches("\\d{1,9}")) {
+      return Duration.ofSeconds(Long.parseLong(value));
+    }
+    try {
+      Duration wait = Duration.between(Instant.now(), RFC_1123_DATE_TIME.parse(value, Instant::from));
+      return wait.isPositive() ? wait : Duration.ZERO;
+    } catch (DateTimeParseException _) {
+      return Duration.ZERO;
+    }
   }
 
   private static void fill(ByteBuffer first, ByteBuffer second, ByteBuffer source) {

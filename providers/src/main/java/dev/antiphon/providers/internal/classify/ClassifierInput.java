@@ -1,5 +1,6 @@
 package dev.antiphon.providers.internal.classify;
 
+import dev.antiphon.providers.internal.http.Json;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.turn.EndOfTurnClassifier;
@@ -11,8 +12,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// All that a model is shown of a call. Nothing here says whose call it is.
-final class Evidence {
-  private Evidence() {}
+final class ClassifierInput {
+  private ClassifierInput() {}
 
   static ObjectNode of(EndOfTurnClassifier.Request request) {
     return Json.object()
@@ -47,8 +48,8 @@ final class Evidence {
   private static ObjectNode state(InputState state) {
     return Json.object()
         .put("transcript_revision", state.revision())
-        .put("boundary", Json.name(state.boundary()))
-        .put("dialogue_state", Json.name(state.dialogue()))
+        .put("boundary", Rubric.wireName(state.boundary()))
+        .put("dialogue_state", Rubric.wireName(state.dialogue()))
         .put("speech_active", state.speechActive())
         .put("silence_duration_ms", ifKnown(state.silenceMillis(), 1))
         .put("audio_timestamp_us", ifKnown(state.audioMillis(), 1000));
