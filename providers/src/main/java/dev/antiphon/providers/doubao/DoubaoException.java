@@ -3,7 +3,6 @@ package dev.antiphon.providers.doubao;
 import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.session.FailureException;
 import java.util.Set;
-import dev.antiphon.media.StreamException;
 
 /// A failure of a Doubao service, or of the connection to it. The message never holds a key.
 ///

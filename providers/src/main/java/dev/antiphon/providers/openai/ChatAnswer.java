@@ -1,18 +1,18 @@
 package dev.antiphon.providers.openai;
 
-import dev.antiphon.providers.internal.session.Failure;
-import dev.antiphon.providers.internal.http.Json;
-import dev.antiphon.providers.internal.openai.ApiRequest;
-import dev.antiphon.providers.internal.openai.ChatEvents;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Reply;
 import dev.antiphon.agent.Tool;
 import dev.antiphon.media.StreamException;
-import dev.antiphon.providers.internal.openai.Content;
+import dev.antiphon.providers.internal.http.Json;
+import dev.antiphon.providers.internal.openai.ApiRequest;
+import dev.antiphon.providers.internal.openai.ChatEvents;
 import dev.antiphon.providers.internal.openai.MarkupFilter;
 import dev.antiphon.providers.internal.openai.MarkupFilter.Beginning;
+import dev.antiphon.providers.internal.openai.MessageContent;
+import dev.antiphon.providers.internal.session.Failure;
 import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -88,7 +88,7 @@ final class ChatAnswer {
       request.release();
     } else if (finishReason.isEmpty()) {
       String what = "ended its stream before the reply was finished";
- throw request.endpoint().failure(Failure.Kind.UNREACHABLE, "incomplete", what);
+      throw request.endpoint().failure(Failure.Kind.UNREACHABLE, "incomplete", what);
     }
   }
 
@@ -120,11 +120,11 @@ final class ChatAnswer {
     JsonNode delta = choice.path(hadDelta || choice.hasNonNull("delta") ? "delta" : "message");
     hadDelta |= choice.hasNonNull("delta");
     String words =
-        Content.of(delta)
+        MessageContent.of(delta)
             .filter(_ -> delta.isObject() || Json.text(choice, "text").isEmpty())
             .orElseThrow(
                 () -> request.unexpected("content that cannot be read", choice.toString()));
-    if (Content.hasReasoning(delta)) {
+    if (MessageContent.hasReasoning(delta)) {
       reasoning = true;
       markup.noteMarkedReasoning();
     }
@@ -198,7 +198,8 @@ final class ChatAnswer {
       String what =
           "wrote a tool call as text, which was neither spoken nor run; the server needs its"
               + " tool parser (vLLM's --tool-call-parser, llama.cpp's --jinja)";
-      StreamException failure = request.endpoint().failure(Failure.Kind.OTHER, "tool_call_in_text", what);
+      StreamException failure =
+          request.endpoint().failure(Failure.Kind.OTHER, "tool_call_in_text", what);
       if (!spoke) {
         throw failure;
       }

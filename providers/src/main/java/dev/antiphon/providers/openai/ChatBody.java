@@ -1,13 +1,12 @@
 package dev.antiphon.providers.openai;
 
-import dev.antiphon.providers.internal.http.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Prompt.ToolChoice;
 import dev.antiphon.agent.Tool;
 import dev.antiphon.media.StreamException;
-import java.util.Map;
+import dev.antiphon.providers.internal.http.Json;
 
 /// The body of a chat request.
 final class ChatBody {

@@ -2,11 +2,11 @@ package dev.antiphon.providers.openai;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.antiphon.providers.internal.http.Json;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Prompt;
+import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.openai.ToolCallOrigins.Origin;
 import java.util.ArrayList;
 import java.util.Comparator;

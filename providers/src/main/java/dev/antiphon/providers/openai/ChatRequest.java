@@ -1,8 +1,8 @@
 package dev.antiphon.providers.openai;
 
-import dev.antiphon.providers.internal.http.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.agent.Prompt;
+import dev.antiphon.providers.internal.http.Json;
 import java.util.function.Function;
 
 /// One prompt as a request that can be made smaller, until a model's context holds it.

@@ -1,7 +1,6 @@
 package dev.antiphon.providers.openai;
 
 import dev.antiphon.providers.internal.openai.ApiEndpoint;
-import dev.antiphon.providers.internal.openai.ApiRequest;
 import java.time.Duration;
 import java.util.function.LongSupplier;
 import java.util.regex.Pattern;

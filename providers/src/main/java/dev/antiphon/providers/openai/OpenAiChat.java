@@ -1,12 +1,11 @@
 package dev.antiphon.providers.openai;
 
-import dev.antiphon.providers.internal.openai.ApiEndpoint;
-import dev.antiphon.providers.internal.http.Json;
-import dev.antiphon.providers.internal.openai.ApiRequest;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Reply;
+import dev.antiphon.providers.internal.http.Json;
+import dev.antiphon.providers.internal.openai.ApiEndpoint;
 import java.net.http.HttpRequest;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.antiphon.providers.openai;
 
-import dev.antiphon.providers.internal.openai.ApiRequest;
-import dev.antiphon.providers.internal.openai.ApiEndpoint;
 import dev.antiphon.providers.internal.http.BaseUrls;
+import dev.antiphon.providers.internal.openai.ApiEndpoint;
+import dev.antiphon.providers.internal.openai.ApiRequest;
 import java.net.URI;
 import java.time.Duration;
 import java.util.regex.Pattern;
@@ -21,10 +21,7 @@ public final class OpenAiEndpoint {
   final EndpointState state;
 
   private OpenAiEndpoint(
-URI base,       String model,
-      String apiKey,
-      Duration timeout,
-      EndpointState state) {
+      URI base, String model, String apiKey, Duration timeout, EndpointState state) {
     this.base = base;
     this.model = model;
     this.apiKey = apiKey;
@@ -41,8 +38,7 @@ URI base,       String model,
     if (model.isBlank()) {
       throw new IllegalArgumentException("The model's name is empty");
     }
-    return new OpenAiEndpoint(
-        uri, model.strip(), "", DEFAULT_TIMEOUT, new EndpointState(model));
+    return new OpenAiEndpoint(uri, model.strip(), "", DEFAULT_TIMEOUT, new EndpointState(model));
   }
 
   /// This endpoint with a bearer key; an empty one sends none.

@@ -1,12 +1,10 @@
 package dev.antiphon.providers.openai;
 
-import dev.antiphon.providers.internal.http.Json;
-import dev.antiphon.providers.internal.openai.ApiRequest;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.internal.codec.Wav;
+import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.internal.speech.BatchRecognizer;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.util.Arrays;
@@ -16,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /// A [Recognizer] that uploads each utterance to `/audio/transcriptions`, as a 16 kHz WAV file.
-public final class OpenAiRecognizer implements Recognizer {
+public final class OpenAiRecognizer extends BatchRecognizer {
   private static final int MAX_BYTES = 1 << 20;
 
   /// The service refuses less than a tenth of a second, so silence is added.
@@ -25,7 +23,6 @@ public final class OpenAiRecognizer implements Recognizer {
   private static final Pattern LANGUAGE_TAG = Pattern.compile("([A-Za-z]{2,3})(?:[-_].*)?");
 
   private final OpenAiEndpoint endpoint;
-  private final String language;
 
   /// A recogniser that leaves the server to detect the language.
   public OpenAiRecognizer(OpenAiEndpoint endpoint) {
@@ -33,8 +30,8 @@ public final class OpenAiRecognizer implements Recognizer {
   }
 
   private OpenAiRecognizer(OpenAiEndpoint endpoint, String language) {
+    super((speech, scope) -> transcribe(endpoint, language, speech, scope));
     this.endpoint = endpoint;
-    this.language = language;
   }
 
   /// This recogniser set to a language, such as `en` or `zh-CN`; or itself if that is no language
@@ -48,16 +45,13 @@ public final class OpenAiRecognizer implements Recognizer {
   }
 
   @Override
-  public ChunkStream transform(Scope scope, ChunkStream input) {
-    return new BatchRecognizer(this::transcribe).transform(scope, input);
-  }
-
-  @Override
   public String toString() {
     return endpoint.toString();
   }
 
-  private String transcribe(short[] speech, Scope scope) throws InterruptedException {
+  private static String transcribe(
+      OpenAiEndpoint endpoint, String language, short[] speech, Scope scope)
+      throws InterruptedException {
     short[] samples = speech.length < MIN_SAMPLES ? Arrays.copyOf(speech, MIN_SAMPLES) : speech;
     String boundary = UUID.randomUUID().toString();
     String part = "--" + boundary + "\r\nContent-Disposition: form-data; name=";

@@ -1,30 +1,16 @@
 package dev.antiphon.providers.openai;
 
-import dev.antiphon.providers.internal.openai.ApiEndpoint;
-import dev.antiphon.providers.internal.http.Json;
-import dev.antiphon.providers.internal.openai.ApiRequest;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.media.AudioFormat;
-import dev.antiphon.media.ChunkStream;
-import dev.antiphon.media.Scope;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
 import dev.antiphon.providers.internal.speech.StockVoices;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Pattern;
 
 /// A [Synthesizer] that asks `/audio/speech` for each sentence. Its output is always PCM.
-public final class OpenAiSynthesizer implements Synthesizer {
+public final class OpenAiSynthesizer extends SegmentSynthesizer {
   /// Far below the service's 4,096, because some servers send nothing until all is synthesised.
   private static final int MAX_CHARS = 500;
 
-  private static final int MAX_BYTES = 64 << 20;
   private static final String USUAL_VOICE = "alloy";
-
-  private static final Pattern INPUT_TOO_LONG =
-      Pattern.compile("(?i)too long|(?:input|text).{0,60}\\d characters");
-  private static final int MIN_CHARS_TO_HALVE = 100;
 
   /// What to ask for. Bare samples are played only at a rate that the user or the server states.
   private enum Wanted {
@@ -52,6 +38,8 @@ public final class OpenAiSynthesizer implements Synthesizer {
       String configuredVoice,
       String askedVoice,
       double speed) {
+    String voice = chooseVoice(askedVoice, configuredVoice);
+    super(new SpeechRequests(endpoint, format, wanted == Wanted.PCM, voice, speed), MAX_CHARS);
     this.endpoint = endpoint;
     this.format = format;
     this.wanted = wanted;
@@ -85,57 +73,14 @@ public final class OpenAiSynthesizer implements Synthesizer {
   }
 
   @Override
-  public ChunkStream transform(Scope scope, ChunkStream input) {
-    return new SegmentSynthesizer(this::speak, MAX_CHARS).transform(scope, input);
-  }
-
-  @Override
   public String toString() {
     return endpoint.toString();
   }
 
-  private String voice() {
-    if (configuredVoice.isEmpty()) {
-      return askedVoice.isEmpty() ? USUAL_VOICE : askedVoice;
+  private static String chooseVoice(String asked, String configured) {
+    if (configured.isEmpty()) {
+      return asked.isEmpty() ? USUAL_VOICE : asked;
     }
-    return StockVoices.choose(askedVoice, configuredVoice);
-  }
-
-  private void speak(String segment, Scope scope, SegmentSynthesizer.AudioOut out)
-      throws InterruptedException {
-    ObjectNode body =
-        Json.object()
-            .put("model", endpoint.model)
-            .put("input", segment)
-            .put("voice", voice())
-            .put("response_format", wanted == Wanted.PCM ? "pcm" : "wav");
-    if (speed != 1) {
-      body.put("speed", speed);
-    }
-    try (var request = endpoint.request("/audio/speech", MAX_BYTES)) {
-      scope.own(request);
-      request.post(body, Map.of());
-      var answer = new SpeechAnswer(request, format, out);
-      if (wanted == Wanted.PCM) {
-        answer.readPcm();
-      } else {
-        answer.readAtStatedRate(Json.text(body, "response_format"));
-      }
-    } catch (ApiEndpoint.Refusal refusal) {
-      if (segment.length() < MIN_CHARS_TO_HALVE || !INPUT_TOO_LONG.matcher(refusal.body).find()) {
-        throw refusal;
-      }
-      for (String half : halves(segment)) {
-        speak(half, scope, out);
-      }
-    }
-  }
-
-  /// For a server with a lower limit than ours, such as Groq. It cuts between words if it can.
-  private static List<String> halves(String segment) {
-    int middle = segment.offsetByCodePoints(0, segment.codePointCount(0, segment.length()) / 2);
-    int space = segment.lastIndexOf(' ', middle);
-    int cut = space > middle / 2 ? space : middle;
-    return List.of(segment.substring(0, cut).strip(), segment.substring(cut).strip());
+    return StockVoices.choose(asked, configured);
   }
 }

@@ -1,14 +1,14 @@
 package dev.antiphon.providers.openai;
 
-import dev.antiphon.providers.internal.session.Failure;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.antiphon.providers.internal.openai.ApiRequest;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.internal.codec.AudioDecoder;
 import dev.antiphon.media.internal.codec.BadAudioException;
 import dev.antiphon.media.internal.codec.Pcm;
 import dev.antiphon.media.internal.codec.PcmSink;
+import dev.antiphon.providers.internal.openai.ApiRequest;
+import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
 import java.util.Arrays;
 import java.util.regex.Pattern;

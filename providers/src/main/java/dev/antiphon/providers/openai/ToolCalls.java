@@ -1,13 +1,13 @@
 package dev.antiphon.providers.openai;
 
-import dev.antiphon.providers.internal.http.Json;
-import dev.antiphon.providers.internal.openai.ApiRequest;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Prompt;
+import dev.antiphon.providers.internal.http.Json;
+import dev.antiphon.providers.internal.openai.ApiRequest;
 import dev.antiphon.providers.openai.ToolCallOrigins.Origin;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,19 +1,19 @@
 package dev.antiphon.providers.openai;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import dev.antiphon.providers.internal.session.Failure;
-import org.junit.jupiter.api.Test;
-import dev.antiphon.agent.Message;
-import dev.antiphon.agent.Prompt;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.antiphon.agent.Message;
+import dev.antiphon.agent.Prompt;
+import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.session.Failure.Kind;
 import dev.antiphon.providers.internal.session.Failure.Parameter;
 import dev.antiphon.providers.testing.OpenAiSimulator;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /// What a refusal tells the call and `check`.
 class FailureKindsTest {
@@ -27,7 +27,8 @@ class FailureKindsTest {
   }
 
   private Failure refused(int status, String retryAfter, String body) {
-    simulator.onRaw(OpenAiSimulator.CHAT,
+    simulator.onRaw(
+        OpenAiSimulator.CHAT,
         (_, reply) ->
             reply.header("Retry-After", retryAfter).begin(status, "application/json").write(body));
     var chat = new OpenAiChat(OpenAiEndpoint.of(simulator.baseUrl(), "m"));

@@ -198,7 +198,8 @@ class OpenAiChatTest {
     }
     var endpoint = OpenAiEndpoint.of("http://localhost/v1/?token=secret", "m").withApiKey("secret");
     assertThat(endpoint).hasToString("m at http://localhost/v1");
-    assertThat(endpoint.resolve("/x")).hasToString("http://localhost/v1/x?token=secret");
+    assertThat(endpoint.request("/x", 0).endpoint().uri())
+        .hasToString("http://localhost/v1/x?token=secret");
     assertThatThrownBy(() -> endpoint.withApiKey("a secret")).hasMessageNotContaining("secret");
     assertThatThrownBy(() -> endpoint.withTimeout(Duration.ZERO)).hasMessageContaining("timeout");
   }

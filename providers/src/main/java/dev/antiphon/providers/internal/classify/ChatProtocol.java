@@ -1,17 +1,15 @@
 package dev.antiphon.providers.internal.classify;
 
-import dev.antiphon.providers.internal.openai.ApiRequest;
-import dev.antiphon.providers.internal.http.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.antiphon.providers.internal.openai.Content;
+import dev.antiphon.providers.internal.http.Json;
+import dev.antiphon.providers.internal.openai.ApiRequest;
 import dev.antiphon.providers.internal.openai.MarkupFilter;
+import dev.antiphon.providers.internal.openai.MessageContent;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
-import java.io.IOException;
 import java.util.Locale;
-import java.util.concurrent.TimeoutException;
 
 /// Chat Completions: the model writes its answer as a JSON object, and guesses its own confidence.
 abstract class ChatProtocol implements ClassifierProtocol {
@@ -23,8 +21,7 @@ abstract class ChatProtocol implements ClassifierProtocol {
           + " There is no acoustic evidence, so the source of the sound is unknown.";
 
   /// Adds the service's own fields to the body, sends it, and returns what the model wrote.
-  abstract String complete(ObjectNode body, ApiRequest http)
-      throws InterruptedException;
+  abstract String complete(ObjectNode body, ApiRequest http) throws InterruptedException;
 
   @Override
   public String path() {
@@ -32,7 +29,8 @@ abstract class ChatProtocol implements ClassifierProtocol {
   }
 
   @Override
-  public EndOfTurnClassifier.Result endOfTurn(EndOfTurnClassifier.Request request, RemoteModel model, ApiRequest http)
+  public EndOfTurnClassifier.Result endOfTurn(
+      EndOfTurnClassifier.Request request, RemoteModel model, ApiRequest http)
       throws InterruptedException {
     ArrayNode history = ClassifierInput.history(request.history(), false);
     ObjectNode body = body(model, END_OF_TURN_PROMPT, history, ClassifierInput.of(request));
@@ -82,7 +80,7 @@ abstract class ChatProtocol implements ClassifierProtocol {
   }
 
   static String words(JsonNode message, ApiRequest http) {
-    return Content.of(message)
+    return MessageContent.of(message)
         .orElseThrow(() -> http.unexpected("content that cannot be read", message));
   }
 

@@ -1,8 +1,8 @@
 package dev.antiphon.providers.internal.classify;
 
-import dev.antiphon.providers.internal.http.Json;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InputState;
 import dev.antiphon.turn.InterruptionClassifier;

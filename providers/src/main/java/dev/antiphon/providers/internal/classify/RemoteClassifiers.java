@@ -1,16 +1,14 @@
 package dev.antiphon.providers.internal.classify;
 
-import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.openai.ApiRequest;
+import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 
 /// Makes the classifiers of one application, which share its limit on requests in flight.
@@ -50,7 +48,8 @@ public final class RemoteClassifiers implements AutoCloseable {
   }
 
   public InterruptionClassifier interruption(RemoteModel model, Duration timeout) {
-    return request -> ask(model, timeout, http -> model.protocol.interruption(request, model, http));
+    return request ->
+        ask(model, timeout, http -> model.protocol.interruption(request, model, http));
   }
 
   /// How many requests have found every slot taken.
@@ -69,7 +68,8 @@ public final class RemoteClassifiers implements AutoCloseable {
       throws InterruptedException {
     long deadline = System.nanoTime() + timeout.toNanos();
     if (!takeSlot(deadline)) {
-      String what = "got no free slot within %d ms; raise %s".formatted(timeout.toMillis(), sizeSetting);
+      String what =
+          "got no free slot within %d ms; raise %s".formatted(timeout.toMillis(), sizeSetting);
       throw model.endpoint.failure(Failure.Kind.OTHER, "no_slot", what);
     }
     var http = new ApiRequest(model.endpoint, MAX_BYTES, timeout).withDeadline(deadline);

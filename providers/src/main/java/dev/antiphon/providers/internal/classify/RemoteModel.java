@@ -1,16 +1,11 @@
 package dev.antiphon.providers.internal.classify;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.providers.internal.http.BaseUrls;
 import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.internal.openai.ApiEndpoint;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.antiphon.media.StreamException;
 import dev.antiphon.providers.internal.openai.Quirks;
-import java.io.IOException;
-import java.net.ConnectException;
 import java.net.URI;
-import java.nio.channels.UnresolvedAddressException;
-import java.util.regex.Pattern;
 
 /// A model that answers turn questions: where it is, and how it is asked. Any thread may use it. An
 /// empty key sends none.
@@ -20,12 +15,14 @@ public final class RemoteModel {
   final String name;
   private final String provider;
 
-  private RemoteModel(String provider, ClassifierProtocol protocol, URI baseUrl, String key, String name) {
+  private RemoteModel(
+      String provider, ClassifierProtocol protocol, URI baseUrl, String key, String name) {
     this.provider = provider;
     this.protocol = protocol;
     this.name = name;
     String label = provider + ":" + name + " at " + BaseUrls.shown(baseUrl);
-    endpoint = new ApiEndpoint(label, BaseUrls.resolve(baseUrl, protocol.path()), key, new Quirks());
+    endpoint =
+        new ApiEndpoint(label, BaseUrls.resolve(baseUrl, protocol.path()), key, new Quirks());
   }
 
   public static RemoteModel qwenTurbo(URI baseUrl, String key, String model) {

@@ -1,11 +1,10 @@
 package dev.antiphon.providers.internal.classify;
 
-import dev.antiphon.agent.Reply;
-import java.util.Locale;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.turn.EndOfTurnClassifier.Status;
 import dev.antiphon.turn.InterruptionClassifier.Label;
 import java.util.EnumMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 

@@ -1,13 +1,11 @@
 package dev.antiphon.providers.internal.classify;
 
-import dev.antiphon.providers.internal.openai.ChatEvents;
-import dev.antiphon.providers.internal.openai.ApiRequest;
-import dev.antiphon.providers.internal.http.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.IOException;
+import dev.antiphon.providers.internal.http.Json;
+import dev.antiphon.providers.internal.openai.ApiRequest;
+import dev.antiphon.providers.internal.openai.ChatEvents;
 import java.util.Map;
-import java.util.concurrent.TimeoutException;
 
 /// Any compatible service, so the request holds only fields that all of them take.
 final class StreamedChat extends ChatProtocol {
@@ -20,8 +18,7 @@ final class StreamedChat extends ChatProtocol {
   }
 
   @Override
-  String complete(ObjectNode body, ApiRequest http)
-      throws InterruptedException {
+  String complete(ObjectNode body, ApiRequest http) throws InterruptedException {
     body.put("stream", true);
     if (disableThinking) {
       body.putObject("thinking").put("type", "disabled");
@@ -32,8 +29,7 @@ final class StreamedChat extends ChatProtocol {
   }
 
   /// Stops at the finish, since the usage that may follow is not worth a wait.
-  private static String readStream(ApiRequest http)
-      throws InterruptedException {
+  private static String readStream(ApiRequest http) throws InterruptedException {
     var text = new StringBuilder();
     String finishReason = "";
     var events = new ChatEvents(http);

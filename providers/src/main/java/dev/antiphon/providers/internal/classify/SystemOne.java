@@ -1,14 +1,12 @@
 package dev.antiphon.providers.internal.classify;
 
-import dev.antiphon.providers.internal.openai.ApiRequest;
-import java.util.Map;
-import dev.antiphon.providers.internal.http.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.providers.internal.http.Json;
+import dev.antiphon.providers.internal.openai.ApiRequest;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
-import java.io.IOException;
-import java.util.concurrent.TimeoutException;
+import java.util.Map;
 
 /// The System One protocol of Jev and Bailian: the model chooses among labels, and writes nothing.
 final class SystemOne implements ClassifierProtocol {
@@ -27,7 +25,8 @@ final class SystemOne implements ClassifierProtocol {
   }
 
   @Override
-  public EndOfTurnClassifier.Result endOfTurn(EndOfTurnClassifier.Request request, RemoteModel model, ApiRequest http)
+  public EndOfTurnClassifier.Result endOfTurn(
+      EndOfTurnClassifier.Request request, RemoteModel model, ApiRequest http)
       throws InterruptedException {
     ObjectNode state = ClassifierInput.of(request);
     state.set("history", ClassifierInput.history(request.history(), true));
@@ -45,7 +44,8 @@ final class SystemOne implements ClassifierProtocol {
     return new InterruptionClassifier.Verdict(choice.label, choice.confidence, choice.source);
   }
 
-  private static <L extends Enum<L>> Choice<L> choose(Rubric<L> rubric, JsonNode state, RemoteModel model, ApiRequest http)
+  private static <L extends Enum<L>> Choice<L> choose(
+      Rubric<L> rubric, JsonNode state, RemoteModel model, ApiRequest http)
       throws InterruptedException {
     ObjectNode body = Json.object().put("model", model.name).set("state", state);
     ObjectNode question = body.putObject("questions").putObject(QUESTION_ID);
@@ -58,7 +58,7 @@ final class SystemOne implements ClassifierProtocol {
 
   private static <L extends Enum<L>> Choice<L> read(
       Rubric<L> rubric, RemoteModel model, ApiRequest http) throws InterruptedException {
-JsonNode response = http.readJson();
+    JsonNode response = http.readJson();
     String answeringModel = Json.text(response, "model");
     JsonNode answer = response.path("answers").path(QUESTION_ID);
     if (answeringModel.isBlank() || !answer.isObject()) {

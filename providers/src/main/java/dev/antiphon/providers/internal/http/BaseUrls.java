@@ -30,7 +30,10 @@ public final class BaseUrls {
 
   /// The base URL to show: without a trailing slash or the query, which may hold a secret.
   public static String shown(URI base) {
-    return base.getScheme() + "://" + base.getRawAuthority() + base.getRawPath().replaceAll("/+$", "");
+    return base.getScheme()
+        + "://"
+        + base.getRawAuthority()
+        + base.getRawPath().replaceAll("/+$", "");
   }
 
   /// The base URL with `path` added, before its query.

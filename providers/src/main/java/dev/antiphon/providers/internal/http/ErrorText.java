@@ -1,7 +1,7 @@
 package dev.antiphon.providers.internal.http;
 
-import java.nio.channels.UnresolvedAddressException;
 import java.net.ConnectException;
+import java.nio.channels.UnresolvedAddressException;
 import java.util.regex.Pattern;
 
 /// Wording that every vendor's failures share.

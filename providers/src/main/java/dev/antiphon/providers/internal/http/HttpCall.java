@@ -1,21 +1,21 @@
 package dev.antiphon.providers.internal.http;
 
-import java.io.ByteArrayOutputStream;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.format.DateTimeParseException;
-import java.net.http.HttpHeaders;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.format.DateTimeFormatter.RFC_1123_DATE_TIME;
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.media.internal.ring.Signal;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.ProtocolException;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -134,7 +134,8 @@ public final class HttpCall implements AutoCloseable {
       return Duration.ofSeconds(Long.parseLong(value));
     }
     try {
-      Duration wait = Duration.between(Instant.now(), RFC_1123_DATE_TIME.parse(value, Instant::from));
+      Duration wait =
+          Duration.between(Instant.now(), RFC_1123_DATE_TIME.parse(value, Instant::from));
       return wait.isPositive() ? wait : Duration.ZERO;
     } catch (DateTimeParseException _) {
       return Duration.ZERO;

@@ -1,11 +1,11 @@
 package dev.antiphon.providers.internal.local;
 
-import dev.antiphon.providers.internal.session.Failure;
-import dev.antiphon.providers.internal.session.FailureException;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession.RunOptions;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
+import dev.antiphon.providers.internal.session.Failure;
+import dev.antiphon.providers.internal.session.FailureException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;

@@ -1,18 +1,16 @@
 package dev.antiphon.providers.internal.local;
 
-import dev.antiphon.providers.internal.session.Failure;
-import java.util.Set;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession.RunOptions;
 import dev.antiphon.media.AudioFormat;
-import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Scope;
-import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.providers.internal.local.english.Phonemizer;
 import dev.antiphon.providers.internal.local.store.ModelStore;
+import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
 import java.nio.file.Path;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /// Speaks text with Piper, a clause at a time: a run gives no audio until its end, so a short one
@@ -30,35 +28,34 @@ public final class LocalSynthesis implements AutoCloseable {
     }
   }
 
-  private record Voice(LocalSynthesis synthesis, double speed) implements Synthesizer {
-    @Override
-    public ChunkStream transform(Scope scope, ChunkStream input) {
-      return new SegmentSynthesizer(this::speak, MAX_SEGMENT_CHARS).transform(scope, input);
-    }
-
-    private void speak(String segment, Scope scope, SegmentSynthesizer.AudioOut out)
-        throws InterruptedException {
-      if (!Phonemizer.canRead(segment)) {
-        String message =
-            "The local voice speaks only English, and this text is in another script. Choose"
-                + " another VOICEAGENT_TTS_PROVIDER for it.";
-        throw Failure.of(Failure.Kind.BAD_REQUEST, "unsupported_language", message)
-            .naming(Set.of(Failure.Parameter.LANGUAGE))
-            .toException();
-      }
-      HostedModel<Models> hosted = synthesis.hosted;
-      for (String clause : hosted.get().phonemizer.clauses(segment)) {
-        out.audio(
-            FORMAT, hosted.run(scope, (models, run) -> models.piper.speak(clause, speed, run)));
-      }
+  private final class Voice extends SegmentSynthesizer {
+    Voice(double speed) {
+      super(
+          (segment, scope, out) -> LocalSynthesis.this.speak(segment, speed, scope, out),
+          MAX_SEGMENT_CHARS);
     }
 
     @Override
-    public Synthesizer withVoice(String voice, double newSpeed) {
-      if (!(newSpeed >= 0.25 && newSpeed <= 1.5)) {
-        throw new IllegalArgumentException("Speed must be from 0.25 to 1.5, not " + newSpeed);
+    public Synthesizer withVoice(String voice, double speed) {
+      if (!(speed >= 0.25 && speed <= 1.5)) {
+        throw new IllegalArgumentException("Speed must be from 0.25 to 1.5, not " + speed);
       }
-      return new Voice(synthesis, newSpeed);
+      return new Voice(speed);
+    }
+  }
+
+  private void speak(String segment, double speed, Scope scope, SegmentSynthesizer.AudioOut out)
+      throws InterruptedException {
+    if (!Phonemizer.canRead(segment)) {
+      String message =
+          "The local voice speaks only English, and this text is in another script. Choose"
+              + " another VOICEAGENT_TTS_PROVIDER for it.";
+      throw Failure.of(Failure.Kind.BAD_REQUEST, "unsupported_language", message)
+          .naming(Set.of(Failure.Parameter.LANGUAGE))
+          .toException();
+    }
+    for (String clause : hosted.get().phonemizer.clauses(segment)) {
+      out.audio(FORMAT, hosted.run(scope, (models, run) -> models.piper.speak(clause, speed, run)));
     }
   }
 
@@ -72,7 +69,7 @@ public final class LocalSynthesis implements AutoCloseable {
           Path config = store.locate(Piper.CONFIG);
           return run -> warmed(new Phonemizer(dictionary), new Piper(voice, config), run);
         });
-    return new Voice(this, 1);
+    return new Voice(1);
   }
 
   private static Models warmed(Phonemizer phonemizer, Piper piper, RunOptions run)

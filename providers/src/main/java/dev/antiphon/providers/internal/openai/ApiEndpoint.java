@@ -1,22 +1,22 @@
 package dev.antiphon.providers.internal.openai;
 
-import java.util.stream.Collectors;
-import dev.antiphon.providers.internal.session.Failure;
-import dev.antiphon.providers.internal.http.ErrorText;
-import dev.antiphon.providers.internal.session.FailureException;
-import java.net.ConnectException;
-import java.io.IOException;
-import java.util.Map;
-import java.util.Set;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.media.StreamException;
+import dev.antiphon.providers.internal.http.ErrorText;
 import dev.antiphon.providers.internal.http.Json;
+import dev.antiphon.providers.internal.http.Proxies;
+import dev.antiphon.providers.internal.session.Failure;
+import dev.antiphon.providers.internal.session.Failure.Kind;
+import dev.antiphon.providers.internal.session.Failure.Parameter;
+import dev.antiphon.providers.internal.session.FailureException;
+import java.io.IOException;
+import java.net.ConnectException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Locale;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.antiphon.providers.internal.http.Proxies;
-import dev.antiphon.providers.internal.session.Failure.Kind;
-import dev.antiphon.providers.internal.session.Failure.Parameter;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /// One URL of an API in OpenAI's style, and the wording of its failures. Any thread may use it.
 ///
@@ -46,13 +46,14 @@ public record ApiEndpoint(String label, URI uri, String key, Quirks quirks) {
     }
   }
 
-  /// @param what completes a sentence whose subject is the endpoint
+  /// A failure whose message is the label and then `what`.
   public StreamException failure(Kind kind, String code, String what) {
     return Failure.of(kind, code, label + " " + what).toException();
   }
 
   public StreamException unexpected(String what, Object sent) {
-    return failure(Kind.BAD_RESPONSE, "bad_response", "sent " + what + ": " + quote(sent.toString()));
+    return failure(
+        Kind.BAD_RESPONSE, "bad_response", "sent " + what + ": " + quote(sent.toString()));
   }
 
   /// The server's own account of a failure, in any of the shapes that servers use.

@@ -1,25 +1,26 @@
 package dev.antiphon.providers.internal.openai;
 
-import java.net.http.HttpResponse;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Locale;
-import java.util.function.Consumer;
-import java.util.concurrent.TimeoutException;
-import dev.antiphon.providers.internal.http.HttpCall;
-import java.io.IOException;
-import dev.antiphon.media.StreamException;
-import java.io.ByteArrayOutputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.net.http.HttpRequest;
-import java.time.Duration;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.providers.internal.http.HttpCall;
 import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.internal.http.SharedClient;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.antiphon.providers.internal.session.Failure.Kind;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /// One request to an [ApiEndpoint], with a deadline and a limit on the answer's size. It throws
 /// typed failures.

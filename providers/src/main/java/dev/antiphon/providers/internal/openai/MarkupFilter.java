@@ -1,19 +1,19 @@
 package dev.antiphon.providers.internal.openai;
 
-import dev.antiphon.providers.internal.openai.Markup.Kind;
+import dev.antiphon.providers.internal.openai.TemplateMarkup.Kind;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/// Removes [Markup] from one streamed reply, wherever the stream is cut. For one thread.
+/// Removes [TemplateMarkup] from one streamed reply, wherever the stream is cut. For one thread.
 @SuppressWarnings("JdkObsolete") // Only hitEnd tells whether more text could still match.
 public final class MarkupFilter {
   /// More than any end of a block is long.
   private static final int MAX_END_CHARS = 80;
 
   private static final Pattern CUT_MARK = Pattern.compile("<[|｜]\\S*\\z");
-  private static final List<Markup> WITHOUT_TOOLS = Markup.withCallsTo(List.of());
+  private static final List<TemplateMarkup> WITHOUT_TOOLS = TemplateMarkup.withCallsTo(List.of());
 
   /// Reasoning speaks of the user, where an answer speaks to them.
   private static final Pattern REASONING_OPENING =
@@ -33,13 +33,13 @@ public final class MarkupFilter {
 
   private final List<String> tools;
   private final StringBuilder ready = new StringBuilder();
-  private @Nullable List<Markup> forms;
+  private @Nullable List<TemplateMarkup> forms;
 
   /// Text that is not yet known to be markup or not.
   private String held = "";
 
   private char previous = ' ';
-  private @Nullable Markup open;
+  private @Nullable TemplateMarkup open;
   private Brackets brackets = new Brackets();
   private Beginning beginning;
   private boolean beganInReasoning;
@@ -120,7 +120,7 @@ public final class MarkupFilter {
   /// Takes one character or one start of markup, and returns where to go on.
   private int read(String text, int at, boolean last) {
     if (mayStartMarkup(text, at)) {
-      for (Markup form : forms()) {
+      for (TemplateMarkup form : forms()) {
         Matcher start = form.start().matcher(text).region(at, text.length());
         boolean found = start.lookingAt();
         if (start.hitEnd() && !last) {
@@ -140,12 +140,12 @@ public final class MarkupFilter {
   }
 
   private boolean mayStartMarkup(String text, int at) {
-    if (Markup.FIRST_CHARS.indexOf(text.charAt(at)) >= 0) {
+    if (TemplateMarkup.FIRST_CHARS.indexOf(text.charAt(at)) >= 0) {
       return true;
     }
     return !tools.isEmpty()
         && !Character.isLetterOrDigit(previous)
-        && (mayStart(Markup.CALL_PREFIXES, text, at) || mayStart(tools, text, at));
+        && (mayStart(TemplateMarkup.CALL_PREFIXES, text, at) || mayStart(tools, text, at));
   }
 
   private static boolean mayStart(List<String> words, String text, int at) {
@@ -157,14 +157,14 @@ public final class MarkupFilter {
     return false;
   }
 
-  private List<Markup> forms() {
+  private List<TemplateMarkup> forms() {
     if (forms == null) {
-      forms = tools.isEmpty() ? WITHOUT_TOOLS : Markup.withCallsTo(tools);
+      forms = tools.isEmpty() ? WITHOUT_TOOLS : TemplateMarkup.withCallsTo(tools);
     }
     return forms;
   }
 
-  private int begin(Markup form, Matcher start) {
+  private int begin(TemplateMarkup form, Matcher start) {
     switch (form.kind()) {
       case MARK -> {}
       case END_OF_REASONING -> {
@@ -191,7 +191,7 @@ public final class MarkupFilter {
   }
 
   /// Passes over the open block, and returns where to go on.
-  private int skip(Markup form, String text, int from) {
+  private int skip(TemplateMarkup form, String text, int from) {
     if (form.end() == null) {
       for (int at = from; at < text.length(); at++) {
         if (brackets.closeWith(text.charAt(at))) {

@@ -2,17 +2,10 @@ package dev.antiphon.providers.internal.openai;
 
 import dev.antiphon.media.StreamException;
 import dev.antiphon.providers.internal.http.BaseUrls;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.antiphon.providers.internal.http.HttpCall;
-import dev.antiphon.providers.internal.http.SharedClient;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeoutException;
 
 /// Reads an OpenAI-compatible server's `/models`.
 public final class ModelList {

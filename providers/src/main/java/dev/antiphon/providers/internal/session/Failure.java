@@ -1,10 +1,10 @@
 package dev.antiphon.providers.internal.session;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Chunk;
+import dev.antiphon.media.StreamException;
 import java.time.Duration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /// Why an attempt failed, and whether and when another may succeed.
 ///

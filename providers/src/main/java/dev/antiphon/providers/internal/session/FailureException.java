@@ -1,7 +1,7 @@
 package dev.antiphon.providers.internal.session;
 
-import org.jspecify.annotations.Nullable;
 import dev.antiphon.media.StreamException;
+import org.jspecify.annotations.Nullable;
 
 /// A thrown [Failure], which [Failure#of(Throwable)] gives back whole. To users it is a plain
 /// [StreamException].

@@ -1,4 +1,5 @@
-/// What a call needs of its speech providers, and how any stage fails.
+/// What a call needs of its speech providers, and how any stage fails. A new vendor implements
+/// [RecognitionSession] or [SynthesisSession], and throws a [Failure].
 @NullMarked
 package dev.antiphon.providers.internal.session;
 

@@ -4,12 +4,21 @@ import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Synthesizer;
+import dev.antiphon.providers.internal.session.Failure;
+import dev.antiphon.providers.internal.session.SynthesisSession;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /// A [Synthesizer] over an engine that speaks one segment at a time.
 ///
-/// Each route's text is split into sentences, and all are spoken in the order they were completed.
-/// A route's audio channel opens with its first audio and ends with one empty EOS chunk.
-public final class SegmentSynthesizer implements Synthesizer {
+/// A call's sentences go straight to the engine, by [SegmentSynthesis]. In a `transform`, each
+/// route's text is split into sentences, and all are spoken in the order they were completed. A
+/// route's audio channel opens with its first audio and ends with one empty EOS chunk.
+public class SegmentSynthesizer extends SynthesisSession.Provider {
+  private static final int MAX_SECONDS = 600;
+
+  /// Compressed audio is not decoded to be measured; it is taken to be 320 kbit/s.
+  private static final int COMPRESSED_BYTES_A_SECOND = 40_000;
+
   private final Engine engine;
   private final int maxChars;
 
@@ -41,6 +50,48 @@ public final class SegmentSynthesizer implements Synthesizer {
 
   @Override
   public ChunkStream transform(Scope scope, ChunkStream input) {
-    return new Synthesis(engine, maxChars, scope, input).start();
+    return new SynthesisTransform(engine, maxChars, scope, input).start();
+  }
+
+  @Override
+  protected SynthesisSession openSession(Scope call) {
+    return (_, attempt) -> new SegmentSynthesis(engine, maxChars, attempt);
+  }
+
+  /// Makes one request, which must give audio unless there is [NothingToSay].
+  static void speak(Engine engine, String segment, Scope scope, AudioOut out)
+      throws InterruptedException {
+    var hadAudio = new AtomicBoolean();
+    try (Scope request = scope.child()) {
+      engine.speak(
+          segment,
+          request,
+          (format, bytes) -> {
+            if (bytes.length > 0) {
+              hadAudio.set(true);
+              out.audio(format, bytes);
+            }
+          });
+    } catch (NothingToSay _) {
+      return;
+    }
+    if (!hadAudio.get()) {
+      throw Failure.of(Failure.Kind.EMPTY, "no_audio", "The synthesiser returned no audio")
+          .toException();
+    }
+  }
+
+  /// Ends audio that would go on for ever.
+  static void checkLength(AudioFormat format, long bytes) {
+    long bytesASecond =
+        switch (format.encoding()) {
+          case PCM, WAV -> 2L * format.rate() * format.channels();
+          case PCMU, PCMA -> (long) format.rate() * format.channels();
+          case OPUS, OGG_OPUS, MP3 -> COMPRESSED_BYTES_A_SECOND;
+        };
+    if (bytes > MAX_SECONDS * bytesASecond) {
+      String message = "The speech is over ten minutes long";
+      throw Failure.of(Failure.Kind.BAD_RESPONSE, "too_long", message).toException();
+    }
   }
 }

@@ -12,11 +12,6 @@ import org.jspecify.annotations.Nullable;
 /// **Threads.** The speaker calls [#speak]; any thread ends the route. Its state is guarded by the
 /// output's monitor, so that an interruption can end it and withdraw its audio in one step.
 final class SpokenRoute {
-  private static final int MAX_SECONDS = 600;
-
-  /// Compressed audio is not decoded to be measured; it is taken to be 320 kbit/s.
-  private static final int COMPRESSED_BYTES_A_SECOND = 40_000;
-
   /// What a channel with no audio is declared as.
   private static final AudioFormat EMPTY_FORMAT = AudioFormat.pcm(24_000);
 
@@ -42,32 +37,23 @@ final class SpokenRoute {
       throws InterruptedException {
     Chunk.Failure failure = null;
     try (Scope child = scope.child()) {
-      long before;
       synchronized (output) {
         if (ended) {
           return;
         }
         request = child;
         speaker = Thread.currentThread();
-        before = bytesSent;
       }
-      engine.speak(segment, child, this::append);
-      synchronized (output) {
-        if (bytesSent == before) {
-          failure = new Chunk.Failure("The synthesiser returned no audio", "no_audio", true);
-        }
-      }
+      SegmentSynthesizer.speak(engine, segment, child, this::append);
     } catch (InterruptedException e) {
       failure = Chunk.Failure.INTERRUPTED;
-    } catch (SegmentSynthesizer.NothingToSay e) {
-      failure = null;
     } catch (RuntimeException e) {
-      failure = Transforms.failure(e, scope);
+      failure = Transforms.failure(e, scope).failure();
     }
     synchronized (output) {
       request = null;
       speaker = null;
-      Thread.interrupted(); // Meant for this request. If the transform's, its scope says so too.
+      Thread.interrupted(); // It was meant for this request, unless the scope is cancelled too.
     }
     if (scope.isCancelled()) {
       throw new InterruptedException();
@@ -96,15 +82,13 @@ final class SpokenRoute {
 
   private void append(AudioFormat given, byte[] bytes) {
     synchronized (output) {
-      if (ended || bytes.length == 0) {
+      if (ended) {
         return;
       }
       if (format != null && !format.equals(given)) {
         throw new StreamException("The audio changed from " + format + " to " + given);
       }
-      if (bytesSent + bytes.length > MAX_SECONDS * bytesASecond(given)) {
-        throw new StreamException("The speech is over ten minutes long", "too_long", false, null);
-      }
+      SegmentSynthesizer.checkLength(given, bytesSent + bytes.length);
       Chunk chunk = route.audio(given, bytes);
       if (!output.append(format == null ? chunk.beginning() : chunk)) {
         throw new StreamException("The output has ended");
@@ -112,13 +96,5 @@ final class SpokenRoute {
       format = given;
       bytesSent += bytes.length;
     }
-  }
-
-  private static long bytesASecond(AudioFormat format) {
-    return switch (format.encoding()) {
-      case PCM, WAV -> 2L * format.rate() * format.channels();
-      case PCMU, PCMA -> (long) format.rate() * format.channels();
-      case OPUS, OGG_OPUS, MP3 -> COMPRESSED_BYTES_A_SECOND;
-    };
   }
 }

@@ -18,12 +18,15 @@ public final class Transforms {
     Scope scope = parent.child();
     scope.own(
         () -> {
-          var cancelled =
-              new StreamException("The transform was cancelled", "cancelled", false, null);
+          StreamException cancelled = cancelled();
           output.abort(cancelled);
           input.abort(cancelled);
         });
     return scope;
+  }
+
+  static StreamException cancelled() {
+    return new StreamException("The transform was cancelled", "cancelled", false, null);
   }
 
   /// Whether the chunk names no route, and so belongs to the current one.
@@ -31,18 +34,18 @@ public final class Transforms {
     return chunk.streamId().isEmpty() || chunk.streamId().equals("audio");
   }
 
-  /// The failure of a route whose engine or decoder threw.
-  static Chunk.Failure failure(RuntimeException thrown, Scope scope) throws InterruptedException {
+  /// What to report when an engine or a decoder threw. A bug is logged here, with its stack.
+  static StreamException failure(RuntimeException thrown, Scope scope) throws InterruptedException {
     if (scope.isCancelled()) {
       throw new InterruptedException();
     }
     if (thrown instanceof StreamException expected) {
-      return expected.failure();
+      return expected;
     }
     LOG.log(
         System.Logger.Level.ERROR,
         "A speech engine failed",
         ErrorRedaction.withoutMessages(thrown));
-    return new Chunk.Failure(thrown.toString(), "internal", false);
+    return new StreamException(thrown.toString(), "internal", false, null);
   }
 }

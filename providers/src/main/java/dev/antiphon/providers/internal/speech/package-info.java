@@ -1,4 +1,4 @@
-/// The stream model, done once for providers that answer one request at a time.
+/// Sessions and transforms, written once for providers that answer one request at a time.
 @NullMarked
 package dev.antiphon.providers.internal.speech;
 

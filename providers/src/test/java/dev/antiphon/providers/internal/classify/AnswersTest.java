@@ -1,11 +1,11 @@
 package dev.antiphon.providers.internal.classify;
 
-import dev.antiphon.providers.internal.http.Json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.media.StreamException;
+import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.testing.ClassifierSimulator;
 import dev.antiphon.providers.testing.ClassifierSimulator.Script;
 import dev.antiphon.providers.testing.ClassifierSimulator.Service;
@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /// What comes back, good and bad.
 class AnswersTest {
 
-  private static void bothFailOnce(Asking asking, Script script, String... words) {
+  private static void bothFailOnce(ClassifierFixture asking, Script script, String... words) {
     int before = asking.simulator.onRequest(script).requests().size();
     assertThatThrownBy(asking::endOfTurn)
         .isInstanceOf(StreamException.class)
@@ -40,7 +40,7 @@ class AnswersTest {
   @EnumSource
   void everyLabelComesWithItsConfidenceAndSource(Service service) throws Exception {
     String source = service.provider() + ":" + service.defaultModel;
-    try (var asking = new Asking(service)) {
+    try (var asking = new ClassifierFixture(service)) {
       for (Status status : Status.values()) {
         asking.simulator.onRequest((_, reply) -> reply.choose(Rubric.wireName(status), 0.61));
         assertThat(asking.endOfTurn()).isEqualTo(new Result(status, 0.61, 0, source));
@@ -55,7 +55,7 @@ class AnswersTest {
   @ParameterizedTest
   @EnumSource
   void aFailureNamesItsCauseAndIsNeverRetried(Service service) {
-    try (var asking = new Asking(service)) {
+    try (var asking = new ClassifierFixture(service)) {
       for (int status : new int[] {429, 500, 529}) {
         Script refuse =
             (_, _) -> {
@@ -80,7 +80,7 @@ class AnswersTest {
   @ParameterizedTest
   @EnumSource
   void theOtherQuestionsLabelIsUnknown(Service service) {
-    try (var asking = new Asking(service)) {
+    try (var asking = new ClassifierFixture(service)) {
       Script crossed = (asked, out) -> out.choose(asked.isInterruption() ? "complete" : "stop", 1);
       bothFailOnce(asking, crossed, "unknown label");
     }
@@ -89,11 +89,15 @@ class AnswersTest {
   @ParameterizedTest
   @EnumSource
   void aKeyIsNeverQuoted(Service service) {
-    try (var asking = new Asking(service)) {
+    try (var asking = new ClassifierFixture(service)) {
       URI url = URI.create(asking.simulator.baseUrl() + "?token=in-the-query");
-      RemoteModel model = Asking.model(service, url, "sk-wrong");
+      RemoteModel model = ClassifierFixture.model(service, url, "sk-wrong");
       assertThatThrownBy(
-              () -> asking.classifiers.endOfTurn(model, Asking.PATIENT).classify(Asking.TURN))
+              () ->
+                  asking
+                      .classifiers
+                      .endOfTurn(model, ClassifierFixture.PATIENT)
+                      .classify(ClassifierFixture.TURN))
           .hasMessageContainingAll("HTTP 401", "Bearer [key]")
           .hasMessageNotContainingAny("sk-wrong", "in-the-query")
           .hasNoCause();
@@ -113,7 +117,7 @@ class AnswersTest {
           Bad gateway                                       | 400: Bad gateway
           """)
   void anErrorOfAnyShapeIsExplained(String body, String words) {
-    try (var asking = new Asking(Service.BAILIAN)) {
+    try (var asking = new ClassifierFixture(Service.BAILIAN)) {
       bothFailOnce(asking, (_, reply) -> reply.raw().begin(400, "").write(body), words);
     }
   }
@@ -132,7 +136,7 @@ class AnswersTest {
           false | null
           """)
   void probabilitiesMustFitTheLabels(boolean valid, String probabilities) throws Exception {
-    try (var asking = new Asking(Service.JEV)) {
+    try (var asking = new ClassifierFixture(Service.JEV)) {
       asking.simulator.onRequest(
           (_, reply) -> {
             ObjectNode body = reply.decision("complete", 0.7).put("model", "jev-1.14.0");
@@ -150,7 +154,7 @@ class AnswersTest {
 
   @Test
   void aDecisionMustNameItsModel() {
-    try (var asking = new Asking(Service.JEV)) {
+    try (var asking = new ClassifierFixture(Service.JEV)) {
       Script nameless = (_, reply) -> reply.json(reply.decision("uncertain", 1).put("model", ""));
       bothFailOnce(asking, nameless, "no decision");
     }
@@ -160,7 +164,7 @@ class AnswersTest {
   @EnumSource(names = {"QWEN_TURBO", "LLM"})
   void aWrittenAnswerMustBeBareJson(Service service) {
     String good = "{\"status\":\"uncertain\",\"confidence\":1}";
-    try (var asking = new Asking(service)) {
+    try (var asking = new ClassifierFixture(service)) {
       for (String text :
           List.of(
               "",
@@ -180,7 +184,7 @@ class AnswersTest {
   @ParameterizedTest
   @EnumSource(names = {"QWEN_TURBO", "LLM"})
   void aStatusIsReadLooselyAndALabelExactly(Service service) throws Exception {
-    try (var asking = new Asking(service)) {
+    try (var asking = new ClassifierFixture(service)) {
       write(asking, "{'status':' Incomplete ','confidence':0.9,'wait_ms':800,'why':'去'}");
       assertThat(asking.endOfTurn())
           .returns(Status.INCOMPLETE, Result::status)
@@ -196,7 +200,7 @@ class AnswersTest {
     }
   }
 
-  private static void write(Asking asking, String text) {
+  private static void write(ClassifierFixture asking, String text) {
     asking.simulator.onRequest((_, reply) -> reply.write(text.replace('\'', '"')));
   }
 
@@ -212,7 +216,7 @@ class AnswersTest {
         data: {"choices":[{"delta":{"content":"\\"confidence\\":0.9}"}}]}\r
         data: [DONE]\r
         """;
-    try (var asking = new Asking(Service.LLM)) {
+    try (var asking = new ClassifierFixture(Service.LLM)) {
       asking.simulator.onRequest(
           (_, reply) ->
               reply

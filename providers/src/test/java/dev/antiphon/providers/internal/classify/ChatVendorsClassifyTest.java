@@ -23,14 +23,14 @@ class ChatVendorsClassifyTest {
             "for six",
             List.of(
                 new Line(Floor.ASSISTANT, "Hello.", false), new Line(Floor.USER, "A table", false)),
-            Asking.TURN.state());
+            ClassifierFixture.TURN.state());
     try (var server = new OpenAiSimulator().as(vendor).requireKey("k");
         var classifiers = new RemoteClassifiers(1, "THE_LIMIT")) {
       server.onChat(
           (_, out) ->
               out.say("<think>Hm.</think>{\"status\":\"complete\",", "\"confidence\":0.9", "}"));
       var model = RemoteModel.llm(URI.create(server.baseUrl()), "k", "m", false, "{}");
-      EndOfTurnClassifier classifier = classifiers.endOfTurn(model, Asking.PATIENT);
+      EndOfTurnClassifier classifier = classifiers.endOfTurn(model, ClassifierFixture.PATIENT);
 
       assertThat(classifier.classify(request).confidence()).isEqualTo(0.9);
       List<String> refusals = server.violations();

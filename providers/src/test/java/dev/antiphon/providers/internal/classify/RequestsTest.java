@@ -1,10 +1,10 @@
 package dev.antiphon.providers.internal.classify;
 
-import dev.antiphon.providers.internal.http.Json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.testing.ClassifierSimulator;
 import dev.antiphon.providers.testing.ClassifierSimulator.Service;
 import java.net.URI;
@@ -48,7 +48,7 @@ class RequestsTest {
   @ParameterizedTest
   @EnumSource(names = {"JEV", "BAILIAN"})
   void systemOneIsShownTheStateAndOneQuestion(Service service) throws Exception {
-    try (var asking = new Asking(service)) {
+    try (var asking = new ClassifierFixture(service)) {
       asking.endOfTurn();
       assertThat(asking.lastRequest().shown()).isEqualTo(object(TURN + MARKED_HISTORY));
       assertThat(asking.lastRequest().body().at("/questions/decision/criteria").fieldNames())
@@ -68,7 +68,7 @@ class RequestsTest {
   @ParameterizedTest
   @EnumSource(names = {"QWEN_TURBO", "LLM"})
   void aChatModelIsShownTheHistoryAndTheInput(Service service) throws Exception {
-    try (var asking = new Asking(service)) {
+    try (var asking = new ClassifierFixture(service)) {
       asking.endOfTurn();
       List<JsonNode> messages = asking.lastRequest().body().path("messages").valueStream().toList();
       assertThat(messages.getFirst().path("content").asText()).contains("\"status\"", "incomplete");
@@ -86,7 +86,7 @@ class RequestsTest {
 
   @Test
   void qwenIsAskedInJsonModeWithoutThinking() throws Exception {
-    try (var asking = new Asking(Service.QWEN_TURBO)) {
+    try (var asking = new ClassifierFixture(Service.QWEN_TURBO)) {
       asking.endOfTurn();
       asking.interruption();
       assertThat(asking.simulator.requests())
@@ -102,7 +102,7 @@ class RequestsTest {
 
   @Test
   void anyOtherModelGetsOnlyCommonFields() throws Exception {
-    try (var asking = new Asking(Service.LLM)) {
+    try (var asking = new ClassifierFixture(Service.LLM)) {
       asking.endOfTurn();
       asking.interruption();
       assertThat(asking.simulator.requests())
@@ -115,10 +115,13 @@ class RequestsTest {
 
   @Test
   void aModelWithNoKeyCanHaveItsThinkingOffAndExtraFields() throws Exception {
-    try (var asking = new Asking(Service.LLM)) {
+    try (var asking = new ClassifierFixture(Service.LLM)) {
       URI url = URI.create(asking.simulator.requireKey("").serve("m").baseUrl() + "//");
       var model = RemoteModel.llm(url, "", "m", true, "{\"max_tokens\":null,\"seed\":1}");
-      asking.classifiers.endOfTurn(model, Asking.PATIENT).classify(Asking.TURN);
+      asking
+          .classifiers
+          .endOfTurn(model, ClassifierFixture.PATIENT)
+          .classify(ClassifierFixture.TURN);
       assertThat(without("messages", asking.lastRequest().body()))
           .isEqualTo(
               object(
@@ -131,7 +134,7 @@ class RequestsTest {
   @ParameterizedTest
   @EnumSource
   void noHeaderSaysWhoseCallItIs(Service service) throws Exception {
-    try (var asking = new Asking(service)) {
+    try (var asking = new ClassifierFixture(service)) {
       asking.interruption();
       assertThat(asking.lastRequest().headers().keySet())
           .containsOnly("Host", "User-agent", "Content-type", "Content-length", "Authorization");

@@ -33,7 +33,7 @@ class SlotsTest {
   }
 
   /// Makes the service hang, and returns a permit for each request that it holds.
-  private static Semaphore hang(Asking asking) {
+  private static Semaphore hang(ClassifierFixture asking) {
     var held = new Semaphore(0);
     asking.simulator.onRequest(
         (_, _) -> {
@@ -48,8 +48,8 @@ class SlotsTest {
     var warnings = new CopyOnWriteArrayList<String>();
     Logger log = Logger.getLogger(RemoteClassifiers.class.getName());
     log.setFilter(entry -> !warnings.add(entry.getMessage()));
-    try (var asking = new Asking(Service.JEV, 2);
-        var other = new Asking(Service.QWEN_TURBO)) {
+    try (var asking = new ClassifierFixture(Service.JEV, 2);
+        var other = new ClassifierFixture(Service.QWEN_TURBO)) {
       Semaphore held = hang(asking);
       FutureTask<?> first = start(asking::endOfTurn);
       FutureTask<?> second = start(asking::interruption);
@@ -58,7 +58,11 @@ class SlotsTest {
 
       for (int i = 0; i < 3; i++) {
         assertThatThrownBy(
-                () -> asking.classifiers.endOfTurn(other.model, BRIEF).classify(Asking.TURN))
+                () ->
+                    asking
+                        .classifiers
+                        .endOfTurn(other.model, BRIEF)
+                        .classify(ClassifierFixture.TURN))
             .hasMessageContaining("no free slot within 100 ms; raise THE_LIMIT");
       }
       assertThat(other.simulator.requests()).isEmpty();
@@ -66,7 +70,10 @@ class SlotsTest {
       assertThat(warnings).singleElement().asString().contains("All 2", "Raise THE_LIMIT");
 
       first.cancel(true);
-      asking.classifiers.endOfTurn(other.model, Asking.PATIENT).classify(Asking.TURN);
+      asking
+          .classifiers
+          .endOfTurn(other.model, ClassifierFixture.PATIENT)
+          .classify(ClassifierFixture.TURN);
       assertThat(second).isNotDone();
     } finally {
       log.setFilter(null);
@@ -76,14 +83,18 @@ class SlotsTest {
   @ParameterizedTest
   @EnumSource
   void aSilentOrDribblingServiceTimesOutAndFreesTheSlot(Service service) throws Exception {
-    try (var asking = new Asking(service, 1)) {
+    try (var asking = new ClassifierFixture(service, 1)) {
       for (ClassifierSimulator.Script slow :
           List.<ClassifierSimulator.Script>of(
               (_, _) -> OpenAiSimulator.stall(),
               (_, reply) -> reply.raw().begin(200, "").repeatUntilDropped("\n"))) {
         asking.simulator.onRequest(slow);
         assertThatThrownBy(
-                () -> asking.classifiers.interruption(asking.model, BRIEF).classify(Asking.OVERLAP))
+                () ->
+                    asking
+                        .classifiers
+                        .interruption(asking.model, BRIEF)
+                        .classify(ClassifierFixture.OVERLAP))
             .hasMessageContaining("did not answer within 100 ms");
       }
       assertThat(asking.classifiers.timesFull()).isZero();
@@ -97,7 +108,11 @@ class SlotsTest {
       server.setSoTimeout(60_000);
       var model = RemoteModel.jev(URI.create("http://127.0.0.1:" + server.getLocalPort()), "", "m");
       FutureTask<?> asked =
-          start(() -> classifiers.endOfTurn(model, Duration.ofHours(1)).classify(Asking.TURN));
+          start(
+              () ->
+                  classifiers
+                      .endOfTurn(model, Duration.ofHours(1))
+                      .classify(ClassifierFixture.TURN));
       try (Socket socket = server.accept()) {
         socket.setSoTimeout(60_000);
         assertThat(socket.getInputStream().read()).isEqualTo('P');
@@ -109,7 +124,7 @@ class SlotsTest {
 
   @Test
   void closingCancelsEveryRequestAndRefusesMore() throws Exception {
-    try (var asking = new Asking(Service.LLM, 1)) {
+    try (var asking = new ClassifierFixture(Service.LLM, 1)) {
       Semaphore held = hang(asking);
       FutureTask<?> sent = start(asking::endOfTurn);
       held.acquire();
@@ -125,7 +140,7 @@ class SlotsTest {
   @ParameterizedTest
   @EnumSource
   void connectionsAreReused(Service service) throws Exception {
-    try (var asking = new Asking(service)) {
+    try (var asking = new ClassifierFixture(service)) {
       for (int i = 0; i < 15; i++) {
         asking.endOfTurn();
         asking.interruption();
@@ -146,7 +161,11 @@ class SlotsTest {
       unheard.bind(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0));
       String url = "http://127.0.0.1:" + unheard.getLocalPort();
       var model = RemoteModel.jev(URI.create(url), "", "m");
-      assertThatThrownBy(() -> classifiers.endOfTurn(model, Asking.PATIENT).classify(Asking.TURN))
+      assertThatThrownBy(
+              () ->
+                  classifiers
+                      .endOfTurn(model, ClassifierFixture.PATIENT)
+                      .classify(ClassifierFixture.TURN))
           .hasMessageContaining("jev:m at " + url + " cannot be reached");
     }
   }

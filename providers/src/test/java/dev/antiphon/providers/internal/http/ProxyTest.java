@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.media.Scope;
-import dev.antiphon.providers.internal.openai.ModelList;
 import dev.antiphon.providers.internal.local.store.ModelCache;
 import dev.antiphon.providers.internal.local.store.ModelFile;
+import dev.antiphon.providers.internal.openai.ModelList;
 import dev.antiphon.providers.openai.OpenAiChat;
 import dev.antiphon.providers.openai.OpenAiEndpoint;
 import java.io.BufferedReader;

@@ -1,18 +1,18 @@
 package dev.antiphon.providers.internal.session;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.providers.doubao.DoubaoException;
+import dev.antiphon.providers.internal.session.Failure.Kind;
+import dev.antiphon.providers.internal.session.Failure.Parameter;
+import java.time.Duration;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import dev.antiphon.providers.doubao.DoubaoException;
-import dev.antiphon.media.Chunk;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import java.time.Duration;
-import dev.antiphon.media.StreamException;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.antiphon.providers.internal.session.Failure.Kind;
-import dev.antiphon.providers.internal.session.Failure.Parameter;
 
 class FailureTest {
   @ParameterizedTest

@@ -29,13 +29,13 @@ final class DatesAndTimes {
           say(
               HOUR + ":([0-5]\\d)(?::([0-5]\\d))?(?!\\d)(?:" + MERIDIEM + ")?",
               DatesAndTimes::time),
-          say(HOUR + MERIDIEM, m -> Numbers.cardinal(m.group(1)) + meridiem(m.group(2))),
+          say(HOUR + MERIDIEM, m -> NumberWords.cardinal(m.group(1)) + meridiem(m.group(2))),
           say(
               "\\b" + MONTH + " " + DAY + "\\b(?![.,]\\d)",
-              m -> m.group(1) + " " + Numbers.ordinal(m.group(2))),
+              m -> m.group(1) + " " + NumberWords.ordinal(m.group(2))),
           say(
               "(?:\\b[Tt]he )?\\b" + DAY + "(?:st|nd|rd|th)? " + MONTH + "\\b",
-              m -> "the " + Numbers.ordinal(m.group(1)) + " of " + m.group(2)));
+              m -> "the " + NumberWords.ordinal(m.group(1)) + " of " + m.group(2)));
 
   private DatesAndTimes() {}
 
@@ -47,8 +47,8 @@ final class DatesAndTimes {
     return "%s %s, %s"
         .formatted(
             MONTHS.get(Integer.parseInt(match.group(month)) - 1),
-            Numbers.ordinal(match.group(day)),
-            Numbers.year(match.group(year)));
+            NumberWords.ordinal(match.group(day)),
+            NumberWords.year(match.group(year)));
   }
 
   private static String time(MatchResult match) {
@@ -56,10 +56,11 @@ final class DatesAndTimes {
     String seconds = match.group(3);
     String half = match.group(4);
     String onTheHour = half != null ? "" : hour >= 1 && hour <= 12 ? "o'clock" : "hundred";
-    String words = Numbers.cardinal(match.group(1)) + " " + Numbers.pair(match.group(2), onTheHour);
+    String words =
+        NumberWords.cardinal(match.group(1)) + " " + NumberWords.pair(match.group(2), onTheHour);
     if (seconds != null && !seconds.equals("00")) {
       words +=
-          " and " + Numbers.cardinal(seconds) + (seconds.equals("01") ? " second" : " seconds");
+          " and " + NumberWords.cardinal(seconds) + (seconds.equals("01") ? " second" : " seconds");
     }
     return half == null ? words : words + meridiem(half);
   }

@@ -36,14 +36,14 @@ public final class Phonemizer {
       Pattern.compile("(?<word>[A-Za-z]++(?:'[A-Za-z]++){0,2})|[,.;:!?()—–]|--| - ");
   private static final Pattern STARTS_WITH_VOWEL = Pattern.compile("[ˈˌ]?[aɐɑɒɔeəɛɜiɪuʊʌ]");
 
-  private final Lexicon lexicon;
+  private final Pronouncer pronouncer;
 
   private record Word(String spelling, String ipa) {}
 
   /// @param dictionary pronunciations that come before the bundled ones
   /// @throws IOException if that file is unreadable or has a mistake
   public Phonemizer(@Nullable Path dictionary) throws IOException {
-    lexicon = new Lexicon(dictionary == null ? new Dictionary("") : read(dictionary));
+    pronouncer = new Pronouncer(dictionary == null ? new Dictionary("") : read(dictionary));
   }
 
   private static Dictionary read(Path file) throws IOException {
@@ -67,11 +67,11 @@ public final class Phonemizer {
   public List<String> clauses(String text) {
     var clauses = new ArrayList<String>();
     var words = new ArrayList<Word>();
-    for (Matcher token = TOKEN.matcher(Spelling.of(text)); token.find(); ) {
+    for (Matcher token = TOKEN.matcher(TextNormalizer.of(text)); token.find(); ) {
       String found = token.group();
       if (token.group("word") != null) {
         String spelling = found.toLowerCase(Locale.ROOT);
-        lexicon.pronounce(found).forEach(ipa -> words.add(new Word(spelling, ipa)));
+        pronouncer.pronounce(found).forEach(ipa -> words.add(new Word(spelling, ipa)));
       } else {
         addClauses(words, ",.;:!?".contains(found) ? found : ",", clauses);
         words.clear();

@@ -70,7 +70,7 @@ class PhonemizerTest {
             .append(random.nextInt(3) == 0 ? " " : "");
       }
 
-      assertThat(Spelling.of(text.toString())).as("%s", text).doesNotContainPattern("\\d");
+      assertThat(TextNormalizer.of(text.toString())).as("%s", text).doesNotContainPattern("\\d");
       for (String clause : phonemizer.clauses(text.toString())) {
         assertThat(clause).as("%s", text).matches("[a-zɐɑɒɔəɛɜɪʊʌðθŋɡɹʃʒˈˌː ]+[,.;:!?]");
         assertThat(clause.split(" ", -1)).hasSizeLessThanOrEqualTo(Phonemizer.MAX_CLAUSE_WORDS);

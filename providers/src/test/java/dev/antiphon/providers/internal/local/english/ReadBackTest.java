@@ -36,6 +36,6 @@ class ReadBackTest {
   }
 
   private static String spelled(String text) {
-    return LocalModels.words(Spelling.of(text));
+    return LocalModels.words(TextNormalizer.of(text));
   }
 }

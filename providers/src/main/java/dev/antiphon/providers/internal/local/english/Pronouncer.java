@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /// Pronounces single words: by the user's dictionary, the bundled one, or FreeTTS's rules.
-final class Lexicon {
+final class Pronouncer {
   private static final String RULES = "/com/sun/speech/freetts/en/us/cmudict04_lts.bin";
 
   /// Longer than any English word, so a run of letters past it is spelled out.
@@ -45,7 +45,7 @@ final class Lexicon {
   private final LetterToSound rules =
       new LetterToSoundImpl(requireNonNull(LetterToSound.class.getResource(RULES)), true);
 
-  Lexicon(Dictionary own) throws IOException {
+  Pronouncer(Dictionary own) throws IOException {
     this.own = own;
   }
 
@@ -78,7 +78,7 @@ final class Lexicon {
         || letters.length() > MAX_GUESSED_LETTERS) {
       return letters.chars().mapToObj(letter -> letterName((char) letter)).toList();
     }
-    var phones = Arrays.stream(rules.getPhones(letters, null)).map(Lexicon::arpabet);
+    var phones = Arrays.stream(rules.getPhones(letters, null)).map(Pronouncer::arpabet);
     return List.of(BritishIpa.of(word, phones.filter(BritishIpa::isPhone).toList()));
   }
 

@@ -7,8 +7,8 @@ import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import org.jspecify.annotations.Nullable;
 
-/// One run of a [BatchRecognizer], on one thread.
-final class Recognition {
+/// One `transform` of a [BatchRecognizer], on one thread.
+final class RecognitionTransform {
   private final BatchRecognizer.Engine engine;
   private final ChunkStream input;
   private final OutputBuffer output = new OutputBuffer();
@@ -17,12 +17,12 @@ final class Recognition {
   private String currentId = "audio";
 
   /// The audio of the open transcript, which belongs to the current route.
-  private @Nullable Utterance utterance;
+  private @Nullable UtteranceBuffer utterance;
 
   /// A route whose transcript ended early. The rest of its audio is dropped.
   private @Nullable String abandonedId;
 
-  Recognition(BatchRecognizer.Engine engine, Scope parent, ChunkStream input) {
+  RecognitionTransform(BatchRecognizer.Engine engine, Scope parent, ChunkStream input) {
     this.engine = engine;
     this.input = input;
     this.scope = Transforms.scopeFor(parent, input, output);
@@ -91,13 +91,13 @@ final class Recognition {
 
   private void collect(Chunk.Audio audio) throws InterruptedException {
     if (utterance == null) {
-      utterance = new Utterance(audio.format());
+      utterance = new UtteranceBuffer(audio.format());
       output.append(transcript("").beginning());
     }
     try {
       utterance.add(audio);
     } catch (RuntimeException e) {
-      fail(Transforms.failure(e, scope));
+      fail(Transforms.failure(e, scope).failure());
     }
   }
 
@@ -105,15 +105,12 @@ final class Recognition {
     if (utterance == null) {
       return;
     }
-    try (Scope request = scope.child()) {
-      short[] samples = utterance.finish();
-      String text = samples.length == 0 ? "" : engine.transcribe(samples, request);
-      output.append(transcript(text).ending());
-      dropAudio();
+    try {
+      output.append(transcript(utterance.transcribe(engine, scope)).ending());
     } catch (RuntimeException e) {
-      output.append(transcript("").failing(Transforms.failure(e, scope)));
-      dropAudio();
+      output.append(transcript("").failing(Transforms.failure(e, scope).failure()));
     }
+    dropAudio();
   }
 
   private void fail(Chunk.Failure cause) {

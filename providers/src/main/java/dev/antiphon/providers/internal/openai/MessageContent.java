@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Optional;
 
 /// Reads what a model wrote in one message or delta, as a string or in parts.
-public final class Content {
-  private Content() {}
+public final class MessageContent {
+  private MessageContent() {}
 
   /// Its words, a refusal included and reasoning left out; or none if any of it is not text.
   public static Optional<String> of(JsonNode message) {

@@ -2,14 +2,15 @@ package dev.antiphon.providers.internal.speech;
 
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
+import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.codec.AudioDecoder;
 import dev.antiphon.media.internal.codec.BadAudioException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/// One route's audio, decoded as it arrives and kept for a batch engine.
-final class Utterance implements AutoCloseable {
+/// One utterance's audio, decoded as it arrives and kept for a batch engine.
+final class UtteranceBuffer implements AutoCloseable {
   private static final int MAX_SAMPLES = 600 * BatchRecognizer.RATE;
 
   private final AudioFormat format;
@@ -17,7 +18,7 @@ final class Utterance implements AutoCloseable {
   private short[] samples = new short[0];
   private int count;
 
-  Utterance(AudioFormat format) {
+  UtteranceBuffer(AudioFormat format) {
     this.format = format;
   }
 
@@ -37,12 +38,15 @@ final class Utterance implements AutoCloseable {
     decoder.decode(audio.bytes(), 0, audio.bytes().length, this::keep);
   }
 
-  /// All the samples, the decoder's tail included.
-  short[] finish() throws InterruptedException {
+  /// Gives the engine all the samples, the decoder's tail included.
+  String transcribe(BatchRecognizer.Engine engine, Scope scope) throws InterruptedException {
     if (decoder != null) {
       decoder.finish(this::keep);
     }
-    return count == samples.length ? samples : Arrays.copyOf(samples, count);
+    short[] all = count == samples.length ? samples : Arrays.copyOf(samples, count);
+    try (Scope request = scope.child()) {
+      return count == 0 ? "" : engine.transcribe(all, request);
+    }
   }
 
   @Override

@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /// Writes out what a reader says for numbers, symbols and abbreviations.
-final class Spelling {
+final class TextNormalizer {
   private static final Map<String, String> TITLES =
       Map.of(
           "Mr",
@@ -80,7 +80,7 @@ final class Spelling {
           .flatMap(List::stream)
           .toList();
 
-  private Spelling() {}
+  private TextNormalizer() {}
 
   static String of(String text) {
     String plain =

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SpellingTest {
+class TextNormalizerTest {
 
   @ParameterizedTest(name = "{0}")
   @CsvSource(
@@ -74,6 +74,6 @@ class SpellingTest {
           café, Straße, it’s ５      | cafe, Strasse, it's five
           """)
   void spells(String written, String spoken) {
-    assertThat(Spelling.of(written)).isEqualTo(spoken);
+    assertThat(TextNormalizer.of(written)).isEqualTo(spoken);
   }
 }

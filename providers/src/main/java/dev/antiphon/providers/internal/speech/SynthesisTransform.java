@@ -17,13 +17,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 
-/// One run of a [SegmentSynthesizer].
+/// One `transform` of a [SegmentSynthesizer].
 ///
 /// **Threads.** The reader splits text and queues steps, and the speaker runs them in order. They
 /// are two so that an interruption is seen while the engine is busy.
 ///
 /// **When full.** The reader waits for the speaker, and so pushes back on the input.
-final class Synthesis {
+final class SynthesisTransform {
   private static final int MAX_QUEUED_STEPS = 1024;
   private static final int MAX_OPEN_ROUTES = 1024;
 
@@ -44,7 +44,8 @@ final class Synthesis {
 
   private record OpenText(SentenceSplitter splitter, StringBuilder revised, SpokenRoute route) {}
 
-  Synthesis(SegmentSynthesizer.Engine engine, int maxChars, Scope parent, ChunkStream input) {
+  SynthesisTransform(
+      SegmentSynthesizer.Engine engine, int maxChars, Scope parent, ChunkStream input) {
     this.engine = engine;
     this.maxChars = maxChars;
     this.input = input;

@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.util.List;
 
 /// A simulated service, with classifiers that ask it.
-final class Asking implements AutoCloseable {
+final class ClassifierFixture implements AutoCloseable {
   static final Duration PATIENT = Duration.ofMinutes(2);
   static final List<Line> HISTORY =
       List.of(
@@ -37,11 +37,11 @@ final class Asking implements AutoCloseable {
   final RemoteModel model;
   final RemoteClassifiers classifiers;
 
-  Asking(Service service) {
+  ClassifierFixture(Service service) {
     this(service, 2);
   }
 
-  Asking(Service service, int slots) {
+  ClassifierFixture(Service service, int slots) {
     simulator = new ClassifierSimulator(service);
     model = model(service, simulator.baseUrl(), ClassifierSimulator.KEY);
     classifiers = new RemoteClassifiers(slots, "THE_LIMIT");

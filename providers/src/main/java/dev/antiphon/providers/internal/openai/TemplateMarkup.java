@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param start is bounded in length, since text that may become it is held back
 /// @param end null for a [Kind#MARK], and for a call that ends where its brackets close
-record Markup(Kind kind, Pattern start, @Nullable Pattern end) {
+record TemplateMarkup(Kind kind, Pattern start, @Nullable Pattern end) {
   enum Kind {
     /// Stands alone.
     MARK,
@@ -45,7 +45,7 @@ record Markup(Kind kind, Pattern start, @Nullable Pattern end) {
   private static final String NEVER = "(?!)";
 
   /// The first that matches counts.
-  private static final List<Markup> FIXED =
+  private static final List<TemplateMarkup> FIXED =
       List.of(
           block(
               Kind.REASONING,
@@ -57,7 +57,7 @@ record Markup(Kind kind, Pattern start, @Nullable Pattern end) {
               Kind.REASONING,
               "<\\|(?:start_thinking|begin_of_thought)\\|>",
               "<\\|(?:end_thinking|end_of_thought)\\|>"),
-          new Markup(Kind.END_OF_REASONING, pattern(THINK_END), null),
+          new TemplateMarkup(Kind.END_OF_REASONING, pattern(THINK_END), null),
           element(Kind.TOOL_CALL, CALLS),
           element(Kind.TOOL_CALL, CALL),
           element(Kind.OTHER_ROLE, RESULT),
@@ -79,7 +79,7 @@ record Markup(Kind kind, Pattern start, @Nullable Pattern end) {
               NEVER),
           // The form in which requests carry a system message, which a model may copy.
           block(Kind.OTHER_ROLE, "(?-i:\\[System: )", "]"),
-          new Markup(
+          new TemplateMarkup(
               Kind.MARK,
               pattern(
                   HEADER
@@ -90,7 +90,7 @@ record Markup(Kind kind, Pattern start, @Nullable Pattern end) {
               null));
 
   /// All forms, with those of a bare call to one of these tools.
-  static List<Markup> withCallsTo(List<String> tools) {
+  static List<TemplateMarkup> withCallsTo(List<String> tools) {
     String name =
         tools.isEmpty()
             ? NEVER
@@ -117,16 +117,16 @@ record Markup(Kind kind, Pattern start, @Nullable Pattern end) {
     return all;
   }
 
-  private static Markup element(Kind kind, String name) {
+  private static TemplateMarkup element(Kind kind, String name) {
     return block(kind, "<" + PREFIX + name + ATTRIBUTES, "</" + PREFIX + name + ">");
   }
 
-  private static Markup block(Kind kind, String start, String end) {
-    return new Markup(kind, pattern(start), pattern(end));
+  private static TemplateMarkup block(Kind kind, String start, String end) {
+    return new TemplateMarkup(kind, pattern(start), pattern(end));
   }
 
-  private static Markup bracketed(String start) {
-    return new Markup(Kind.TOOL_CALL, pattern(start), null);
+  private static TemplateMarkup bracketed(String start) {
+    return new TemplateMarkup(Kind.TOOL_CALL, pattern(start), null);
   }
 
   private static Pattern pattern(String regex) {

@@ -1,0 +1,71 @@
+package dev.antiphon.providers.internal.session;
+
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.ChunkStream;
+import dev.antiphon.media.Recognizer;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.media.internal.text.Transcripts;
+import org.jspecify.annotations.Nullable;
+
+/// Runs each recognition as one `transform` of a [Recognizer].
+record TransformerRecognition(Recognizer recognizer) implements RecognitionSession {
+  @Override
+  public String recognize(String id, AudioSource audio, Scope attempt, Listener listener)
+      throws InterruptedException {
+    ChunkStream output = recognizer.transform(attempt, new AudioRoute(id, audio));
+    String settled = "";
+    String open = "";
+    for (Chunk chunk; (chunk = output.next()) != null; ) {
+      if (chunk.failure() != null) {
+        throw Failure.of(chunk.failure()).toException();
+      }
+      if (chunk.part() instanceof Chunk.Audio) {
+        continue;
+      }
+      if (chunk.part() instanceof Chunk.Text(String text, boolean replaces)) {
+        open = replaces ? text : open + text;
+      }
+      String whole = Transcripts.join(settled, open);
+      if (chunk.eos()) {
+        settled = whole;
+        open = "";
+      }
+      if (!whole.isEmpty()) {
+        listener.partial(whole, chunk.eos());
+      }
+    }
+    return Transcripts.join(settled, open);
+  }
+
+  /// The audio as one route, read on the recogniser's own thread.
+  private static final class AudioRoute implements ChunkStream {
+    private final Chunk route;
+    private final AudioSource audio;
+    private boolean begun;
+    private boolean ended;
+
+    AudioRoute(String id, AudioSource audio) {
+      this.route = Chunk.route(id, Chunk.Role.USER, "", "");
+      this.audio = audio;
+    }
+
+    @Override
+    public @Nullable Chunk next() throws InterruptedException {
+      if (ended) {
+        return null;
+      }
+      AudioSource.Piece piece = audio.read();
+      Chunk chunk = route.audio(AudioSource.FORMAT, piece.pcm());
+      chunk = begun ? chunk : chunk.beginning();
+      begun = true;
+      ended = piece.last();
+      return ended ? chunk.ending() : chunk;
+    }
+
+    @Override
+    public void abort(StreamException cause) {
+      audio.abort(cause);
+    }
+  }
+}
