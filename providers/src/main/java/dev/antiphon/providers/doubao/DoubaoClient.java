@@ -1,6 +1,6 @@
 package dev.antiphon.providers.doubao;
 
-import dev.antiphon.providers.internal.doubao.Account;
+import dev.antiphon.providers.internal.doubao.DoubaoAccount;
 import dev.antiphon.providers.internal.http.BaseUrls;
 import java.net.URI;
 import java.time.Duration;
@@ -13,13 +13,13 @@ public final class DoubaoClient {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
   private static final Pattern CREDENTIAL = Pattern.compile("[!-~]+");
 
-  final Account account;
+  final DoubaoAccount account;
 
   private DoubaoClient(URI base, String apiKey, String appId, String accessKey, Duration timeout) {
-    this(new Account(base, apiKey, appId, accessKey, timeout));
+    this(new DoubaoAccount(base, apiKey, appId, accessKey, timeout));
   }
 
-  private DoubaoClient(Account account) {
+  private DoubaoClient(DoubaoAccount account) {
     this.account = account;
   }
 

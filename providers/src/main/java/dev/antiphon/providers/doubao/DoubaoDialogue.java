@@ -5,8 +5,8 @@ import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Transformer;
 import dev.antiphon.media.Usage;
-import dev.antiphon.providers.internal.doubao.Conversation;
-import dev.antiphon.providers.internal.doubao.Options;
+import dev.antiphon.providers.internal.doubao.RealtimeConfig;
+import dev.antiphon.providers.internal.doubao.OptionValues;
 import dev.antiphon.providers.internal.doubao.dialogue.DialogueConfig;
 import dev.antiphon.providers.internal.doubao.dialogue.DialogueTransform;
 import dev.antiphon.providers.internal.transform.EventLoop;
@@ -46,7 +46,7 @@ public final class DoubaoDialogue implements Transformer {
   private static DoubaoDialogue of(DoubaoClient client, DialogueConfig.Mode mode) {
     return new DoubaoDialogue(
         new DialogueConfig(
-            client.account, mode, Conversation.of("1.2.1.1"), Conversation.STALL, 0, ""));
+            client.account, mode, RealtimeConfig.of("1.2.1.1"), RealtimeConfig.STALL, 0, ""));
   }
 
   /// This dialogue with a system prompt.
@@ -59,7 +59,7 @@ public final class DoubaoDialogue implements Transformer {
   ///
   /// @throws IllegalArgumentException if it is empty, or has more than 20 characters
   public DoubaoDialogue withName(String name) {
-    String given = Options.notBlank(name, "name");
+    String given = OptionValues.notBlank(name, "name");
     if (given.length() > DialogueConfig.MAX_NAME_CHARS) {
       throw new IllegalArgumentException("The name has more than 20 characters");
     }
@@ -146,7 +146,7 @@ public final class DoubaoDialogue implements Transformer {
             config.name()));
   }
 
-  private DoubaoDialogue with(Conversation options) {
+  private DoubaoDialogue with(RealtimeConfig options) {
     return new DoubaoDialogue(
         new DialogueConfig(
             config.account(),

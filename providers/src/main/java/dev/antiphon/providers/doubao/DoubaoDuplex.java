@@ -6,7 +6,7 @@ import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Transformer;
 import dev.antiphon.media.Usage;
-import dev.antiphon.providers.internal.doubao.Conversation;
+import dev.antiphon.providers.internal.doubao.RealtimeConfig;
 import dev.antiphon.providers.internal.doubao.duplex.DuplexConfig;
 import dev.antiphon.providers.internal.doubao.duplex.DuplexTransform;
 import dev.antiphon.providers.internal.transform.EventLoop;
@@ -26,7 +26,7 @@ public final class DoubaoDuplex implements Transformer {
   public DoubaoDuplex(DoubaoClient client) {
     this(
         new DuplexConfig(
-            client.account, Conversation.of("1.2.6.1"), List.of(), Conversation.STALL));
+            client.account, RealtimeConfig.of("1.2.6.1"), List.of(), RealtimeConfig.STALL));
   }
 
   private DoubaoDuplex(DuplexConfig config) {
@@ -97,7 +97,7 @@ public final class DoubaoDuplex implements Transformer {
         new DuplexConfig(config.account(), config.options(), config.tools(), stall));
   }
 
-  private DoubaoDuplex with(Conversation options) {
+  private DoubaoDuplex with(RealtimeConfig options) {
     return new DoubaoDuplex(
         new DuplexConfig(config.account(), options, config.tools(), config.stall()));
   }

@@ -4,8 +4,8 @@ import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Usage;
-import dev.antiphon.providers.internal.doubao.Options;
-import dev.antiphon.providers.internal.doubao.asr.AsrAdapter;
+import dev.antiphon.providers.internal.doubao.OptionValues;
+import dev.antiphon.providers.internal.doubao.asr.AsrTransform;
 import dev.antiphon.providers.internal.doubao.asr.AsrConfig;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import java.time.Duration;
@@ -47,7 +47,7 @@ public final class DoubaoRecognizer implements Recognizer {
     AsrConfig.Model model = config.model();
     return with(
         new AsrConfig.Model(
-            Options.resourceId(resourceId), model.locale(), model.endWindowMillis()));
+            OptionValues.resourceId(resourceId), model.locale(), model.endWindowMillis()));
   }
 
   /// Chinese and English need no naming. Any other language that the service has selects its more
@@ -93,7 +93,7 @@ public final class DoubaoRecognizer implements Recognizer {
 
   @Override
   public ChunkStream transform(Scope scope, ChunkStream input) {
-    return EventLoop.start("doubao-asr", scope, input, loop -> new AsrAdapter(loop, config));
+    return EventLoop.start("doubao-asr", scope, input, loop -> new AsrTransform(loop, config));
   }
 
   @Override

@@ -6,8 +6,8 @@ import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.media.Usage;
-import dev.antiphon.providers.internal.doubao.Account;
-import dev.antiphon.providers.internal.doubao.Options;
+import dev.antiphon.providers.internal.doubao.DoubaoAccount;
+import dev.antiphon.providers.internal.doubao.OptionValues;
 import dev.antiphon.providers.internal.doubao.tts.TtsConfig;
 import dev.antiphon.providers.internal.doubao.tts.TtsRequest;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
@@ -24,7 +24,7 @@ public final class DoubaoSynthesizer implements Synthesizer {
   private static final List<Integer> RATES =
       List.of(8_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000);
 
-  private final Account account;
+  private final DoubaoAccount account;
   private final Voice voice;
   private final AudioFormat format;
   private final Consumer<Usage> usage;
@@ -32,7 +32,7 @@ public final class DoubaoSynthesizer implements Synthesizer {
   private record Voice(String resourceId, String speaker, String asked, double speed) {}
 
   private DoubaoSynthesizer(
-      Account account, Voice voice, AudioFormat format, Consumer<Usage> usage) {
+      DoubaoAccount account, Voice voice, AudioFormat format, Consumer<Usage> usage) {
     this.account = account;
     this.voice = voice;
     this.format = format;
@@ -47,7 +47,7 @@ public final class DoubaoSynthesizer implements Synthesizer {
 
   /// One of the account's cloned voices of `seed-icl-2.0`, whose names usually start with `S_`.
   public static DoubaoSynthesizer cloned(DoubaoClient client, String speaker) {
-    return of(client, "seed-icl-2.0", Options.notBlank(speaker, "speaker"));
+    return of(client, "seed-icl-2.0", OptionValues.notBlank(speaker, "speaker"));
   }
 
   private static DoubaoSynthesizer of(DoubaoClient client, String resourceId, String speaker) {
@@ -63,7 +63,7 @@ public final class DoubaoSynthesizer implements Synthesizer {
     return with(
         new Voice(
             voice.resourceId(),
-            Options.notBlank(speaker, "speaker"),
+            OptionValues.notBlank(speaker, "speaker"),
             voice.asked(),
             voice.speed()));
   }
@@ -71,7 +71,7 @@ public final class DoubaoSynthesizer implements Synthesizer {
   /// This synthesiser with another resource id, such as `seed-tts-1.0`. The speaker must match it.
   public DoubaoSynthesizer withResourceId(String resourceId) {
     return with(
-        new Voice(Options.resourceId(resourceId), voice.speaker(), voice.asked(), voice.speed()));
+        new Voice(OptionValues.resourceId(resourceId), voice.speaker(), voice.asked(), voice.speed()));
   }
 
   /// The service goes no slower than half speed.
@@ -114,7 +114,7 @@ public final class DoubaoSynthesizer implements Synthesizer {
             voice.resourceId(),
             StockVoices.choose(voice.asked(), voice.speaker()),
             format.encoding() == Encoding.OGG_OPUS ? AudioFormat.of(Encoding.OGG_OPUS) : format,
-            Options.speechRate(voice.speed()),
+            OptionValues.speechRate(voice.speed()),
             usage);
     return new SegmentSynthesizer(
             (segment, request, out) -> TtsRequest.speak(config, segment, request, out), MAX_CHARS)

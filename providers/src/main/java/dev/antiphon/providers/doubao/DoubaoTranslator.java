@@ -6,8 +6,8 @@ import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Transformer;
 import dev.antiphon.media.Usage;
-import dev.antiphon.providers.internal.doubao.Options;
-import dev.antiphon.providers.internal.doubao.ast.AstAdapter;
+import dev.antiphon.providers.internal.doubao.OptionValues;
+import dev.antiphon.providers.internal.doubao.ast.AstTransform;
 import dev.antiphon.providers.internal.doubao.ast.AstConfig;
 import dev.antiphon.providers.internal.speech.StockVoices;
 import dev.antiphon.providers.internal.transform.EventLoop;
@@ -47,8 +47,8 @@ public final class DoubaoTranslator implements Transformer {
     AstConfig.Task task = config.task();
     return with(
         new AstConfig.Task(
-            Options.notBlank(source, "source language"),
-            Options.notBlank(target, "target language"),
+            OptionValues.notBlank(source, "source language"),
+            OptionValues.notBlank(target, "target language"),
             task.speech(),
             task.speaker(),
             task.hotWords()));
@@ -106,7 +106,7 @@ public final class DoubaoTranslator implements Transformer {
 
   @Override
   public ChunkStream transform(Scope scope, ChunkStream input) {
-    return EventLoop.start("doubao-ast", scope, input, loop -> new AstAdapter(loop, config));
+    return EventLoop.start("doubao-ast", scope, input, loop -> new AstTransform(loop, config));
   }
 
   @Override

@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
 /// takes them from that queue decodes them, and ignores those of a socket that it has closed.
 public final class DoubaoSocket implements AutoCloseable {
   private final WebSocketLink link;
-  private final Errors errors;
+  private final DoubaoErrors errors;
 
   /// Null unless this connection was allowed a start.
-  private @Nullable StartAllowance allowance;
+  private @Nullable StartLimiter allowance;
 
   /// What happened on the socket.
   public sealed interface Event {
@@ -51,7 +51,7 @@ public final class DoubaoSocket implements AutoCloseable {
   /// @param closedNormally whether the service sent a close frame with status 1000
   public record Failed(DoubaoException cause, boolean closedNormally) implements Event {}
 
-  private DoubaoSocket(WebSocketLink link, Errors errors) {
+  private DoubaoSocket(WebSocketLink link, DoubaoErrors errors) {
     this.link = link;
     this.errors = errors;
   }
@@ -61,19 +61,19 @@ public final class DoubaoSocket implements AutoCloseable {
   ///
   /// @param events may be called before this returns
   public static DoubaoSocket open(
-      Scope scope, Account account, Service service, String resourceId, Consumer<Event> events) {
+      Scope scope, DoubaoAccount account, Service service, String resourceId, Consumer<Event> events) {
     return open(scope, account, service, resourceId, events, null);
   }
 
   private static DoubaoSocket open(
       Scope scope,
-      Account account,
+      DoubaoAccount account,
       Service service,
       String resourceId,
       Consumer<Event> events,
       @Nullable DoubaoException refusal) {
     String connectId = UUID.randomUUID().toString();
-    var errors = new Errors(account, service, connectId);
+    var errors = new DoubaoErrors(account, service, connectId);
     var link = new WebSocketLink(scope, account.timeout(), new Forwarder(events, errors));
     if (service == Service.DUPLEX && account.apiKey().isEmpty()) {
       refusal =
@@ -88,11 +88,11 @@ public final class DoubaoSocket implements AutoCloseable {
     return new DoubaoSocket(link, errors);
   }
 
-  /// The same, for a session that is retried. While the account's [StartAllowance] has no start to
+  /// The same, for a session that is retried. While the account's [StartLimiter] has no start to
   /// spare, it fails with the service's last refusal and makes no connection.
   public static DoubaoSocket openWithinQuota(
-      Scope scope, Account account, Service service, String resourceId, Consumer<Event> events) {
-    StartAllowance allowance = account.allowance(service);
+      Scope scope, DoubaoAccount account, Service service, String resourceId, Consumer<Event> events) {
+    StartLimiter allowance = account.allowance(service);
     DoubaoException refusal = allowance.claim(System.nanoTime());
     DoubaoSocket socket = open(scope, account, service, resourceId, events, refusal);
     socket.allowance = refusal == null ? allowance : null;
@@ -151,7 +151,7 @@ public final class DoubaoSocket implements AutoCloseable {
   }
 
   /// Words this connection's failures.
-  public Errors errors() {
+  public DoubaoErrors errors() {
     return errors;
   }
 
@@ -194,7 +194,7 @@ public final class DoubaoSocket implements AutoCloseable {
     link.abort();
   }
 
-  private record Forwarder(Consumer<Event> events, Errors errors)
+  private record Forwarder(Consumer<Event> events, DoubaoErrors errors)
       implements WebSocketLink.Listener {
     @Override
     public void binary(byte[] message) {

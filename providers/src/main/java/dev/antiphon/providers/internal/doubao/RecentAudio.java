@@ -3,7 +3,7 @@ package dev.antiphon.providers.internal.doubao;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.internal.codec.OpusPackets;
-import dev.antiphon.providers.internal.transform.Route;
+import dev.antiphon.providers.internal.transform.OutputRoute;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -58,7 +58,7 @@ public final class RecentAudio {
   }
 
   /// Writes every packet that overlaps the range, and ends the route.
-  public void copy(long startMillis, long endMillis, Route history) {
+  public void copy(long startMillis, long endMillis, OutputRoute history) {
     for (Packet packet : packets) {
       if (packet.end() > startMillis * TICKS_PER_MILLI
           && packet.start() < endMillis * TICKS_PER_MILLI) {
@@ -68,7 +68,7 @@ public final class RecentAudio {
     history.end();
   }
 
-  public void copyAll(Route history) {
+  public void copyAll(OutputRoute history) {
     packets.forEach(packet -> history.audio(packet.audio().format(), packet.audio().bytes()));
     history.end();
   }

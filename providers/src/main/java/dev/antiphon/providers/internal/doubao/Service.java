@@ -33,7 +33,7 @@ public enum Service {
   ///
   /// @param resourceId ignored by [#DUPLEX], which has none
   /// @param id a new UUID, by which the vendor can trace it
-  public Map<String, String> headers(Account account, String resourceId, String id) {
+  public Map<String, String> headers(DoubaoAccount account, String resourceId, String id) {
     var headers = new LinkedHashMap<String, String>();
     if (account.apiKey().isEmpty()) {
       headers.put("X-Api-Access-Key", account.accessKey());

@@ -29,12 +29,12 @@ public final class CommitGate {
     DROPPED
   }
 
-  private record Held(Route route, Chunk chunk) {}
+  private record Held(OutputRoute route, Chunk chunk) {}
 
   private final Publisher publisher;
-  private final List<Route> routes = new ArrayList<>();
+  private final List<OutputRoute> routes = new ArrayList<>();
   private final Deque<Held> held = new ArrayDeque<>();
-  private final Route response;
+  private final OutputRoute response;
   private State state = State.HOLDING;
   private long speechTicks;
   private long speechBytes;
@@ -48,15 +48,15 @@ public final class CommitGate {
 
   /// The turn's one response. An interruption before the commit drops the whole turn, and still
   /// gives this an interrupted EOS, unless [#discard] came first.
-  public Route response() {
+  public OutputRoute response() {
     return response;
   }
 
-  public Route transcript(String id) {
+  public OutputRoute transcript(String id) {
     return adopt(publisher.transcript(id, this));
   }
 
-  public Route history(String id) {
+  public OutputRoute history(String id) {
     return adopt(publisher.history(id, this));
   }
 
@@ -92,7 +92,7 @@ public final class CommitGate {
     if (isHolding()) {
       state = State.DROPPED;
       held.clear();
-      routes.forEach(Route::drop);
+      routes.forEach(OutputRoute::drop);
     }
   }
 
@@ -104,7 +104,7 @@ public final class CommitGate {
     }
   }
 
-  void hold(Route route, Chunk chunk) {
+  void hold(OutputRoute route, Chunk chunk) {
     held.add(new Held(route, chunk));
     bytes += CHUNK_OVERHEAD_BYTES;
     if (chunk.part() instanceof Chunk.Text text) {
@@ -123,7 +123,7 @@ public final class CommitGate {
     }
   }
 
-  private Route adopt(Route route) {
+  private OutputRoute adopt(OutputRoute route) {
     routes.add(route);
     if (isDropped()) {
       route.drop();

@@ -14,7 +14,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /// The one thread that owns a transform's state. Each pass runs the posted events, then the timers
-/// that are due, and then offers input for as long as the [Adapter] takes it.
+/// that are due, and then offers input for as long as the [Transform] takes it.
 ///
 /// **Threads.** Every method is for the loop's thread. A second thread reads the input and a third
 /// keeps time, so a live packet costs no timer and no allocation here.
@@ -26,7 +26,7 @@ public final class EventLoop {
 
   private final long origin = System.nanoTime();
   private final Signal wake = new Signal();
-  private final Mailbox mailbox = new Mailbox(wake);
+  private final EventQueue mailbox = new EventQueue(wake);
   private final Alarm alarm = new Alarm(wake, origin);
   private final OutputBuffer output = new OutputBuffer();
   private final Publisher publisher = new Publisher(output);
@@ -48,7 +48,7 @@ public final class EventLoop {
   /// Starts a transform and returns its output. Aborting that cancels the transform, as closing
   /// `parent` does.
   public static ChunkStream start(
-      String name, Scope parent, ChunkStream input, Function<EventLoop, Adapter> adapter) {
+      String name, Scope parent, ChunkStream input, Function<EventLoop, Transform> adapter) {
     var loop = new EventLoop(parent, input);
     loop.scope.fork(name + "-input", loop.readAhead::run);
     loop.scope.fork(name + "-alarm", loop.alarm::run);
@@ -94,8 +94,8 @@ public final class EventLoop {
   }
 
   /// A lifetime for one provider session.
-  public Link link() {
-    return new Link(scope.child(), mailbox);
+  public EventSource link() {
+    return new EventSource(scope.child(), mailbox);
   }
 
   /// Ends the transform well. Whatever is still open is cut off as interrupted.
@@ -103,8 +103,8 @@ public final class EventLoop {
     finished = true;
   }
 
-  private void run(Function<EventLoop, Adapter> factory) throws InterruptedException {
-    Adapter adapter = null;
+  private void run(Function<EventLoop, Transform> factory) throws InterruptedException {
+    Transform adapter = null;
     try {
       adapter = factory.apply(this);
       adapter.start();
@@ -127,7 +127,7 @@ public final class EventLoop {
   }
 
   /// Returns false when the transform is over.
-  private boolean pass(Adapter adapter) {
+  private boolean pass(Transform adapter) {
     now = System.nanoTime() - origin;
     for (int left = mailbox.size(); left > 0 && !finished; left--) {
       mailbox.runNext();
@@ -147,7 +147,7 @@ public final class EventLoop {
     return !finished && !publisher.isRefused();
   }
 
-  private void offerInput(Adapter adapter) {
+  private void offerInput(Transform adapter) {
     if (finished || inputEnded) {
       return;
     }

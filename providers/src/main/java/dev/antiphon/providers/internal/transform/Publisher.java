@@ -21,8 +21,8 @@ public final class Publisher {
 
   private final OutputBuffer output;
   private final Epoch epoch = new Epoch();
-  private final Set<Route> open = new LinkedHashSet<>();
-  private final Deque<Route> responses = new ArrayDeque<>();
+  private final Set<OutputRoute> open = new LinkedHashSet<>();
+  private final Deque<OutputRoute> responses = new ArrayDeque<>();
   private String inputId = InputRoute.DEFAULT_ID;
   private int segments;
   private boolean refused;
@@ -54,17 +54,17 @@ public final class Publisher {
     return segments == 1 ? inputId : numbered;
   }
 
-  public Route transcript(String id) {
+  public OutputRoute transcript(String id) {
     return transcript(id, null);
   }
 
   /// A copy of the user's speech, for recording.
-  public Route history(String id) {
+  public OutputRoute history(String id) {
     return history(id, null);
   }
 
   /// A response under a fresh id. It is pending, and so can be interrupted, from now on.
-  public Route response() {
+  public OutputRoute response() {
     return response(null);
   }
 
@@ -82,7 +82,7 @@ public final class Publisher {
   /// loses its unread chunks and gets one interrupted route EOS. Transcripts and history stay.
   public void interrupt() {
     epoch.advance();
-    for (Route response = responses.poll(); response != null; response = responses.poll()) {
+    for (OutputRoute response = responses.poll(); response != null; response = responses.poll()) {
       response.interrupt();
     }
   }
@@ -92,7 +92,7 @@ public final class Publisher {
     if (responseId.isEmpty()) {
       interrupt();
     }
-    for (Route response : responses) {
+    for (OutputRoute response : responses) {
       if (response.id().equals(responseId)) {
         responses.remove(response);
         response.interrupt();
@@ -103,22 +103,22 @@ public final class Publisher {
 
   /// Gives every open channel and response an error EOS. What a gate still holds is dropped unseen.
   public void failOpenRoutes(Chunk.Failure cause) {
-    for (Route route : List.copyOf(open)) {
+    for (OutputRoute route : List.copyOf(open)) {
       route.fail(cause);
     }
   }
 
-  Route transcript(String id, @Nullable CommitGate gate) {
+  OutputRoute transcript(String id, @Nullable CommitGate gate) {
     return route(Chunk.route(id, Chunk.Role.USER, Chunk.TRANSCRIPT, Chunk.TRANSCRIPT), gate);
   }
 
-  Route history(String id, @Nullable CommitGate gate) {
+  OutputRoute history(String id, @Nullable CommitGate gate) {
     return route(Chunk.route(id, Chunk.Role.USER, Chunk.TRANSCRIPT, Chunk.HISTORY_AUDIO), gate);
   }
 
-  Route response(@Nullable CommitGate gate) {
+  OutputRoute response(@Nullable CommitGate gate) {
     String id = "response-" + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
-    Route response = route(Chunk.route(id, Chunk.Role.MODEL, "", Chunk.ASSISTANT), gate);
+    OutputRoute response = route(Chunk.route(id, Chunk.Role.MODEL, "", Chunk.ASSISTANT), gate);
     if (responses.size() >= REMEMBERED_RESPONSES) {
       responses.stream().filter(old -> !old.isOpen()).findFirst().ifPresent(responses::remove);
     }
@@ -126,13 +126,13 @@ public final class Publisher {
     return response;
   }
 
-  private Route route(Chunk template, @Nullable CommitGate gate) {
-    var route = new Route(this, template, epoch, gate);
+  private OutputRoute route(Chunk template, @Nullable CommitGate gate) {
+    var route = new OutputRoute(this, template, epoch, gate);
     open.add(route);
     return route;
   }
 
-  void ended(Route route) {
+  void ended(OutputRoute route) {
     open.remove(route);
   }
 

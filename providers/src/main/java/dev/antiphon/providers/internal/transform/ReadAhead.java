@@ -59,7 +59,7 @@ final class ReadAhead {
     loop.wake();
   }
 
-  void preview(Adapter adapter) {
+  void preview(Transform adapter) {
     while (previewed < read) {
       adapter.preview(requireNonNull(chunks[slot(previewed++)]));
     }

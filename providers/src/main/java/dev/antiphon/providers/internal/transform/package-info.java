@@ -1,17 +1,17 @@
 /// The vendor-neutral core of every transform that holds a session with a streaming provider.
 ///
-/// An [Adapter] is a set of small state machines that one [EventLoop] thread drives, so it needs no
-/// lock and never blocks. Other threads reach it only by posting to a [Link].
+/// An [Transform] is a set of small state machines that one [EventLoop] thread drives, so it needs no
+/// lock and never blocks. Other threads reach it only by posting to a [EventSource].
 ///
 /// | Class | Job |
 /// |---|---|
 /// | [EventLoop] | Input, provider events and [Timer]s in; the stream's one ending out |
-/// | [Link] | One provider session's threads and events, which stop counting once it is closed |
+/// | [EventSource] | One provider session's threads and events, which stop counting once it is closed |
 /// | [InputRoute] | Which input route a chunk belongs to, and what it opens or ends |
-/// | [Uplink] | Any input audio to the provider's packets, at real-time pace |
-/// | [OpenMicrophone] | Both of those, where the provider divides the turns |
-/// | [Downlink] | The provider's Ogg or PCM to whole packets or samples |
-/// | [Publisher], [Route] | Ids, every BOS and EOS, interruption, the cap on a response |
+/// | [AudioUploader] | Any input audio to the provider's packets, at real-time pace |
+/// | [ContinuousInput] | Both of those, where the provider divides the turns |
+/// | [OutputFramer] | The provider's Ogg or PCM to whole packets or samples |
+/// | [Publisher], [OutputRoute] | Ids, every BOS and EOS, interruption, the cap on a response |
 /// | [CommitGate] | Holds a push-to-talk turn's output until it is committed |
 /// | [RetiredIds] | Knows the late events of what was interrupted |
 ///

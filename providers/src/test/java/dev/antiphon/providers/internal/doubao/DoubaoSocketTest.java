@@ -48,7 +48,7 @@ class DoubaoSocketTest {
   }
 
   private DoubaoSocket open(URI base, Duration timeout) {
-    var account = new Account(base, DoubaoSimulator.API_KEY, "", "", timeout);
+    var account = new DoubaoAccount(base, DoubaoSimulator.API_KEY, "", "", timeout);
     return DoubaoSocket.open(scope, account, Service.ASR, "volc.bigasr.sauc.duration", events::add);
   }
 
@@ -239,7 +239,7 @@ class DoubaoSocketTest {
   @Test
   void duplexSaysThatItNeedsAnApiKey() throws Exception {
     DoubaoSocket.open(
-        scope, new Account(doubao.uri(), "", "1", "token", LONG), Service.DUPLEX, "", events::add);
+        scope, new DoubaoAccount(doubao.uri(), "", "1", "token", LONG), Service.DUPLEX, "", events::add);
 
     assertThat(failure().kind()).isEqualTo(Kind.CREDENTIALS);
   }

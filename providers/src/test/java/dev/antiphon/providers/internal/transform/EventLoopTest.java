@@ -32,7 +32,7 @@ class EventLoopTest {
         scope,
         new InputRing(4),
         loop ->
-            new Adapter() {
+            new Transform() {
               @Override
               public void start() {
                 start.accept(loop);
@@ -53,7 +53,7 @@ class EventLoopTest {
     ChunkStream output =
         run(
             loop -> {
-              Link old = loop.link();
+              EventSource old = loop.link();
               old.post(() -> loop.publisher().response().end());
               old.close();
               loop.link().post(loop::finish);
@@ -88,7 +88,7 @@ class EventLoopTest {
             scope,
             input,
             loop ->
-                new Adapter() {
+                new Transform() {
                   @Override
                   public boolean accept(Chunk chunk) {
                     arrival.set(loop.arrival());
@@ -127,7 +127,7 @@ class EventLoopTest {
         run(
             loop -> {
               var listener =
-                  new Uplink.Listener() {
+                  new AudioUploader.Listener() {
                     long sentNanos;
 
                     @Override
@@ -145,7 +145,7 @@ class EventLoopTest {
                       throw cause;
                     }
                   };
-              Uplink uplink = Uplink.pcm(loop, 20, listener);
+              AudioUploader uplink = AudioUploader.pcm(loop, 20, listener);
               uplink.keepAlive(true);
               uplink.resume();
             });
@@ -158,7 +158,7 @@ class EventLoopTest {
     ChunkStream output =
         run(
             loop -> {
-              Link link = loop.link();
+              EventSource link = loop.link();
               IntStream.range(0, 100).forEach(_ -> link.post(1 << 20, () -> {}));
             });
 

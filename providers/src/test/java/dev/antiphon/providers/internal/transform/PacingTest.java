@@ -15,7 +15,7 @@ class PacingTest {
   }
 
   private static long[] sendTimes(int packets, IntToLongFunction readyMillis, boolean hurries) {
-    var pacer = new Pacer();
+    var pacer = new UploadPacer();
     pacer.hurries = hurries;
     pacer.beginAt(readyMillis.applyAsLong(0) * MILLI);
     var times = new long[packets];

@@ -32,12 +32,12 @@ class PublisherTest {
 
   @Test
   void anEmptyOrFailedChannelGetsOneBosAndOneEos() throws Exception {
-    Route empty = publisher.transcript("a");
+    OutputRoute empty = publisher.transcript("a");
     empty.openText();
     empty.end();
     empty.end();
     empty.text("late");
-    Route failed = publisher.response();
+    OutputRoute failed = publisher.response();
     failed.openAudio(OPUS);
     publisher.failOpenRoutes(BROKEN);
     failed.fail(BROKEN);
@@ -60,7 +60,7 @@ class PublisherTest {
   void anInterruptionThatRacesTheConsumerLeavesOneBeginningAndOneEnd() throws Exception {
     var consumer = new Background<>(false, () -> Streams.drain(output));
     for (int round = 0; round < 20_000; round++) {
-      Route response = publisher.response();
+      OutputRoute response = publisher.response();
       for (int i = 0; i < round % 4; i++) {
         response.text("x");
       }
@@ -120,8 +120,8 @@ class PublisherTest {
                 .resolve("media-pipeline/src/test/resources/audio/300hz-hybrid.opus"));
     String bytes = new String(file, StandardCharsets.ISO_8859_1);
     int firstAudioPage = bytes.indexOf("OggS", bytes.indexOf("OpusTags"));
-    var downlink = new Downlink(OPUS);
-    Route response = publisher.response();
+    var downlink = new OutputFramer(OPUS);
+    OutputRoute response = publisher.response();
 
     for (int at = firstAudioPage; at < file.length; at++) {
       downlink.push(new byte[] {file[at]}, response);

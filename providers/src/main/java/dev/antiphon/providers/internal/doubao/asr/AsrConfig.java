@@ -3,7 +3,7 @@ package dev.antiphon.providers.internal.doubao.asr;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.media.Usage;
-import dev.antiphon.providers.internal.doubao.Account;
+import dev.antiphon.providers.internal.doubao.DoubaoAccount;
 import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import dev.antiphon.providers.internal.doubao.Service;
 import java.time.Duration;
@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 
 /// How a recogniser runs.
 public record AsrConfig(
-    Account account, Model model, boolean interim, Waits waits, Consumer<Usage> usage) {
+    DoubaoAccount account, Model model, boolean interim, Waits waits, Consumer<Usage> usage) {
 
   /// What each session is asked for.
   ///

@@ -8,7 +8,7 @@ import dev.antiphon.providers.internal.doubao.BinaryFrame;
 import dev.antiphon.providers.internal.doubao.DoubaoSocket;
 import dev.antiphon.providers.internal.doubao.RecentAudio;
 import dev.antiphon.providers.internal.doubao.UsageMeter;
-import dev.antiphon.providers.internal.transform.Link;
+import dev.antiphon.providers.internal.transform.EventSource;
 import dev.antiphon.providers.internal.transform.Timer;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
@@ -42,9 +42,9 @@ final class AsrSession {
 
   private final SequencedSet<Utterance> settled = new LinkedHashSet<>();
   private final AsrConfig config;
-  private final Link link;
+  private final EventSource link;
   private final Timer deadline;
-  private final Transcript transcript;
+  private final TranscriptWriter transcript;
   private final Listener listener;
   private final DoubaoSocket socket;
   private Word latest = Word.NONE;
@@ -54,7 +54,7 @@ final class AsrSession {
 
   /// Connects. The `deadline` timer is to run [#timeOut].
   AsrSession(
-      AsrConfig config, Link link, Timer deadline, Transcript transcript, Listener listener) {
+      AsrConfig config, EventSource link, Timer deadline, TranscriptWriter transcript, Listener listener) {
     this.config = config;
     this.link = link;
     this.deadline = deadline;

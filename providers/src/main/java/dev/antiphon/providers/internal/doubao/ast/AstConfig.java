@@ -2,7 +2,7 @@ package dev.antiphon.providers.internal.doubao.ast;
 
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Usage;
-import dev.antiphon.providers.internal.doubao.Account;
+import dev.antiphon.providers.internal.doubao.DoubaoAccount;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param finalWait how long a session may take to finish after its last audio
 public record AstConfig(
-    Account account, Task task, boolean pushToTalk, Duration finalWait, Consumer<Usage> usage) {
+    DoubaoAccount account, Task task, boolean pushToTalk, Duration finalWait, Consumer<Usage> usage) {
 
   /// What each session is asked for.
   ///

@@ -8,7 +8,7 @@ import dev.antiphon.providers.internal.doubao.BadMessageException;
 import dev.antiphon.providers.internal.doubao.DoubaoSocket;
 import dev.antiphon.providers.internal.doubao.Service;
 import dev.antiphon.providers.internal.doubao.UsageMeter;
-import dev.antiphon.providers.internal.transform.Link;
+import dev.antiphon.providers.internal.transform.EventSource;
 import dev.antiphon.providers.internal.transform.Timer;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -43,7 +43,7 @@ final class AstSession {
 
   private final String id = UUID.randomUUID().toString();
   private final AstConfig config;
-  private final Link link;
+  private final EventSource link;
   private final Timer deadline;
   private final Listener listener;
   private final DoubaoSocket socket;
@@ -51,7 +51,7 @@ final class AstSession {
   private long uploadedBytes;
 
   /// Connects. The `deadline` timer is to run [#timeOut].
-  AstSession(AstConfig config, Link link, Timer deadline, Listener listener) {
+  AstSession(AstConfig config, EventSource link, Timer deadline, Listener listener) {
     this.config = config;
     this.link = link;
     this.deadline = deadline;

@@ -2,8 +2,8 @@ package dev.antiphon.providers.internal.doubao.dialogue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.antiphon.providers.internal.doubao.Account;
-import dev.antiphon.providers.internal.doubao.Conversation;
+import dev.antiphon.providers.internal.doubao.DoubaoAccount;
+import dev.antiphon.providers.internal.doubao.RealtimeConfig;
 import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import java.time.Duration;
 
@@ -13,9 +13,9 @@ import java.time.Duration;
 /// @param endWindowMillis the silence that ends speech, or 0 for the vendor's default
 /// @param name what it calls itself, or empty for what the instructions call it
 public record DialogueConfig(
-    Account account,
+    DoubaoAccount account,
     Mode mode,
-    Conversation options,
+    RealtimeConfig options,
     Duration stall,
     int endWindowMillis,
     String name) {
@@ -63,7 +63,7 @@ public record DialogueConfig(
             .put("speaker", options.voice())
             .putObject("audio_config")
             .put("format", options.outputName())
-            .put("sample_rate", Conversation.RATE)
+            .put("sample_rate", RealtimeConfig.RATE)
             .put("channel", 1);
     if (options.speechRate() != 0) {
       audio.put("speech_rate", options.speechRate());

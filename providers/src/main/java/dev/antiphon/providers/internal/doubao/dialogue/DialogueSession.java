@@ -8,9 +8,9 @@ import dev.antiphon.providers.internal.doubao.BadMessageException;
 import dev.antiphon.providers.internal.doubao.BinaryFrame;
 import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import dev.antiphon.providers.internal.doubao.DoubaoSocket;
-import dev.antiphon.providers.internal.doubao.Errors;
+import dev.antiphon.providers.internal.doubao.DoubaoErrors;
 import dev.antiphon.providers.internal.doubao.Service;
-import dev.antiphon.providers.internal.transform.Link;
+import dev.antiphon.providers.internal.transform.EventSource;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 import java.util.UUID;
@@ -69,12 +69,12 @@ final class DialogueSession {
   private final String id = UUID.randomUUID().toString();
   private final DialogueConfig config;
   private final String dialogId;
-  private final Link link;
+  private final EventSource link;
   private final Listener listener;
   private final DoubaoSocket socket;
   private State state = State.CONNECTING;
 
-  DialogueSession(DialogueConfig config, String dialogId, Link link, Listener listener) {
+  DialogueSession(DialogueConfig config, String dialogId, EventSource link, Listener listener) {
     this.config = config;
     this.dialogId = dialogId;
     this.link = link;
@@ -97,7 +97,7 @@ final class DialogueSession {
     return socket.isBacklogged();
   }
 
-  Errors errors() {
+  DoubaoErrors errors() {
     return socket.errors();
   }
 

@@ -3,37 +3,37 @@ package dev.antiphon.providers.internal.doubao.dialogue;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.internal.speech.Greeting;
-import dev.antiphon.providers.internal.transform.Adapter;
+import dev.antiphon.providers.internal.transform.Transform;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.InputRoute;
 import dev.antiphon.providers.internal.transform.Publisher;
-import dev.antiphon.providers.internal.transform.Route;
+import dev.antiphon.providers.internal.transform.OutputRoute;
 import org.jspecify.annotations.Nullable;
 
 /// One run of Realtime Dialogue. It hands each input chunk and event to the part that owns it.
-public final class DialogueTransform implements Adapter, Connection.Listener {
-  private final TypedMessage typed = new TypedMessage();
+public final class DialogueTransform implements Transform, DialogueConnection.Listener {
+  private final TextTurnBuffer typed = new TextTurnBuffer();
   private final DialogueConfig config;
   private final Publisher publisher;
-  private final Connection connection;
-  private final Replies replies;
-  private final Turns turns;
+  private final DialogueConnection connection;
+  private final DialogueResponses replies;
+  private final InputMode turns;
 
   /// The response to the latest text turn.
-  private @Nullable Route answer;
+  private @Nullable OutputRoute answer;
 
   private boolean draining;
 
   public DialogueTransform(DialogueConfig config, EventLoop loop) {
     this.config = config;
     publisher = loop.publisher();
-    connection = new Connection(config, loop, this);
-    replies = new Replies(config, loop, connection);
+    connection = new DialogueConnection(config, loop, this);
+    replies = new DialogueResponses(config, loop, connection);
     turns =
         switch (config.mode()) {
-          case PUSH_TO_TALK -> new PushToTalk(config, loop, connection, replies);
-          case CONTINUOUS -> new Continuous(config, loop, connection, replies);
-          case TEXT -> new TextOnly(replies);
+          case PUSH_TO_TALK -> new PushToTalkMode(config, loop, connection, replies);
+          case CONTINUOUS -> new ContinuousMode(config, loop, connection, replies);
+          case TEXT -> new TextMode(replies);
         };
   }
 
@@ -81,13 +81,13 @@ public final class DialogueTransform implements Adapter, Connection.Listener {
 
   private boolean type(Chunk chunk) {
     String message = typed.completedBy(chunk);
-    if (message.length() > TypedMessage.MAX_CHARS) {
-      refuse(chunk, "A text turn is over " + TypedMessage.MAX_CHARS + " characters");
+    if (message.length() > TextTurnBuffer.MAX_CHARS) {
+      refuse(chunk, "A text turn is over " + TextTurnBuffer.MAX_CHARS + " characters");
     } else if (!message.isEmpty()) {
-      Turns.Clearance clearance = turns.clearForText(chunk);
-      if (clearance == Turns.Clearance.REFUSE) {
+      InputMode.Clearance clearance = turns.clearForText(chunk);
+      if (clearance == InputMode.Clearance.REFUSE) {
         refuse(chunk, "A text turn cannot be taken during a spoken one");
-      } else if (clearance == Turns.Clearance.GO && connection.isReady()) {
+      } else if (clearance == InputMode.Clearance.GO && connection.isReady()) {
         answer = replies.ask(message);
       } else {
         return false;

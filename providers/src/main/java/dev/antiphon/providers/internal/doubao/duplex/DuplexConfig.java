@@ -3,8 +3,8 @@ package dev.antiphon.providers.internal.doubao.duplex;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.agent.Tool;
-import dev.antiphon.providers.internal.doubao.Account;
-import dev.antiphon.providers.internal.doubao.Conversation;
+import dev.antiphon.providers.internal.doubao.DoubaoAccount;
+import dev.antiphon.providers.internal.doubao.RealtimeConfig;
 import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import java.time.Duration;
 import java.util.HashSet;
@@ -14,7 +14,7 @@ import java.util.List;
 ///
 /// @param stall how long a response may make no progress before it is ended
 public record DuplexConfig(
-    Account account, Conversation options, List<Tool> tools, Duration stall) {
+    DoubaoAccount account, RealtimeConfig options, List<Tool> tools, Duration stall) {
 
   /// @throws IllegalArgumentException if two tools share a name, or a schema is no JSON object
   public DuplexConfig {
@@ -48,7 +48,7 @@ public record DuplexConfig(
         .put("speed", options.speechRate())
         .putObject("format")
         .put("type", options.outputName())
-        .put("rate", Conversation.RATE);
+        .put("rate", RealtimeConfig.RATE);
     ObjectNode extension = event.putObject("extension");
     extension.putObject("asr").putObject("extra");
     extension.putObject("tts").putObject("extra");

@@ -8,11 +8,11 @@ import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import dev.antiphon.providers.internal.doubao.DoubaoSocket;
-import dev.antiphon.providers.internal.doubao.Errors;
+import dev.antiphon.providers.internal.doubao.DoubaoErrors;
 import dev.antiphon.providers.internal.doubao.Service;
 import dev.antiphon.providers.internal.doubao.UsageMeter;
 import dev.antiphon.providers.internal.doubao.duplex.DuplexEvent.Transcription.Stage;
-import dev.antiphon.providers.internal.transform.Link;
+import dev.antiphon.providers.internal.transform.EventSource;
 import java.util.ArrayList;
 import java.util.Locale;
 import java.util.Map;
@@ -40,12 +40,12 @@ final class DuplexSession {
   }
 
   private final UsageMeter meter;
-  private final Link link;
+  private final EventSource link;
   private final Listener listener;
   private final DoubaoSocket socket;
   private State state = State.CREATING;
 
-  DuplexSession(DuplexConfig config, String dialogId, Link link, Listener listener) {
+  DuplexSession(DuplexConfig config, String dialogId, EventSource link, Listener listener) {
     this.meter = config.options().meter();
     this.link = link;
     this.listener = listener;
@@ -75,7 +75,7 @@ final class DuplexSession {
     return socket.isBacklogged();
   }
 
-  Errors errors() {
+  DoubaoErrors errors() {
     return socket.errors();
   }
 

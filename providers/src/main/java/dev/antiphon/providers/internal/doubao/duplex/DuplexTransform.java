@@ -6,27 +6,27 @@ import dev.antiphon.media.Chunk;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.internal.speech.Greeting;
-import dev.antiphon.providers.internal.transform.Adapter;
+import dev.antiphon.providers.internal.transform.Transform;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.InputRoute;
-import dev.antiphon.providers.internal.transform.OpenMicrophone;
+import dev.antiphon.providers.internal.transform.ContinuousInput;
 import dev.antiphon.providers.internal.transform.Timer;
-import dev.antiphon.providers.internal.transform.Uplink;
+import dev.antiphon.providers.internal.transform.AudioUploader;
 import java.time.Duration;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /// One run of Realtime Duplex. Any error ends it. If the service closes the session in good order,
 /// the next input opens another, with the same dialog id.
-public final class DuplexTransform implements Adapter, DuplexSession.Listener {
+public final class DuplexTransform implements Transform, DuplexSession.Listener {
   private static final Duration FAREWELL = Duration.ofSeconds(1);
 
   private final DuplexConfig config;
   private final EventLoop loop;
-  private final Responses responses;
-  private final Utterances utterances;
-  private final OpenMicrophone microphone;
-  private final Uplink uplink;
+  private final DuplexResponses responses;
+  private final DuplexTranscripts utterances;
+  private final ContinuousInput microphone;
+  private final AudioUploader uplink;
   private final Timer deadline;
 
   private @Nullable DuplexSession session;
@@ -37,14 +37,14 @@ public final class DuplexTransform implements Adapter, DuplexSession.Listener {
     this.config = config;
     this.loop = loop;
     dialogId = config.options().dialogId();
-    responses = new Responses(config, loop, this::session);
+    responses = new DuplexResponses(config, loop, this::session);
     utterances =
-        new Utterances(
+        new DuplexTranscripts(
             loop.publisher(),
             responses,
             () -> session().errors().of(Kind.SERVER, "could not transcribe the speech").failure());
     microphone =
-        new OpenMicrophone(loop, packet -> session().audio(packet), responses::bargeInByRoute);
+        new ContinuousInput(loop, packet -> session().audio(packet), responses::bargeInByRoute);
     uplink = microphone.uplink();
     uplink.keepAlive(true);
     deadline = loop.timer(this::timeIsUp);

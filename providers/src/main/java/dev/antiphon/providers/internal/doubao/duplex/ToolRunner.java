@@ -7,7 +7,7 @@ import dev.antiphon.agent.Tool;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import dev.antiphon.providers.internal.transform.EventLoop;
-import dev.antiphon.providers.internal.transform.Link;
+import dev.antiphon.providers.internal.transform.EventSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -41,13 +41,13 @@ final class ToolRunner {
   private record Round(
       List<DuplexEvent.Call> calls,
       Consumer<Map<String, String>> then,
-      Link link,
+      EventSource link,
       AtomicBoolean detached) {}
 
   private final Map<String, Tool.Handler> handlers;
   private final EventLoop loop;
   private final Deque<Round> waiting = new ArrayDeque<>();
-  private final Set<Link> detached = new HashSet<>();
+  private final Set<EventSource> detached = new HashSet<>();
   private @Nullable Round running;
 
   ToolRunner(List<Tool> tools, EventLoop loop) {
@@ -100,7 +100,7 @@ final class ToolRunner {
   /// The same, for earlier responses too.
   void cancelAll() {
     cancel();
-    detached.forEach(Link::close);
+    detached.forEach(EventSource::close);
     detached.clear();
   }
 
@@ -112,7 +112,7 @@ final class ToolRunner {
   }
 
   private void start(Round round) {
-    Link link = round.link();
+    EventSource link = round.link();
     link.fork(
         "duplex-tool",
         () -> {

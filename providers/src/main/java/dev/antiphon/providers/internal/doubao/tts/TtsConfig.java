@@ -3,7 +3,7 @@ package dev.antiphon.providers.internal.doubao.tts;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Usage;
-import dev.antiphon.providers.internal.doubao.Account;
+import dev.antiphon.providers.internal.doubao.DoubaoAccount;
 import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import java.util.function.Consumer;
 
@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 ///
 /// @param speechRate from -50 (half speed) to 100 (double)
 public record TtsConfig(
-    Account account,
+    DoubaoAccount account,
     String resourceId,
     String speaker,
     AudioFormat format,

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.antiphon.media.Scope;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
-import dev.antiphon.providers.internal.doubao.Errors;
+import dev.antiphon.providers.internal.doubao.DoubaoErrors;
 import dev.antiphon.providers.internal.doubao.Service;
 import dev.antiphon.providers.internal.http.HttpCall;
 import dev.antiphon.providers.internal.http.SharedClient;
@@ -24,15 +24,15 @@ public final class TtsRequest {
 
   private final TtsConfig config;
   private final HttpCall exchange = new HttpCall();
-  private final Errors errors;
-  private final TtsAnswer answer;
+  private final DoubaoErrors errors;
+  private final TtsResponseReader answer;
   private long deadline;
   private boolean accepted;
 
   private TtsRequest(TtsConfig config, SegmentSynthesizer.AudioOut out, long deadline) {
     this.config = config;
-    this.errors = new Errors(config.account(), Service.TTS, "");
-    this.answer = new TtsAnswer(config, errors, out);
+    this.errors = new DoubaoErrors(config.account(), Service.TTS, "");
+    this.answer = new TtsResponseReader(config, errors, out);
     this.deadline = deadline;
   }
 

@@ -1,0 +1,151 @@
+package dev.antiphon.providers.internal.doubao;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.antiphon.providers.doubao.DoubaoException;
+import dev.antiphon.providers.doubao.DoubaoException.Kind;
+import dev.antiphon.providers.internal.http.WebSocketLink;
+import java.net.ConnectException;
+import java.net.ProtocolException;
+import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
+import java.net.http.WebSocketHandshakeException;
+import java.nio.channels.UnresolvedAddressException;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/// Words the failures of one request or connection, with its trace id and without its key. Any
+/// thread may use it.
+public final class DoubaoErrors {
+  private static final int MAX_QUOTE_CHARS = 400;
+  private static final Pattern BLANKS = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Z}]+");
+
+  /// Dialogue and Duplex put the specific code in the text of a general one.
+  private static final Pattern NESTED_CODE = Pattern.compile("codes=(\\d{8})");
+
+  private final DoubaoAccount account;
+  private final Service service;
+  private volatile String traceId;
+
+  public DoubaoErrors(DoubaoAccount account, Service service, String ownId) {
+    this.account = account;
+    this.service = service;
+    this.traceId = ownId;
+  }
+
+  /// Replaces the trace id, as when the vendor's log id becomes known. An empty one does not.
+  public void logId(String logId) {
+    if (!logId.isEmpty()) {
+      traceId = quote(logId);
+    }
+  }
+
+  /// The service's own report, in any of its JSON shapes or as plain text.
+  ///
+  /// @param code what the carrier gave, or empty; a code in the report outranks it
+  public DoubaoException reported(String code, String report) {
+    JsonNode json = DoubaoJson.parse(report);
+    JsonNode error =
+        json.path("header").isObject()
+            ? json.path("header")
+            : json.path("error").isObject() ? json.path("error") : json;
+    String text = error.path("error").asText("");
+    text = text.isEmpty() ? error.path("message").asText("") : text;
+    text = quote(text.isEmpty() ? report : text);
+    Matcher nested = NESTED_CODE.matcher(text);
+    String given =
+        nested.find()
+            ? nested.group(1)
+            : error.path("code").asText(error.path("status_code").asText(""));
+    String best = given.matches("\\d{8}") ? given : code;
+    Kind kind = ErrorKinds.of(text, best);
+    String what = "failed" + (best.isEmpty() ? "" : " with " + best) + meaning(kind);
+    return exception(what + (text.isEmpty() ? "" : ": " + text), kind, best);
+  }
+
+  /// The log leaves the service's own text out, and these codes say nothing without it.
+  private static String meaning(Kind kind) {
+    return switch (kind) {
+      case SPEAKER -> ", refusing the speaker";
+      case MODEL -> ", refusing the model";
+      case RESOURCE -> ", refusing the resource id";
+      default -> "";
+    };
+  }
+
+  /// A failure that we found ourselves.
+  ///
+  /// @param what completes "Doubao ASR …", and holds none of the server's text
+  public DoubaoException of(Kind kind, String what) {
+    return exception(what, kind, "");
+  }
+
+  public DoubaoException unreadable(BadMessageException cause) {
+    return of(Kind.PROTOCOL, "sent " + cause.getMessage());
+  }
+
+  /// Why a connection could not be made, or ended.
+  public DoubaoException transport(Throwable cause) {
+    return switch (cause) {
+      case WebSocketHandshakeException refusal -> refused(refusal.getResponse());
+      case WebSocketLink.ClosedByPeer close -> closed(close);
+      case TimeoutException e when e.getMessage() != null ->
+          of(Kind.TIMEOUT, "stopped reading: " + e.getMessage());
+      case TimeoutException _, HttpTimeoutException _ ->
+          of(Kind.TIMEOUT, "did not answer within " + account.timeout().toMillis() + " ms");
+      case ProtocolException e ->
+          of(Kind.PROTOCOL, "broke the protocol: " + quote(String.valueOf(e.getMessage())));
+      case ConnectException e ->
+          of(Kind.CONNECTION, "cannot be reached at " + account.base() + ": " + unreachable(e));
+      default -> of(Kind.CONNECTION, "lost its connection: " + quote(cause.toString()));
+    };
+  }
+
+  private DoubaoException refused(HttpResponse<?> response) {
+    logId(response.headers().firstValue("X-Tt-Logid").orElse(""));
+    Object body = response.body();
+    return reported(
+        "http_" + response.statusCode(),
+        body instanceof byte[] bytes ? new String(bytes, UTF_8) : Objects.toString(body, ""));
+  }
+
+  private DoubaoException closed(WebSocketLink.ClosedByPeer close) {
+    String reason = quote(close.reason);
+    return of(
+        ErrorKinds.ofText(reason).orElse(Kind.CONNECTION),
+        "closed the connection early, with status "
+            + close.status
+            + (reason.isEmpty() ? "" : ": " + reason));
+  }
+
+  private static String unreachable(Throwable cause) {
+    Throwable root = cause;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    return root instanceof UnresolvedAddressException
+        ? "the host name is unknown"
+        : "no connection was accepted";
+  }
+
+  private DoubaoException exception(String what, Kind kind, String code) {
+    String trace = traceId;
+    return new DoubaoException(
+        "Doubao " + service.title + " " + what + " (trace id " + trace + ")",
+        kind,
+        code.isEmpty() ? kind.name().toLowerCase(Locale.ROOT) : code,
+        trace);
+  }
+
+  /// A server's text, made fit for one line of a log.
+  private String quote(String text) {
+    String line = BLANKS.matcher(account.redact(text)).replaceAll(" ").strip();
+    return line.codePointCount(0, line.length()) <= MAX_QUOTE_CHARS
+        ? line
+        : line.substring(0, line.offsetByCodePoints(0, MAX_QUOTE_CHARS)) + "…";
+  }
+}

@@ -1,0 +1,233 @@
+package dev.antiphon.providers.internal.doubao.asr;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.internal.codec.BadAudioException;
+import dev.antiphon.media.internal.text.ErrorRedaction;
+import dev.antiphon.providers.doubao.DoubaoException;
+import dev.antiphon.providers.internal.doubao.LostConnections;
+import dev.antiphon.providers.internal.doubao.SpeechInput;
+import dev.antiphon.providers.internal.transform.Transform;
+import dev.antiphon.providers.internal.transform.EventLoop;
+import dev.antiphon.providers.internal.transform.Timer;
+import dev.antiphon.providers.internal.transform.AudioUploader;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/// One run of a recogniser: one input route at a time, each heard by one session or, if its audio
+/// pauses, by several in turn.
+///
+/// The service ends a session that gets no audio for some seconds, and audio that crossed that
+/// notice would be lost. So a pause finishes the session first, and the next audio opens another.
+public final class AsrTransform implements Transform, AudioUploader.Listener, AsrSession.Listener {
+  private static final System.Logger LOG = System.getLogger(AsrTransform.class.getName());
+  private static final int PACKET_MILLIS = 100;
+
+  /// Enough that a live source's pre-roll and a slow connect leave no lag behind them.
+  private static final Duration LEAD = Duration.ofSeconds(2);
+
+  /// An endpoint that answers at the end is given whole utterances, whose speaker is waiting.
+  private static final Duration WHOLE_UTTERANCE_LEAD = Duration.ofMinutes(5);
+
+  private enum Phase {
+    IDLE,
+    HEARING,
+    /// The route's audio has ended, and some of it has yet to go up.
+    DRAINING,
+    AWAITING_FINAL
+  }
+
+  private final SpeechInput input = new SpeechInput();
+  private final EventLoop loop;
+  private final AsrConfig config;
+  private final AudioUploader uplink;
+  private final Timer deadline;
+  private final Timer pause;
+  private Phase phase = Phase.IDLE;
+  private @Nullable TranscriptWriter transcript;
+  private @Nullable AsrSession session;
+  private boolean inputEnded;
+
+  public AsrTransform(EventLoop loop, AsrConfig config) {
+    this.loop = loop;
+    this.config = config;
+    uplink = AudioUploader.pcm(loop, PACKET_MILLIS, this);
+    uplink.allowLead(config.streams() ? LEAD : WHOLE_UTTERANCE_LEAD);
+    deadline = loop.timer(() -> requireNonNull(session).timeOut());
+    pause = loop.timer(this::paused);
+  }
+
+  @Override
+  public boolean accept(Chunk chunk) {
+    switch (input.useOf(chunk)) {
+      case FOREIGN -> loop.publisher().pass(chunk);
+      case LEFTOVER -> {}
+      case WITHDRAWS -> abandon(requireNonNull(chunk.failure()));
+      case OPENS -> {
+        if (phase == Phase.DRAINING || phase == Phase.AWAITING_FINAL) {
+          return false;
+        }
+        open(chunk);
+        take(chunk);
+      }
+      case CONTINUES -> {
+        if (!uplink.isIdle() || (session != null && session.isFinishing())) {
+          return false;
+        }
+        take(chunk);
+      }
+    }
+    return true;
+  }
+
+  @Override
+  public void inputEnded() {
+    inputEnded = true;
+    if (phase == Phase.HEARING) {
+      endAudio();
+    } else if (phase == Phase.IDLE) {
+      loop.finish();
+    }
+  }
+
+  @Override
+  public void close() {
+    closeSession();
+    uplink.discard();
+  }
+
+  private void open(Chunk chunk) {
+    abandon(Chunk.Failure.INTERRUPTED);
+    String id = input.open(chunk);
+    transcript =
+        config.interim()
+            ? new InterimTranscriptWriter(loop.publisher(), id)
+            : new TurnTranscriptWriter(loop.publisher(), id);
+    phase = Phase.HEARING;
+    uplink.begin();
+    uplink.resume();
+  }
+
+  private void take(Chunk chunk) {
+    Chunk.Audio audio = input.audioOf(chunk);
+    if (audio != null) {
+      AsrSession hearing = session();
+      requireNonNull(transcript).input(audio);
+      if (config.interim() && input.isBareOpus()) {
+        hearing.audio.addOpus(audio, chunk.timestampMillis(), hearing.uploadedMillis());
+      }
+      uplink.write(audio);
+    }
+    if (chunk.eos()) {
+      endAudio();
+    }
+  }
+
+  private void endAudio() {
+    input.end();
+    requireNonNull(transcript).inputEnded();
+    phase = Phase.DRAINING;
+    uplink.end(this::uploaded);
+  }
+
+  private void uploaded() {
+    phase = Phase.AWAITING_FINAL;
+    pause.cancel();
+    if (session == null) {
+      finished();
+    } else {
+      session.finish();
+    }
+  }
+
+  private void paused() {
+    uplink.flush();
+    if (session != null && uplink.isIdle()) {
+      pause.cancel();
+      uplink.pause();
+      session.finish();
+    }
+  }
+
+  private void abandon(Chunk.Failure cause) {
+    input.end();
+    closeSession();
+    uplink.discard();
+    if (transcript != null) {
+      transcript.cut(cause);
+    }
+    transcript = null;
+    phase = Phase.IDLE;
+  }
+
+  private AsrSession session() {
+    if (session == null) {
+      session = new AsrSession(config, loop.link(), deadline, requireNonNull(transcript), this);
+      pause.after(config.waits().pause());
+    }
+    return session;
+  }
+
+  private void closeSession() {
+    pause.cancel();
+    if (session != null) {
+      session.close();
+      session = null;
+    }
+  }
+
+  @Override
+  public void send(byte[] packet) {
+    AsrSession hearing = session();
+    if (config.interim() && !input.isBareOpus()) {
+      hearing.audio.addUploaded(packet);
+    }
+    pause.after(config.waits().pause());
+    if (!hearing.send(packet)) {
+      uplink.pause();
+    }
+  }
+
+  @Override
+  public void badAudio(BadAudioException cause) {
+    input.badAudio(cause);
+  }
+
+  @Override
+  public void drained() {
+    uplink.resume();
+  }
+
+  @Override
+  public void finished() {
+    session = null;
+    pause.cancel();
+    if (phase != Phase.AWAITING_FINAL) {
+      uplink.resume();
+      return;
+    }
+    requireNonNull(transcript).end();
+    transcript = null;
+    phase = Phase.IDLE;
+    if (inputEnded) {
+      loop.finish();
+    }
+  }
+
+  @Override
+  public void failed(DoubaoException cause) {
+    boolean settled = requireNonNull(session).isSettled();
+    session = null;
+    if (cause.kind() != DoubaoException.Kind.IDLE || phase == Phase.AWAITING_FINAL) {
+      requireNonNull(transcript).fail(cause.failure());
+      throw cause;
+    }
+    LostConnections.add();
+    LOG.log(System.Logger.Level.WARNING, ErrorRedaction.withheld(cause.getMessage()));
+    if (!settled) {
+      requireNonNull(transcript).sessionLost(cause.failure());
+    }
+    finished();
+  }
+}

@@ -1,0 +1,51 @@
+package dev.antiphon.providers.internal.doubao.dialogue;
+
+import dev.antiphon.media.Chunk;
+
+/// How one input mode takes the user's turns. The defaults are those of a mode with no audio.
+interface InputMode {
+
+  /// Offers speech or a control-only chunk, as [Adapter#accept] does.
+  boolean accept(Chunk chunk);
+
+  /// Whether a cancel acts as soon as it is read, and not in its turn.
+  default boolean cancelsAtOnce() {
+    return false;
+  }
+
+  /// Whether the user holds the floor, so that there is nothing to cancel.
+  default boolean isCapturing() {
+    return false;
+  }
+
+  /// Whether the route that this chunk ends, which has had text, has audio open too.
+  default boolean hasAudioOn(Chunk routeEnd) {
+    return false;
+  }
+
+  /// Gets ready for a text turn that ends with this chunk.
+  default Clearance clearForText(Chunk last) {
+    return Clearance.GO;
+  }
+
+  enum Clearance {
+    GO,
+    WAIT,
+    REFUSE
+  }
+
+  default void heard(DialogueEvent.Hearing event) {}
+
+  default void sessionOpened() {}
+
+  default void sessionLost(Chunk.Failure cause) {}
+
+  default void inputEnded() {}
+
+  /// Whether input that has ended still waits to be sent or answered.
+  default boolean isOwedMore() {
+    return false;
+  }
+
+  default void close() {}
+}
