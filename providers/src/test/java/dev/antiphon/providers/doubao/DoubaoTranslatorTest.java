@@ -11,7 +11,9 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.media.AudioFormat.Encoding;
+import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
+import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Usage;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.testing.Streams;
@@ -284,6 +286,17 @@ class DoubaoTranslatorTest {
     try (var run = new SpeechRun(live).write(speech("in", 1, 80))) {
       assertThat(run.failure(DoubaoException.class).kind()).isEqualTo(Kind.CREDENTIALS);
       assertThat(run.described()).containsExactly("T:in <", "T:in >http_401");
+    }
+  }
+
+  @Test
+  void damagedInputThatWaitedForTheSessionIsNotBlamedOnTheService() throws Exception {
+    doubao.next(Service.AST, Fault.holdStart());
+    try (var run = new SpeechRun(pushToTalk)) {
+      run.write(route("in").audio(AudioFormat.of(Encoding.WAV), new byte[100])).readPublished();
+      doubao.ast(0).confirmStart();
+
+      assertThat(run.failure(StreamException.class).failure().code()).isEqualTo("invalid_audio");
     }
   }
 
