@@ -46,12 +46,44 @@
   </dependencies>
 
   <build>
+    <extensions>
+      <extension>
+        <!-- Sets os.detected.classifier. -->
+        <groupId>kr.motd.maven</groupId>
+        <artifactId>os-maven-plugin</artifactId>
+        <version>1.7.1</version>
+      </extension>
+    </extensions>
     <plugins>
+      <plugin>
+        <!-- Its successor, io.github.ascopes, resolves test jars too, which fails `mvn compile`. -->
+        <groupId>org.xolstice.maven.plugins</groupId>
+        <artifactId>protobuf-maven-plugin</artifactId>
+        <version>0.6.1</version>
+        <configuration>
+          <!-- From Maven Central. It must be no newer than protobuf-java. -->
+          <protocArtifact>com.google.protobuf:protoc:4.36.2:exe:${os.detected.classifier}</protocArtifact>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Most of these tests wait for audio in real time. -->
           <forkCount>2</forkCount>
+          <properties>
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled=true
+              junit.jupiter.execution.parallel.config.strategy=fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism=16
+            </configurationParameters>
+          </properties>
         </configuration>
       </plugin>
       <plugin>

@@ -3,7 +3,6 @@ package dev.antiphon.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.antiphon.providers.internal.doubao.BadMessageException;
 import dev.antiphon.providers.internal.doubao.BinaryFrame;
 import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import java.io.ByteArrayOutputStream;
@@ -76,17 +75,17 @@ public class DoubaoFrameBenchmark extends ShortRun {
   }
 
   @Benchmark
-  public BinaryFrame decodeDialoguePcm() throws BadMessageException {
+  public BinaryFrame decodeDialoguePcm() {
     return BinaryFrame.decode(speech);
   }
 
   @Benchmark
-  public JsonNode decodeJson() throws BadMessageException {
+  public JsonNode decodeJson() {
     return DoubaoJson.parse(BinaryFrame.decode(plainTranscript).payload()).required("result");
   }
 
   @Benchmark
-  public JsonNode decodeGzippedJson() throws BadMessageException {
+  public JsonNode decodeGzippedJson() {
     return DoubaoJson.parse(BinaryFrame.decode(gzippedTranscript).payload()).required("result");
   }
 }

@@ -1,17 +1,17 @@
 package dev.antiphon.providers.doubao;
 
+import static dev.antiphon.providers.internal.doubao.OptionValues.headerValue;
+
 import dev.antiphon.providers.internal.doubao.DoubaoAccount;
 import dev.antiphon.providers.internal.http.BaseUrls;
 import java.net.URI;
 import java.time.Duration;
-import java.util.regex.Pattern;
 
 /// An account with Doubao's speech services, for all the adapters. It is immutable, opens no
 /// connection, and never prints a key. Use one for all calls, so that they share its quota.
 public final class DoubaoClient {
   private static final URI DEFAULT_BASE = URI.create("https://openspeech.bytedance.com");
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
-  private static final Pattern CREDENTIAL = Pattern.compile("[!-~]+");
 
   final DoubaoAccount account;
 
@@ -27,7 +27,7 @@ public final class DoubaoClient {
   ///
   /// @throws IllegalArgumentException if the key is empty or could not be sent in a header
   public static DoubaoClient ofApiKey(String apiKey) {
-    return new DoubaoClient(DEFAULT_BASE, checked(apiKey, "API key"), "", "", DEFAULT_TIMEOUT);
+    return new DoubaoClient(DEFAULT_BASE, headerValue(apiKey, "API key"), "", "", DEFAULT_TIMEOUT);
   }
 
   /// An account from the old console. Realtime Duplex does not accept one.
@@ -37,8 +37,8 @@ public final class DoubaoClient {
     return new DoubaoClient(
         DEFAULT_BASE,
         "",
-        checked(appId, "app id"),
-        checked(accessKey, "access key"),
+        headerValue(appId, "app id"),
+        headerValue(accessKey, "access key"),
         DEFAULT_TIMEOUT);
   }
 
@@ -68,13 +68,5 @@ public final class DoubaoClient {
   @Override
   public String toString() {
     return account.toString();
-  }
-
-  private static String checked(String credential, String name) {
-    if (!CREDENTIAL.matcher(credential.strip()).matches()) {
-      throw new IllegalArgumentException(
-          "The " + name + " is empty, or holds a space or a non-ASCII character");
-    }
-    return credential.strip();
   }
 }

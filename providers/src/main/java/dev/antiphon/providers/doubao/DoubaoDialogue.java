@@ -5,10 +5,11 @@ import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Transformer;
 import dev.antiphon.media.Usage;
-import dev.antiphon.providers.internal.doubao.RealtimeConfig;
 import dev.antiphon.providers.internal.doubao.OptionValues;
+import dev.antiphon.providers.internal.doubao.RealtimeConfig;
 import dev.antiphon.providers.internal.doubao.dialogue.DialogueConfig;
 import dev.antiphon.providers.internal.doubao.dialogue.DialogueTransform;
+import dev.antiphon.providers.internal.speech.StockVoices;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -44,14 +45,12 @@ public final class DoubaoDialogue implements Transformer {
   }
 
   private static DoubaoDialogue of(DoubaoClient client, DialogueConfig.Mode mode) {
-    return new DoubaoDialogue(
-        new DialogueConfig(
-            client.account, mode, RealtimeConfig.of("1.2.1.1"), RealtimeConfig.STALL, 0, ""));
+    return new DoubaoDialogue(new DialogueConfig(client.account, mode));
   }
 
   /// This dialogue with a system prompt.
   public DoubaoDialogue withInstructions(String instructions) {
-    return with(config.options().withInstructions(instructions));
+    return with(c -> c.instructions = instructions.strip());
   }
 
   /// This dialogue calling itself by this name, and not by the one that its instructions give. The
@@ -63,25 +62,18 @@ public final class DoubaoDialogue implements Transformer {
     if (given.length() > DialogueConfig.MAX_NAME_CHARS) {
       throw new IllegalArgumentException("The name has more than 20 characters");
     }
-    return new DoubaoDialogue(
-        new DialogueConfig(
-            config.account(),
-            config.mode(),
-            config.options(),
-            config.stall(),
-            config.endWindowMillis(),
-            given));
+    return with(c -> c.name = given);
   }
 
   /// This dialogue with another speaker than `zh_female_vv_jupiter_bigtts`. An empty name, or one
   /// of OpenAI's, changes nothing.
   public DoubaoDialogue withVoice(String voice) {
-    return with(config.options().withVoice(voice));
+    return with(c -> c.voice = StockVoices.choose(voice.strip(), c.voice));
   }
 
   /// This dialogue speaking at from 0.5 to 2 times the normal speed.
   public DoubaoDialogue withSpeed(double speed) {
-    return with(config.options().withSpeed(speed));
+    return with(c -> c.speechRate = OptionValues.speechRate(speed));
   }
 
   /// This dialogue with another silence than 1.5 s to end a turn, from 500 ms to 50 s. Only
@@ -91,36 +83,28 @@ public final class DoubaoDialogue implements Transformer {
         || silence.compareTo(Duration.ofMillis(DialogueConfig.MAX_END_WINDOW_MILLIS)) > 0) {
       throw new IllegalArgumentException("The end window must be from 500 ms to 50 s");
     }
-    int millis = (int) silence.toMillis();
-    return new DoubaoDialogue(
-        new DialogueConfig(
-            config.account(),
-            config.mode(),
-            config.options(),
-            config.stall(),
-            millis,
-            config.name()));
+    return with(c -> c.endWindowMillis = (int) silence.toMillis());
   }
 
   /// This dialogue going on from what the service remembers under this id. Without one, each
   /// transform starts afresh.
   public DoubaoDialogue withDialogId(String dialogId) {
-    return with(config.options().withDialogId(dialogId));
+    return with(c -> c.dialogId = dialogId.strip());
   }
 
   /// This dialogue with another model than `1.2.1.1`.
   public DoubaoDialogue withModel(String model) {
-    return with(config.options().withModel(model));
+    return with(c -> c.model = OptionValues.notBlank(model, "model"));
   }
 
   /// This dialogue giving `OPUS` (one bare packet a chunk, the default) or `PCM` (16-bit, 24 kHz).
   public DoubaoDialogue withOutput(AudioFormat.Encoding encoding) {
-    return with(config.options().withOutput(encoding));
+    return with(c -> c.output = OptionValues.opusOrPcm(encoding, RealtimeConfig.RATE));
   }
 
   /// This dialogue reporting the tokens of each turn.
   public DoubaoDialogue withUsage(Consumer<Usage> callback) {
-    return with(config.options().withUsage(callback));
+    return with(c -> c.usage = callback);
   }
 
   @Override
@@ -131,29 +115,15 @@ public final class DoubaoDialogue implements Transformer {
 
   @Override
   public String toString() {
-    return "Dialogue " + config.options().model() + " of " + config.account();
+    return "Dialogue " + config.model + " of " + config.account;
   }
 
   /// For tests, which cannot wait a minute.
   DoubaoDialogue withStall(Duration stall) {
-    return new DoubaoDialogue(
-        new DialogueConfig(
-            config.account(),
-            config.mode(),
-            config.options(),
-            stall,
-            config.endWindowMillis(),
-            config.name()));
+    return with(c -> c.stall = stall);
   }
 
-  private DoubaoDialogue with(RealtimeConfig options) {
-    return new DoubaoDialogue(
-        new DialogueConfig(
-            config.account(),
-            config.mode(),
-            options,
-            config.stall(),
-            config.endWindowMillis(),
-            config.name()));
+  private DoubaoDialogue with(Consumer<DialogueConfig> change) {
+    return new DoubaoDialogue(config.with(change));
   }
 }

@@ -6,9 +6,11 @@ import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Transformer;
 import dev.antiphon.media.Usage;
+import dev.antiphon.providers.internal.doubao.OptionValues;
 import dev.antiphon.providers.internal.doubao.RealtimeConfig;
 import dev.antiphon.providers.internal.doubao.duplex.DuplexConfig;
 import dev.antiphon.providers.internal.doubao.duplex.DuplexTransform;
+import dev.antiphon.providers.internal.speech.StockVoices;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import java.time.Duration;
 import java.util.List;
@@ -24,9 +26,7 @@ public final class DoubaoDuplex implements Transformer {
   private final DuplexConfig config;
 
   public DoubaoDuplex(DoubaoClient client) {
-    this(
-        new DuplexConfig(
-            client.account, RealtimeConfig.of("1.2.6.1"), List.of(), RealtimeConfig.STALL));
+    this(new DuplexConfig(client.account));
   }
 
   private DoubaoDuplex(DuplexConfig config) {
@@ -39,45 +39,44 @@ public final class DoubaoDuplex implements Transformer {
   ///
   /// @throws IllegalArgumentException if two share a name, or a schema is no JSON object
   public DoubaoDuplex withTools(List<Tool> tools) {
-    return new DoubaoDuplex(
-        new DuplexConfig(config.account(), config.options(), tools, config.stall()));
+    return with(c -> c.tools = DuplexConfig.checked(tools));
   }
 
   /// This adapter with a system prompt.
   public DoubaoDuplex withInstructions(String instructions) {
-    return with(config.options().withInstructions(instructions));
+    return with(c -> c.instructions = instructions.strip());
   }
 
   /// This adapter with another speaker than `zh_female_vv_jupiter_bigtts`. An empty name, or one of
   /// OpenAI's, changes nothing.
   public DoubaoDuplex withVoice(String voice) {
-    return with(config.options().withVoice(voice));
+    return with(c -> c.voice = StockVoices.choose(voice.strip(), c.voice));
   }
 
   /// This adapter speaking at from 0.5 to 2 times the normal speed.
   public DoubaoDuplex withSpeed(double speed) {
-    return with(config.options().withSpeed(speed));
+    return with(c -> c.speechRate = OptionValues.speechRate(speed));
   }
 
   /// This adapter going on from what the service remembers under this id. Without one, each
   /// transform starts afresh.
   public DoubaoDuplex withDialogId(String dialogId) {
-    return with(config.options().withDialogId(dialogId));
+    return with(c -> c.dialogId = dialogId.strip());
   }
 
   /// This adapter with another model than `1.2.6.1`.
   public DoubaoDuplex withModel(String model) {
-    return with(config.options().withModel(model));
+    return with(c -> c.model = OptionValues.notBlank(model, "model"));
   }
 
   /// This adapter giving `OPUS` (one bare packet a chunk, the default) or `PCM` (16-bit, 24 kHz).
   public DoubaoDuplex withOutput(AudioFormat.Encoding encoding) {
-    return with(config.options().withOutput(encoding));
+    return with(c -> c.output = OptionValues.opusOrPcm(encoding, RealtimeConfig.RATE));
   }
 
   /// This adapter reporting the tokens of each turn.
   public DoubaoDuplex withUsage(Consumer<Usage> callback) {
-    return with(config.options().withUsage(callback));
+    return with(c -> c.usage = callback);
   }
 
   @Override
@@ -88,17 +87,15 @@ public final class DoubaoDuplex implements Transformer {
 
   @Override
   public String toString() {
-    return "Duplex " + config.options().model() + " of " + config.account();
+    return "Duplex " + config.model + " of " + config.account;
   }
 
   /// For tests, which cannot wait a minute.
   DoubaoDuplex withStall(Duration stall) {
-    return new DoubaoDuplex(
-        new DuplexConfig(config.account(), config.options(), config.tools(), stall));
+    return with(c -> c.stall = stall);
   }
 
-  private DoubaoDuplex with(RealtimeConfig options) {
-    return new DoubaoDuplex(
-        new DuplexConfig(config.account(), options, config.tools(), config.stall()));
+  private DoubaoDuplex with(Consumer<DuplexConfig> change) {
+    return new DoubaoDuplex(config.with(change));
   }
 }

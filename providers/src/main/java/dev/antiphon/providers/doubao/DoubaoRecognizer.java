@@ -5,8 +5,8 @@ import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Usage;
 import dev.antiphon.providers.internal.doubao.OptionValues;
-import dev.antiphon.providers.internal.doubao.asr.AsrTransform;
 import dev.antiphon.providers.internal.doubao.asr.AsrConfig;
+import dev.antiphon.providers.internal.doubao.asr.AsrTransform;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import java.time.Duration;
 import java.util.List;
@@ -28,13 +28,7 @@ public final class DoubaoRecognizer implements Recognizer {
   private final AsrConfig config;
 
   public DoubaoRecognizer(DoubaoClient client) {
-    this(
-        new AsrConfig(
-            client.account,
-            new AsrConfig.Model("volc.bigasr.sauc.duration", "", 800),
-            false,
-            new AsrConfig.Waits(Duration.ofSeconds(3), Duration.ofSeconds(60)),
-            _ -> {}));
+    this(new AsrConfig(client.account));
   }
 
   private DoubaoRecognizer(AsrConfig config) {
@@ -44,10 +38,7 @@ public final class DoubaoRecognizer implements Recognizer {
   /// This recogniser with another resource id than `volc.bigasr.sauc.duration`, such as model 2.0's
   /// `volc.seedasr.sauc.duration`.
   public DoubaoRecognizer withResourceId(String resourceId) {
-    AsrConfig.Model model = config.model();
-    return with(
-        new AsrConfig.Model(
-            OptionValues.resourceId(resourceId), model.locale(), model.endWindowMillis()));
+    return with(c -> c.model = OptionValues.headerValue(resourceId, "resource id"));
   }
 
   /// Chinese and English need no naming. Any other language that the service has selects its more
@@ -58,8 +49,7 @@ public final class DoubaoRecognizer implements Recognizer {
     String prefix = language.strip().toLowerCase(Locale.ROOT).split("[-_]", -1)[0] + "-";
     String locale =
         LOCALES.stream().filter(known -> known.startsWith(prefix)).findFirst().orElse("");
-    AsrConfig.Model model = config.model();
-    return with(new AsrConfig.Model(model.resourceId(), locale, model.endWindowMillis()));
+    return with(c -> c.locale = locale);
   }
 
   /// This recogniser with another silence than 800 ms to make an utterance definite.
@@ -68,22 +58,18 @@ public final class DoubaoRecognizer implements Recognizer {
         || silence.compareTo(Duration.ofMinutes(1)) > 0) {
       throw new IllegalArgumentException("The end window must be from 200 ms to a minute");
     }
-    AsrConfig.Model model = config.model();
-    return with(new AsrConfig.Model(model.resourceId(), model.locale(), (int) silence.toMillis()));
+    return with(c -> c.endWindowMillis = (int) silence.toMillis());
   }
 
   /// This recogniser giving each utterance a transcript of its own (`in`, `in:asr:2` and so on),
   /// which is revised as the speaker talks and ends when the service calls it definite.
   public DoubaoRecognizer withInterimResults() {
-    return new DoubaoRecognizer(
-        new AsrConfig(config.account(), config.model(), true, config.waits(), config.usage()));
+    return with(c -> c.interim = true);
   }
 
   /// This recogniser reporting the milliseconds of audio that each session heard.
   public DoubaoRecognizer withUsage(Consumer<Usage> callback) {
-    return new DoubaoRecognizer(
-        new AsrConfig(
-            config.account(), config.model(), config.interim(), config.waits(), callback));
+    return with(c -> c.usage = callback);
   }
 
   @Override
@@ -98,21 +84,14 @@ public final class DoubaoRecognizer implements Recognizer {
 
   @Override
   public String toString() {
-    return config.model().resourceId() + " of " + config.account();
+    return config.model + " of " + config.account;
   }
 
-  DoubaoRecognizer withWaits(Duration pause, Duration finalResult) {
-    return new DoubaoRecognizer(
-        new AsrConfig(
-            config.account(),
-            config.model(),
-            config.interim(),
-            new AsrConfig.Waits(pause, finalResult),
-            config.usage()));
+  DoubaoRecognizer withWaits(Duration pause, Duration finalWait) {
+    return with(c -> c.pause = pause).with(c -> c.finalWait = finalWait);
   }
 
-  private DoubaoRecognizer with(AsrConfig.Model model) {
-    return new DoubaoRecognizer(
-        new AsrConfig(config.account(), model, config.interim(), config.waits(), config.usage()));
+  private DoubaoRecognizer with(Consumer<AsrConfig> change) {
+    return new DoubaoRecognizer(config.with(change));
   }
 }

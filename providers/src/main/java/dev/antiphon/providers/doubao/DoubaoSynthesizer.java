@@ -1,17 +1,14 @@
 package dev.antiphon.providers.doubao;
 
-import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.AudioFormat.Encoding;
 import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.media.Usage;
-import dev.antiphon.providers.internal.doubao.DoubaoAccount;
 import dev.antiphon.providers.internal.doubao.OptionValues;
 import dev.antiphon.providers.internal.doubao.tts.TtsConfig;
 import dev.antiphon.providers.internal.doubao.tts.TtsRequest;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
-import dev.antiphon.providers.internal.speech.StockVoices;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -24,19 +21,10 @@ public final class DoubaoSynthesizer implements Synthesizer {
   private static final List<Integer> RATES =
       List.of(8_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000);
 
-  private final DoubaoAccount account;
-  private final Voice voice;
-  private final AudioFormat format;
-  private final Consumer<Usage> usage;
+  private final TtsConfig config;
 
-  private record Voice(String resourceId, String speaker, String asked, double speed) {}
-
-  private DoubaoSynthesizer(
-      DoubaoAccount account, Voice voice, AudioFormat format, Consumer<Usage> usage) {
-    this.account = account;
-    this.voice = voice;
-    this.format = format;
-    this.usage = usage;
+  private DoubaoSynthesizer(TtsConfig config) {
+    this.config = config;
   }
 
   /// A stock voice of `seed-tts-2.0`: `zh_female_vv_uranus_bigtts`, which speaks Chinese and
@@ -51,33 +39,24 @@ public final class DoubaoSynthesizer implements Synthesizer {
   }
 
   private static DoubaoSynthesizer of(DoubaoClient client, String resourceId, String speaker) {
-    return new DoubaoSynthesizer(
-        client.account,
-        new Voice(resourceId, speaker, "", 1),
-        new AudioFormat(Encoding.OGG_OPUS, 24_000, 1),
-        _ -> {});
+    return new DoubaoSynthesizer(new TtsConfig(client.account, resourceId, speaker));
   }
 
   /// This synthesiser with the speaker to use when a client names no voice, or one of OpenAI's.
   public DoubaoSynthesizer withSpeaker(String speaker) {
-    return with(
-        new Voice(
-            voice.resourceId(),
-            OptionValues.notBlank(speaker, "speaker"),
-            voice.asked(),
-            voice.speed()));
+    return with(c -> c.speaker = OptionValues.notBlank(speaker, "speaker"));
   }
 
   /// This synthesiser with another resource id, such as `seed-tts-1.0`. The speaker must match it.
   public DoubaoSynthesizer withResourceId(String resourceId) {
-    return with(
-        new Voice(OptionValues.resourceId(resourceId), voice.speaker(), voice.asked(), voice.speed()));
+    return with(c -> c.model = OptionValues.headerValue(resourceId, "resource id"));
   }
 
   /// The service goes no slower than half speed.
   @Override
   public DoubaoSynthesizer withVoice(String asked, double speed) {
-    return with(new Voice(voice.resourceId(), voice.speaker(), asked.strip(), speed));
+    return with(c -> c.voice = asked.strip())
+        .with(c -> c.speechRate = OptionValues.speechRate(speed));
   }
 
   /// This synthesiser giving `PCM`, `OGG_OPUS` (one chained file a sentence) or `MP3` (without
@@ -87,8 +66,7 @@ public final class DoubaoSynthesizer implements Synthesizer {
       throw new IllegalArgumentException(
           "The output must be PCM, OGG_OPUS or MP3, not " + encoding);
     }
-    return new DoubaoSynthesizer(
-        account, voice, new AudioFormat(encoding, format.rate(), 1), usage);
+    return with(c -> c.encoding = encoding);
   }
 
   /// This synthesiser with another rate than 24,000 Hz for PCM and MP3. Opus is always 48,000 Hz.
@@ -97,25 +75,16 @@ public final class DoubaoSynthesizer implements Synthesizer {
       throw new IllegalArgumentException(
           "The sample rate must be one of " + RATES + ", not " + rate);
     }
-    return new DoubaoSynthesizer(
-        account, voice, new AudioFormat(format.encoding(), rate, 1), usage);
+    return with(c -> c.rate = rate);
   }
 
   /// This synthesiser reporting the billed characters of each request.
   public DoubaoSynthesizer withUsage(Consumer<Usage> callback) {
-    return new DoubaoSynthesizer(account, voice, format, callback);
+    return with(c -> c.usage = callback);
   }
 
   @Override
   public ChunkStream transform(Scope scope, ChunkStream input) {
-    var config =
-        new TtsConfig(
-            account,
-            voice.resourceId(),
-            StockVoices.choose(voice.asked(), voice.speaker()),
-            format.encoding() == Encoding.OGG_OPUS ? AudioFormat.of(Encoding.OGG_OPUS) : format,
-            OptionValues.speechRate(voice.speed()),
-            usage);
     return new SegmentSynthesizer(
             (segment, request, out) -> TtsRequest.speak(config, segment, request, out), MAX_CHARS)
         .transform(scope, input);
@@ -123,10 +92,10 @@ public final class DoubaoSynthesizer implements Synthesizer {
 
   @Override
   public String toString() {
-    return voice.resourceId() + " of " + account;
+    return config.model + " of " + config.account;
   }
 
-  private DoubaoSynthesizer with(Voice other) {
-    return new DoubaoSynthesizer(account, other, format, usage);
+  private DoubaoSynthesizer with(Consumer<TtsConfig> change) {
+    return new DoubaoSynthesizer(config.with(change));
   }
 }

@@ -1,20 +1,18 @@
 package dev.antiphon.providers.doubao;
 
-import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.AudioFormat.Encoding;
 import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Transformer;
 import dev.antiphon.media.Usage;
 import dev.antiphon.providers.internal.doubao.OptionValues;
-import dev.antiphon.providers.internal.doubao.ast.AstTransform;
 import dev.antiphon.providers.internal.doubao.ast.AstConfig;
+import dev.antiphon.providers.internal.doubao.ast.AstTransform;
 import dev.antiphon.providers.internal.speech.StockVoices;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /// Doubao's simultaneous translation (AST): speech in; its transcript, its translation and
 /// translated speech out.
@@ -28,13 +26,7 @@ public final class DoubaoTranslator implements Transformer {
   private final AstConfig config;
 
   public DoubaoTranslator(DoubaoClient client) {
-    this(
-        new AstConfig(
-            client.account,
-            new AstConfig.Task("zhen", "zhen", AudioFormat.of(Encoding.OPUS), "", List.of()),
-            false,
-            Duration.ofSeconds(45),
-            _ -> {}));
+    this(new AstConfig(client.account));
   }
 
   private DoubaoTranslator(AstConfig config) {
@@ -44,27 +36,14 @@ public final class DoubaoTranslator implements Transformer {
   /// This translator between two of the vendor's language codes, one of which must be `zh` or `en`.
   /// With `zhen` for both, it swaps Chinese and English.
   public DoubaoTranslator withLanguages(String source, String target) {
-    AstConfig.Task task = config.task();
-    return with(
-        new AstConfig.Task(
-            OptionValues.notBlank(source, "source language"),
-            OptionValues.notBlank(target, "target language"),
-            task.speech(),
-            task.speaker(),
-            task.hotWords()));
+    return with(c -> c.source = OptionValues.notBlank(source, "source language"))
+        .with(c -> c.target = OptionValues.notBlank(target, "target language"));
   }
 
   /// This translator with a stock voice, or with the speaker's own if that is empty or one of
   /// OpenAI's.
   public DoubaoTranslator withVoice(String voice) {
-    AstConfig.Task task = config.task();
-    return with(
-        new AstConfig.Task(
-            task.source(),
-            task.target(),
-            task.speech(),
-            StockVoices.choose(voice.strip(), ""),
-            task.hotWords()));
+    return with(c -> c.speaker = StockVoices.choose(voice.strip(), ""));
   }
 
   /// This translator with up to 1,000 names or terms to listen for.
@@ -72,36 +51,27 @@ public final class DoubaoTranslator implements Transformer {
     if (words.size() > MAX_HOT_WORDS) {
       throw new IllegalArgumentException("There may be 1000 hot words, not " + words.size());
     }
-    AstConfig.Task task = config.task();
-    return with(
-        new AstConfig.Task(
-            task.source(), task.target(), task.speech(), task.speaker(), List.copyOf(words)));
+    return with(c -> c.hotWords = List.copyOf(words));
   }
 
   /// This translator speaking in `OPUS` (bare packets) or `PCM` (16 kHz).
   public DoubaoTranslator withOutput(Encoding encoding) {
-    if (encoding != Encoding.OPUS && encoding != Encoding.PCM) {
-      throw new IllegalArgumentException("The output must be OPUS or PCM, not " + encoding);
-    }
-    return speaking(AudioFormat.of(encoding));
+    return with(c -> c.speech = OptionValues.opusOrPcm(encoding, 16_000));
   }
 
   /// This translator giving text and no speech.
   public DoubaoTranslator withTextOnly() {
-    return speaking(null);
+    return with(c -> c.speech = null);
   }
 
   /// This translator holding all of a route's output until that route's audio ends.
   public DoubaoTranslator withPushToTalk() {
-    return new DoubaoTranslator(
-        new AstConfig(config.account(), config.task(), true, config.finalWait(), config.usage()));
+    return with(c -> c.pushToTalk = true);
   }
 
   /// This translator reporting the tokens that the service bills.
   public DoubaoTranslator withUsage(Consumer<Usage> callback) {
-    return new DoubaoTranslator(
-        new AstConfig(
-            config.account(), config.task(), config.pushToTalk(), config.finalWait(), callback));
+    return with(c -> c.usage = callback);
   }
 
   @Override
@@ -111,23 +81,14 @@ public final class DoubaoTranslator implements Transformer {
 
   @Override
   public String toString() {
-    return "AST of " + config.account();
+    return "AST of " + config.account;
   }
 
   DoubaoTranslator withFinalWait(Duration wait) {
-    return new DoubaoTranslator(
-        new AstConfig(config.account(), config.task(), config.pushToTalk(), wait, config.usage()));
+    return with(c -> c.finalWait = wait);
   }
 
-  private DoubaoTranslator speaking(@Nullable AudioFormat speech) {
-    AstConfig.Task task = config.task();
-    return with(
-        new AstConfig.Task(task.source(), task.target(), speech, task.speaker(), task.hotWords()));
-  }
-
-  private DoubaoTranslator with(AstConfig.Task task) {
-    return new DoubaoTranslator(
-        new AstConfig(
-            config.account(), task, config.pushToTalk(), config.finalWait(), config.usage()));
+  private DoubaoTranslator with(Consumer<AstConfig> change) {
+    return new DoubaoTranslator(config.with(change));
   }
 }

@@ -88,7 +88,8 @@ class DialogueSessionsTest extends RealtimeFixture {
         Fault.refuseStart(new Refusal(400, 45000002, "something permanent")),
         Fault.none(),
         Fault.refuseUpgrade(Refusal.BAD_KEY));
-    RealtimeCall call = start(text.withDialogId(dialogId));
+    var reconnects = new ReconnectCounter();
+    RealtimeCall call = start(reconnects.watch(text.withDialogId(dialogId)));
     call.type("q1", "one").until("route>");
 
     doubao.dialogue(0).send(152, "{}");
@@ -97,6 +98,7 @@ class DialogueSessionsTest extends RealtimeFixture {
     assertThat(call.type("q2", "two").finish()).endsWith("R2 route>, EOF");
     assertThat(next.dialogId()).isEqualTo(doubao.dialogue(0).dialogId()).startsWith(dialogId);
     assertThat(doubao.attempts(DIALOGUE)).isEqualTo(5);
+    assertThat(reconnects.count()).isEqualTo(4);
   }
 
   /// Without the reset, the waits of these twenty losses would add up to more than half a minute.

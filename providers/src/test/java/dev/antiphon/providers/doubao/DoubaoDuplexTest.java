@@ -423,4 +423,12 @@ class DoubaoDuplexTest extends RealtimeFixture {
         .contains("did not run");
     call.finish();
   }
+
+  @Test
+  void saysThatItNeedsAnApiKey() throws Exception {
+    var old = DoubaoClient.ofAppId("1", "token").withBaseUrl(doubao.baseUrl());
+
+    assertThat(start(new DoubaoDuplex(old)).rest()).isEqualTo("failed credentials");
+    assertThat(doubao.attempts(Service.DUPLEX)).isZero();
+  }
 }

@@ -278,9 +278,11 @@ class DoubaoRecognizerTest {
   @Test
   void anIdleTimeoutFailsOnlyTheUnsettledUtteranceAndTheNextAudioReopens() throws Exception {
     doubao.next(Service.ASR, Fault.manual());
-    try (var run = new SpeechRun(interim).write(speech("in", 1, 100))) {
+    var reconnects = new ReconnectCounter();
+    try (var run = new SpeechRun(reconnects.watch(interim)).write(speech("in", 1, 100))) {
       doubao.asr(0).partial("well").fail(Refusal.PACKET_TIMEOUT);
       run.readThrough("T:in >45000081");
+      assertThat(reconnects.count()).isOne();
       assertThat(run.seen.getLast().failure().retryable()).isTrue();
       run.write(speech("in", 2, 200).ending());
 

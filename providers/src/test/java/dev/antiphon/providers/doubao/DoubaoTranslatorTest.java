@@ -10,8 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.antiphon.media.AudioFormat.Encoding;
 import dev.antiphon.media.AudioFormat;
+import dev.antiphon.media.AudioFormat.Encoding;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Usage;
@@ -34,12 +34,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Execution(ExecutionMode.CONCURRENT)
 class DoubaoTranslatorTest {
   private final DoubaoSimulator doubao = new DoubaoSimulator().anyPace();
   private final BlockingQueue<Usage> usage = new LinkedBlockingQueue<>();

@@ -13,8 +13,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /// A simulator that must end each test with no complaint, and calls that must leave no thread.
+@Execution(ExecutionMode.CONCURRENT)
 abstract class RealtimeFixture {
   /// Sessions are lost here by the hundred, and each loss is a warning.
   private static final Logger LOSSES =

@@ -27,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /// Ends ASR and AST in every way at once, while audio goes up and events come down.
+
 class SpeechAdaptersRaceTest {
   private static final int CALLERS = 12;
   private static final int ROUNDS = 12;

@@ -1,7 +1,7 @@
 package dev.antiphon.providers.internal.doubao;
 
-/// A codec cannot read a message. Its text completes "The service sent …".
-public final class BadMessageException extends Exception {
+/// A message cannot be read. The text completes "The service sent …".
+public final class BadMessageException extends RuntimeException {
   public BadMessageException(String what) {
     super(what);
   }

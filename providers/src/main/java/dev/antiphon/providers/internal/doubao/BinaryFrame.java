@@ -64,6 +64,17 @@ public record BinaryFrame(
     return (flags & LAST) != 0;
   }
 
+  /// The JSON object in the payload.
+  ///
+  /// @throws BadMessageException if it holds something else
+  public JsonNode body() {
+    JsonNode body = payload.length == 0 ? DoubaoJson.object() : DoubaoJson.parse(payload);
+    if (!body.isObject()) {
+      throw new BadMessageException("a frame that holds no JSON object");
+    }
+    return body;
+  }
+
   public byte[] encode() {
     byte[] idBytes = id.getBytes(UTF_8);
     boolean hasEvent = (flags & EVENT) != 0;
@@ -95,7 +106,7 @@ public record BinaryFrame(
   /// Reads one whole message.
   ///
   /// @throws BadMessageException if it is damaged, or inflates to more than 4 MiB
-  public static BinaryFrame decode(byte[] message) throws BadMessageException {
+  public static BinaryFrame decode(byte[] message) {
     try {
       return read(ByteBuffer.wrap(message));
     } catch (BufferUnderflowException e) {
@@ -103,7 +114,7 @@ public record BinaryFrame(
     }
   }
 
-  private static BinaryFrame read(ByteBuffer in) throws BadMessageException {
+  private static BinaryFrame read(ByteBuffer in) {
     int header = in.getInt();
     int words = header >> 24 & 0xf;
     if (header >>> 28 != VERSION || words == 0 || 4 * words > in.limit()) {
@@ -128,7 +139,7 @@ public record BinaryFrame(
     return event != 1 && event != 2;
   }
 
-  private static byte[] sized(ByteBuffer in) throws BadMessageException {
+  private static byte[] sized(ByteBuffer in) {
     long size = Integer.toUnsignedLong(in.getInt());
     if (size > in.remaining()) {
       throw new BadMessageException(
@@ -139,7 +150,7 @@ public record BinaryFrame(
     return bytes;
   }
 
-  private static byte[] inflated(byte[] payload, int compression) throws BadMessageException {
+  private static byte[] inflated(byte[] payload, int compression) {
     if (compression > GZIP) {
       throw new BadMessageException("a frame with the unknown compression " + compression);
     }

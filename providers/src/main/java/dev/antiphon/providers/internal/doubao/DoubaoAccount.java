@@ -8,25 +8,25 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /// Where the services are and how to sign in: `apiKey`, or else `appId` with `accessKey`.
 ///
-/// @param allowances what all its calls know of each service's quota
+/// @param limiters shared by all its calls, since the quotas are the account's
 public record DoubaoAccount(
     URI base,
     String apiKey,
     String appId,
     String accessKey,
     Duration timeout,
-    Map<Service, StartLimiter> allowances) {
+    Map<Service, StartLimiter> limiters) {
 
   public DoubaoAccount(URI base, String apiKey, String appId, String accessKey, Duration timeout) {
     this(base, apiKey, appId, accessKey, timeout, new ConcurrentHashMap<>());
   }
 
   public DoubaoAccount withTimeout(Duration other) {
-    return new DoubaoAccount(base, apiKey, appId, accessKey, other, allowances);
+    return new DoubaoAccount(base, apiKey, appId, accessKey, other, limiters);
   }
 
-  StartLimiter allowance(Service service) {
-    return allowances.computeIfAbsent(service, _ -> new StartLimiter());
+  StartLimiter limiter(Service service) {
+    return limiters.computeIfAbsent(service, _ -> new StartLimiter());
   }
 
   /// The service's URL, with `ws` or `wss` if it speaks WebSocket.

@@ -18,7 +18,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/// Words the failures of one request or connection, with its trace id and without its key. Any
+/// Makes the exceptions of one request or connection, with its trace id and without its key. Any
 /// thread may use it.
 public final class DoubaoErrors {
   private static final int MAX_QUOTE_CHARS = 400;
@@ -67,7 +67,7 @@ public final class DoubaoErrors {
     return exception(what + (text.isEmpty() ? "" : ": " + text), kind, best);
   }
 
-  /// The log leaves the service's own text out, and these codes say nothing without it.
+  /// The log withholds the service's own text, and these codes mean nothing without it.
   private static String meaning(Kind kind) {
     return switch (kind) {
       case SPEAKER -> ", refusing the speaker";
@@ -82,10 +82,6 @@ public final class DoubaoErrors {
   /// @param what completes "Doubao ASR …", and holds none of the server's text
   public DoubaoException of(Kind kind, String what) {
     return exception(what, kind, "");
-  }
-
-  public DoubaoException unreadable(BadMessageException cause) {
-    return of(Kind.PROTOCOL, "sent " + cause.getMessage());
   }
 
   /// Why a connection could not be made, or ended.

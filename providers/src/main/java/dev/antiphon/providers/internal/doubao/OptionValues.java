@@ -1,5 +1,6 @@
 package dev.antiphon.providers.internal.doubao;
 
+import dev.antiphon.media.AudioFormat;
 import java.util.regex.Pattern;
 
 /// Checks and converts what the adapters' `with…` methods are given.
@@ -8,12 +9,22 @@ public final class OptionValues {
 
   private OptionValues() {}
 
-  public static String resourceId(String id) {
-    if (!HEADER_VALUE.matcher(id.strip()).matches()) {
+  /// The message never quotes the value, which may be a key.
+  public static String headerValue(String value, String name) {
+    if (!HEADER_VALUE.matcher(value.strip()).matches()) {
       throw new IllegalArgumentException(
-          "The resource id is empty, or holds a space or a non-ASCII character");
+          "The " + name + " is empty, or holds a space or a non-ASCII character");
     }
-    return id.strip();
+    return value.strip();
+  }
+
+  public static AudioFormat opusOrPcm(AudioFormat.Encoding encoding, int pcmRate) {
+    return switch (encoding) {
+      case OPUS -> AudioFormat.of(encoding);
+      case PCM -> AudioFormat.pcm(pcmRate);
+      default ->
+          throw new IllegalArgumentException("The output must be OPUS or PCM, not " + encoding);
+    };
   }
 
   public static String notBlank(String value, String name) {

@@ -25,6 +25,16 @@ public final class RecentAudio {
   private long bytes;
   private long next;
   private long firstTimestamp;
+  private long uploadedBytes;
+
+  /// Counts 16 kHz PCM that the session was sent, which includes any silence for a pause.
+  public void countUploaded(byte[] pcm) {
+    uploadedBytes += pcm.length;
+  }
+
+  public long uploadedMillis() {
+    return uploadedBytes * 1000 / (2L * UPLOADED.rate());
+  }
 
   /// Adds a packet of 16 kHz PCM as it was uploaded.
   public void addUploaded(byte[] pcm) {
@@ -35,10 +45,8 @@ public final class RecentAudio {
   }
 
   /// Adds a bare Opus packet of the input.
-  ///
-  /// @param uploadedMillis what the session has been sent, which includes any silence for a pause
-  public void addOpus(Chunk.Audio packet, long timestampMillis, long uploadedMillis) {
-    long start = Math.max(next, uploadedMillis * TICKS_PER_MILLI);
+  public void addOpus(Chunk.Audio packet, long timestampMillis) {
+    long start = Math.max(next, uploadedMillis() * TICKS_PER_MILLI);
     if (packets.isEmpty()) {
       firstTimestamp = timestampMillis - start / TICKS_PER_MILLI;
     }

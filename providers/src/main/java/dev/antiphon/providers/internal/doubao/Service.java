@@ -12,12 +12,6 @@ public enum Service {
   DIALOGUE("Dialogue", "/api/v3/realtime/dialogue"),
   DUPLEX("Duplex", "/api/v3/duplex/realtime/dialogue");
 
-  /// The only resource id of [#AST].
-  public static final String AST_RESOURCE = "volc.service_type.10053";
-
-  /// The only resource id of [#DIALOGUE].
-  public static final String DIALOGUE_RESOURCE = "volc.speech.dialog";
-
   /// No secret: the vendor publishes it, and it is the same for every account.
   private static final String DIALOGUE_APP_KEY = "PlgvMymc7f3tQnJ6";
 

@@ -8,10 +8,10 @@ import dev.antiphon.providers.internal.transform.InputRoute;
 import org.jspecify.annotations.Nullable;
 
 /// Sorts the input of ASR and AST, which consume the user's speech and pass everything else on.
-public final class SpeechInput {
+public final class SpeechInput extends InputRoute {
   private static final System.Logger LOG = System.getLogger(SpeechInput.class.getName());
 
-  /// A few damaged Opus packets are a bad line; more are audio of another kind.
+  /// A few damaged Opus packets are a bad connection; more are audio of another kind.
   private static final int MAX_BAD_PACKETS_IN_A_ROW = 10;
 
   /// What a chunk is to the adapter.
@@ -28,33 +28,32 @@ public final class SpeechInput {
     FOREIGN
   }
 
-  private final InputRoute route = new InputRoute();
   private boolean everOpened;
   private boolean bareOpus;
   private int badPackets;
 
   public Use useOf(Chunk chunk) {
-    boolean speech = InputRoute.isSpeech(chunk);
+    boolean speech = isSpeech(chunk);
     if (!speech && (chunk.part() != null || chunk.role() != Chunk.Role.USER)) {
       return Use.FOREIGN;
     }
-    if (route.endsAudio(chunk) && chunk.failure() != null) {
+    if (endsAudio(chunk) && chunk.failure() != null) {
       return Use.WITHDRAWS;
     }
-    if (route.opens(chunk)) {
+    if (opens(chunk)) {
       return chunk.failure() == null ? Use.OPENS : Use.FOREIGN;
     }
-    if (route.isOpen() && route.owns(chunk)) {
+    if (isOpen() && owns(chunk)) {
       return Use.CONTINUES;
     }
-    return speech || (everOpened && route.owns(chunk)) ? Use.LEFTOVER : Use.FOREIGN;
+    return speech || (everOpened && owns(chunk)) ? Use.LEFTOVER : Use.FOREIGN;
   }
 
-  /// Makes the chunk's route the open one, and returns its id.
+  @Override
   public String open(Chunk chunk) {
     everOpened = true;
     badPackets = 0;
-    return route.open(chunk);
+    return super.open(chunk);
   }
 
   /// The audio on a chunk of the open route, or null if it has none.
@@ -64,7 +63,7 @@ public final class SpeechInput {
     if (!(chunk.part() instanceof Chunk.Audio audio)) {
       return null;
     }
-    route.checkFormat(audio.format());
+    checkFormat(audio.format());
     bareOpus = audio.format().encoding() == AudioFormat.Encoding.OPUS;
     badPackets = Math.max(0, badPackets - 1);
     return audio.bytes().length == 0 ? null : audio;
@@ -77,14 +76,10 @@ public final class SpeechInput {
 
   /// Throws the cause, unless it cost only one of a route's Opus packets.
   public void badAudio(BadAudioException cause) {
-    badPackets += 2; // Each packet takes one off again, so good ones forgive bad ones.
+    badPackets += 2; // Every packet takes one off, so the count falls with good ones.
     if (!bareOpus || badPackets > MAX_BAD_PACKETS_IN_A_ROW) {
       throw cause;
     }
     LOG.log(System.Logger.Level.DEBUG, ErrorRedaction.withheld(cause.getMessage()));
-  }
-
-  public void end() {
-    route.end();
   }
 }

@@ -10,8 +10,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/// Carries input audio to a provider: converted, cut into packets and [paced][UploadPacer]. Live audio
-/// that was held up catches up by [skipping silence][SilenceSkipper].
+/// Carries input audio to a provider: converted, cut into packets and [paced][UploadPacer]. Live
+/// audio that was held up catches up by [skipping silence][SilenceSkipper].
 ///
 /// It takes one chunk at a time, when it [is idle][#isIdle], and decodes a large one only as fast
 /// as it goes up. It starts [paused][#pause]. Only the loop's thread uses it, and its listener may
@@ -65,7 +65,7 @@ public final class AudioUploader {
   /// When the provider will have played through all that it was sent.
   private long coveredUntil;
 
-  private long fillAt;
+  private long silenceAt;
 
   private AudioUploader(
       EventLoop loop, Listener listener, Function<Consumer<byte[]>, Packetizer> packetizer) {
@@ -74,6 +74,7 @@ public final class AudioUploader {
     this.packetizer = packetizer.apply(this::queue);
     skipper = new SilenceSkipper(this.packetizer, packets::add);
     timer = loop.timer(this::pump);
+    loop.atEnd(this::discard);
   }
 
   /// Sends 16 kHz mono PCM, `packetMillis` to a packet.
@@ -90,7 +91,7 @@ public final class AudioUploader {
   /// 200 ms, and catches up by its pace, with nothing skipped.
   public void allowLead(Duration lead) {
     pacer.leadNanos = lead.toNanos();
-    pacer.hurries = true;
+    pacer.mayGoFaster = true;
   }
 
   /// Sets how much of each pause goes up even from a backlog, if not 1.5 s.
@@ -109,7 +110,7 @@ public final class AudioUploader {
     return undecoded == null && packets.isEmpty() && !tailWanted && whenSent == null;
   }
 
-  /// The chunk on offer opens a route. The silence before it is no reason to hurry.
+  /// The chunk on offer opens a route. The silence before it is not a delay to catch up on.
   public void begin() {
     pacer.beginAt(loop.arrival());
   }
@@ -117,7 +118,7 @@ public final class AudioUploader {
   /// Takes the next chunk of the route, whose format [InputRoute#checkFormat] has passed.
   public void write(Chunk.Audio audio) {
     if (!isIdle()) {
-      throw new IllegalStateException("The uplink still holds earlier audio");
+      throw new IllegalStateException("The uploader still holds earlier audio");
     }
     if (audio.bytes().length > 0) {
       undecoded = audio;
@@ -154,7 +155,7 @@ public final class AudioUploader {
   public void resume() {
     paused = false;
     coveredUntil = loop.now();
-    fillAt = coveredUntil + GAP_NANOS;
+    silenceAt = coveredUntil + GAP_NANOS;
     pump();
   }
 
@@ -166,7 +167,7 @@ public final class AudioUploader {
 
   private void queue(byte[] packet) {
     long now = loop.now();
-    boolean late = !pacer.hurries && now - arrival > LATE_NANOS && pacer.hasCredit(now);
+    boolean late = !pacer.mayGoFaster && now - arrival > LATE_NANOS && pacer.hasCredit(now);
     long skipped = skipper.offer(packet, late);
     if (skipped > 0) {
       pacer.skipped(skipped);
@@ -189,10 +190,10 @@ public final class AudioUploader {
         Runnable then = whenSent;
         whenSent = null;
         then.run();
-      } else if (keepingAlive && fillAt <= now) {
-        fill(now);
+      } else if (keepingAlive && silenceAt <= now) {
+        sendSilence(now);
       } else {
-        timer.at(keepingAlive ? fillAt : Timer.NEVER);
+        timer.at(keepingAlive ? silenceAt : Timer.NEVER);
         return;
       }
     }
@@ -202,19 +203,20 @@ public final class AudioUploader {
     long nanos = packetizer.nanos(packet);
     pacer.sent(nanos, now);
     coveredUntil = Math.min(Math.max(coveredUntil, now) + nanos, now + MAX_COVERED_NANOS);
-    fillAt = coveredUntil + GAP_NANOS;
+    silenceAt = coveredUntil + GAP_NANOS;
     listener.send(packet);
   }
 
-  /// Silence hurries until it has covered the wait before it too, or each gap would leave the
-  /// upload further behind real time.
-  private void fill(long now) {
+  /// Silence goes faster than real time until it has also made up for the wait before it. Otherwise
+  /// each gap would leave the upload further behind.
+  private void sendSilence(long now) {
     packetizer.flush();
     byte[] packet = packets.isEmpty() ? packetizer.silence() : packets.remove();
     long nanos = packetizer.nanos(packet);
     coveredUntil = Math.max(coveredUntil, now - MAX_OWED_NANOS) + nanos;
     pacer.filledUntil(coveredUntil);
-    fillAt = Math.max(coveredUntil, Math.max(fillAt, now - UploadPacer.LEAD_NANOS) + nanos * 4 / 5);
+    silenceAt =
+        Math.max(coveredUntil, Math.max(silenceAt, now - UploadPacer.LEAD_NANOS) + nanos * 4 / 5);
     listener.send(packet);
   }
 

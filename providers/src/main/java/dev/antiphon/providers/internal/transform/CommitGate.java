@@ -42,8 +42,7 @@ public final class CommitGate {
 
   CommitGate(Publisher publisher) {
     this.publisher = publisher;
-    response = publisher.response(this);
-    routes.add(response);
+    response = adopt(publisher.response());
   }
 
   /// The turn's one response. An interruption before the commit drops the whole turn, and still
@@ -53,11 +52,11 @@ public final class CommitGate {
   }
 
   public OutputRoute transcript(String id) {
-    return adopt(publisher.transcript(id, this));
+    return adopt(publisher.transcript(id));
   }
 
   public OutputRoute history(String id) {
-    return adopt(publisher.history(id, this));
+    return adopt(publisher.history(id));
   }
 
   public boolean isHolding() {
@@ -124,6 +123,7 @@ public final class CommitGate {
   }
 
   private OutputRoute adopt(OutputRoute route) {
+    route.holdBehind(this);
     routes.add(route);
     if (isDropped()) {
       route.drop();

@@ -15,7 +15,7 @@ public final class ContinuousInput implements AudioUploader.Listener {
   private final Publisher publisher;
   private final Consumer<byte[]> provider;
   private final Runnable routeOpened;
-  private final AudioUploader uplink;
+  private final AudioUploader uploader;
   private boolean bareOpus;
   private boolean damaged;
 
@@ -23,11 +23,11 @@ public final class ContinuousInput implements AudioUploader.Listener {
     this.publisher = loop.publisher();
     this.provider = provider;
     this.routeOpened = routeOpened;
-    uplink = AudioUploader.opus(loop, this);
+    uploader = AudioUploader.opus(loop, this);
   }
 
-  public AudioUploader uplink() {
-    return uplink;
+  public AudioUploader uploader() {
+    return uploader;
   }
 
   /// Whether [#accept] has any use for the chunk.
@@ -37,10 +37,10 @@ public final class ContinuousInput implements AudioUploader.Listener {
 
   /// As [Transform#accept].
   public boolean accept(Chunk chunk) {
-    if (uplink.isIdle() && route.opens(chunk)) {
+    if (uploader.isIdle() && route.opens(chunk)) {
       endRoute();
     }
-    if (!uplink.isIdle()) {
+    if (!uploader.isIdle()) {
       return false;
     }
     if (route.opens(chunk)) {
@@ -50,7 +50,7 @@ public final class ContinuousInput implements AudioUploader.Listener {
       route.checkFormat(audio.format());
       bareOpus = audio.format().encoding() == AudioFormat.Encoding.OPUS;
       if (bareOpus || !damaged) {
-        uplink.write(audio);
+        uploader.write(audio);
       }
     }
     if (route.endsAudio(chunk)) {
@@ -63,7 +63,7 @@ public final class ContinuousInput implements AudioUploader.Listener {
   public void endRoute() {
     if (route.isOpen()) {
       route.end();
-      uplink.end(() -> {});
+      uploader.end(() -> {});
     }
   }
 
@@ -73,7 +73,7 @@ public final class ContinuousInput implements AudioUploader.Listener {
     }
     route.open(chunk);
     damaged = false;
-    uplink.begin();
+    uploader.begin();
     routeOpened.run();
   }
 

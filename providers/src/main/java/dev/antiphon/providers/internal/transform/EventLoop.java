@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 /// The one thread that owns a transform's state. Each pass runs the posted events, then the timers
 /// that are due, and then offers input for as long as the [Transform] takes it.
 ///
-/// **Threads.** Every method is for the loop's thread. A second thread reads the input and a third
-/// keeps time, so a live packet costs no timer and no allocation here.
+/// **Threads.** Every method is for the loop's thread. A second thread reads the input. A live
+/// packet costs no timer and no allocation here.
 ///
 /// **When full.** Input waits, once 64 chunks are read ahead. Events never wait: if 64 MiB of them
 /// pile up, the transform fails.
@@ -26,11 +26,11 @@ public final class EventLoop {
 
   private final long origin = System.nanoTime();
   private final Signal wake = new Signal();
-  private final EventQueue mailbox = new EventQueue(wake);
-  private final Alarm alarm = new Alarm(wake, origin);
+  private final EventQueue queue = new EventQueue(wake);
   private final OutputBuffer output = new OutputBuffer();
   private final Publisher publisher = new Publisher(output);
   private final List<Timer> timers = new ArrayList<>();
+  private final List<Runnable> cleanups = new ArrayList<>();
   private final ChunkStream input;
   private final ReadAhead readAhead;
   private final Scope scope;
@@ -38,6 +38,8 @@ public final class EventLoop {
   private long now;
   private boolean inputEnded;
   private boolean finished;
+
+  private final Alarm alarm = new Alarm(wake, origin);
 
   private EventLoop(Scope parent, ChunkStream input) {
     this.input = input;
@@ -48,11 +50,11 @@ public final class EventLoop {
   /// Starts a transform and returns its output. Aborting that cancels the transform, as closing
   /// `parent` does.
   public static ChunkStream start(
-      String name, Scope parent, ChunkStream input, Function<EventLoop, Transform> adapter) {
+      String name, Scope parent, ChunkStream input, Function<EventLoop, Transform> transform) {
     var loop = new EventLoop(parent, input);
     loop.scope.fork(name + "-input", loop.readAhead::run);
     loop.scope.fork(name + "-alarm", loop.alarm::run);
-    loop.scope.fork(name, () -> loop.run(adapter));
+    loop.scope.fork(name, () -> loop.run(transform));
     return new ChunkStream() {
       @Override
       public @Nullable Chunk next() throws InterruptedException {
@@ -86,16 +88,38 @@ public final class EventLoop {
     return readAhead.isClosed();
   }
 
-  /// A timer that is not set. It lasts as long as the transform, so make it once and reuse it.
+  /// Whether [Transform#inputEnded] has been called.
+  public boolean hasInputEnded() {
+    return inputEnded;
+  }
+
+  /// A connection has failed, and another will be made.
+  public void reportReconnect() {
+    if (input instanceof ReconnectListener listener) {
+      listener.reconnected();
+    }
+  }
+
+  /// A timer that is not set. The loop looks at it on every pass, until it is closed.
   public Timer timer(Runnable action) {
     var timer = new Timer(this, action);
     timers.add(timer);
     return timer;
   }
 
-  /// A lifetime for one provider session.
-  public EventSource link() {
-    return new EventSource(scope.child(), mailbox);
+  /// If this makes a pass skip a timer that is due, the alarm brings another pass at once.
+  void remove(Timer timer) {
+    timers.remove(timer);
+  }
+
+  /// A source of events for one provider session, or for other work on other threads.
+  public EventSource eventSource() {
+    return new EventSource(scope.child(), queue);
+  }
+
+  /// Runs the action last, however the transform ends, as to free a codec.
+  public void atEnd(Runnable cleanup) {
+    cleanups.add(cleanup);
   }
 
   /// Ends the transform well. Whatever is still open is cut off as interrupted.
@@ -104,11 +128,10 @@ public final class EventLoop {
   }
 
   private void run(Function<EventLoop, Transform> factory) throws InterruptedException {
-    Transform adapter = null;
     try {
-      adapter = factory.apply(this);
-      adapter.start();
-      while (pass(adapter)) {
+      Transform transform = factory.apply(this);
+      transform.start();
+      while (pass(transform)) {
         wake.await();
       }
       publisher.failOpenRoutes(Chunk.Failure.INTERRUPTED);
@@ -120,24 +143,22 @@ public final class EventLoop {
       fail(new StreamException(e.toString(), "internal", false, e));
     } finally {
       scope.close();
-      if (adapter != null) {
-        adapter.close();
-      }
+      cleanups.forEach(Runnable::run);
     }
   }
 
   /// Returns false when the transform is over.
-  private boolean pass(Transform adapter) {
+  private boolean pass(Transform transform) {
     now = System.nanoTime() - origin;
-    for (int left = mailbox.size(); left > 0 && !finished; left--) {
-      mailbox.runNext();
+    for (int left = queue.size(); left > 0 && !finished; left--) {
+      queue.runNext();
     }
     for (int i = 0; i < timers.size() && !finished; i++) {
       timers.get(i).runIfDue(now);
     }
-    offerInput(adapter);
+    offerInput(transform);
     if (!finished) {
-      adapter.passEnded();
+      transform.passEnded();
     }
     long next = Timer.NEVER;
     for (int i = 0; i < timers.size(); i++) {
@@ -147,16 +168,16 @@ public final class EventLoop {
     return !finished && !publisher.isRefused();
   }
 
-  private void offerInput(Transform adapter) {
+  private void offerInput(Transform transform) {
     if (finished || inputEnded) {
       return;
     }
     // Read first: every chunk that came before the ending is then visible.
     boolean closed = readAhead.isClosed();
     StreamException failure = readAhead.failure();
-    readAhead.preview(adapter);
+    readAhead.preview(transform);
     Chunk chunk = readAhead.peek();
-    while (chunk != null && !finished && adapter.accept(chunk)) {
+    while (chunk != null && !finished && transform.accept(chunk)) {
       readAhead.remove();
       chunk = readAhead.peek();
     }
@@ -165,7 +186,7 @@ public final class EventLoop {
     }
     if (closed && chunk == null) {
       inputEnded = true;
-      adapter.inputEnded();
+      transform.inputEnded();
     }
   }
 

@@ -9,43 +9,23 @@ import dev.antiphon.media.Scope;
 /// that was given up can never touch its successor.
 public final class EventSource implements AutoCloseable {
   private final Scope scope;
-  private final EventQueue mailbox;
+  private final EventQueue queue;
 
-  EventSource(Scope scope, EventQueue mailbox) {
+  EventSource(Scope scope, EventQueue queue) {
     this.scope = scope;
-    this.mailbox = mailbox;
+    this.queue = queue;
   }
 
-  /// The owner of the session's socket.
+  /// The owner of its socket and threads.
   public Scope scope() {
     return scope;
   }
 
-  /// Runs work that blocks. What it throws ends the transform, so it posts the failures that it
-  /// expects.
-  public void fork(String name, Scope.Task task) {
-    scope.fork(
-        name,
-        () -> {
-          try {
-            task.run();
-          } catch (RuntimeException e) {
-            post(
-                () -> {
-                  throw e;
-                });
-          }
-        });
-  }
-
   /// Runs the event on the loop, after those posted before it.
-  public void post(Runnable event) {
-    post(0, event);
-  }
-
-  /// The same, for an event that holds `bytes` of a provider's data.
+  ///
+  /// @param bytes how much of a provider's data it holds
   public void post(int bytes, Runnable event) {
-    mailbox.post(scope, bytes, event);
+    queue.post(scope, bytes, event);
   }
 
   @Override

@@ -6,8 +6,8 @@ import dev.antiphon.media.StreamException;
 import org.jspecify.annotations.Nullable;
 
 /// The life cycle of the current input route. Only [#open], [#checkFormat] and [#end] change it, so
-/// an adapter can ask about a chunk and then leave it waiting.
-public final class InputRoute {
+/// a transform can ask about a chunk and then leave it waiting.
+public class InputRoute {
   static final String DEFAULT_ID = "audio";
 
   private String id = DEFAULT_ID;

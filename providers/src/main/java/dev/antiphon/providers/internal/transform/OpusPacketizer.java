@@ -41,7 +41,7 @@ final class OpusPacketizer implements Packetizer {
         }
         ogg.push(bytes, offset, length, unpacked);
       }
-      default -> transcoder(format).write(bytes, offset, length);
+      default -> transcoder().write(format, bytes, offset, length);
     }
   }
 
@@ -50,15 +50,15 @@ final class OpusPacketizer implements Packetizer {
         || (bytes[offset] & STEREO_AND_FRAME_COUNT) != 0
         || length > MAX_PACKET_BYTES
         || OpusPackets.samples(bytes, offset, length) != PACKET_SAMPLES) {
-      transcoder(BARE).write(bytes, offset, length);
+      transcoder().write(BARE, bytes, offset, length);
     } else {
       out.accept(ogg == null ? bytes : Arrays.copyOfRange(bytes, offset, offset + length));
     }
   }
 
-  private Transcoder transcoder(AudioFormat format) {
+  private Transcoder transcoder() {
     if (transcoder == null) {
-      transcoder = new Transcoder(format, out);
+      transcoder = new Transcoder(out);
     }
     return transcoder;
   }
@@ -94,12 +94,12 @@ final class OpusPacketizer implements Packetizer {
 
   @Override
   public byte[] silence() {
-    return Hush.PACKET;
+    return ComfortNoise.PACKET;
   }
 
   /// Encoded on first use. It is faint noise, because digital silence encodes to three bytes, which
   /// a service takes for a gap in transmission.
-  private static final class Hush {
+  private static final class ComfortNoise {
     static final byte[] PACKET = encode();
 
     private static byte[] encode() {
@@ -109,8 +109,8 @@ final class OpusPacketizer implements Packetizer {
         noise[i] = (short) (random.nextBoolean() ? 1 : -1);
       }
       var packets = new ArrayList<byte[]>();
-      try (var transcoder = new Transcoder(AudioFormat.pcm(OpusCodec.ENCODER_RATE), packets::add)) {
-        transcoder.accept(noise, 0, noise.length);
+      try (var transcoder = new Transcoder(packets::add)) {
+        transcoder.emit(noise, noise.length);
       }
       return packets.getFirst();
     }

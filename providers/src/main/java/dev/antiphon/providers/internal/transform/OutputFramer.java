@@ -6,21 +6,16 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/// Turns a provider's speech, cut anywhere, into what a [OutputRoute] carries: Ogg into bare Opus
+/// Turns a provider's speech, cut anywhere, into what an [OutputRoute] carries: Ogg into bare Opus
 /// packets, or 16-bit PCM into whole samples.
 public final class OutputFramer {
   private final AudioFormat format;
   private @Nullable OggOpusReader ogg;
-  private boolean halfSample;
-  private byte firstHalf;
+  private SampleAligner samples = new SampleAligner();
 
   /// @param format of the output: Opus if the provider sends Ogg, or else its PCM
   public OutputFramer(AudioFormat format) {
     this.format = format;
-  }
-
-  public AudioFormat format() {
-    return format;
   }
 
   /// Writes what these bytes complete to the route, and gives the array away.
@@ -30,14 +25,14 @@ public final class OutputFramer {
     if (format.encoding() == AudioFormat.Encoding.OPUS) {
       unpack(bytes, to);
     } else {
-      to.audio(format, wholeSamples(bytes));
+      to.audio(format, samples.align(bytes));
     }
   }
 
   /// Drops a part of a page or sample, because the next bytes belong to other speech.
   public void reset() {
     ogg = null;
-    halfSample = false;
+    samples = new SampleAligner();
   }
 
   private void unpack(byte[] bytes, OutputRoute to) {
@@ -66,20 +61,5 @@ public final class OutputFramer {
     }
     String magic = new String(packet, 0, 8, StandardCharsets.US_ASCII);
     return magic.equals("OpusHead") || magic.equals("OpusTags");
-  }
-
-  private byte[] wholeSamples(byte[] bytes) {
-    byte[] joined = bytes;
-    if (halfSample) {
-      joined = new byte[bytes.length + 1];
-      joined[0] = firstHalf;
-      System.arraycopy(bytes, 0, joined, 1, bytes.length);
-    }
-    halfSample = joined.length % 2 != 0;
-    if (!halfSample) {
-      return joined;
-    }
-    firstHalf = joined[joined.length - 1];
-    return Arrays.copyOf(joined, joined.length - 1);
   }
 }

@@ -2,7 +2,6 @@ package dev.antiphon.providers.internal.transform;
 
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
-import dev.antiphon.media.internal.pacing.Epoch;
 import org.jspecify.annotations.Nullable;
 
 /// One output route, with at most one text and one audio channel. Every BOS and EOS is made here.
@@ -26,32 +25,27 @@ public final class OutputRoute {
 
   private final Publisher publisher;
   private final Chunk template;
-  private final Epoch epoch;
-  private final int bornIn;
-  private final @Nullable CommitGate gate;
   private final Channel text = new Channel();
   private final Channel audio = new Channel();
 
+  private @Nullable CommitGate gate;
   private State state = State.OPEN;
   private String hypothesis = "";
   private long audioTicks;
   private long published;
 
-  OutputRoute(Publisher publisher, Chunk template, Epoch epoch, @Nullable CommitGate gate) {
+  OutputRoute(Publisher publisher, Chunk template) {
     this.publisher = publisher;
     this.template = template;
-    this.epoch = epoch;
-    this.bornIn = epoch.current();
-    this.gate = gate;
   }
 
   public String id() {
     return template.streamId();
   }
 
-  /// Whether it still takes data. A response of an earlier epoch never does.
+  /// Whether it still takes data.
   public boolean isOpen() {
-    return state == State.OPEN && (!isResponse() || epoch.isCurrent(bornIn));
+    return state == State.OPEN;
   }
 
   /// Whether a gate holds what is written to it.
@@ -160,6 +154,11 @@ public final class OutputRoute {
       publisher.append(template.beginning());
     }
     publisher.append(template.failing(Chunk.Failure.INTERRUPTED));
+  }
+
+  /// Call it before anything is written.
+  void holdBehind(CommitGate holder) {
+    gate = holder;
   }
 
   /// Its gate has dropped everything that it wrote.

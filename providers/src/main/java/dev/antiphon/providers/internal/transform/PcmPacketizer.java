@@ -1,71 +1,26 @@
 package dev.antiphon.providers.internal.transform;
 
 import dev.antiphon.media.AudioFormat;
-import dev.antiphon.media.internal.codec.AudioDecoder;
 import dev.antiphon.media.internal.codec.Pcm;
-import dev.antiphon.media.internal.codec.PcmSink;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /// Makes packets of 16 kHz mono PCM. Only one that is flushed is short.
-final class PcmPacketizer implements Packetizer {
+final class PcmPacketizer extends PcmFramer implements Packetizer {
   private static final int RATE = 16_000;
 
   private final Consumer<byte[]> out;
-  private final short[] pending;
-  private final PcmSink collector = this::collect;
-  private int count;
-  private @Nullable AudioDecoder decoder;
+  private final int packetSamples;
 
   PcmPacketizer(int packetMillis, Consumer<byte[]> out) {
+    int samples = RATE / 1000 * packetMillis;
+    super(RATE, samples);
     this.out = out;
-    pending = new short[RATE / 1000 * packetMillis];
+    packetSamples = samples;
   }
 
   @Override
-  public void write(AudioFormat format, byte[] bytes, int offset, int length)
-      throws InterruptedException {
-    if (decoder == null) {
-      decoder = AudioDecoder.open(format, RATE);
-    }
-    decoder.decode(bytes, offset, length, collector);
-  }
-
-  private void collect(short[] samples, int offset, int length) {
-    for (int at = offset, end = offset + length; at < end; ) {
-      int taken = Math.min(end - at, pending.length - count);
-      System.arraycopy(samples, at, pending, count, taken);
-      at += taken;
-      count += taken;
-      if (count == pending.length) {
-        flush();
-      }
-    }
-  }
-
-  @Override
-  public void finish() throws InterruptedException {
-    if (decoder != null) {
-      decoder.finish(collector);
-    }
-    flush();
-  }
-
-  @Override
-  public void flush() {
-    if (count > 0) {
-      out.accept(Pcm.toBytes(pending, 0, count));
-      count = 0;
-    }
-  }
-
-  @Override
-  public void reset() {
-    count = 0;
-    if (decoder != null) {
-      decoder.close();
-      decoder = null;
-    }
+  void emit(short[] samples, int count) {
+    out.accept(Pcm.toBytes(samples, 0, count));
   }
 
   @Override
@@ -80,6 +35,6 @@ final class PcmPacketizer implements Packetizer {
 
   @Override
   public byte[] silence() {
-    return new byte[2 * pending.length];
+    return new byte[2 * packetSamples];
   }
 }

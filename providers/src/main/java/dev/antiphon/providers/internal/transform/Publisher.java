@@ -2,7 +2,6 @@ package dev.antiphon.providers.internal.transform;
 
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.OutputBuffer;
-import dev.antiphon.media.internal.pacing.Epoch;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HexFormat;
@@ -11,7 +10,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /// The only way to a transform's output. It names routes and keeps track of them, so that an
 /// interruption or a failure ends each exactly once. Only the loop's thread uses it and its routes.
@@ -20,7 +18,6 @@ public final class Publisher {
   private static final int REMEMBERED_RESPONSES = 256;
 
   private final OutputBuffer output;
-  private final Epoch epoch = new Epoch();
   private final Set<OutputRoute> open = new LinkedHashSet<>();
   private final Deque<OutputRoute> responses = new ArrayDeque<>();
   private String inputId = InputRoute.DEFAULT_ID;
@@ -31,9 +28,9 @@ public final class Publisher {
     this.output = output;
   }
 
-  /// Passes on a chunk that the adapter does not consume.
-  public void pass(Chunk chunk) {
-    append(chunk);
+  /// Adds a chunk as it is, such as one that the transform passes on.
+  public void append(Chunk chunk) {
+    refused |= !output.append(chunk);
   }
 
   /// Starts counting the segments of an input route.
@@ -55,17 +52,23 @@ public final class Publisher {
   }
 
   public OutputRoute transcript(String id) {
-    return transcript(id, null);
+    return route(Chunk.route(id, Chunk.Role.USER, Chunk.TRANSCRIPT, Chunk.TRANSCRIPT));
   }
 
   /// A copy of the user's speech, for recording.
   public OutputRoute history(String id) {
-    return history(id, null);
+    return route(Chunk.route(id, Chunk.Role.USER, Chunk.TRANSCRIPT, Chunk.HISTORY_AUDIO));
   }
 
   /// A response under a fresh id. It is pending, and so can be interrupted, from now on.
   public OutputRoute response() {
-    return response(null);
+    String id = "response-" + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+    OutputRoute response = route(Chunk.route(id, Chunk.Role.MODEL, "", Chunk.ASSISTANT));
+    if (responses.size() >= REMEMBERED_RESPONSES) {
+      responses.stream().filter(old -> !old.isOpen()).findFirst().ifPresent(responses::remove);
+    }
+    responses.add(response);
+    return response;
   }
 
   /// A gate for one push-to-talk turn.
@@ -73,15 +76,14 @@ public final class Publisher {
     return new CommitGate(this);
   }
 
-  /// Says that some of an input route could not be used, where no other route can carry the news.
+  /// Says that some of an input route could not be used, on a route of its own.
   public void refuseInput(String id, Chunk.Failure cause) {
     append(Chunk.route(id, Chunk.Role.USER, "", "").beginning().failing(cause));
   }
 
-  /// A barge-in. It advances the epoch, and each response whose end the consumer has not taken
-  /// loses its unread chunks and gets one interrupted route EOS. Transcripts and history stay.
+  /// A barge-in. Each response whose end the consumer has not taken loses its unread chunks and
+  /// gets one interrupted route EOS. Transcripts and history stay.
   public void interrupt() {
-    epoch.advance();
     for (OutputRoute response = responses.poll(); response != null; response = responses.poll()) {
       response.interrupt();
     }
@@ -108,36 +110,14 @@ public final class Publisher {
     }
   }
 
-  OutputRoute transcript(String id, @Nullable CommitGate gate) {
-    return route(Chunk.route(id, Chunk.Role.USER, Chunk.TRANSCRIPT, Chunk.TRANSCRIPT), gate);
-  }
-
-  OutputRoute history(String id, @Nullable CommitGate gate) {
-    return route(Chunk.route(id, Chunk.Role.USER, Chunk.TRANSCRIPT, Chunk.HISTORY_AUDIO), gate);
-  }
-
-  OutputRoute response(@Nullable CommitGate gate) {
-    String id = "response-" + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
-    OutputRoute response = route(Chunk.route(id, Chunk.Role.MODEL, "", Chunk.ASSISTANT), gate);
-    if (responses.size() >= REMEMBERED_RESPONSES) {
-      responses.stream().filter(old -> !old.isOpen()).findFirst().ifPresent(responses::remove);
-    }
-    responses.add(response);
-    return response;
-  }
-
-  private OutputRoute route(Chunk template, @Nullable CommitGate gate) {
-    var route = new OutputRoute(this, template, epoch, gate);
+  private OutputRoute route(Chunk template) {
+    var route = new OutputRoute(this, template);
     open.add(route);
     return route;
   }
 
   void ended(OutputRoute route) {
     open.remove(route);
-  }
-
-  void append(Chunk chunk) {
-    refused |= !output.append(chunk);
   }
 
   int withdraw(Predicate<Chunk> unwanted) {

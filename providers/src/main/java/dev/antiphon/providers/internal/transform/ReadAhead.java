@@ -59,9 +59,9 @@ final class ReadAhead {
     loop.wake();
   }
 
-  void preview(Transform adapter) {
+  void preview(Transform transform) {
     while (previewed < read) {
-      adapter.preview(requireNonNull(chunks[slot(previewed++)]));
+      transform.preview(requireNonNull(chunks[slot(previewed++)]));
     }
   }
 

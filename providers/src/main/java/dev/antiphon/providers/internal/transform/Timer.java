@@ -29,6 +29,11 @@ public final class Timer {
     due = NEVER;
   }
 
+  /// Cancels it for good, so that the loop forgets it.
+  public void close() {
+    loop.remove(this);
+  }
+
   long due() {
     return due;
   }

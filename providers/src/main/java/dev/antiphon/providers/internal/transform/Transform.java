@@ -26,7 +26,4 @@ public interface Transform {
 
   /// Called when the loop has nothing more to hand over, for what waits on several things at once.
   default void passEnded() {}
-
-  /// Called once, last, however the transform ends. It frees codecs.
-  default void close() {}
 }

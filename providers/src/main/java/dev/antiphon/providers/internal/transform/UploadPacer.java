@@ -13,7 +13,7 @@ final class UploadPacer {
   private static final long MAX_CREDIT_NANOS = 60_000_000_000L;
 
   long leadNanos = LEAD_NANOS;
-  boolean hurries;
+  boolean mayGoFaster;
 
   /// When the audio sent so far ends at real-time pace. A source may be older than the transform.
   private long steady = -MAX_CREDIT_NANOS;
@@ -34,7 +34,7 @@ final class UploadPacer {
     // One part in 200 covers a microphone whose clock runs faster than ours.
     long realTime = nanos - nanos / 200;
     steady = Math.max(steady, now - MAX_CREDIT_NANOS) + realTime;
-    allowed = Math.max(allowed, now) + (hurries ? nanos * 4 / 5 : realTime);
+    allowed = Math.max(allowed, now) + (mayGoFaster ? nanos * 4 / 5 : realTime);
   }
 
   boolean hasCredit(long now) {

@@ -14,7 +14,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class DoubaoErrorsTest {
   private final DoubaoErrors errors =
       new DoubaoErrors(
-          new DoubaoAccount(URI.create("http://127.0.0.1:1"), "s3cret", "", "", Duration.ofSeconds(1)),
+          new DoubaoAccount(
+              URI.create("http://127.0.0.1:1"), "s3cret", "", "", Duration.ofSeconds(1)),
           Service.TTS,
           "ours");
 

@@ -11,18 +11,18 @@ import org.junit.jupiter.api.Test;
 class StartLimiterTest {
   private static final long MILLI = 1_000_000;
   private final DoubaoException over = new DoubaoException("over", Kind.RATE_LIMIT, "", "");
-  private final StartLimiter allowance = new StartLimiter();
+  private final StartLimiter limiter = new StartLimiter();
 
   /// When starts are allowed, in milliseconds, to calls that ask every 100 ms.
   private List<Integer> starts(int from, int to, boolean refused) {
     var times = new ArrayList<Integer>();
     for (int millis = from; millis < to; millis += 100) {
-      if (allowance.claim(millis * MILLI) == null) {
+      if (limiter.claim(millis * MILLI) == null) {
         times.add(millis);
         if (refused) {
-          allowance.failed(over, millis * MILLI);
+          limiter.failed(over, millis * MILLI);
         } else {
-          allowance.started();
+          limiter.started();
         }
       }
     }
@@ -39,18 +39,18 @@ class StartLimiterTest {
   @Test
   void refusalsThatComeTogetherCountAsOne() {
     for (int call = 0; call < 100; call++) {
-      allowance.failed(over, call * MILLI);
+      limiter.failed(over, call * MILLI);
     }
     assertThat(starts(100, 1_200, true)).containsExactly(1_100);
   }
 
   @Test
   void nothingElseHoldsAStartBackNorDoesARefusalOfAMinuteAgo() {
-    allowance.failed(new DoubaoException("busy", Kind.SERVER, "", ""), 0);
-    assertThat(allowance.claim(0)).isNull();
+    limiter.failed(new DoubaoException("busy", Kind.SERVER, "", ""), 0);
+    assertThat(limiter.claim(0)).isNull();
 
-    allowance.failed(over, 0);
-    assertThat(allowance.claim(61_000 * MILLI)).isNull();
-    assertThat(allowance.claim(61_000 * MILLI)).isNull();
+    limiter.failed(over, 0);
+    assertThat(limiter.claim(61_000 * MILLI)).isNull();
+    assertThat(limiter.claim(61_000 * MILLI)).isNull();
   }
 }

@@ -49,14 +49,14 @@ class EventLoopTest {
   }
 
   @Test
-  void closingALinkDropsWhatItHasAlreadyPosted() throws Exception {
+  void closingAnEventSourceDropsWhatItHasAlreadyPosted() throws Exception {
     ChunkStream output =
         run(
             loop -> {
-              EventSource old = loop.link();
-              old.post(() -> loop.publisher().response().end());
+              EventSource old = loop.eventSource();
+              old.post(0, () -> loop.publisher().response().end());
               old.close();
-              loop.link().post(loop::finish);
+              loop.eventSource().post(0, loop::finish);
             });
 
     assertThat(output.next()).isNull();
@@ -145,9 +145,9 @@ class EventLoopTest {
                       throw cause;
                     }
                   };
-              AudioUploader uplink = AudioUploader.pcm(loop, 20, listener);
-              uplink.keepAlive(true);
-              uplink.resume();
+              AudioUploader uploader = AudioUploader.pcm(loop, 20, listener);
+              uploader.keepAlive(true);
+              uploader.resume();
             });
 
     assertThat(output.next()).isNull();
@@ -158,23 +158,23 @@ class EventLoopTest {
     ChunkStream output =
         run(
             loop -> {
-              EventSource link = loop.link();
-              IntStream.range(0, 100).forEach(_ -> link.post(1 << 20, () -> {}));
+              EventSource source = loop.eventSource();
+              IntStream.range(0, 100).forEach(_ -> source.post(1 << 20, () -> {}));
             });
 
     assertThatThrownBy(output::next).hasMessageContaining("64 MiB");
   }
 
   @Test
-  void whatAForkedTaskThrowsEndsOpenRoutesAndThenTheStream() throws Exception {
+  void whatAnEventThrowsEndsOpenRoutesAndThenTheStream() throws Exception {
     var cause = new StreamException("Lost");
     ChunkStream output =
         run(
             loop -> {
               loop.publisher().response();
-              loop.link()
-                  .fork(
-                      "task",
+              loop.eventSource()
+                  .post(
+                      0,
                       () -> {
                         throw cause;
                       });

@@ -14,9 +14,9 @@ class PacingTest {
     return sendTimes(packets, readyMillis, false);
   }
 
-  private static long[] sendTimes(int packets, IntToLongFunction readyMillis, boolean hurries) {
+  private static long[] sendTimes(int packets, IntToLongFunction readyMillis, boolean mayGoFaster) {
     var pacer = new UploadPacer();
-    pacer.hurries = hurries;
+    pacer.mayGoFaster = mayGoFaster;
     pacer.beginAt(readyMillis.applyAsLong(0) * MILLI);
     var times = new long[packets];
     long now = 0;

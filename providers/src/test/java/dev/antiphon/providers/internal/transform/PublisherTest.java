@@ -120,13 +120,13 @@ class PublisherTest {
                 .resolve("media-pipeline/src/test/resources/audio/300hz-hybrid.opus"));
     String bytes = new String(file, StandardCharsets.ISO_8859_1);
     int firstAudioPage = bytes.indexOf("OggS", bytes.indexOf("OpusTags"));
-    var downlink = new OutputFramer(OPUS);
+    var framer = new OutputFramer(OPUS);
     OutputRoute response = publisher.response();
 
     for (int at = firstAudioPage; at < file.length; at++) {
-      downlink.push(new byte[] {file[at]}, response);
+      framer.push(new byte[] {file[at]}, response);
     }
-    downlink.push(file, response);
+    framer.push(file, response);
 
     List<String> packets = published().stream().skip(1).toList();
     assertThat(packets).hasSize(2 * 26);

@@ -1,8 +1,11 @@
 package dev.antiphon.providers.internal.doubao.ast;
 
+import com.google.protobuf.ByteString;
 import dev.antiphon.bench.Noise;
 import dev.antiphon.bench.ShortRun;
-import dev.antiphon.providers.internal.doubao.BadMessageException;
+import dev.antiphon.providers.internal.doubao.ast.proto.Event;
+import dev.antiphon.providers.internal.doubao.ast.proto.ResponseMeta;
+import dev.antiphon.providers.internal.doubao.ast.proto.TranslateResponse;
 import java.util.UUID;
 import org.openjdk.jmh.annotations.Benchmark;
 
@@ -14,11 +17,12 @@ public class DoubaoAstBenchmark extends ShortRun {
   private final byte[] pcm = Noise.bytes(2560);
 
   private final byte[] speech =
-      new ProtoWriter()
-          .message(1, new ProtoWriter().string(1, session).int32(2, 7))
-          .int32(2, AstResponse.SPEECH)
-          .bytes(3, pcm)
-          .toBytes();
+      TranslateResponse.newBuilder()
+          .setMeta(ResponseMeta.newBuilder().setStatusCode(20_000_000))
+          .setEvent(Event.SPEECH)
+          .setData(ByteString.copyFrom(pcm))
+          .build()
+          .toByteArray();
 
   @Benchmark
   public byte[] encode() {
@@ -26,7 +30,7 @@ public class DoubaoAstBenchmark extends ShortRun {
   }
 
   @Benchmark
-  public Object decode() throws BadMessageException {
-    return AstResponse.decode(speech);
+  public byte[] decode() {
+    return AstSession.decode(speech).getData().toByteArray();
   }
 }

@@ -2,32 +2,36 @@ package dev.antiphon.providers.internal.doubao.asr;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.antiphon.media.Usage;
+import dev.antiphon.providers.internal.doubao.AdapterConfig;
 import dev.antiphon.providers.internal.doubao.DoubaoAccount;
 import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import dev.antiphon.providers.internal.doubao.Service;
 import java.time.Duration;
-import java.util.function.Consumer;
 
 /// How a recogniser runs.
-public record AsrConfig(
-    DoubaoAccount account, Model model, boolean interim, Waits waits, Consumer<Usage> usage) {
+public final class AsrConfig extends AdapterConfig<AsrConfig> {
+  /// Such as `ja-JP`, or empty for Chinese and English.
+  public String locale = "";
 
-  /// What each session is asked for.
-  ///
-  /// @param locale such as `ja-JP`, or empty for Chinese and English
-  /// @param endWindowMillis the silence that makes an utterance definite
-  public record Model(String resourceId, String locale, int endWindowMillis) {}
+  /// The silence that makes an utterance definite.
+  public int endWindowMillis = 800;
 
-  /// The deadlines that are ASR's own.
-  ///
-  /// @param pause how long the input may pause before its session is finished
-  /// @param finalResult how long the result may take after the last packet
-  public record Waits(Duration pause, Duration finalResult) {}
+  /// Whether each utterance has a transcript of its own, which is revised.
+  public boolean interim;
+
+  /// How long the input may pause before its session is finished.
+  public Duration pause = Duration.ofSeconds(3);
+
+  /// How long the result may take after the last packet.
+  public Duration finalWait = Duration.ofSeconds(60);
+
+  public AsrConfig(DoubaoAccount account) {
+    super(account, "volc.bigasr.sauc.duration");
+  }
 
   /// Only the endpoint that holds its text back takes a language.
   public boolean streams() {
-    return model.locale().isEmpty();
+    return locale.isEmpty();
   }
 
   Service service() {
@@ -44,14 +48,14 @@ public record AsrConfig(
             .put("rate", 16_000)
             .put("bits", 16)
             .put("channel", 1);
-    if (!model.locale().isEmpty()) {
-      audio.put("language", model.locale());
+    if (!locale.isEmpty()) {
+      audio.put("language", locale);
     }
     body.putObject("request")
         .put("model_name", "bigmodel")
         .put("show_utterances", true)
         .put("result_type", "single")
-        .put("end_window_size", model.endWindowMillis())
+        .put("end_window_size", endWindowMillis)
         .put("force_to_speech_time", 1_000);
     return body;
   }

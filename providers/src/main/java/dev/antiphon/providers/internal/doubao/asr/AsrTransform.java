@@ -6,21 +6,24 @@ import dev.antiphon.media.Chunk;
 import dev.antiphon.media.internal.codec.BadAudioException;
 import dev.antiphon.media.internal.text.ErrorRedaction;
 import dev.antiphon.providers.doubao.DoubaoException;
+import dev.antiphon.providers.internal.doubao.DoubaoSession;
 import dev.antiphon.providers.internal.doubao.LostConnections;
+import dev.antiphon.providers.internal.doubao.RecentAudio;
 import dev.antiphon.providers.internal.doubao.SpeechInput;
-import dev.antiphon.providers.internal.transform.Transform;
+import dev.antiphon.providers.internal.transform.AudioUploader;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.Timer;
-import dev.antiphon.providers.internal.transform.AudioUploader;
+import dev.antiphon.providers.internal.transform.Transform;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/// One run of a recogniser: one input route at a time, each heard by one session or, if its audio
-/// pauses, by several in turn.
+/// One run of a recogniser: one input route at a time, each recognised by one session or, if its
+/// audio pauses, by several in turn.
 ///
 /// The service ends a session that gets no audio for some seconds, and audio that crossed that
 /// notice would be lost. So a pause finishes the session first, and the next audio opens another.
-public final class AsrTransform implements Transform, AudioUploader.Listener, AsrSession.Listener {
+public final class AsrTransform
+    implements Transform, AudioUploader.Listener, DoubaoSession.Listener<AsrSession.Result> {
   private static final System.Logger LOG = System.getLogger(AsrTransform.class.getName());
   private static final int PACKET_MILLIS = 100;
 
@@ -32,7 +35,7 @@ public final class AsrTransform implements Transform, AudioUploader.Listener, As
 
   private enum Phase {
     IDLE,
-    HEARING,
+    STREAMING,
     /// The route's audio has ended, and some of it has yet to go up.
     DRAINING,
     AWAITING_FINAL
@@ -41,27 +44,25 @@ public final class AsrTransform implements Transform, AudioUploader.Listener, As
   private final SpeechInput input = new SpeechInput();
   private final EventLoop loop;
   private final AsrConfig config;
-  private final AudioUploader uplink;
-  private final Timer deadline;
+  private final AudioUploader uploader;
   private final Timer pause;
   private Phase phase = Phase.IDLE;
   private @Nullable TranscriptWriter transcript;
   private @Nullable AsrSession session;
-  private boolean inputEnded;
 
   public AsrTransform(EventLoop loop, AsrConfig config) {
     this.loop = loop;
     this.config = config;
-    uplink = AudioUploader.pcm(loop, PACKET_MILLIS, this);
-    uplink.allowLead(config.streams() ? LEAD : WHOLE_UTTERANCE_LEAD);
-    deadline = loop.timer(() -> requireNonNull(session).timeOut());
+    uploader = AudioUploader.pcm(loop, PACKET_MILLIS, this);
+    uploader.allowLead(config.streams() ? LEAD : WHOLE_UTTERANCE_LEAD);
     pause = loop.timer(this::paused);
+    loop.atEnd(this::closeSession); // Which reports its usage.
   }
 
   @Override
   public boolean accept(Chunk chunk) {
     switch (input.useOf(chunk)) {
-      case FOREIGN -> loop.publisher().pass(chunk);
+      case FOREIGN -> loop.publisher().append(chunk);
       case LEFTOVER -> {}
       case WITHDRAWS -> abandon(requireNonNull(chunk.failure()));
       case OPENS -> {
@@ -72,7 +73,7 @@ public final class AsrTransform implements Transform, AudioUploader.Listener, As
         take(chunk);
       }
       case CONTINUES -> {
-        if (!uplink.isIdle() || (session != null && session.isFinishing())) {
+        if (!uploader.isIdle() || (session != null && session.isFinishing())) {
           return false;
         }
         take(chunk);
@@ -83,41 +84,34 @@ public final class AsrTransform implements Transform, AudioUploader.Listener, As
 
   @Override
   public void inputEnded() {
-    inputEnded = true;
-    if (phase == Phase.HEARING) {
+    if (phase == Phase.STREAMING) {
       endAudio();
     } else if (phase == Phase.IDLE) {
       loop.finish();
     }
   }
 
-  @Override
-  public void close() {
-    closeSession();
-    uplink.discard();
-  }
-
   private void open(Chunk chunk) {
     abandon(Chunk.Failure.INTERRUPTED);
     String id = input.open(chunk);
     transcript =
-        config.interim()
+        config.interim
             ? new InterimTranscriptWriter(loop.publisher(), id)
             : new TurnTranscriptWriter(loop.publisher(), id);
-    phase = Phase.HEARING;
-    uplink.begin();
-    uplink.resume();
+    phase = Phase.STREAMING;
+    uploader.begin();
+    uploader.resume();
   }
 
   private void take(Chunk chunk) {
     Chunk.Audio audio = input.audioOf(chunk);
     if (audio != null) {
-      AsrSession hearing = session();
+      AsrSession current = session();
       requireNonNull(transcript).input(audio);
-      if (config.interim() && input.isBareOpus()) {
-        hearing.audio.addOpus(audio, chunk.timestampMillis(), hearing.uploadedMillis());
+      if (config.interim && input.isBareOpus()) {
+        current.audio.addOpus(audio, chunk.timestampMillis());
       }
-      uplink.write(audio);
+      uploader.write(audio);
     }
     if (chunk.eos()) {
       endAudio();
@@ -128,7 +122,7 @@ public final class AsrTransform implements Transform, AudioUploader.Listener, As
     input.end();
     requireNonNull(transcript).inputEnded();
     phase = Phase.DRAINING;
-    uplink.end(this::uploaded);
+    uploader.end(this::uploaded);
   }
 
   private void uploaded() {
@@ -142,10 +136,10 @@ public final class AsrTransform implements Transform, AudioUploader.Listener, As
   }
 
   private void paused() {
-    uplink.flush();
-    if (session != null && uplink.isIdle()) {
+    uploader.flush();
+    if (session != null && uploader.isIdle()) {
       pause.cancel();
-      uplink.pause();
+      uploader.pause();
       session.finish();
     }
   }
@@ -153,9 +147,9 @@ public final class AsrTransform implements Transform, AudioUploader.Listener, As
   private void abandon(Chunk.Failure cause) {
     input.end();
     closeSession();
-    uplink.discard();
+    uploader.discard();
     if (transcript != null) {
-      transcript.cut(cause);
+      transcript.abort(cause);
     }
     transcript = null;
     phase = Phase.IDLE;
@@ -163,8 +157,8 @@ public final class AsrTransform implements Transform, AudioUploader.Listener, As
 
   private AsrSession session() {
     if (session == null) {
-      session = new AsrSession(config, loop.link(), deadline, requireNonNull(transcript), this);
-      pause.after(config.waits().pause());
+      session = new AsrSession(config, loop, this);
+      pause.after(config.pause);
     }
     return session;
   }
@@ -179,13 +173,14 @@ public final class AsrTransform implements Transform, AudioUploader.Listener, As
 
   @Override
   public void send(byte[] packet) {
-    AsrSession hearing = session();
-    if (config.interim() && !input.isBareOpus()) {
-      hearing.audio.addUploaded(packet);
+    AsrSession current = session();
+    if (config.interim && !input.isBareOpus()) {
+      current.audio.addUploaded(packet);
     }
-    pause.after(config.waits().pause());
-    if (!hearing.send(packet)) {
-      uplink.pause();
+    pause.after(config.pause);
+    current.send(packet);
+    if (current.isBacklogged()) {
+      uploader.pause();
     }
   }
 
@@ -196,7 +191,20 @@ public final class AsrTransform implements Transform, AudioUploader.Listener, As
 
   @Override
   public void drained() {
-    uplink.resume();
+    uploader.resume();
+  }
+
+  @Override
+  public void received(AsrSession.Result result) {
+    if (result.definite()) {
+      RecentAudio audio = requireNonNull(session).audio;
+      requireNonNull(transcript)
+          .definite(
+              result.text(),
+              history -> audio.copy(result.startMillis(), result.endMillis(), history));
+    } else {
+      requireNonNull(transcript).hypothesis(result.text().isBlank() ? "" : result.text());
+    }
   }
 
   @Override
@@ -204,13 +212,13 @@ public final class AsrTransform implements Transform, AudioUploader.Listener, As
     session = null;
     pause.cancel();
     if (phase != Phase.AWAITING_FINAL) {
-      uplink.resume();
+      uploader.resume();
       return;
     }
     requireNonNull(transcript).end();
     transcript = null;
     phase = Phase.IDLE;
-    if (inputEnded) {
+    if (loop.hasInputEnded()) {
       loop.finish();
     }
   }
@@ -224,6 +232,7 @@ public final class AsrTransform implements Transform, AudioUploader.Listener, As
       throw cause;
     }
     LostConnections.add();
+    loop.reportReconnect();
     LOG.log(System.Logger.Level.WARNING, ErrorRedaction.withheld(cause.getMessage()));
     if (!settled) {
       requireNonNull(transcript).sessionLost(cause.failure());

@@ -1,8 +1,8 @@
 package dev.antiphon.providers.internal.doubao.asr;
 
 import dev.antiphon.media.Chunk;
-import dev.antiphon.providers.internal.transform.Publisher;
 import dev.antiphon.providers.internal.transform.OutputRoute;
+import dev.antiphon.providers.internal.transform.Publisher;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +49,7 @@ final class InterimTranscriptWriter implements TranscriptWriter {
   }
 
   @Override
-  public void cut(Chunk.Failure cause) {
+  public void abort(Chunk.Failure cause) {
     if (open != null) {
       open.fail(cause);
     }

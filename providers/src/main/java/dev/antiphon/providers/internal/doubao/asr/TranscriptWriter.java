@@ -4,7 +4,7 @@ import dev.antiphon.media.Chunk;
 import dev.antiphon.providers.internal.transform.OutputRoute;
 import java.util.function.Consumer;
 
-/// Writes the text and history of one input route, across however many sessions hear it.
+/// Writes the text and history of one input route, across however many sessions it takes.
 sealed interface TranscriptWriter permits TurnTranscriptWriter, InterimTranscriptWriter {
 
   /// A chunk of the input, as it came.
@@ -25,10 +25,10 @@ sealed interface TranscriptWriter permits TurnTranscriptWriter, InterimTranscrip
   void end();
 
   /// Gives the open text channel, if there is one, an error EOS.
-  void cut(Chunk.Failure cause);
+  void abort(Chunk.Failure cause);
 
-  /// The same, but opens a channel if it takes one to carry the news.
+  /// The same, but opens a channel for it if none is open.
   default void fail(Chunk.Failure cause) {
-    cut(cause);
+    abort(cause);
   }
 }

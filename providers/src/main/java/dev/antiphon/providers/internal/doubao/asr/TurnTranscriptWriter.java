@@ -2,8 +2,8 @@ package dev.antiphon.providers.internal.doubao.asr;
 
 import dev.antiphon.media.Chunk;
 import dev.antiphon.providers.internal.doubao.SentenceJoiner;
-import dev.antiphon.providers.internal.transform.Publisher;
 import dev.antiphon.providers.internal.transform.OutputRoute;
+import dev.antiphon.providers.internal.transform.Publisher;
 import java.util.function.Consumer;
 
 /// One text channel for the whole route, to which each definite utterance is added.
@@ -51,7 +51,7 @@ final class TurnTranscriptWriter implements TranscriptWriter {
   }
 
   @Override
-  public void cut(Chunk.Failure cause) {
+  public void abort(Chunk.Failure cause) {
     history.end();
     text.fail(cause);
   }

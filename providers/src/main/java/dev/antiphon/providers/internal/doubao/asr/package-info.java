@@ -1,5 +1,5 @@
-/// Streaming recognition. `AsrAdapter` follows the input, `AsrSession` is one connection, and a
-/// `Transcript` writes what it hears.
+/// Streaming recognition. [AsrTransform] follows the input, an [AsrSession] is one connection, and
+/// a [TranscriptWriter] writes its results.
 @NullMarked
 package dev.antiphon.providers.internal.doubao.asr;
 

@@ -1,203 +1,125 @@
 package dev.antiphon.providers.internal.doubao.ast;
 
+import com.google.protobuf.InvalidProtocolBufferException;
 import dev.antiphon.media.Usage;
-import dev.antiphon.media.internal.codec.BadAudioException;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.internal.doubao.BadMessageException;
-import dev.antiphon.providers.internal.doubao.DoubaoSocket;
+import dev.antiphon.providers.internal.doubao.DoubaoSession;
 import dev.antiphon.providers.internal.doubao.Service;
-import dev.antiphon.providers.internal.doubao.UsageMeter;
-import dev.antiphon.providers.internal.transform.EventSource;
-import dev.antiphon.providers.internal.transform.Timer;
+import dev.antiphon.providers.internal.doubao.ast.proto.Billing;
+import dev.antiphon.providers.internal.doubao.ast.proto.Event;
+import dev.antiphon.providers.internal.doubao.ast.proto.TranslateResponse;
+import dev.antiphon.providers.internal.transform.EventLoop;
 import java.util.UUID;
-import java.util.function.Consumer;
 
-/// One connection, which is one session. Only the loop's thread uses it.
-final class AstSession {
-  private static final int BYTES_PER_MILLI = 32;
+/// One translation. Its events are those of the three tracks, and any of no known kind.
+final class AstSession extends DoubaoSession<TranslateResponse> {
+  private static final int SUCCESS = 20_000_000;
 
   /// Outside Chinese and English, a last sentence with less than 500 ms of silence after it is
-  /// lost.
+  /// lost. So five packets of 100 ms end the upload.
   private static final int CLOSING_PACKETS = 5;
 
-  private static final byte[] CLOSING_SILENCE = new byte[100 * BYTES_PER_MILLI];
-
-  interface Listener {
-    /// The session takes audio: it has started, or is no longer backlogged.
-    void ready();
-
-    /// An event of one of the three tracks, or of no known kind.
-    void received(AstResponse event);
-
-    void finished();
-
-    void failed(DoubaoException cause);
-  }
-
-  private enum State {
-    STARTING,
-    STREAMING,
-    FINISHING
-  }
+  private static final byte[] CLOSING_SILENCE = new byte[3_200];
 
   private final String id = UUID.randomUUID().toString();
   private final AstConfig config;
-  private final EventSource link;
-  private final Timer deadline;
-  private final Listener listener;
-  private final DoubaoSocket socket;
-  private State state = State.STARTING;
-  private long uploadedBytes;
 
-  /// Connects. The `deadline` timer is to run [#timeOut].
-  AstSession(AstConfig config, EventSource link, Timer deadline, Listener listener) {
+  AstSession(AstConfig config, EventLoop loop, Listener<TranslateResponse> listener) {
+    super(config.account, Service.AST, loop, listener);
     this.config = config;
-    this.link = link;
-    this.deadline = deadline;
-    this.listener = listener;
-    Consumer<DoubaoSocket.Event> events = event -> link.post(event.size(), () -> handle(event));
-    // A push-to-talk turn has only one try, which it is never denied.
-    socket =
-        config.pushToTalk()
-            ? DoubaoSocket.open(
-                link.scope(), config.account(), Service.AST, Service.AST_RESOURCE, events)
-            : DoubaoSocket.openWithinQuota(
-                link.scope(), config.account(), Service.AST, Service.AST_RESOURCE, events);
-    socket.send(AstRequests.start(id, "antiphon", config.task()));
-    deadline.after(config.account().timeout());
-  }
-
-  /// Sends PCM, and says whether there is room for more.
-  boolean send(byte[] pcm) {
-    uploadedBytes += pcm.length;
-    socket.send(AstRequests.audio(id, pcm));
-    return !socket.isBacklogged();
-  }
-
-  boolean isStarting() {
-    return state == State.STARTING;
-  }
-
-  void failed(DoubaoException cause) {
-    socket.failed(cause);
-  }
-
-  long uploadedMillis() {
-    return uploadedBytes / BYTES_PER_MILLI;
-  }
-
-  void finish() {
-    for (int i = 0; i < CLOSING_PACKETS; i++) {
-      socket.send(AstRequests.audio(id, CLOSING_SILENCE));
+    if (config.pushToTalk) { // A turn has only one try, so it is never held back.
+      connect(config.model);
+    } else {
+      connectWithinQuota(config.model);
     }
-    socket.sendFarewell();
-    state = State.FINISHING;
-    deadline.after(config.finalWait());
+    socket.send(AstRequests.start(id, "antiphon", config));
+    setDeadline(config.account.timeout(), "did not start a session");
   }
 
-  void timeOut() {
-    String what =
-        state == State.STARTING
-            ? "did not start a session within " + config.account().timeout().toMillis()
-            : "did not finish within " + config.finalWait().toMillis();
-    listener.failed(socket.errors().of(Kind.TIMEOUT, what + " ms"));
+  void send(byte[] pcm) {
+    socket.send(AstRequests.audio(id, pcm));
+  }
+
+  @Override
+  public void finish() {
+    for (int i = 0; i < CLOSING_PACKETS; i++) {
+      send(CLOSING_SILENCE);
+    }
+    super.finish();
+    setDeadline(config.finalWait, "did not finish");
   }
 
   /// There is no message to cancel a session, so this also abandons one.
-  void close() {
-    deadline.cancel();
-    if (!link.scope().isCancelled()) {
-      socket.dropFarewell(); // It would have a withdrawn turn translated.
+  @Override
+  public void close() {
+    if (!events.scope().isCancelled()) {
+      socket.setFarewell(null); // FinishSession would have a withdrawn turn translated.
     }
-    socket.close();
-    link.close();
+    super.close();
   }
 
-  private void handle(DoubaoSocket.Event event) {
-    switch (event) {
-      case DoubaoSocket.Binary(byte[] message) -> {
-        try {
-          receive(AstResponse.decode(message));
-        } catch (BadMessageException e) {
-          listener.failed(socket.errors().unreadable(e));
-        } catch (BadAudioException e) {
-          listener.failed(socket.errors().of(Kind.PROTOCOL, "sent bad audio: " + e.getMessage()));
-        }
-      }
-      case DoubaoSocket.Text(String report) ->
-          listener.failed(socket.errors().reported("", report));
-      case DoubaoSocket.Failed failed -> listener.failed(failed.cause());
-      case DoubaoSocket.Drained _ -> {
-        if (state == State.STREAMING) {
-          listener.ready();
-        }
-      }
-    }
-  }
-
-  private void receive(AstResponse response) {
-    if (response.isFailure() || response.event == AstResponse.SESSION_FINISHED) {
-      socket.dropFarewell();
-    }
-    if (response.isFailure()) {
-      String report = response.message.isEmpty() ? "event " + response.event : response.message;
-      listener.failed(socket.errors().reported(response.failureCode(), report));
-      return;
-    }
-    switch (response.event) {
-      case AstResponse.SESSION_STARTED -> started();
-      case AstResponse.USAGE -> bill(response);
-      case AstResponse.SESSION_FINISHED -> {
-        if (state == State.FINISHING) {
-          listener.finished();
-        } else {
-          listener.failed(
-              socket.errors().of(Kind.CONNECTION, "ended the session before the audio"));
-        }
-      }
-      default -> listener.received(response);
-    }
-  }
-
-  private void started() {
-    if (state == State.STARTING) {
-      state = State.STREAMING;
-      socket.started();
-      socket.setFarewell(AstRequests.finish(id), AstSession::isSessionFinished);
-      deadline.cancel();
-      listener.ready();
-    }
-  }
-
-  private static boolean isSessionFinished(byte[] message) {
+  static TranslateResponse decode(byte[] message) {
     try {
-      return AstResponse.decode(message).event == AstResponse.SESSION_FINISHED;
-    } catch (BadMessageException _) {
-      return false;
+      return TranslateResponse.parseFrom(message);
+    } catch (InvalidProtocolBufferException e) {
+      throw new BadMessageException("a damaged protobuf message of " + message.length + " bytes");
     }
   }
 
-  private void bill(AstResponse usage) {
-    var meter = new UsageMeter(Service.AST_RESOURCE, config.usage());
-    meter.report(
-        Usage.Modality.AUDIO,
-        Usage.Unit.TOKEN,
-        tokens(usage, "input_audio_tokens"),
-        0,
-        tokens(usage, "output_audio_tokens"));
-    meter.report(
-        Usage.Modality.TEXT,
-        Usage.Unit.TOKEN,
-        tokens(usage, "input_text_tokens"),
-        0,
-        tokens(usage, "output_text_tokens"));
-    if (usage.billed.isEmpty()) {
-      meter.report(Usage.Modality.AUDIO, Usage.Unit.MILLISECOND, usage.billedMillis, 0, 0);
+  @Override
+  protected void readBinary(byte[] message) {
+    TranslateResponse response = decode(message);
+    int status = response.getMeta().getStatusCode();
+    if (status != 0 && status != SUCCESS) { // Any event can carry a failing status.
+      throw failure(Integer.toString(status), response);
+    }
+    switch (response.getEvent()) {
+      case SESSION_STARTED -> {
+        if (isStarting()) {
+          setFinishMessage(
+              AstRequests.finish(id),
+              answer -> decode(answer).getEvent() == Event.SESSION_FINISHED);
+          started();
+        }
+      }
+      case SESSION_FINISHED -> {
+        if (!isFinishing()) {
+          throw errors.of(Kind.CONNECTION, "ended the session before the audio");
+        }
+        finished();
+      }
+      case SESSION_CANCELED, SESSION_FAILED -> throw failure("", response);
+      case USAGE -> report(response.getMeta().getBilling());
+      default -> deliver(response);
     }
   }
 
-  private static long tokens(AstResponse usage, String unit) {
-    return Math.round(usage.billed.getOrDefault(unit, 0f).doubleValue());
+  private DoubaoException failure(String code, TranslateResponse response) {
+    String report = response.getMeta().getMessage();
+    return errors.reported(code, report.isEmpty() ? "event " + response.getEventValue() : report);
+  }
+
+  private void report(Billing billing) {
+    reportTokens(billing, Usage.Modality.AUDIO, "_audio_tokens");
+    reportTokens(billing, Usage.Modality.TEXT, "_text_tokens");
+    if (billing.getItemsCount() == 0) {
+      config.reportUsage(
+          Usage.Modality.AUDIO, Usage.Unit.MILLISECOND, billing.getDurationMillis(), 0, 0);
+    }
+  }
+
+  private void reportTokens(Billing billing, Usage.Modality modality, String suffix) {
+    long input = quantity(billing, "input" + suffix);
+    config.reportUsage(modality, Usage.Unit.TOKEN, input, 0, quantity(billing, "output" + suffix));
+  }
+
+  private static long quantity(Billing billing, String unit) {
+    return Math.round(
+        billing.getItemsList().stream()
+            .filter(item -> item.getUnit().equals(unit))
+            .mapToDouble(Billing.Item::getQuantity)
+            .sum());
   }
 }

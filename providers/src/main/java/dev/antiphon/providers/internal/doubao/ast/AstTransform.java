@@ -2,48 +2,41 @@ package dev.antiphon.providers.internal.doubao.ast;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.internal.codec.BadAudioException;
 import dev.antiphon.providers.doubao.DoubaoException;
+import dev.antiphon.providers.internal.doubao.DoubaoSession;
 import dev.antiphon.providers.internal.doubao.SpeechInput;
-import dev.antiphon.providers.internal.transform.Transform;
+import dev.antiphon.providers.internal.doubao.ast.proto.TranslateResponse;
+import dev.antiphon.providers.internal.transform.AudioUploader;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.InputRoute;
-import dev.antiphon.providers.internal.transform.Timer;
-import dev.antiphon.providers.internal.transform.AudioUploader;
+import dev.antiphon.providers.internal.transform.Transform;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /// One run of a translator. Each input route has a session of its own, and a new route abandons the
 /// one before.
-public final class AstTransform implements Transform, AudioUploader.Listener, AstSession.Listener {
+public final class AstTransform
+    implements Transform, AudioUploader.Listener, DoubaoSession.Listener<TranslateResponse> {
   private static final int PACKET_MILLIS = 80;
 
-  /// A route whose session lives.
+  /// The session of one input route, and its output.
   private record Active(AstSession session, TranslationWriter translation) {}
-
-  private enum Input {
-    BETWEEN_ROUTES,
-    /// A route is open. If it has been dropped, the rest of its audio goes nowhere.
-    IN_ROUTE,
-    ENDED
-  }
 
   private final SpeechInput input = new SpeechInput();
   private final EventLoop loop;
   private final AstConfig config;
-  private final AudioUploader uplink;
-  private final Timer deadline;
-  private Input position = Input.BETWEEN_ROUTES;
+  private final AudioUploader uploader;
+
+  /// Null between routes, and once the open route has been dropped: its audio then goes nowhere.
   private @Nullable Active active;
 
   public AstTransform(EventLoop loop, AstConfig config) {
     this.loop = loop;
     this.config = config;
-    uplink = AudioUploader.pcm(loop, PACKET_MILLIS, this);
-    uplink.keepAlive(true); // The service fails a session whose audio falls behind.
-    deadline = loop.timer(() -> requireNonNull(active).session().timeOut());
+    uploader = AudioUploader.pcm(loop, PACKET_MILLIS, this);
+    uploader.keepAlive(true); // The service fails a session whose audio falls behind.
   }
 
   @Override
@@ -56,16 +49,16 @@ public final class AstTransform implements Transform, AudioUploader.Listener, As
   @Override
   public boolean accept(Chunk chunk) {
     if (InputRoute.isCancel(chunk)) {
-      if (config.pushToTalk()) { // Its turn may not have been open when it was previewed.
+      if (config.pushToTalk) { // Its turn may not have been open when it was previewed.
         cancel(chunk.streamId());
       }
       return true;
     }
     switch (input.useOf(chunk)) {
-      case FOREIGN -> loop.publisher().pass(chunk);
+      case FOREIGN -> loop.publisher().append(chunk);
       case LEFTOVER -> {}
       case WITHDRAWS -> {
-        endRoute();
+        input.end();
         release(TranslationWriter::withdraw);
       }
       case OPENS -> {
@@ -76,7 +69,7 @@ public final class AstTransform implements Transform, AudioUploader.Listener, As
         take(chunk);
       }
       case CONTINUES -> {
-        if (!uplink.isIdle() || awaitsSession(chunk)) {
+        if (!uploader.isIdle() || awaitsSession(chunk)) {
           return false;
         }
         take(chunk);
@@ -88,7 +81,7 @@ public final class AstTransform implements Transform, AudioUploader.Listener, As
   /// Live audio stays in the input until the session starts, so that one that is refused takes none
   /// with it.
   private boolean awaitsSession(Chunk chunk) {
-    return !config.pushToTalk()
+    return !config.pushToTalk
         && chunk.part() != null
         && active != null
         && active.session().isStarting();
@@ -97,45 +90,34 @@ public final class AstTransform implements Transform, AudioUploader.Listener, As
   /// A push-to-talk turn that never had its EOS is not answered.
   @Override
   public void inputEnded() {
-    if (position == Input.IN_ROUTE && config.pushToTalk()) {
+    if (input.isOpen() && config.pushToTalk) {
       release(TranslationWriter::interrupt);
-    } else if (position == Input.IN_ROUTE) {
+    } else if (input.isOpen()) {
       endAudio();
     }
-    position = Input.ENDED;
     if (active == null) {
       loop.finish();
     }
   }
 
-  @Override
-  public void close() {
-    release(_ -> {});
-  }
-
   private void open(Chunk chunk) {
     release(TranslationWriter::interrupt);
     String id = input.open(chunk);
-    position = Input.IN_ROUTE;
-    AudioFormat speech = config.task().speech();
     TranslationWriter translation =
-        config.pushToTalk()
-            ? new TurnTranslationWriter(loop.publisher(), id, speech)
-            : new LiveTranslationWriter(loop.publisher(), id, speech);
-    active = new Active(new AstSession(config, loop.link(), deadline, this), translation);
-    uplink.begin();
+        config.pushToTalk
+            ? new TurnTranslationWriter(loop.publisher(), id, config.speech)
+            : new LiveTranslationWriter(loop.publisher(), id, config.speech);
+    active = new Active(new AstSession(config, loop, this), translation);
+    uploader.begin();
   }
 
   private void take(Chunk chunk) {
     Chunk.Audio audio = input.audioOf(chunk);
     if (audio != null && active != null) {
       if (input.isBareOpus()) {
-        active
-            .translation()
-            .heard
-            .addOpus(audio, chunk.timestampMillis(), active.session().uploadedMillis());
+        active.translation().inputAudio.addOpus(audio, chunk.timestampMillis());
       }
-      uplink.write(audio);
+      uploader.write(audio);
     }
     if (chunk.eos()) {
       endAudio();
@@ -143,21 +125,16 @@ public final class AstTransform implements Transform, AudioUploader.Listener, As
   }
 
   private void endAudio() {
-    endRoute();
+    input.end();
     Active ending = active;
     if (ending != null) {
       ending.translation().commit();
-      uplink.end(
+      uploader.end(
           () -> {
-            uplink.pause();
+            uploader.pause();
             ending.session().finish();
           });
     }
-  }
-
-  private void endRoute() {
-    input.end();
-    position = Input.BETWEEN_ROUTES;
   }
 
   private void cancel(String responseId) {
@@ -173,28 +150,30 @@ public final class AstTransform implements Transform, AudioUploader.Listener, As
 
   /// Closes the session, if there is one, and gives its output an ending.
   private void release(Consumer<TranslationWriter> ending) {
-    uplink.pause();
-    uplink.discard();
+    uploader.pause();
+    uploader.discard();
     if (active != null) {
       active.session().close();
       ending.accept(active.translation());
       active = null;
     }
-    if (position == Input.ENDED) {
+    if (loop.hasInputEnded()) {
       loop.finish();
     }
   }
 
   @Override
   public void send(byte[] packet) {
-    if (!requireNonNull(active).session().send(packet)) {
-      uplink.pause();
+    requireNonNull(active).translation().inputAudio.countUploaded(packet);
+    active.session().send(packet);
+    if (active.session().isBacklogged()) {
+      uploader.pause();
     }
   }
 
   @Override
   public void skipped(long nanos) {
-    requireNonNull(active).translation().heard.skip(nanos / 1_000_000);
+    requireNonNull(active).translation().inputAudio.skip(nanos / 1_000_000);
   }
 
   @Override
@@ -203,12 +182,19 @@ public final class AstTransform implements Transform, AudioUploader.Listener, As
   }
 
   @Override
-  public void ready() {
-    uplink.resume();
+  public void started() {
+    uploader.resume();
   }
 
   @Override
-  public void received(AstResponse event) {
+  public void drained() {
+    if (requireNonNull(active).session().isRunning()) {
+      uploader.resume();
+    }
+  }
+
+  @Override
+  public void received(TranslateResponse event) {
     requireNonNull(active).translation().write(event);
     releaseIfDropped();
   }
@@ -220,7 +206,6 @@ public final class AstTransform implements Transform, AudioUploader.Listener, As
 
   @Override
   public void failed(DoubaoException cause) {
-    requireNonNull(active).session().failed(cause);
     release(TranslationWriter::failing);
     throw cause;
   }

@@ -2,8 +2,9 @@ package dev.antiphon.providers.internal.doubao.ast;
 
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
-import dev.antiphon.providers.internal.transform.Publisher;
+import dev.antiphon.providers.internal.doubao.ast.proto.TranslateResponse;
 import dev.antiphon.providers.internal.transform.OutputRoute;
+import dev.antiphon.providers.internal.transform.Publisher;
 import org.jspecify.annotations.Nullable;
 
 /// Realtime mode: a transcript for each source subtitle, and everything published as it arrives.
@@ -49,20 +50,21 @@ final class LiveTranslationWriter extends TranslationWriter {
   }
 
   @Override
-  void passed(AstResponse event) {
-    switch (event.event) {
-      case AstResponse.SOURCE_START -> {
+  void afterEvent(TranslateResponse event) {
+    switch (event.getEvent()) {
+      case SOURCE_START -> {
         endTranscript();
         transcript();
       }
-      case AstResponse.SOURCE_END -> {
+      case SOURCE_END -> {
         if (transcript != null) {
-          heard.copy(event.startMillis, event.endMillis, publisher.history(transcript.id()));
+          inputAudio.copy(
+              event.getStartMillis(), event.getEndMillis(), publisher.history(transcript.id()));
         }
         endTranscript();
       }
-      case AstResponse.SPEECH_START, AstResponse.SPEECH -> speech = Speech.MID_SENTENCE;
-      case AstResponse.SPEECH_END -> speech = Speech.GIVEN;
+      case SPEECH_START, SPEECH -> speech = Speech.MID_SENTENCE;
+      case SPEECH_END -> speech = Speech.GIVEN;
       default -> {}
     }
     if (!translated.isOpen() && (!speaks() || speech == Speech.GIVEN)) {

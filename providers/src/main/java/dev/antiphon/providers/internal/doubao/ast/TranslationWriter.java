@@ -2,16 +2,18 @@ package dev.antiphon.providers.internal.doubao.ast;
 
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.providers.internal.doubao.RecentAudio;
+import dev.antiphon.providers.internal.doubao.ast.proto.Event;
+import dev.antiphon.providers.internal.doubao.ast.proto.TranslateResponse;
 import dev.antiphon.providers.internal.transform.OutputFramer;
-import dev.antiphon.providers.internal.transform.Publisher;
 import dev.antiphon.providers.internal.transform.OutputRoute;
+import dev.antiphon.providers.internal.transform.Publisher;
 import org.jspecify.annotations.Nullable;
 
 /// Writes what one session gives for one input route. The two modes differ in where routes begin
 /// and end, and in when they are published.
 abstract sealed class TranslationWriter permits LiveTranslationWriter, TurnTranslationWriter {
   /// The input's Opus packets, for history.
-  final RecentAudio heard = new RecentAudio();
+  final RecentAudio inputAudio = new RecentAudio();
 
   final Publisher publisher;
   final SubtitleTrack source = new SubtitleTrack();
@@ -23,33 +25,33 @@ abstract sealed class TranslationWriter permits LiveTranslationWriter, TurnTrans
     speech = speechFormat == null ? null : new OutputFramer(speechFormat);
   }
 
-  /// Writes the event's data, and then tells [#passed].
-  final void write(AstResponse event) {
-    switch (event.event) {
-      case AstResponse.SOURCE_START -> source.start();
-      case AstResponse.SOURCE -> source.piece(event.text, this::transcript);
-      case AstResponse.SOURCE_END -> source.end(event.text, this::transcript);
-      case AstResponse.TRANSLATION_START -> translated.start();
-      case AstResponse.TRANSLATION -> translated.piece(event.text, this::response);
-      case AstResponse.TRANSLATION_END -> translated.end(event.text, this::response);
-      case AstResponse.SPEECH_START, AstResponse.SPEECH, AstResponse.SPEECH_END -> speak(event);
+  /// Writes the event's data, and then calls [#afterEvent].
+  final void write(TranslateResponse event) {
+    switch (event.getEvent()) {
+      case SOURCE_START -> source.start();
+      case SOURCE -> source.piece(event.getText(), this::transcript);
+      case SOURCE_END -> source.end(event.getText(), this::transcript);
+      case TRANSLATION_START -> translated.start();
+      case TRANSLATION -> translated.piece(event.getText(), this::response);
+      case TRANSLATION_END -> translated.end(event.getText(), this::response);
+      case SPEECH_START, SPEECH, SPEECH_END -> speak(event);
       default -> {}
     }
-    passed(event);
+    afterEvent(event);
   }
 
   /// Each sentence is an Ogg stream of its own, whose last bytes may come with its end.
-  private void speak(AstResponse event) {
+  private void speak(TranslateResponse event) {
     if (speech == null) {
       return;
     }
-    if (event.event == AstResponse.SPEECH_START) {
+    if (event.getEvent() == Event.SPEECH_START) {
       speech.reset();
     }
-    if (event.data.length > 0) {
-      speech.push(event.data, response());
+    if (!event.getData().isEmpty()) {
+      speech.push(event.getData().toByteArray(), response());
     }
-    if (event.event == AstResponse.SPEECH_END) {
+    if (event.getEvent() == Event.SPEECH_END) {
       speech.reset();
     }
   }
@@ -63,7 +65,7 @@ abstract sealed class TranslationWriter permits LiveTranslationWriter, TurnTrans
   abstract OutputRoute response();
 
   /// The place for boundaries that follow an event.
-  void passed(AstResponse event) {}
+  void afterEvent(TranslateResponse event) {}
 
   /// The input's audio has ended.
   void commit() {}

@@ -3,8 +3,8 @@ package dev.antiphon.providers.internal.doubao.ast;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.providers.internal.transform.CommitGate;
-import dev.antiphon.providers.internal.transform.Publisher;
 import dev.antiphon.providers.internal.transform.OutputRoute;
+import dev.antiphon.providers.internal.transform.Publisher;
 import org.jspecify.annotations.Nullable;
 
 /// Push-to-talk: one transcript and one response for the turn, held until its audio ends.
@@ -41,7 +41,7 @@ final class TurnTranslationWriter extends TranslationWriter {
 
   @Override
   void end() {
-    heard.copyAll(gate.history(transcript.id()));
+    inputAudio.copyAll(gate.history(transcript.id()));
     transcript.end();
     gate.response().end();
   }

@@ -1,4 +1,4 @@
-/// Simultaneous translation, whose messages are bare protobuf.
+/// Simultaneous translation, whose messages are bare protobuf: see `doubao_ast.proto`.
 @NullMarked
 package dev.antiphon.providers.internal.doubao.ast;
 

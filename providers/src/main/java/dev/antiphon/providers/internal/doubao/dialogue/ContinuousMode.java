@@ -1,10 +1,10 @@
 package dev.antiphon.providers.internal.doubao.dialogue;
 
 import dev.antiphon.media.Chunk;
-import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.ContinuousInput;
-import dev.antiphon.providers.internal.transform.Publisher;
+import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.OutputRoute;
+import dev.antiphon.providers.internal.transform.Publisher;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -14,31 +14,35 @@ final class ContinuousMode implements InputMode {
 
   private final Publisher publisher;
   private final DialogueConnection connection;
-  private final DialogueResponses replies;
-  private final ContinuousInput microphone;
+  private final DialogueResponses responses;
+  private final ContinuousInput input;
 
   /// Open from the first sign of speech until the service ends the utterance.
   private @Nullable OutputRoute transcript;
 
   private String questionId = "";
-  private boolean heardWords;
+  private boolean hasWords;
 
-  ContinuousMode(DialogueConfig config, EventLoop loop, DialogueConnection connection, DialogueResponses replies) {
+  ContinuousMode(
+      DialogueConfig config,
+      EventLoop loop,
+      DialogueConnection connection,
+      DialogueResponses responses) {
     this.publisher = loop.publisher();
     this.connection = connection;
-    this.replies = replies;
-    microphone = new ContinuousInput(loop, packet -> connection.session().audio(packet), () -> {});
-    microphone.uplink().keepPauses(config.endWindow().plus(END_WINDOW_MARGIN));
+    this.responses = responses;
+    input = new ContinuousInput(loop, packet -> connection.session().audio(packet), () -> {});
+    input.uploader().keepPauses(config.endWindow().plus(END_WINDOW_MARGIN));
   }
 
   @Override
   public boolean accept(Chunk chunk) {
-    return !microphone.wants(chunk) || (connection.isReady() && microphone.accept(chunk));
+    return !input.wants(chunk) || (connection.session().isReady() && input.accept(chunk));
   }
 
   @Override
   public boolean hasAudioOn(Chunk routeEnd) {
-    return microphone.wants(routeEnd);
+    return input.wants(routeEnd);
   }
 
   @Override
@@ -47,7 +51,7 @@ final class ContinuousMode implements InputMode {
   }
 
   @Override
-  public void heard(DialogueEvent.Hearing event) {
+  public void recognised(DialogueEvent.Recognition event) {
     switch (event) {
       case DialogueEvent.SpeechBegan(String id) -> {
         if (id.isEmpty() || !id.equals(questionId)) {
@@ -56,10 +60,10 @@ final class ContinuousMode implements InputMode {
         }
       }
       case DialogueEvent.Hypothesis(String text) -> {
-        // A straggler of the last utterance must not interrupt its own reply.
-        if (transcript != null || !replies.isBusy()) {
+        // A late hypothesis of the last utterance must not interrupt its own response.
+        if (transcript != null || !responses.isActive()) {
           utterance().revise(text);
-          heardWords = true;
+          hasWords = true;
         }
       }
       case DialogueEvent.SpeechEnded _ -> endUtterance();
@@ -68,8 +72,8 @@ final class ContinuousMode implements InputMode {
 
   private OutputRoute utterance() {
     if (transcript == null) {
-      replies.interrupt();
-      heardWords = false;
+      responses.interrupt();
+      hasWords = false;
       questionId = "";
       transcript = publisher.transcript(publisher.nextNumberedSegment("rt"));
       transcript.openText();
@@ -83,39 +87,34 @@ final class ContinuousMode implements InputMode {
     }
     transcript.end();
     transcript = null;
-    if (heardWords && !replies.isBusy()) {
-      replies.expect(publisher.response());
-      replies.identify(questionId);
-      replies.watch();
+    if (hasWords && !responses.isActive()) {
+      responses.expect(publisher.response());
+      responses.addQuestionId(questionId);
+      responses.startStallTimer();
     }
   }
 
   @Override
   public void sessionOpened() {
-    microphone.uplink().resume();
+    input.uploader().resume();
   }
 
   @Override
   public void sessionLost(Chunk.Failure cause) {
-    microphone.uplink().pause();
+    input.uploader().pause();
     transcript = null;
     questionId = "";
   }
 
   @Override
   public void inputEnded() {
-    if (connection.isReady()) {
-      microphone.endRoute();
+    if (connection.session().isReady()) {
+      input.endRoute();
     }
   }
 
   @Override
-  public boolean isOwedMore() {
-    return !microphone.uplink().isIdle();
-  }
-
-  @Override
-  public void close() {
-    microphone.uplink().discard();
+  public boolean hasPendingTurn() {
+    return !input.uploader().isIdle();
   }
 }

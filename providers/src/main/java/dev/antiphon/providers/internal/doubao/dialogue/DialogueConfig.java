@@ -3,22 +3,12 @@ package dev.antiphon.providers.internal.doubao.dialogue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.providers.internal.doubao.DoubaoAccount;
-import dev.antiphon.providers.internal.doubao.RealtimeConfig;
 import dev.antiphon.providers.internal.doubao.DoubaoJson;
+import dev.antiphon.providers.internal.doubao.RealtimeConfig;
 import java.time.Duration;
 
 /// How a Dialogue transform runs.
-///
-/// @param stall how long a reply may make no progress before its session counts as lost
-/// @param endWindowMillis the silence that ends speech, or 0 for the vendor's default
-/// @param name what it calls itself, or empty for what the instructions call it
-public record DialogueConfig(
-    DoubaoAccount account,
-    Mode mode,
-    RealtimeConfig options,
-    Duration stall,
-    int endWindowMillis,
-    String name) {
+public final class DialogueConfig extends RealtimeConfig<DialogueConfig> {
   public static final int MAX_NAME_CHARS = 20;
   public static final int MIN_END_WINDOW_MILLIS = 500;
   public static final int MAX_END_WINDOW_MILLIS = 50_000;
@@ -37,6 +27,19 @@ public record DialogueConfig(
     }
   }
 
+  final Mode mode;
+
+  /// The silence that ends speech, or 0 for the vendor's default.
+  public int endWindowMillis;
+
+  /// What it calls itself, or empty for what the instructions call it.
+  public String name = "";
+
+  public DialogueConfig(DoubaoAccount account, Mode mode) {
+    super(account, "1.2.1.1");
+    this.mode = mode;
+  }
+
   Duration endWindow() {
     return Duration.ofMillis(endWindowMillis > 0 ? endWindowMillis : DEFAULT_END_WINDOW_MILLIS);
   }
@@ -44,8 +47,7 @@ public record DialogueConfig(
   /// The payload of StartSession.
   JsonNode startSession(String dialogId) {
     ObjectNode body = DoubaoJson.object();
-    // The service refuses a start whose `asr.extra` or `tts.extra` is null, so each is always
-    // there.
+    // The service refuses a start that lacks `asr.extra` or `tts.extra`.
     ObjectNode recognition = body.putObject("asr").putObject("extra");
     body.putObject("tts").putObject("extra");
     if (mode != Mode.TEXT) {
@@ -60,26 +62,26 @@ public record DialogueConfig(
     }
     ObjectNode audio =
         body.withObjectProperty("tts")
-            .put("speaker", options.voice())
+            .put("speaker", voice)
             .putObject("audio_config")
-            .put("format", options.outputName())
-            .put("sample_rate", RealtimeConfig.RATE)
+            .put("format", outputName())
+            .put("sample_rate", RATE)
             .put("channel", 1);
-    if (options.speechRate() != 0) {
-      audio.put("speech_rate", options.speechRate());
+    if (speechRate != 0) {
+      audio.put("speech_rate", speechRate);
     }
     ObjectNode dialog = body.putObject("dialog");
-    boolean rolePlay = options.model().startsWith("2.");
+    boolean rolePlay = model.startsWith("2.");
     if (!rolePlay) {
-      dialog.put("bot_name", name.isEmpty() ? BotNames.in(options.instructions()) : name);
+      dialog.put("bot_name", name.isEmpty() ? BotNames.in(instructions) : name);
     }
-    if (!options.instructions().isEmpty()) {
-      dialog.put(rolePlay ? "character_manifest" : "system_role", options.instructions());
+    if (!instructions.isEmpty()) {
+      dialog.put(rolePlay ? "character_manifest" : "system_role", instructions);
     }
     if (!dialogId.isEmpty()) {
       dialog.put("dialog_id", dialogId);
     }
-    dialog.putObject("extra").put("model", options.model()).put("input_mod", mode.wireName);
+    dialog.putObject("extra").put("model", model).put("input_mod", mode.wireName);
     return body;
   }
 }

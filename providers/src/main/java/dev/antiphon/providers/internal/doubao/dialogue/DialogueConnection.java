@@ -5,20 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.antiphon.media.internal.pacing.Backoff;
 import dev.antiphon.media.internal.text.ErrorRedaction;
 import dev.antiphon.providers.doubao.DoubaoException;
+import dev.antiphon.providers.internal.doubao.DoubaoSession;
 import dev.antiphon.providers.internal.doubao.LostConnections;
 import dev.antiphon.providers.internal.doubao.StartLimiter;
 import dev.antiphon.providers.internal.speech.Outage;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.Timer;
-import java.time.Duration;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /// Keeps one session running, and replaces it, one attempt at a time, for as long as the input is
 /// open. Only a refused setting ends the transform.
-final class DialogueConnection implements DialogueSession.Listener {
+final class DialogueConnection implements DoubaoSession.Listener<DialogueEvent> {
   private static final System.Logger LOG = System.getLogger(DialogueConnection.class.getName());
-  private static final Duration FAREWELL = Duration.ofSeconds(1);
 
   interface Listener {
     void opened();
@@ -29,24 +27,19 @@ final class DialogueConnection implements DialogueSession.Listener {
     void lost(DoubaoException cause);
   }
 
-  private enum State {
-    BACKING_OFF,
-    OPENING,
-    RUNNING,
-    FINISHING
-  }
-
   private final Backoff backoff = new Backoff();
   private final Outage outage = new Outage();
   private final DialogueConfig config;
   private final EventLoop loop;
   private final Listener listener;
-  private final Timer timer;
+  private final Timer retry;
 
-  private State state = State.BACKING_OFF;
   private @Nullable DialogueSession session;
-  private String dialogId;
   private long openedAt;
+
+  /// Whether the latest session got as far as running.
+  private boolean ran;
+
   private boolean everRan;
   private boolean everSpoke;
 
@@ -57,20 +50,14 @@ final class DialogueConnection implements DialogueSession.Listener {
     this.config = config;
     this.loop = loop;
     this.listener = listener;
-    dialogId = config.options().dialogId();
-    timer = loop.timer(this::timeIsUp);
+    retry = loop.timer(this::retry);
   }
 
   void open() {
-    state = State.OPENING;
+    String dialogId = session == null ? config.dialogId : session.dialogId();
+    session = new DialogueSession(config, dialogId, loop, this);
     openedAt = loop.now();
-    session = new DialogueSession(config, dialogId, loop.link(), this);
-    timer.after(config.account().timeout());
-  }
-
-  /// Whether a session runs and takes more input.
-  boolean isReady() {
-    return state == State.RUNNING && !session().isBacklogged();
+    ran = false;
   }
 
   /// The latest session. What is sent to one that has ended goes nowhere.
@@ -87,29 +74,25 @@ final class DialogueConnection implements DialogueSession.Listener {
 
   /// Ends the session, and then the transform.
   void finish() {
-    if (state == State.RUNNING) {
-      state = State.FINISHING;
+    if (session().isRunning()) {
       session().finish();
-      timer.after(FAREWELL);
-    } else if (state != State.FINISHING) {
+    } else if (!session().isFinishing()) {
       loop.finish();
     }
   }
 
   @Override
-  public void started(String givenDialogId) {
-    state = State.RUNNING;
+  public void started() {
+    ran = true;
     everRan = true;
-    dialogId = dialogId.isEmpty() ? givenDialogId : dialogId;
     backoff.reset();
     outage.end();
-    timer.cancel();
     listener.opened();
   }
 
   @Override
   public void received(DialogueEvent event) {
-    if (event instanceof DialogueEvent.Trouble(DoubaoException cause) && isFinal(cause)) {
+    if (event instanceof DialogueEvent.CommonError(DoubaoException cause) && isFinal(cause)) {
       throw cause;
     }
     everSpoke |= event instanceof DialogueEvent.Audio;
@@ -118,56 +101,43 @@ final class DialogueConnection implements DialogueSession.Listener {
 
   @Override
   public void failed(DoubaoException cause) {
-    session().abort(cause);
-    if (state == State.FINISHING) {
-      loop.finish();
-      return;
-    }
     if (isFinal(cause)) {
       throw cause;
     }
     LostConnections.add();
+    loop.reportReconnect();
     LOG.log(System.Logger.Level.WARNING, ErrorRedaction.withheld(cause.getMessage()));
-    boolean wasRunning = state == State.RUNNING;
-    state = State.BACKING_OFF;
     finalFailure = loop.inputClosed() ? cause : null;
-    timer.after(backoff.next());
-    if (wasRunning) {
+    retry.after(backoff.next());
+    if (ran) {
       listener.lost(cause);
     }
     long now = loop.now();
-    if (outage.failed(wasRunning ? now : openedAt, now, StartLimiter.isOverQuota(cause))
+    if (outage.failed(ran ? now : openedAt, now, StartLimiter.isOverQuota(cause))
         && finalFailure == null) {
-      loop.publisher().pass(Outage.notice(cause.failure()));
+      loop.publisher().append(Outage.notice(cause.failure()));
     }
   }
 
   /// The service checks some settings only when it first needs them, so a session that has started
-  /// proves little. It may even speak a greeting with a speaker that it refuses for a reply.
+  /// proves little. It may even speak a greeting with a speaker that it refuses for a response.
   private boolean isFinal(DoubaoException cause) {
-    boolean running = state == State.RUNNING;
     return switch (cause.kind()) {
-      case SPEAKER -> !everRan || running;
-      case CREDENTIALS, RESOURCE, MODEL -> !everRan || (running && !everSpoke);
+      case SPEAKER -> !everRan || ran;
+      case CREDENTIALS, RESOURCE, MODEL -> !everRan || (ran && !everSpoke);
       default -> false;
     };
   }
 
   @Override
   public void finished() {
-    session().close();
     loop.finish();
   }
 
-  private void timeIsUp() {
+  private void retry() {
     if (finalFailure != null) {
       throw finalFailure;
     }
-    switch (state) {
-      case BACKING_OFF -> open();
-      case OPENING -> failed(session().errors().transport(new TimeoutException()));
-      case FINISHING -> finished();
-      case RUNNING -> throw new IllegalStateException("A running session has no deadline");
-    }
+    open();
   }
 }

@@ -6,21 +6,21 @@ import dev.antiphon.providers.doubao.DoubaoException;
 sealed interface DialogueEvent {
 
   /// About the user's speech.
-  sealed interface Hearing extends DialogueEvent {}
+  sealed interface Recognition extends DialogueEvent {}
 
   /// ASRInfo: the first word was heard.
-  record SpeechBegan(String questionId) implements Hearing {}
+  record SpeechBegan(String questionId) implements Recognition {}
 
   /// ASRResponse: the whole text so far.
-  record Hypothesis(String text) implements Hearing {}
+  record Hypothesis(String text) implements Recognition {}
 
   /// ASREnded.
-  record SpeechEnded() implements Hearing {}
+  record SpeechEnded() implements Recognition {}
 
   /// ChatTextQueryConfirmed.
   record QueryAccepted(String questionId) implements DialogueEvent {}
 
-  /// One step of a reply.
+  /// One step of a response.
   record Step(Kind kind, String questionId, String replyId, String text) implements DialogueEvent {
     enum Kind {
       TEXT,
@@ -36,5 +36,5 @@ sealed interface DialogueEvent {
   record Audio(byte[] bytes) implements DialogueEvent {}
 
   /// DialogCommonError, which leaves the connection open.
-  record Trouble(DoubaoException cause) implements DialogueEvent {}
+  record CommonError(DoubaoException cause) implements DialogueEvent {}
 }

@@ -1,12 +1,13 @@
 package dev.antiphon.providers.internal.doubao.dialogue;
 
 import dev.antiphon.media.AudioFormat;
+import dev.antiphon.providers.internal.doubao.dialogue.DialogueEvent.Step;
 import dev.antiphon.providers.internal.transform.OutputFramer;
-import dev.antiphon.providers.internal.transform.RetiredIds;
 import dev.antiphon.providers.internal.transform.OutputRoute;
+import dev.antiphon.providers.internal.transform.RetiredIds;
 
-/// One reply's events, onto its route. It is complete once both its text and its speech have ended,
-/// in either order.
+/// One response's events, onto its route. It is complete once both its text and its speech have
+/// ended, in either order.
 final class DialogueResponse {
   private static final int MAX_SENTENCE_CHARS = 1 << 16;
 
@@ -15,7 +16,7 @@ final class DialogueResponse {
   /// Every id that it has been seen under.
   final RetiredIds ids = new RetiredIds();
 
-  private final OutputFramer downlink;
+  private final OutputFramer framer;
 
   /// The text of the spoken sentences, which stands in if no chat text comes.
   private final StringBuilder sentences = new StringBuilder();
@@ -28,7 +29,7 @@ final class DialogueResponse {
 
   DialogueResponse(OutputRoute route, AudioFormat output) {
     this.route = route;
-    downlink = new OutputFramer(output);
+    framer = new OutputFramer(output);
   }
 
   boolean hasBegun() {
@@ -39,13 +40,13 @@ final class DialogueResponse {
     return textEnded && speechEnded;
   }
 
-  /// The text is ours, so the service may send none of its own.
-  void recite(String text) {
-    take(new DialogueEvent.Step(DialogueEvent.Step.Kind.TEXT, "", "", text));
-    take(new DialogueEvent.Step(DialogueEvent.Step.Kind.TEXT_ENDED, "", "", ""));
+  /// For a greeting: the text is ours, so the service may send none of its own.
+  void setText(String text) {
+    take(new Step(Step.Kind.TEXT, "", "", text));
+    take(new Step(Step.Kind.TEXT_ENDED, "", "", ""));
   }
 
-  void take(DialogueEvent.Step step) {
+  void take(Step step) {
     ids.add(step.questionId());
     ids.add(step.replyId());
     switch (step.kind()) {
@@ -75,8 +76,8 @@ final class DialogueResponse {
   }
 
   /// @throws BadAudioException if the service's Ogg is damaged
-  void speak(byte[] bytes) {
-    downlink.push(bytes, route);
+  void audio(byte[] bytes) {
+    framer.push(bytes, route);
   }
 
   private void remember(String sentence) {

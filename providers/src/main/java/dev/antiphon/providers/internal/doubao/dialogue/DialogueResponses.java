@@ -3,20 +3,18 @@ package dev.antiphon.providers.internal.doubao.dialogue;
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.media.Chunk;
-import dev.antiphon.media.internal.codec.BadAudioException;
-import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.internal.doubao.dialogue.DialogueEvent.Step;
 import dev.antiphon.providers.internal.transform.EventLoop;
+import dev.antiphon.providers.internal.transform.OutputRoute;
 import dev.antiphon.providers.internal.transform.Publisher;
 import dev.antiphon.providers.internal.transform.RetiredIds;
-import dev.antiphon.providers.internal.transform.OutputRoute;
 import dev.antiphon.providers.internal.transform.Timer;
 import org.jspecify.annotations.Nullable;
 
-/// Decides which reply, if any, each of the service's events belongs to.
+/// Decides which response, if any, each of the service's events belongs to.
 ///
-/// At most one is current. When its route is cut, by a barge-in, a cancel or a limit, the session
-/// is told once and the reply's ids are retired, because its events may go on arriving.
+/// At most one is current. When its route is ended early, by a barge-in, a cancel or a limit, the
+/// session is told once and the response's ids are retired, because its events may go on arriving.
 final class DialogueResponses {
   private final DialogueConfig config;
   private final Publisher publisher;
@@ -26,13 +24,14 @@ final class DialogueResponses {
   private RetiredIds retired = new RetiredIds();
   private @Nullable DialogueResponse current;
 
-  /// Whether the latest sentence, and so the audio, is the current reply's.
+  /// Whether the latest sentence, and so the audio, is the current response's.
   private boolean speaking;
 
-  /// Set from a cut until the next question, so that events with no ids start no reply.
+  /// Set from an interruption until the next question, so that events with no ids start no
+  /// response.
   private boolean dropping;
 
-  private boolean watched;
+  private boolean stallTimerRuns;
   private int unconfirmedQueries;
 
   DialogueResponses(DialogueConfig config, EventLoop loop, DialogueConnection connection) {
@@ -42,41 +41,41 @@ final class DialogueResponses {
     stall = loop.timer(this::stalled);
   }
 
-  /// Whether a reply is pending or under way.
-  boolean isBusy() {
+  /// Whether a response is pending or under way.
+  boolean isActive() {
     return current != null;
   }
 
-  /// Whether that reply goes to this route.
+  /// Whether that response goes to this route.
   boolean isWriting(OutputRoute route) {
     return current != null && current.route.equals(route);
   }
 
-  /// The next reply goes to this route. Any earlier one has been interrupted.
+  /// The next response goes to this route. Any earlier one has been interrupted.
   void expect(OutputRoute route) {
-    current = new DialogueResponse(route, config.options().output());
+    current = new DialogueResponse(route, config.output);
     speaking = false;
     dropping = false;
-    watched = false;
+    stallTimerRuns = false;
   }
 
   /// The question is complete, so from now on the service has to make progress.
-  void watch() {
-    watched = true;
+  void startStallTimer() {
+    stallTimerRuns = true;
     progressed();
   }
 
   /// The service's id for the latest question.
-  void identify(String questionId) {
+  void addQuestionId(String questionId) {
     (current != null ? current.ids : retired).add(questionId);
   }
 
-  /// Sends a text turn, and returns the route of its reply.
+  /// Sends a text turn, and returns the route of its response.
   OutputRoute ask(String text) {
     interrupt();
     OutputRoute route = publisher.response();
     expect(route);
-    watch();
+    startStallTimer();
     unconfirmedQueries++;
     connection.session().ask(text);
     return route;
@@ -87,8 +86,8 @@ final class DialogueResponses {
     interrupt();
     OutputRoute route = publisher.response();
     expect(route);
-    requireNonNull(current).recite(text);
-    watch();
+    requireNonNull(current).setText(text);
+    startStallTimer();
     connection.session().sayHello(text);
     return route;
   }
@@ -111,9 +110,9 @@ final class DialogueResponses {
     }
   }
 
-  /// The session has gone, and its events with it.
+  /// The session has ended, so no more of its events can come.
   void forgetSession() {
-    forgetReply();
+    forgetResponse();
     retired = new RetiredIds();
     dropping = false;
     unconfirmedQueries = 0;
@@ -122,26 +121,26 @@ final class DialogueResponses {
   void queryAccepted(String questionId) {
     unconfirmedQueries = Math.max(0, unconfirmedQueries - 1);
     if (unconfirmedQueries == 0) {
-      identify(questionId);
+      addQuestionId(questionId);
     } else {
       retired.add(questionId);
     }
   }
 
   void step(Step step) {
-    DialogueResponse reply = ownerOf(step);
+    DialogueResponse response = ownerOf(step);
     if (step.kind() == Step.Kind.SENTENCE_BEGAN) {
-      speaking = reply != null;
+      speaking = response != null;
     }
-    if (reply == null) {
+    if (response == null) {
       return;
     }
-    reply.take(step);
+    response.take(step);
     progressed();
-    if (reply.isComplete()) {
+    if (response.isComplete()) {
       retired.add(step.replyId());
-      dropping = reply.route.isHeld(); // A second answer would overtake this one.
-      forgetReply();
+      dropping = response.route.isHeld(); // A second response would overtake this one.
+      forgetResponse();
     }
     dropIfCut();
   }
@@ -150,11 +149,7 @@ final class DialogueResponses {
     if (current == null || !speaking) {
       return;
     }
-    try {
-      current.speak(bytes);
-    } catch (BadAudioException e) {
-      throw connection.session().errors().of(Kind.PROTOCOL, "sent bad audio: " + e.getMessage());
-    }
+    current.audio(bytes);
     progressed();
     dropIfCut();
   }
@@ -169,7 +164,7 @@ final class DialogueResponses {
         retired.add(step.replyId());
       } else if (begins) { // The service may answer one question twice, as around a web search.
         expect(publisher.response());
-        watch();
+        startStallTimer();
       }
       return current;
     }
@@ -181,26 +176,26 @@ final class DialogueResponses {
     if (current != null && !current.route.isOpen()) {
       retired.addAll(current.ids);
       dropping = true;
-      forgetReply();
+      forgetResponse();
       connection.session().interrupt();
     }
   }
 
-  /// No reply is coming after all, or no more of it.
-  void forgetReply() {
+  /// No response is coming after all, or no more of it.
+  void forgetResponse() {
     current = null;
-    watched = false;
+    stallTimerRuns = false;
     stall.cancel();
   }
 
   private void progressed() {
-    if (watched && current != null) {
-      stall.after(config.stall());
+    if (stallTimerRuns && current != null) {
+      stall.after(config.stall);
     }
   }
 
   private void stalled() {
-    String what = "made no progress with a reply for " + config.stall().toMillis() + " ms";
-    connection.failed(connection.session().errors().of(Kind.TIMEOUT, what));
+    String what = "made no progress with a reply for " + config.stall.toMillis() + " ms";
+    connection.session().timeOut(what);
   }
 }

@@ -4,21 +4,21 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.media.Usage;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
-import dev.antiphon.providers.internal.doubao.BadMessageException;
 import dev.antiphon.providers.internal.doubao.BinaryFrame;
 import dev.antiphon.providers.internal.doubao.DoubaoJson;
-import dev.antiphon.providers.internal.doubao.DoubaoSocket;
-import dev.antiphon.providers.internal.doubao.DoubaoErrors;
+import dev.antiphon.providers.internal.doubao.RealtimeSession;
 import dev.antiphon.providers.internal.doubao.Service;
-import dev.antiphon.providers.internal.transform.EventSource;
+import dev.antiphon.providers.internal.doubao.dialogue.DialogueEvent.Step;
+import dev.antiphon.providers.internal.transform.EventLoop;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/// One socket and its one session: the handshake, the commands, and frames to events. It runs on
-/// the loop's thread.
-final class DialogueSession {
+/// A session of Dialogue: the handshake, the commands, and frames to events.
+final class DialogueSession extends RealtimeSession<DialogueEvent> {
+  private static final String RESOURCE_ID = "volc.speech.dialog";
+
   private static final int START_CONNECTION = 1;
   private static final int FINISH_CONNECTION = 2;
   private static final int CONNECTION_STARTED = 50;
@@ -47,62 +47,20 @@ final class DialogueSession {
   private static final int CHAT_ENDED = 559;
   private static final int DIALOG_COMMON_ERROR = 599;
 
-  interface Listener {
-    void started(String dialogId);
-
-    /// It may throw a [DoubaoException], which fails the session.
-    void received(DialogueEvent event);
-
-    void failed(DoubaoException cause);
-
-    /// The service has agreed to [DialogueSession#finish].
-    void finished();
-  }
-
-  private enum State {
-    CONNECTING,
-    STARTING,
-    RUNNING,
-    FINISHING
-  }
-
   private final String id = UUID.randomUUID().toString();
   private final DialogueConfig config;
-  private final String dialogId;
-  private final EventSource link;
-  private final Listener listener;
-  private final DoubaoSocket socket;
-  private State state = State.CONNECTING;
+  private boolean connected;
 
-  DialogueSession(DialogueConfig config, String dialogId, EventSource link, Listener listener) {
+  DialogueSession(
+      DialogueConfig config, String dialogId, EventLoop loop, Listener<DialogueEvent> listener) {
+    super(config.account, Service.DIALOGUE, dialogId, loop, listener);
     this.config = config;
-    this.dialogId = dialogId;
-    this.link = link;
-    this.listener = listener;
-    socket =
-        DoubaoSocket.openWithinQuota(
-            link.scope(),
-            config.account(),
-            Service.DIALOGUE,
-            Service.DIALOGUE_RESOURCE,
-            event -> link.post(event.size(), () -> handle(event)));
+    connectWithinQuota(RESOURCE_ID);
     send(START_CONNECTION);
   }
 
-  boolean isRunning() {
-    return state == State.RUNNING;
-  }
-
-  boolean isBacklogged() {
-    return socket.isBacklogged();
-  }
-
-  DoubaoErrors errors() {
-    return socket.errors();
-  }
-
   void audio(byte[] packet) {
-    socket.send(BinaryFrame.audioEvent(TASK_REQUEST, id, packet));
+    socket.send(BinaryFrame.audioEvent(TASK_REQUEST, id, packet).encode());
   }
 
   void endAsr() {
@@ -110,124 +68,86 @@ final class DialogueSession {
   }
 
   void ask(String text) {
-    socket.send(BinaryFrame.event(CHAT_TEXT_QUERY, id, DoubaoJson.object().put("content", text)));
+    send(CHAT_TEXT_QUERY, DoubaoJson.object().put("content", text));
   }
 
   void sayHello(String text) {
-    socket.send(BinaryFrame.event(SAY_HELLO, id, DoubaoJson.object().put("content", text)));
+    send(SAY_HELLO, DoubaoJson.object().put("content", text));
   }
 
-  /// Stops the reply, which would otherwise be spoken and billed to its end.
+  /// Stops the response, which would otherwise be spoken and billed to its end.
   void interrupt() {
     send(CLIENT_INTERRUPT);
   }
 
-  /// Asks the service to end a running session. Only usage is reported from now on.
-  void finish() {
-    state = State.FINISHING;
-    socket.sendFarewell();
-  }
-
-  /// Closes the socket after what is queued. The listener hears no more.
-  void close() {
-    socket.close();
-    link.close();
-  }
-
-  /// Drops the socket and what is queued. The listener hears no more.
-  void abort(DoubaoException cause) {
-    socket.failed(cause);
-    socket.abort();
-    link.close();
-  }
-
   private void send(int event) {
-    socket.send(BinaryFrame.event(event, id, DoubaoJson.object()));
+    send(event, DoubaoJson.object());
   }
 
-  private void handle(DoubaoSocket.Event event) {
-    try {
-      switch (event) {
-        case DoubaoSocket.Binary binary -> read(socket.frame(binary));
-        case DoubaoSocket.Text text -> throw errors().reported("", text.message());
-        case DoubaoSocket.Failed failed -> throw failed.cause();
-        case DoubaoSocket.Drained _ -> {} // The loop offers its input again.
-      }
-    } catch (DoubaoException e) {
-      listener.failed(e);
-    }
+  private void send(int event, JsonNode body) {
+    socket.send(BinaryFrame.event(event, id, body).encode());
   }
 
-  private void read(BinaryFrame frame) {
+  @Override
+  protected void readBinary(byte[] message) {
+    BinaryFrame frame = frame(message);
     switch (frame.event()) {
       case CONNECTION_STARTED -> {
-        if (state == State.CONNECTING) {
-          state = State.STARTING;
-          socket.send(BinaryFrame.event(START_SESSION, id, config.startSession(dialogId)));
+        if (!connected) {
+          connected = true;
+          send(START_SESSION, config.startSession(dialogId()));
         }
       }
       case SESSION_STARTED -> {
-        if (state == State.STARTING) {
-          String given = socket.json(frame).path("dialog_id").asText("");
-          state = State.RUNNING;
-          socket.started();
-          socket.setFarewell(
+        if (connected && isStarting()) {
+          setFinishMessage(
               BinaryFrame.event(FINISH_SESSION, id, DoubaoJson.object()).encode(),
-              DialogueSession::isSessionFinished);
-          listener.started(given);
+              answer -> BinaryFrame.decode(answer).event() == SESSION_FINISHED);
+          started(frame.body().path("dialog_id").asText(""));
         }
       }
       case SESSION_FINISHED -> {
         requireFinishing();
-        socket.dropFarewell();
+        socket.setFarewell(null);
         send(FINISH_CONNECTION);
       }
       case CONNECTION_FINISHED -> {
         requireFinishing();
-        listener.finished();
+        finished();
       }
       case CONNECTION_FAILED, SESSION_FAILED -> throw reported(frame);
-      case USAGE -> report(socket.json(frame).path("usage"));
+      case USAGE -> report(frame.body().path("usage"));
       default -> {
         DialogueEvent event = decode(frame);
-        if (event instanceof DialogueEvent.Trouble trouble && !isRunning()) {
-          throw trouble.cause();
+        if (event instanceof DialogueEvent.CommonError error && !isRunning()) {
+          throw error.cause();
         }
         if (event != null && isRunning()) {
-          listener.received(event);
+          deliver(event);
         }
       }
-    }
-  }
-
-  private static boolean isSessionFinished(byte[] message) {
-    try {
-      return BinaryFrame.decode(message).event() == SESSION_FINISHED;
-    } catch (BadMessageException _) {
-      return false;
     }
   }
 
   private void requireFinishing() {
-    if (state != State.FINISHING) {
-      throw errors().of(Kind.CONNECTION, "ended the session without being asked to");
+    if (!isFinishing()) {
+      throw errors.of(Kind.CONNECTION, "ended the session without being asked to");
     }
   }
 
   private @Nullable DialogueEvent decode(BinaryFrame frame) {
     return switch (frame.event()) {
-      case ASR_INFO -> new DialogueEvent.SpeechBegan(questionId(socket.json(frame)));
-      case ASR_RESPONSE -> hypothesis(socket.json(frame).path("results"));
+      case ASR_INFO -> new DialogueEvent.SpeechBegan(questionId(frame.body()));
+      case ASR_RESPONSE -> hypothesis(frame.body().path("results"));
       case ASR_ENDED -> new DialogueEvent.SpeechEnded();
-      case CHAT_TEXT_QUERY_CONFIRMED ->
-          new DialogueEvent.QueryAccepted(questionId(socket.json(frame)));
-      case CHAT_RESPONSE -> step(DialogueEvent.Step.Kind.TEXT, frame, "content");
-      case CHAT_ENDED -> step(DialogueEvent.Step.Kind.TEXT_ENDED, frame, "content");
-      case TTS_SENTENCE_START -> step(DialogueEvent.Step.Kind.SENTENCE_BEGAN, frame, "text");
-      case TTS_SENTENCE_END -> step(DialogueEvent.Step.Kind.SENTENCE_ENDED, frame, "text");
-      case TTS_ENDED -> step(DialogueEvent.Step.Kind.SPEECH_ENDED, frame, "text");
+      case CHAT_TEXT_QUERY_CONFIRMED -> new DialogueEvent.QueryAccepted(questionId(frame.body()));
+      case CHAT_RESPONSE -> step(Step.Kind.TEXT, frame, "content");
+      case CHAT_ENDED -> step(Step.Kind.TEXT_ENDED, frame, "content");
+      case TTS_SENTENCE_START -> step(Step.Kind.SENTENCE_BEGAN, frame, "text");
+      case TTS_SENTENCE_END -> step(Step.Kind.SENTENCE_ENDED, frame, "text");
+      case TTS_ENDED -> step(Step.Kind.SPEECH_ENDED, frame, "text");
       case TTS_RESPONSE -> new DialogueEvent.Audio(frame.payload());
-      case DIALOG_COMMON_ERROR -> new DialogueEvent.Trouble(reported(frame));
+      case DIALOG_COMMON_ERROR -> new DialogueEvent.CommonError(reported(frame));
       default -> null;
     };
   }
@@ -237,9 +157,9 @@ final class DialogueSession {
     return text.isBlank() ? null : new DialogueEvent.Hypothesis(text);
   }
 
-  private DialogueEvent step(DialogueEvent.Step.Kind kind, BinaryFrame frame, String textField) {
-    JsonNode json = socket.json(frame);
-    return new DialogueEvent.Step(
+  private DialogueEvent step(Step.Kind kind, BinaryFrame frame, String textField) {
+    JsonNode json = frame.body();
+    return new Step(
         kind, questionId(json), json.path("reply_id").asText(""), json.path(textField).asText(""));
   }
 
@@ -248,21 +168,18 @@ final class DialogueSession {
   }
 
   private DoubaoException reported(BinaryFrame frame) {
-    return errors().reported("", new String(frame.payload(), StandardCharsets.UTF_8));
+    return errors.reported("", new String(frame.payload(), StandardCharsets.UTF_8));
   }
 
   private void report(JsonNode usage) {
     for (Usage.Modality modality : Usage.Modality.values()) {
       String tokens = "_" + modality.name().toLowerCase(Locale.ROOT) + "_tokens";
-      config
-          .options()
-          .meter()
-          .report(
-              modality,
-              Usage.Unit.TOKEN,
-              usage.path("input" + tokens).asLong(),
-              usage.path("cached" + tokens).asLong(),
-              usage.path("output" + tokens).asLong());
+      config.reportUsage(
+          modality,
+          Usage.Unit.TOKEN,
+          usage.path("input" + tokens).asLong(),
+          usage.path("cached" + tokens).asLong(),
+          usage.path("output" + tokens).asLong());
     }
   }
 }

@@ -3,37 +3,37 @@ package dev.antiphon.providers.internal.doubao.dialogue;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.internal.speech.Greeting;
-import dev.antiphon.providers.internal.transform.Transform;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.InputRoute;
-import dev.antiphon.providers.internal.transform.Publisher;
 import dev.antiphon.providers.internal.transform.OutputRoute;
+import dev.antiphon.providers.internal.transform.Publisher;
+import dev.antiphon.providers.internal.transform.Transform;
 import org.jspecify.annotations.Nullable;
 
 /// One run of Realtime Dialogue. It hands each input chunk and event to the part that owns it.
 public final class DialogueTransform implements Transform, DialogueConnection.Listener {
-  private final TextTurnBuffer typed = new TextTurnBuffer();
+  private final TextTurnBuffer textTurn = new TextTurnBuffer();
   private final DialogueConfig config;
+  private final EventLoop loop;
   private final Publisher publisher;
   private final DialogueConnection connection;
-  private final DialogueResponses replies;
-  private final InputMode turns;
+  private final DialogueResponses responses;
+  private final InputMode mode;
 
   /// The response to the latest text turn.
-  private @Nullable OutputRoute answer;
-
-  private boolean draining;
+  private @Nullable OutputRoute textResponse;
 
   public DialogueTransform(DialogueConfig config, EventLoop loop) {
     this.config = config;
+    this.loop = loop;
     publisher = loop.publisher();
     connection = new DialogueConnection(config, loop, this);
-    replies = new DialogueResponses(config, loop, connection);
-    turns =
-        switch (config.mode()) {
-          case PUSH_TO_TALK -> new PushToTalkMode(config, loop, connection, replies);
-          case CONTINUOUS -> new ContinuousMode(config, loop, connection, replies);
-          case TEXT -> new TextMode(replies);
+    responses = new DialogueResponses(config, loop, connection);
+    mode =
+        switch (config.mode) {
+          case PUSH_TO_TALK -> new PushToTalkMode(config, loop, connection, responses);
+          case CONTINUOUS -> new ContinuousMode(config, loop, connection, responses);
+          case TEXT -> new TextMode(responses);
         };
   }
 
@@ -44,8 +44,8 @@ public final class DialogueTransform implements Transform, DialogueConnection.Li
 
   @Override
   public void preview(Chunk chunk) {
-    if (InputRoute.isCancel(chunk) && turns.cancelsAtOnce()) {
-      replies.cancel(chunk.streamId());
+    if (InputRoute.isCancel(chunk) && mode.cancelsAtOnce()) {
+      responses.cancel(chunk.streamId());
     }
   }
 
@@ -53,8 +53,8 @@ public final class DialogueTransform implements Transform, DialogueConnection.Li
   public boolean accept(Chunk chunk) {
     if (InputRoute.isCancel(chunk)) {
       // A text turn that was ahead of it in the input had no response when it was previewed.
-      if (turns.cancelsAtOnce() ? isAnswering() : !turns.isCapturing()) {
-        replies.cancel(chunk.streamId());
+      if (mode.cancelsAtOnce() ? isAnsweringText() : !mode.isCapturing()) {
+        responses.cancel(chunk.streamId());
       }
       return true;
     }
@@ -65,37 +65,38 @@ public final class DialogueTransform implements Transform, DialogueConnection.Li
     if (chunk.role() != Chunk.Role.USER || chunk.label().equals(Chunk.HISTORY_AUDIO)) {
       return true;
     }
-    if (!typed.wants(chunk)) {
-      return turns.accept(chunk);
+    if (!textTurn.wants(chunk)) {
+      return mode.accept(chunk);
     }
-    return type(chunk) && (chunk.part() != null || !turns.hasAudioOn(chunk) || turns.accept(chunk));
+    return acceptText(chunk)
+        && (chunk.part() != null || !mode.hasAudioOn(chunk) || mode.accept(chunk));
   }
 
   private boolean greet(String text) {
-    boolean ready = connection.isReady();
+    boolean ready = connection.session().isReady();
     if (ready) {
-      answer = replies.greet(text);
+      textResponse = responses.greet(text);
     }
     return ready;
   }
 
-  private boolean type(Chunk chunk) {
-    String message = typed.completedBy(chunk);
+  private boolean acceptText(Chunk chunk) {
+    String message = textTurn.completedBy(chunk);
     if (message.length() > TextTurnBuffer.MAX_CHARS) {
       refuse(chunk, "A text turn is over " + TextTurnBuffer.MAX_CHARS + " characters");
     } else if (!message.isEmpty()) {
-      InputMode.Clearance clearance = turns.clearForText(chunk);
-      if (clearance == InputMode.Clearance.REFUSE) {
+      InputMode.TextAdmission admission = mode.admitText(chunk);
+      if (admission == InputMode.TextAdmission.REFUSE) {
         refuse(chunk, "A text turn cannot be taken during a spoken one");
-      } else if (clearance == InputMode.Clearance.GO && connection.isReady()) {
-        answer = replies.ask(message);
+      } else if (admission == InputMode.TextAdmission.ACCEPT && connection.session().isReady()) {
+        textResponse = responses.ask(message);
       } else {
         return false;
       }
-    } else if (chunk.bos() && config.mode() == DialogueConfig.Mode.TEXT) {
-      replies.interrupt();
+    } else if (chunk.bos() && config.mode == DialogueConfig.Mode.TEXT) {
+      responses.interrupt();
     }
-    typed.take(chunk);
+    textTurn.take(chunk);
     return true;
   }
 
@@ -103,57 +104,51 @@ public final class DialogueTransform implements Transform, DialogueConnection.Li
     publisher.refuseInput(chunk.streamId(), InputRoute.invalid(why).failure());
   }
 
-  private boolean isAnswering() {
-    return answer != null && replies.isWriting(answer);
+  private boolean isAnsweringText() {
+    return textResponse != null && responses.isWriting(textResponse);
   }
 
   @Override
   public void inputEnded() {
-    draining = true;
-    turns.inputEnded();
+    mode.inputEnded();
   }
 
   @Override
   public void passEnded() {
-    if (draining && !isAnswering() && !turns.isOwedMore()) {
-      replies.forgetSession();
+    if (loop.hasInputEnded() && !isAnsweringText() && !mode.hasPendingTurn()) {
+      responses.forgetSession();
       connection.finish();
     }
   }
 
   @Override
   public void opened() {
-    turns.sessionOpened();
+    mode.sessionOpened();
   }
 
   @Override
   public void received(DialogueEvent event) {
     switch (event) {
-      case DialogueEvent.Hearing hearing -> turns.heard(hearing);
-      case DialogueEvent.QueryAccepted(String id) -> replies.queryAccepted(id);
-      case DialogueEvent.Step step -> replies.step(step);
-      case DialogueEvent.Audio audio -> replies.audio(audio.bytes());
-      case DialogueEvent.Trouble(DoubaoException cause) -> {
-        if (config.mode() == DialogueConfig.Mode.PUSH_TO_TALK) {
+      case DialogueEvent.Recognition recognition -> mode.recognised(recognition);
+      case DialogueEvent.QueryAccepted(String id) -> responses.queryAccepted(id);
+      case DialogueEvent.Step step -> responses.step(step);
+      case DialogueEvent.Audio audio -> responses.audio(audio.bytes());
+      case DialogueEvent.CommonError(DoubaoException cause) -> {
+        if (config.mode == DialogueConfig.Mode.PUSH_TO_TALK) {
           throw cause; // Nothing says how much of the turn the session still has.
         }
-        replies.fail(cause.failure());
+        responses.fail(cause.failure());
       }
     }
   }
 
   @Override
   public void lost(DoubaoException cause) {
-    turns.sessionLost(cause.failure());
+    mode.sessionLost(cause.failure());
     publisher.failOpenRoutes(cause.failure());
-    replies.forgetSession();
-    if (draining) {
+    responses.forgetSession();
+    if (loop.hasInputEnded()) {
       throw cause;
     }
-  }
-
-  @Override
-  public void close() {
-    turns.close();
   }
 }

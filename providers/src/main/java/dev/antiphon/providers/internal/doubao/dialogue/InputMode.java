@@ -13,7 +13,7 @@ interface InputMode {
     return false;
   }
 
-  /// Whether the user holds the floor, so that there is nothing to cancel.
+  /// Whether the user is in the middle of a turn, so that there is nothing to cancel.
   default boolean isCapturing() {
     return false;
   }
@@ -24,17 +24,17 @@ interface InputMode {
   }
 
   /// Gets ready for a text turn that ends with this chunk.
-  default Clearance clearForText(Chunk last) {
-    return Clearance.GO;
+  default TextAdmission admitText(Chunk last) {
+    return TextAdmission.ACCEPT;
   }
 
-  enum Clearance {
-    GO,
+  enum TextAdmission {
+    ACCEPT,
     WAIT,
     REFUSE
   }
 
-  default void heard(DialogueEvent.Hearing event) {}
+  default void recognised(DialogueEvent.Recognition event) {}
 
   default void sessionOpened() {}
 
@@ -43,9 +43,7 @@ interface InputMode {
   default void inputEnded() {}
 
   /// Whether input that has ended still waits to be sent or answered.
-  default boolean isOwedMore() {
+  default boolean hasPendingTurn() {
     return false;
   }
-
-  default void close() {}
 }

@@ -2,57 +2,62 @@ package dev.antiphon.providers.internal.doubao.dialogue;
 
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.internal.codec.BadAudioException;
-import dev.antiphon.providers.doubao.DoubaoException.Kind;
+import dev.antiphon.providers.internal.transform.AudioUploader;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.Publisher;
 import dev.antiphon.providers.internal.transform.Timer;
-import dev.antiphon.providers.internal.transform.AudioUploader;
 import org.jspecify.annotations.Nullable;
 
 /// The mode in which the caller's BOS and EOS make the turns.
 ///
-/// The [PushToTalkInput] follows the input and a [PushToTalkTurn] follows the service. If the button is down
-/// with no turn, the turn was lost, and the rest of its chunks go nowhere.
+/// A [PushToTalkInput] follows the caller and a [PushToTalkTurn] follows the service. Open input
+/// with no turn means that the turn was lost, and the rest of its chunks are dropped.
 ///
 /// A session is replaced when it holds speech that must not be answered, owes an ASREnded (which
 /// has no id, and would be taken for the next turn's), or has had a turn with no speech.
 final class PushToTalkMode implements InputMode, AudioUploader.Listener {
-  private final PushToTalkInput button = new PushToTalkInput();
+  private final PushToTalkInput input = new PushToTalkInput();
   private final DialogueConfig config;
   private final Publisher publisher;
   private final DialogueConnection connection;
-  private final DialogueResponses replies;
-  private final AudioUploader uplink;
+  private final DialogueResponses responses;
+  private final AudioUploader uploader;
   private final Timer recognition;
   private @Nullable PushToTalkTurn turn;
 
-  PushToTalkMode(DialogueConfig config, EventLoop loop, DialogueConnection connection, DialogueResponses replies) {
+  PushToTalkMode(
+      DialogueConfig config,
+      EventLoop loop,
+      DialogueConnection connection,
+      DialogueResponses responses) {
     this.config = config;
     this.publisher = loop.publisher();
     this.connection = connection;
-    this.replies = replies;
-    uplink = AudioUploader.opus(loop, this);
-    uplink.resume();
+    this.responses = responses;
+    uploader = AudioUploader.opus(loop, this);
+    uploader.resume();
     recognition = loop.timer(this::recognitionStalled);
   }
 
   @Override
   public boolean accept(Chunk chunk) {
-    if (turn == null && button.isDown() && chunk.bos() && !button.owns(chunk)) {
-      button.release(); // A caller that was told of the loss need not end the lost turn.
+    if (turn == null && input.isOpen() && chunk.bos() && !input.owns(chunk)) {
+      input.abandon(); // A caller that was told of the loss need not end the lost turn.
     }
-    boolean press = button.isPress(chunk);
-    boolean carriesOn = turn != null && button.isDown() && chunk.failure() == null;
-    if (press ? !makeWay() : carriesOn && !(uplink.isIdle() && connection.isReady())) {
+    boolean starts = input.startsTurn(chunk);
+    boolean continuesTurn = turn != null && input.isOpen() && chunk.failure() == null;
+    if (starts
+        ? !endLastTurn()
+        : continuesTurn && !(uploader.isIdle() && connection.session().isReady())) {
       return false;
     }
-    if (!button.take(chunk)) {
+    if (!input.take(chunk)) {
       return true;
     }
-    if (press) {
-      turn = new PushToTalkTurn(publisher, button.id());
-      replies.expect(turn.gate.response());
-      uplink.begin();
+    if (starts) {
+      turn = new PushToTalkTurn(publisher, input.id());
+      responses.expect(turn.gate.response());
+      uploader.begin();
     }
     if (turn != null) {
       capture(turn, chunk);
@@ -61,16 +66,16 @@ final class PushToTalkMode implements InputMode, AudioUploader.Listener {
   }
 
   /// Ends what is left of the last turn, and says whether a session is ready for the next.
-  private boolean makeWay() {
-    if (!uplink.isIdle()) {
+  private boolean endLastTurn() {
+    if (!uploader.isIdle()) {
       return false;
     }
-    replies.interrupt();
+    responses.interrupt();
     if (turn != null) {
       turn.publish();
       replaceSession();
     }
-    return connection.isReady();
+    return connection.session().isReady();
   }
 
   private void capture(PushToTalkTurn open, Chunk chunk) {
@@ -80,19 +85,19 @@ final class PushToTalkMode implements InputMode, AudioUploader.Listener {
     }
     if (chunk.part() instanceof Chunk.Audio audio) {
       open.record(audio);
-      uplink.write(audio);
+      uploader.write(audio);
     }
     if (chunk.eos() && turn != null) {
       open.endRecording();
-      uplink.end(() -> submit(open));
+      uploader.end(() -> submit(open));
     }
   }
 
   private void submit(PushToTalkTurn ended) {
     connection.session().endAsr();
     ended.submitted();
-    replies.watch();
-    recognition.after(config.stall());
+    responses.startStallTimer();
+    recognition.after(config.stall);
     publishIfComplete(ended);
   }
 
@@ -102,18 +107,18 @@ final class PushToTalkMode implements InputMode, AudioUploader.Listener {
       replaceSession();
     } else {
       forgetTurn();
-      replies.forgetReply();
+      responses.forgetResponse();
     }
   }
 
   @Override
-  public void heard(DialogueEvent.Hearing event) {
+  public void recognised(DialogueEvent.Recognition event) {
     if (turn == null) {
       return;
     }
     switch (event) {
-      case DialogueEvent.SpeechBegan(String id) -> replies.identify(id);
-      case DialogueEvent.Hypothesis(String text) -> turn.hear(text);
+      case DialogueEvent.SpeechBegan(String id) -> responses.addQuestionId(id);
+      case DialogueEvent.Hypothesis(String text) -> turn.setHypothesis(text);
       case DialogueEvent.SpeechEnded _ -> {
         turn.recognised();
         publishIfComplete(turn);
@@ -126,7 +131,7 @@ final class PushToTalkMode implements InputMode, AudioUploader.Listener {
       return;
     }
     open.publish();
-    if (open.heardWords()) {
+    if (open.hasWords()) {
       forgetTurn();
     } else {
       open.gate.response().end();
@@ -136,24 +141,24 @@ final class PushToTalkMode implements InputMode, AudioUploader.Listener {
 
   @Override
   public boolean hasAudioOn(Chunk routeEnd) {
-    return button.isDown() && button.owns(routeEnd);
+    return input.isOpen() && input.owns(routeEnd);
   }
 
   @Override
   public boolean isCapturing() {
-    return button.isDown();
+    return input.isOpen();
   }
 
   @Override
-  public Clearance clearForText(Chunk last) {
-    if (button.isDown()) {
-      if (turn == null || turn.hasAudio() || !button.owns(last)) {
-        return Clearance.REFUSE;
+  public TextAdmission admitText(Chunk last) {
+    if (input.isOpen()) {
+      if (turn == null || turn.hasAudio() || !input.owns(last)) {
+        return TextAdmission.REFUSE;
       }
       withdraw(turn); // Its route BOS turns out to have opened a text turn.
-      button.release();
+      input.abandon();
     }
-    return makeWay() ? Clearance.GO : Clearance.WAIT;
+    return endLastTurn() ? TextAdmission.ACCEPT : TextAdmission.WAIT;
   }
 
   @Override
@@ -179,37 +184,32 @@ final class PushToTalkMode implements InputMode, AudioUploader.Listener {
 
   @Override
   public void inputEnded() {
-    if (turn != null && button.isDown()) {
+    if (turn != null && input.isOpen()) {
       turn.withdraw();
       forgetTurn();
-      replies.forgetReply();
+      responses.forgetResponse();
     }
   }
 
   @Override
-  public boolean isOwedMore() {
-    return turn != null || replies.isBusy();
-  }
-
-  @Override
-  public void close() {
-    uplink.discard();
+  public boolean hasPendingTurn() {
+    return turn != null || responses.isActive();
   }
 
   private void replaceSession() {
     forgetTurn();
-    replies.forgetSession();
+    responses.forgetSession();
     connection.replace();
   }
 
   private void forgetTurn() {
     turn = null;
-    uplink.discard();
+    uploader.discard();
     recognition.cancel();
   }
 
   private void recognitionStalled() {
-    String what = "did not end its recognition within " + config.stall().toMillis() + " ms";
-    connection.failed(connection.session().errors().of(Kind.TIMEOUT, what));
+    String what = "did not end its recognition within " + config.stall.toMillis() + " ms";
+    connection.session().timeOut(what);
   }
 }

@@ -2,11 +2,11 @@ package dev.antiphon.providers.internal.doubao.dialogue;
 
 import dev.antiphon.media.Chunk;
 import dev.antiphon.providers.internal.transform.CommitGate;
-import dev.antiphon.providers.internal.transform.Publisher;
 import dev.antiphon.providers.internal.transform.OutputRoute;
+import dev.antiphon.providers.internal.transform.Publisher;
 
 /// One push-to-talk turn, from its BOS until it is published or dropped. Only the copy of the
-/// user's audio gets out before that.
+/// user's audio is published before that.
 final class PushToTalkTurn {
   final CommitGate gate;
   private final Publisher publisher;
@@ -38,11 +38,11 @@ final class PushToTalkTurn {
     return hasAudio;
   }
 
-  void hear(String text) {
+  void setHypothesis(String text) {
     hypothesis = text;
   }
 
-  boolean heardWords() {
+  boolean hasWords() {
     return !hypothesis.isEmpty();
   }
 
@@ -60,7 +60,7 @@ final class PushToTalkTurn {
     return submitted && recognised;
   }
 
-  /// The transcript, and then the reply so far, if it was not cancelled.
+  /// The transcript, and then the response so far, if it was not cancelled.
   void publish() {
     if (!gate.hasOverflowed()) {
       OutputRoute transcript = publisher.transcript(id);

@@ -5,10 +5,10 @@ import dev.antiphon.providers.internal.transform.InputRoute;
 
 /// The mode with no audio.
 final class TextMode implements InputMode {
-  private final DialogueResponses replies;
+  private final DialogueResponses responses;
 
-  TextMode(DialogueResponses replies) {
-    this.replies = replies;
+  TextMode(DialogueResponses responses) {
+    this.responses = responses;
   }
 
   @Override
@@ -17,7 +17,7 @@ final class TextMode implements InputMode {
       throw InputRoute.invalid("Doubao Dialogue takes no audio in text mode");
     }
     if (chunk.bos()) {
-      replies.interrupt();
+      responses.interrupt();
     }
     return true;
   }

@@ -1,5 +1,5 @@
-/// Realtime Dialogue. Read [DialogueTransform] first: it joins a [DialogueConnection], which keeps one
-/// [DialogueSession] alive, to the [InputMode] of one input mode and to the [DialogueResponses].
+/// Realtime Dialogue. Read [DialogueTransform] first: it joins a [DialogueConnection], which keeps
+/// one [DialogueSession] running, to an [InputMode] and to the [DialogueResponses].
 @NullMarked
 package dev.antiphon.providers.internal.doubao.dialogue;
 

@@ -1,6 +1,7 @@
 package dev.antiphon.providers.internal.doubao.duplex;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.antiphon.providers.internal.doubao.BadMessageException;
 import java.util.Base64;
 
 /// Audio as Duplex carries it: base64 in a JSON event.
@@ -14,8 +15,12 @@ final class DuplexAudio {
 
   /// The audio of a `response.output_audio.delta`.
   ///
-  /// @throws IllegalArgumentException if it is not base64
+  /// @throws BadMessageException if it is not base64
   static byte[] ofDelta(JsonNode event) {
-    return Base64.getDecoder().decode(event.path("delta").asText(""));
+    try {
+      return Base64.getDecoder().decode(event.path("delta").asText(""));
+    } catch (IllegalArgumentException e) {
+      throw new BadMessageException("audio that is not base64");
+    }
   }
 }

@@ -4,21 +4,23 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.agent.Tool;
 import dev.antiphon.providers.internal.doubao.DoubaoAccount;
-import dev.antiphon.providers.internal.doubao.RealtimeConfig;
 import dev.antiphon.providers.internal.doubao.DoubaoJson;
-import java.time.Duration;
+import dev.antiphon.providers.internal.doubao.RealtimeConfig;
 import java.util.HashSet;
 import java.util.List;
 
 /// How a Duplex transform runs.
-///
-/// @param stall how long a response may make no progress before it is ended
-public record DuplexConfig(
-    DoubaoAccount account, RealtimeConfig options, List<Tool> tools, Duration stall) {
+public final class DuplexConfig extends RealtimeConfig<DuplexConfig> {
+  public List<Tool> tools = List.of();
 
+  public DuplexConfig(DoubaoAccount account) {
+    super(account, "1.2.6.1");
+  }
+
+  /// A copy of the list.
+  ///
   /// @throws IllegalArgumentException if two tools share a name, or a schema is no JSON object
-  public DuplexConfig {
-    tools = List.copyOf(tools);
+  public static List<Tool> checked(List<Tool> tools) {
     var names = new HashSet<String>();
     for (Tool tool : tools) {
       String name = tool.spec().name();
@@ -29,26 +31,27 @@ public record DuplexConfig(
         throw new IllegalArgumentException("The parameters of " + name + " are no JSON object");
       }
     }
+    return List.copyOf(tools);
   }
 
   JsonNode sessionCreate(String dialogId) {
     ObjectNode event = DoubaoJson.object().put("type", "session.create");
-    ObjectNode session = event.putObject("session").put("model", options.model());
+    ObjectNode session = event.putObject("session").put("model", model);
     if (!dialogId.isEmpty()) {
       session.put("id", dialogId);
     }
-    if (!options.instructions().isEmpty()) {
-      session.put("instructions", options.instructions());
+    if (!instructions.isEmpty()) {
+      session.put("instructions", instructions);
     }
     ObjectNode audio = session.putObject("audio");
     audio.putObject("input").putObject("format").put("type", "speech_opus").put("rate", 16_000);
     audio
         .putObject("output")
-        .put("voice", options.voice())
-        .put("speed", options.speechRate())
+        .put("voice", voice)
+        .put("speed", speechRate)
         .putObject("format")
-        .put("type", options.outputName())
-        .put("rate", RealtimeConfig.RATE);
+        .put("type", outputName())
+        .put("rate", RATE);
     ObjectNode extension = event.putObject("extension");
     extension.putObject("asr").putObject("extra");
     extension.putObject("tts").putObject("extra");

@@ -3,8 +3,8 @@ package dev.antiphon.providers.internal.doubao.duplex;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.providers.internal.transform.OutputFramer;
-import dev.antiphon.providers.internal.transform.RetiredIds;
 import dev.antiphon.providers.internal.transform.OutputRoute;
+import dev.antiphon.providers.internal.transform.RetiredIds;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +26,7 @@ final class DuplexResponse {
   /// Every id that it has been seen under.
   final RetiredIds ids = new RetiredIds();
 
-  private final OutputFramer downlink;
+  private final OutputFramer framer;
   private final Set<String> callIds = new HashSet<>();
   private Phase text = Phase.AWAITED;
   private Phase audio = Phase.AWAITED;
@@ -34,17 +34,17 @@ final class DuplexResponse {
   private String lastText = "";
   private int roundsRunning;
   private boolean done;
-  private boolean recited;
-  private boolean spoke;
+  private boolean hasOwnText;
+  private boolean hasAudio;
 
   DuplexResponse(OutputRoute route, AudioFormat output) {
     this.route = route;
-    downlink = new OutputFramer(output);
+    framer = new OutputFramer(output);
   }
 
-  /// The text is ours, and the service sends only its audio.
-  void recite(String whole) {
-    recited = true;
+  /// For a greeting: the text is ours, and the service sends only its audio.
+  void setText(String whole) {
+    hasOwnText = true;
     endText(whole);
   }
 
@@ -67,8 +67,8 @@ final class DuplexResponse {
       case DuplexEvent.AudioDelta delta -> {
         if (audio == Phase.OPEN) { // Otherwise it is the tail of an interrupted response.
           done = false;
-          spoke = true;
-          downlink.push(delta.bytes(), route);
+          hasAudio = true;
+          framer.push(delta.bytes(), route);
         }
       }
       case DuplexEvent.AudioDone _ -> audio = audio == Phase.OPEN ? Phase.CLOSED : audio;
@@ -122,13 +122,13 @@ final class DuplexResponse {
     return text == Phase.OPEN || audio == Phase.OPEN;
   }
 
-  /// Whether it has words and no sound.
-  boolean isMute() {
-    return !spoke && !lastText.isBlank();
+  /// Whether it has text and no audio.
+  boolean lacksAudio() {
+    return !hasAudio && !lastText.isBlank();
   }
 
   boolean isComplete() {
-    return (done || recited) && text == Phase.CLOSED && audio == Phase.CLOSED;
+    return (done || hasOwnText) && text == Phase.CLOSED && audio == Phase.CLOSED;
   }
 
   /// Whether it is done but for an end marker or a channel. The done event may have been another

@@ -3,7 +3,6 @@ package dev.antiphon.providers.internal.doubao.duplex;
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.media.Chunk;
-import dev.antiphon.media.internal.codec.BadAudioException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.Publisher;
@@ -18,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 /// Decides which response, if any, each of the service's events belongs to, and when it is over.
 ///
 /// At most one is current. The service's ids cannot tell that two events belong together, only that
-/// one belongs to a response that was cut. So after a cut everything is dropped until the next
-/// question is complete, and from then on whatever bears an id that was seen before it.
+/// one belongs to a response that was interrupted. So after that everything is dropped until the
+/// next question is complete, and from then on whatever bears an id that was seen before it.
 final class DuplexResponses {
   /// How long a response that seems complete waits for more.
   private static final Duration GRACE = Duration.ofSeconds(1);
@@ -28,7 +27,7 @@ final class DuplexResponses {
   private final Publisher publisher;
   private final Supplier<DuplexSession> session;
   private final ToolRunner tools;
-  private final Timer quiet;
+  private final Timer stall;
 
   private RetiredIds retired = new RetiredIds();
   private @Nullable DuplexResponse current;
@@ -38,8 +37,8 @@ final class DuplexResponses {
     this.config = config;
     this.publisher = loop.publisher();
     this.session = session;
-    tools = new ToolRunner(config.tools(), loop);
-    quiet = loop.timer(this::fellQuiet);
+    tools = new ToolRunner(config.tools, loop);
+    stall = loop.timer(this::stalled);
   }
 
   /// The user has begun to speak, and the service stops by itself. A running tool goes on, so that
@@ -57,16 +56,16 @@ final class DuplexResponses {
   }
 
   /// The user has finished.
-  void asked(String itemId, boolean heardWords) {
+  void questionEnded(String itemId, boolean hasWords) {
     dropping = false;
-    if (current == null && heardWords) {
+    if (current == null && hasWords) {
       begin().ids.add(itemId);
     }
   }
 
   /// Has the text spoken word for word.
   void greet(String text) {
-    begin().recite(text);
+    begin().setText(text);
     session.get().speak(text);
   }
 
@@ -76,10 +75,10 @@ final class DuplexResponses {
     cancelIfCut();
   }
 
-  /// The session has gone, and its events with it.
+  /// The session has ended, so no more of its events can come.
   void forgetSession() {
     tools.cancelAll();
-    release();
+    forgetResponse();
     retired = new RetiredIds();
     dropping = false;
   }
@@ -94,9 +93,9 @@ final class DuplexResponses {
     if (step.content() instanceof DuplexEvent.Calls(List<DuplexEvent.Call> calls)) {
       call(response, calls);
     } else {
-      write(response, step.content());
+      response.take(step.content());
     }
-    review();
+    endOrWait();
   }
 
   private @Nullable DuplexResponse ownerOf(DuplexEvent.Step step) {
@@ -112,17 +111,9 @@ final class DuplexResponses {
   }
 
   private DuplexResponse begin() {
-    current = new DuplexResponse(publisher.response(), config.options().output());
-    quiet.after(config.stall());
+    current = new DuplexResponse(publisher.response(), config.output);
+    stall.after(config.stall);
     return current;
-  }
-
-  private void write(DuplexResponse response, DuplexEvent.Content content) {
-    try {
-      response.take(content);
-    } catch (BadAudioException e) {
-      throw session.get().errors().of(Kind.PROTOCOL, "sent bad audio: " + e.getMessage());
-    }
   }
 
   /// The calls before a refused one still run, and their results go before the response fails.
@@ -152,40 +143,40 @@ final class DuplexResponses {
           if (thenFail != null) {
             response.route.fail(thenFail);
           }
-          review();
+          endOrWait();
         });
   }
 
   /// Ends the current response if it is over, or else gives it its next deadline.
-  private void review() {
+  private void endOrWait() {
     cancelIfCut();
     if (current == null) {
       return;
     }
     if (current.isComplete()) {
-      if (current.isMute()) {
+      if (current.lacksAudio()) {
         String what = "spoke none of a reply, as it does with a speaker that it does not have";
-        current.route.fail(session.get().errors().of(Kind.SPEAKER, what).failure());
+        current.route.fail(session.get().errors.of(Kind.SPEAKER, what).failure());
       }
       current.route.end();
-      release();
+      forgetResponse();
     } else if (current.isCalling()) {
-      quiet.cancel();
+      stall.cancel();
     } else {
-      quiet.after(current.seemsComplete() ? GRACE : config.stall());
+      stall.after(current.seemsComplete() ? GRACE : config.stall);
     }
   }
 
   /// The model may choose not to answer, so only silence in mid-stream is a failure.
-  private void fellQuiet() {
+  private void stalled() {
     DuplexResponse response = requireNonNull(current);
     if (response.isMidStream() && !response.seemsComplete()) {
-      String what = "made no progress with a response for " + config.stall().toMillis() + " ms";
-      response.route.fail(session.get().errors().of(Kind.TIMEOUT, what).failure());
+      String what = "made no progress with a response for " + config.stall.toMillis() + " ms";
+      response.route.fail(session.get().errors.of(Kind.TIMEOUT, what).failure());
       cancelIfCut();
     } else {
       response.route.end();
-      release();
+      forgetResponse();
     }
   }
 
@@ -202,12 +193,12 @@ final class DuplexResponses {
     }
     retired.addAll(current.ids);
     dropping = true;
-    release();
+    forgetResponse();
     return true;
   }
 
-  private void release() {
+  private void forgetResponse() {
     current = null;
-    quiet.cancel();
+    stall.cancel();
   }
 }

@@ -4,79 +4,35 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.media.Usage;
-import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
+import dev.antiphon.providers.internal.doubao.BadMessageException;
 import dev.antiphon.providers.internal.doubao.DoubaoJson;
-import dev.antiphon.providers.internal.doubao.DoubaoSocket;
-import dev.antiphon.providers.internal.doubao.DoubaoErrors;
+import dev.antiphon.providers.internal.doubao.RealtimeSession;
 import dev.antiphon.providers.internal.doubao.Service;
-import dev.antiphon.providers.internal.doubao.UsageMeter;
 import dev.antiphon.providers.internal.doubao.duplex.DuplexEvent.Transcription.Stage;
-import dev.antiphon.providers.internal.transform.EventSource;
+import dev.antiphon.providers.internal.transform.EventLoop;
 import java.util.ArrayList;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/// One socket and its one session: the commands, and JSON to events. It runs on the loop's thread,
-/// and throws every failure there, which ends the transform.
-final class DuplexSession {
+/// A session of Duplex: the commands, and JSON to events.
+final class DuplexSession extends RealtimeSession<DuplexEvent> {
   private static final String TRANSCRIPTION = "conversation.item.input_audio_transcription.";
 
-  interface Listener {
-    void created(String dialogId);
+  private final DuplexConfig config;
 
-    void received(DuplexEvent event);
-
-    /// The session is over, and its socket closed.
-    void closed();
-  }
-
-  private enum State {
-    CREATING,
-    RUNNING,
-    CLOSING,
-    CLOSED
-  }
-
-  private final UsageMeter meter;
-  private final EventSource link;
-  private final Listener listener;
-  private final DoubaoSocket socket;
-  private State state = State.CREATING;
-
-  DuplexSession(DuplexConfig config, String dialogId, EventSource link, Listener listener) {
-    this.meter = config.options().meter();
-    this.link = link;
-    this.listener = listener;
-    socket =
-        DoubaoSocket.openWithinQuota(
-            link.scope(),
-            config.account(),
-            Service.DUPLEX,
-            "",
-            event -> link.post(event.size(), () -> handle(event)));
-    socket.send(config.sessionCreate(dialogId).toString());
-  }
-
-  boolean isRunning() {
-    return state == State.RUNNING;
-  }
-
-  boolean isClosing() {
-    return state == State.CLOSING;
-  }
-
-  boolean isClosed() {
-    return state == State.CLOSED;
-  }
-
-  boolean isBacklogged() {
-    return socket.isBacklogged();
-  }
-
-  DoubaoErrors errors() {
-    return socket.errors();
+  DuplexSession(
+      DuplexConfig config, String dialogId, EventLoop loop, Listener<DuplexEvent> listener) {
+    super(config.account, Service.DUPLEX, dialogId, loop, listener);
+    this.config = config;
+    if (config.account.apiKey().isEmpty()) {
+      failSoon(
+          errors.of(Kind.CREDENTIALS, "needs an API key, and takes no app id with an access key"));
+    } else {
+      connectWithinQuota("");
+      socket.send(config.sessionCreate(dialogId).toString());
+    }
   }
 
   void audio(byte[] packet) {
@@ -110,57 +66,30 @@ final class DuplexSession {
     socket.send(event.toString());
   }
 
-  /// Asks the service to end a running session. Only usage is reported from now on.
-  void finish() {
-    state = State.CLOSING;
-    socket.sendFarewell();
+  @Override
+  protected void readBinary(byte[] message) {
+    throw new BadMessageException("a binary message");
   }
 
-  void close() {
-    state = State.CLOSED;
-    socket.close();
-    link.close();
-    listener.closed();
-  }
-
-  private void handle(DoubaoSocket.Event event) {
-    switch (event) {
-      case DoubaoSocket.Text text -> read(text.message());
-      case DoubaoSocket.Binary _ -> fail(errors().of(Kind.PROTOCOL, "sent a binary message"));
-      case DoubaoSocket.Failed failed -> fail(failed.cause());
-      case DoubaoSocket.Drained _ -> {} // The loop offers its input again.
-    }
-  }
-
-  private void fail(DoubaoException cause) {
-    if (!isClosing()) {
-      socket.failed(cause);
-      socket.abort();
-      throw cause;
-    }
-    close();
-  }
-
-  private void read(String message) {
+  @Override
+  protected void readText(String message) {
     JsonNode json = DoubaoJson.parse(message);
     String type = json.path("type").asText("");
     switch (type) {
-      case "" -> fail(errors().of(Kind.PROTOCOL, "sent a message that is no JSON event"));
-      case "error" -> fail(errors().reported("", message));
+      case "" -> throw new BadMessageException("a message that is no JSON event");
+      case "error" -> throw errors.reported("", message);
       case "session.created" -> {
-        if (state == State.CREATING) {
-          state = State.RUNNING;
-          socket.started();
+        if (isStarting()) {
           socket.setFarewell("{\"type\":\"session.close\"}", DuplexSession::isSessionClosed);
-          listener.created(text(json.path("session"), "id"));
+          started(text(json.path("session"), "id"));
         }
       }
       case "session.closed" -> {
-        if (state == State.CREATING) {
-          throw errors().of(Kind.CONNECTION, "closed the session before it began");
+        if (isStarting()) {
+          throw errors.of(Kind.CONNECTION, "closed the session before it began");
         }
-        socket.dropFarewell();
-        close();
+        socket.setFarewell(null);
+        finished();
       }
       default -> {
         if (type.equals("response.done")) {
@@ -168,31 +97,33 @@ final class DuplexSession {
         }
         DuplexEvent event = isRunning() ? decode(type, json) : null;
         if (event != null) {
-          listener.received(event);
+          deliver(event);
         }
       }
     }
   }
 
-  private static boolean isSessionClosed(String message) {
-    return text(DoubaoJson.parse(message), "type").equals("session.closed");
+  private static boolean isSessionClosed(Object message) {
+    return message instanceof String json
+        && text(DoubaoJson.parse(json), "type").equals("session.closed");
   }
 
   private @Nullable DuplexEvent decode(String type, JsonNode json) {
     return switch (type) {
-      case TRANSCRIPTION + "started" -> heard(Stage.STARTED, json, "");
-      case TRANSCRIPTION + "delta" -> heard(Stage.REVISED, json, text(json, "delta"));
+      case TRANSCRIPTION + "started" -> transcription(Stage.STARTED, json, "");
+      case TRANSCRIPTION + "delta" -> transcription(Stage.REVISED, json, text(json, "delta"));
       case TRANSCRIPTION + "completed" ->
-          heard(
+          transcription(
               Stage.COMPLETED,
               json,
               text(json, text(json, "text").isEmpty() ? "transcript" : "text"));
-      case TRANSCRIPTION + "failed" -> heard(Stage.FAILED, json, "");
+      case TRANSCRIPTION + "failed" -> transcription(Stage.FAILED, json, "");
       case "response.output_text.delta" ->
           step(json, new DuplexEvent.TextDelta(text(json, "delta")));
       case "response.output_text.done" -> step(json, new DuplexEvent.TextDone(text(json, "text")));
       case "response.output_audio.started" -> step(json, new DuplexEvent.AudioStarted());
-      case "response.output_audio.delta" -> step(json, new DuplexEvent.AudioDelta(audioIn(json)));
+      case "response.output_audio.delta" ->
+          step(json, new DuplexEvent.AudioDelta(DuplexAudio.ofDelta(json)));
       case "response.output_audio.done" -> step(json, new DuplexEvent.AudioDone());
       case "response.function_call_arguments.done" -> step(json, calls(json.path("items")));
       case "response.done" -> step(json, new DuplexEvent.Done());
@@ -200,7 +131,7 @@ final class DuplexSession {
     };
   }
 
-  private static DuplexEvent heard(Stage stage, JsonNode json, String text) {
+  private static DuplexEvent transcription(Stage stage, JsonNode json, String text) {
     return new DuplexEvent.Transcription(stage, text(json, "item_id"), text);
   }
 
@@ -217,19 +148,11 @@ final class DuplexSession {
     return new DuplexEvent.Calls(calls);
   }
 
-  private byte[] audioIn(JsonNode json) {
-    try {
-      return DuplexAudio.ofDelta(json);
-    } catch (IllegalArgumentException e) {
-      throw errors().of(Kind.PROTOCOL, "sent audio that is not base64");
-    }
-  }
-
   private void report(JsonNode usage) {
     JsonNode input = usage.path("input_token_details");
     for (Usage.Modality modality : Usage.Modality.values()) {
       String tokens = modality.name().toLowerCase(Locale.ROOT) + "_tokens";
-      meter.report(
+      config.reportUsage(
           modality,
           Usage.Unit.TOKEN,
           input.path(tokens).asLong(),

@@ -1,9 +1,9 @@
 package dev.antiphon.providers.internal.doubao.duplex;
 
 import dev.antiphon.media.Chunk;
+import dev.antiphon.providers.internal.transform.OutputRoute;
 import dev.antiphon.providers.internal.transform.Publisher;
 import dev.antiphon.providers.internal.transform.RetiredIds;
-import dev.antiphon.providers.internal.transform.OutputRoute;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +21,9 @@ final class DuplexTranscripts {
   private @Nullable OutputRoute transcript;
   private String itemId = "";
 
-  /// @param failure words a failed transcription
-  DuplexTranscripts(Publisher publisher, DuplexResponses responses, Supplier<Chunk.Failure> failure) {
+  /// @param failure what to report for a failed transcription
+  DuplexTranscripts(
+      Publisher publisher, DuplexResponses responses, Supplier<Chunk.Failure> failure) {
     this.publisher = publisher;
     this.responses = responses;
     this.failure = failure;
@@ -44,7 +45,7 @@ final class DuplexTranscripts {
       case COMPLETED -> {
         if (transcript != null) {
           transcript.end();
-          responses.asked(itemId, true);
+          responses.questionEnded(itemId, true);
         }
         endItem();
       }
@@ -54,7 +55,7 @@ final class DuplexTranscripts {
         } else {
           publisher.refuseInput(publisher.nextNumberedSegment("rt"), failure.get());
         }
-        responses.asked(itemId, false);
+        responses.questionEnded(itemId, false);
         endItem();
       }
     }

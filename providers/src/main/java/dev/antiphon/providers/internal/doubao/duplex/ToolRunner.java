@@ -41,7 +41,7 @@ final class ToolRunner {
   private record Round(
       List<DuplexEvent.Call> calls,
       Consumer<Map<String, String>> then,
-      EventSource link,
+      EventSource events,
       AtomicBoolean detached) {}
 
   private final Map<String, Tool.Handler> handlers;
@@ -64,7 +64,7 @@ final class ToolRunner {
           false,
           null);
     }
-    waiting.add(new Round(calls, then, loop.link(), new AtomicBoolean()));
+    waiting.add(new Round(calls, then, loop.eventSource(), new AtomicBoolean()));
     startNext();
   }
 
@@ -83,16 +83,16 @@ final class ToolRunner {
 
   private void detach(Round round) {
     round.detached().set(true);
-    detached.add(round.link());
+    detached.add(round.events());
   }
 
   /// Interrupts the response's running handler, and drops its results that have not been handed
   /// over.
   void cancel() {
-    waiting.forEach(round -> round.link().close());
+    waiting.forEach(round -> round.events().close());
     waiting.clear();
     if (running != null) {
-      running.link().close();
+      running.events().close();
       running = null;
     }
   }
@@ -112,24 +112,26 @@ final class ToolRunner {
   }
 
   private void start(Round round) {
-    EventSource link = round.link();
-    link.fork(
-        "duplex-tool",
-        () -> {
-          var results = new LinkedHashMap<String, String>();
-          for (DuplexEvent.Call call : round.calls()) {
-            if (!link.scope().isCancelled()) {
-              results.put(
-                  call.id(), round.detached().get() ? wrap("error", NOT_RUN) : resultOf(call));
-            }
-          }
-          link.post(() -> ended(round, results));
-        });
+    EventSource events = round.events();
+    events
+        .scope()
+        .fork(
+            "duplex-tool",
+            () -> {
+              var results = new LinkedHashMap<String, String>();
+              for (DuplexEvent.Call call : round.calls()) {
+                if (!events.scope().isCancelled()) {
+                  results.put(
+                      call.id(), round.detached().get() ? wrap("error", NOT_RUN) : resultOf(call));
+                }
+              }
+              events.post(0, () -> ended(round, results));
+            });
   }
 
   private void ended(Round round, Map<String, String> results) {
-    round.link().close();
-    if (!detached.remove(round.link())) {
+    round.events().close();
+    if (!detached.remove(round.events())) {
       running = null;
     }
     round.then().accept(results);

@@ -1,5 +1,5 @@
-/// Realtime Duplex. Read [DuplexTransform] first: it joins a [DuplexSession] to the [DuplexTranscripts],
-/// the [DuplexResponses] and the [ToolRunner].
+/// Realtime Duplex. Read [DuplexTransform] first: it joins a [DuplexSession] to the
+/// [DuplexTranscripts], the [DuplexResponses] and the [ToolRunner].
 @NullMarked
 package dev.antiphon.providers.internal.doubao.duplex;
 

@@ -25,14 +25,14 @@ public final class TtsRequest {
   private final TtsConfig config;
   private final HttpCall exchange = new HttpCall();
   private final DoubaoErrors errors;
-  private final TtsResponseReader answer;
+  private final TtsResponseReader response;
   private long deadline;
   private boolean accepted;
 
   private TtsRequest(TtsConfig config, SegmentSynthesizer.AudioOut out, long deadline) {
     this.config = config;
-    this.errors = new DoubaoErrors(config.account(), Service.TTS, "");
-    this.answer = new TtsResponseReader(config, errors, out);
+    this.errors = new DoubaoErrors(config.account, Service.TTS, "");
+    this.response = new TtsResponseReader(config, errors, out);
     this.deadline = deadline;
   }
 
@@ -41,7 +41,7 @@ public final class TtsRequest {
   public static void speak(
       TtsConfig config, String segment, Scope scope, SegmentSynthesizer.AudioOut out)
       throws InterruptedException {
-    long deadline = System.nanoTime() + config.account().timeout().toNanos();
+    long deadline = System.nanoTime() + config.account.timeout().toNanos();
     for (int attempt = 1; ; attempt++) {
       var request = new TtsRequest(config, out, deadline);
       try {
@@ -54,7 +54,7 @@ public final class TtsRequest {
         if (attempt > 1
             || e.kind() != Kind.CONNECTION
             || !request.accepted
-            || request.answer.hasAudio()) {
+            || request.response.hasAudio()) {
           throw e;
         }
       }
@@ -70,12 +70,12 @@ public final class TtsRequest {
         throw errors.reported("http_" + head.statusCode(), readError());
       }
       accepted = true;
-      readAnswer();
+      readResponse();
     } catch (IOException e) {
       throw errors.transport(e);
     } catch (TimeoutException e) {
-      String what = answer.hasAudio() ? "stalled for " : "sent no audio within ";
-      throw errors.of(Kind.TIMEOUT, what + config.account().timeout().toMillis() + " ms");
+      String what = response.hasAudio() ? "stalled for " : "sent no audio within ";
+      throw errors.of(Kind.TIMEOUT, what + config.account.timeout().toMillis() + " ms");
     }
   }
 
@@ -84,27 +84,27 @@ public final class TtsRequest {
     String id = UUID.randomUUID().toString();
     errors.logId(id);
     HttpRequest.Builder request =
-        SharedClient.request(config.account().uri(Service.TTS))
+        SharedClient.request(config.account.uri(Service.TTS))
             .header("Content-Type", "application/json")
             .header("X-Control-Require-Usage-Tokens-Return", "text_words")
             .POST(HttpRequest.BodyPublishers.ofByteArray(config.requestBody(segment)));
-    Service.TTS.headers(config.account(), config.resourceId(), id).forEach(request::header);
+    Service.TTS.headers(config.account, config.model, id).forEach(request::header);
     return request.build();
   }
 
-  private void readAnswer() throws IOException, TimeoutException, InterruptedException {
-    for (long received = 0; !answer.isComplete(); ) {
+  private void readResponse() throws IOException, TimeoutException, InterruptedException {
+    for (long received = 0; !response.isComplete(); ) {
       byte[] bytes = exchange.read(deadline);
       if (bytes == null) {
-        answer.end();
+        response.end();
         return;
       }
       received += bytes.length;
       if (received > MAX_BODY_BYTES) {
         throw errors.of(Kind.PROTOCOL, "sent more than 64 MiB");
       }
-      if (answer.push(bytes)) {
-        deadline = System.nanoTime() + config.account().timeout().toNanos();
+      if (response.push(bytes)) {
+        deadline = System.nanoTime() + config.account.timeout().toNanos();
       }
     }
   }
@@ -122,9 +122,9 @@ public final class TtsRequest {
     return body.toString(UTF_8);
   }
 
-  /// Any thread may call it. A complete answer leaves its connection for the next request.
+  /// Any thread may call it. A complete response leaves its connection for the next request.
   private void release() {
-    if (answer.isComplete()) {
+    if (response.isComplete()) {
       exchange.closeSoon();
     } else {
       exchange.close();

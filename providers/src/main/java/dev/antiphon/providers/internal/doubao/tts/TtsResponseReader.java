@@ -3,19 +3,18 @@ package dev.antiphon.providers.internal.doubao.tts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Usage;
 import dev.antiphon.media.internal.codec.Mp3TagFilter;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
-import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import dev.antiphon.providers.internal.doubao.DoubaoErrors;
-import dev.antiphon.providers.internal.doubao.UsageMeter;
+import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
+import dev.antiphon.providers.internal.transform.SampleAligner;
 import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.Base64;
 
-/// Reads the JSON lines of one answer, and hands on audio that can be joined to the next answer's.
+/// Reads the JSON lines of one response, and hands on audio that can be joined to the next one's.
 ///
 /// **Threads.** One thread pushes; any thread may ask [#isComplete].
 final class TtsResponseReader {
@@ -23,16 +22,18 @@ final class TtsResponseReader {
   private static final String SUCCESS = "20000000";
 
   private final TtsConfig config;
+  private final AudioFormat format;
   private final DoubaoErrors errors;
   private final SegmentSynthesizer.AudioOut out;
   private final ByteArrayOutputStream line = new ByteArrayOutputStream();
   private final Mp3TagFilter tags = new Mp3TagFilter();
-  private byte[] halfSample = new byte[0];
+  private final SampleAligner samples = new SampleAligner();
   private long audioBytes;
   private volatile boolean complete;
 
   TtsResponseReader(TtsConfig config, DoubaoErrors errors, SegmentSynthesizer.AudioOut out) {
     this.config = config;
+    this.format = config.format();
     this.errors = errors;
     this.out = out;
   }
@@ -91,8 +92,7 @@ final class TtsResponseReader {
     complete = true;
     emit(audioIn(json), true);
     long characters = json.path("usage").path("text_words").asLong();
-    new UsageMeter(config.resourceId(), config.usage())
-        .report(Usage.Modality.TEXT, Usage.Unit.CHARACTER, characters, 0, 0);
+    config.reportUsage(Usage.Modality.TEXT, Usage.Unit.CHARACTER, characters, 0, 0);
     if (!hasAudio()) {
       throw errors.of(Kind.SERVER, "reported success, but sent no audio");
     }
@@ -108,25 +108,14 @@ final class TtsResponseReader {
 
   private void emit(byte[] bytes, boolean last) {
     byte[] audio =
-        switch (config.format().encoding()) {
+        switch (config.encoding) {
           case MP3 -> tags.push(bytes, last);
-          case PCM -> wholeSamples(bytes);
+          case PCM -> samples.align(bytes);
           default -> bytes;
         };
     if (audio.length > 0) {
       audioBytes += audio.length;
-      out.audio(config.format(), audio);
+      out.audio(format, audio);
     }
-  }
-
-  /// A stray last byte would otherwise turn all later answers into noise.
-  private byte[] wholeSamples(byte[] bytes) {
-    if (halfSample.length == 0 && bytes.length % 2 == 0) {
-      return bytes;
-    }
-    byte[] all =
-        ByteBuffer.allocate(halfSample.length + bytes.length).put(halfSample).put(bytes).array();
-    halfSample = Arrays.copyOfRange(all, all.length & ~1, all.length);
-    return Arrays.copyOf(all, all.length & ~1);
   }
 }

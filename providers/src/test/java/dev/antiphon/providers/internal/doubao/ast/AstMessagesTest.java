@@ -2,13 +2,17 @@ package dev.antiphon.providers.internal.doubao.ast;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
-import dev.antiphon.media.AudioFormat;
 import dev.antiphon.providers.internal.doubao.BadMessageException;
+import dev.antiphon.providers.internal.doubao.DoubaoAccount;
+import dev.antiphon.providers.internal.doubao.ast.proto.Billing;
+import dev.antiphon.providers.internal.doubao.ast.proto.TranslateResponse;
+import java.net.URI;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -22,10 +26,14 @@ class AstMessagesTest {
 
   @Test
   void requestsAreEncodedByteForByte() {
-    var task =
-        new AstConfig.Task("zh", "en", AudioFormat.of(AudioFormat.Encoding.OPUS), "", List.of("a"));
+    var config =
+        new AstConfig(
+            new DoubaoAccount(URI.create("http://127.0.0.1:1"), "k", "", "", Duration.ZERO));
+    config.source = "zh";
+    config.target = "en";
+    config.hotWords = List.of("a");
 
-    assertThat(HEX.formatHex(AstRequests.start("s1", "u1", task)))
+    assertThat(HEX.formatHex(AstRequests.start("s1", "u1", config)))
         .isEqualTo(
             "0a043202733110641a040a027531221122037761762a0372617738807d401048012a1022086f67675f6f707573"
                 + "3880f702480132130a0373327312027a681a02656ea206034a01613800");
@@ -35,21 +43,31 @@ class AstMessagesTest {
   }
 
   @Test
-  void responsesAreDecodedAndUnknownFieldsSkipped() throws Exception {
-    AstResponse subtitle = AstResponse.decode(HEX.parseHex(SUBTITLE + "38014a027a68"));
-    AstResponse usage = AstResponse.decode(HEX.parseHex(USAGE));
+  void responsesAreDecodedAndUnknownFieldsSkipped() {
+    TranslateResponse subtitle = AstSession.decode(HEX.parseHex(SUBTITLE + "38014a027a68"));
+    TranslateResponse usage = AstSession.decode(HEX.parseHex(USAGE));
 
     assertThat(
             List.of(
-                subtitle.event,
-                subtitle.status,
-                subtitle.text,
-                subtitle.startMillis,
-                subtitle.endMillis))
+                subtitle.getEventValue(),
+                subtitle.getMeta().getStatusCode(),
+                subtitle.getText(),
+                subtitle.getStartMillis(),
+                subtitle.getEndMillis()))
         .containsExactly(652, 20_000_000, "你好", 1_000, 2_200);
-    assertThat(List.of(usage.event, usage.message, usage.billed, usage.billedMillis))
-        .containsExactly(154, "OK", Map.of("input_audio_tokens", 4f), 640L);
-    assertThat(usage.isFailure()).isFalse();
+    Billing billing = usage.getMeta().getBilling();
+    assertThat(
+            List.of(
+                usage.getEventValue(), usage.getMeta().getMessage(), billing.getDurationMillis()))
+        .containsExactly(154, "OK", 640L);
+    assertThat(billing.getItemsList())
+        .extracting(Billing.Item::getUnit, Billing.Item::getQuantity)
+        .containsExactly(tuple("input_audio_tokens", 4f));
+  }
+
+  @Test
+  void aSubtitleThatIsNotUtf8IsStillRead() {
+    assertThat(AstSession.decode(HEX.parseHex("108b05220261e4")).getText()).isEqualTo("a\ufffd");
   }
 
   @Test
@@ -61,9 +79,9 @@ class AstMessagesTest {
       wire[random.nextInt(wire.length)] = (byte) random.nextInt();
       try {
         assertThat(
-                AstResponse.decode(Arrays.copyOf(wire, wire.length - random.nextInt(2)))
-                    .data
-                    .length)
+                AstSession.decode(Arrays.copyOf(wire, wire.length - random.nextInt(2)))
+                    .getData()
+                    .size())
             .isLessThan(wire.length);
       } catch (BadMessageException e) {
         refused++;
@@ -75,7 +93,7 @@ class AstMessagesTest {
   @Test
   void anOversizedLengthAndEndlessNestingAreTypedErrors() {
     for (String wire : List.of("1affffffff07", "1affffffff0f", "7b".repeat(100_000))) {
-      assertThatThrownBy(() -> AstResponse.decode(HEX.parseHex(wire)))
+      assertThatThrownBy(() -> AstSession.decode(HEX.parseHex(wire)))
           .isInstanceOf(BadMessageException.class);
     }
   }

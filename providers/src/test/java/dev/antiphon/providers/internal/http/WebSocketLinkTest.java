@@ -1,4 +1,4 @@
-package dev.antiphon.providers.internal.doubao;
+package dev.antiphon.providers.internal.http;
 
 import static dev.antiphon.providers.testing.doubao.Service.ASR;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,7 +7,11 @@ import dev.antiphon.media.Scope;
 import dev.antiphon.media.testing.Background;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
-import dev.antiphon.providers.internal.http.WebSocketLink;
+import dev.antiphon.providers.internal.doubao.BinaryFrame;
+import dev.antiphon.providers.internal.doubao.DoubaoAccount;
+import dev.antiphon.providers.internal.doubao.DoubaoErrors;
+import dev.antiphon.providers.internal.doubao.DoubaoJson;
+import dev.antiphon.providers.internal.doubao.Service;
 import dev.antiphon.providers.testing.doubao.DoubaoSimulator;
 import dev.antiphon.providers.testing.doubao.Fault;
 import dev.antiphon.providers.testing.doubao.Session;
@@ -20,26 +24,35 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class DoubaoSocketTest {
+/// The link against a simulated recogniser, with its failures as a Doubao adapter reports them.
+@Execution(ExecutionMode.CONCURRENT)
+class WebSocketLinkTest {
   private static final Duration LONG = Duration.ofMinutes(5);
-  private static final BinaryFrame REQUEST =
+  private static final byte[] REQUEST =
       BinaryFrame.request(
-          DoubaoJson.parse(
-              "{\"audio\":{\"format\":\"pcm\"},\"request\":{\"model_name\":\"bigmodel\"}}"));
-  private static final BinaryFrame PACKET = BinaryFrame.audio(new byte[6_400], false);
+              DoubaoJson.parse(
+                  "{\"audio\":{\"format\":\"pcm\"},\"request\":{\"model_name\":\"bigmodel\"}}"))
+          .encode();
+  private static final byte[] PACKET = BinaryFrame.audio(new byte[6_400], false).encode();
 
-  private final DoubaoSimulator doubao = new DoubaoSimulator().anyPace().manual(ASR);
+  private final DoubaoSimulator doubao =
+      new DoubaoSimulator().anyPace().manual(ASR).idleLimit(ASR, DoubaoSimulator.UNLIMITED);
   private final Scope scope = new Scope();
-  private final BlockingQueue<DoubaoSocket.Event> events = new LinkedBlockingQueue<>();
+
+  /// Messages, failures, and the word `drained`.
+  private final BlockingQueue<Object> events = new LinkedBlockingQueue<>();
 
   @AfterEach
   void stop() {
@@ -47,29 +60,58 @@ class DoubaoSocketTest {
     doubao.close();
   }
 
-  private DoubaoSocket open(URI base, Duration timeout) {
+  private WebSocketLink open(URI base, Duration timeout) {
     var account = new DoubaoAccount(base, DoubaoSimulator.API_KEY, "", "", timeout);
-    return DoubaoSocket.open(scope, account, Service.ASR, "volc.bigasr.sauc.duration", events::add);
+    var errors = new DoubaoErrors(account, Service.ASR, "id");
+    var link =
+        new WebSocketLink(
+            scope,
+            timeout,
+            new WebSocketLink.Listener() {
+              @Override
+              public void binary(byte[] message) {
+                events.add(message);
+              }
+
+              @Override
+              public void text(String message) {
+                events.add(message);
+              }
+
+              @Override
+              public void drained() {
+                events.add("drained");
+              }
+
+              @Override
+              public void failed(Throwable cause) {
+                events.add(errors.transport(cause));
+              }
+            });
+    link.connect(
+        account.uri(Service.ASR),
+        Service.ASR.headers(account, "volc.bigasr.sauc.duration", UUID.randomUUID().toString()));
+    return link;
   }
 
-  private DoubaoSocket started(Duration timeout) throws InterruptedException {
-    DoubaoSocket socket = open(doubao.uri(), timeout);
+  private WebSocketLink started(Duration timeout) throws InterruptedException {
+    WebSocketLink socket = open(doubao.uri(), timeout);
     socket.send(REQUEST);
-    assertThat(events.take()).isInstanceOf(DoubaoSocket.Binary.class);
+    assertThat(events.take()).isInstanceOf(byte[].class);
     return socket;
   }
 
   private DoubaoException failure() throws InterruptedException {
     while (true) {
-      if (events.take() instanceof DoubaoSocket.Failed failed) {
-        return failed.cause();
+      if (events.take() instanceof DoubaoException failed) {
+        return failed;
       }
     }
   }
 
   @Test
   void manyThreadsSendThroughOneQueueAndACloseFlushesIt() throws Exception {
-    DoubaoSocket socket = started(LONG);
+    WebSocketLink socket = started(LONG);
     List<Background<Void>> senders =
         IntStream.range(0, 8)
             .mapToObj(
@@ -85,12 +127,12 @@ class DoubaoSocketTest {
       sender.result();
     }
     doubao.asr(0).awaitAudio(400 * 200);
-    socket.send(BinaryFrame.audio(new byte[0], true));
+    socket.send(BinaryFrame.audio(new byte[0], true).encode());
     socket.close();
     scope.close();
 
     doubao.asr(0).awaitEvent("LastPacket");
-    assertThat(events).noneMatch(DoubaoSocket.Failed.class::isInstance);
+    assertThat(events).noneMatch(DoubaoException.class::isInstance);
     assertThat(doubao.violations()).isEmpty();
   }
 
@@ -100,9 +142,9 @@ class DoubaoSocketTest {
     byte[] large = new byte[WebSocketLink.MAX_MESSAGE_BYTES];
     new Random(1).nextBytes(large);
     doubao.asr(0).sendBinary(large);
-    assertThat(Arrays.equals(((DoubaoSocket.Binary) events.take()).message(), large)).isTrue();
+    assertThat(Arrays.equals((byte[]) events.take(), large)).isTrue();
     doubao.asr(0).sendText("你".repeat(100_000));
-    assertThat(events.take()).isEqualTo(new DoubaoSocket.Text("你".repeat(100_000)));
+    assertThat(events.take()).isEqualTo("你".repeat(100_000));
 
     doubao.asr(0).sendBinary(new byte[large.length + 1]);
     assertThat(failure().kind()).isEqualTo(Kind.PROTOCOL);
@@ -132,14 +174,14 @@ class DoubaoSocketTest {
 
   @Test
   void aPeerThatStopsReadingBacklogsTheSocketAndThenMeetsTheDeadline() throws Exception {
-    DoubaoSocket socket = started(Duration.ofSeconds(3));
+    WebSocketLink socket = started(Duration.ofSeconds(3));
     doubao.asr(0).stopReading();
     do {
       while (!socket.isBacklogged() && events.isEmpty()) {
         socket.send(PACKET);
       }
-      if (events.take() instanceof DoubaoSocket.Failed failed) {
-        assertThat(failed.cause()).hasMessageContaining("not read within 3000 ms");
+      if (events.take() instanceof DoubaoException failed) {
+        assertThat(failed).hasMessageContaining("not read within 3000 ms");
         return;
       }
     } while (true);
@@ -147,7 +189,6 @@ class DoubaoSocketTest {
 
   @Test
   void aSilentPeerMeetsThePingsDeadlineAndAQuietOneDoesNot() throws Exception {
-    doubao.idleLimit(ASR, DoubaoSimulator.UNLIMITED);
     started(Duration.ofSeconds(2));
     doubao.next(ASR, Fault.onStart(Session::stopReading));
     started(Duration.ofSeconds(2)).send(PACKET);
@@ -161,15 +202,15 @@ class DoubaoSocketTest {
 
   @Test
   void theQueueIsBoundedAndACancelRacingItsSendersBlocksNobody() throws Exception {
-    DoubaoSocket flooded = started(LONG);
+    WebSocketLink flooded = started(LONG);
     doubao.asr(0).stopReading();
-    while (events.stream().noneMatch(DoubaoSocket.Failed.class::isInstance)) {
+    while (events.stream().noneMatch(DoubaoException.class::isInstance)) {
       flooded.send(PACKET);
     }
     assertThat(failure()).hasMessageContaining("More than 4 MiB");
 
     events.clear();
-    DoubaoSocket socket = started(LONG);
+    WebSocketLink socket = started(LONG);
     doubao.asr(1).stopReading();
     while (!socket.isBacklogged()) {
       socket.send(PACKET);
@@ -185,17 +226,17 @@ class DoubaoSocketTest {
     sender.result();
     doubao.asr(1).resumeReading();
     doubao.asr(1).awaitClosed();
-    assertThat(events).noneMatch(DoubaoSocket.Failed.class::isInstance);
+    assertThat(events).noneMatch(DoubaoException.class::isInstance);
   }
 
   @Test
   void aHundredClosesThatAreNeverAnsweredAllEnd() throws Exception {
     doubao.always(ASR, Fault.ignoreClose());
-    var sockets = new ArrayList<DoubaoSocket>();
+    var sockets = new ArrayList<WebSocketLink>();
     for (int i = 0; i < 100; i++) {
       sockets.add(started(LONG));
     }
-    sockets.forEach(DoubaoSocket::close);
+    sockets.forEach(WebSocketLink::close);
 
     doubao.awaitOpenConnections(0);
     assertThat(events).isEmpty();
@@ -225,7 +266,7 @@ class DoubaoSocketTest {
   void noConnectionOutlivesACancelThatRacesItsHandshake() {
     var random = new Random(1);
     for (int i = 0; i < 300; i++) {
-      DoubaoSocket socket = open(doubao.uri(), LONG);
+      WebSocketLink socket = open(doubao.uri(), LONG);
       LockSupport.parkNanos(random.nextInt(3_000_000));
       socket.abort();
     }
@@ -234,13 +275,5 @@ class DoubaoSocketTest {
       LockSupport.parkNanos(10_000_000);
     }
     assertThat(doubao.openSockets()).isZero();
-  }
-
-  @Test
-  void duplexSaysThatItNeedsAnApiKey() throws Exception {
-    DoubaoSocket.open(
-        scope, new DoubaoAccount(doubao.uri(), "", "1", "token", LONG), Service.DUPLEX, "", events::add);
-
-    assertThat(failure().kind()).isEqualTo(Kind.CREDENTIALS);
   }
 }

@@ -1,0 +1,7 @@
+package dev.antiphon.providers.internal.transform;
+
+/// What a transform's input stream may also implement, to learn what the output does not show.
+public interface ReconnectListener {
+  /// A connection has failed, and the transform will make another by itself. It must not block.
+  void reconnected();
+}
