@@ -10,6 +10,7 @@ import dev.antiphon.media.internal.text.ErrorRedaction;
 import dev.antiphon.providers.internal.speech.Transforms;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Future;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +40,10 @@ public final class EventLoop {
   private boolean inputEnded;
   private boolean finished;
 
-  private final Alarm alarm = new Alarm(wake, origin);
+  /// Wakes the loop at [#alarmAt], from the timer that all calls share.
+  private @Nullable Future<?> alarm;
+
+  private long alarmAt = Timer.NEVER;
 
   private EventLoop(Scope parent, ChunkStream input) {
     this.input = input;
@@ -53,7 +57,6 @@ public final class EventLoop {
       String name, Scope parent, ChunkStream input, Function<EventLoop, Transform> transform) {
     var loop = new EventLoop(parent, input);
     loop.scope.fork(name + "-input", loop.readAhead::run);
-    loop.scope.fork(name + "-alarm", loop.alarm::run);
     loop.scope.fork(name, () -> loop.run(transform));
     return new ChunkStream() {
       @Override
@@ -142,6 +145,9 @@ public final class EventLoop {
       LOG.log(System.Logger.Level.ERROR, "A transform failed", ErrorRedaction.withoutMessages(e));
       fail(new StreamException(e.toString(), "internal", false, e));
     } finally {
+      if (alarm != null) {
+        alarm.cancel(false);
+      }
       scope.close();
       cleanups.forEach(Runnable::run);
     }
@@ -164,8 +170,20 @@ public final class EventLoop {
     for (int i = 0; i < timers.size(); i++) {
       next = Math.min(next, timers.get(i).due());
     }
-    alarm.ringBy(next);
+    wakeBy(next);
     return !finished && !publisher.isRefused();
+  }
+
+  /// A timed wait costs far more than a plain one, and deadlines mostly move later with each
+  /// packet. So the alarm is set again only when a deadline moves earlier, or once it has gone off.
+  private void wakeBy(long time) {
+    if (time < alarmAt || alarmAt <= now) {
+      if (alarm != null) {
+        alarm.cancel(false);
+      }
+      alarm = time == Timer.NEVER ? null : wake.wakeAt(origin + time);
+      alarmAt = time;
+    }
   }
 
   private void offerInput(Transform transform) {

@@ -13,6 +13,7 @@ import dev.antiphon.media.internal.pacing.TimedStream;
 import dev.antiphon.media.testing.Background;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -116,6 +117,20 @@ class EventLoopTest {
               Timer end = loop.timer(loop::finish);
               end.after(Duration.ofDays(1));
               loop.timer(() -> end.after(Duration.ofMillis(5))).after(Duration.ofMillis(5));
+            });
+
+    assertThat(output.next()).isNull();
+  }
+
+  @Test
+  void aTimerThatClosesItselfDoesNotHoldUpTheNextOneThatIsDue() throws Exception {
+    ChunkStream output =
+        run(
+            loop -> {
+              var first = new AtomicReference<Timer>();
+              first.set(loop.timer(() -> first.get().close()));
+              first.get().after(Duration.ofMillis(5));
+              loop.timer(loop::finish).after(Duration.ofMillis(5));
             });
 
     assertThat(output.next()).isNull();
