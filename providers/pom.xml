@@ -81,7 +81,7 @@
             <configurationParameters>
               junit.jupiter.execution.parallel.enabled=true
               junit.jupiter.execution.parallel.config.strategy=fixed
-              junit.jupiter.execution.parallel.config.fixed.parallelism=16
+              junit.jupiter.execution.parallel.config.fixed.parallelism=4
             </configurationParameters>
           </properties>
         </configuration>
