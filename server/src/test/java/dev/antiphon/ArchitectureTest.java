@@ -1,13 +1,21 @@
 package dev.antiphon;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.antiphon.internal.call.Ids;
+import dev.antiphon.media.Scope;
 import java.time.Clock;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -81,14 +89,63 @@ class ArchitectureTest {
     onlyUses("dev.antiphon.agent..");
   }
 
+  @Test
+  void aCallsCoreHasNoThreadClockLockOrSocket() {
+    String[] core = {"dev.antiphon.internal.call.core", "dev.antiphon.internal.call.history"};
+    noClasses()
+        .that()
+        .resideInAnyPackage(core)
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage(
+                    "java.util.concurrent..",
+                    "java.net..",
+                    "java.nio..",
+                    "java.io..",
+                    "org.jctools..",
+                    "dev.antiphon.media.internal.ring..",
+                    "dev.antiphon.media.internal.pacing..",
+                    "dev.antiphon.internal.audio..",
+                    "dev.antiphon.internal.call.runtime..",
+                    "dev.antiphon.internal.call.stages..")
+                .or(
+                    belongToAnyOf(
+                        System.class,
+                        Thread.class,
+                        Clock.class,
+                        Instant.class,
+                        InstantSource.class,
+                        Scope.class)))
+        .check(PRODUCT);
+    noMethods()
+        .that()
+        .areDeclaredInClassesThat()
+        .resideInAnyPackage(core)
+        .should()
+        .haveModifier(JavaModifier.SYNCHRONIZED)
+        .check(PRODUCT);
+    noFields()
+        .that()
+        .areDeclaredInClassesThat()
+        .resideInAnyPackage(core)
+        .should()
+        .haveModifier(JavaModifier.VOLATILE)
+        .check(PRODUCT);
+    noClasses()
+        .that()
+        .resideInAPackage(core[0])
+        .should()
+        .callMethod(Ids.class, "next", String.class)
+        .because("its ids come from its seed")
+        .check(PRODUCT);
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"call", "cascade", "hearing", "relay"})
+  @ValueSource(strings = {"call", "audio"})
   void aCallKnowsNoDialectTransportOrVendor(String part) {
     neverUses(
         "dev.antiphon.internal." + part + "..",
-        "dev.antiphon.internal.dialect.realtime..",
-        "dev.antiphon.internal.dialect.twilio..",
-        "dev.antiphon.internal.dialect.xiaozhi..",
+        "dev.antiphon.internal.dialect..",
         "dev.antiphon.internal.transport..",
         "dev.antiphon.providers.openai..",
         "dev.antiphon.providers..doubao..",
@@ -101,9 +158,10 @@ class ArchitectureTest {
   void aDialectHoldsNoTurnLogic(String dialect) {
     neverUses(
         "dev.antiphon.internal.dialect." + dialect + "..",
-        "dev.antiphon.internal.cascade..",
-        "dev.antiphon.internal.hearing..",
-        "dev.antiphon.internal.relay..",
+        "dev.antiphon.internal.call.core..",
+        "dev.antiphon.internal.call.stages..",
+        "dev.antiphon.internal.call.runtime..",
+        "dev.antiphon.internal.audio..",
         "dev.antiphon.providers..");
   }
 

@@ -8,13 +8,13 @@ import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.CallOptions;
-import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.call.ReplyOptions;
 import dev.antiphon.internal.call.TurnDetection;
-import dev.antiphon.internal.cascade.CascadeStages;
-import dev.antiphon.internal.cascade.Cascades;
-import dev.antiphon.internal.cascade.SlowToolAck;
+import dev.antiphon.internal.call.admission.Calls;
+import dev.antiphon.internal.call.core.SlowToolAck;
+import dev.antiphon.internal.call.stages.CascadeStages;
+import dev.antiphon.internal.call.stages.Cascades;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.media.internal.codec.Resampler;
@@ -57,7 +57,7 @@ public class HearingBenchmark extends ShortRun {
                 SlowToolAck.OFF));
     calls =
         new Calls(
-            new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1)),
+            new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO),
             OpusCodec.concentus(),
             cascades);
     AudioFormat format = AudioFormat.pcm(24_000);

@@ -8,7 +8,7 @@ import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Reply;
 import dev.antiphon.internal.call.CallLimits;
-import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.transport.SocketServer;
 import dev.antiphon.turn.TurnCoordinator;
 import java.time.Duration;
@@ -103,7 +103,8 @@ public abstract class ConversationSuite {
   }
 
   private TestCalls stages() {
-    var limits = new CallLimits(1, Duration.ofMillis(LEAD_MILLIS), Duration.ofHours(1));
+    var limits =
+        new CallLimits(1, Duration.ofMillis(LEAD_MILLIS), Duration.ofHours(1), Duration.ZERO);
     var stages = new TestCalls(limits, turns, Duration.ofMinutes(1));
     stages.recognizer =
         (_, _) -> {

@@ -1,7 +1,7 @@
 package dev.antiphon.testing;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.dialect.realtime.StoredSettings;
 import dev.antiphon.internal.journal.CallLog;
 import dev.antiphon.internal.journal.JournalSink;

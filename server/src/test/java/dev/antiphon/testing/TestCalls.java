@@ -2,10 +2,12 @@ package dev.antiphon.testing;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.internal.call.CallLimits;
-import dev.antiphon.internal.call.Calls;
-import dev.antiphon.internal.cascade.CascadeStages;
-import dev.antiphon.internal.cascade.Cascades;
-import dev.antiphon.internal.cascade.SlowToolAck;
+import dev.antiphon.internal.call.admission.Calls;
+import dev.antiphon.internal.call.core.SlowToolAck;
+import dev.antiphon.internal.call.stages.CascadeStages;
+import dev.antiphon.internal.call.stages.Cascades;
+import dev.antiphon.internal.telemetry.CallLogger;
+import dev.antiphon.internal.telemetry.LogRedaction;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Recognizer;
@@ -48,7 +50,7 @@ public final class TestCalls implements AutoCloseable {
 
   public TestCalls(int maxCalls) {
     this(
-        new CallLimits(maxCalls, Duration.ofMillis(200), Duration.ofHours(1)),
+        new CallLimits(maxCalls, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO),
         TurnManagerProvider.plain(),
         Duration.ofSeconds(60));
   }
@@ -91,6 +93,7 @@ public final class TestCalls implements AutoCloseable {
                 stallTimeout,
                 slowToolAck));
     calls = new Calls(limits, OpusCodec.best(), cascades);
+    calls.observeWith(CallLogger.with(LogRedaction.NONE));
   }
 
   public Calls calls() {

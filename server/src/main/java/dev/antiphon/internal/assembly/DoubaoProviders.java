@@ -1,6 +1,6 @@
 package dev.antiphon.internal.assembly;
 
-import dev.antiphon.internal.relay.SpeechService;
+import dev.antiphon.internal.call.stages.service.SpeechService;
 import dev.antiphon.internal.settings.DoubaoSettings;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;

@@ -1,7 +1,7 @@
 package dev.antiphon.internal.assembly;
 
-import dev.antiphon.internal.relay.SpeechService;
-import dev.antiphon.internal.relay.SpeechService.Ability;
+import dev.antiphon.internal.call.stages.service.SpeechService;
+import dev.antiphon.internal.call.stages.service.SpeechService.Ability;
 import dev.antiphon.internal.settings.DoubaoSettings;
 import dev.antiphon.providers.doubao.DoubaoClient;
 import dev.antiphon.providers.doubao.DoubaoDialogue;

@@ -4,11 +4,11 @@ import static java.lang.System.Logger.Level.INFO;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
-import dev.antiphon.internal.call.Pipeline;
-import dev.antiphon.internal.cascade.CascadeStages;
-import dev.antiphon.internal.cascade.Cascades;
-import dev.antiphon.internal.cascade.SlowToolAck;
-import dev.antiphon.internal.relay.SpeechService;
+import dev.antiphon.internal.call.core.SlowToolAck;
+import dev.antiphon.internal.call.runtime.Pipeline;
+import dev.antiphon.internal.call.stages.CascadeStages;
+import dev.antiphon.internal.call.stages.Cascades;
+import dev.antiphon.internal.call.stages.service.SpeechService;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.telemetry.metrics.ProviderMeters;
@@ -61,7 +61,7 @@ final class Pipelines {
           new CascadeStages(
               providers::newVoiceModel,
               Objects.requireNonNullElseGet(own.recognizer(), providers::recognizer),
-              meters.watch(synthesizer.get()), // Each step of a load has its own deadline.
+              synthesizer.get(), // Each step of a load has its own deadline.
               Objects.requireNonNullElse(own.agents(), CallInfo::model),
               models,
               turns,

@@ -1,6 +1,6 @@
 package dev.antiphon.internal.assembly;
 
-import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.dialect.realtime.Resumes;
 import dev.antiphon.internal.dialect.realtime.StoredSettings;
 import dev.antiphon.internal.journal.Journal;

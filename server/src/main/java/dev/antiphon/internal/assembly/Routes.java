@@ -1,10 +1,10 @@
 package dev.antiphon.internal.assembly;
 
 import dev.antiphon.internal.access.AccessPolicy;
+import dev.antiphon.internal.access.CallsPerKey;
 import dev.antiphon.internal.access.KeyGuard;
-import dev.antiphon.internal.access.LimitedCalls;
 import dev.antiphon.internal.call.CallGate;
-import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.console.PipelineInfo;
 import dev.antiphon.internal.console.StatusRoute;
 import dev.antiphon.internal.console.WebFiles;
@@ -19,7 +19,6 @@ import dev.antiphon.internal.dialect.xiaozhi.Bootstrap;
 import dev.antiphon.internal.dialect.xiaozhi.DeviceAccess;
 import dev.antiphon.internal.dialect.xiaozhi.XiaozhiEndpoint;
 import dev.antiphon.internal.journal.Journal;
-import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.telemetry.metrics.Metrics;
 import dev.antiphon.internal.transport.SocketEndpoint;
@@ -32,7 +31,7 @@ final class Routes {
   private static final Set<String> PROBES = Set.of("/health/live", "/health/ready");
 
   private final Calls calls;
-  private final LimitedCalls limited;
+  private final CallsPerKey limited;
   private final CallGate gate;
   private final Journal journal;
   private final Metrics metrics;
@@ -48,9 +47,8 @@ final class Routes {
     this.journal = journal;
     this.metrics = metrics;
     shared = DialectSettings.of(settings);
-    limited =
-        new LimitedCalls(calls, shared.maxCallsPerKey(settings), settings.get(Setting.MAX_IDLE));
-    gate = metrics.watch(limited);
+    limited = new CallsPerKey(calls, shared.maxCallsPerKey(settings));
+    gate = metrics.refusals().watch(limited);
     resumes = Resumption.join(settings, calls, journal);
     this.calls = calls;
     this.lineup = lineup;

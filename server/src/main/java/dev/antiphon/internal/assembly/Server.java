@@ -4,13 +4,14 @@ import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
 import dev.antiphon.internal.call.CallLimits;
-import dev.antiphon.internal.call.Calls;
-import dev.antiphon.internal.call.Pipeline;
+import dev.antiphon.internal.call.admission.Calls;
+import dev.antiphon.internal.call.runtime.Pipeline;
 import dev.antiphon.internal.journal.Journal;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.SettingsException;
-import dev.antiphon.internal.telemetry.metrics.LogRedaction;
+import dev.antiphon.internal.telemetry.CallLogger;
+import dev.antiphon.internal.telemetry.LogRedaction;
 import dev.antiphon.internal.telemetry.metrics.Metrics;
 import dev.antiphon.internal.transport.ServerIdentity;
 import dev.antiphon.internal.transport.SocketServer;
@@ -57,12 +58,9 @@ public final class Server implements AutoCloseable {
     probes.failWhen(supervisor::hasFailed);
     closers.push(providers::close);
     // A caller in this process prints the conversation itself, beside the causes of its failures.
-    metrics =
-        new Metrics(
-            settings.isCascade(),
-            settings.get(Setting.LOG_TRANSCRIPTS) || !serving
-                ? LogRedaction.OPEN
-                : LogRedaction.STRICT);
+    LogRedaction redaction =
+        settings.get(Setting.LOG_TRANSCRIPTS) || !serving ? LogRedaction.NONE : LogRedaction.STRICT;
+    metrics = new Metrics(settings.isCascade(), redaction);
     closers.push(metrics::close);
     SSLContext tls;
     Routes routes;
@@ -77,7 +75,9 @@ public final class Server implements AutoCloseable {
       Pipeline.Factory pipelines =
           Pipelines.open(providers, own, metrics.providers(), closers::push);
       Providers.prepareResampler();
-      var calls = new Calls(limits(settings), opus, metrics.watchInside(pipelines));
+      var calls = new Calls(limits(settings), opus, pipelines);
+      calls.observeWith(metrics.observers());
+      calls.observeWith(CallLogger.with(redaction));
       closers.push(calls::close);
       metrics.gauge(calls, settings.maxCalls(), journal, probes::isStopping);
       routes = new Routes(settings, calls, Lineups.of(settings, own), journal, metrics);
@@ -118,7 +118,8 @@ public final class Server implements AutoCloseable {
     return new CallLimits(
         settings.maxCalls(),
         settings.get(Setting.OUTPUT_LEAD),
-        settings.get(Setting.MAX_CALL_LENGTH));
+        settings.get(Setting.MAX_CALL_LENGTH),
+        settings.get(Setting.MAX_IDLE));
   }
 
   private SocketServer listen(Settings settings, @Nullable SSLContext tls, Routes routes) {

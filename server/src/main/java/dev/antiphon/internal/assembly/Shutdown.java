@@ -3,7 +3,7 @@ package dev.antiphon.internal.assembly;
 import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
-import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.journal.Journal;
 import dev.antiphon.internal.transport.SocketServer;
 import java.time.Duration;

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /// a lock against the reader.
 ///
 /// Audio and commands take effect in the order given. A method waits, with a deadline, while the
-/// call is behind or the client is not reading; once the call has ended, all do nothing.
+/// call is behind or the client is not reading; once the call has ended, all do nothing. Input past
+/// a rate limit throws `LimitExceeded`.
 public interface Call extends AutoCloseable {
 
   String id();
@@ -28,19 +29,14 @@ public interface Call extends AutoCloseable {
     return null;
   }
 
-  /// Has a readmitted call go on from `past`, which is settled in `sink`. Before [#start].
-  default void resume(RestoredCall past, FactSink sink, Instant expiresAt) {}
+  /// Has a readmitted call go on from `past`, and in the same journal. Before [#start].
+  default void resume(RestoredCall past, CallObserver journal, Instant expiresAt) {}
 
-  /// Keeps a fact that only the dialect knows. After [#start].
-  default void record(JournalRecord fact) {}
+  /// Journals something that only the dialect knows. After [#start].
+  default void record(JournalRecord record) {}
 
   /// Says why the socket is closing, if not because it dropped. [#close] follows.
   default void hangUp(EndReason why) {}
-
-  /// Why the call has ended or, if it has not, why it would if it were closed now.
-  default EndReason parting() {
-    return EndReason.DISCONNECTED;
-  }
 
   /// Where what its client makes the server hold is counted.
   default CallMemory memory() {
@@ -51,6 +47,9 @@ public interface Call extends AutoCloseable {
   default void threadDied(Thread thread, Throwable cause) {
     end(CallClient.Ending.FAILED, null);
   }
+
+  /// Has [#close] run this before anything else.
+  default void onClose(Runnable closer) {}
 
   /// Starts the call's threads. Once, and before any audio or command.
   void start(CallOptions options, CallClient client);

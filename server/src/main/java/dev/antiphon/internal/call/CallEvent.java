@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// What a call tells its client, in the order in which the client must see it.
-public sealed interface CallEvent {
+public sealed interface CallEvent extends Observation {
 
   /// Positions are milliseconds of all input so far; the start includes the prefix padding.
   record SpeechStarted(String itemId, long audioStartMillis) implements CallEvent {}

@@ -7,4 +7,6 @@ import java.time.Duration;
 /// @param maxCalls how many may be open at once
 /// @param outputLead how far audio is sent ahead of the listener
 /// @param maxCallLength when a call is ended
-public record CallLimits(int maxCalls, Duration outputLead, Duration maxCallLength) {}
+/// @param maxIdle when a call in which nobody speaks or types is ended; zero for never
+public record CallLimits(
+    int maxCalls, Duration outputLead, Duration maxCallLength, Duration maxIdle) {}

@@ -1,5 +1,7 @@
 package dev.antiphon.internal.call;
 
+import java.util.Map;
+
 /// The metadata keys that only the server sets. A dialect lets no client choose a reserved key.
 public final class CallMetadata {
   public static final String RESERVED_PREFIX = "antiphon.";
@@ -16,6 +18,10 @@ public final class CallMetadata {
   public static final String DEVICE_ID = RESERVED_PREFIX + "device_id";
 
   private CallMetadata() {}
+
+  public static String dialect(Map<String, String> metadata) {
+    return metadata.getOrDefault(DIALECT, "realtime");
+  }
 
   public static boolean isReserved(String key) {
     return key.regionMatches(true, 0, RESERVED_PREFIX, 0, RESERVED_PREFIX.length());

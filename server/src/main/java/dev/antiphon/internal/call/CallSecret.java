@@ -18,7 +18,7 @@ public final class CallSecret {
     this.text = text;
   }
 
-  static CallSecret random() {
+  public static CallSecret random() {
     var bytes = new byte[24];
     RANDOM.nextBytes(bytes);
     return new CallSecret(HexFormat.of().formatHex(bytes));

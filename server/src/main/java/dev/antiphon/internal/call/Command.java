@@ -52,7 +52,10 @@ public sealed interface Command {
       boolean outOfBand,
       @Nullable List<ContextItem> context,
       @Nullable Map<String, String> metadata)
-      implements Command {}
+      implements Command {
+    /// How many out-of-band responses in text may run at once.
+    public static final int MAX_OUT_OF_BAND = 8;
+  }
 
   /// Speaks the agent's greeting, or else this one, as written. It is a response like any other. If
   /// both are empty, or a response is under way, nothing happens.
@@ -61,7 +64,8 @@ public sealed interface Command {
   /// A new item or, if `item` is null, the conversation's item with this id.
   record ContextItem(String id, @Nullable Item item) {}
 
-  /// Cancels a response; with no id, the conversation's, unless it is one of the [LateCancels].
+  /// Cancels a response; with no id, the conversation's, unless that answers a barge-in of a moment
+  /// ago.
   record Cancel(@Nullable String responseId) implements Command {}
 
   /// Cancels the conversation's response, if there is one, for a caller's button or key.

@@ -17,7 +17,7 @@ public enum EndReason {
   TAKEN_OVER,
   FAILED;
 
-  static EndReason of(CallClient.Ending why, @Nullable Problem problem) {
+  public static EndReason of(CallClient.Ending why, @Nullable Problem problem) {
     return switch (why) {
       case AGENT_HUNG_UP -> AGENT_HUNG_UP;
       case EXPIRED -> problem != null && problem.kind() == Problem.Kind.CALL_IDLE ? IDLE : EXPIRED;
@@ -27,13 +27,13 @@ public enum EndReason {
     };
   }
 
-  public String how() {
+  public String label() {
     return name().toLowerCase(Locale.ROOT);
   }
 
   /// A client that falls behind is mostly one whose network has gone. A call that is taken over
   /// ends before its next connection has it.
-  boolean isResumable() {
+  public boolean isResumable() {
     return this == DISCONNECTED
         || this == SERVER_STOPPED
         || this == OVERLOADED

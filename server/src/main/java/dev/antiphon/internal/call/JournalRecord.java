@@ -3,9 +3,9 @@ package dev.antiphon.internal.call;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.jspecify.annotations.Nullable;
 
-/// Something that happened in a call and is kept. A `previousId` is that of the nearest earlier
-/// item of which a fact has been told, or null if there is none.
-public sealed interface JournalRecord {
+/// What the journal keeps of a call. A `previousId` is that of the nearest earlier item that has a
+/// record, or null if there is none.
+public sealed interface JournalRecord extends Observation {
 
   /// The options of a dialect that has no settings of its own.
   record Configured(CallOptions options) implements JournalRecord {}
@@ -37,7 +37,7 @@ public sealed interface JournalRecord {
 
   record Deleted(String itemId) implements JournalRecord {}
 
-  /// What was used since the last such fact.
+  /// What was used since the last such record.
   record Used(
       @Nullable String responseId,
       int inputTokens,

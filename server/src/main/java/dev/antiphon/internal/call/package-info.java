@@ -1,8 +1,8 @@
-/// One call, in no dialect's terms. Read [Call] first.
+/// The contract between a dialect and a call, in no dialect's terms. Read [Call] first.
 ///
-/// A call has four threads: the socket's *reader* decodes input; the *call thread* alone changes
-/// turn state and history; *playback* turns synthesised audio into frames; the *writer* sends
-/// events and paces the frames.
+/// A dialect gets a [Call] from a [CallGate], gives it audio and [Command]s, and sends the
+/// [CallEvent]s and frames that its [CallClient] is given. Whatever else wants to know about a call
+/// is a [CallObserver].
 @NullMarked
 package dev.antiphon.internal.call;
 

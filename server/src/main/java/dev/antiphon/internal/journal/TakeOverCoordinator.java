@@ -117,7 +117,7 @@ final class TakeOverCoordinator implements AutoCloseable {
       try {
         RecordReader.run(executor, call, reader, deadline);
       } catch (UnreachableException | InterruptedException | RuntimeException e) {
-        own.apply(call).end(EndReason.DISCONNECTED.how(), true); // The next claim need not wait.
+        own.apply(call).end(EndReason.DISCONNECTED.label(), true); // The next claim need not wait.
         throw e;
       }
       return new TakeOver.Taken(stored.header(), stored.owner(), call.dropped, own.apply(call));

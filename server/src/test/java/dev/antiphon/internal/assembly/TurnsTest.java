@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.Sources;
-import dev.antiphon.internal.telemetry.metrics.LogRedaction;
+import dev.antiphon.internal.telemetry.LogRedaction;
 import dev.antiphon.internal.telemetry.metrics.ProviderMeters;
 import dev.antiphon.testing.Recordings;
 import dev.antiphon.turn.TurnContext;

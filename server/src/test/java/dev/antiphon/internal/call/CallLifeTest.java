@@ -187,7 +187,7 @@ class CallLifeTest {
 
   @Test
   void aCallEndsAtItsLengthLimit() throws Exception {
-    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofMillis(100));
+    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofMillis(100), Duration.ZERO);
     try (var brief = new TestCalls(limits, TurnManagerProvider.plain(), Duration.ofMinutes(1));
         var caller = new TestCaller(brief, null)) {
       assertThat(caller.await(Failed.class).problem().kind()).isEqualTo(Problem.Kind.CALL_EXPIRED);

@@ -8,6 +8,7 @@ import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Reply;
 import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.call.CallClient.Ending;
+import dev.antiphon.internal.call.runtime.LiveCall;
 import dev.antiphon.testing.Eventually;
 import dev.antiphon.testing.KeptRecords;
 import dev.antiphon.testing.TestCaller;

@@ -7,8 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Tool;
-import dev.antiphon.internal.dialect.realtime.StoredSettings;
-import dev.antiphon.internal.journal.JournalSink;
+import dev.antiphon.internal.call.history.Restoration;
 import dev.antiphon.internal.journal.RecordJson;
 import dev.antiphon.internal.journal.StoredRecord;
 import dev.antiphon.testing.Eventually;
@@ -28,7 +27,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -44,10 +42,9 @@ class RecordsTest {
   }
 
   private static RestoredCall rebuilt(List<StoredRecord> records) {
-    var past = new RestoredCall();
+    var past = new Restoration();
     records.stream().map(RecordJson::read).filter(Objects::nonNull).forEach(past::add);
-    past.settle(FactSink.NONE);
-    return past;
+    return past.finish(_ -> {});
   }
 
   private static Item said(String id, Item.Role role) {
@@ -97,30 +94,6 @@ class RecordsTest {
     assertThat(total("output_tokens")).isEqualTo(3);
     assertThat(total("input_audio_seconds")).isCloseTo(2, within(0.05));
     assertThat(total("output_audio_seconds")).isCloseTo(0.6, within(0.05));
-  }
-
-  @Test
-  void audioThatGetsNoResponseIsCountedAsTheCallGoesOn() {
-    var now = new AtomicLong();
-    var recorder = new Recorder(new JournalSink(kept, StoredSettings::of), now::get, () -> 0);
-    for (; now.get() < 15_000; now.addAndGet(1_000)) {
-      if (now.get() == 7_000) {
-        recorder.used("resp_1", 7, 3);
-      }
-      assertThat(recorder.advance(now.get())).isGreaterThan(now.get());
-    }
-
-    assertThat(kept.of("usage", "input_audio_seconds")).containsExactly("5.0", "2.0", "5.0");
-  }
-
-  @Test
-  void tokensThatNoResponseClaimedAreCountedAtTheEnd() {
-    var recorder = new Recorder(new JournalSink(kept, StoredSettings::of), () -> 0, () -> 0);
-    recorder.countAtEnd(() -> 7, () -> 3);
-
-    recorder.close();
-
-    assertThat(List.of(total("input_tokens"), total("output_tokens"))).containsExactly(7.0, 3.0);
   }
 
   private double total(String field) {
@@ -193,7 +166,7 @@ class RecordsTest {
     RestoredCall past = rebuilt(kept.all());
     assertThat(past.items()).extracting(Item::id).containsExactly("ask");
     assertThat(past.unansweredId()).isEqualTo("ask");
-    assertThat(past.conversation.afterPlayback().getLast())
+    assertThat(past.history().getLast().item())
         .isInstanceOfSatisfying(
             Item.FunctionOutput.class,
             result -> assertThat(result.output()).contains("may or may not"));
@@ -226,7 +199,7 @@ class RecordsTest {
 
   @Test
   void aContinuationNamesTheTurnThatItContinues() throws Exception {
-    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1));
+    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO);
     try (var joining = new TestCalls(limits, joiningTurns(), Duration.ofSeconds(60))) {
       var records = new KeptRecords(joining.calls());
       try (var caller = new TestCaller(joining, new TurnDetection.Semantic(0, false, true))) {

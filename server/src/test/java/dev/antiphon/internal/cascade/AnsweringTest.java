@@ -290,7 +290,7 @@ class AnsweringTest {
   @ParameterizedTest
   @EnumSource(names = {"AGENT_FAILED", "SYNTHESIS_FAILED", "RECOGNITION_FAILED"})
   void aStageThatNeverAnswersIsGivenUpOn(Problem.Kind stage) throws Exception {
-    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1));
+    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO);
     try (var impatient =
         new TestCalls(limits, TurnManagerProvider.plain(), Duration.ofSeconds(1))) {
       switch (stage) {
@@ -369,7 +369,7 @@ class AnsweringTest {
 
   @Test
   void aRetryStraightAfterFailedSynthesisIsNotToldOfUnspokenWords() throws Exception {
-    var limits = new CallLimits(1, Duration.ofMinutes(1), Duration.ofHours(1));
+    var limits = new CallLimits(1, Duration.ofMinutes(1), Duration.ofHours(1), Duration.ZERO);
     try (var farAhead = new TestCalls(limits, TurnManagerProvider.plain(), Duration.ofMinutes(1))) {
       farAhead.agent(
           (prompt, reply) -> {

@@ -24,7 +24,7 @@ class HoldBackTest {
   private final CountDownLatch transcript = new CountDownLatch(1);
   private final TestCalls server =
       new TestCalls(
-          new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1)),
+          new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO),
           TurnCoordinator.builder()
               .pauseDelay(Duration.ofMinutes(1))
               .incompleteWait(Duration.ofMinutes(1))

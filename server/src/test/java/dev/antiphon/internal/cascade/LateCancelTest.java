@@ -7,7 +7,6 @@ import dev.antiphon.internal.call.CallEvent.ResponseCreated;
 import dev.antiphon.internal.call.CallEvent.ResponseDone;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.Command;
-import dev.antiphon.internal.call.LateCancels;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.testing.TestCaller;
 import dev.antiphon.testing.TestCalls;
@@ -39,7 +38,7 @@ class LateCancelTest {
 
   /// Returns how the answer ended, or nothing if the cancels took longer than the window.
   private static Optional<Outcome> cancelAfterABargeIn(int cancels, String kind) throws Exception {
-    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1));
+    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO);
     var cancelled = new CountDownLatch(1);
     try (var server =
         new TestCalls(limits, TurnCoordinator.builder().build(), Duration.ofMinutes(1))) {
@@ -63,7 +62,7 @@ class LateCancelTest {
         }
         caller.settle();
         cancelled.countDown();
-        if (Duration.ofNanos(System.nanoTime() - began).toMillis() >= LateCancels.MILLIS) {
+        if (Duration.ofNanos(System.nanoTime() - began).toMillis() >= 500) {
           return Optional.empty();
         }
 

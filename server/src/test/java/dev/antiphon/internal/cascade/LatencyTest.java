@@ -24,7 +24,7 @@ class LatencyTest {
 
   private final TestCalls server =
       new TestCalls(
-          new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1)),
+          new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO),
           TurnCoordinator.builder().build(),
           Duration.ofMinutes(1));
 

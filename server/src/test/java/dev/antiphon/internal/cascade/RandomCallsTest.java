@@ -79,7 +79,7 @@ class RandomCallsTest {
 
     @Override
     public Void call() throws Exception {
-      var limits = new CallLimits(1, Duration.ofMillis(60), Duration.ofHours(1));
+      var limits = new CallLimits(1, Duration.ofMillis(60), Duration.ofHours(1), Duration.ZERO);
       TurnManagerProvider turns = coordinated ? TurnCoordinator.builder().build() : this;
       try (var server = new TestCalls(limits, turns, Duration.ofMinutes(1))) {
         makeUnreliable(server);

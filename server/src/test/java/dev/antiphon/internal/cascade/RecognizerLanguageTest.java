@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.antiphon.agent.Agent;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.CallOptions;
-import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.TurnDetection;
+import dev.antiphon.internal.call.admission.Calls;
+import dev.antiphon.internal.call.core.SlowToolAck;
+import dev.antiphon.internal.call.stages.CascadeStages;
+import dev.antiphon.internal.call.stages.Cascades;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.providers.doubao.DoubaoClient;
@@ -43,7 +46,7 @@ class RecognizerLanguageTest implements TurnManagerProvider {
   void theTurnManagerLearnsWhenALanguageChangesWhetherTextStreams() throws Exception {
     var semantic = new TurnDetection.Semantic(0, true, true);
     Agent mute = (_, _) -> {};
-    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1));
+    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO);
     try (var doubao = new DoubaoSimulator()) {
       var client = DoubaoClient.ofApiKey(DoubaoSimulator.API_KEY).withBaseUrl(doubao.baseUrl());
       var stages =

@@ -31,7 +31,7 @@ class RecoveryTest {
   private final List<short[]> runs = new CopyOnWriteArrayList<>();
 
   private static TestCalls server(TurnCoordinator.Builder turns) {
-    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1));
+    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO);
     return new TestCalls(limits, turns.build(), Duration.ofMinutes(1));
   }
 

@@ -8,6 +8,7 @@ import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.call.CallEvent.MessageDone;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.core.SlowToolAck;
 import dev.antiphon.testing.TestCaller;
 import dev.antiphon.testing.TestCalls;
 import dev.antiphon.turn.TurnManagerProvider;
@@ -57,7 +58,7 @@ class SlowToolAckTest {
               Thread.sleep(toolMillis);
               return "booked";
             });
-    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1));
+    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO);
     var ack = new SlowToolAck(Duration.ofMillis(delay), "");
     try (var server =
             new TestCalls(limits, TurnManagerProvider.plain(), Duration.ofMinutes(2), ack);

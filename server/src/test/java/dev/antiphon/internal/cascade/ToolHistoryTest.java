@@ -106,7 +106,7 @@ class ToolHistoryTest {
             };
           }
         };
-    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1));
+    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO);
     try (var calls = new TestCalls(limits, turns, Duration.ofMinutes(1));
         var caller = new TestCaller(calls, new TurnDetection.Semantic(0, true, true))) {
       caller.type("Which day?");

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.call.Item;
 import dev.antiphon.internal.call.JournalRecord;
-import dev.antiphon.internal.call.RestoredCall;
+import dev.antiphon.internal.call.history.Restoration;
 import dev.antiphon.internal.dialect.wire.WireJson;
 import java.io.IOException;
 import java.io.InputStream;
@@ -49,12 +49,12 @@ class ReleasedJournalTest extends JournalFixture {
     assertThat(serve(node, Account.LOCAL).get("/" + id)).isEqualTo(served);
     var claim = new Journal.Claim(id, Account.LOCAL, WINDOW, PATIENCE, PATIENCE);
     assertThat(claim(node, claim)).extracting("owner", "dropped").containsExactly(3, 0L);
-    var past = new RestoredCall();
+    var past = new Restoration();
     List<JournalRecord> facts =
         replayed.stream().map(RecordJson::read).filter(Objects::nonNull).toList();
     facts.forEach(past::add);
     assertThat(past.settings().get("instructions").asText()).isEqualTo("Be brief.");
-    assertThat(past.items())
+    assertThat(past.finish(_ -> {}).items())
         .hasSize(8)
         .filteredOn(Item.Message.class::isInstance)
         .extracting("text")

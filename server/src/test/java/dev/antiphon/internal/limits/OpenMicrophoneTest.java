@@ -2,10 +2,9 @@ package dev.antiphon.internal.limits;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.antiphon.internal.access.LimitedCalls;
 import dev.antiphon.internal.assembly.DoubaoServices;
 import dev.antiphon.internal.call.CallLimits;
-import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.dialect.realtime.RealtimeEndpoint;
 import dev.antiphon.internal.transport.SocketServer;
 import dev.antiphon.media.internal.codec.OpusCodec;
@@ -13,6 +12,7 @@ import dev.antiphon.providers.doubao.DoubaoClient;
 import dev.antiphon.providers.testing.doubao.DoubaoSimulator;
 import dev.antiphon.testing.RealtimeTestClient;
 import dev.antiphon.testing.TestCalls;
+import dev.antiphon.turn.TurnManagerProvider;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -24,10 +24,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 /// Silence on an open microphone is idle, in every pipeline.
 class OpenMicrophoneTest {
   private static final Duration STALL = Duration.ofMinutes(1);
+  private static final CallLimits LIMITS =
+      new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ofMillis(300));
 
   private static void assertSilenceEndsTheCall(Calls calls) throws Exception {
-    var limited = new LimitedCalls(calls, 1, Duration.ofMillis(300));
-    var routes = Map.of("/v1/realtime", new RealtimeEndpoint(limited, Set.of()));
+    var routes = Map.of("/v1/realtime", new RealtimeEndpoint(calls, Set.of()));
     try (var server = SocketServer.start("127.0.0.1", 0, Map.copyOf(routes), _ -> {});
         var client = RealtimeTestClient.connect(server.port())) {
       Thread microphone =
@@ -49,7 +50,7 @@ class OpenMicrophoneTest {
 
   @Test
   void inTheCascade() throws Exception {
-    try (var stages = new TestCalls()) {
+    try (var stages = new TestCalls(LIMITS, TurnManagerProvider.plain(), STALL)) {
       assertSilenceEndsTheCall(stages.calls());
     }
   }
@@ -65,8 +66,7 @@ class OpenMicrophoneTest {
             case "duplex" -> DoubaoServices.duplex(client, same -> same);
             default -> DoubaoServices.translator(client, same -> same);
           };
-      var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1));
-      try (var calls = new Calls(limits, OpusCodec.best(), service.relays(STALL))) {
+      try (var calls = new Calls(LIMITS, OpusCodec.best(), service.relays(STALL))) {
         assertSilenceEndsTheCall(calls);
       }
     }

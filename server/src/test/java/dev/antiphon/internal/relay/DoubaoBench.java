@@ -4,13 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.agent.Agent;
 import dev.antiphon.internal.assembly.DoubaoServices;
 import dev.antiphon.internal.call.CallLimits;
-import dev.antiphon.internal.call.Calls;
 import dev.antiphon.internal.call.Command;
-import dev.antiphon.internal.call.Pipeline;
 import dev.antiphon.internal.call.TurnDetection;
-import dev.antiphon.internal.cascade.CascadeStages;
-import dev.antiphon.internal.cascade.Cascades;
-import dev.antiphon.internal.cascade.SlowToolAck;
+import dev.antiphon.internal.call.admission.Calls;
+import dev.antiphon.internal.call.core.SlowToolAck;
+import dev.antiphon.internal.call.runtime.Pipeline;
+import dev.antiphon.internal.call.stages.CascadeStages;
+import dev.antiphon.internal.call.stages.Cascades;
 import dev.antiphon.internal.dialect.realtime.RealtimeEndpoint;
 import dev.antiphon.internal.transport.SocketServer;
 import dev.antiphon.media.AudioFormat;
@@ -82,7 +82,7 @@ final class DoubaoBench implements AutoCloseable {
         };
     calls =
         new Calls(
-            new CallLimits(4, Duration.ofMillis(200), Duration.ofHours(1)),
+            new CallLimits(4, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO),
             OpusCodec.best(),
             pipelines);
     sockets =

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallEvent.Outcome;
 import dev.antiphon.internal.call.Command;
-import dev.antiphon.internal.call.LateCancels;
 import dev.antiphon.internal.relay.DoubaoBench.Kind;
 import dev.antiphon.providers.testing.doubao.Tones;
 import dev.antiphon.testing.TestCaller;
@@ -48,7 +47,7 @@ class RelayedLateCancelTest {
           caller.submit(button ? new Command.StopReply() : new Command.Cancel(null));
         }
         caller.settle();
-        if (Duration.ofNanos(System.nanoTime() - began).toMillis() >= LateCancels.MILLIS) {
+        if (Duration.ofNanos(System.nanoTime() - began).toMillis() >= 500) {
           return Optional.empty();
         }
 

@@ -16,6 +16,7 @@ import dev.antiphon.internal.call.JournalRecord;
 import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.RestoredCall;
+import dev.antiphon.internal.call.history.Restoration;
 import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.internal.journal.Journal;
 import dev.antiphon.internal.journal.JournalSink;
@@ -119,27 +120,27 @@ public final class Resumes {
 
   private AdmittedCall takeOver(Call call, ResumeToken token, CallDefaults defaults)
       throws Refusal, InterruptedException {
-    var past = new RestoredCall();
+    var restoration = new Restoration();
     TakeOver answer =
         journal.takeOver(
             claim(token),
-            record -> replay(record, past),
+            record -> replay(record, restoration),
             () -> call.end(CallClient.Ending.TAKEN_OVER, Problem.TAKEN_OVER));
     if (!(answer instanceof TakeOver.Taken taken)) {
       throw refusal((TakeOver.Refused) answer);
     }
-    ObjectNode settings = past.settings();
+    ObjectNode settings = restoration.settings();
     // If the settings were lost, this server's limit counts from the call's start.
     Duration age = Duration.between(taken.header().startedAt(), Instant.now());
     long usual = call.expiresAt().minus(age).getEpochSecond();
     Instant expiresAt = Instant.ofEpochSecond(settings.path("expires_at").asLong(usual));
     if (!expiresAt.isAfter(Instant.now())) {
-      taken.log().end(EndReason.EXPIRED.how(), false);
+      taken.log().end(EndReason.EXPIRED.label(), false);
       throw refusal(TakeOver.Refused.OVER);
     }
     taken.log().append("resumed", Instant.now(), Json.object().put("owner", taken.owner()));
     var sink = new JournalSink(taken.log(), StoredSettings::of);
-    past.settle(sink);
+    RestoredCall past = restoration.finish(sink);
     call.addMetadata(taken.header().metadata());
     call.resume(past, sink, expiresAt);
 
@@ -154,10 +155,10 @@ public final class Resumes {
     return new AdmittedCall(call, session, true, List.of(offer(token), resumed));
   }
 
-  private static void replay(StoredRecord record, RestoredCall past) {
+  private static void replay(StoredRecord record, Restoration restoration) {
     JournalRecord fact = RecordJson.read(record);
     if (fact != null) {
-      past.add(fact);
+      restoration.add(fact);
     }
   }
 

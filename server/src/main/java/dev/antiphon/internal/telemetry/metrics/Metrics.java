@@ -3,11 +3,14 @@ package dev.antiphon.internal.telemetry.metrics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.antiphon.internal.access.KeyGuard;
-import dev.antiphon.internal.call.CallGate;
-import dev.antiphon.internal.call.Calls;
-import dev.antiphon.internal.call.Pipeline;
+import dev.antiphon.internal.audio.out.Outbox;
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.CallObserver;
+import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.journal.Journal;
 import dev.antiphon.internal.limits.HeapShare;
+import dev.antiphon.internal.telemetry.LogRedaction;
 import dev.antiphon.internal.telemetry.log.BackgroundLog;
 import io.helidon.webserver.http.HttpRules;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -33,16 +36,14 @@ public final class Metrics implements AutoCloseable {
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final JvmGcMetrics collections = new JvmGcMetrics();
   private final RefusalMeters refusals = new RefusalMeters(registry);
-  private final CallMeters calls = new CallMeters(registry, refusals);
+  private final CallMeters calls = new CallMeters(registry);
   private final AudioMeters audio = new AudioMeters(registry);
   private final ProviderMeters providers;
   private final TurnMeters turns;
-  private final LogRedaction discretion;
 
   /// @param cascade whether replies come from the cascade, which times its own stages
-  public Metrics(boolean cascade, LogRedaction discretion) {
-    this.discretion = discretion;
-    providers = new ProviderMeters(registry, discretion);
+  public Metrics(boolean cascade, LogRedaction redaction) {
+    providers = new ProviderMeters(registry, redaction);
     turns = new TurnMeters(registry, cascade);
     List.of(
             collections,
@@ -63,14 +64,32 @@ public final class Metrics implements AutoCloseable {
     return refusals;
   }
 
-  /// Counts and logs the calls that pass this gate.
-  public CallGate watch(CallGate gate) {
-    return calls.watch(gate);
+  /// Counts what each call observes.
+  public CallObserver.Factory observers() {
+    return (_, _, metadata, _) -> {
+      Dialect dialect = Dialect.of(metadata);
+      return observation -> count(dialect, observation);
+    };
   }
 
-  /// Counts what goes on inside the calls of these pipelines.
-  public Pipeline.Factory watchInside(Pipeline.Factory pipelines) {
-    return new WatchedPipelines(pipelines, audio, turns, providers, discretion);
+  private void count(Dialect dialect, Observation observation) {
+    switch (observation) {
+      case Observation.AudioSent burst -> audio.sent(burst);
+      case Observation.Started(boolean resumed) -> calls.started(dialect, resumed);
+      case Observation.Closed closed -> calls.ended(dialect, closed.reason());
+      case Observation.InputDropped _ -> calls.inputDropped();
+      case Observation.StageFailed failed -> providers.failed(failed.stage());
+      case Observation.Reconnected _ -> providers.reconnected();
+      case Observation.Synthesized text -> providers.used(text);
+      case CallEvent.Transcribed speech -> providers.used(speech);
+      case CallEvent.Decided decided -> turns.decided(decided);
+      case CallEvent.Latency latency -> turns.waited(latency);
+      case CallEvent.ResponseDone done -> {
+        turns.responded(done.outcome());
+        providers.used(done);
+      }
+      default -> {}
+    }
   }
 
   /// Adds what is read only when it is scraped.
@@ -79,6 +98,11 @@ public final class Metrics implements AutoCloseable {
     level("antiphon.calls.limit", "The most calls that may be open", () -> limit);
     flag("antiphon.accepting", "Whether a new call would find room", open::hasRoom);
     flag("antiphon.draining", "Whether the server is stopping", draining);
+    level("antiphon.ring.used", "Entries waiting in the calls' output rings", open::queuedFrames);
+    level(
+        "antiphon.ring.capacity",
+        "Entries that the calls' output rings can hold",
+        () -> open.active() * Outbox.RING_CAPACITY);
     level("antiphon.frame.pool.used", "Off-heap frames on loan", open::framesOnLoan);
     level(
         "antiphon.large.input.bytes",

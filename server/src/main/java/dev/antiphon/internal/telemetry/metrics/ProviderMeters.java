@@ -1,12 +1,11 @@
 package dev.antiphon.internal.telemetry.metrics;
 
 import dev.antiphon.internal.call.CallEvent;
-import dev.antiphon.internal.call.Problem;
+import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.Stage;
+import dev.antiphon.internal.telemetry.LogRedaction;
 import dev.antiphon.media.Chunk;
-import dev.antiphon.media.ChunkStream;
-import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
-import dev.antiphon.media.Synthesizer;
 import dev.antiphon.providers.internal.doubao.LostConnections;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
@@ -16,12 +15,11 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.LongAdder;
-import org.jspecify.annotations.Nullable;
 
 /// Counts what providers are used for, and how often they fail.
 public final class ProviderMeters {
-  private final LogRedaction discretion;
-  private final Map<Problem.Kind, Counter> stageErrors;
+  private final LogRedaction redaction;
+  private final Map<Stage, Counter> stageErrors;
   private final Counter endOfTurnErrors;
   private final Counter interruptionErrors;
   private final LongAdder reconnects = new LongAdder();
@@ -30,15 +28,15 @@ public final class ProviderMeters {
   private final Counter transcribed;
   private final Counter characters;
 
-  public ProviderMeters(MeterRegistry registry, LogRedaction discretion) {
-    this.discretion = discretion;
+  public ProviderMeters(MeterRegistry registry, LogRedaction redaction) {
+    this.redaction = redaction;
     var errors = new Family(registry, "antiphon.provider.errors", "Failures of a stage", "stage");
     stageErrors =
         Map.of(
-            Problem.Kind.RECOGNITION_FAILED, errors.of("recognition"),
-            Problem.Kind.AGENT_FAILED, errors.of("agent"),
-            Problem.Kind.SYNTHESIS_FAILED, errors.of("synthesis"),
-            Problem.Kind.SERVICE_FAILED, errors.of("service"));
+            Stage.RECOGNITION, errors.of("recognition"),
+            Stage.AGENT, errors.of("agent"),
+            Stage.SYNTHESIS, errors.of("synthesis"),
+            Stage.SERVICE, errors.of("service"));
     endOfTurnErrors = errors.of("end_of_turn");
     interruptionErrors = errors.of("interruption");
     long lostBefore = LostConnections.count();
@@ -57,8 +55,8 @@ public final class ProviderMeters {
         new Family(registry, "antiphon.usage.synthesized.characters", "Text synthesised").of();
   }
 
-  void failed(Problem.Kind kind) {
-    Counter errors = stageErrors.get(kind);
+  void failed(Stage stage) {
+    Counter errors = stageErrors.get(stage);
     if (errors != null) {
       errors.increment();
     }
@@ -77,36 +75,8 @@ public final class ProviderMeters {
     transcribed.increment(speech.seconds());
   }
 
-  public Synthesizer watch(Synthesizer inner) {
-    return new Synthesizer() {
-      @Override
-      public ChunkStream transform(Scope scope, ChunkStream text) {
-        return inner.transform(scope, counted(text));
-      }
-
-      @Override
-      public Synthesizer withVoice(String voice, double speed) {
-        return watch(inner.withVoice(voice, speed));
-      }
-    };
-  }
-
-  private ChunkStream counted(ChunkStream inner) {
-    return new ChunkStream() {
-      @Override
-      public @Nullable Chunk next() throws InterruptedException {
-        Chunk chunk = inner.next();
-        if (chunk != null && chunk.part() instanceof Chunk.Text(String text, _)) {
-          characters.increment(text.codePointCount(0, text.length()));
-        }
-        return chunk;
-      }
-
-      @Override
-      public void abort(StreamException cause) {
-        inner.abort(cause);
-      }
-    };
+  void used(Observation.Synthesized text) {
+    characters.increment(text.characters());
   }
 
   public EndOfTurnClassifier watchEndOfTurn(EndOfTurnClassifier inner) {
@@ -148,9 +118,9 @@ public final class ProviderMeters {
       if (e instanceof StreamException known) {
         Chunk.Failure failure = known.failure();
         throw new StreamException(
-            discretion.describe(known), failure.code(), failure.retryable(), e);
+            redaction.describe(failure.message()), failure.code(), failure.retryable(), e);
       }
-      throw e instanceof InterruptedException ? e : (Exception) discretion.redact(e);
+      throw e instanceof InterruptedException ? e : (Exception) redaction.redact(e);
     }
   }
 }

@@ -3,6 +3,9 @@ package dev.antiphon.internal.telemetry.metrics;
 import static dev.antiphon.internal.transport.Refusal.UNAUTHORIZED;
 import static java.util.stream.Collectors.toMap;
 
+import dev.antiphon.internal.call.Account;
+import dev.antiphon.internal.call.Call;
+import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.transport.AcceptedUpgrade;
 import dev.antiphon.internal.transport.Refusal;
@@ -109,5 +112,31 @@ public final class RefusalMeters {
       return Dialect.XIAOZHI.label;
     }
     return path.equals("/v1/realtime") ? Dialect.REALTIME.label : OTHER_ROUTES;
+  }
+
+  /// Counts the calls for which this gate has no room.
+  public CallGate watch(CallGate gate) {
+    return new CallGate() {
+      @Override
+      public Call admit(Account account, Map<String, String> metadata) throws NoRoom {
+        try {
+          return gate.admit(account, metadata);
+        } catch (NoRoom noRoom) {
+          count(Dialect.of(metadata), noRoom.reason());
+          throw noRoom;
+        }
+      }
+
+      @Override
+      public Call readmit(Account account, Map<String, String> metadata, String callId)
+          throws NoRoom {
+        try {
+          return gate.readmit(account, metadata, callId);
+        } catch (NoRoom noRoom) {
+          count(Dialect.of(metadata), noRoom.reason());
+          throw noRoom;
+        }
+      }
+    };
   }
 }

@@ -1,7 +1,6 @@
 package dev.antiphon.internal.telemetry.metrics;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import dev.antiphon.internal.call.CallEvent;
@@ -98,19 +97,17 @@ final class TurnMeters {
   void waited(CallEvent.Latency wait) {
     agent.record(wait.agent(), MILLISECONDS);
     synthesis.record(wait.synthesis(), MILLISECONDS);
-    if (wait.speechEndMillis() != null) {
-      detection.record(wait.detection(), MILLISECONDS);
-      recognition.record(wait.recognition(), MILLISECONDS);
-      decision.record(wait.decision(), MILLISECONDS);
-      long listening = wait.detection() + wait.recognition() + wait.decision();
-      whole.record(listening + wait.agent() + wait.synthesis(), MILLISECONDS);
+    if (wait.speechEndMillis() == null) {
+      return;
     }
-  }
-
-  /// A speech-to-speech service shows no stages, and does not say when speech ended.
-  void answeredAfter(long nanosSinceCommit) {
-    if (!cascade) {
-      service.record(nanosSinceCommit, NANOSECONDS);
+    recognition.record(wait.recognition(), MILLISECONDS);
+    long afterDetection = wait.recognition() + wait.decision() + wait.agent() + wait.synthesis();
+    if (cascade) {
+      detection.record(wait.detection(), MILLISECONDS);
+      decision.record(wait.decision(), MILLISECONDS);
+      whole.record(wait.detection() + afterDetection, MILLISECONDS);
+    } else { // A service does not say when the caller fell silent.
+      service.record(afterDetection, MILLISECONDS);
     }
   }
 }

@@ -3,7 +3,7 @@ package dev.antiphon.internal.dialect.realtime;
 import static dev.antiphon.internal.dialect.realtime.LiveServer.BYTES_PER_MILLI;
 import static dev.antiphon.internal.dialect.realtime.LiveServer.RATE;
 
-import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.transport.SocketServer;
 import dev.antiphon.testing.ConversationSuite;
 import dev.antiphon.testing.RealtimeTestClient;

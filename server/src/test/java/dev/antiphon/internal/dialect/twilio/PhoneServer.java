@@ -4,7 +4,7 @@ import dev.antiphon.internal.access.GuessThrottle;
 import dev.antiphon.internal.access.PublicUrl;
 import dev.antiphon.internal.access.SignedTokens;
 import dev.antiphon.internal.call.CallDefaults;
-import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.transport.SocketServer;
 import dev.antiphon.testing.SimulatedTwilio;
 import java.net.URI;

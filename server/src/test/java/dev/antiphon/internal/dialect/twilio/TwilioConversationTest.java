@@ -1,7 +1,7 @@
 package dev.antiphon.internal.dialect.twilio;
 
 import dev.antiphon.internal.call.CallDefaults;
-import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.transport.SocketServer;
 import dev.antiphon.testing.ConversationSuite;
 import dev.antiphon.testing.ScriptedParty;

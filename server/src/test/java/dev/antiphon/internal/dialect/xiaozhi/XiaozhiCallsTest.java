@@ -35,7 +35,7 @@ class XiaozhiCallsTest {
 
   private final TestCalls stages =
       new TestCalls(
-          new CallLimits(2, LEAD, Duration.ofHours(1)),
+          new CallLimits(2, LEAD, Duration.ofHours(1), Duration.ZERO),
           TurnManagerProvider.plain(),
           Duration.ofMinutes(1));
   private final DeviceServer server = new DeviceServer(stages.calls());

@@ -1,6 +1,6 @@
 package dev.antiphon.internal.dialect.xiaozhi;
 
-import dev.antiphon.internal.call.Calls;
+import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.transport.SocketServer;
 import dev.antiphon.testing.ConversationSuite;
 import dev.antiphon.testing.ScriptedParty;

@@ -16,7 +16,7 @@ class XiaozhiPausesTest {
   @ParameterizedTest
   @CsvSource({"Mm-hmm., start", "What time is it?, stt What time is it?"})
   void speechThatTheReplyCutOffGetsTheMicrophoneBack(String words, String next) throws Exception {
-    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1));
+    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO);
     try (var stages =
             new TestCalls(limits, TurnCoordinator.builder().build(), Duration.ofMinutes(1));
         var server =

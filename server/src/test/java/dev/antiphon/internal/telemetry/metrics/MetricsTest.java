@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.antiphon.Antiphon;
+import dev.antiphon.internal.telemetry.LogRedaction;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.codec.AudioFiles;

@@ -1,0 +1,193 @@
+package dev.antiphon.internal.audio.in;
+
+import dev.antiphon.internal.call.Samples;
+import dev.antiphon.internal.limits.HeapShare;
+import dev.antiphon.media.AudioFormat;
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.media.internal.codec.AudioDecoder;
+import dev.antiphon.media.internal.codec.OpusCodec;
+import dev.antiphon.media.internal.codec.Pcm;
+import dev.antiphon.media.internal.codec.PcmSink;
+import dev.antiphon.media.internal.ring.FramePool;
+import java.io.ByteArrayOutputStream;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/// Decodes a client's audio to 16 kHz, for the tape and the voice detector.
+///
+/// **Threads.** The reader's, except where a method says otherwise.
+public final class AudioInput implements AutoCloseable {
+  /// The most that the tape runs ahead of the ring.
+  private static final int SLICE_SAMPLES = 1024;
+
+  /// How far back an onset can be when the detector finds it.
+  private static final int ONSET_LAG_SAMPLES =
+      SpeechGate.ONSET_SAMPLES + SpeechGate.LEAD_IN_SAMPLES;
+
+  private final Scope call;
+  private final OpusCodec opus;
+  private final FramePool frames;
+  private final Tape tape;
+  private final SpeechListener listener;
+  private final DetectorLane lane;
+  private final PcmSink sink = this::write;
+  private AudioFormat format;
+  private AudioDecoder decoder;
+  private @Nullable GateSettings gate;
+  private long pushedFrom = -1;
+  private boolean justCut;
+  private volatile long lastAudioNanos;
+
+  public AudioInput(
+      Scope call,
+      OpusCodec opus,
+      FramePool frames,
+      VoiceDetector detector,
+      Tape tape,
+      SpeechListener listener,
+      AudioFormat format,
+      @Nullable GateSettings gate) {
+    this.call = call;
+    this.opus = opus;
+    this.frames = frames;
+    this.tape = tape;
+    this.listener = listener;
+    this.format = format;
+    lane = detector.openLane(call, tape, listener);
+    decoder = openDecoder(format);
+    applyGate(gate);
+    call.own(tape::close);
+    call.own(lane::wakeReader);
+  }
+
+  private AudioDecoder openDecoder(AudioFormat of) {
+    return AudioDecoder.open(of, Samples.RATE, opus, frames);
+  }
+
+  public void hear(byte[] audio, int offset, int length) throws InterruptedException {
+    decoder.decode(audio, offset, length, sink);
+  }
+
+  private void write(short[] samples, int offset, int count) throws InterruptedException {
+    if (justCut) { // The command that made the cut has been posted, and may not have been handled.
+      justCut = false;
+      tape.fence();
+      listener.afterHandled(tape::liftFence);
+    }
+    for (int done = 0; done < count && !call.isCancelled(); done += SLICE_SAMPLES) {
+      int slice = Math.min(SLICE_SAMPLES, count - done);
+      if (gate == null) {
+        writePushed(samples, offset + done, slice);
+      } else {
+        tape.write(samples, offset + done, slice);
+        lastAudioNanos = System.nanoTime();
+        lane.write(samples, offset + done, slice);
+      }
+    }
+  }
+
+  private void writePushed(short[] samples, int offset, int count) throws InterruptedException {
+    long position = tape.position();
+    if (pushedFrom < 0) {
+      pushedFrom = position;
+      tape.hold(position);
+      listener.audioBegan(position);
+    }
+    if (position + count - pushedFrom > Samples.MAX_INPUT) {
+      throw Tape.full("The input buffer holds six minutes of audio. Commit or clear it.");
+    }
+    tape.write(samples, offset, count);
+    tape.publish(position + count);
+  }
+
+  public void useFormat(AudioFormat changed) throws InterruptedException {
+    if (!changed.equals(format)) {
+      flushDecoder();
+      decoder.close();
+      format = changed;
+      decoder = openDecoder(changed);
+    }
+  }
+
+  /// Detects speech with these settings or, given null, keeps all audio until it is cut. Returns
+  /// the position from which they hold.
+  public long useGate(@Nullable GateSettings changed) throws InterruptedException {
+    if (!Objects.equals(changed, gate)) {
+      if (changed == null || gate == null) {
+        cut();
+      }
+      lane.catchUp();
+      applyGate(changed);
+    }
+    return tape.position();
+  }
+
+  private void applyGate(@Nullable GateSettings changed) {
+    gate = changed;
+    if (changed != null) {
+      tape.keepPast(changed.prefixSamples() + ONSET_LAG_SAMPLES);
+      lane.configure(changed);
+    }
+  }
+
+  /// Ends the audio so far, for a commit or a clear, and returns its position. Every speech event
+  /// up to there has been posted, and speech that goes on will start anew.
+  public long cut() throws InterruptedException {
+    flushDecoder();
+    lane.catchUp();
+    lane.forgetSpeech();
+    justCut = true;
+    pushedFrom = -1;
+    long position = tape.position();
+    tape.limitHold(position);
+    return position;
+  }
+
+  private void flushDecoder() throws InterruptedException {
+    try {
+      decoder.finish(sink);
+    } catch (StreamException _) {
+      // A millisecond of filter tail found the buffer full. The commit that empties it must work.
+    }
+  }
+
+  /// Decodes a recording that is no part of the live input. It counts against the call's memory
+  /// until [Tape#releaseClip].
+  ///
+  /// @throws StreamException if it is corrupt or too long, or there is no room
+  public byte[] decodeClip(Chunk.Audio clip) throws InterruptedException {
+    var pcm = new ByteArrayOutputStream();
+    PcmSink collect =
+        (samples, offset, count) -> {
+          if (pcm.size() / 2 + count > Samples.MAX_INPUT) {
+            throw Tape.full("An item may hold six minutes of audio.");
+          }
+          pcm.writeBytes(Pcm.toBytes(samples, offset, count));
+        };
+    try (AudioDecoder clipDecoder = openDecoder(clip.format())) {
+      clipDecoder.decode(clip.bytes(), 0, clip.bytes().length, collect);
+      clipDecoder.finish(collect);
+    }
+    if (!tape.holdClip(pcm.size() / 2)) {
+      throw Tape.full(HeapShare.REFUSAL);
+    }
+    return pcm.toByteArray();
+  }
+
+  /// Any thread: how long no audio has come for the detector.
+  public long stalledMillis() {
+    return (System.nanoTime() - lastAudioNanos) / 1_000_000;
+  }
+
+  /// Any thread: ends speech whose audio has stopped coming.
+  public void endSpeech() {
+    lane.endSpeech();
+  }
+
+  @Override
+  public void close() {
+    decoder.close();
+  }
+}

@@ -1,0 +1,162 @@
+package dev.antiphon.internal.audio.in;
+
+import dev.antiphon.internal.call.CallClient;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.internal.ring.SampleRing;
+import dev.antiphon.providers.internal.vad.VoiceModel;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+/// One call's way through the [VoiceDetector]: its ring, model state and gate.
+///
+/// **Threads.** The reader writes to the ring and one detector thread reads it. The gate is under
+/// this object's lock, so its events reach the call thread in order, whoever causes them.
+///
+/// **When full.** The reader waits, with a deadline: speech is never dropped.
+final class DetectorLane implements SpeechGate.Listener {
+  /// 256 ms.
+  static final int RING_SAMPLES = 4096;
+
+  private static final Duration ROOM_TIMEOUT = Duration.ofSeconds(10);
+
+  final VoiceModel.State modelState;
+
+  /// When the lane was last queued; the detector's queue publishes it.
+  long queuedNanos;
+
+  private final SampleRing ring = new SampleRing(RING_SAMPLES);
+  private final AtomicBoolean queued = new AtomicBoolean();
+  private final SpeechGate gate = new SpeechGate(this);
+  private final Consumer<DetectorLane> enqueue;
+  private final Runnable hurry;
+  private final Scope call;
+  private final Tape tape;
+  private final SpeechListener listener;
+  private GateSettings settings = new GateSettings(1, 0, 0);
+
+  /// The tape's position less the ring's; they drift apart while detection is off.
+  private long offset;
+
+  DetectorLane(
+      VoiceModel.State modelState,
+      Consumer<DetectorLane> enqueue,
+      Runnable hurry,
+      Scope call,
+      Tape tape,
+      SpeechListener listener) {
+    this.modelState = modelState;
+    this.enqueue = enqueue;
+    this.hurry = hurry;
+    this.call = call;
+    this.tape = tape;
+    this.listener = listener;
+  }
+
+  /// Reader only.
+  void write(short[] samples, int from, int count) throws InterruptedException {
+    int done = 0;
+    while (true) {
+      done += ring.write(samples, from + done, count - done);
+      enqueueIfReady();
+      if (done == count || !awaitDetector()) {
+        return;
+      }
+    }
+  }
+
+  /// Reader only: waits until every whole window has been judged.
+  void catchUp() throws InterruptedException {
+    while (ring.size() >= VoiceModel.WINDOW_SAMPLES) {
+      if (!awaitDetector()) {
+        return;
+      }
+    }
+  }
+
+  private boolean awaitDetector() throws InterruptedException {
+    hurry.run();
+    boolean inTime = ring.awaitRoom(System.nanoTime() + ROOM_TIMEOUT.toNanos());
+    if (!inTime) {
+      listener.cannotHear(CallClient.Ending.OVERLOADED);
+    }
+    return inTime && !call.isCancelled();
+  }
+
+  void wakeReader() {
+    ring.wakeProducer();
+  }
+
+  /// Reader only, after [#catchUp].
+  synchronized void configure(GateSettings changed) {
+    settings = changed;
+    offset = tape.position() - ring.written();
+  }
+
+  /// Reader only, after [#catchUp].
+  synchronized void forgetSpeech() {
+    gate.reset();
+  }
+
+  synchronized void endSpeech() {
+    gate.stop(offset + ring.written());
+  }
+
+  private void enqueueIfReady() {
+    if (ring.size() >= VoiceModel.WINDOW_SAMPLES && queued.compareAndSet(false, true)) {
+      queuedNanos = System.nanoTime();
+      enqueue.accept(this);
+    }
+  }
+
+  /// Detector only. Returns false if the lane was queued for a window that is already judged.
+  boolean takeWindow(short[] window) {
+    if (ring.size() < VoiceModel.WINDOW_SAMPLES) {
+      finishPass();
+      return false;
+    }
+    ring.peek(window);
+    return true;
+  }
+
+  /// Detector only.
+  void judge(float probability) {
+    synchronized (this) {
+      long end = offset + ring.read() + VoiceModel.WINDOW_SAMPLES;
+      gate.step(probability, end, settings);
+      tape.publish(end);
+    }
+    ring.skip(VoiceModel.WINDOW_SAMPLES);
+    finishPass();
+  }
+
+  /// Detector only: the model failed, and a call that cannot hear must not stay open.
+  void fail() {
+    listener.cannotHear(CallClient.Ending.FAILED);
+  }
+
+  private void finishPass() {
+    queued.set(false);
+    enqueueIfReady();
+  }
+
+  @Override
+  public void speechStarted(long sample, long knownAt) {
+    long from = Math.max(0, sample - settings.prefixSamples());
+    tape.hold(from);
+    tellBehindFence(() -> listener.speechStarted(from, sample, knownAt));
+  }
+
+  @Override
+  public void speechStopped(long sample, long knownAt) {
+    tape.limitHold(sample);
+    tellBehindFence(() -> listener.speechStopped(sample, knownAt));
+  }
+
+  /// A turn can end at a stop or, after a long gap in audio that came at once, at the next start.
+  private void tellBehindFence(Runnable news) {
+    tape.fence();
+    news.run();
+    listener.afterHandled(tape::liftFence);
+  }
+}

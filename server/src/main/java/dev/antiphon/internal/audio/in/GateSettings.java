@@ -1,0 +1,14 @@
+package dev.antiphon.internal.audio.in;
+
+import dev.antiphon.internal.call.Samples;
+
+/// How speech is told from silence.
+///
+/// @param threshold the probability from which a window counts as speech
+/// @param prefixMillis how much audio before the onset goes to the recogniser
+/// @param silenceMillis how much silence ends speech
+public record GateSettings(double threshold, int prefixMillis, int silenceMillis) {
+  int prefixSamples() {
+    return prefixMillis * Samples.PER_MILLI;
+  }
+}

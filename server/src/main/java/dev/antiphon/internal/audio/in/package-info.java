@@ -1,0 +1,20 @@
+/// The caller's audio, from the socket to the recogniser.
+///
+/// **A frame's path in**, with the thread of each step:
+///
+/// 1. *Reader.* The transport unmasks the message, and the dialect scans the audio out of it and
+///    calls `Call.hear`. `InputLimits` counts it against the client's rate.
+/// 2. *Reader.* [AudioInput] decodes and resamples it to 16 kHz.
+/// 3. *Reader.* It goes on the [Tape], which keeps what may still be transcribed, and into the ring
+///    of the call's [DetectorLane].
+/// 4. *Detector.* The [VoiceDetector] scores a window of 32 ms from each call in one batch.
+/// 5. *Detector.* The [SpeechGate] finds starts and stops in those scores, and the [SpeechListener]
+///    posts them to the core. Most frames end here, and never wake the call thread.
+/// 6. *The attempt's own.* When the core asks for a recognition, a [TapeFeed] reads that stretch of
+///    the tape to the recogniser.
+///
+/// `audio.out` has the path out.
+@NullMarked
+package dev.antiphon.internal.audio.in;
+
+import org.jspecify.annotations.NullMarked;

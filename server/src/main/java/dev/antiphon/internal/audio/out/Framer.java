@@ -1,0 +1,236 @@
+package dev.antiphon.internal.audio.out;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.antiphon.media.AudioFormat;
+import dev.antiphon.media.Chunk;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.media.internal.codec.AudioDecoder;
+import dev.antiphon.media.internal.codec.FrameEncoder;
+import dev.antiphon.media.internal.codec.OpusCodec;
+import dev.antiphon.media.internal.codec.OpusPackets;
+import dev.antiphon.media.internal.codec.PcmSink;
+import dev.antiphon.media.internal.pacing.Epoch;
+import dev.antiphon.media.internal.ring.Frame;
+import dev.antiphon.media.internal.ring.FramePool;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/// The playback thread's work: decodes and resamples synthesised audio, cuts it into frames in the
+/// client's format, and marks where sentences begin and end.
+///
+/// Opus packets for a client that takes Opus pass through untouched, unless it needs one length.
+///
+/// Each sentence is flushed to its last sample, so its end falls on a frame boundary.
+final class Framer implements AutoCloseable {
+  /// Longer than any pause; a client that stops reading is closed well before.
+  private static final Duration ROOM_TIMEOUT = Duration.ofMinutes(5);
+
+  private final Outbox outbox;
+  private final Epoch epochs;
+  private final OpusCodec opus;
+  private final FramePool frames;
+  private final PcmSink sink = this::gather;
+
+  private @Nullable Encoding encoding;
+  private @Nullable Decoding decoding;
+  private @Nullable Cue unannounced;
+  private int epoch;
+  private boolean audible;
+  private short[] pcm = new short[0];
+  private int gathered;
+
+  private record Encoding(AudioFormat format, FrameEncoder encoder) {}
+
+  private record Decoding(AudioFormat format, AudioDecoder decoder) {}
+
+  Framer(Outbox outbox, Epoch epochs, OpusCodec opus, FramePool frames) {
+    this.outbox = outbox;
+    this.epochs = epochs;
+    this.opus = opus;
+    this.frames = frames;
+  }
+
+  void play(Utterance utterance, int ofEpoch) throws InterruptedException {
+    RuntimeException failure = null;
+    try {
+      prepareEncoder(utterance.format(), ofEpoch);
+      playRoutes(utterance);
+    } catch (RuntimeException e) {
+      failure = e;
+    } finally {
+      closeDecoder();
+    }
+    if (epochs.isCurrent(epoch)) {
+      queue(new Cue(Cue.Kind.UTTERANCE_ENDS, utterance, epoch, "", failure));
+    }
+  }
+
+  private void prepareEncoder(AudioFormat format, int ofEpoch) {
+    boolean afterBargeIn = ofEpoch != epoch;
+    epoch = ofEpoch;
+    audible = false;
+    gathered = 0;
+    if (encoding == null || !encoding.format().equals(format)) {
+      close();
+      int millis = outbox.clientOpusPacketMillis();
+      FrameEncoder encoder =
+          isOpus(format) && millis > 0
+              ? FrameEncoder.opus(opus, millis)
+              : FrameEncoder.open(format, opus);
+      encoding = new Encoding(format, encoder);
+      pcm = new short[encoder.frameSamples()];
+    } else if (afterBargeIn) {
+      encoding.encoder().reset();
+    }
+  }
+
+  private void playRoutes(Utterance utterance) throws InterruptedException {
+    String route = null;
+    String endedRoute = null;
+    for (Chunk chunk = utterance.audio().next(); chunk != null; chunk = utterance.audio().next()) {
+      Chunk.Failure failure = chunk.failure();
+      if (failure != null) {
+        throw failure.toException();
+      }
+      if (chunk.part() instanceof Chunk.Text || chunk.streamId().equals(endedRoute)) {
+        continue;
+      }
+      if (route == null) {
+        route = chunk.streamId();
+        String caption = Objects.requireNonNullElse(utterance.captions().get(), "");
+        unannounced = new Cue(Cue.Kind.SENTENCE_BEGINS, utterance, epoch, caption, null);
+      }
+      if (chunk.part() instanceof Chunk.Audio audio) {
+        decode(audio);
+      }
+      if (chunk.eos()) {
+        endSentence(utterance);
+        endedRoute = route.isEmpty() ? null : route;
+        route = null;
+      }
+    }
+    if (route != null) {
+      throw new StreamException("The synthesiser's output ended in mid-sentence");
+    }
+  }
+
+  private void decode(Chunk.Audio audio) throws InterruptedException {
+    if (audio.bytes().length == 0) {
+      return;
+    }
+    if (isOpus(audio.format())
+        && isOpus(requireNonNull(encoding).format())
+        && outbox.clientOpusPacketMillis() == 0) {
+      passOn(audio.bytes());
+      return;
+    }
+    if (decoding == null || !decoding.format().equals(audio.format())) {
+      closeDecoder();
+      int rate = requireNonNull(encoding).encoder().rate();
+      decoding =
+          new Decoding(audio.format(), AudioDecoder.open(audio.format(), rate, opus, frames));
+    }
+    if (!audible) {
+      outbox.holdForBurst();
+    }
+    try {
+      decoding.decoder().decode(audio.bytes(), 0, audio.bytes().length, sink);
+    } finally {
+      outbox.letGo(); // Never wait for the synthesiser's next chunk.
+    }
+  }
+
+  private void endSentence(Utterance utterance) throws InterruptedException {
+    if (decoding != null) {
+      decoding.decoder().finish(sink);
+    }
+    if (gathered > 0) {
+      queueFrame();
+    }
+    if (unannounced != null) {
+      throw new StreamException("The synthesiser gave no audio for a sentence");
+    }
+    queue(new Cue(Cue.Kind.SENTENCE_ENDS, utterance, epoch, "", null));
+  }
+
+  private void gather(short[] samples, int offset, int count) throws InterruptedException {
+    for (int done = 0; done < count; ) {
+      int taken = Math.min(count - done, pcm.length - gathered);
+      System.arraycopy(samples, offset + done, pcm, gathered, taken);
+      gathered += taken;
+      done += taken;
+      if (gathered == pcm.length) {
+        queueFrame();
+      }
+    }
+  }
+
+  private static boolean isOpus(AudioFormat format) {
+    return format.encoding() == AudioFormat.Encoding.OPUS;
+  }
+
+  private void passOn(byte[] packet) throws InterruptedException {
+    int micros = OpusPackets.micros(packet, 0, packet.length);
+    Frame frame = nextFrame();
+    frame.copyFrom(packet, 0, packet.length);
+    giveAway(frame, micros);
+  }
+
+  private void queueFrame() throws InterruptedException {
+    Frame frame = nextFrame();
+    int micros;
+    try {
+      micros = requireNonNull(encoding).encoder().encode(pcm, gathered, frame);
+    } catch (RuntimeException e) {
+      frame.release();
+      throw e;
+    }
+    gathered = 0;
+    giveAway(frame, micros);
+  }
+
+  private Frame nextFrame() throws InterruptedException {
+    if (!epochs.isCurrent(epoch)) {
+      throw Chunk.Failure.INTERRUPTED.toException();
+    }
+    if (unannounced != null) {
+      queue(unannounced);
+      unannounced = null;
+    }
+    return frames.acquire();
+  }
+
+  private void giveAway(Frame frame, int micros) throws InterruptedException {
+    frame.stamp(micros, epoch);
+    try {
+      queue(frame);
+      audible = true;
+    } catch (InterruptedException | RuntimeException e) {
+      frame.release();
+      throw e;
+    }
+  }
+
+  private void queue(Object frameOrCue) throws InterruptedException {
+    if (!outbox.offer(frameOrCue, ROOM_TIMEOUT)) {
+      throw new StreamException("Playback was held for too long");
+    }
+  }
+
+  private void closeDecoder() {
+    if (decoding != null) {
+      decoding.decoder().close();
+      decoding = null;
+    }
+  }
+
+  @Override
+  public void close() {
+    if (encoding != null) {
+      encoding.encoder().close();
+      encoding = null;
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package dev.antiphon.internal.call;
+
+import dev.antiphon.providers.internal.session.Failure;
+import org.jspecify.annotations.Nullable;
+
+/// Something that happened in a call, for the journal, the metrics and the log. The events that the
+/// client is sent and the records that the journal keeps are observations too.
+public sealed interface Observation
+    permits CallEvent,
+        JournalRecord,
+        Observation.Started,
+        Observation.Closed,
+        Observation.RecordsEnded,
+        Observation.AttemptStarted,
+        Observation.AttemptEnded,
+        Observation.StageFailed,
+        Observation.Reconnected,
+        Observation.Synthesized,
+        Observation.AudioSent,
+        Observation.InputDropped,
+        Observation.Threw {
+  record Started(boolean resumed) implements Observation {}
+
+  /// The client has gone, after so long on this connection.
+  record Closed(EndReason reason, long millis) implements Observation {}
+
+  /// No more [JournalRecord]s count. This may be long after [Closed], if a tool was running, and
+  /// may come more than once.
+  record RecordsEnded(EndReason reason, boolean resumable) implements Observation {}
+
+  record AttemptStarted(long attempt, Stage stage) implements Observation {}
+
+  /// @param failure null if it succeeded; of the kind `INTERRUPTED` if the call gave it up
+  record AttemptEnded(long attempt, Stage stage, long millis, @Nullable Failure failure)
+      implements Observation {}
+
+  /// A failure that no further attempt will make good. `name` is what the log calls the stage.
+  record StageFailed(Stage stage, String name, Failure failure) implements Observation {}
+
+  /// The connection to a provider was lost, and is being made again.
+  record Reconnected(String name, Failure failure) implements Observation {}
+
+  record Synthesized(int characters) implements Observation {}
+
+  /// One burst of the writer's.
+  ///
+  /// @param late frames sent in mid-sentence to a listener who had run dry
+  /// @param dropped frames of a reply that had been cut
+  record AudioSent(int frames, long micros, int late, int dropped) implements Observation {}
+
+  /// A message of the client's audio was refused.
+  record InputDropped() implements Observation {}
+
+  /// One of the call's threads, or a user's plug-in, has thrown outside any attempt.
+  record Threw(String what, Throwable cause, boolean endsCall) implements Observation {}
+}

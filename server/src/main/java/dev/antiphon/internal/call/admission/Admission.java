@@ -1,0 +1,80 @@
+package dev.antiphon.internal.call.admission;
+
+import dev.antiphon.internal.call.NoRoom;
+import dev.antiphon.internal.limits.HeapWatch;
+import dev.antiphon.internal.telemetry.log.RepeatedLine;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
+
+/// Decides whether there is room for one more call. Any thread may use it.
+final class Admission implements AutoCloseable {
+  private final int maxCalls;
+  private final Semaphore slots;
+  private final List<BooleanSupplier> signsOfLateness = new CopyOnWriteArrayList<>();
+  private final RepeatedLine log = new RepeatedLine(Admission.class);
+  private final HeapWatch heap;
+
+  private volatile boolean stopped;
+
+  /// @param shed ends that many calls, when they no longer fit in the heap
+  Admission(int maxCalls, IntConsumer shed) {
+    this.maxCalls = maxCalls;
+    slots = new Semaphore(maxCalls);
+    heap = new HeapWatch(this::active, shed);
+  }
+
+  void refuseWhile(BooleanSupplier late) {
+    signsOfLateness.add(late);
+  }
+
+  private boolean isLate() {
+    return signsOfLateness.stream().anyMatch(BooleanSupplier::getAsBoolean);
+  }
+
+  void stop() {
+    stopped = true;
+  }
+
+  void takeSlot() throws NoRoom {
+    if (stopped) {
+      throw new NoRoom(NoRoom.Reason.DRAINING);
+    }
+    if (isLate()) {
+      warn("the processor is not keeping up with the " + active() + " that are open");
+      throw new NoRoom(NoRoom.Reason.LATE);
+    }
+    if (slots.availablePermits() > 0 && !heap.hasRoom()) {
+      warn("the " + active() + " that are open nearly fill the heap");
+      throw new NoRoom(NoRoom.Reason.MEMORY);
+    }
+    if (!slots.tryAcquire()) {
+      warn("all " + maxCalls + " of VOICEAGENT_MAX_CALLS are open");
+      throw new NoRoom(NoRoom.Reason.FULL);
+    }
+    heap.callOpened();
+  }
+
+  boolean hasRoom() {
+    return !stopped && slots.availablePermits() > 0 && !isLate() && heap.hasRoom();
+  }
+
+  void releaseSlot() {
+    slots.release();
+  }
+
+  int active() {
+    return maxCalls - slots.availablePermits();
+  }
+
+  private void warn(String why) {
+    log.warn("Refusing new calls: " + why);
+  }
+
+  @Override
+  public void close() {
+    heap.close();
+  }
+}

@@ -1,0 +1,254 @@
+package dev.antiphon.internal.call.core;
+
+import dev.antiphon.agent.Message;
+import dev.antiphon.agent.Prompt;
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.CallEvent.Outcome;
+import dev.antiphon.internal.call.Item;
+import dev.antiphon.internal.call.Problem;
+import dev.antiphon.internal.call.Stage;
+import dev.antiphon.internal.call.history.Conversation;
+import dev.antiphon.internal.call.history.Prompts;
+import dev.antiphon.media.internal.text.Transcripts;
+import dev.antiphon.providers.internal.session.Failure;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/// The agent's work on one response. It is asked, its own tools are run one after another, and it
+/// is asked again with their results, until it wants no tool or one of the client's.
+///
+/// **When full.** A reply is cut at 100,000 characters, and fails past 32 tool calls.
+public final class AgentRun implements Response.Author {
+  public static final int MAX_CHARS = 100_000;
+  public static final int MAX_TOOL_CALLS = 32;
+
+  private final Response response;
+  private final Step step;
+  private final Attempts attempts;
+  private final Conversation conversation;
+  private final ToolRuns tools;
+  private final SlowToolAck ack;
+  private final String language;
+
+  /// The prompt's messages, with the rounds so far.
+  private final List<Message> messages = new ArrayList<>();
+
+  private final Deque<Message.ToolCall> toolsToRun = new ArrayDeque<>();
+
+  /// Tools that have hung up in this reply. To run one again would change nothing, and a model that
+  /// always asks for it would be asked again and again.
+  private final Set<String> hungUp = new HashSet<>();
+
+  private Prompt prompt = Prompt.of(List.of());
+  private String userText = "";
+  private Set<String> serverTools = Set.of();
+
+  /// The round that the agent is working on.
+  private long attempt = Attempts.NONE;
+
+  /// How the run ends once its tools have run; null if the agent is then asked again.
+  private Response.@Nullable Result lastRound;
+
+  private int roundStartChars;
+  private int toolCalls;
+  private boolean toolRunning;
+  private boolean needsSeparator;
+  private boolean incomplete;
+  private boolean stopped;
+  private long ackDueMillis = Step.NO_DEADLINE;
+
+  AgentRun(
+      Response response,
+      Step step,
+      Attempts attempts,
+      Conversation conversation,
+      ToolRuns tools,
+      SlowToolAck ack,
+      String language) {
+    this.response = response;
+    this.step = step;
+    this.attempts = attempts;
+    this.conversation = conversation;
+    this.tools = tools;
+    this.ack = response.request().options().spoken() ? ack : SlowToolAck.OFF;
+    this.language = language;
+  }
+
+  /// Says this text, and does not ask the agent.
+  void recite(String text) {
+    response.write(text);
+    end(Response.Result.of(Outcome.COMPLETED));
+  }
+
+  void start() {
+    List<Item> context = Prompts.context(response.request(), conversation);
+    if (Prompts.endsUntranscribed(context)) {
+      String reason = "The caller's last turn could not be transcribed, so it was not answered.";
+      end(Response.Result.failed(new Problem(Problem.Kind.RECOGNITION_FAILED, reason)));
+      return;
+    }
+    prompt = Prompts.of(context, response.request().options());
+    userText = prompt.userText();
+    messages.addAll(prompt.messages());
+    ask();
+  }
+
+  private void ask() {
+    attempt = attempts.start(Stage.AGENT, this::accept);
+    step.run(new Effect.AskAgent(attempt, response.number(), prompt));
+  }
+
+  private void accept(Input.OfAttempt news) {
+    switch (news) {
+      case Input.TextGenerated more -> say(more.text());
+      case Input.TokensUsed used -> response.addTokens(used.input(), used.output());
+      case Input.Generated round -> endRound(round);
+      case Input.Failed failed -> fail(failed.failure());
+      default -> {}
+    }
+  }
+
+  private void say(String more) {
+    String text = needsSeparator ? Transcripts.separator(response.text(), more) + more : more;
+    needsSeparator = false;
+    int room = MAX_CHARS - response.text().length();
+    response.write(text.substring(0, Math.min(room, text.length())));
+    if (text.length() > room) {
+      end(Response.Result.of(Outcome.TOKEN_LIMIT));
+    }
+  }
+
+  private void endRound(Input.Generated round) {
+    toolCalls += round.toolCalls().size();
+    if (toolCalls > MAX_TOOL_CALLS) {
+      fail(Failure.of(Failure.Kind.OTHER, "tool_limit", "It asked for more than 32 tools", false));
+      return;
+    }
+    attempts.end(attempt, null);
+    attempt = Attempts.NONE;
+    serverTools = round.serverTools();
+    incomplete |= round.incomplete();
+    String said = response.text().toString().substring(roundStartChars).strip();
+    roundStartChars = response.text().length();
+    if (!said.isEmpty()) {
+      messages.add(new Message.Assistant(said, false));
+    }
+    var clientCalls = new ArrayList<Message.ToolCall>();
+    for (Message.ToolCall asked : round.toolCalls()) {
+      if (!hungUp.contains(asked.name())) {
+        (isClients(asked.name()) ? clientCalls : toolsToRun).add(withUniqueId(asked));
+      }
+    }
+    if (toolsToRun.isEmpty() || !clientCalls.isEmpty()) {
+      Outcome outcome = incomplete ? Outcome.TOKEN_LIMIT : Outcome.COMPLETED;
+      lastRound = new Response.Result(outcome, null, clientCalls);
+    }
+  }
+
+  private boolean isClients(String tool) {
+    return !serverTools.contains(tool)
+        && prompt.tools().stream().anyMatch(spec -> spec.name().equals(tool));
+  }
+
+  /// Some models give every call the same id, and a result must belong to only one.
+  private Message.ToolCall withUniqueId(Message.ToolCall call) {
+    String id = conversation.toolCallIds().add(call.id()) ? call.id() : step.newId("call");
+    String arguments = call.arguments().isBlank() ? "{}" : call.arguments();
+    return new Message.ToolCall(id, call.name(), arguments);
+  }
+
+  @Override
+  public void advance() {
+    while (!toolRunning && !toolsToRun.isEmpty() && response.state() == Response.State.ACTIVE) {
+      runTool(toolsToRun.remove());
+    }
+    if (toolRunning && step.isDue(ackDueMillis)) {
+      ackDueMillis = Step.NO_DEADLINE;
+      say(ack.phraseFor(userText));
+      pauseText();
+    }
+    if (stopped || attempt != Attempts.NONE || toolRunning || !toolsToRun.isEmpty()) {
+      return;
+    }
+    if (lastRound != null) {
+      end(lastRound);
+    } else {
+      // A choice that forces a call has been met; keeping it would call for ever.
+      prompt = prompt.withMessages(messages).withTools(prompt.tools(), Prompt.ToolChoice.Mode.AUTO);
+      ask();
+    }
+  }
+
+  private void runTool(Message.ToolCall call) {
+    pauseText();
+    keep(new Item.FunctionCall(step.newId("item"), call.id(), call.name(), call.arguments()));
+    if (!serverTools.contains(call.name())) {
+      toolEnded(call, ToolRuns.error("There is no tool of that name."), false);
+      return;
+    }
+    toolRunning = true;
+    tools.start(response.number(), call, (output, hangUp) -> toolEnded(call, output, hangUp));
+    boolean silent = response.text().codePoints().noneMatch(Character::isLetterOrDigit);
+    ackDueMillis =
+        silent && ack.delay().isPositive()
+            ? step.millis() + ack.delay().toMillis()
+            : Step.NO_DEADLINE;
+  }
+
+  /// This also comes after the response has ended, since the next one must know what the tool did.
+  private void toolEnded(Message.ToolCall call, String output, boolean hangUp) {
+    toolRunning = false;
+    keep(new Item.FunctionOutput(step.newId("item"), call.id(), output));
+    messages.add(call);
+    messages.add(new Message.ToolResult(call.id(), output));
+    if (hangUp) {
+      hungUp.add(call.name());
+    }
+  }
+
+  private void keep(Item item) {
+    if (!response.request().outOfBand()) {
+      conversation.addHidden(item, response.messageId());
+    }
+  }
+
+  private void pauseText() {
+    response.pauseText();
+    needsSeparator = !response.text().isEmpty();
+  }
+
+  private void fail(Failure failure) {
+    stop(failure);
+    response.failGeneration(Stage.AGENT, failure);
+  }
+
+  private void end(Response.Result result) {
+    stop(null);
+    response.endGeneration(result);
+  }
+
+  @Override
+  public Speech newSpeech(CallEvent.Part part, Playhead playhead) {
+    return new SynthesizedSpeech(
+        step, attempts, playhead, part, response.request().options(), language);
+  }
+
+  @Override
+  public void stop(@Nullable Failure failure) {
+    if (stopped) {
+      return;
+    }
+    stopped = true;
+    if (failure == null) {
+      attempts.cancel(attempt);
+    } else {
+      attempts.end(attempt, failure);
+    }
+    step.run(new Effect.ReleaseAgent(response.number()));
+  }
+}

@@ -1,0 +1,46 @@
+package dev.antiphon.internal.call.core;
+
+import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.RestoredCall;
+import dev.antiphon.turn.TurnManagerProvider;
+import org.jspecify.annotations.Nullable;
+
+/// All that a call's core starts from.
+///
+/// @param seed makes the ids of items and responses
+/// @param options the client's first options
+/// @param restored null unless the call is resumed
+/// @param expiryMillis when the call must end, on its own clock
+/// @param maxIdleMillis 0 for no limit
+/// @param stallMillis when a stage that has made no progress is given up on
+/// @param clientPausesAtOnce whether the client falls silent when playback is paused
+public record CallSetup(
+    String id,
+    long seed,
+    CallOptions options,
+    @Nullable RestoredCall restored,
+    long expiryMillis,
+    long maxIdleMillis,
+    long stallMillis,
+    boolean clientPausesAtOnce,
+    Kind kind) {
+  /// What listens and answers.
+  public sealed interface Kind {}
+
+  /// Separate stages.
+  ///
+  /// @param turns the turn manager for clients that leave the choice to the server
+  /// @param language ISO 639-1, for a client that names none; or empty
+  /// @param greets whether the dialect greets its callers, as a telephone line does
+  public record Stages(
+      TurnManagerProvider turns, SlowToolAck slowToolAck, String language, boolean greets)
+      implements Kind {}
+
+  /// A speech-to-speech service.
+  ///
+  /// @param converses whether speech interrupts it, as it does not a translator
+  /// @param takesText whether it answers a typed turn
+  /// @param canPushToTalk whether a client may end its turns
+  public record Service(String name, boolean converses, boolean takesText, boolean canPushToTalk)
+      implements Kind {}
+}

@@ -1,0 +1,144 @@
+package dev.antiphon.internal.call.core;
+
+import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.RestoredCall;
+import dev.antiphon.internal.call.TurnDetection;
+import dev.antiphon.internal.call.history.Conversation;
+import dev.antiphon.internal.call.history.Prompts;
+import org.jspecify.annotations.Nullable;
+
+/// The flow of separate stages. The [TurnDriver] listens, and the [AgentResponder] answers.
+final class Cascade implements Flow {
+  private final CallSetup setup;
+  private final Conversation conversation;
+  private final ItemCommands items;
+  private final TurnDriver turns;
+  private final PendingInputs inputs;
+  private final AgentResponder responder;
+  private final Responses responses;
+  private final LatencyTimer latency;
+  private final IdlePrompt idlePrompt;
+
+  /// The client has ended a turn, which is answered if it proves to hold words.
+  private boolean turnEnded;
+
+  Cascade(
+      CallSetup setup,
+      Step step,
+      Conversation conversation,
+      TurnDriver turns,
+      PendingInputs inputs,
+      AgentResponder responder,
+      Responses responses,
+      LatencyTimer latency) {
+    this.setup = setup;
+    this.conversation = conversation;
+    this.turns = turns;
+    this.inputs = inputs;
+    this.responder = responder;
+    this.responses = responses;
+    this.latency = latency;
+    items = new ItemCommands(step, conversation);
+    idlePrompt = new IdlePrompt(step, conversation);
+  }
+
+  @Override
+  public void start(Input.Started started) {
+    responder.choose(started.choices());
+    configure(new Input.Configured(setup.options(), 0, started.transcriptsStream()));
+    if (started.hungUp()) {
+      responder.turnAway();
+    }
+    RestoredCall restored = setup.restored();
+    TurnDetection detection = setup.options().turnDetection();
+    boolean answers = detection != null && detection.createResponse();
+    if (answers && restored != null && restored.unansweredId() != null) {
+      responder.answer();
+    }
+  }
+
+  @Override
+  public void configure(Input.Configured configured) {
+    responder.useOptions(configured.options());
+    idlePrompt.configure(configured.options().turnDetection());
+    turns.configure(configured);
+  }
+
+  @Override
+  public void obey(Input.Commanded commanded) {
+    String requestId = commanded.requestId();
+    long position = commanded.position();
+    switch (commanded.command()) {
+      case Command.CommitInput _ -> commit(position, requestId);
+      case Command.EndTurn _ -> {
+        commit(position, requestId);
+        turnEnded = true;
+      }
+      case Command.ClearInput _ -> {
+        turnEnded = false;
+        turns.clear(position);
+      }
+      case Command.AddItem add -> items.add(add, requestId);
+      case Command.Respond request -> responder.request(request, requestId);
+      case Command.Greet(String text) -> responder.greet(text);
+      default -> throw new IllegalArgumentException("Not the cascade's: " + commanded);
+    }
+  }
+
+  private void commit(long position, @Nullable String requestId) {
+    latency.speechEnded(position, position);
+    turns.commitForClient(position, requestId);
+  }
+
+  @Override
+  public void handle(Input input) {
+    switch ((Input.ForCascade) input) {
+      case Input.SpeechStarted started -> turns.speechStarted(started);
+      case Input.SpeechStopped stopped -> {
+        latency.speechEnded(stopped.sample(), stopped.knownAt());
+        turns.speechStopped(stopped);
+      }
+      case Input.AudioBegan(long from) -> inputs.transcriber().audioStarted(from);
+      case Input.ClipAdded clip -> inputs.addClip(clip);
+      case Input.TurnManagerWoke _ -> turns.requestTick();
+      case Input.AgentChose(AgentChoices choices) -> responder.choose(choices);
+      case Input.AgentHungUp _ -> responder.hangUpAfterReply();
+    }
+  }
+
+  @Override
+  public void cancelResponse() {
+    responder.cancelAll();
+  }
+
+  /// A response that starts or ends is an event for the turn manager, whose decision may start
+  /// another.
+  @Override
+  public void advance() {
+    do {
+      turns.advance();
+      boolean awaitingText = inputs.transcriber().isAwaitingText();
+      if (!awaitingText) {
+        answerEndedTurn();
+      }
+      if (idlePrompt.advance(responder.isBusy(), turns.isCallerQuiet())) {
+        responder.answer();
+      }
+      responder.advance(awaitingText);
+    } while (turns.hasEvents());
+    LatencyTimer.Part listening = turns.waitingFor();
+    latency.waitFor(listening != null ? listening : responses.waitingFor());
+  }
+
+  private void answerEndedTurn() {
+    if (turnEnded && !responder.isBusy() && Prompts.endsWithWords(conversation.afterPlayback())) {
+      responder.answer();
+    }
+    turnEnded = false;
+  }
+
+  @Override
+  public void close() {
+    turns.close();
+  }
+}

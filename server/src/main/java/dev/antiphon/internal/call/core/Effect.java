@@ -1,0 +1,95 @@
+package dev.antiphon.internal.call.core;
+
+import dev.antiphon.agent.Message;
+import dev.antiphon.agent.Prompt;
+import dev.antiphon.internal.call.CallClient;
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.Problem;
+import dev.antiphon.media.AudioFormat;
+import org.jspecify.annotations.Nullable;
+
+/// Something that the core wants done. Effects are carried out at once and in order, and none
+/// blocks or calls back into the core: what comes of one is a later [Input].
+public sealed interface Effect {
+  record Send(CallEvent event) implements Effect {}
+
+  record Observe(Observation observation) implements Effect {}
+
+  /// Holds frames back, or lets them go.
+  record PausePlayback(boolean paused) implements Effect {}
+
+  /// Drops all unsent audio; none of it follows any later event.
+  record StopPlayback() implements Effect {}
+
+  /// Tells the client of the problem, if there is one, and closes its socket.
+  record EndCall(CallClient.Ending why, @Nullable Problem problem) implements Effect {}
+
+  /// What the pipeline's stages carry out.
+  sealed interface ForStages extends Effect {}
+
+  /// Stops what is left of the attempt, and frees what it holds. Every attempt gets exactly one.
+  record EndAttempt(long attempt) implements ForStages {}
+
+  /// Plays the attempt's audio, after all that has been sent.
+  record Play(long attempt, CallEvent.Part part, AudioFormat format) implements ForStages {}
+
+  /// Starts an attempt on the caller's audio between two positions.
+  ///
+  /// @param language ISO 639-1, or empty
+  /// @param to [#LIVE] to follow the audio until [EndAudio]
+  record Recognize(long attempt, String itemId, String language, long from, long to)
+      implements ForStages {
+    public static final long LIVE = Long.MAX_VALUE;
+  }
+
+  /// Starts an attempt on a recording.
+  @SuppressWarnings("ArrayRecordComponent") // Nobody changes it.
+  record RecognizeClip(long attempt, String itemId, String language, byte[] pcm)
+      implements ForStages {}
+
+  record EndAudio(long attempt, long position) implements ForStages {}
+
+  /// No audio before this position will be recognised any more.
+  record ReleaseAudio(long position) implements ForStages {}
+
+  record ReleaseClip(long samples) implements ForStages {}
+
+  /// Has the voice detector end speech whose audio has stopped coming.
+  record EndSpeech() implements ForStages {}
+
+  /// Starts an attempt: one call of the agent's `respond`. The prompt has only the client's tools.
+  ///
+  /// @param response the same for each round of one reply, until [ReleaseAgent]
+  record AskAgent(long attempt, long response, Prompt prompt) implements ForStages {}
+
+  /// Starts an attempt: one of the tools that the agent had for this response.
+  record RunTool(long attempt, long response, Message.ToolCall call) implements ForStages {}
+
+  record ReleaseAgent(long response) implements ForStages {}
+
+  /// Starts an attempt that speaks one message, or what is left of it. Its audio waits for [Play].
+  record StartSynthesis(long attempt, String itemId, String voice, double speed)
+      implements ForStages {}
+
+  /// The next sentence: `spoken` is synthesised, and `written` is its caption.
+  record Synthesize(long attempt, String written, String spoken) implements ForStages {}
+
+  record EndText(long attempt) implements ForStages {}
+
+  /// Nobody will play this reply of the service's.
+  record DropAudio(long attempt) implements ForStages {}
+
+  record CancelServiceReply() implements ForStages {}
+
+  /// Has the service answer this text, as if it had been typed.
+  record PromptService(String text) implements ForStages {}
+
+  record AnswerTool(String callId, String output) implements ForStages {}
+
+  /// What the reader must know to send audio on.
+  ///
+  /// @param idle whether a new session would cut nothing off
+  /// @param settledTurn the number of the latest turn that needs no more reply
+  record ServiceState(boolean idle, int settledTurn) implements ForStages {}
+}

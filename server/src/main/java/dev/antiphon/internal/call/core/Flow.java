@@ -1,0 +1,22 @@
+package dev.antiphon.internal.call.core;
+
+/// How a call's turns are divided and answered: by the [Cascade]'s stages, or by the service behind
+/// a [Relay]. All else is the same for both, and is [CallCore]'s.
+interface Flow {
+  void start(Input.Started started);
+
+  void configure(Input.Configured configured);
+
+  /// Takes the commands that add input or ask for a response.
+  void obey(Input.Commanded commanded);
+
+  /// Takes the inputs that are its own.
+  void handle(Input input);
+
+  /// The client has cancelled the active response, and so all that plays or waits with it.
+  void cancelResponse();
+
+  void advance();
+
+  default void close() {}
+}

@@ -1,0 +1,60 @@
+package dev.antiphon.internal.call.core;
+
+import dev.antiphon.internal.call.Samples;
+import dev.antiphon.providers.internal.session.Failure;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/// The audio of one input, from its first speech to its cut, and how its recognition stands.
+final class InputSegment {
+  static final long UNSET = -1;
+
+  /// Told the final text, or why there is none.
+  record Outcome(Consumer<String> transcribed, Consumer<Failure> failed) {}
+
+  private final String itemId;
+
+  /// The audio, if it is a recording and no part of the live input.
+  byte @Nullable [] clip;
+
+  long from = UNSET;
+
+  /// How far it is worth transcribing: the last speech stop, or the cut.
+  long to = UNSET;
+
+  @Nullable Outcome outcome;
+  @Nullable Recognition recognition;
+  long dueMillis = Step.NO_DEADLINE;
+  long closedMillis;
+  boolean retried;
+  String reportedText = "";
+  boolean reportedEndpoint;
+
+  /// Whether a second attempt has yet to reach the text that the first one reported.
+  boolean catchingUp;
+
+  InputSegment(String itemId) {
+    this.itemId = itemId;
+  }
+
+  /// The id of the item that it may become.
+  String itemId() {
+    return itemId;
+  }
+
+  long startMillis() {
+    return Samples.toMillis(Math.max(0, from));
+  }
+
+  long endMillis() {
+    return Math.max(startMillis(), Samples.toMillis(to));
+  }
+
+  long durationMillis() {
+    return clip != null ? Samples.toMillis(clip.length / 2) : endMillis() - startMillis();
+  }
+
+  boolean isEmpty() {
+    return clip == null && (from == UNSET || to <= from);
+  }
+}

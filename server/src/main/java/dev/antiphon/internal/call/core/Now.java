@@ -1,0 +1,16 @@
+package dev.antiphon.internal.call.core;
+
+/// The clocks, sampled once for each step.
+///
+/// @param millis the time since the call began
+/// @param playedNanos how much audio the client has played, by the pacing clock
+/// @param sentNanos how much it has been sent
+/// @param input how far the caller's audio has got
+/// @param soundMillis when push-to-talk audio last held any sound, or 0 if it never has
+public record Now(
+    long millis, long playedNanos, long sentNanos, InputProgress input, long soundMillis) {
+  /// @param received the position up to which audio has come
+  /// @param published the position up to which a streaming recogniser may read
+  /// @param stalledMillis how long no audio has come for the voice detector
+  public record InputProgress(long received, long published, long stalledMillis) {}
+}

@@ -1,0 +1,167 @@
+package dev.antiphon.internal.call.core;
+
+import dev.antiphon.internal.call.CallClient;
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Item;
+import dev.antiphon.internal.call.Problem;
+import dev.antiphon.internal.call.RestoredCall;
+import dev.antiphon.internal.call.Stage;
+import dev.antiphon.internal.call.history.Conversation;
+import dev.antiphon.turn.TurnSnapshot;
+import org.jspecify.annotations.Nullable;
+
+/// The flow of a speech-to-speech service, which divides the turns and answers them itself.
+/// [ServiceTurns] follows the caller, and the [ServiceResponder] the service's replies.
+final class Relay implements Flow {
+  private final CallSetup setup;
+  private final CallSetup.Service service;
+  private final Step step;
+  private final ItemCommands items;
+  private final ServiceTurns turns;
+  private final ServiceResponder responder;
+  private final Responses responses;
+  private final FailureReports reports;
+  private final LatencyTimer latency;
+  private final IdlePrompt idlePrompt;
+  private TurnSnapshot.State shown = TurnSnapshot.State.IDLE;
+  private Effect.ServiceState state = new Effect.ServiceState(true, 0);
+
+  /// The number of the latest turn that the client has ended.
+  private int lastTurn;
+
+  Relay(
+      CallSetup setup,
+      CallSetup.Service service,
+      Step step,
+      Conversation conversation,
+      ServiceTurns turns,
+      ServiceResponder responder,
+      Responses responses,
+      FailureReports reports,
+      LatencyTimer latency) {
+    this.setup = setup;
+    this.service = service;
+    this.step = step;
+    this.turns = turns;
+    this.responder = responder;
+    this.responses = responses;
+    this.reports = reports;
+    this.latency = latency;
+    items = new ItemCommands(step, conversation);
+    idlePrompt = new IdlePrompt(step, conversation);
+  }
+
+  @Override
+  public void start(Input.Started started) {
+    configure(new Input.Configured(setup.options(), 0, false));
+    RestoredCall restored = setup.restored();
+    // The service keeps its own history, under the call's id, and answers only new input.
+    if (restored != null && restored.unansweredId() != null) {
+      String message = service.name() + " cannot answer a turn from before the resume. Repeat it.";
+      step.send(new CallEvent.Failed(new Problem(Problem.Kind.UNSUPPORTED, message)));
+    }
+  }
+
+  @Override
+  public void configure(Input.Configured configured) {
+    responder.useOptions(configured.options());
+    idlePrompt.configure(configured.options().turnDetection());
+  }
+
+  @Override
+  public void obey(Input.Commanded commanded) {
+    String requestId = commanded.requestId();
+    switch (commanded.command()) {
+      case Command.CommitInput _ -> responder.expectAnswer(0); // The service says where it ends.
+      case Command.EndTurn _ -> responder.requestAnswer(requestId);
+      case Command.ClearInput _ -> step.send(new CallEvent.InputCleared());
+      case Command.AddItem add -> {
+        if (items.add(add, requestId) && add.item() instanceof Item.FunctionOutput output) {
+          step.run(new Effect.AnswerTool(output.callId(), output.output()));
+        }
+      }
+      case Command.Respond request -> responder.request(request, requestId);
+      default -> throw new IllegalArgumentException("Not the relay's: " + commanded);
+    }
+  }
+
+  @Override
+  public void handle(Input input) {
+    switch ((ServiceInput) input) {
+      case ServiceInput.PushStarted _ -> responder.dropAll();
+      case ServiceInput.TurnPushed pushed -> {
+        lastTurn = pushed.number();
+        turns.pushed(pushed);
+      }
+      case ServiceInput.TurnTyped(int number) -> {
+        lastTurn = number;
+        responder.dropAll();
+        responder.expectAnswer(0);
+      }
+      case ServiceInput.Heard heard -> turns.heard(heard);
+      case ServiceInput.ReplyBegan(long attempt) -> responder.replyBegan(attempt);
+      case ServiceInput.ToolCalled called -> responder.toolCalled(called);
+      case ServiceInput.SaidNothing _ -> responder.endAwaited(null);
+      case ServiceInput.TokensReported tokens -> responder.addTokens(tokens);
+      case ServiceInput.SessionLost lost -> turns.sessionLost(lost);
+      case ServiceInput.Unavailable unavailable -> report(unavailable);
+    }
+  }
+
+  private void report(ServiceInput.Unavailable news) {
+    Problem problem = reports.report(Stage.SERVICE, news.failure());
+    String outlook = news.lasting() ? "" : " The call goes on, and the service is tried again.";
+    String message = (problem.message() + " " + news.advice()).strip() + outlook;
+    step.send(new CallEvent.Failed(new Problem(problem.kind(), message)));
+    if (news.lasting()) {
+      step.run(new Effect.EndCall(CallClient.Ending.FAILED, null));
+    }
+  }
+
+  @Override
+  public void cancelResponse() {
+    responder.dropAll();
+    step.run(new Effect.CancelServiceReply());
+  }
+
+  @Override
+  public void advance() {
+    if (responder.isActiveInterrupted()) {
+      turns.replyInterrupted();
+    }
+    responder.advance();
+    boolean responding = responses.isBusy() || responder.isAnswerOwed();
+    if (idlePrompt.advance(responding, !turns.isUnderWay()) && service.takesText()) {
+      responder.prompt(IdlePrompt.NOTE);
+    }
+    latency.waitFor(waitingFor());
+    showFloor();
+    int settledTurn = responding ? state.settledTurn() : lastTurn;
+    var latest = new Effect.ServiceState(!responding && !turns.isUnderWay(), settledTurn);
+    if (!latest.equals(state)) {
+      state = latest;
+      step.run(latest);
+    }
+  }
+
+  private LatencyTimer.@Nullable Part waitingFor() {
+    LatencyTimer.Part part =
+        responses.active() == null && responder.isAnswerOwed()
+            ? LatencyTimer.Part.AGENT
+            : responses.waitingFor();
+    return part == LatencyTimer.Part.AGENT && turns.isAwaitingTranscript()
+        ? LatencyTimer.Part.RECOGNITION
+        : part;
+  }
+
+  private void showFloor() {
+    boolean speaking = responses.isBusy();
+    var floor = speaking ? TurnSnapshot.Floor.ASSISTANT : TurnSnapshot.Floor.USER;
+    var snapshot = new TurnSnapshot(floor, turns.isSpeaking() ? 1 : 0, 0, speaking ? 1 : 0, false);
+    if (snapshot.state() != shown) {
+      shown = snapshot.state();
+      step.send(new CallEvent.FloorChanged(snapshot));
+    }
+  }
+}

@@ -1,0 +1,280 @@
+package dev.antiphon.internal.call.core;
+
+import dev.antiphon.internal.call.CallEvent.Outcome;
+import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.history.Conversation;
+import dev.antiphon.internal.call.history.SpokenReply;
+import dev.antiphon.turn.TurnEvent;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// A call's responses that have not ended, in the order in which they are heard.
+///
+/// Any number are *playing*, one is *active* and one may be *prepared* behind it: see
+/// [Response.State]. Out-of-band text needs no voice, and is active in the background.
+final class Responses {
+  /// Some Realtime clients cancel whatever is running when they are told of speech. For a round
+  /// trip, such a cancel is about the response that was interrupted, and must not cost the speech
+  /// its answer.
+  static final long LATE_CANCEL_MILLIS = 500;
+
+  private final Step step;
+  private final Playhead playhead;
+  private final Conversation conversation;
+  private final UsageRecorder usage;
+  private final FailureReports reports;
+  private final LatencyTimer latency;
+  private final Deque<Response> playing = new ArrayDeque<>();
+  private final List<Response> background = new ArrayList<>();
+  private Consumer<TurnEvent> turnManager = _ -> {};
+  private @Nullable Response active;
+  private @Nullable Response prepared;
+  private long lastNumber;
+  private long lateCancelsUntilMillis;
+
+  /// How many of the active response's sentences are known to have begun.
+  private int sentencesBegun;
+
+  Responses(
+      Step step,
+      Playhead playhead,
+      Conversation conversation,
+      UsageRecorder usage,
+      FailureReports reports,
+      LatencyTimer latency) {
+    this.step = step;
+    this.playhead = playhead;
+    this.conversation = conversation;
+    this.usage = usage;
+    this.reports = reports;
+    this.latency = latency;
+  }
+
+  /// Has these events told of each response's start, progress and end.
+  void reportTo(Consumer<TurnEvent> events) {
+    turnManager = events;
+  }
+
+  @Nullable Response active() {
+    return active;
+  }
+
+  @Nullable Response prepared() {
+    return prepared;
+  }
+
+  List<Response> background() {
+    return background;
+  }
+
+  boolean isBusy() {
+    return active != null || !playing.isEmpty();
+  }
+
+  /// Whether a response that will not see a new turn is being made or played.
+  boolean isUnderWay() {
+    return !playing.isEmpty() || (active != null && !active.willSeeNewInput());
+  }
+
+  /// Whether [#add] may be called. The next response needs all of the active one's text.
+  boolean hasRoom() {
+    return active == null || (prepared == null && active.isGenerated());
+  }
+
+  boolean isSpeaking(String itemId) {
+    return active != null && active.spoken() != null && active.messageId().equals(itemId);
+  }
+
+  LatencyTimer.@Nullable Part waitingFor() {
+    return active == null ? null : active.waitingFor();
+  }
+
+  /// Adds a response, which is active at once unless another is.
+  Response add(Command.Respond request, Response.StallLimit stallLimit) {
+    Response response = create(request, stallLimit);
+    if (active == null) {
+      activate(response);
+    } else {
+      prepared = response;
+    }
+    return response;
+  }
+
+  void addInBackground(Command.Respond request, Response.StallLimit stallLimit) {
+    Response response = create(request, stallLimit);
+    background.add(response);
+    response.activate();
+  }
+
+  private Response create(Command.Respond request, Response.StallLimit stallLimit) {
+    var output = new ResponseOutput(step, conversation, usage, request);
+    return new Response(++lastNumber, output, stallLimit, step, playhead, reports);
+  }
+
+  private void activate(Response response) {
+    active = response;
+    sentencesBegun = 0;
+    usage.giveUnclaimedTo(response);
+    response.activate();
+    turnManager.accept(new TurnEvent.ResponseStarted(response.number()));
+  }
+
+  /// The client has asked for the next response, so its next cancel is about that one.
+  void clientAsked() {
+    lateCancelsUntilMillis = 0;
+  }
+
+  /// Whether a cancel that names this id, or none, is for the active response.
+  boolean isCancelForActive(@Nullable String responseId) {
+    return active != null
+        && (responseId == null
+            ? step.millis() >= lateCancelsUntilMillis
+            : responseId.equals(active.id()));
+  }
+
+  /// Returns whether there was such a response.
+  boolean cancelInBackground(@Nullable String responseId) {
+    for (Response response : background) {
+      if (response.id().equals(responseId)) {
+        response.abort(Outcome.CANCELLED, 0);
+        return background.remove(response);
+      }
+    }
+    return false;
+  }
+
+  void cancelAll() {
+    if (isBusy()) {
+      abortAll(Outcome.CANCELLED, playhead.stop(), 0);
+    }
+  }
+
+  /// A barge-in: stops all that is playing or waiting to.
+  ///
+  /// @param yielded the response that the turn manager knows to be over, or 0
+  /// @param announceSpeech runs after the last audio, and before the responses' last events
+  void interrupt(long yielded, Runnable announceSpeech) {
+    long position = playhead.stop();
+    lateCancelsUntilMillis = step.millis() + LATE_CANCEL_MILLIS;
+    announceSpeech.run();
+    abortAll(Outcome.INTERRUPTED, position, yielded);
+  }
+
+  /// A barge-in that spares the active response, which has yet to make a sound.
+  void interruptPlaying() {
+    if (!playing.isEmpty()) {
+      long position = playhead.stop();
+      playing.forEach(response -> response.abort(Outcome.INTERRUPTED, position));
+      playing.clear();
+    }
+  }
+
+  private void abortAll(Outcome outcome, long position, long yielded) {
+    for (Response response : audible()) {
+      response.abort(outcome, position);
+      if (response.number() != yielded) {
+        turnManager.accept(new TurnEvent.ResponseEnded(response.number()));
+      }
+    }
+    if (prepared != null) { // It took for granted words that will now go unheard.
+      prepared.abort(outcome, position);
+    }
+    playing.clear();
+    active = null;
+    prepared = null;
+  }
+
+  private List<Response> audible() {
+    var responses = new ArrayList<>(playing);
+    if (active != null) {
+      responses.add(active);
+    }
+    return responses;
+  }
+
+  boolean isAudible(long number) {
+    return audible().stream().anyMatch(response -> response.number() == number);
+  }
+
+  void pause(long number) {
+    if (isAudible(number)) {
+      playhead.pause(true);
+    }
+  }
+
+  void resume() {
+    playhead.pause(false);
+  }
+
+  /// Tells a new turn manager what is under way.
+  void reportAll() {
+    audible().forEach(each -> turnManager.accept(new TurnEvent.ResponseStarted(each.number())));
+    reportProgress();
+  }
+
+  void reportProgress() {
+    for (Response response : audible()) {
+      SpokenReply spoken = response.spoken();
+      if (spoken != null && spoken.sentencesBegun() > 0) {
+        turnManager.accept(
+            new TurnEvent.PlaybackProgress(
+                response.number(), spoken.heardText(), spoken.playingText()));
+      }
+    }
+  }
+
+  /// Returns the active response if it has just sent its last event. The prepared one then takes
+  /// its place, and this must be called again.
+  @Nullable Response advanceActive() {
+    Response response = active;
+    if (response == null) {
+      return null;
+    }
+    noteSentence(response);
+    response.advance();
+    if (response.state() == Response.State.ACTIVE) {
+      return null;
+    }
+    playing.add(response);
+    active = null;
+    if (prepared != null) {
+      activate(prepared);
+      prepared = null;
+    }
+    return response;
+  }
+
+  private void noteSentence(Response response) {
+    SpokenReply spoken = response.spoken();
+    if (spoken != null && spoken.sentencesBegun() > sentencesBegun) {
+      if (sentencesBegun == 0) {
+        latency.firstAudioSent(response.messageId());
+      }
+      sentencesBegun = spoken.sentencesBegun();
+      reportProgress();
+    }
+  }
+
+  void advanceOthers() {
+    if (prepared != null) {
+      prepared.advance();
+    }
+    background.forEach(Response::advance);
+    background.removeIf(response -> response.state() != Response.State.ACTIVE);
+    while (!playing.isEmpty() && playing.getFirst().endIfHeard()) {
+      turnManager.accept(new TurnEvent.ResponseEnded(playing.removeFirst().number()));
+    }
+  }
+
+  /// The call has ended.
+  void abandon() {
+    Stream.concat(Stream.of(active, prepared).filter(Objects::nonNull), background.stream())
+        .forEach(Response::abandon);
+  }
+}

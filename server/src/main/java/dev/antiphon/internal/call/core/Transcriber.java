@@ -1,0 +1,292 @@
+package dev.antiphon.internal.call.core;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.antiphon.internal.call.Samples;
+import dev.antiphon.providers.internal.session.Failure;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/// Divides the caller's audio into [InputSegment]s and gets the text of each, in order.
+///
+/// A streaming recogniser follows the open segment. A batch one transcribes all of it at each
+/// speech stop, and that attempt becomes the final one if no speech follows. An attempt that fails
+/// is retried once, from the audio that is kept.
+final class Transcriber {
+  /// Audio after the last speech that still goes to the recogniser.
+  private static final int TAIL_SAMPLES = 200 * Samples.PER_MILLI;
+
+  /// A file full of utterances must not become as many requests at once.
+  private static final int MAX_RUNNING = 2;
+
+  private static final long MAX_WAITING_MILLIS = 2 * Samples.toMillis(Samples.MAX_INPUT);
+
+  /// What the shortest segment counts as while it waits, so that their number is bounded too.
+  private static final long MIN_WEIGHT_MILLIS = 1_000;
+
+  private static final long MIN_SECOND_WAIT_MILLIS = 5_000;
+
+  /// Told the open segment's text whenever it changes.
+  @FunctionalInterface
+  interface Revisions {
+    void revised(InputSegment segment, String text, boolean endpoint);
+  }
+
+  private final Step step;
+  private final Attempts attempts;
+  private final long timeoutMillis;
+
+  /// Those that wait for their final text.
+  private final Deque<InputSegment> closed = new ArrayDeque<>();
+
+  private @Nullable InputSegment open;
+  private String language = "";
+  private boolean streams;
+  private boolean audioFlowing;
+  private long lastCut;
+
+  Transcriber(Step step, Attempts attempts, long timeoutMillis) {
+    this.step = step;
+    this.attempts = attempts;
+    this.timeoutMillis = timeoutMillis;
+  }
+
+  void configure(String callersLanguage, boolean transcriptsStream) {
+    language = callersLanguage;
+    streams = transcriptsStream;
+  }
+
+  boolean streams() {
+    return streams;
+  }
+
+  /// The segment that new audio goes to.
+  InputSegment openSegment() {
+    if (open == null) {
+      open = new InputSegment(step.newId("item"));
+    }
+    return open;
+  }
+
+  boolean isOpen(InputSegment segment) {
+    return segment.equals(open);
+  }
+
+  /// How much audio the open segment would hold if it were cut at `position`.
+  long openMillis(long position) {
+    return open == null || open.from == InputSegment.UNSET
+        ? 0
+        : Samples.toMillis(position - open.from);
+  }
+
+  boolean isAudioFlowing() {
+    return audioFlowing;
+  }
+
+  boolean isAwaitingText() {
+    return !closed.isEmpty();
+  }
+
+  /// Speech, or push-to-talk audio, flows from this position.
+  void audioStarted(long from) {
+    audioFlowing = true;
+    InputSegment segment = openSegment();
+    if (segment.from == InputSegment.UNSET) {
+      segment.from = Math.max(from, lastCut);
+    }
+  }
+
+  void speechStopped(long sample, long knownAt) {
+    audioFlowing = false;
+    if (open != null && open.from != InputSegment.UNSET) {
+      open.to = Math.min(sample + TAIL_SAMPLES, knownAt);
+    }
+  }
+
+  /// The audio was cut at this position by the client, so none flows past it.
+  void audioCut(long position) {
+    if (open != null && audioFlowing) {
+      open.to = position;
+    }
+    audioFlowing = false;
+  }
+
+  /// Ends the segment's audio if it is open, and says who is to get its text.
+  void finish(InputSegment segment, Consumer<String> transcribed, Consumer<Failure> failed) {
+    segment.outcome = new InputSegment.Outcome(transcribed, failed);
+    if (isOpen(segment)) {
+      segment.closedMillis = step.millis();
+      cutOpen(segment);
+      Recognition live = segment.recognition;
+      if (live != null && live.to == Effect.Recognize.LIVE && !live.done) {
+        live.to = segment.to;
+        step.run(new Effect.EndAudio(live.attempt, segment.to));
+      }
+    }
+    if (!closed.contains(segment)) {
+      closed.add(segment);
+    }
+  }
+
+  /// For a segment whose text is overdue: retries it and waits as long again, unless its attempt
+  /// has not had its time yet.
+  void finishAgain(InputSegment segment, Consumer<String> transcribed, Consumer<Failure> failed) {
+    finish(segment, transcribed, failed);
+    Recognition recognition = segment.recognition;
+    long now = step.millis();
+    // A streaming service takes a file at the speed of speech.
+    long uploadMillis = streams ? segment.durationMillis() : 0;
+    if (recognition != null
+        && (uploadMillis == 0
+            || now - recognition.startMillis >= uploadMillis + MIN_SECOND_WAIT_MILLIS)) {
+      retry(segment);
+      segment.dueMillis =
+          now + uploadMillis + Math.max(MIN_SECOND_WAIT_MILLIS, now - segment.closedMillis);
+    }
+  }
+
+  /// Has the segment's audio go to a new attempt, unless it has been retried already.
+  boolean retry(InputSegment segment) {
+    if (segment.retried) {
+      return false;
+    }
+    segment.retried = true;
+    segment.catchingUp = true;
+    cancel(segment);
+    return true;
+  }
+
+  private void cancel(InputSegment segment) {
+    if (segment.recognition != null) {
+      attempts.cancel(segment.recognition.attempt);
+    }
+    segment.recognition = null;
+    segment.dueMillis = Step.NO_DEADLINE;
+  }
+
+  /// Whether this segment may join those that wait for their text.
+  boolean hasRoomFor(InputSegment segment) {
+    long waiting =
+        closed.stream().mapToLong(each -> Math.max(MIN_WEIGHT_MILLIS, each.durationMillis())).sum();
+    return waiting + segment.durationMillis() <= MAX_WAITING_MILLIS;
+  }
+
+  /// Forgets the segment and its audio.
+  void drop(InputSegment segment) {
+    if (isOpen(segment)) {
+      cutOpen(segment);
+    }
+    closed.remove(segment);
+    cancel(segment);
+    if (segment.clip != null) {
+      step.run(new Effect.ReleaseClip(segment.clip.length / 2));
+    }
+    long needed = lastCut;
+    for (InputSegment each : closed) {
+      needed = each.from == InputSegment.UNSET ? needed : Math.min(needed, each.from);
+    }
+    step.run(new Effect.ReleaseAudio(needed));
+  }
+
+  private void cutOpen(InputSegment segment) {
+    open = null;
+    if (audioFlowing) {
+      segment.to = Math.max(segment.from, step.now().input().published());
+    }
+    lastCut = Math.max(lastCut, segment.to);
+    if (audioFlowing) {
+      audioStarted(lastCut);
+    }
+  }
+
+  /// Delivers the text that has come, and starts the attempts that may run.
+  void advance(Revisions revisions) {
+    while (!closed.isEmpty() && isResolved(closed.getFirst())) {
+      deliver(closed.getFirst());
+    }
+    int running = 0;
+    for (InputSegment segment : closed) {
+      if (running++ < MAX_RUNNING && !segment.isEmpty()) {
+        recognize(segment, segment.to);
+      }
+    }
+    if (open != null && running < MAX_RUNNING) {
+      revise(open, revisions);
+    }
+  }
+
+  private boolean isResolved(InputSegment segment) {
+    if (segment.isEmpty()) {
+      return true;
+    }
+    Recognition recognition = recognize(segment, segment.to);
+    if (recognition.isWorthRetrying() && retry(segment)) {
+      recognition = recognize(segment, segment.to);
+    }
+    if (!recognition.done && step.isDue(segment.dueMillis)) {
+      recognition.end(Failure.timeout("The recogniser gave no text"));
+    }
+    return recognition.done;
+  }
+
+  private void deliver(InputSegment segment) {
+    InputSegment.Outcome outcome = requireNonNull(segment.outcome);
+    Recognition recognition = segment.isEmpty() ? null : segment.recognition;
+    drop(segment);
+    if (recognition != null && recognition.failure != null) {
+      outcome.failed().accept(recognition.failure);
+    } else {
+      outcome.transcribed().accept(recognition == null ? "" : recognition.text);
+    }
+  }
+
+  private void revise(InputSegment segment, Revisions revisions) {
+    if (segment.from == InputSegment.UNSET || (!streams && segment.isEmpty())) {
+      return;
+    }
+    long to = streams ? Effect.Recognize.LIVE : segment.to;
+    Recognition recognition = recognize(segment, to);
+    // A live attempt that has ended before its audio is retried now or, the second time, at the
+    // cut.
+    boolean useless = streams ? recognition.done : recognition.failure != null;
+    if (useless && (streams || recognition.isWorthRetrying()) && retry(segment)) {
+      recognize(segment, to);
+    }
+    if (useless || (!streams && !recognition.done)) {
+      return;
+    }
+    // Old words heard again would count as new text, and put the turn manager's deadlines off.
+    segment.catchingUp &= recognition.text.length() < segment.reportedText.length();
+    boolean endpoint = recognition.endpoint && (streams || !audioFlowing);
+    boolean changed = !recognition.text.equals(segment.reportedText);
+    if (!segment.catchingUp && (changed || (endpoint && !segment.reportedEndpoint))) {
+      segment.reportedText = recognition.text;
+      segment.reportedEndpoint = endpoint;
+      revisions.revised(segment, recognition.text, endpoint);
+    }
+  }
+
+  /// The attempt that covers the segment up to `to`, which replaces one that covers anything else.
+  private Recognition recognize(InputSegment segment, long to) {
+    if (segment.recognition != null && segment.recognition.to != to) {
+      cancel(segment);
+    }
+    Recognition recognition = segment.recognition;
+    if (recognition == null) {
+      recognition = new Recognition(attempts, to, step.millis());
+      segment.recognition = recognition;
+      segment.reportedEndpoint = false;
+      long attempt = recognition.attempt;
+      step.run(
+          segment.clip != null
+              ? new Effect.RecognizeClip(attempt, segment.itemId(), language, segment.clip)
+              : new Effect.Recognize(attempt, segment.itemId(), language, segment.from, to));
+    }
+    if (segment.outcome != null && segment.dueMillis == Step.NO_DEADLINE) {
+      segment.dueMillis = step.millis() + timeoutMillis + segment.durationMillis();
+    }
+    return recognition;
+  }
+}

@@ -1,0 +1,343 @@
+package dev.antiphon.internal.call.core;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.Samples;
+import dev.antiphon.internal.call.Stage;
+import dev.antiphon.internal.call.TurnDetection;
+import dev.antiphon.providers.internal.session.Failure;
+import dev.antiphon.turn.TurnDecision;
+import dev.antiphon.turn.TurnEvent;
+import dev.antiphon.turn.TurnManager;
+import dev.antiphon.turn.TurnSnapshot;
+import dev.antiphon.turn.internal.core.ReasonCode;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/// Runs the call's turn manager: tells it what happens, and carries out what it decides.
+///
+/// Events are queued and handed over one at a time, so the manager is never re-entered. In
+/// push-to-talk there is no manager, and the client divides the turns.
+final class TurnDriver {
+  /// Speech whose audio stops coming for this long is over: a muted client sends no silence.
+  private static final long AUDIO_STALL_MILLIS = 2_000;
+
+  /// Speech for which the manager opens no input is forgotten after this long.
+  private static final long UNCLAIMED_SPEECH_MILLIS = 30_000;
+
+  /// Speech that outlasts a response by this much is neither its echo nor a backchannel.
+  private static final long OVERLAP_TAIL_MILLIS = 1_000;
+
+  private static final long NO_ONSET = -1;
+
+  private final TurnManagerContext.Factory managers;
+  private final Step step;
+  private final PendingInputs inputs;
+  private final Transcriber transcriber;
+  private final AgentResponder responder;
+  private final Responses responses;
+  private final FailureReports reports;
+  private final Deque<TurnEvent> events = new ArrayDeque<>();
+  private final List<TurnDecision> decisions = new ArrayList<>();
+  private @Nullable TurnDetection detection;
+  private @Nullable TurnManager manager;
+  private @Nullable TurnSnapshot shown;
+
+  /// The speech that is going on, if any is.
+  private TurnEvent.@Nullable SpeechStarted speech;
+
+  /// The segment that the queued transcript is of.
+  private @Nullable InputSegment revised;
+
+  private long unclaimedDueMillis = Step.NO_DEADLINE;
+  private long overlapDueMillis = Step.NO_DEADLINE;
+  private long lastTickMillis = -1;
+  private long onsetFrom = NO_ONSET;
+  private boolean tickWanted;
+  private boolean answerWanted;
+  private boolean awaitingBatchText;
+
+  TurnDriver(
+      TurnManagerContext.Factory managers,
+      Step step,
+      PendingInputs inputs,
+      AgentResponder responder,
+      Responses responses,
+      FailureReports reports) {
+    this.managers = managers;
+    this.step = step;
+    this.inputs = inputs;
+    this.responder = responder;
+    this.responses = responses;
+    this.reports = reports;
+    transcriber = inputs.transcriber();
+    responses.reportTo(this::tell);
+  }
+
+  void configure(Input.Configured configured) {
+    boolean streamed = transcriber.streams();
+    transcriber.configure(configured.options().language(), configured.transcriptsStream());
+    TurnDetection changed = configured.options().turnDetection();
+    // A manager is told once whether text streams, and that may depend on the language.
+    if (Objects.equals(changed, detection)
+        && (changed == null || streamed == transcriber.streams())) {
+      return;
+    }
+    if (changed == null || detection == null) {
+      audioCut(configured.position());
+    }
+    boolean answerOwed = inputs.leaveManager(detection == null, changed == null);
+    answerWanted |= answerOwed && changed != null && changed.createResponse();
+    answerIfFree();
+    detection = changed;
+    replaceManager(changed);
+  }
+
+  private void replaceManager(@Nullable TurnDetection changed) {
+    close();
+    events.clear();
+    responses.resume();
+    if (changed == null) {
+      if (shown != null) { // With no manager, nothing else would end the last speaker's turn.
+        show(new TurnSnapshot(TurnSnapshot.Floor.USER, 0, 0, 0, false));
+      }
+      return;
+    }
+    manager = managers.open(changed, transcriber.streams());
+    responses.reportAll();
+    if (speech != null) {
+      tell(speech);
+    }
+  }
+
+  void commitForClient(long position, @Nullable String requestId) {
+    inputs.commitForClient(position, detection == null, requestId);
+    withdrawn(position);
+  }
+
+  void clear(long position) {
+    withdrawn(position);
+    inputs.clear();
+  }
+
+  private void withdrawn(long position) {
+    audioCut(position);
+    tell(new TurnEvent.InputsWithdrawn());
+  }
+
+  private void audioCut(long position) {
+    speech = null;
+    transcriber.audioCut(position);
+  }
+
+  void speechStarted(Input.SpeechStarted started) {
+    onsetFrom = started.from();
+    unclaimedDueMillis = Step.NO_DEADLINE;
+    speech =
+        new TurnEvent.SpeechStarted(started.sample(), lag(started.sample(), started.knownAt()));
+    responses.reportProgress();
+    tell(speech);
+    sendEvents();
+    takeOnset();
+  }
+
+  /// New speech joins the open segment only once the manager has had its chance to end that one.
+  private void takeOnset() {
+    if (onsetFrom != NO_ONSET) {
+      transcriber.audioStarted(onsetFrom);
+      onsetFrom = NO_ONSET;
+    }
+  }
+
+  void speechStopped(Input.SpeechStopped stopped) {
+    transcriber.speechStopped(stopped.sample(), stopped.knownAt());
+    awaitingBatchText = !transcriber.streams();
+    unclaimedDueMillis = step.millis() + UNCLAIMED_SPEECH_MILLIS;
+    speech = null;
+    tell(new TurnEvent.SpeechStopped(stopped.sample(), lag(stopped.sample(), stopped.knownAt())));
+  }
+
+  private static int lag(long sample, long knownAt) {
+    return (int) Samples.toMillis(knownAt - sample);
+  }
+
+  private void textRevised(InputSegment segment, String text, boolean endpoint) {
+    step.send(new CallEvent.PartialTranscript(segment.itemId(), text));
+    revised = segment;
+    awaitingBatchText = false;
+    responses.reportProgress();
+    tell(new TurnEvent.Transcript(text, endpoint));
+  }
+
+  void requestTick() {
+    tickWanted = true;
+  }
+
+  private void tell(TurnEvent event) {
+    if (manager != null) {
+      events.add(event);
+    }
+  }
+
+  boolean hasEvents() {
+    return !events.isEmpty();
+  }
+
+  boolean isCallerQuiet() {
+    return speech == null && inputs.isEmpty() && !transcriber.isAwaitingText();
+  }
+
+  /// What the caller's latest words are waiting for, or null if none are.
+  LatencyTimer.@Nullable Part waitingFor() {
+    if (transcriber.isAwaitingText() || (awaitingBatchText && !inputs.isEmpty())) {
+      return LatencyTimer.Part.RECOGNITION;
+    }
+    return inputs.isEmpty() ? null : LatencyTimer.Part.DECISION;
+  }
+
+  /// A decision may ask for a transcript that is ready already, which is the next event.
+  void advance() {
+    do {
+      sendEvents();
+      transcriber.advance(this::textRevised);
+      tickIfDue();
+    } while (hasEvents());
+    releaseWhatWaits();
+    if (manager == null) {
+      return;
+    }
+    step.wakeAt(manager.deadlineMillis());
+    if (step.isDue(unclaimedDueMillis)) {
+      unclaimedDueMillis = Step.NO_DEADLINE;
+      inputs.dropUnclaimed();
+    }
+    if (speech != null) {
+      long left = AUDIO_STALL_MILLIS - step.now().input().stalledMillis();
+      step.wakeAt(step.millis() + left);
+      if (left <= 0) {
+        step.run(new Effect.EndSpeech());
+      }
+    }
+  }
+
+  private void tickIfDue() {
+    long now = step.millis();
+    boolean due = manager != null && now >= manager.deadlineMillis() && now != lastTickMillis;
+    if (tickWanted || due) {
+      tickWanted = false;
+      lastTickMillis = now;
+      tell(TurnEvent.TICK);
+    }
+  }
+
+  private void sendEvents() {
+    if (manager == null || events.isEmpty()) {
+      return;
+    }
+    for (TurnEvent event = events.poll(); event != null; event = events.poll()) {
+      if (event instanceof TurnEvent.Transcript && !transcriber.isOpen(requireNonNull(revised))) {
+        continue; // An earlier event's decision has closed that input.
+      }
+      manager.send(event, step.millis(), decisions::add);
+      decisions.forEach(this::carryOut);
+      decisions.clear();
+      show(manager.snapshot());
+    }
+    releaseWhatWaits();
+  }
+
+  /// Lets through the turns, the answer and the news of speech that a response was in the way of.
+  private void releaseWhatWaits() {
+    if (!responses.isUnderWay()) {
+      inputs.releaseHeld();
+    }
+    answerIfFree();
+    if (manager == null) {
+      return;
+    }
+    if (responder.isBusy()) {
+      overlapDueMillis = Step.NO_DEADLINE;
+    } else {
+      overlapDueMillis = Math.min(overlapDueMillis, step.millis() + OVERLAP_TAIL_MILLIS);
+      inputs.announceUnlessOverlap(speech != null && step.isDue(overlapDueMillis));
+    }
+  }
+
+  /// An answer waits for the turns that it answers.
+  private void answerIfFree() {
+    if (answerWanted && !inputs.holdsTurns()) {
+      answerWanted = false;
+      responder.answer();
+    }
+  }
+
+  private void carryOut(TurnDecision decision) {
+    step.send(new CallEvent.Decided(decision.action(), decision.reason(), step.millis()));
+    switch (decision) {
+      case TurnDecision.OpenInput open -> {
+        takeOnset();
+        inputs.open(open.inputId(), responder.isBusy());
+      }
+      case TurnDecision.RequestFinal request -> inputs.requestFinal(request.inputId(), this::tell);
+      case TurnDecision.Commit commit -> inputs.commit(commit, responses.isUnderWay());
+      case TurnDecision.Discard late
+          when ReasonCode.of(late.reason()) == ReasonCode.FINAL_TIMEOUT ->
+          inputs.recognizeAgain(late.inputId(), this::answerLateTurn);
+      case TurnDecision.Discard discard -> inputs.discard(discard.inputId());
+      case TurnDecision.CapabilityFailure failure -> recover(failure.reason());
+      case TurnDecision.Respond _ -> {
+        answerWanted = true;
+        answerIfFree();
+      }
+      case TurnDecision.Yield stop -> {
+        answerWanted = false;
+        responder.interrupt(stop.responseId(), inputs::announce);
+        tell(new TurnEvent.ResponseYielded(stop.responseId()));
+      }
+      case TurnDecision.Pause pause -> responses.pause(pause.responseId());
+      case TurnDecision.Resume _ -> responses.resume();
+      default -> {} // Only shown to the client.
+    }
+  }
+
+  /// The client is told of a failure only if it cannot be made good.
+  private void recover(TurnDecision.Reason reason) {
+    ReasonCode code = ReasonCode.of(reason);
+    boolean recovering =
+        switch (code) {
+          case FINAL_TIMEOUT -> true; // Its discard follows, and has the input recognised again.
+          case RECOGNITION_STALLED -> transcriber.retry(transcriber.openSegment());
+          case RESPONSE_TIMEOUT -> responder.isBusy();
+          case null, default -> false;
+        };
+    if (!recovering) {
+      Stage stage = code == ReasonCode.RECOGNITION_STALLED ? Stage.RECOGNITION : Stage.TURN_TAKING;
+      var failure = Failure.of(Failure.Kind.OTHER, reason.code(), reason.evidence(), true);
+      step.send(new CallEvent.Failed(reports.report(stage, failure)));
+    }
+  }
+
+  private void answerLateTurn() {
+    answerWanted |= detection != null && detection.createResponse();
+  }
+
+  private void show(TurnSnapshot snapshot) {
+    if (shown == null || shown.state() != snapshot.state() || shown.floor() != snapshot.floor()) {
+      shown = snapshot;
+      step.send(new CallEvent.FloorChanged(snapshot));
+    }
+  }
+
+  void close() {
+    TurnManager closing = manager;
+    manager = null;
+    if (closing != null) {
+      closing.close();
+    }
+  }
+}

@@ -1,0 +1,178 @@
+package dev.antiphon.internal.call.history;
+
+import dev.antiphon.internal.call.Item;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongSupplier;
+
+/// A spoken message's sentences, and how many of them the caller has heard.
+///
+/// What was heard is the lesser of the pacing clock and the client's own figure. Only whole
+/// sentences count, since nothing aligns words with the audio.
+public final class SpokenReply {
+  private static final long UNKNOWN = Long.MAX_VALUE;
+
+  /// Clients count in whole milliseconds, and a decoder may hold a few back.
+  private static final long ROUNDING_NANOS = 10_000_000;
+
+  /// A client whose last report is this near the end has only left out its final one.
+  private static final long LAST_REPORT_NANOS = 500_000_000;
+
+  private final String itemId;
+  private final LongSupplier clock;
+  private final List<String> sentences = new ArrayList<>();
+  private final List<Long> sentenceEnds = new ArrayList<>();
+  private String unspokenTail = "";
+  private boolean textComplete;
+  private boolean sendingEnded;
+  private int begun;
+  private long start = UNKNOWN;
+  private long stoppedAt = UNKNOWN;
+  private long clientNanos = UNKNOWN;
+  private boolean truncated;
+  private boolean playedOut;
+
+  /// `clock` gives the call's played position in nanoseconds.
+  public SpokenReply(String itemId, LongSupplier clock) {
+    this.itemId = itemId;
+    this.clock = clock;
+  }
+
+  public String itemId() {
+    return itemId;
+  }
+
+  public void addSentence(String written) {
+    sentences.add(written);
+  }
+
+  /// The text is whole. `tail` is what follows its last spoken sentence, such as an emoji.
+  public void completeText(String tail) {
+    unspokenTail = tail;
+    textComplete = true;
+  }
+
+  public void sentenceBegan(long positionNanos) {
+    start = Math.min(start, positionNanos);
+    begun++;
+  }
+
+  public void sentenceSent(long positionNanos) {
+    sentenceEnds.add(positionNanos - start);
+  }
+
+  public int sentencesBegun() {
+    return begun;
+  }
+
+  public int sentencesSent() {
+    return sentenceEnds.size();
+  }
+
+  /// Playback was stopped at this position.
+  public void stop(long positionNanos) {
+    stoppedAt = Math.min(stoppedAt, positionNanos);
+  }
+
+  /// The clock has passed everything that was sent.
+  public void playOut(long positionNanos) {
+    stop(positionNanos);
+    playedOut = true;
+  }
+
+  public void report(long playedMillis) {
+    if (!truncated) {
+      long nanos = toNanos(playedMillis);
+      clientNanos = clientNanos == UNKNOWN ? nanos : Math.max(clientNanos, nanos);
+    }
+  }
+
+  /// Takes the client's last word on what it played, and returns the milliseconds that now count.
+  public long truncate(long playedMillis) {
+    long nanos = toNanos(playedMillis);
+    clientNanos = truncated ? Math.min(clientNanos, nanos) : nanos;
+    truncated = true;
+    return heardNanos() / 1_000_000;
+  }
+
+  /// Whether the client reports playback, and has not reported reaching this position.
+  public boolean clientIsBefore(long positionNanos) {
+    return clientNanos != UNKNOWN && clientNanos + ROUNDING_NANOS < positionNanos - start;
+  }
+
+  private static long toNanos(long clientMillis) {
+    return Math.min(clientMillis, Integer.MAX_VALUE) * 1_000_000;
+  }
+
+  private long heardNanos() {
+    if (start == UNKNOWN) {
+      return 0;
+    }
+    long byClock = Math.max(0, (stoppedAt == UNKNOWN ? clock.getAsLong() : stoppedAt) - start);
+    boolean finalReportLeftOut =
+        playedOut && !truncated && clientNanos >= byClock - LAST_REPORT_NANOS;
+    return finalReportLeftOut ? byClock : Math.min(byClock, clientNanos);
+  }
+
+  boolean isStopped() {
+    return stoppedAt != UNKNOWN;
+  }
+
+  /// How long until the clock passes the end of another sentence, or 0 if it is not going to.
+  long nanosToNextEnd() {
+    if (start == UNKNOWN || isStopped()) {
+      return 0;
+    }
+    long played = clock.getAsLong() - start + ROUNDING_NANOS;
+    for (long end : sentenceEnds) {
+      if (end > played) {
+        return end - played;
+      }
+    }
+    return 0;
+  }
+
+  int sentencesHeard() {
+    long heard = heardNanos() + ROUNDING_NANOS;
+    return (int) sentenceEnds.stream().filter(end -> end <= heard).count();
+  }
+
+  String text(int from, int to) {
+    int size = sentences.size();
+    return String.join("", sentences.subList(Math.min(from, size), Math.min(to, size)));
+  }
+
+  public String heardText() {
+    return text(0, sentencesHeard());
+  }
+
+  /// The sentences that have begun and were not heard to their end.
+  public String playingText() {
+    return text(sentencesHeard(), begun);
+  }
+
+  /// The message as heard so far.
+  public Item.Message heard() {
+    int count = sentencesHeard();
+    return message(count, stoppedAt == UNKNOWN ? Item.Status.IN_PROGRESS : Item.Status.INCOMPLETE);
+  }
+
+  /// Nothing more will be sent. Returns the message once what was sent has played.
+  public Item.Message endSending() {
+    sendingEnded = true;
+    return message(sentenceEnds.size(), Item.Status.INCOMPLETE);
+  }
+
+  /// The message as a response that plays after it will find it.
+  Item.Message whenPlayed() {
+    int count = sendingEnded ? sentenceEnds.size() : sentences.size();
+    return stoppedAt == UNKNOWN ? message(count, Item.Status.INCOMPLETE) : heard();
+  }
+
+  private Item.Message message(int count, Item.Status ifPartial) {
+    boolean whole = textComplete && count >= sentences.size();
+    String text = whole ? text(0, count) + unspokenTail : text(0, count).stripTrailing();
+    return new Item.Message(
+        itemId, Item.Role.ASSISTANT, true, text, whole ? Item.Status.COMPLETED : ifPartial);
+  }
+}

@@ -1,0 +1,161 @@
+package dev.antiphon.internal.call.stages;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.antiphon.agent.Agent;
+import dev.antiphon.agent.CallInfo;
+import dev.antiphon.agent.Prompt;
+import dev.antiphon.agent.Tool;
+import dev.antiphon.internal.call.core.AgentChoices;
+import dev.antiphon.internal.call.core.Effect;
+import dev.antiphon.internal.call.core.Input;
+import dev.antiphon.internal.call.runtime.Inbox;
+import dev.antiphon.media.Scope;
+import dev.antiphon.providers.internal.session.Failure;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// Runs one call's agent and its tools, and is the agent's view of the call.
+///
+/// **Threads.** Any thread may use it as a [CallInfo]. The rest is the call thread's, which starts
+/// a thread for each round of the agent and for each tool.
+final class AgentDriver implements CallInfo {
+  private final String callId;
+  private final Map<String, String> metadata;
+  private final Inbox inbox;
+  private final Function<CallInfo, Agent> models;
+  private final AtomicReference<AgentChoices> choices = new AtomicReference<>(AgentChoices.NONE);
+  private final Runnable postChoices;
+  private final Runnable postHangUp;
+
+  /// By response. The agent is asked for its tools once for each, on the first round's thread.
+  private final Map<Long, AtomicReference<@Nullable Map<String, Tool>>> tools = new HashMap<>();
+
+  private @Nullable Agent agent;
+  private volatile boolean hungUp;
+
+  AgentDriver(
+      String callId, Map<String, String> metadata, Inbox inbox, Function<CallInfo, Agent> models) {
+    this.callId = callId;
+    this.metadata = metadata;
+    this.inbox = inbox;
+    this.models = models;
+    postChoices = inbox.coalescing(() -> new Input.AgentChose(choices.get()));
+    postHangUp = inbox.coalescing(Input.AgentHungUp::new);
+  }
+
+  void create(Agent.Factory factory) throws Exception {
+    agent = requireNonNull(factory.create(this), "The agent factory returned null");
+  }
+
+  AgentChoices choices() {
+    return choices.get();
+  }
+
+  boolean hasHungUp() {
+    return hungUp;
+  }
+
+  void ask(Effect.AskAgent ask, Scope scope) {
+    Agent asked = requireNonNull(agent);
+    var known = tools.computeIfAbsent(ask.response(), _ -> new AtomicReference<>());
+    scope.fork(
+        callId + "-agent",
+        () -> {
+          try {
+            Map<String, Tool> own =
+                known.updateAndGet(same -> same != null ? same : toolsOf(asked));
+            var reply = new AgentReply(ask.attempt(), own.keySet(), scope, inbox);
+            asked.respond(offer(own, ask.prompt()), reply);
+            reply.end();
+          } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
+            if (!scope.isCancelled()) {
+              inbox.post(new Input.Failed(ask.attempt(), Failure.of(e)));
+            }
+          }
+        });
+  }
+
+  private static Map<String, Tool> toolsOf(Agent agent) {
+    var byName = new LinkedHashMap<String, Tool>();
+    agent.tools().forEach(tool -> byName.put(tool.spec().name(), tool));
+    return byName;
+  }
+
+  /// Adds the agent's own tools, each in place of any of the client's with the same name.
+  private static Prompt offer(Map<String, Tool> own, Prompt prompt) {
+    Stream<Tool.Spec> clients =
+        prompt.tools().stream().filter(spec -> !own.containsKey(spec.name()));
+    return prompt.withTools(
+        Stream.concat(own.values().stream().map(Tool::spec), clients).toList(),
+        prompt.toolChoice());
+  }
+
+  void runTool(Effect.RunTool run, Scope scope) {
+    Map<String, Tool> own = requireNonNull(requireNonNull(tools.get(run.response())).get());
+    Tool tool = requireNonNull(own.get(run.call().name()));
+    scope.fork(
+        callId + "-tool",
+        () -> {
+          try {
+            String output = String.valueOf(tool.handler().call(run.call().arguments()));
+            inbox.post(new Input.ToolReturned(run.attempt(), output));
+          } catch (Throwable e) {
+            inbox.post(new Input.Failed(run.attempt(), Failure.of(e)));
+          }
+        });
+  }
+
+  void release(long response) {
+    tools.remove(response);
+  }
+
+  void close() {
+    if (agent != null) {
+      agent.close();
+    }
+  }
+
+  @Override
+  public String id() {
+    return callId;
+  }
+
+  @Override
+  public Map<String, String> metadata() {
+    return metadata;
+  }
+
+  @Override
+  public Agent model() {
+    return models.apply(this);
+  }
+
+  @Override
+  public void hangUp() {
+    hungUp = true;
+    postHangUp.run();
+  }
+
+  @Override
+  public void setInstructions(String instructions) {
+    choices.updateAndGet(old -> new AgentChoices(instructions, old.voice(), old.greeting()));
+    postChoices.run();
+  }
+
+  @Override
+  public void setVoice(String voice) {
+    choices.updateAndGet(old -> new AgentChoices(old.instructions(), voice, old.greeting()));
+    postChoices.run();
+  }
+
+  @Override
+  public void setGreeting(String greeting) {
+    choices.updateAndGet(old -> new AgentChoices(old.instructions(), old.voice(), greeting));
+  }
+}

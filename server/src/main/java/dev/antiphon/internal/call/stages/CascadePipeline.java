@@ -1,0 +1,213 @@
+package dev.antiphon.internal.call.stages;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.antiphon.internal.audio.in.AudioInput;
+import dev.antiphon.internal.audio.in.GateSettings;
+import dev.antiphon.internal.audio.in.SpeechListener;
+import dev.antiphon.internal.audio.in.Tape;
+import dev.antiphon.internal.audio.in.VoiceDetector;
+import dev.antiphon.internal.call.CallClient;
+import dev.antiphon.internal.call.CallMetadata;
+import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Problem;
+import dev.antiphon.internal.call.TurnDetection;
+import dev.antiphon.internal.call.core.CallSetup;
+import dev.antiphon.internal.call.core.Effect;
+import dev.antiphon.internal.call.core.Input;
+import dev.antiphon.internal.call.core.Now;
+import dev.antiphon.internal.call.runtime.CallResources;
+import dev.antiphon.internal.call.runtime.Inbox;
+import dev.antiphon.internal.call.runtime.Pipeline;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.StreamException;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/// One call's cascade: gives the client's audio to the [AudioInput], and each of the core's effects
+/// to the driver of its stage.
+final class CascadePipeline implements Pipeline, SpeechListener {
+  private static final double DEFAULT_THRESHOLD = 0.5;
+  private static final int DEFAULT_PREFIX_MILLIS = 300;
+
+  private final CallResources call;
+  private final Inbox inbox;
+  private final CascadeStages stages;
+  private final String firstLanguage;
+  private final Tape tape;
+  private final AudioInput audio;
+  private final RecognitionDriver recognition;
+  private final AgentDriver agent;
+
+  // The call thread's, by attempt.
+  private final Map<Long, Scope> scopes = new HashMap<>();
+  private final Map<Long, SynthesisDriver> syntheses = new HashMap<>();
+
+  CascadePipeline(
+      CallResources call,
+      CallOptions options,
+      CascadeStages stages,
+      VoiceDetector detector,
+      Tape tape) {
+    this.call = call;
+    this.stages = stages;
+    this.tape = tape;
+    inbox = call.inbox();
+    firstLanguage = options.language();
+    audio =
+        new AudioInput(
+            call.scope(),
+            call.opus(),
+            call.frames(),
+            detector,
+            tape,
+            this,
+            options.inputFormat(),
+            gate(options));
+    recognition = new RecognitionDriver(call.id(), inbox, stages.recognizer(), tape);
+    agent = new AgentDriver(call.id(), call.metadata(), inbox, stages.models());
+  }
+
+  private @Nullable GateSettings gate(CallOptions options) {
+    return switch (options.turnDetection()) {
+      case null -> null;
+      case TurnDetection.Silence silence ->
+          new GateSettings(silence.threshold(), silence.prefixMillis(), silence.silenceMillis());
+      case TurnDetection.Semantic _ ->
+          new GateSettings(
+              DEFAULT_THRESHOLD,
+              DEFAULT_PREFIX_MILLIS,
+              (int) stages.turns().speechGap().toMillis());
+    };
+  }
+
+  @Override
+  public CallSetup.Kind kind() {
+    boolean greets = call.metadata().containsKey(CallMetadata.DIALECT);
+    return new CallSetup.Stages(stages.turns(), stages.slowToolAck(), stages.language(), greets);
+  }
+
+  @Override
+  public void hear(byte[] bytes, int offset, int length) throws InterruptedException {
+    audio.hear(bytes, offset, length);
+  }
+
+  @Override
+  public void submit(Command command, @Nullable String requestId) throws InterruptedException {
+    inbox.post(
+        switch (command) {
+          case Command.Configure(CallOptions options) -> {
+            audio.useFormat(options.inputFormat());
+            long position = audio.useGate(gate(options));
+            yield new Input.Configured(options, position, recognition.streams(options.language()));
+          }
+          case Command.CommitInput _, Command.EndTurn _, Command.ClearInput _ ->
+              new Input.Commanded(command, requestId, audio.cut());
+          case Command.AddItem add when add.speech() != null -> decodeClip(add, requestId);
+          default -> new Input.Commanded(command, requestId, 0);
+        });
+  }
+
+  private Input decodeClip(Command.AddItem add, @Nullable String requestId)
+      throws InterruptedException {
+    try {
+      byte[] pcm = audio.decodeClip(requireNonNull(add.speech()));
+      return new Input.ClipAdded(
+          new Command.AddItem(add.item(), add.afterId(), null), pcm, requestId);
+    } catch (StreamException e) {
+      var problem = new Problem(Problem.Kind.LIMIT_EXCEEDED, e.failure().message());
+      return new Input.Refused(problem, requestId);
+    }
+  }
+
+  @Override
+  public void speechStarted(long from, long sample, long knownAt) {
+    inbox.post(new Input.SpeechStarted(from, sample, knownAt));
+  }
+
+  @Override
+  public void speechStopped(long sample, long knownAt) {
+    inbox.post(new Input.SpeechStopped(sample, knownAt));
+  }
+
+  @Override
+  public void audioBegan(long from) {
+    inbox.post(new Input.AudioBegan(from));
+  }
+
+  @Override
+  public void afterHandled(Runnable action) {
+    inbox.afterHandled(action);
+  }
+
+  @Override
+  public void cannotHear(CallClient.Ending why) {
+    call.end().accept(why);
+  }
+
+  @Override
+  public void closeInput() {
+    audio.close();
+  }
+
+  @Override
+  public Input.Started start() throws Exception {
+    agent.create(stages.agents());
+    return new Input.Started(
+        recognition.streams(firstLanguage), agent.choices(), agent.hasHungUp());
+  }
+
+  @Override
+  public Now.InputProgress progress() {
+    return new Now.InputProgress(tape.position(), tape.published(), audio.stalledMillis());
+  }
+
+  @Override
+  public void run(Effect.ForStages effect) {
+    switch (effect) {
+      case Effect.Recognize start -> recognition.start(start, begin(start.attempt()));
+      case Effect.RecognizeClip start -> recognition.start(start, begin(start.attempt()));
+      case Effect.EndAudio(long attempt, long position) -> recognition.endAudio(attempt, position);
+      case Effect.ReleaseAudio(long position) -> tape.release(position);
+      case Effect.ReleaseClip(long samples) -> tape.releaseClip(samples);
+      case Effect.EndSpeech _ -> audio.endSpeech();
+      case Effect.AskAgent ask -> agent.ask(ask, begin(ask.attempt()));
+      case Effect.RunTool run -> {
+        var outlastsCall = new Scope();
+        scopes.put(run.attempt(), outlastsCall);
+        agent.runTool(run, outlastsCall);
+      }
+      case Effect.ReleaseAgent(long response) -> agent.release(response);
+      case Effect.StartSynthesis start ->
+          syntheses.put(
+              start.attempt(),
+              new SynthesisDriver(start, stages.synthesizer(), begin(start.attempt()), inbox));
+      case Effect.Synthesize sentence -> synthesis(sentence.attempt()).add(sentence);
+      case Effect.EndText(long attempt) -> synthesis(attempt).endText();
+      case Effect.Play play -> synthesis(play.attempt()).play(play, call.playback());
+      case Effect.EndAttempt(long attempt) -> {
+        syntheses.remove(attempt);
+        requireNonNull(scopes.remove(attempt)).close();
+      }
+      default -> throw new IllegalArgumentException("Not the cascade's: " + effect.getClass());
+    }
+  }
+
+  private Scope begin(long attempt) {
+    Scope scope = call.scope().child();
+    scopes.put(attempt, scope);
+    return scope;
+  }
+
+  private SynthesisDriver synthesis(long attempt) {
+    return requireNonNull(syntheses.get(attempt));
+  }
+
+  @Override
+  public void close() {
+    scopes.values().forEach(Scope::close);
+    agent.close();
+  }
+}

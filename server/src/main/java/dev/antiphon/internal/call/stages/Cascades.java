@@ -1,0 +1,46 @@
+package dev.antiphon.internal.call.stages;
+
+import dev.antiphon.internal.audio.in.PagePool;
+import dev.antiphon.internal.audio.in.Tape;
+import dev.antiphon.internal.audio.in.VoiceDetector;
+import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.runtime.CallResources;
+import dev.antiphon.internal.call.runtime.Pipeline;
+import dev.antiphon.media.internal.text.SentenceSplitter;
+import java.time.Duration;
+
+/// Opens a [CascadePipeline] for each call, and owns the voice detector and the pages that they
+/// share.
+public final class Cascades implements Pipeline.Factory, AutoCloseable {
+  private final CascadeStages stages;
+  private final VoiceDetector detector;
+  private final PagePool pages = new PagePool();
+
+  public Cascades(CascadeStages stages) {
+    this.stages = stages;
+    SentenceSplitter.load();
+    // Fewer threads make larger batches, and detection takes well under half of a call's CPU.
+    int threads = Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, 16);
+    detector = new VoiceDetector(stages.voiceModels(), threads);
+  }
+
+  @Override
+  public Pipeline open(CallResources call, CallOptions options) {
+    return new CascadePipeline(call, options, stages, detector, new Tape(pages, call.memory()));
+  }
+
+  @Override
+  public Duration stallTimeout() {
+    return stages.stallTimeout();
+  }
+
+  @Override
+  public boolean isLate() {
+    return detector.isLate();
+  }
+
+  @Override
+  public void close() {
+    detector.close();
+  }
+}

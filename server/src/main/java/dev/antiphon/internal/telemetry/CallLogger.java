@@ -1,0 +1,79 @@
+package dev.antiphon.internal.telemetry;
+
+import static java.lang.System.Logger.Level.DEBUG;
+import static java.lang.System.Logger.Level.ERROR;
+import static java.lang.System.Logger.Level.INFO;
+import static java.lang.System.Logger.Level.WARNING;
+
+import dev.antiphon.internal.call.Account;
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.CallMetadata;
+import dev.antiphon.internal.call.CallObserver;
+import dev.antiphon.internal.call.EndReason;
+import dev.antiphon.internal.call.Item;
+import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.Stage;
+import dev.antiphon.providers.internal.session.Failure;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/// Writes the log's lines about one call.
+public record CallLogger(String callId, String dialect, Account account, LogRedaction redaction)
+    implements CallObserver {
+  private static final System.Logger LOG = System.getLogger(CallLogger.class.getName());
+
+  public static CallObserver.Factory with(LogRedaction redaction) {
+    return (id, account, metadata, _) ->
+        new CallLogger(id, CallMetadata.dialect(metadata), account, redaction);
+  }
+
+  @Override
+  public void observe(Observation observation) {
+    switch (observation) {
+      case Observation.Started(boolean resumed) ->
+          log(INFO, "%s (%s, account %s)", resumed ? "resumed" : "started", dialect, account.id());
+      case Observation.Closed(EndReason reason, long millis) ->
+          log(INFO, "ended (%s, %.1f s)", reason.label(), millis / 1000.0);
+      case Observation.AttemptEnded(long attempt, Stage stage, long millis, Failure failure) ->
+          log(
+              DEBUG,
+              "attempt %d (%s) took %d ms: %s",
+              attempt,
+              stage,
+              millis,
+              failure == null ? "done" : failure.kind());
+      case Observation.StageFailed(_, String name, Failure failure) -> failed(name, failure);
+      case Observation.Reconnected(String name, Failure failure) ->
+          log(WARNING, "reconnecting to %s: %s", name, redaction.describe(failure.message()));
+      case Observation.Threw(String what, Throwable cause, boolean endsCall) ->
+          LOG.log(endsCall ? ERROR : WARNING, callId + ": " + what, redaction.redact(cause));
+      case CallEvent.Transcribed speech -> quote("caller", speech.text());
+      case CallEvent.ItemAdded(Item.Message typed, _) when typed.role() == Item.Role.USER ->
+          quote("caller", typed.text());
+      case CallEvent.MessageDone done -> quote("agent", done.item().text());
+      default -> {}
+    }
+  }
+
+  private void failed(String name, Failure failure) {
+    Throwable thrown = failure.thrown();
+    if (thrown == null) {
+      log(WARNING, "%s failed: %s", name, redaction.describe(failure.message()));
+    } else {
+      LOG.log(WARNING, callId + ": " + name + " failed", redaction.redact(thrown));
+    }
+  }
+
+  private void quote(String speaker, @Nullable String text) {
+    if (redaction == LogRedaction.NONE && text != null && !text.isEmpty()) {
+      // An embedder's log may not keep a record to one line, as ours does.
+      log(INFO, "%s: %s", speaker, text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]+", " "));
+    }
+  }
+
+  private void log(System.Logger.Level level, String format, Object... arguments) {
+    if (LOG.isLoggable(level)) {
+      LOG.log(level, callId + ": " + String.format(Locale.ROOT, format, arguments));
+    }
+  }
+}
