@@ -3,13 +3,13 @@ package dev.antiphon;
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.agent.Agent;
-import dev.antiphon.internal.assembly.OwnParts;
+import dev.antiphon.internal.assembly.CustomParts;
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.assembly.Server;
+import dev.antiphon.internal.assembly.Vendors;
 import dev.antiphon.internal.cli.StartupCheck;
 import dev.antiphon.internal.settings.Setting;
-import dev.antiphon.internal.settings.Settings;
-import dev.antiphon.internal.settings.Sources;
+import dev.antiphon.internal.settings.SettingSources;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Synthesizer;
@@ -19,7 +19,8 @@ import dev.antiphon.turn.TurnManagerProvider;
 import dev.antiphon.turn.TurnPolicy;
 import java.net.URI;
 import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.SequencedMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -91,7 +92,7 @@ public final class Antiphon implements AutoCloseable {
 
   /// Configures a server. What is set here wins over the environment, in any order of calls.
   public static final class Builder {
-    private final Map<String, String> given = new LinkedHashMap<>();
+    private final SequencedMap<String, String> given = new LinkedHashMap<>();
     private boolean readsEnvironment;
     private Agent.@Nullable Factory agents;
     private @Nullable Recognizer recognizer;
@@ -162,7 +163,8 @@ public final class Antiphon implements AutoCloseable {
 
     /// Any setting, written as in the environment. The `VOICEAGENT_` prefix is optional.
     public Builder setting(String name, String value) {
-      given.put(Settings.fullName(name), requireNonNull(value));
+      // The last call wins, whichever way it spells the name.
+      given.putLast(requireNonNull(name), requireNonNull(value));
       return this;
     }
 
@@ -178,14 +180,14 @@ public final class Antiphon implements AutoCloseable {
     /// @throws IllegalStateException if a setting is wrong, or a model or the port cannot be had.
     ///   Its message names each cause, for the user.
     public Antiphon start() {
-      Sources sources = readsEnvironment ? Sources.ofProcess().with(given) : Sources.of(given);
-      Settings settings =
-          Settings.read(sources, warning -> LOG.log(System.Logger.Level.WARNING, warning));
-      var own =
-          new OwnParts(
+      SettingSources sources =
+          readsEnvironment ? SettingSources.ofProcess().with(given) : SettingSources.of(given);
+      var custom =
+          new CustomParts(
               agents, recognizer, synthesizer, turnManager, endOfTurn, interruption, policy);
-      var providers = new Providers(settings);
-      return new Antiphon(Server.start(providers, own), StartupCheck.run(providers, own));
+      Consumer<String> warnings = warning -> LOG.log(System.Logger.Level.WARNING, warning);
+      Providers providers = new Providers(sources, Vendors.all(), custom, warnings).validated();
+      return new Antiphon(Server.start(providers), StartupCheck.run(providers));
     }
   }
 }

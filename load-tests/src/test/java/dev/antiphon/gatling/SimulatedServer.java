@@ -1,10 +1,10 @@
 package dev.antiphon.gatling;
 
-import dev.antiphon.internal.assembly.OwnParts;
+import dev.antiphon.internal.assembly.CustomParts;
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.assembly.Server;
-import dev.antiphon.internal.settings.Settings;
-import dev.antiphon.internal.settings.Sources;
+import dev.antiphon.internal.assembly.Vendors;
+import dev.antiphon.internal.settings.SettingSources;
 import dev.antiphon.providers.testing.OpenAiSimulator;
 import java.time.Duration;
 import java.util.HashMap;
@@ -33,8 +33,10 @@ final class SimulatedServer implements AutoCloseable {
       settings.put(stage + "_TIMEOUT_MS", "60000"); // The simulation decides what is too slow.
     }
     try {
-      var providers = new Providers(Settings.read(Sources.of(settings), System.err::println));
-      server = Server.start(providers, OwnParts.NONE);
+      var providers =
+          new Providers(
+              SettingSources.of(settings), Vendors.all(), CustomParts.NONE, System.err::println);
+      server = Server.start(providers.validated());
     } catch (RuntimeException e) {
       simulator.close();
       throw e;

@@ -3,7 +3,7 @@ package dev.antiphon.internal.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.antiphon.internal.call.Account;
-import dev.antiphon.internal.settings.Guessable;
+import dev.antiphon.internal.settings.WeakSecrets;
 import dev.antiphon.internal.transport.Handshake;
 import dev.antiphon.internal.transport.Refusal;
 import java.net.URLDecoder;
@@ -52,7 +52,7 @@ public final class AccessPolicy {
       GuessThrottle guesses) {
     local = new Accounts(List.of(localKey));
     this.guesses = guesses;
-    hasGuessableKey = apiKeys.stream().anyMatch(Guessable::is);
+    hasGuessableKey = apiKeys.stream().anyMatch(WeakSecrets::isGuessable);
     accounts = new Accounts(apiKeys);
     this.origins = origins;
     secrets = new ClientSecrets(accounts, tokenSecret);

@@ -2,7 +2,7 @@ package dev.antiphon.internal.access;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.dialect.wire.WireJson;
-import dev.antiphon.internal.settings.Guessable;
+import dev.antiphon.internal.settings.WeakSecrets;
 import dev.antiphon.internal.transport.Refusal;
 import java.util.Map;
 
@@ -27,7 +27,7 @@ enum Denial {
       403,
       "A key in VOICEAGENT_API_KEYS is too easy to guess, so only programs on the server's machine"
           + " are served, with no proxy in between. "
-          + Guessable.ADVICE),
+          + WeakSecrets.ADVICE),
   NOT_THE_LOCAL_KEY(
       401,
       "Past calls need the key in the console's link that the server printed, or in the file "

@@ -19,8 +19,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /// Loads the pipeline that the settings name, and says what it is made of.
 final class Pipelines {
@@ -30,14 +28,14 @@ final class Pipelines {
 
   /// @param atClose takes what must run when the server closes
   static Pipeline.Factory open(
-      Providers providers, OwnParts own, ProviderMeters meters, Consumer<Runnable> atClose) {
+      Providers providers, ProviderMeters meters, Consumer<Runnable> atClose) {
     if (providers.settings().isCascade()) {
-      var cascades = new Cascades(stages(providers, own, meters));
+      var cascades = new Cascades(stages(providers, meters));
       atClose.accept(cascades::close);
       return cascades;
     }
-    SpeechService service = providers.doubao().service();
-    if (!own.equals(OwnParts.NONE)) {
+    SpeechService service = providers.pipeline().create();
+    if (!providers.custom().equals(CustomParts.NONE)) {
       throw new IllegalStateException(
           "The builder's agent, providers and turn-taking are for the cascade, but %s chooses %s"
               .formatted(Setting.PIPELINE, service.name()));
@@ -47,33 +45,31 @@ final class Pipelines {
     return service.relays(providers.stallTimeout());
   }
 
-  private static CascadeStages stages(Providers providers, OwnParts own, ProviderMeters meters) {
-    providers.prepareVoiceModel();
+  private static CascadeStages stages(Providers providers, ProviderMeters meters) {
+    providers.audio().prepareVoiceModel();
     Settings settings = providers.settings();
-    TurnManagerProvider turns = Turns.choose(settings, providers.classifiers(), own, meters);
-    Function<CallInfo, Agent> models = providers.models();
-    var synthesizer =
-        new FutureTask<>(
-            () -> Objects.requireNonNullElseGet(own.synthesizer(), providers::synthesizer));
+    TurnManagerProvider turns = TurnManagers.choose(providers, meters);
+    Function<CallInfo, Agent> models = providers.model().create();
+    var synthesizer = new FutureTask<>(providers.synthesizer()::create);
     Thread loader = Thread.ofVirtual().name("load-synthesizer").start(synthesizer);
     try {
       var stages =
           new CascadeStages(
-              providers::newVoiceModel,
-              Objects.requireNonNullElseGet(own.recognizer(), providers::recognizer),
+              providers.audio()::newVoiceModel,
+              providers.recognizer().create(),
               synthesizer.get(), // Each step of a load has its own deadline.
-              Objects.requireNonNullElse(own.agents(), CallInfo::model),
+              Objects.requireNonNullElse(providers.custom().agents(), CallInfo::model),
               models,
               turns,
               providers.stallTimeout(),
               new SlowToolAck(
                   settings.get(Setting.SLOW_TOOL_ACK_DELAY),
                   settings.find(Setting.SLOW_TOOL_ACK_TEXT).orElse("")),
-              settings.find(Setting.ASR_LANGUAGE).orElse(""));
-      LOG.log(INFO, "Voice detection: " + providers.describeVoiceModel());
-      announce("Recognition", own.recognizer(), providers::describeRecognizer);
-      announce("Agent", own.agents(), providers::describeModel);
-      announce("Synthesis", own.synthesizer(), providers::describeSynthesizer);
+              settings.find(Setting.ASR.language()).orElse(""));
+      LOG.log(INFO, "Voice detection: " + providers.audio().describeVoiceModel());
+      LOG.log(INFO, "Recognition: " + providers.recognizer().describe());
+      LOG.log(INFO, "Agent: " + providers.agent().describe());
+      LOG.log(INFO, "Synthesis: " + providers.synthesizer().describe());
       return stages;
     } catch (ExecutionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
@@ -83,9 +79,5 @@ final class Pipelines {
     } finally {
       loader.interrupt();
     }
-  }
-
-  private static void announce(String stage, @Nullable Object own, Supplier<String> configured) {
-    LOG.log(INFO, stage + ": " + (own == null ? configured.get() : "this program's own"));
   }
 }

@@ -1,256 +1,261 @@
 package dev.antiphon.internal.assembly;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
 import dev.antiphon.internal.cli.demo.DemoAgent;
+import dev.antiphon.internal.console.PipelineInfo;
+import dev.antiphon.internal.call.stages.service.SpeechService;
 import dev.antiphon.internal.settings.Setting;
+import dev.antiphon.internal.settings.SettingSources;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.SettingsException;
+import dev.antiphon.internal.settings.StageSettings.Service;
+import dev.antiphon.internal.vendor.Catalog;
+import dev.antiphon.internal.vendor.Provider;
+import dev.antiphon.internal.vendor.Vendor;
+import dev.antiphon.internal.vendor.classifier.ClassifierVendor;
+import dev.antiphon.internal.vendor.doubao.DoubaoVendor;
+import dev.antiphon.internal.vendor.local.LocalVendor;
+import dev.antiphon.internal.vendor.openai.OpenAiCompatibleVendor;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Synthesizer;
-import dev.antiphon.media.Transformer;
-import dev.antiphon.media.internal.codec.OpusCodec;
-import dev.antiphon.media.internal.codec.Resampler;
-import dev.antiphon.providers.internal.local.SileroVad;
-import dev.antiphon.providers.internal.vad.FastVad;
-import dev.antiphon.providers.internal.vad.PlainSilero;
-import dev.antiphon.providers.internal.vad.VoiceModel;
-import dev.antiphon.providers.local.LocalSpeech;
-import dev.antiphon.providers.openai.OpenAiChat;
-import dev.antiphon.providers.openai.OpenAiEndpoint;
-import dev.antiphon.providers.openai.OpenAiRecognizer;
-import dev.antiphon.providers.openai.OpenAiSynthesizer;
-import java.nio.file.Path;
+import dev.antiphon.turn.EndOfTurnClassifier;
+import dev.antiphon.turn.InterruptionClassifier;
+import dev.antiphon.turn.TurnManagerProvider;
+import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/// The providers that the settings choose. Each is made only when it is asked for, and any thread
-/// may ask. One that cannot be had throws an [IllegalStateException] with a message for the user.
+/// Chooses the provider of each stage: the embedder's own, or else the one that the settings name.
+/// Any thread may ask. Choosing loads nothing.
 public final class Providers implements AutoCloseable {
-  public static final String LOCAL = "local";
-  public static final String OPENAI = "openai";
+  static final String CUSTOM = "this program's own";
 
-  private static final int USUAL_PCM_RATE = 24_000;
-  private static final Duration RESAMPLER_PATIENCE = Duration.ofSeconds(3);
   private static final Duration SHORTEST_STALL = Duration.ofSeconds(60);
+  private static final List<Service> STAGE_SERVICES =
+      List.of(Setting.ASR.service(), Setting.TTS.service(), Setting.LLM.service());
 
+  private final Catalog catalog = new Catalog();
+  private final List<Vendor> vendors;
+  private final CustomParts custom;
   private final Settings settings;
-  private final Map<Setting.Service, OpenAiEndpoint> endpoints = new ConcurrentHashMap<>();
-  private final Classifiers classifiers;
-  private @Nullable LocalSpeech local;
-  private boolean closed;
+  private final Consumer<String> warnings;
 
-  public Providers(Settings settings) {
-    this.settings = settings;
-    this.classifiers = new Classifiers(settings);
+  /// Reads the settings. A wrong one fails in [#validated], or else once it is needed.
+  public Providers(
+      SettingSources sources, List<Vendor> vendors, CustomParts custom, Consumer<String> warnings) {
+    this.vendors = vendors;
+    this.custom = custom;
+    this.warnings = warnings;
+    vendors.forEach(vendor -> vendor.register(catalog));
+    settings = new Settings(sources, catalog.settings, warnings);
+  }
+
+  /// Checks every setting, and that each chosen provider has those that it needs.
+  ///
+  /// @throws SettingsException with every problem that was found
+  public Providers validated() {
+    var pipelines = new ArrayList<>(catalog.pipelines.keySet());
+    pipelines.addFirst(Setting.PIPELINE.byDefault());
+    var rules = new ArrayList<Runnable>();
+    rules.add(() -> settings.requireOneOf(Setting.PIPELINE, pipelines));
+    rules.add(() -> settings.requireOneOf(Setting.ASR.provider(), catalog.recognizers.keySet()));
+    rules.add(() -> settings.requireOneOf(Setting.TTS.provider(), catalog.synthesizers.keySet()));
+    rules.add(() -> settings.requireOneOf(Setting.EOT.provider(), catalog.endOfTurn.keySet()));
+    rules.add(
+        () ->
+            settings.requireOneOf(Setting.INTERRUPTION.provider(), catalog.interruption.keySet()));
+    if (catalog.pipelines.containsKey(settings.get(Setting.PIPELINE))) {
+      rules.add(this::pipeline);
+    } else {
+      rules.addAll(List.of(this::turnManager, this::recognizer, this::synthesizer));
+      rules.addAll(List.of(this::endOfTurn, this::interruption, this::warnOfSurprises));
+    }
+    settings.validate(rules);
+    return this;
   }
 
   public Settings settings() {
     return settings;
   }
 
-  public Classifiers classifiers() {
-    return classifiers;
+  CustomParts custom() {
+    return custom;
   }
 
-  public DoubaoProviders doubao() {
-    return new DoubaoProviders(settings);
+  public AudioComponents audio() {
+    return new AudioComponents(settings);
   }
 
-  public Recognizer recognizer() {
-    return switch (settings.recognition()) {
-      case LOCAL -> local().recognizer();
-      case OPENAI -> {
-        var remote = new OpenAiRecognizer(endpoint(Setting.ASR));
-        yield settings.find(Setting.ASR_LANGUAGE).map(remote::withLanguage).orElse(remote);
-      }
-      default -> doubao().recognizer();
-    };
+  public Provider<Recognizer> recognizer() {
+    var chosen =
+        choose(catalog.recognizers, Setting.ASR.provider(), speechVendor(Setting.ASR.service()));
+    return customOr(custom.recognizer(), chosen.provider(settings, Setting.ASR));
   }
 
-  public Synthesizer synthesizer() {
-    return switch (settings.synthesis()) {
-      case LOCAL -> localVoice();
-      case OPENAI -> {
-        var remote =
-            new OpenAiSynthesizer(endpoint(Setting.TTS))
-                .withDefaultVoice(settings.find(Setting.TTS_VOICE).orElse(""));
-        String format = settings.find(Setting.TTS_FORMAT).orElse("");
-        Optional<Integer> rate = settings.find(Setting.TTS_SAMPLE_RATE);
-        if (format.equals("pcm") || rate.isPresent()) {
-          remote = remote.withSampleRate(rate.orElse(USUAL_PCM_RATE));
-        }
-        yield format.equals("wav") ? remote.withWav() : remote;
-      }
-      default -> doubao().synthesizer();
-    };
+  public Provider<Synthesizer> synthesizer() {
+    var chosen =
+        choose(catalog.synthesizers, Setting.TTS.provider(), speechVendor(Setting.TTS.service()));
+    return customOr(custom.synthesizer(), chosen.provider(settings, Setting.TTS));
   }
 
   /// The local voice, whichever provider speaks the replies.
-  public Synthesizer localVoice() {
-    return local().synthesizer();
+  public Provider<Synthesizer> localVoice() {
+    return requireNonNull(catalog.synthesizers.get(LocalVendor.NAME))
+        .provider(settings, Setting.TTS);
   }
 
   /// Gives each call the language model, or the demo agent if there is none.
-  public Function<CallInfo, Agent> models() {
-    if (!hasModel()) {
-      return call -> new DemoAgent(call::hangUp, Clock.system(ZoneId.systemDefault()));
+  public Provider<Function<CallInfo, Agent>> model() {
+    Setting<URI> url = Setting.LLM.service().baseUrl();
+    if (settings.isSet(url)) {
+      return requireNonNull(catalog.models.get(OpenAiCompatibleVendor.NAME))
+          .provider(settings, Setting.LLM);
     }
-    OpenAiChat chat =
-        new OpenAiChat(endpoint(Setting.LLM))
-            .withExtraBody(settings.find(Setting.LLM_EXTRA_BODY).orElse("{}"))
-            .withHistoryChars(settings.get(Setting.LLM_HISTORY_CHARS));
-    return settings.get(Setting.LLM_CALL_CONTROL)
-        ? call -> CallControl.over(chat, call)
-        : _ -> chat;
+    return new Provider<>(
+        "demo",
+        () -> "the built-in demo; set " + url + " for a language model",
+        () -> call -> new DemoAgent(call::hangUp, Clock.system(ZoneId.systemDefault())));
   }
 
-  /// Has the resampler's vector code compiled, which asks the same of the JVM as the fast voice
-  /// model does. On a crowded machine that ends after start-up, and the first calls do without it.
-  static void prepareResampler() {
-    if (FastVad.suitsThisJvm()) {
-      try {
-        Thread.ofPlatform()
-            .daemon()
-            .name("load-resampler")
-            .start(Resampler::useVectorApi)
-            .join(RESAMPLER_PATIENCE);
-      } catch (InterruptedException _) {
-        Thread.currentThread().interrupt();
-      }
-    }
+  /// Whose agent answers, for naming it. A custom one can still use [#model].
+  Provider<?> agent() {
+    return custom.agents() == null ? model() : custom(custom.agents());
   }
 
-  /// Lets the bundled model warm up beside the rest of start-up. A user's fails now, if it is going
-  /// to, and not after a long download.
-  void prepareVoiceModel() {
-    Runnable load = () -> newVoiceModel().close();
-    if (settings.find(Setting.VAD_MODEL).isPresent()) {
-      load.run();
-    } else {
-      Thread.ofPlatform().daemon().name("load-vad").start(load);
-    }
+  public Provider<EndOfTurnClassifier> endOfTurn() {
+    var chosen = choose(catalog.endOfTurn, Setting.EOT.provider(), classifierVendor());
+    return customOr(custom.endOfTurn(), chosen.provider(settings, Setting.EOT));
   }
 
-  /// A new voice activity model, which the caller closes.
-  public VoiceModel newVoiceModel() {
-    return settings
-        .find(Setting.VAD_MODEL)
-        .map(Providers::usersVoiceModel)
-        .orElseGet(() -> FastVad.obstacle().isEmpty() ? FastVad.open() : new PlainSilero());
+  public Provider<InterruptionClassifier> interruption() {
+    var chosen = choose(catalog.interruption, Setting.INTERRUPTION.provider(), classifierVendor());
+    return customOr(custom.interruption(), chosen.provider(settings, Setting.INTERRUPTION));
   }
 
-  /// Only the bundled file is known to have the graph that we compute ourselves.
-  private static VoiceModel usersVoiceModel(Path file) {
-    try {
-      return SileroVad.from(file);
-    } catch (IllegalArgumentException e) {
-      throw new SettingsException(Setting.VAD_MODEL + ": " + e.getMessage(), e);
-    } catch (LinkageError e) {
-      throw new IllegalStateException(
-          Setting.VAD_MODEL
-              + " needs ONNX Runtime, which the dependency dev.antiphon:antiphon-local-speech"
-              + " brings. It did not load: "
-              + e,
-          e);
-    }
+  /// The chosen turn manager, or empty for the coordinator, which uses the two classifiers.
+  public Optional<TurnManagerProvider> turnManager() {
+    Optional<TurnManagerProvider> named = namedTurnManager();
+    return Optional.ofNullable(custom.turnManager()).or(() -> named);
   }
 
-  public String describeVoiceModel() {
-    if (settings.find(Setting.VAD_MODEL).isPresent()) {
-      return "Silero, on ONNX Runtime; for far less CPU, unset " + Setting.VAD_MODEL;
-    }
-    return FastVad.obstacle()
-        .map(remedy -> "Silero, in plain Java; for far less CPU, " + remedy)
-        .orElse("Silero, on the Vector API");
-  }
-
-  public OpusCodec opus() {
-    return switch (settings.get(Setting.OPUS_CODEC)) {
-      case "concentus" -> OpusCodec.concentus();
-      case "libopus" -> OpusCodec.libopus().orElseThrow(Providers::noLibopus);
-      default -> OpusCodec.best();
-    };
-  }
-
-  private static SettingsException noLibopus() {
-    return new SettingsException(
-        List.of(Setting.OPUS_CODEC + " is libopus, which did not load. Install it, or use auto."));
+  /// The speech-to-speech service, when the pipeline is not the cascade.
+  public Provider<SpeechService> pipeline() {
+    return requireNonNull(catalog.pipelines.get(settings.get(Setting.PIPELINE))).apply(settings);
   }
 
   /// The backstop for a stage that makes no progress, well past any provider's own deadline.
   public Duration stallTimeout() {
-    return Stream.of(Setting.ASR, Setting.LLM, Setting.TTS)
+    return STAGE_SERVICES.stream()
         .map(service -> settings.get(service.timeout()).multipliedBy(2))
-        .reduce(SHORTEST_STALL, (a, b) -> a.compareTo(b) > 0 ? a : b);
+        .reduce(SHORTEST_STALL, BinaryOperator.maxBy(Duration::compareTo));
   }
 
-  public String describeRecognizer() {
-    return describe(settings.recognition(), Setting.ASR, this::recognizer);
-  }
-
-  public String describeSynthesizer() {
-    return describe(settings.synthesis(), Setting.TTS, this::synthesizer);
-  }
-
-  private String describe(String provider, Setting.Service service, Supplier<Transformer> adapter) {
-    return switch (provider) {
-      case LOCAL -> "local, English";
-      case OPENAI -> endpoint(service).toString();
-      default -> adapter.get().toString();
-    };
-  }
-
-  public String describeModel() {
-    return hasModel()
-        ? endpoint(Setting.LLM).toString()
-        : "the built-in demo; set " + Setting.LLM.baseUrl() + " for a language model";
-  }
-
-  private boolean hasModel() {
-    return settings.find(Setting.LLM.baseUrl()).isPresent();
-  }
-
-  private OpenAiEndpoint endpoint(Setting.Service service) {
-    return endpoints.computeIfAbsent(service, _ -> Endpoints.of(service, settings));
-  }
-
-  private synchronized LocalSpeech local() {
-    if (closed) {
-      throw new IllegalStateException("The providers are closed");
+  /// Names the providers for callers. Unlike the log, it leaves addresses out.
+  PipelineInfo pipelineInfo() {
+    var stages = new ArrayList<PipelineInfo.Stage>();
+    if (settings.isCascade()) {
+      stages.add(stage("recognition", recognizer()));
+      turnManager()
+          .ifPresentOrElse(
+              other -> stages.add(new PipelineInfo.Stage("turns", other.name(), "")),
+              () -> {
+                stages.add(stage("end_of_turn", endOfTurn()));
+                stages.add(stage("interruption", interruption()));
+              });
+      stages.add(stage("agent", agent()));
+      stages.add(stage("synthesis", synthesizer()));
     }
-    if (local == null) {
-      LocalSpeech.Builder builder = LocalSpeech.builder().progress(System.err);
-      settings.find(Setting.MODEL_DIR).ifPresent(builder::modelDirectory);
-      settings.find(Setting.TTS_DICTIONARY).ifPresent(builder::dictionary);
-      try {
-        local = builder.build();
-      } catch (IllegalStateException e) {
-        throw new IllegalStateException(
-            "%s. Add it, or choose other providers with %s and %s."
-                .formatted(e.getMessage(), Setting.ASR_PROVIDER, Setting.TTS_PROVIDER),
-            e);
+    return new PipelineInfo(settings.get(Setting.PIPELINE), List.copyOf(stages));
+  }
+
+  private static PipelineInfo.Stage stage(String job, Provider<?> provider) {
+    return new PipelineInfo.Stage(job, provider.name(), provider.model());
+  }
+
+  private <F> F choose(Map<String, F> offered, Setting<String> choice, String ifUnset) {
+    settings.requireOneOf(choice, offered.keySet());
+    return requireNonNull(offered.get(settings.isSet(choice) ? settings.get(choice) : ifUnset));
+  }
+
+  /// With no provider named, a base URL means `openai`. Without that, the profile decides.
+  private String speechVendor(Service service) {
+    if (settings.isSet(service.baseUrl())) {
+      return OpenAiCompatibleVendor.NAME;
+    }
+    return settings.isCloud() ? DoubaoVendor.NAME : LocalVendor.NAME;
+  }
+
+  private String classifierVendor() {
+    return settings.isCloud() ? ClassifierVendor.QWEN : LocalVendor.NAME;
+  }
+
+  private static <T> Provider<T> customOr(@Nullable T part, Provider<T> configured) {
+    return part == null ? configured : custom(part);
+  }
+
+  private static <T> Provider<T> custom(T part) {
+    return new Provider<>("custom", () -> CUSTOM, () -> part);
+  }
+
+  private Optional<TurnManagerProvider> namedTurnManager() {
+    var known = new LinkedHashMap<String, Optional<TurnManagerProvider>>();
+    known.put(Setting.TURN_MANAGER.byDefault(), Optional.empty());
+    Consumer<TurnManagerProvider> add =
+        found -> known.putIfAbsent(found.name().toLowerCase(Locale.ROOT), Optional.of(found));
+    add.accept(TurnManagerProvider.plain());
+    try {
+      ServiceLoader.load(TurnManagerProvider.class).forEach(add);
+    } catch (ServiceConfigurationError e) {
+      throw new SettingsException(
+          "A provider for " + Setting.TURN_MANAGER + " did not load: " + e.getMessage(), e);
+    }
+    return choose(known, Setting.TURN_MANAGER, Setting.TURN_MANAGER.byDefault());
+  }
+
+  /// Warns of settings that are valid, but unlikely to do what was meant.
+  private void warnOfSurprises() {
+    List<Provider<?>> remote =
+        Stream.<Provider<?>>of(endOfTurn(), interruption())
+            .filter(p -> p.service().isPresent())
+            .toList();
+    List<String> names = remote.stream().map(Provider::name).distinct().toList();
+    if (names.size() > 1 && settings.isSet(Setting.DECISION_MODEL)) {
+      warnings.accept(Setting.DECISION_MODEL + " is sent to both " + String.join(" and ", names));
+    }
+    List<Setting<URI>> urlsInUse =
+        Stream.concat(remote.stream(), Stream.of(recognizer(), synthesizer()))
+            .flatMap(provider -> provider.service().stream().map(Service::baseUrl))
+            .toList();
+    for (Service service : STAGE_SERVICES) {
+      if (!settings.isSet(service.baseUrl()) && !urlsInUse.contains(service.baseUrl())) {
+        Stream.of(service.model(), service.apiKey())
+            .filter(settings::isSet)
+            .forEach(
+                unused -> warnings.accept(unused + " has no effect without " + service.baseUrl()));
       }
     }
-    return local;
   }
 
   /// Frees the local models, and cancels the classifiers' requests. Repeats do nothing.
   @Override
-  public synchronized void close() {
-    classifiers.close();
-    if (local != null && !closed) {
-      local.close();
-    }
-    closed = true;
+  public void close() {
+    vendors.reversed().forEach(Vendor::close);
   }
 }

@@ -33,7 +33,7 @@ final class RecordingRetention implements AutoCloseable {
   static RecordingRetention start(Settings settings) {
     var retention = new RecordingRetention();
     Duration age = Duration.ofDays(settings.get(Setting.JOURNAL_RETENTION_DAYS));
-    Path folder = settings.find(Setting.RECORDING_DIR).orElse(null);
+    Path folder = settings.find(Setting.TURN_RECORDING_DIR).orElse(null);
     if (folder != null && age.isPositive()) {
       SharedThreads.platform("antiphon-recordings").start(() -> retention.run(folder, age));
     }

@@ -36,14 +36,15 @@ final class Routes {
   private final Journal journal;
   private final Metrics metrics;
   private final Resumes resumes;
-  private final PipelineInfo lineup;
+  private final PipelineInfo pipelineInfo;
   private final DialectSettings shared;
   private final String localKey;
   private final AccessPolicy policy;
   private final TwilioAccess twilio;
   private final DeviceAccess devices;
 
-  Routes(Settings settings, Calls calls, PipelineInfo lineup, Journal journal, Metrics metrics) {
+  Routes(
+      Settings settings, Calls calls, PipelineInfo pipelineInfo, Journal journal, Metrics metrics) {
     this.journal = journal;
     this.metrics = metrics;
     shared = DialectSettings.of(settings);
@@ -51,7 +52,7 @@ final class Routes {
     gate = metrics.refusals().watch(limited);
     resumes = Resumption.join(settings, calls, journal);
     this.calls = calls;
-    this.lineup = lineup;
+    this.pipelineInfo = pipelineInfo;
     localKey = shared.localKey(settings);
     policy = shared.policy(settings, localKey);
     twilio = shared.twilio(settings);
@@ -76,7 +77,7 @@ final class Routes {
         VoiceWebhook.PATH,
         new VoiceWebhook(twilio, metrics.refusals().watchBusySignals(calls::hasRoom)));
     new Bootstrap(devices, shared.publicUrl()).addRoutes(routes);
-    new StatusRoute(policy, lineup, account -> calls.hasRoom() && limited.hasRoomFor(account))
+    new StatusRoute(policy, pipelineInfo, account -> calls.hasRoom() && limited.hasRoomFor(account))
         .addTo(routes);
     var access = new KeyGuard(policy);
     routes.addFilter(access.closeAllBut(Routes::needsNoKey));

@@ -34,7 +34,7 @@ public final class Server implements AutoCloseable {
 
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private final Supervisor supervisor = new Supervisor();
-  private final Probes probes = new Probes();
+  private final HealthProbes probes = new HealthProbes();
   private final Metrics metrics;
   private final Shutdown shutdown;
   private final URI uri;
@@ -43,16 +43,16 @@ public final class Server implements AutoCloseable {
   /// Starts a server that owns `providers`, even if it fails to start.
   ///
   /// @throws IllegalStateException with a message for the user
-  public static Server start(Providers providers, OwnParts own) {
-    return new Server(providers, own, true);
+  public static Server start(Providers providers) {
+    return new Server(providers, true);
   }
 
   /// Starts one with no TLS, for a caller in this process: a certificate seldom names loopback.
   public static Server startPlain(Providers providers) {
-    return new Server(providers, OwnParts.NONE, false);
+    return new Server(providers, false);
   }
 
-  private Server(Providers providers, OwnParts own, boolean serving) {
+  private Server(Providers providers, boolean serving) {
     Settings settings = providers.settings();
     closers.push(supervisor::serverClosed);
     probes.failWhen(supervisor::hasFailed);
@@ -67,20 +67,19 @@ public final class Server implements AutoCloseable {
     int port;
     try {
       tls = serving ? tls(settings) : null;
-      OpusCodec opus = providers.opus();
+      OpusCodec opus = providers.audio().opus();
       Journal journal = Journals.open(settings);
       Runnable closeJournal = journal::close;
       closers.push(closeJournal);
       closers.push(RecordingRetention.start(settings)::close);
-      Pipeline.Factory pipelines =
-          Pipelines.open(providers, own, metrics.providers(), closers::push);
-      Providers.prepareResampler();
+      Pipeline.Factory pipelines = Pipelines.open(providers, metrics.providers(), closers::push);
+      AudioComponents.prepareResampler();
       var calls = new Calls(limits(settings), opus, pipelines);
       calls.observeWith(metrics.observers());
       calls.observeWith(CallLogger.with(redaction));
       closers.push(calls::close);
       metrics.gauge(calls, settings.maxCalls(), journal, probes::isStopping);
-      routes = new Routes(settings, calls, Lineups.of(settings, own), journal, metrics);
+      routes = new Routes(settings, calls, providers.pipelineInfo(), journal, metrics);
       SocketServer sockets = listen(settings, tls, routes);
       calls.refuseWhile(sockets::isLate);
       closers.remove(closeJournal); // The shutdown owns it from here.

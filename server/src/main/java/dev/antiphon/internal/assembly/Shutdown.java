@@ -19,7 +19,7 @@ final class Shutdown {
   /// A running tool's 30 s, and as long for its agent's `close`.
   private static final Duration AGENTS_TIMEOUT = Duration.ofSeconds(62);
 
-  private final Probes probes;
+  private final HealthProbes probes;
   private final Calls calls;
   private final Journal journal;
   private final SocketServer sockets;
@@ -30,7 +30,11 @@ final class Shutdown {
 
   /// Closes `journal` and `sockets` in the end.
   Shutdown(
-      Probes probes, Calls calls, Journal journal, SocketServer sockets, Duration drainTimeout) {
+      HealthProbes probes,
+      Calls calls,
+      Journal journal,
+      SocketServer sockets,
+      Duration drainTimeout) {
     this.probes = probes;
     this.calls = calls;
     this.journal = journal;

@@ -43,7 +43,7 @@ final class CallCommand implements Callable<Integer> {
   private static final String KEY_VARIABLE = "ANTIPHON_API_KEY";
 
   /// Lets the server's own deadline pass first, since the server can name the cause.
-  private static final Duration EXTRA_PATIENCE = Duration.ofSeconds(10);
+  private static final Duration EXTRA_WAIT = Duration.ofSeconds(10);
 
   private final Terminal terminal;
 
@@ -91,33 +91,29 @@ final class CallCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Settings settings = readSettings();
-    Script script = readScript();
-    try (var providers = new Providers(settings)) {
-      List<Script.Cue> cues = script.rehearse(providers);
+    try (Providers providers = providers()) {
+      List<CallScript.Entry> entries = readScript().prepare(providers);
       if (url != null) {
-        return converse(url, providers, cues);
+        return converse(url, providers, entries);
       }
       try (var server = Server.startPlain(providers)) {
-        return converse(server.uri(), providers, cues);
+        return converse(server.uri(), providers, entries);
       }
     }
   }
 
   /// The server in this process leaves no journal behind, unless one was asked for.
-  private Settings readSettings() {
+  private Providers providers() {
     var flags = new HashMap<>(Map.of(Setting.HOST.name(), "127.0.0.1", Setting.PORT.name(), "0"));
-    Settings settings = terminal.settings(flags);
-    if (settings.isSet(Setting.JOURNAL_URL)) {
-      return settings;
+    if (!new Settings(terminal.sources(), List.of(), _ -> {}).isSet(Setting.JOURNAL_URL)) {
+      flags.put(Setting.JOURNAL_URL.name(), Journals.NONE);
     }
-    flags.put(Setting.JOURNAL_URL.name(), Journals.NONE);
-    return Settings.read(terminal.sources().with(flags), _ -> {}); // Warnings were just given.
+    return terminal.providers(flags).validated();
   }
 
-  private Script readScript() throws IOException {
+  private CallScript readScript() throws IOException {
     var problems = new ArrayList<String>();
-    var script = new Script(problems);
+    var script = new CallScript(problems);
     Iterator<Path> file = files.iterator();
     Iterator<String> text = texts.iterator();
     CommandSpec command = requireNonNull(spec);
@@ -159,15 +155,15 @@ final class CallCommand implements Callable<Integer> {
         .orElse(null);
   }
 
-  private int converse(URI server, Providers providers, List<Script.Cue> cues)
+  private int converse(URI server, Providers providers, List<CallScript.Entry> entries)
       throws IOException, InterruptedException {
     String key = keyFor(server, providers.settings());
-    Duration patience = providers.stallTimeout().plus(EXTRA_PATIENCE);
+    Duration timeout = providers.stallTimeout().plus(EXTRA_WAIT);
     int exitCode = ExitCode.OK;
-    try (var caller = new DialClient(server, key, providers.opus(), patience)) {
+    try (var caller = new DialClient(server, key, providers.audio().opus(), timeout)) {
       try {
-        for (Script.Cue cue : cues) {
-          if (!play(cue, caller)) {
+        for (CallScript.Entry entry : entries) {
+          if (!play(entry, caller)) {
             exitCode = ExitCode.SOFTWARE;
           }
         }
@@ -178,14 +174,15 @@ final class CallCommand implements Callable<Integer> {
     return exitCode;
   }
 
-  private boolean play(Script.Cue cue, DialClient caller) throws IOException, InterruptedException {
+  private boolean play(CallScript.Entry entry, DialClient caller)
+      throws IOException, InterruptedException {
     if (!json && !caller.isHungUp()) {
-      terminal.note("Playing " + cue.name());
+      terminal.note("Playing " + entry.name());
     }
-    TurnResult turn = caller.say(cue.remark());
+    TurnResult turn = caller.say(entry.clip());
     print(turn);
     if (turn.problem() != null) {
-      terminal.error(cue.name() + ": " + turn.problem());
+      terminal.error(entry.name() + ": " + turn.problem());
     }
     return turn.problem() == null;
   }

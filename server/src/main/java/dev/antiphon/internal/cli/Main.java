@@ -2,8 +2,9 @@ package dev.antiphon.internal.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.antiphon.internal.assembly.Vendors;
+import dev.antiphon.internal.settings.SettingSources;
 import dev.antiphon.internal.settings.SettingsException;
-import dev.antiphon.internal.settings.Sources;
 import java.io.PrintWriter;
 import java.util.Objects;
 import picocli.CommandLine;
@@ -50,8 +51,8 @@ public final class Main {
   public static void main(String[] args) {
     var out = new PrintWriter(System.out, true, UTF_8);
     var err = new PrintWriter(System.err, true, UTF_8);
-    LogLines.install(err, args.length > 0 && args[0].equals("serve"));
-    System.exit(run(new Terminal(Sources.ofProcess(), out, err), args));
+    OneLineLogHandler.install(err, args.length > 0 && args[0].equals("serve"));
+    System.exit(run(new Terminal(SettingSources.ofProcess(), Vendors.all(), out, err), args));
   }
 
   static int run(Terminal terminal, String... args) {
@@ -83,7 +84,7 @@ public final class Main {
   }
 
   private static int failed(Terminal terminal, Exception e) {
-    LogLines.catchUp();
+    OneLineLogHandler.flushAll();
     Objects.requireNonNullElse(e.getMessage(), e.toString()).lines().forEach(terminal::error);
     boolean wrongInput = e instanceof SettingsException || e instanceof BadInputException;
     return wrongInput ? ExitCode.USAGE : ExitCode.SOFTWARE;

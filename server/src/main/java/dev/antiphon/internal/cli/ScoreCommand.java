@@ -1,10 +1,8 @@
 package dev.antiphon.internal.cli;
 
-import dev.antiphon.internal.assembly.Classifiers;
+import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.cli.score.ScoreRun;
-import dev.antiphon.internal.settings.ClassifierSettings;
 import dev.antiphon.internal.settings.Setting;
-import dev.antiphon.internal.settings.Settings;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -27,13 +25,12 @@ final class ScoreCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    Settings settings = terminal.settingsAsNeeded();
-    try (var classifiers = new Classifiers(settings)) {
+    try (Providers providers = terminal.providersAsNeeded()) {
       return new ScoreRun(
-              classifiers.endOfTurn().classifier(),
-              classifiers.interruption().classifier(),
-              new ClassifierSettings(settings).endOfTurnConfidence(),
-              settings.get(Setting.INTERRUPTION_CONFIDENCE))
+              providers.endOfTurn().create(),
+              providers.interruption().create(),
+              providers.settings().get(Setting.EOT_CONFIDENCE),
+              providers.settings().get(Setting.INTERRUPTION_CONFIDENCE))
           .run(file, json, terminal.out(), terminal.err());
     }
   }

@@ -21,7 +21,7 @@ final class ScriptedCall implements TurnContext, AutoCloseable {
   private static final int SAMPLES_PER_MILLI = 16;
   private static final int SPEECH_MILLIS_PER_CHAR = 60;
   private static final int MILLIS_BETWEEN_TURNS = 1500;
-  private static final long PATIENCE_MILLIS = 120_000;
+  private static final long TIMEOUT_MILLIS = 120_000;
 
   private final long startNanos = System.nanoTime();
   private final Semaphore woken = new Semaphore(0);
@@ -56,7 +56,7 @@ final class ScriptedCall implements TurnContext, AutoCloseable {
     skip((long) text.length() * SPEECH_MILLIS_PER_CHAR + gapMillis);
     send(new TurnEvent.SpeechStopped((now() - gapMillis) * SAMPLES_PER_MILLI, gapMillis));
     send(new TurnEvent.Transcript(text, true));
-    for (long limit = now() + PATIENCE_MILLIS; !settled && now() < limit; ) {
+    for (long limit = now() + TIMEOUT_MILLIS; !settled && now() < limit; ) {
       if (replying && transcribed) {
         endReply(new TurnEvent.ResponseEnded(responseId)); // The words are held until it ends.
       } else {

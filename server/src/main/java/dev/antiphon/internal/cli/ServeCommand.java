@@ -1,10 +1,8 @@
 package dev.antiphon.internal.cli;
 
-import dev.antiphon.internal.assembly.OwnParts;
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.assembly.Server;
 import dev.antiphon.internal.settings.Setting;
-import dev.antiphon.internal.settings.Settings;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -34,14 +32,13 @@ final class ServeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    Settings settings =
-        terminal.settings(Map.of(Setting.HOST.name(), host, Setting.PORT.name(), port));
-    var providers = new Providers(settings);
-    try (var server = Server.start(providers, OwnParts.NONE);
-        var _ = StartupCheck.run(providers, OwnParts.NONE)) {
-      LogLines.catchUp();
-      terminal.note(
-          "Console: " + server.consoleUri()); // Not through the log, since it may hold a key.
+    var flags = Map.of(Setting.HOST.name(), host, Setting.PORT.name(), port);
+    Providers providers = terminal.providers(flags).validated();
+    try (var server = Server.start(providers);
+        var _ = StartupCheck.run(providers)) {
+      OneLineLogHandler.flushAll();
+      // Not through the log, since it may hold a key.
+      terminal.note("Console: " + server.consoleUri());
       server.awaitShutdown(() -> terminal.print("Listening on " + server.uri()));
     }
     return ExitCode.OK;

@@ -1,22 +1,29 @@
 package dev.antiphon.internal.cli;
 
-import dev.antiphon.internal.settings.Settings;
-import dev.antiphon.internal.settings.Sources;
+import dev.antiphon.internal.assembly.CustomParts;
+import dev.antiphon.internal.assembly.Providers;
+import dev.antiphon.internal.settings.SettingSources;
+import dev.antiphon.internal.vendor.Vendor;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
 /// What a command reads its settings from and prints to.
-record Terminal(Sources sources, PrintWriter out, PrintWriter err) {
+record Terminal(SettingSources sources, List<Vendor> vendors, PrintWriter out, PrintWriter err) {
   private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]+");
 
-  Settings settings(Map<String, String> flags) {
-    return Settings.read(sources.with(flags), warning -> note("warning: " + warning));
+  /// The providers that the settings and these flags choose, not yet validated.
+  Providers providers(Map<String, String> flags) {
+    return new Providers(
+        sources.with(flags), vendors, CustomParts.NONE, warning -> note("warning: " + warning));
   }
 
   /// For a command that must run whatever the settings that it does not use.
-  Settings settingsAsNeeded() {
-    return Settings.readLazily(sources, warning -> note("warning: " + warning));
+  Providers providersAsNeeded() {
+    Providers providers = providers(Map.of());
+    providers.settings().validateSources();
+    return providers;
   }
 
   void print(String result) {

@@ -1,9 +1,7 @@
 package dev.antiphon.internal.cli;
 
-import dev.antiphon.internal.assembly.Classifiers;
-import dev.antiphon.internal.assembly.Classifiers.Chosen;
-import dev.antiphon.internal.assembly.Turns;
-import dev.antiphon.internal.settings.Settings;
+import dev.antiphon.internal.assembly.Providers;
+import dev.antiphon.internal.assembly.TurnManagers;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
 import dev.antiphon.turn.TurnCoordinator;
@@ -26,17 +24,17 @@ import picocli.CommandLine.ExitCode;
 final class TurnsCommand implements Callable<Integer> {
 
   /// Words that have an `answer` should be admitted, on a model's result. The rest should not be.
-  private record Scene(String name, String words, String answer) {
+  private record Example(String name, String words, String answer) {
     boolean isRequest() {
       return !answer.isEmpty();
     }
   }
 
-  private static final List<Scene> SCENES =
+  private static final List<Example> EXAMPLES =
       List.of(
-          new Scene("Request", "Book a table for two on Friday.", "There is one free at seven."),
-          new Scene("Correction", "No, I meant Saturday.", "That evening there is one at eight."),
-          new Scene("Backchannel", "Mm-hmm.", ""));
+          new Example("Request", "Book a table for two on Friday.", "There is one free at seven."),
+          new Example("Correction", "No, I meant Saturday.", "That evening there is one at eight."),
+          new Example("Backchannel", "Mm-hmm.", ""));
 
   private final Terminal terminal;
   private final List<String> problems = new ArrayList<>();
@@ -50,13 +48,12 @@ final class TurnsCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    Settings settings = terminal.settingsAsNeeded();
-    try (var classifiers = new Classifiers(settings);
-        var call = new ScriptedCall(coordinator(settings, classifiers))) {
-      for (Scene scene : SCENES) {
+    try (Providers providers = terminal.providersAsNeeded();
+        var call = new ScriptedCall(coordinator(providers))) {
+      for (Example example : EXAMPLES) {
         terminal.print("");
-        terminal.print("%s: \"%s\"".formatted(scene.name(), scene.words()));
-        report(scene, call.say(scene.words(), scene.answer()));
+        terminal.print("%s: \"%s\"".formatted(example.name(), example.words()));
+        report(example, call.say(example.words(), example.answer()));
       }
     }
     terminal.print("");
@@ -68,17 +65,17 @@ final class TurnsCommand implements Callable<Integer> {
     return ExitCode.SOFTWARE;
   }
 
-  private TurnCoordinator coordinator(Settings settings, Classifiers classifiers) {
-    Chosen<EndOfTurnClassifier> ending = classifiers.endOfTurn();
-    Chosen<InterruptionClassifier> overlap = classifiers.interruption();
+  private TurnCoordinator coordinator(Providers providers) {
+    EndOfTurnClassifier ending = providers.endOfTurn().create();
+    InterruptionClassifier overlap = providers.interruption().create();
     TurnCoordinator coordinator =
-        Turns.coordinator(settings, ending, overlap)
-            .endOfTurn(request -> watch(() -> ending.classifier().classify(request)))
-            .interruption(request -> watch(() -> overlap.classifier().classify(request)))
+        TurnManagers.coordinator(providers)
+            .endOfTurn(request -> watch(() -> ending.classify(request)))
+            .interruption(request -> watch(() -> overlap.classify(request)))
             .build();
-    terminal.print("End of turn: " + ending.description());
-    terminal.print("Interruption: " + overlap.description());
-    if (ending.origin() == null || overlap.origin() == null) {
+    terminal.print("End of turn: " + providers.endOfTurn().describe());
+    terminal.print("Interruption: " + providers.interruption().describe());
+    if (providers.endOfTurn().service().isEmpty() || providers.interruption().service().isEmpty()) {
       terminal.print(
           "A local classifier is a set of rules; its answers count as model results here.");
     }
@@ -94,7 +91,7 @@ final class TurnsCommand implements Callable<Integer> {
     }
   }
 
-  private void report(Scene scene, List<TurnDecision> decisions) {
+  private void report(Example example, List<TurnDecision> decisions) {
     boolean admitted = false;
     boolean observed = false;
     for (TurnDecision decision : decisions) {
@@ -107,16 +104,16 @@ final class TurnsCommand implements Callable<Integer> {
               || decision instanceof TurnDecision.InterruptionObserved;
     }
     terminal.print("  Admitted: " + (admitted ? "yes" : "no"));
-    String excuse = scene.isRequest() ? "" : " (an exact phrase needs no model)";
-    terminal.print("  Model result observed: " + (observed ? "yes" : "no" + excuse));
+    String note = example.isRequest() ? "" : " (an exact phrase needs no model)";
+    terminal.print("  Model result observed: " + (observed ? "yes" : "no" + note));
 
-    String name = scene.name().toLowerCase(Locale.ROOT);
+    String name = example.name().toLowerCase(Locale.ROOT);
     Exception cause = failure.getAndSet(null);
-    if (scene.isRequest() && !observed) {
+    if (example.isRequest() && !observed) {
       problems.add(
           "the %s was decided by fallback: %s"
               .formatted(name, cause == null ? "no answer came in time" : cause.getMessage()));
-    } else if (admitted != scene.isRequest()) {
+    } else if (admitted != example.isRequest()) {
       problems.add("the " + name + " was " + (admitted ? "admitted" : "not admitted"));
     }
   }

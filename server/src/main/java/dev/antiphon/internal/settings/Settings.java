@@ -2,100 +2,77 @@ package dev.antiphon.internal.settings;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.antiphon.turn.TurnManagerProvider;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.ServiceConfigurationError;
-import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /// The value of every setting. Immutable.
 public final class Settings {
   private record Written(String text, String where) {}
 
+  private final Map<String, Setting<?>> known = new LinkedHashMap<>();
   private final Map<String, Written> written = new HashMap<>();
-  private final Map<Setting<?>, Object> values = new HashMap<>();
-  private final List<String> problems = new ArrayList<>();
-  private final Map<Setting<?>, String> wrong = new LinkedHashMap<>();
+  private final Map<String, Object> values = new HashMap<>();
+  private final Map<String, String> wrongValues = new LinkedHashMap<>();
+  private final List<String> sourceProblems = new ArrayList<>();
 
-  /// Reads and validates everything, telling `warnings` of names that have no effect.
-  ///
-  /// @throws SettingsException with every problem that was found
-  public static Settings read(Sources sources, Consumer<String> warnings) {
-    var settings = new Settings(sources, warnings);
-    settings.validate(warnings);
-    return settings.unlessWrong();
-  }
-
-  /// For a command that uses few settings: a wrong value is an error only once it is asked for.
-  public static Settings readLazily(Sources sources, Consumer<String> warnings) {
-    return new Settings(sources, warnings).unlessWrong();
-  }
-
-  private Settings unlessWrong() {
-    if (!problems.isEmpty()) {
-      throw new SettingsException(problems.stream().distinct().toList());
-    }
-    return this;
-  }
-
-  private Settings(Sources sources, Consumer<String> warnings) {
+  /// Reads the server's settings and the vendors', telling `warnings` of unknown names. Errors wait
+  /// for [#validate], or until a wrong value is asked for.
+  public Settings(SettingSources sources, List<SettingTable> vendors, Consumer<String> warnings) {
+    Stream.concat(Stream.of(Setting.TABLE), vendors.stream())
+        .flatMap(SettingTable::stream)
+        .forEach(setting -> known.put(setting.name(), setting));
     Path file = sources.file();
     if (file != null) {
-      Map<String, String> entries = DotEnv.read(file, problems);
+      Map<String, String> entries = DotEnv.read(file, sourceProblems);
       warnOfMissingPrefixes(entries.keySet(), file, warnings);
       collect(entries, " in " + file, warnings);
     }
     collect(sources.environment(), " in the environment", warnings);
     var given = new LinkedHashMap<String, String>();
     sources.given().forEach((name, value) -> given.put(fullName(name), value));
-    collect(given, "", problems::add);
-
-    Setting.all().forEach(this::parse);
+    collect(given, "", sourceProblems::add);
+    known.values().forEach(this::parse);
   }
 
-  private void validate(Consumer<String> warnings) {
-    wrong.keySet().stream().filter(s -> !s.isVendors()).map(wrong::get).forEach(problems::add);
-    check(this::requireKeysBeyondLoopback);
-    check(() -> Guessable.refuseBeyondLoopback(this));
-    requireWith(Setting.TLS_CERT_FILE, Setting.TLS_KEY_FILE);
-    requireWith(Setting.TLS_KEY_FILE, Setting.TLS_CERT_FILE);
-    check(this::requireKeysBehindPublicUrl);
-    check(this::requireHttpsForTwilio);
-    check(new DoubaoSettings(this)::validate);
-    if (wrong.containsKey(Setting.PIPELINE) || isCascade()) {
-      validateCascade(warnings);
+  /// Checks only that the sources could be read, for a command that uses few settings.
+  public void validateSources() {
+    throwIfAny(sourceProblems);
+  }
+
+  /// Checks every value, who may reach the server, and these further rules.
+  ///
+  /// @param rules each throws a [SettingsException] if it is broken
+  /// @throws SettingsException with every problem that was found
+  public void validate(List<Runnable> rules) {
+    var problems = new ArrayList<>(sourceProblems);
+    // A name without our prefix may have been set for another program. It counts only once used.
+    wrongValues.keySet().stream()
+        .filter(name -> name.startsWith(Setting.PREFIX))
+        .forEach(name -> problems.add(wrongValues.get(name)));
+    for (Runnable rule : Stream.concat(accessRules(), rules.stream()).toList()) {
+      try {
+        rule.run();
+      } catch (SettingsException e) {
+        problems.add(e.getMessage());
+      }
     }
+    throwIfAny(problems);
   }
 
-  private void validateCascade(Consumer<String> warnings) {
-    check(this::turnManager);
-    check(() -> checkService(Setting.ASR, Setting.ASR_PROVIDER, warnings));
-    check(() -> checkService(Setting.TTS, Setting.TTS_PROVIDER, warnings));
-    var classifiers = new ClassifierSettings(this);
-    check(classifiers::endOfTurn);
-    check(classifiers::interruption);
-    check(
-        () -> {
-          classifiers.warnOfOneModelForTwo(warnings);
-          if (!classifiers.useLlm()) {
-            warnIfUnused(Setting.LLM, warnings);
-          }
-        });
-  }
-
-  private void check(Runnable rule) {
-    try {
-      rule.run();
-    } catch (SettingsException e) {
-      problems.add(e.getMessage());
+  private static void throwIfAny(List<String> problems) {
+    if (!problems.isEmpty()) {
+      throw new SettingsException(problems.stream().distinct().toList());
     }
   }
 
@@ -109,11 +86,36 @@ public final class Settings {
   /// @throws SettingsException if the value is wrong
   @SuppressWarnings("unchecked") // Only the setting's own parser fills its entry.
   public <T> Optional<T> find(Setting<T> setting) {
-    String problem = wrong.get(setting);
+    String name = inEffect(setting).name();
+    String problem = wrongValues.get(name);
     if (problem != null) {
-      throw new SettingsException(List.of(problem));
+      throw new SettingsException(problem);
     }
-    return Optional.ofNullable((T) values.get(setting));
+    return Optional.ofNullable((T) values.get(name));
+  }
+
+  /// The setting itself, or its substitute if it is unset and has one.
+  public <T> Setting<T> inEffect(Setting<T> setting) {
+    Setting<T> substitute = setting.substitute();
+    return substitute == null || isSet(setting) ? setting : inEffect(substitute);
+  }
+
+  /// Whether the user gave it a value.
+  public boolean isSet(Setting<?> setting) {
+    return written.containsKey(setting.name());
+  }
+
+  /// Throws a [SettingsException] if the setting has a value that is none of these names
+  public void requireOneOf(Setting<String> setting, Collection<String> names) {
+    if (isSet(setting) && !names.contains(get(setting))) {
+      throw new SettingsException(
+          refusal(setting, SettingType.oneOf(names.toArray(String[]::new)).allowed()));
+    }
+  }
+
+  /// Says what chose this provider, as in "X is y": the setting itself, or else the profile.
+  public String reasonFor(Setting<String> provider) {
+    return isSet(provider) ? provider + " is " + get(provider) : Setting.PROFILE + " is cloud";
   }
 
   /// How many calls may be open at once.
@@ -123,82 +125,41 @@ public final class Settings {
 
   /// Whether calls go through separate stages, and not to a speech-to-speech service.
   public boolean isCascade() {
-    return get(Setting.PIPELINE).equals(Setting.PIPELINE.fallback());
+    return get(Setting.PIPELINE).equals(Setting.PIPELINE.byDefault());
   }
 
-  /// The provider of recognition.
-  public String recognition() {
-    return provider(Setting.ASR_PROVIDER, Setting.ASR);
+  public boolean isCloud() {
+    return "cloud".equals(values.get(Setting.PROFILE.name()));
   }
 
-  /// The provider of synthesis.
-  public String synthesis() {
-    return provider(Setting.TTS_PROVIDER, Setting.TTS);
-  }
-
-  /// A base URL with no provider named means `openai`; with neither, the profile decides.
-  private String provider(Setting<String> choice, Setting.Service service) {
-    String byProfile = isCloud() ? DoubaoSettings.SPEECH : "local";
-    return find(choice).orElse(isSet(service.baseUrl()) ? "openai" : byProfile);
-  }
-
-  private boolean isCloud() {
-    return "cloud".equals(values.get(Setting.PROFILE));
-  }
-
-  /// Says what made this choice, as in "X is y": the setting itself, or else the profile.
-  String choice(Setting<String> setting, String value) {
-    return isSet(setting) ? setting + " is " + value : Setting.PROFILE + " is cloud";
-  }
-
-  /// The chosen turn manager, or empty for the coordinator, which other settings describe.
-  public Optional<TurnManagerProvider> turnManager() {
-    var known = new LinkedHashMap<String, Optional<TurnManagerProvider>>();
-    known.put(Setting.TURN_MANAGER.fallback(), Optional.empty());
-    Consumer<TurnManagerProvider> add =
-        found -> known.putIfAbsent(found.name().toLowerCase(Locale.ROOT), Optional.of(found));
-    add.accept(TurnManagerProvider.plain());
-    try {
-      ServiceLoader.load(TurnManagerProvider.class).forEach(add);
-    } catch (ServiceConfigurationError e) {
-      throw new SettingsException(
-          "A provider for " + Setting.TURN_MANAGER + " did not load: " + e.getMessage(), e);
-    }
-    var chosen = known.get(get(Setting.TURN_MANAGER).toLowerCase(Locale.ROOT));
-    if (chosen == null) {
-      String allowed = Kind.oneOf(known.keySet().toArray(String[]::new)).allowed();
-      throw new SettingsException(List.of(refusal(Setting.TURN_MANAGER, allowed)));
-    }
-    return chosen;
+  Collection<Setting<?>> all() {
+    return known.values();
   }
 
   /// The name as the environment spells it.
-  public static String fullName(String name) {
-    return Setting.exists(name) || name.startsWith(Setting.PREFIX) ? name : Setting.PREFIX + name;
-  }
-
-  /// Whether the user gave it a value.
-  public boolean isSet(Setting<?> setting) {
-    return written.containsKey(setting.name());
+  private String fullName(String name) {
+    return known.containsKey(name) || name.startsWith(Setting.PREFIX)
+        ? name
+        : Setting.PREFIX + name;
   }
 
   private void collect(Map<String, String> entries, String where, Consumer<String> unknown) {
     entries.forEach(
         (name, value) -> {
-          if (Setting.exists(name)) {
+          if (known.containsKey(name)) {
             if (!value.isBlank()) {
               written.put(name, new Written(value.strip(), where));
             }
           } else if (name.toUpperCase(Locale.ROOT).startsWith(Setting.PREFIX)) {
-            unknown.accept(notASetting(name + where, Spelling.nearestSetting(name)));
+            unknown.accept(notASetting(name + where, Typos.nearest(name, known.keySet())));
           }
         });
   }
 
-  private static void warnOfMissingPrefixes(Set<String> names, Path file, Consumer<String> out) {
+  private void warnOfMissingPrefixes(Set<String> names, Path file, Consumer<String> out) {
     for (String name : names) {
       if (!name.equals(fullName(name))
-          && Setting.exists(fullName(name))
+          && known.containsKey(fullName(name))
           && !names.contains(fullName(name))) {
         out.accept(notASetting(name + " in " + file, fullName(name)));
       }
@@ -210,49 +171,52 @@ public final class Settings {
   }
 
   private void parse(Setting<?> setting) {
-    String text = written.getOrDefault(setting.name(), new Written(fallback(setting), "")).text();
+    String text = written.getOrDefault(setting.name(), new Written(setting.byDefault(), "")).text();
     try {
       if (!text.isEmpty()) {
-        values.put(setting, setting.kind().parser().apply(text));
+        values.put(setting.name(), setting.type().parser().apply(text));
       }
     } catch (IllegalArgumentException _) {
-      wrong.put(setting, refusal(setting, setting.kind().allowed()));
+      wrongValues.put(setting.name(), refusal(setting, setting.type().allowed()));
     }
-  }
-
-  private String fallback(Setting<?> setting) {
-    boolean classifier =
-        setting.equals(Setting.EOT_PROVIDER) || setting.equals(Setting.INTERRUPTION_PROVIDER);
-    return classifier && isCloud() ? "qwen-turbo" : setting.fallback();
   }
 
   private String refusal(Setting<?> setting, String allowed) {
     Written value = requireNonNull(written.get(setting.name()));
     // After an unclosed quote, the value runs on over lines that may hold keys.
-    boolean hidden = setting.kind().mayHoldKey() || value.text().contains("\n");
+    boolean hidden = setting.type().mayHoldKey() || value.text().contains("\n");
     String quoted = hidden ? "" : "; it is '" + value.text() + "'";
     return setting + value.where() + " must be " + allowed + quoted;
   }
 
+  private Stream<Runnable> accessRules() {
+    return Stream.of(
+        this::requireKeysBeyondLoopback,
+        () -> WeakSecrets.refuseBeyondLoopback(this),
+        () -> requireWith(Setting.TLS_CERT_FILE, Setting.TLS_KEY_FILE),
+        () -> requireWith(Setting.TLS_KEY_FILE, Setting.TLS_CERT_FILE),
+        this::requireKeysBehindPublicUrl,
+        this::requireHttpsForTwilio);
+  }
+
   private void requireKeysBeyondLoopback() {
-    find(Setting.HOST)
-        .filter(host -> !host.isLoopbackAddress() && !isSet(Setting.API_KEYS))
-        .ifPresent(
-            host ->
-                problems.add(
-                    "%s must be set to listen on %s, which is not loopback"
-                        .formatted(Setting.API_KEYS, host.getHostAddress())));
+    InetAddress host = get(Setting.HOST);
+    if (!host.isLoopbackAddress() && !isSet(Setting.API_KEYS)) {
+      throw new SettingsException(
+          "%s must be set to listen on %s, which is not loopback"
+              .formatted(Setting.API_KEYS, host.getHostAddress()));
+    }
   }
 
   private void requireWith(Setting<?> given, Setting<?> needed) {
     if (isSet(given) && !isSet(needed)) {
-      problems.add(needed + " must be set when " + given + " is");
+      throw new SettingsException(needed + " must be set when " + given + " is");
     }
   }
 
   private void requireKeysBehindPublicUrl() {
     if (isSet(Setting.PUBLIC_URL) && !isSet(Setting.API_KEYS)) {
-      problems.add(
+      throw new SettingsException(
           "%s must be set with %s, or anyone who reaches that address could call /v1/realtime"
               .formatted(Setting.API_KEYS, Setting.PUBLIC_URL));
     }
@@ -263,26 +227,9 @@ public final class Settings {
         && find(Setting.PUBLIC_URL)
             .filter(u -> "http".equalsIgnoreCase(u.getScheme()))
             .isPresent()) {
-      problems.add(
+      throw new SettingsException(
           "%s must begin with https:// when %s is set, since Twilio streams only over wss://"
               .formatted(Setting.PUBLIC_URL, Setting.TWILIO_AUTH_TOKEN));
-    }
-  }
-
-  private void checkService(
-      Setting.Service service, Setting<String> provider, Consumer<String> warnings) {
-    if (provider(provider, service).equals("openai") && !isSet(service.baseUrl())) {
-      problems.add(service.baseUrl() + " must be set when " + provider + " is openai");
-    } else {
-      warnIfUnused(service, warnings);
-    }
-  }
-
-  private void warnIfUnused(Setting.Service service, Consumer<String> warnings) {
-    for (Setting<?> setting : List.of(service.model(), service.apiKey())) {
-      if (isSet(setting) && !isSet(service.baseUrl())) {
-        warnings.accept(setting + " has no effect without " + service.baseUrl());
-      }
     }
   }
 }

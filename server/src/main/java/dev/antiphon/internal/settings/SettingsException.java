@@ -6,6 +6,10 @@ import java.util.List;
 /// naming its setting, and never a key.
 public final class SettingsException extends IllegalStateException {
 
+  public SettingsException(String problem) {
+    super(problem);
+  }
+
   public SettingsException(List<String> problems) {
     super(String.join("\n", problems));
   }

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.internal.call.CallEvent.ResponseDone;
 import dev.antiphon.internal.call.Item;
-import dev.antiphon.internal.settings.Settings;
-import dev.antiphon.internal.settings.Sources;
 import dev.antiphon.providers.testing.OpenAiSimulator;
 import dev.antiphon.testing.TestCaller;
 import dev.antiphon.testing.TestCalls;
@@ -21,7 +19,7 @@ class ModelHistoryTest {
     try (var model = new OpenAiSimulator().onChat((_, out) -> out.say("Yes."));
         var providers = providersOf(model);
         var server = new TestCalls()) {
-      server.agents = providers.models()::apply;
+      server.agents = providers.model().create()::apply;
       try (var caller = new TestCaller(server, null, TestCaller.reply(false, List.of()))) {
         caller.add(
             new Item.Message("s", Item.Role.SYSTEM, false, "No refunds.", Item.Status.COMPLETED));
@@ -48,6 +46,6 @@ class ModelHistoryTest {
 
   private static Providers providersOf(OpenAiSimulator model) {
     var given = Map.of("LLM_BASE_URL", model.baseUrl(), "LLM_MODEL", "m");
-    return new Providers(Settings.read(Sources.of(given), _ -> {}));
+    return TestProviders.of(given);
   }
 }

@@ -8,8 +8,6 @@ import dev.antiphon.internal.call.CallEvent.MessageDone;
 import dev.antiphon.internal.call.CallEvent.ResponseDone;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Item;
-import dev.antiphon.internal.settings.Settings;
-import dev.antiphon.internal.settings.Sources;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Scope;
@@ -38,7 +36,7 @@ class ProviderDefaultsTest {
 
   private Providers providers(String stage) {
     given.putAll(Map.of(stage + "_BASE_URL", vendor.baseUrl(), stage + "_MODEL", "m"));
-    return new Providers(Settings.read(Sources.of(given), _ -> {}));
+    return TestProviders.of(given);
   }
 
   @ParameterizedTest
@@ -52,7 +50,7 @@ class ProviderDefaultsTest {
     try (var providers = providers("TTS");
         var scope = new Scope()) {
       List<Chunk> spoken =
-          Streams.drain(providers.synthesizer().transform(scope, ChunkStream.of(text)));
+          Streams.drain(providers.synthesizer().create().transform(scope, ChunkStream.of(text)));
       int actualRate = ((Chunk.Audio) spoken.getFirst().part()).format().rate();
       assertThat(Streams.audio(spoken)).hasSize(2 * actualRate);
     }
@@ -83,7 +81,12 @@ class ProviderDefaultsTest {
     try (var providers = providers("LLM");
         var server = new TestCalls()) {
       server.agents =
-          call -> providers.models().apply(call).withTools(Tool.of("time", "Now.", _ -> "noon"));
+          call ->
+              providers
+                  .model()
+                  .create()
+                  .apply(call)
+                  .withTools(Tool.of("time", "Now.", _ -> "noon"));
       try (var caller = new TestCaller(server, null, options)) {
         caller.type("A table, please");
         caller.submit(new Command.Respond(options, false, null, null));

@@ -3,10 +3,8 @@ package dev.antiphon.internal.assembly;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
 
-import dev.antiphon.internal.settings.ClassifierSettings;
-import dev.antiphon.internal.settings.Settings;
+import dev.antiphon.internal.settings.SettingSources;
 import dev.antiphon.internal.settings.SettingsException;
-import dev.antiphon.internal.settings.Sources;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.EndOfTurnClassifier.Status;
 import dev.antiphon.turn.InputState;
@@ -32,20 +30,20 @@ class RealClassifiersTest {
   @ParameterizedTest
   @ValueSource(strings = {"qwen-turbo", "bailian", "jev", "llm"})
   void labelsPlainCases(String provider) throws Exception {
-    try (var classifiers = new Classifiers(settingsOrSkip(provider))) {
-      EndOfTurnClassifier ending = classifiers.endOfTurn().classifier();
+    try (var classifiers = providersOrSkip(provider)) {
+      EndOfTurnClassifier ending = classifiers.endOfTurn().create();
       assertThat(status(ending, "What is the weather in Paris today")).isEqualTo(Status.COMPLETE);
       assertThat(status(ending, "I would like to book a flight to")).isEqualTo(Status.INCOMPLETE);
       assertThat(status(ending, "明天上海会下雨吗")).isEqualTo(Status.COMPLETE);
 
-      InterruptionClassifier overlap = classifiers.interruption().classifier();
+      InterruptionClassifier overlap = classifiers.interruption().create();
       assertThat(label(overlap, "No, I said Friday, not Monday")).isEqualTo(Label.CORRECTION);
       assertThat(label(overlap, "Uh-huh, go on")).isEqualTo(Label.BACKCHANNEL);
       assertThat(label(overlap, "别说了")).isEqualTo(Label.STOP);
     }
   }
 
-  private static Settings settingsOrSkip(String provider) {
+  private static Providers providersOrSkip(String provider) {
     var given =
         Map.of(
             "EOT_PROVIDER",
@@ -56,9 +54,10 @@ class RealClassifiersTest {
             "30000",
             "SEMANTIC_INTERRUPTION_TIMEOUT_MS",
             "30000");
-    Settings settings = Settings.readLazily(new Sources(given, System.getenv(), null), _ -> {});
+    var sources = new SettingSources(given, System.getenv(), null);
+    var providers = new Providers(sources, Vendors.all(), CustomParts.NONE, _ -> {});
     try {
-      var _ = new ClassifierSettings(settings).endOfTurn();
+      var _ = providers.endOfTurn();
     } catch (SettingsException e) {
       if (!e.getMessage().contains("must be set")) {
         throw e;
@@ -66,7 +65,7 @@ class RealClassifiersTest {
       System.err.println("SKIPPED: " + e.getMessage());
       abort(e.getMessage());
     }
-    return settings;
+    return providers;
   }
 
   private static Status status(EndOfTurnClassifier classifier, String words) throws Exception {

@@ -1,10 +1,7 @@
 package dev.antiphon.internal.assembly;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.abort;
 
-import dev.antiphon.internal.settings.Settings;
-import dev.antiphon.internal.settings.Sources;
 import dev.antiphon.providers.internal.local.SileroVad;
 import dev.antiphon.providers.internal.vad.FastVad;
 import dev.antiphon.providers.internal.vad.SileroFile;
@@ -17,13 +14,14 @@ import org.junit.jupiter.api.io.TempDir;
 
 class VoiceModelChoiceTest {
   @Test
-  void theBundledModelRunsOnTheVectorApi() {
-    FastVad.obstacle().ifPresent(remedy -> abort("To run this, " + remedy));
+  void theBundledModelRunsInJavaAndIsDescribedAsItRuns() {
+    try (var providers = TestProviders.of(Map.of());
+        var model = providers.audio().newVoiceModel()) {
+      boolean fast = FastVad.obstacle().isEmpty();
 
-    try (var providers = providers(Map.of());
-        var model = providers.newVoiceModel()) {
-      assertThat(model).isNotInstanceOf(SileroVad.class);
-      assertThat(providers.describeVoiceModel()).contains("Vector API");
+      assertThat(model.getClass().getSimpleName()).isEqualTo(fast ? "VectorSilero" : "PlainSilero");
+      assertThat(providers.audio().describeVoiceModel())
+          .startsWith(fast ? "Silero, on the Vector API" : "Silero, in plain Java");
     }
   }
 
@@ -31,14 +29,11 @@ class VoiceModelChoiceTest {
   void aUsersFileRunsOnOnnxRuntime(@TempDir Path folder) throws IOException {
     Path file = Files.write(folder.resolve("vad.onnx"), SileroFile.bytes());
 
-    try (var providers = providers(Map.of("VAD_MODEL", file.toString()));
-        var model = providers.newVoiceModel()) {
+    try (var providers = TestProviders.of(Map.of("VAD_MODEL", file.toString()));
+        var model = providers.audio().newVoiceModel()) {
       assertThat(model).isInstanceOf(SileroVad.class);
-      assertThat(providers.describeVoiceModel()).contains("ONNX", "unset VOICEAGENT_VAD_MODEL");
+      assertThat(providers.audio().describeVoiceModel())
+          .contains("ONNX", "unset VOICEAGENT_VAD_MODEL");
     }
-  }
-
-  private static Providers providers(Map<String, String> given) {
-    return new Providers(Settings.read(Sources.of(given), _ -> {}));
   }
 }

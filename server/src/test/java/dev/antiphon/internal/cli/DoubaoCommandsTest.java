@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.antiphon.Antiphon;
 import dev.antiphon.agent.CallInfo;
-import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.providers.testing.doubao.Answer;
 import dev.antiphon.providers.testing.doubao.DoubaoSimulator;
 import dev.antiphon.providers.testing.doubao.Service;
@@ -39,7 +38,8 @@ class DoubaoCommandsTest {
   private void set(String pairs) {
     for (String pair : pairs.split(" ", -1)) {
       String[] parts = pair.split("=", -1);
-      settings.put(Settings.fullName(parts[0]), parts[1]);
+      boolean credential = parts[0].matches("DOUBAO_(API_KEY|APP_ID|ACCESS_KEY)");
+      settings.put((credential ? "" : "VOICEAGENT_") + parts[0], parts[1]);
     }
   }
 

@@ -56,7 +56,7 @@ class MainTest {
     var entry = new LogRecord(Level.WARNING, "call_1: one\nWARNING forged\u001b[2J");
     entry.setThrown(new IllegalStateException("outer", new IOException("inner")));
 
-    new LogLines(new PrintWriter(written)).publish(entry);
+    new OneLineLogHandler(new PrintWriter(written)).publish(entry);
 
     assertThat(written.toString())
         .hasLineCount(1)

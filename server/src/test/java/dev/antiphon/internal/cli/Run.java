@@ -3,7 +3,9 @@ package dev.antiphon.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.antiphon.internal.settings.Sources;
+import dev.antiphon.internal.assembly.Vendors;
+import dev.antiphon.internal.settings.SettingSources;
+import dev.antiphon.internal.vendor.Vendor;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -20,11 +22,18 @@ record Run(int exitCode, String out, String err) {
   }
 
   static Run with(Map<String, String> environment, Object... args) {
+    return withVendors(Vendors.all(), environment, args);
+  }
+
+  static Run withVendors(List<Vendor> vendors, Map<String, String> environment, Object... args) {
     var out = new StringWriter();
     var err = new StringWriter();
     var terminal =
         new Terminal(
-            new Sources(Map.of(), environment, null), new PrintWriter(out), new PrintWriter(err));
+            new SettingSources(Map.of(), environment, null),
+            vendors,
+            new PrintWriter(out),
+            new PrintWriter(err));
     int code = Main.run(terminal, Stream.of(args).map(Object::toString).toArray(String[]::new));
     return new Run(code, out.toString(), err.toString());
   }

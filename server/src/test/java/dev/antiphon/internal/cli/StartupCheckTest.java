@@ -4,10 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
-import dev.antiphon.internal.assembly.OwnParts;
-import dev.antiphon.internal.assembly.Providers;
-import dev.antiphon.internal.settings.Settings;
-import dev.antiphon.internal.settings.Sources;
+import dev.antiphon.internal.assembly.TestProviders;
+import dev.antiphon.internal.settings.SettingSources;
 import dev.antiphon.media.Scope;
 import dev.antiphon.testing.CapturedLog;
 import java.net.InetAddress;
@@ -42,10 +40,10 @@ class StartupCheckTest {
     http.start();
     String prefix = "VOICEAGENT_" + stage;
     String url = "http://127.0.0.1:" + http.getAddress().getPort() + "/v1";
-    var given = Sources.of(Map.of(prefix + "_BASE_URL", url, prefix + "_MODEL", model));
+    var given = SettingSources.of(Map.of(prefix + "_BASE_URL", url, prefix + "_MODEL", model));
     try (var log = new CapturedLog("dev.antiphon.internal.cli");
-        var providers = new Providers(Settings.read(given, _ -> {}));
-        Scope check = StartupCheck.run(providers, OwnParts.NONE)) {
+        var providers = TestProviders.of(given, _ -> {});
+        Scope check = StartupCheck.run(providers)) {
       assertThat(check.awaitEnd(Duration.ofSeconds(30))).isTrue();
 
       assertThat(requests).hasValue(failures);

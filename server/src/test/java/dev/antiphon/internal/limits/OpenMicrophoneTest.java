@@ -2,13 +2,15 @@ package dev.antiphon.internal.limits;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.antiphon.internal.assembly.DoubaoServices;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.dialect.realtime.RealtimeEndpoint;
 import dev.antiphon.internal.transport.SocketServer;
+import dev.antiphon.internal.vendor.doubao.DoubaoServices;
 import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.providers.doubao.DoubaoClient;
+import dev.antiphon.providers.doubao.DoubaoDuplex;
+import dev.antiphon.providers.doubao.DoubaoTranslator;
 import dev.antiphon.providers.testing.doubao.DoubaoSimulator;
 import dev.antiphon.testing.RealtimeTestClient;
 import dev.antiphon.testing.TestCalls;
@@ -63,8 +65,8 @@ class OpenMicrophoneTest {
       var service =
           switch (kind) {
             case "dialogue" -> DoubaoServices.dialogue(client, same -> same);
-            case "duplex" -> DoubaoServices.duplex(client, same -> same);
-            default -> DoubaoServices.translator(client, same -> same);
+            case "duplex" -> DoubaoServices.duplex(new DoubaoDuplex(client));
+            default -> DoubaoServices.translator(new DoubaoTranslator(client));
           };
       try (var calls = new Calls(LIMITS, OpusCodec.best(), service.relays(STALL))) {
         assertSilenceEndsTheCall(calls);

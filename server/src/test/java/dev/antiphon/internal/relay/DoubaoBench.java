@@ -2,7 +2,6 @@ package dev.antiphon.internal.relay;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.agent.Agent;
-import dev.antiphon.internal.assembly.DoubaoServices;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.TurnDetection;
@@ -13,11 +12,14 @@ import dev.antiphon.internal.call.stages.CascadeStages;
 import dev.antiphon.internal.call.stages.Cascades;
 import dev.antiphon.internal.dialect.realtime.RealtimeEndpoint;
 import dev.antiphon.internal.transport.SocketServer;
+import dev.antiphon.internal.vendor.doubao.DoubaoServices;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.providers.doubao.DoubaoClient;
+import dev.antiphon.providers.doubao.DoubaoDuplex;
 import dev.antiphon.providers.doubao.DoubaoRecognizer;
 import dev.antiphon.providers.doubao.DoubaoSynthesizer;
+import dev.antiphon.providers.doubao.DoubaoTranslator;
 import dev.antiphon.providers.testing.doubao.Answer;
 import dev.antiphon.providers.testing.doubao.DoubaoSimulator;
 import dev.antiphon.providers.testing.doubao.Service;
@@ -77,8 +79,8 @@ final class DoubaoBench implements AutoCloseable {
         switch (kind) {
           case CASCADE -> cascades(client);
           case DIALOGUE -> DoubaoServices.dialogue(client, same -> same).relays(STALL);
-          case DUPLEX -> DoubaoServices.duplex(client, same -> same).relays(STALL);
-          case TRANSLATE -> DoubaoServices.translator(client, same -> same).relays(STALL);
+          case DUPLEX -> DoubaoServices.duplex(new DoubaoDuplex(client)).relays(STALL);
+          case TRANSLATE -> DoubaoServices.translator(new DoubaoTranslator(client)).relays(STALL);
         };
     calls =
         new Calls(

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.antiphon.internal.assembly.TestProviders;
 import dev.antiphon.media.testing.Prerequisites;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,7 +28,8 @@ class SettingsTest {
   private Settings read(Map<String, String> flags, Map<String, String> environment, String file)
       throws IOException {
     Path dotEnv = Files.writeString(folder.resolve(".env"), file);
-    return Settings.read(new Sources(flags, environment, dotEnv), warnings::add);
+    return TestProviders.of(new SettingSources(flags, environment, dotEnv), warnings::add)
+        .settings();
   }
 
   private Settings file(String text) throws IOException {
@@ -59,7 +61,7 @@ class SettingsTest {
 
     assertThat(settings.get(Setting.PORT)).isEqualTo(8080);
     assertThat(settings.get(Setting.MAX_CALLS)).isEqualTo(7);
-    assertThat(settings.find(Setting.LLM.baseUrl())).isEmpty();
+    assertThat(settings.find(Setting.LLM.service().baseUrl())).isEmpty();
     assertThat(settings.find(Setting.API_KEYS)).isEmpty();
   }
 
@@ -76,13 +78,13 @@ class SettingsTest {
         "OTHER_KEY=\"line one\nline two\"\nVOICEAGENT_TTS_VOICE=a b#c\n",
       })
   void readsAFileAsPeopleSaveIt(String text) throws IOException {
-    assertThat(file(text).find(Setting.TTS_VOICE)).contains("a b#c");
+    assertThat(file(text).find(Setting.TTS.voice())).contains("a b#c");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"{\"a\": 1}", "'{\"a\": 1}'", "\"{\\\"a\\\": 1}\""})
   void readsJsonHoweverItIsQuoted(String value) throws IOException {
-    assertThat(file("VOICEAGENT_LLM_EXTRA_BODY=" + value).find(Setting.LLM_EXTRA_BODY))
+    assertThat(file("VOICEAGENT_LLM_EXTRA_BODY=" + value).find(Setting.LLM.extraBody()))
         .contains("{\"a\": 1}");
   }
 
@@ -105,16 +107,18 @@ class SettingsTest {
   void refusesAFileThatIsNotUtf8OrIsHuge() throws IOException {
     Path wide = Files.writeString(folder.resolve("wide"), "VOICEAGENT_PORT=1", UTF_16);
 
-    assertThatThrownBy(() -> Settings.read(new Sources(Map.of(), Map.of(), wide), warnings::add))
+    assertThatThrownBy(
+            () -> TestProviders.of(new SettingSources(Map.of(), Map.of(), wide), warnings::add))
         .hasMessageContaining("save it as UTF-8");
     assertThatThrownBy(() -> file("#".repeat(2 << 20))).hasMessageContaining("larger than 1 MiB");
   }
 
   @Test
   void ignoresAFolderWithTheFilesName() {
-    var sources = new Sources(Map.of(), Map.of(), folder);
+    var sources = new SettingSources(Map.of(), Map.of(), folder);
 
-    assertThat(Settings.read(sources, warnings::add).get(Setting.PORT)).isEqualTo(8080);
+    assertThat(TestProviders.of(sources, warnings::add).settings().get(Setting.PORT))
+        .isEqualTo(8080);
   }
 
   @ParameterizedTest
@@ -125,6 +129,9 @@ class SettingsTest {
           PORT             | http       | a whole number from 0 to 65535; it is 'http'
           MAX_CALLS        | 0          | a whole number from 1 to 100000
           PROFILE          | edge       | must be one of local, cloud; it is 'edge'
+          PIPELINE         | relay      | one of cascade, doubao-dialogue, doubao-duplex, doubao-translate
+          TTS_PROVIDER     | Nobody     | one of local, doubao, doubao-icl, openai; it is 'Nobody'
+          TURN_PAUSE_DELAY_MS | -1      | a whole number from 0 to 3600000
           OPUS_CODEC       | fast       | one of auto, libopus, concentus
           TURN_MANAGER     | clever     | one of coordinator, plain, registered
           TURN_POLICY      | strict     | one of standard, hold
@@ -181,8 +188,8 @@ class SettingsTest {
   }
 
   @Test
-  void findsARegisteredTurnManagerByName() throws IOException {
-    assertThat(file("VOICEAGENT_TURN_MANAGER=registered").turnManager())
+  void findsARegisteredTurnManagerByName() {
+    assertThat(TestProviders.of(Map.of("TURN_MANAGER", "registered")).turnManager())
         .containsInstanceOf(RegisteredTurns.class);
   }
 
@@ -219,17 +226,13 @@ class SettingsTest {
   }
 
   @Test
-  void aBaseUrlChoosesTheProviderUnlessOneIsNamed() throws IOException {
-    Settings settings =
-        file(
-            """
-            VOICEAGENT_ASR_BASE_URL=http://127.0.0.1:1/v1
-            VOICEAGENT_TTS_BASE_URL=http://127.0.0.1:1/v1
-            VOICEAGENT_TTS_PROVIDER=Local
-            """);
+  void aBaseUrlChoosesTheProviderUnlessOneIsNamed() {
+    String url = "http://127.0.0.1:1/v1";
+    var providers =
+        TestProviders.of(Map.of("ASR_BASE_URL", url, "TTS_BASE_URL", url, "TTS_PROVIDER", "Local"));
 
-    assertThat(settings.recognition()).isEqualTo("openai");
-    assertThat(settings.synthesis()).isEqualTo("local");
+    assertThat(providers.recognizer().name()).isEqualTo("openai");
+    assertThat(providers.synthesizer().name()).isEqualTo("local");
   }
 
   @Test
@@ -243,6 +246,6 @@ class SettingsTest {
 
     assertThat(documented)
         .isEqualTo(
-            Setting.all().stream().collect(Collectors.toMap(Setting::name, Setting::fallback)));
+            file("").all().stream().collect(Collectors.toMap(Setting::name, Setting::byDefault)));
   }
 }

@@ -1,6 +1,6 @@
 package dev.antiphon.internal.dialect.realtime;
 
-import dev.antiphon.internal.settings.Spelling;
+import dev.antiphon.internal.settings.Typos;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -66,6 +66,6 @@ final class UnknownFields {
   private static boolean isMistake(String name, Set<String> known) {
     return !PROTOCOL_STYLE.matcher(name).matches()
         || MISPLACED.contains(name)
-        || known.stream().anyMatch(meant -> Spelling.isSlip(name, meant));
+        || known.stream().anyMatch(meant -> Typos.isTypo(name, meant));
   }
 }

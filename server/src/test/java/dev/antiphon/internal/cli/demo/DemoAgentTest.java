@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Prompt;
-import dev.antiphon.internal.cli.WrittenReply;
+import dev.antiphon.internal.vendor.CollectedReply;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -22,7 +22,7 @@ class DemoAgentTest {
   private boolean hungUp;
 
   private String answer(Message... history) {
-    var reply = new WrittenReply();
+    var reply = new CollectedReply();
     new DemoAgent(() -> hungUp = true, AFTERNOON).respond(Prompt.of(List.of(history)), reply);
     return reply.text();
   }

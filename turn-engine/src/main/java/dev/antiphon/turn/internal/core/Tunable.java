@@ -1,7 +1,7 @@
 package dev.antiphon.turn.internal.core;
 
-/// Every number that the coordinator's decisions depend on. Recordings hold the keys, so a key
-/// never changes.
+/// Every number that the coordinator's decisions depend on. Its default and range hold for the
+/// builder and for the server's settings alike. Recordings hold the keys, so a key never changes.
 public enum Tunable {
   INCOMPLETE_WAIT("incomplete_wait_ms", 3_000, Range.WAIT),
   UNCERTAIN_WAIT("uncertain_wait_ms", 300, Range.WAIT),
@@ -42,7 +42,7 @@ public enum Tunable {
   }
 
   private final String key;
-  final double byDefault;
+  private final double byDefault;
   private final Range range;
 
   Tunable(String key, double byDefault, Range range) {
@@ -53,6 +53,18 @@ public enum Tunable {
 
   public String key() {
     return key;
+  }
+
+  public double byDefault() {
+    return byDefault;
+  }
+
+  public int least() {
+    return range.least;
+  }
+
+  public int most() {
+    return range.most;
   }
 
   void check(double value) {

@@ -33,7 +33,7 @@ public final class Tuning {
 
   public double get(Tunable tunable) {
     Double value = changed.get(tunable);
-    return value == null ? tunable.byDefault : value;
+    return value == null ? tunable.byDefault() : value;
   }
 
   long millis(Tunable tunable) {

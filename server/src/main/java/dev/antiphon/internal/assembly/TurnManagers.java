@@ -1,0 +1,88 @@
+package dev.antiphon.internal.assembly;
+
+import static java.lang.System.Logger.Level.INFO;
+
+import dev.antiphon.internal.settings.Setting;
+import dev.antiphon.internal.settings.Settings;
+import dev.antiphon.internal.telemetry.metrics.ProviderMeters;
+import dev.antiphon.turn.TurnCoordinator;
+import dev.antiphon.turn.TurnManagerProvider;
+import dev.antiphon.turn.TurnPolicy;
+import dev.antiphon.turn.internal.core.BuiltInPolicy;
+import dev.antiphon.turn.internal.core.Tunable;
+import java.time.Duration;
+import java.util.Optional;
+
+/// Makes the turn manager of `semantic_vad` calls.
+public final class TurnManagers {
+  private static final System.Logger LOG = System.getLogger(TurnManagers.class.getName());
+
+  /// Lets a remote classifier miss its own deadline first, since it can name the cause.
+  private static final int GRACE_MILLIS = 50;
+
+  private TurnManagers() {}
+
+  /// The manager that the embedder or the settings choose, which is named in the log.
+  static TurnManagerProvider choose(Providers providers, ProviderMeters meters) {
+    Settings settings = providers.settings();
+    CustomParts custom = providers.custom();
+    Optional<TurnManagerProvider> other = providers.turnManager();
+    if (other.isPresent()) {
+      String name = other.get().name();
+      if (custom.endOfTurn() != null || custom.interruption() != null || custom.policy() != null) {
+        throw new IllegalStateException(
+            "The builder's classifiers and policy are for the coordinator that %s chooses, but the turn manager is %s"
+                .formatted(Setting.TURN_MANAGER, name));
+      }
+      LOG.log(INFO, "Turn manager: " + name);
+      return other.get();
+    }
+    TurnCoordinator.Builder coordinator =
+        coordinator(providers)
+            .endOfTurn(meters.watchEndOfTurn(providers.endOfTurn().create()))
+            .interruption(meters.watchInterruption(providers.interruption().create()));
+    Optional.ofNullable(custom.policy()).ifPresent(coordinator::policy);
+    Duration recognition = settings.get(Setting.ASR.service().timeout());
+    if (recognition.toMillis() > Tunable.FINAL_TIMEOUT.byDefault()) {
+      coordinator.finalTimeout(recognition);
+    }
+
+    String policy =
+        custom.policy() == null ? "the " + settings.get(Setting.TURN_POLICY) : Providers.CUSTOM;
+    LOG.log(INFO, "Turn manager: coordinator, with " + policy + " policy");
+    LOG.log(INFO, "End of turn: " + providers.endOfTurn().describe());
+    LOG.log(INFO, "Interruption: " + providers.interruption().describe());
+    settings
+        .find(Setting.TURN_RECORDING_DIR)
+        .ifPresent(folder -> LOG.log(INFO, "Recording each call's turns in " + folder));
+    return coordinator.build();
+  }
+
+  /// The coordinator as the settings describe it. The caller adds the classifiers.
+  public static TurnCoordinator.Builder coordinator(Providers providers) {
+    Settings settings = providers.settings();
+    TurnPolicy policy = BuiltInPolicy.named(settings.get(Setting.TURN_POLICY)).orElseThrow();
+    TurnCoordinator.Builder coordinator =
+        TurnCoordinator.builder()
+            .policy(() -> policy)
+            .incompleteWait(settings.get(Setting.INCOMPLETE_WAIT))
+            .uncertainWait(settings.get(Setting.UNCERTAIN_WAIT))
+            .pauseDelay(settings.get(Setting.PAUSE_DELAY))
+            .recoveryTimeout(settings.get(Setting.RECOVERY_TIMEOUT))
+            .endOfTurnTimeout(settings.get(Setting.EOT_TIMEOUT))
+            .interruptionTimeout(interruptionTimeout(providers))
+            .endOfTurnConfidence(settings.get(Setting.EOT_CONFIDENCE))
+            .interruptionConfidence(settings.get(Setting.INTERRUPTION_CONFIDENCE))
+            .backchannelConfidence(settings.get(Setting.BACKCHANNEL_CONFIDENCE))
+            .historyMessages(settings.get(Setting.HISTORY_MESSAGES))
+            .historyCharacters(settings.get(Setting.HISTORY_CHARS));
+    settings.find(Setting.TURN_RECORDING_DIR).ifPresent(coordinator::recordTo);
+    return coordinator;
+  }
+
+  private static Duration interruptionTimeout(Providers providers) {
+    long millis = providers.settings().get(Setting.INTERRUPTION.timeout()).toMillis();
+    int grace = providers.interruption().service().isPresent() ? GRACE_MILLIS : 0;
+    return Duration.ofMillis(Math.min(millis + grace, Tunable.INTERRUPTION_TIMEOUT.most()));
+  }
+}
