@@ -20,6 +20,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -211,6 +213,7 @@ class ChatQuirksTest {
 
   @ParameterizedTest
   @ValueSource(strings = {DONE, STOP})
+  @Execution(ExecutionMode.CONCURRENT)
   void doesNotWaitForAFinishedStreamToClose(String ending) throws InterruptedException {
     var dropped = new Semaphore(0);
     server.onRaw(
@@ -365,6 +368,7 @@ class ChatQuirksTest {
           'content':' '                   | no content within 300 ms
           'tool_calls':[{'index':0}]      | no content within 300 ms
           """)
+  @Execution(ExecutionMode.CONCURRENT)
   void onlyContentMovesTheDeadline(String fields, String message) {
     server.onRaw(
         CHAT, (_, out) -> out.begin(200, SSE).repeatUntilDropped(json(": hi\n" + delta(fields))));
@@ -373,6 +377,7 @@ class ChatQuirksTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void reasoningIsNotContentAndIsNamedAsTheCause() {
     server.onRaw(
         CHAT, (_, out) -> out.begin(200, SSE).repeatUntilDropped(json(delta("'reasoning':'hm'"))));
@@ -381,6 +386,7 @@ class ChatQuirksTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void aStallAfterContentFails() {
     server.onChat((_, out) -> out.say("Hi").stall());
     assertThat(failure(new OpenAiChat(endpoint.withTimeout(Duration.ofSeconds(2)))).message())

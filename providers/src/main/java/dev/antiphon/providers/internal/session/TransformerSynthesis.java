@@ -1,6 +1,7 @@
 package dev.antiphon.providers.internal.session;
 
 import dev.antiphon.media.Chunk;
+import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.OutputBuffer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Synthesizer;
@@ -15,7 +16,10 @@ final class TransformerSynthesis implements SynthesisSession.Synthesis {
 
   TransformerSynthesis(Synthesizer synthesizer, String id, Scope attempt) {
     this.id = id;
-    speech = SpeechStream.of(synthesizer.transform(attempt, input));
+    ChunkStream output = synthesizer.transform(attempt, input);
+    // The reader must wake even if the synthesiser ignores its scope.
+    attempt.own(() -> output.abort(Chunk.Failure.INTERRUPTED.toException()));
+    speech = SpeechStream.of(output);
   }
 
   @Override

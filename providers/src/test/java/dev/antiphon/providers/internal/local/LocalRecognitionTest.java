@@ -45,7 +45,7 @@ class LocalRecognitionTest {
       heard.add(hear(join(silence(1), LocalModels.speak(word + ".", RATE), silence(1)), RATE));
     }
 
-    // The voice never says a word the same way twice, so a few may be misheard.
+    // Processors round differently, so a few may be misheard.
     assertThat(heard).doesNotContain("");
     assertThat(heard).filteredOn(words::contains).as("%s", heard).hasSizeGreaterThanOrEqualTo(5);
   }

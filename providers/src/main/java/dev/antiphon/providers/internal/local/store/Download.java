@@ -1,8 +1,8 @@
 package dev.antiphon.providers.internal.local.store;
 
+import dev.antiphon.providers.internal.http.HttpCall;
 import dev.antiphon.providers.internal.http.SharedClient;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -13,8 +13,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /// One GET of a file of known size, which may take any time as long as bytes keep arriving.
 ///
@@ -22,31 +22,8 @@ import java.util.concurrent.TimeUnit;
 record Download(String address, String token, long bytes, Duration stallDeadline) {
   private static final int MAX_REQUESTS = 8;
 
-  void saveTo(Path target, ProgressBar bar) throws IOException, InterruptedException {
-    HttpClient client = SharedClient.newClient().build();
-    try (OutputStream out = Files.newOutputStream(target)) {
-      HttpResponse<InputStream> response = open(client);
-      if (response.statusCode() != 200) {
-        throw new IOException("the server answered HTTP " + response.statusCode());
-      }
-      byte[] buffer = new byte[64 * 1024];
-      long received = 0;
-      for (int count; (count = read(client, response.body(), buffer)) >= 0; ) {
-        received += count;
-        if (received > bytes) {
-          throw new IOException("the server sent more than the expected " + bytes + " bytes");
-        }
-        out.write(buffer, 0, count);
-        bar.show(received);
-      }
-    } finally {
-      client.shutdownNow();
-    }
-  }
-
   /// Follows redirects itself, since each host gets its own credentials.
-  private HttpResponse<InputStream> open(HttpClient client)
-      throws IOException, InterruptedException {
+  void saveTo(Path target, ProgressBar bar) throws IOException, InterruptedException {
     if (!token.matches("[!-~]*")) {
       throw new IOException("HF_TOKEN holds a space or a character that HTTP forbids");
     }
@@ -54,22 +31,27 @@ record Download(String address, String token, long bytes, Duration stallDeadline
     URI uri = hub;
     boolean tokenHelps = !token.isEmpty();
     for (int i = 0; i < MAX_REQUESTS; i++) {
-      HttpRequest.Builder request =
-          SharedClient.request(uri).version(HttpClient.Version.HTTP_1_1).timeout(stallDeadline);
+      HttpRequest.Builder request = SharedClient.request(uri).version(HttpClient.Version.HTTP_1_1);
       boolean withToken = tokenHelps && uri.resolve("/").equals(hub.resolve("/"));
       if (withToken) {
         request.header("Authorization", "Bearer " + token);
       }
-      var response = client.send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
-      Optional<String> location = response.headers().firstValue("Location");
-      if (response.statusCode() == 401 && withToken) {
-        tokenHelps = false; // An expired token may be refused even for a public file.
-      } else if (response.statusCode() / 100 == 3 && location.isPresent()) {
-        uri = resolve(uri, location.get(), "the server redirected to an unusable address");
-      } else {
-        return response;
+      try (var http = new HttpCall()) {
+        HttpResponse.ResponseInfo head = http.send(request::build, deadline());
+        Optional<String> location = head.headers().firstValue("Location");
+        if (head.statusCode() == 401 && withToken) {
+          tokenHelps = false; // An expired token may be refused even for a public file.
+        } else if (head.statusCode() / 100 == 3 && location.isPresent()) {
+          uri = resolve(uri, location.get(), "the server redirected to an unusable address");
+        } else if (head.statusCode() == 200) {
+          copy(http, target, bar);
+          return;
+        } else {
+          throw new IOException("the server answered HTTP " + head.statusCode());
+        }
+      } catch (TimeoutException e) {
+        throw new IOException("nothing arrived for " + stallDeadline.toSeconds() + " s", e);
       }
-      response.body().close();
     }
     throw new IOException("the server redirected too often");
   }
@@ -88,28 +70,31 @@ record Download(String address, String token, long bytes, Duration stallDeadline
     throw new IOException(otherwise);
   }
 
-  /// The client's own time-out ends with the headers, so each read gets a watchdog.
-  private int read(HttpClient client, InputStream body, byte[] buffer) throws IOException {
-    var stalled =
-        new CompletableFuture<Boolean>()
-            .completeOnTimeout(true, stallDeadline.toNanos(), TimeUnit.NANOSECONDS);
-    var _ =
-        stalled.thenAccept(
-            late -> {
-              if (late) {
-                client.shutdownNow();
-              }
-            });
-    try {
-      return body.read(buffer);
-    } catch (IOException e) {
-      throw new IOException(
-          stalled.getNow(false)
-              ? "nothing arrived for " + stallDeadline.toSeconds() + " s"
-              : "the connection broke",
-          e);
-    } finally {
-      stalled.complete(false);
+  private void copy(HttpCall http, Path target, ProgressBar bar)
+      throws IOException, TimeoutException, InterruptedException {
+    try (OutputStream out = Files.newOutputStream(target)) {
+      long received = 0;
+      for (byte[] piece; (piece = read(http)) != null; ) {
+        received += piece.length;
+        if (received > bytes) {
+          throw new IOException("the server sent more than the expected " + bytes + " bytes");
+        }
+        out.write(piece);
+        bar.show(received);
+      }
     }
+  }
+
+  private byte @Nullable [] read(HttpCall http)
+      throws IOException, TimeoutException, InterruptedException {
+    try {
+      return http.read(deadline());
+    } catch (IOException e) {
+      throw new IOException("the connection broke", e);
+    }
+  }
+
+  private long deadline() {
+    return System.nanoTime() + stallDeadline.toNanos();
   }
 }

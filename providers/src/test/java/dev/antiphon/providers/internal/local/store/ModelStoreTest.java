@@ -202,10 +202,9 @@ class ModelStoreTest {
           released.join();
         };
 
-    // On a busy machine the same deadline may pass before the headers arrive.
     assertFails(
-        new ModelCache(folder, endpoint(), "", progress, Duration.ofSeconds(1)),
-        "nothing arrived for 1 s|timed out");
+        new ModelCache(folder, endpoint(), "", progress, Duration.ofMillis(100)),
+        "nothing arrived for");
   }
 
   @Test
