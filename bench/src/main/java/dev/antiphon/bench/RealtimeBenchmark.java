@@ -19,6 +19,7 @@ import dev.antiphon.internal.transport.SocketListener;
 import dev.antiphon.media.internal.ring.Frame;
 import dev.antiphon.media.internal.ring.FramePool;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
@@ -157,6 +158,9 @@ public class RealtimeBenchmark extends ShortRun {
 
     @Override
     public void close(int code, String reason) {}
+
+    @Override
+    public void closeAfter(Duration delay, String reason) {}
 
     @Override
     public void abort() {}

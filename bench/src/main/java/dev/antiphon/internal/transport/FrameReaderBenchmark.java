@@ -2,6 +2,7 @@ package dev.antiphon.internal.transport;
 
 import dev.antiphon.bench.Noise;
 import dev.antiphon.bench.ShortRun;
+import dev.antiphon.internal.limits.HeapShare;
 import java.nio.ByteBuffer;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
@@ -30,7 +31,9 @@ public class FrameReaderBenchmark extends ShortRun {
         new SocketStream(
             new RepeatingTransport(frame(Rfc6455.BINARY, bytes), frame(Rfc6455.CLOSE, 0)),
             new byte[0]);
-    reader = new FrameReader(stream, new WaitTimer(), bytes, receiver);
+    reader =
+        new FrameReader(
+            stream, new WaitTimer(), bytes, HeapShare.OF_THIS_JVM.forNobody(), receiver);
   }
 
   private static ByteBuffer frame(int opcode, int length) {
@@ -91,6 +94,9 @@ public class FrameReaderBenchmark extends ShortRun {
     public void oversized(long limitBytes) {
       throw new IllegalStateException("The frame was skipped");
     }
+
+    @Override
+    public void outOfRoom() {}
 
     @Override
     public void ping(byte[] payload) {}

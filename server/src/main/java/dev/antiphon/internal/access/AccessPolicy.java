@@ -34,8 +34,8 @@ public final class AccessPolicy {
   /// Leave to open a call.
   ///
   /// @param secretId names the client secret, or is empty if none was presented
-  /// @param minted the JSON that the secret was minted with
-  public record Pass(Account account, String secretId, String minted) {}
+  /// @param sealedJson the JSON that the secret was minted with
+  public record Grant(Account account, String secretId, String sealedJson) {}
 
   public AccessPolicy(Collection<String> apiKeys) {
     this(apiKeys, Origins.UNLISTED, "", LocalKey.random(), new GuessThrottle());
@@ -63,22 +63,22 @@ public final class AccessPolicy {
   }
 
   /// Takes an API key or a client secret.
-  public Pass admitCaller(Handshake request) throws Refusal {
+  public Grant admitCaller(Handshake request) throws Refusal {
     checkOrigin(request);
     Account account = accountOfKey(request);
     if (account != null) {
-      return new Pass(account, "", "");
+      return new Grant(account, "", "");
     }
     ClientSecrets.Opened secret = secret(request);
     if (secret != null) {
       if (!Instant.now().isBefore(secret.expiry())) {
         throw Denial.EXPIRED_SECRET.refusal();
       }
-      return new Pass(secret.account(), secret.id(), secret.session());
+      return new Grant(secret.account(), secret.id(), secret.session());
     }
     // SDKs insist on a key, so without any, whatever they send will do.
     if (accounts.isKeyless()) {
-      return new Pass(Account.LOCAL, "", "");
+      return new Grant(Account.LOCAL, "", "");
     }
     throw wrong(request, Denial.WRONG_KEY);
   }

@@ -10,23 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /// One account for each API key, or [Account#LOCAL] if there are none. Immutable.
 final class Accounts {
-  private record Key(Account account, String text, Fingerprint fingerprint) {
+  @SuppressWarnings("ArrayRecordComponent") // Keys are never compared whole.
+  private record Key(Account account, String text, byte[] hash) {
     @Override
     public String toString() {
       return account.id();
-    }
-  }
-
-  /// Is compared in a time that says nothing about either key.
-  private static final class Fingerprint {
-    private final byte[] hash;
-
-    Fingerprint(String key) {
-      hash = Hmac.sha256("antiphon-account", key);
-    }
-
-    boolean matches(Fingerprint other) {
-      return MessageDigest.isEqual(hash, other.hash);
     }
   }
 
@@ -39,20 +27,24 @@ final class Accounts {
 
   /// The id is in every journal, so how it is derived can never change.
   private static Key key(String text) {
-    var fingerprint = new Fingerprint(text);
-    String id = "key_" + HexFormat.of().formatHex(fingerprint.hash, 0, 8);
-    return new Key(new Account(id), text, fingerprint);
+    byte[] hash = hash(text);
+    return new Key(new Account("key_" + HexFormat.of().formatHex(hash, 0, 8)), text, hash);
+  }
+
+  private static byte[] hash(String key) {
+    return Hmac.sha256("antiphon-account", key);
   }
 
   boolean isKeyless() {
     return keys.isEmpty();
   }
 
+  /// Compares hashes, and all of them, so that its time says nothing about any key.
   @Nullable Account ofKey(String presented) {
-    var fingerprint = new Fingerprint(presented);
+    byte[] hash = hash(presented);
     Account found = null;
     for (Key key : keys) {
-      if (key.fingerprint().matches(fingerprint)) {
+      if (MessageDigest.isEqual(key.hash(), hash)) {
         found = key.account();
       }
     }

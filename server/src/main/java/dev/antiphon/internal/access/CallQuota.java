@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class CallQuota {
   /// A visitor, a device or a telephone call needs one, and another while a dead connection
   /// lingers.
-  public static final int ONE_CALLER = 2;
+  public static final int PER_CLIENT = 2;
 
   /// By call id, how many connections each has: two while a resume overtakes a dead one.
   private final Map<String, Map<String, Integer>> open = new HashMap<>();

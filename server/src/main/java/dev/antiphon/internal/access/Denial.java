@@ -1,10 +1,8 @@
 package dev.antiphon.internal.access;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.internal.settings.WeakSecrets;
 import dev.antiphon.internal.transport.Refusal;
-import java.util.Map;
 
 /// Each way that a client is turned away, in the form that OpenAI's clients read.
 enum Denial {
@@ -44,16 +42,8 @@ enum Denial {
   }
 
   Refusal refusal() {
-    ObjectNode body = WireJson.object();
-    body.putObject("error")
-        .put("type", "invalid_request_error")
-        .put("code", status == 403 ? "origin_not_allowed" : "invalid_api_key")
-        .put("message", message);
-    return switch (status) {
-      case 401 -> new Refusal(status, body.toString(), Map.of("WWW-Authenticate", "Bearer"));
-      case 429 ->
-          new Refusal(status, body.toString(), WireJson.RETRY_SOON).because(Refusal.UNAUTHORIZED);
-      default -> new Refusal(status, body.toString(), Map.of());
-    };
+    var refusal =
+        new Refusal(status, status == 403 ? "origin_not_allowed" : "invalid_api_key", message);
+    return status == 429 ? refusal.because(Refusal.UNAUTHORIZED) : refusal;
   }
 }

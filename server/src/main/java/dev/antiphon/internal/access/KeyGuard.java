@@ -1,7 +1,7 @@
 package dev.antiphon.internal.access;
 
 import dev.antiphon.internal.call.Account;
-import dev.antiphon.internal.dialect.wire.Bodies;
+import dev.antiphon.internal.transport.Bodies;
 import dev.antiphon.internal.transport.Handshake;
 import dev.antiphon.internal.transport.Refusal;
 import io.helidon.webserver.http.Filter;
@@ -27,7 +27,7 @@ public final class KeyGuard implements HttpAccess {
 
   @Override
   public Handler guard(Route route) {
-    return sendingRefusals(
+    return privateRoute(
         (request, response) ->
             route.answer(
                 policy.readableBy(policy.admitReader(Handshake.of(request))), request, response));
@@ -52,19 +52,16 @@ public final class KeyGuard implements HttpAccess {
 
   /// For a route that tells nothing of what was said. Without keys, this machine may use it.
   public Handler guardOwn(OwnRoute route) {
-    return sendingRefusals(
+    return privateRoute(
         (request, response) ->
             route.answer(policy.admitKeyHolder(Handshake.of(request)), request, response));
   }
 
-  private static Handler sendingRefusals(Handler handler) {
-    return (request, response) -> {
-      response.header("Cache-Control", "no-store").header("X-Content-Type-Options", "nosniff");
-      try {
-        handler.handle(request, response);
-      } catch (Refusal refusal) {
-        Bodies.refuse(request, response, refusal);
-      }
-    };
+  private static Handler privateRoute(Handler handler) {
+    return Bodies.sendingRefusals(
+        (request, response) -> {
+          response.header("Cache-Control", "no-store").header("X-Content-Type-Options", "nosniff");
+          handler.handle(request, response);
+        });
   }
 }

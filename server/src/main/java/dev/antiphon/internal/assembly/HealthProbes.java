@@ -3,7 +3,7 @@ package dev.antiphon.internal.assembly;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.antiphon.internal.dialect.twilio.VoiceWebhook;
-import dev.antiphon.internal.dialect.wire.Bodies;
+import dev.antiphon.internal.transport.Bodies;
 import io.helidon.http.Status;
 import io.helidon.webserver.http.Handler;
 import io.helidon.webserver.http.HttpRules;

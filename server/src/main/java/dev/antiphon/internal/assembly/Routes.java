@@ -9,7 +9,6 @@ import dev.antiphon.internal.console.PipelineInfo;
 import dev.antiphon.internal.console.StatusRoute;
 import dev.antiphon.internal.console.WebFiles;
 import dev.antiphon.internal.dialect.realtime.ClientSecretsRoute;
-import dev.antiphon.internal.dialect.realtime.RealtimeAccess;
 import dev.antiphon.internal.dialect.realtime.RealtimeEndpoint;
 import dev.antiphon.internal.dialect.realtime.Resumes;
 import dev.antiphon.internal.dialect.twilio.StreamEndpoint;
@@ -66,8 +65,7 @@ final class Routes {
 
   Map<String, SocketEndpoint> sockets() {
     return Map.of(
-        Server.REALTIME_PATH,
-            new RealtimeEndpoint(gate, new RealtimeAccess(policy), shared.defaults(), resumes),
+        Server.REALTIME_PATH, new RealtimeEndpoint(gate, policy, shared.defaults(), resumes),
         XiaozhiEndpoint.PATH, new XiaozhiEndpoint(gate, devices, shared.defaults()),
         StreamEndpoint.PATH, new StreamEndpoint(gate, twilio, shared.defaults()));
   }

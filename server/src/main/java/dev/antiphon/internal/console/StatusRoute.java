@@ -3,8 +3,8 @@ package dev.antiphon.internal.console;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.access.AccessPolicy;
 import dev.antiphon.internal.call.Account;
-import dev.antiphon.internal.dialect.wire.Bodies;
 import dev.antiphon.internal.dialect.wire.WireJson;
+import dev.antiphon.internal.transport.Bodies;
 import dev.antiphon.internal.transport.Handshake;
 import dev.antiphon.internal.transport.Refusal;
 import io.helidon.http.Status;
@@ -29,20 +29,19 @@ public final class StatusRoute {
   }
 
   public void addTo(HttpRules routes) {
-    routes.get(PATH, this::answer).options(PATH, (_, response) -> allowKeyFromAnyPage(response));
+    routes
+        .get(PATH, Bodies.sendingRefusals(this::answer))
+        .options(PATH, (_, response) -> allowKeyFromAnyPage(response));
   }
 
-  private void answer(ServerRequest request, ServerResponse response) {
+  private void answer(ServerRequest request, ServerResponse response) throws Refusal {
     response.header("Cache-Control", "no-store").header("Access-Control-Allow-Origin", "*");
-    try {
-      Account account = access.admitCaller(asUpgrade(Handshake.of(request))).account();
-      ObjectNode body = WireJson.MAPPER.valueToTree(pipeline);
-      response
-          .header("Content-Type", "application/json")
-          .send(body.put("full", !hasRoom.test(account)).toString());
-    } catch (Refusal refusal) {
-      Bodies.refuse(request, response, refusal);
-    }
+
+    Account account = access.admitCaller(asUpgrade(Handshake.of(request))).account();
+    ObjectNode body = WireJson.MAPPER.valueToTree(pipeline);
+    response
+        .header("Content-Type", "application/json")
+        .send(body.put("full", !hasRoom.test(account)).toString());
   }
 
   /// A page's GET to its own host names no origin, though its upgrade would.

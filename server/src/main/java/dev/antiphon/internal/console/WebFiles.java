@@ -1,6 +1,6 @@
 package dev.antiphon.internal.console;
 
-import dev.antiphon.internal.dialect.wire.Bodies;
+import dev.antiphon.internal.transport.Bodies;
 import io.helidon.webserver.http.HttpRules;
 import io.helidon.webserver.http.ServerRequest;
 import io.helidon.webserver.http.ServerResponse;

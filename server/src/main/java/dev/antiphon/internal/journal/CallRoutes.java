@@ -2,16 +2,15 @@ package dev.antiphon.internal.journal;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.access.HttpAccess;
 import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.internal.journal.Queries.Order;
 import dev.antiphon.internal.journal.QueryExecutor.UnreachableException;
+import dev.antiphon.internal.transport.Refusal;
 import io.helidon.webserver.http.HttpRules;
 import io.helidon.webserver.http.ServerRequest;
-import io.helidon.webserver.http.ServerResponse;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Map;
@@ -33,7 +32,7 @@ final class CallRoutes {
   @FunctionalInterface
   private interface Reading {
     ObjectNode read(Set<Account> readable, ServerRequest request)
-        throws UnreachableException, InterruptedException;
+        throws Refusal, UnreachableException, InterruptedException;
   }
 
   private final QueryExecutor readers;
@@ -51,8 +50,11 @@ final class CallRoutes {
 
   static void addWithoutJournal(HttpRules routes, HttpAccess access) {
     String message = "This server keeps no journal: VOICEAGENT_JOURNAL_URL is none.";
-    var error = new ApiError(404, "journal_disabled", null, message);
-    var handler = access.guard((_, _, response) -> send(response, error));
+    var handler =
+        access.guard(
+            (_, _, _) -> {
+              throw error(404, "journal_disabled", message);
+            });
     routes.get(CALLS, handler).get(ONE_CALL, handler);
   }
 
@@ -64,28 +66,24 @@ final class CallRoutes {
 
   private HttpAccess.Route serve(Reading reading) {
     return (readable, request, response) -> {
-      try {
-        byte[] page = read(reading, readable, request);
-        begin(response, 200).contentLength(page.length);
-        downloads.send(readable, page, response.outputStream());
-      } catch (ApiError e) {
-        send(response, e);
-      }
+      byte[] page = read(reading, readable, request);
+      response.header("Content-Type", "application/json").contentLength(page.length);
+      downloads.send(readable, page, response.outputStream());
     };
   }
 
   /// Holds its permits only while the database is read, never while a client is waited for.
   private byte[] read(Reading reading, Set<Account> readable, ServerRequest request)
-      throws InterruptedException, JsonProcessingException {
+      throws InterruptedException, Refusal {
     Semaphore own =
         readsByKey.computeIfAbsent(readable, _ -> new Semaphore(MAX_READS_PER_KEY, true));
     acquire(own);
     try {
       acquire(reads);
       try {
-        return WireJson.MAPPER.writeValueAsBytes(reading.read(readable, request));
+        return WireJson.bytes(reading.read(readable, request));
       } catch (UnreachableException _) {
-        throw ApiError.unavailable("The journal's database does not answer.");
+        throw error(503, "journal_unavailable", "The journal's database does not answer.");
       } finally {
         reads.release();
       }
@@ -94,14 +92,14 @@ final class CallRoutes {
     }
   }
 
-  private static void acquire(Semaphore permits) throws InterruptedException {
+  private static void acquire(Semaphore permits) throws InterruptedException, Refusal {
     if (!permits.tryAcquire(TIMEOUT.toNanos(), NANOSECONDS)) {
-      throw ApiError.unavailable("Too many requests are reading the journal.");
+      throw error(503, "journal_unavailable", "Too many requests are reading the journal.");
     }
   }
 
   private ObjectNode calls(Set<Account> readable, ServerRequest request)
-      throws UnreachableException, InterruptedException {
+      throws Refusal, UnreachableException, InterruptedException {
     int limit = limit(request, 20, 100);
     Order order = order(request, Order.DESC);
     String afterId = parameter(request, "after").orElse(null);
@@ -109,7 +107,7 @@ final class CallRoutes {
         afterId == null
             ? null
             : find(readable, afterId)
-                .orElseThrow(() -> ApiError.invalid("after", "the id of a call in this list"))
+                .orElseThrow(() -> invalid("after", "the id of a call in this list"))
                 .header();
     var page = readers.execute(TIMEOUT, s -> Queries.calls(s, readable, after, order, limit));
     long now = clock.millis();
@@ -118,14 +116,14 @@ final class CallRoutes {
 
   /// The call is read first, so one that shows as ended has all its records.
   private ObjectNode records(Set<Account> readable, ServerRequest request)
-      throws UnreachableException, InterruptedException {
+      throws Refusal, UnreachableException, InterruptedException {
     int limit = limit(request, 100, 1000);
     Order order = order(request, Order.ASC);
     Long after = recordAfter(request);
     String id = request.path().pathParameters().get("id");
     StoredCall call =
         find(readable, id)
-            .orElseThrow(() -> new ApiError(404, "call_not_found", null, "There is no such call."));
+            .orElseThrow(() -> error(404, "call_not_found", "There is no such call."));
     var page = readers.execute(TIMEOUT, s -> Queries.records(s, id, after, order, limit));
     return CallsJson.list(page, CallsJson::record)
         .set("call", CallsJson.call(call, clock.millis()));
@@ -142,43 +140,38 @@ final class CallRoutes {
         : Optional.empty();
   }
 
-  private static int limit(ServerRequest request, int usual, int most) {
+  private static int limit(ServerRequest request, int usual, int most) throws Refusal {
     String text = parameter(request, "limit").orElse(Integer.toString(usual));
     int limit = text.matches("\\d{1,9}") ? Integer.parseInt(text) : 0;
     if (limit < 1 || limit > most) {
-      throw ApiError.invalid("limit", "a whole number from 1 to " + most);
+      throw invalid("limit", "a whole number from 1 to " + most);
     }
     return limit;
   }
 
-  private static Order order(ServerRequest request, Order usual) {
+  private static Order order(ServerRequest request, Order usual) throws Refusal {
     return switch (parameter(request, "order").orElse("")) {
       case "" -> usual;
       case "asc" -> Order.ASC;
       case "desc" -> Order.DESC;
-      default -> throw ApiError.invalid("order", "asc or desc");
+      default -> throw invalid("order", "asc or desc");
     };
   }
 
-  private static @Nullable Long recordAfter(ServerRequest request) {
+  private static @Nullable Long recordAfter(ServerRequest request) throws Refusal {
     String id = parameter(request, "after").orElse(null);
     if (id != null && !id.matches(CallsJson.RECORD_PREFIX + "\\d{1,18}")) {
-      throw ApiError.invalid("after", "the id of a record, such as rec_12");
+      throw invalid("after", "the id of a record, such as rec_12");
     }
     return id == null ? null : Long.valueOf(id.substring(CallsJson.RECORD_PREFIX.length()));
   }
 
-  private static void send(ServerResponse response, ApiError error) throws JsonProcessingException {
-    if (error.status() == 503) {
-      WireJson.RETRY_SOON.forEach(response::header);
-    }
-    begin(response, error.status()).send(WireJson.MAPPER.writeValueAsBytes(error.json()));
+  private static Refusal invalid(String param, String allowed) {
+    return new Refusal(400, "invalid_value", "'" + param + "' must be " + allowed + ".")
+        .with("param", param);
   }
 
-  private static ServerResponse begin(ServerResponse response, int status) {
-    return response
-        .status(status)
-        .header("Content-Type", "application/json")
-        .header("Cache-Control", "no-store");
+  private static Refusal error(int status, String code, String message) {
+    return new Refusal(status, code, message).with("param", null);
   }
 }

@@ -24,9 +24,7 @@ final class QueryExecutor implements AutoCloseable {
   private static final ScopedValue<SqlSession> SESSION = ScopedValue.newInstance();
 
   /// The database did not answer in time, or too much waits for it.
-  static final class UnreachableException extends Exception {
-    private static final long serialVersionUID = 1;
-  }
+  static final class UnreachableException extends Exception {}
 
   private final Database database;
   private final ThreadPoolExecutor pool;

@@ -1,14 +1,13 @@
 package dev.antiphon.internal.journal;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Item;
 import dev.antiphon.internal.call.JournalRecord;
 import dev.antiphon.internal.call.JournalRecord.Reach;
-import java.util.Locale;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +38,9 @@ public final class RecordJson {
                   .put("response_id", part.responseId())
                   .put("out_of_band", part.outOfBand())
                   .put("spoken", part.spoken())
-                  .put("status", name(whole ? Item.Status.COMPLETED : Item.Status.INCOMPLETE))
+                  .put(
+                      "status",
+                      WireJson.name(whole ? Item.Status.COMPLETED : Item.Status.INCOMPLETE))
                   .put(TEXT, text));
       case JournalRecord.SentenceHeard(String id, String previousId, String text) ->
           new Typed(
@@ -47,14 +48,12 @@ public final class RecordJson {
       case JournalRecord.Heard(Item.Message item, String previousId) ->
           new Typed("assistant_heard", message(item, forItem(item.id()).put(PREVIOUS, previousId)));
       case JournalRecord.Cancelled(String id) ->
-          new Typed(
-              "response_cancelled", JsonNodeFactory.instance.objectNode().put("response_id", id));
+          new Typed("response_cancelled", WireJson.object().put("response_id", id));
       case JournalRecord.Deleted(String id) -> new Typed("item_deleted", forItem(id));
       case JournalRecord.Used used ->
           new Typed(
               USAGE,
-              JsonNodeFactory.instance
-                  .objectNode()
+              WireJson.object()
                   .put("response_id", used.responseId())
                   .put("input_tokens", used.inputTokens())
                   .put("output_tokens", used.outputTokens())
@@ -74,7 +73,7 @@ public final class RecordJson {
                   .put("spoken", said.spoken())
                   .put(TEXT, said.text()));
       case Item.Message said ->
-          new Typed("client_message", message(said, data.put("role", name(said.role()))));
+          new Typed("client_message", message(said, data.put("role", WireJson.name(said.role()))));
       case Item.FunctionCall(_, String callId, String name, String arguments) ->
           new Typed(
               "tool_call",
@@ -92,16 +91,12 @@ public final class RecordJson {
 
   private static ObjectNode message(Item.Message said, ObjectNode data) {
     return data.put("spoken", said.spoken())
-        .put("status", name(said.status()))
+        .put("status", WireJson.name(said.status()))
         .put(TEXT, said.text());
   }
 
   private static ObjectNode forItem(String itemId) {
-    return JsonNodeFactory.instance.objectNode().put(ITEM, itemId);
-  }
-
-  private static String name(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
+    return WireJson.object().put(ITEM, itemId);
   }
 
   /// The fact, or null if the record plays no part in resuming. A later release's may be such.

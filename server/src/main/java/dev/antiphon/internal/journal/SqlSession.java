@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /// One platform thread's connection and its prepared statements. It connects when it is used, and
@@ -106,19 +107,15 @@ final class SqlSession implements AutoCloseable {
   }
 
   /// Runs a statement once for each item, in one exchange, and returns the rows that each changed.
-  <T> int[] updateEach(String sql, List<T> items, Binder<T> binder) throws SQLException {
+  <T> int[] updateEach(String sql, List<T> items, Function<T, @Nullable Object[]> values)
+      throws SQLException {
     if (items.isEmpty()) {
       return new int[0];
     }
     for (T item : items) {
-      bind(sql, binder.values(item)).addBatch();
+      bind(sql, values.apply(item)).addBatch();
     }
     return prepared(sql).executeBatch();
-  }
-
-  @FunctionalInterface
-  interface Binder<T> {
-    @Nullable Object[] values(T item);
   }
 
   static @Nullable Object[] values(@Nullable Object... values) {

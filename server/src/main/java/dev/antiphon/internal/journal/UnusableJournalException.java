@@ -2,7 +2,6 @@ package dev.antiphon.internal.journal;
 
 /// The URL names something that waiting will not turn into a journal. The message is for the user.
 public final class UnusableJournalException extends IllegalStateException {
-  private static final long serialVersionUID = 1;
 
   UnusableJournalException(String message) {
     super(message);

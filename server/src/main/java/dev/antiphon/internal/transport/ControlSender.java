@@ -7,8 +7,9 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CodingErrorAction;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
@@ -18,16 +19,13 @@ import org.jspecify.annotations.Nullable;
 /// **When full.** One frame of each kind waits. A newer pong replaces an older, as the protocol
 /// allows.
 final class ControlSender {
-  /// In the order of sending.
-  private static final int[] OPCODES = {Rfc6455.PONG, Rfc6455.PING, Rfc6455.CLOSE};
-
-  @SuppressWarnings("ArrayRecordComponent") // Frames are never compared.
-  private record Frame(int opcode, byte[] payload) {}
 
   private final FrameWriter writer;
   private final Runnable onFailure;
   private final CountDownLatch closeSent = new CountDownLatch(1);
-  private final Map<Integer, Frame> waiting = new HashMap<>();
+
+  /// Payloads by opcode. The highest goes first, so the close frame is last.
+  private final NavigableMap<Integer, byte[]> waiting = new TreeMap<>();
 
   /// Starts out true, since nothing may go before the answer to the handshake.
   private boolean busy = true;
@@ -44,11 +42,11 @@ final class ControlSender {
   }
 
   void ping() {
-    offer(new Frame(Rfc6455.PING, new byte[0]));
+    offer(Rfc6455.PING, new byte[0]);
   }
 
   void pong(byte[] payload) {
-    offer(new Frame(Rfc6455.PONG, payload));
+    offer(Rfc6455.PONG, payload);
   }
 
   void close(int code, String reason) {
@@ -58,7 +56,7 @@ final class ControlSender {
         .newEncoder()
         .onMalformedInput(CodingErrorAction.REPLACE)
         .encode(CharBuffer.wrap(reason), payload, true);
-    offer(new Frame(Rfc6455.CLOSE, Arrays.copyOf(payload.array(), payload.position())));
+    offer(Rfc6455.CLOSE, Arrays.copyOf(payload.array(), payload.position()));
   }
 
   /// Waits for the close frame to be written. The abort at the close deadline interrupts the wait.
@@ -66,8 +64,8 @@ final class ControlSender {
     closeSent.await();
   }
 
-  private synchronized void offer(Frame frame) {
-    waiting.put(frame.opcode(), frame);
+  private synchronized void offer(int opcode, byte[] payload) {
+    waiting.put(opcode, payload);
     startIfNeeded();
   }
 
@@ -78,22 +76,17 @@ final class ControlSender {
     }
   }
 
-  private synchronized @Nullable Frame next() {
-    for (int opcode : OPCODES) {
-      if (waiting.containsKey(opcode)) {
-        return waiting.remove(opcode);
-      }
-    }
-    busy = false;
-    return null;
+  private synchronized Map.@Nullable Entry<Integer, byte[]> next() {
+    busy = !waiting.isEmpty();
+    return waiting.pollLastEntry();
   }
 
   private void sendAll() {
     try {
-      for (Frame frame = next(); frame != null; frame = next()) {
-        writer.add(frame.opcode(), frame.payload(), 0, frame.payload().length);
+      for (var frame = next(); frame != null; frame = next()) {
+        writer.add(frame.getKey(), frame.getValue(), 0, frame.getValue().length);
         writer.flush();
-        if (frame.opcode() == Rfc6455.CLOSE) {
+        if (frame.getKey() == Rfc6455.CLOSE) {
           closeSent.countDown();
         }
       }

@@ -22,11 +22,7 @@ final class FrameReader implements AutoCloseable {
 
     void oversized(long limitBytes);
 
-    default void outOfRoom() {}
-
-    default CallMemory memory() {
-      return HeapShare.OF_THIS_JVM.forNobody();
-    }
+    void outOfRoom();
 
     void ping(byte[] payload);
   }
@@ -55,13 +51,18 @@ final class FrameReader implements AutoCloseable {
   private boolean text;
   private long messageBytes;
 
-  /// Keeps `receiving` running while a frame or message is incomplete
-  FrameReader(SocketStream stream, WaitTimer receiving, int maxBytes, Receiver receiver) {
+  /// Keeps `receiving` running while a frame or message is incomplete.
+  FrameReader(
+      SocketStream stream,
+      WaitTimer receiving,
+      int maxBytes,
+      CallMemory memory,
+      Receiver receiver) {
     this.stream = stream;
     this.receiving = receiving;
     this.maxBytes = maxBytes;
     this.receiver = receiver;
-    reservation = receiver.memory().openForMessages(2 * KEPT_BYTES);
+    reservation = memory.openForMessages(2 * KEPT_BYTES);
   }
 
   /// Reads up to the client's close frame, and returns its code.

@@ -17,18 +17,17 @@ import org.jspecify.annotations.Nullable;
 final class HandshakeResponses {
   private static final String KEY_SUFFIX = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
   private static final Pattern KEY = Pattern.compile("[A-Za-z0-9+/]{22}==");
-  private static final Pattern CONTROL = Pattern.compile("\\p{Cntrl}");
 
   private HandshakeResponses() {}
 
-  /// Returns the proof that the answer must carry, or refuses a request that is no handshake.
+  /// Returns the value for `Sec-WebSocket-Accept`, or refuses an invalid handshake.
   static String acceptKey(Handshake handshake) throws Refusal {
     if (!"13".equals(handshake.header("Sec-WebSocket-Version"))) {
-      throw refusal(426, "Sec-WebSocket-Version must be 13", Map.of("Sec-WebSocket-Version", "13"));
+      throw new Refusal(426, "Sec-WebSocket-Version must be 13");
     }
     String key = handshake.header("Sec-WebSocket-Key");
     if (key == null || !KEY.matcher(key).matches()) {
-      throw refusal(400, "Sec-WebSocket-Key must be 16 bytes in base64", Map.of());
+      throw new Refusal(400, "Sec-WebSocket-Key must be 16 bytes in base64");
     }
     try {
       byte[] hash = MessageDigest.getInstance("SHA-1").digest((key + KEY_SUFFIX).getBytes(UTF_8));
@@ -36,11 +35,6 @@ final class HandshakeResponses {
     } catch (NoSuchAlgorithmException e) {
       throw new AssertionError("Every JDK has SHA-1", e);
     }
-  }
-
-  /// The message is a constant that needs no escaping.
-  static Refusal refusal(int status, String message, Map<String, String> headers) {
-    return new Refusal(status, "{\"error\":{\"message\":\"" + message + "\"}}", headers);
   }
 
   static ByteBuffer switching(String acceptKey, @Nullable String subprotocol) {
@@ -66,9 +60,7 @@ final class HandshakeResponses {
   private static ByteBuffer answer(int status, Map<String, String> headers, byte[] body) {
     var head = new StringBuilder("HTTP/1.1 ");
     head.append(status).append(' ').append(Status.create(status).reasonPhrase()).append("\r\n");
-    headers.forEach(
-        (name, value) ->
-            head.append(CONTROL.matcher(name + ": " + value).replaceAll(" ")).append("\r\n"));
+    headers.forEach((name, value) -> head.append(name + ": " + value + "\r\n"));
     byte[] headBytes = head.append("\r\n").toString().getBytes(ISO_8859_1);
     return ByteBuffer.allocate(headBytes.length + body.length).put(headBytes).put(body).flip();
   }

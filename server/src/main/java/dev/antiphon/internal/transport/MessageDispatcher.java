@@ -2,7 +2,6 @@ package dev.antiphon.internal.transport;
 
 import static java.lang.System.Logger.Level.ERROR;
 
-import dev.antiphon.internal.limits.CallMemory;
 import dev.antiphon.internal.limits.LimitExceeded;
 import java.io.IOException;
 
@@ -19,7 +18,12 @@ final class MessageDispatcher implements FrameReader.Receiver {
     this.connection = connection;
     listener = accepted.listener();
     frames =
-        new FrameReader(connection.stream, connection.receiving, accepted.maxMessageBytes(), this);
+        new FrameReader(
+            connection.stream,
+            connection.receiving,
+            accepted.maxMessageBytes(),
+            listener.memory(),
+            this);
   }
 
   void run() throws IOException, InterruptedException {
@@ -64,11 +68,6 @@ final class MessageDispatcher implements FrameReader.Receiver {
   @Override
   public void oversized(long limitBytes) {
     notifyListener(() -> listener.oversized(limitBytes));
-  }
-
-  @Override
-  public CallMemory memory() {
-    return listener.memory();
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.antiphon.internal.transport;
 
-import dev.antiphon.internal.settings.SettingsException;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
@@ -50,15 +49,11 @@ final class PrivateKeys {
               .formatted(algorithm, certificates));
     }
     if (!match(key, certified)) {
-      throw mismatch(file, certificates);
+      throw file.problem(
+          "is not the key of the first certificate in %s. In a chain, the server's own comes first"
+              .formatted(certificates));
     }
     return key;
-  }
-
-  private static SettingsException mismatch(PemFile file, PemFile certificates) {
-    return file.problem(
-        "is not the key of the first certificate in %s. In a chain, the server's own comes first"
-            .formatted(certificates));
   }
 
   private static boolean match(PrivateKey key, PublicKey certified) {

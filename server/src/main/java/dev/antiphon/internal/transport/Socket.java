@@ -1,6 +1,7 @@
 package dev.antiphon.internal.transport;
 
 import java.io.IOException;
+import java.time.Duration;
 
 /// The sending side of a connection.
 ///
@@ -21,6 +22,9 @@ public interface Socket {
   /// [SocketTimeouts#close] if the client has not answered. It never blocks, and only the first
   /// call counts. The reason is cut to the 123 bytes that the frame holds.
   void close(int code, String reason);
+
+  /// Closes with 1000 at the watchdog's first check after `delay`, unless this is called again.
+  void closeAfter(Duration delay, String reason);
 
   /// Drops the connection now. It never blocks.
   void abort();

@@ -51,16 +51,7 @@ public final class SocketServer implements AutoCloseable {
       int port,
       Map<String, SocketEndpoint> endpoints,
       Consumer<HttpRouting.Builder> routes) {
-    return start(host, port, endpoints, routes, SocketTimeouts.DEFAULT);
-  }
-
-  public static SocketServer start(
-      String host,
-      int port,
-      Map<String, SocketEndpoint> endpoints,
-      Consumer<HttpRouting.Builder> routes,
-      SocketTimeouts timeouts) {
-    return start(host, port, endpoints, routes, timeouts, null);
+    return start(host, port, endpoints, routes, SocketTimeouts.DEFAULT, null);
   }
 
   /// Starts listening with TLS, unless `context` is null.

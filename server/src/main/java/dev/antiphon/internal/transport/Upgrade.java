@@ -3,7 +3,6 @@ package dev.antiphon.internal.transport;
 import static java.lang.System.Logger.Level.ERROR;
 
 import java.io.IOException;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /// What a reader runs once it has read an upgrade request: the endpoint's answer, and then the
@@ -35,8 +34,7 @@ final class Upgrade {
     try {
       try {
         if (!watchdog.add(connection)) {
-          throw HandshakeResponses.refusal(
-              503, "The server is stopping", Map.of("Retry-After", "1"));
+          throw new Refusal(503, "The server is stopping");
         }
         String acceptKey = HandshakeResponses.acceptKey(handshake);
         accepted = askEndpoint();
@@ -63,7 +61,7 @@ final class Upgrade {
       return endpoint.accept(handshake);
     } catch (RuntimeException e) {
       LOG.log(ERROR, "A socket endpoint failed", e);
-      throw HandshakeResponses.refusal(500, "Internal error", Map.of());
+      throw new Refusal(500, "Internal error");
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.antiphon.internal.transport;
 
 import java.io.IOException;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /// One WebSocket, from its handshake to its end: the [Socket] that a call holds, and the deadlines
@@ -15,6 +16,11 @@ final class WebSocketConnection implements Socket {
   private final FrameWriter writer;
   private final WaitTimer sincePing = new WaitTimer();
   private final WaitTimer closing = new WaitTimer();
+
+  // Set by closeAfter. Guarded by this.
+  private final WaitTimer sinceCloseAfter = new WaitTimer();
+  private Duration closeDelay = Duration.ZERO;
+  private String closeReason = "";
 
   /// Null once the reader must no longer be interrupted. Guarded by this.
   private @Nullable Thread reader = Thread.currentThread();
@@ -79,6 +85,13 @@ final class WebSocketConnection implements Socket {
   }
 
   @Override
+  public synchronized void closeAfter(Duration delay, String reason) {
+    closeDelay = delay;
+    closeReason = reason;
+    sinceCloseAfter.start();
+  }
+
+  @Override
   public synchronized void abort() {
     beginClosing();
     stream.abort();
@@ -97,14 +110,16 @@ final class WebSocketConnection implements Socket {
     Thread.interrupted();
   }
 
-  /// The watchdog's look at this connection. It never blocks.
-  void enforce(SocketTimeouts timeouts, long nowNanos) {
+  /// Acts on any deadline that has passed. The watchdog calls it, and it never waits for I/O.
+  synchronized void enforce(SocketTimeouts timeouts, long nowNanos) {
     if (closing.exceeds(timeouts.close(), nowNanos)
         || stream.writing.exceeds(timeouts.write(), nowNanos)
         || stream.reading.exceeds(timeouts.silence(), nowNanos)) {
       abort();
     } else if (receiving.exceeds(timeouts.message(), nowNanos)) {
       close(Rfc6455.POLICY_VIOLATION, "A message took too long to arrive");
+    } else if (sinceCloseAfter.exceeds(closeDelay, nowNanos)) {
+      close(Rfc6455.NORMAL, closeReason);
     } else if (sincePing.exceeds(timeouts.ping(), nowNanos)) {
       sincePing.start();
       control.ping();

@@ -143,7 +143,7 @@ class AccessPolicyTest {
     Handshake expired = bearing(policy.secrets().mint(second, Instant.now(), ""));
 
     assertThat(new AccessPolicy(List.of("second")).admitCaller(live))
-        .extracting(AccessPolicy.Pass::account, AccessPolicy.Pass::minted)
+        .extracting(AccessPolicy.Grant::account, AccessPolicy.Grant::sealedJson)
         .containsExactly(second, "{\"a\":\"é\"}");
     assertThat(status(() -> policy.admitCaller(expired))).isEqualTo(401);
     assertThat(status(() -> new AccessPolicy(List.of("first")).admitCaller(live))).isEqualTo(401);

@@ -53,21 +53,20 @@ class HandshakeTest {
   }
 
   @Test
-  void aRefusalBecomesItsAnswerAndCannotAddHeaders() throws Exception {
+  void aRefusalBecomesItsAnswer() throws Exception {
     SocketEndpoint full =
         _ -> {
-          throw new Refusal(503, "{\"a\":\"满\"}", Map.of("Retry-After", "2", "X", "a\r\nY: b"));
+          throw new Refusal(503, "满");
         };
     try (var server = Probe.serve(full, Probe.PATIENT);
         var client = RawSocketClient.connect(server.port())) {
       Answer answer = client.upgrade("/call");
 
       assertThat(answer.status()).isEqualTo(503);
-      assertThat(answer.body()).isEqualTo("{\"a\":\"满\"}");
+      assertThat(answer.body()).isEqualTo("{\"error\":{\"message\":\"满\"}}");
       assertThat(answer.headers())
-          .containsEntry("Retry-After", "2")
-          .containsEntry("Content-Type", "application/json")
-          .doesNotContainKey("Y");
+          .containsEntry("Retry-After", "1")
+          .containsEntry("Content-Type", "application/json");
       assertThat(client.readToEnd()).isZero();
     }
   }

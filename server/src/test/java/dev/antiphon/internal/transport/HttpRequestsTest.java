@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import dev.antiphon.internal.dialect.wire.Bodies;
 import dev.antiphon.testing.CapturedLog;
 import dev.antiphon.testing.RawSocketClient;
 import dev.antiphon.testing.RawSocketClient.Answer;
@@ -29,15 +28,13 @@ class HttpRequestsTest {
           routes ->
               routes.any(
                   "/echo",
-                  (request, response) -> {
-                    try {
-                      Handshake.of(request);
-                      response.send("got " + new String(Bodies.read(request), UTF_8));
-                    } catch (Refusal refusal) {
-                      Bodies.refuse(request, response, refusal);
-                    }
-                  }),
-          Probe.PATIENT);
+                  Bodies.sendingRefusals(
+                      (request, response) -> {
+                        Handshake.of(request);
+                        response.send("got " + new String(Bodies.read(request), UTF_8));
+                      })),
+          Probe.PATIENT,
+          null);
 
   @AfterEach
   void stop() {

@@ -33,7 +33,7 @@ class Probe implements SocketListener {
   }
 
   static SocketServer serve(SocketEndpoint endpoint, SocketTimeouts timeouts) {
-    return SocketServer.start("127.0.0.1", 0, Map.of("/call", endpoint), _ -> {}, timeouts);
+    return SocketServer.start("127.0.0.1", 0, Map.of("/call", endpoint), _ -> {}, timeouts, null);
   }
 
   Socket socket() throws Exception {

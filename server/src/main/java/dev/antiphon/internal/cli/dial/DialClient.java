@@ -103,7 +103,7 @@ public final class DialClient implements AutoCloseable {
     return turn.isIdle()
         && !turn.isAnswerOwed()
         && (turn.isAnswered() || turn.isHeardToTheEnd() || settled)
-        && !player.isPlaying(nowNanos);
+        && !player.isPlaying(System.nanoTime());
   }
 
   private void askIfOwed(TurnTracker turn, boolean allIsHeard)
@@ -121,7 +121,7 @@ public final class DialClient implements AutoCloseable {
     switch (arrival) {
       case ClientSocket.Packet audio -> {
         turn.audioArrived(Duration.ofNanos(audio.arrivedNanos() - speechEndNanos));
-        player.play(audio);
+        player.play(audio.opus(), now);
       }
       case ClientSocket.Text(String json) -> {
         JsonNode event = JSON.readTree(json);
@@ -143,8 +143,8 @@ public final class DialClient implements AutoCloseable {
         playingItem = event.path("item_id").asText();
         player.beginReply();
       }
-      case "antiphon.playback.paused" -> player.pause(nowNanos);
-      case "antiphon.playback.resumed" -> player.resume(nowNanos);
+      case "antiphon.playback.paused" -> player.setPaused(true, nowNanos);
+      case "antiphon.playback.resumed" -> player.setPaused(false, nowNanos);
       case "antiphon.playback.cleared" -> player.clear(nowNanos);
       default -> {}
     }

@@ -3,7 +3,9 @@ package dev.antiphon.internal.cli.dial;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.codec.AudioDecoder;
 import dev.antiphon.media.internal.codec.AudioFiles;
+import dev.antiphon.media.internal.pacing.PlayoutClock;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.ShortBuffer;
 
 /// Plays replies on a clock, with no loudspeaker, and keeps what was heard.
@@ -12,10 +14,8 @@ final class ReplyPlayer implements AutoCloseable {
 
   private final AudioDecoder decoder;
   private final SampleFile heard = new SampleFile();
+  private final PlayoutClock clock = new PlayoutClock();
   private int replyStart;
-  private long endsNanos = System.nanoTime();
-  private boolean paused;
-  private long pausedNanos;
 
   ReplyPlayer(AudioDecoder decoder) throws IOException {
     this.decoder = decoder;
@@ -25,11 +25,10 @@ final class ReplyPlayer implements AutoCloseable {
     replyStart = heard.count();
   }
 
-  void play(ClientSocket.Packet packet) throws InterruptedException {
+  void play(ByteBuffer packet, long nowNanos) throws InterruptedException {
     int before = heard.count();
-    decoder.decode(packet.opus().array(), 0, packet.opus().limit(), this::keep);
-    long now = packet.arrivedNanos();
-    endsNanos = clock(now) + queuedNanos(now) + SpeechClip.nanos(heard.count() - before);
+    decoder.decode(packet.array(), 0, packet.limit(), this::keep);
+    clock.send(SpeechClip.nanos(heard.count() - before), nowNanos);
   }
 
   private void keep(short[] samples, int offset, int length) {
@@ -39,44 +38,29 @@ final class ReplyPlayer implements AutoCloseable {
     heard.accept(samples, offset, length);
   }
 
-  void pause(long nowNanos) {
-    pausedNanos = clock(nowNanos);
-    paused = true;
-  }
-
-  void resume(long nowNanos) {
-    endsNanos = nowNanos + queuedNanos(nowNanos);
-    paused = false;
+  void setPaused(boolean paused, long nowNanos) {
+    clock.freeze(paused, nowNanos);
   }
 
   /// Drops what has not been played.
   void clear(long nowNanos) {
-    heard.dropLast((int) (queuedNanos(nowNanos) * SpeechClip.RATE / 1_000_000_000));
-    endsNanos = nowNanos;
-    paused = false;
+    heard.dropLast((int) (clock.lead(nowNanos) * SpeechClip.RATE / 1_000_000_000));
+    clock.clear(nowNanos);
   }
 
   boolean isPlaying(long nowNanos) {
-    return queuedNanos(nowNanos) > 0;
+    return clock.lead(nowNanos) > 0;
   }
 
   /// How much of the latest reply has been played.
   long playedMillis(long nowNanos) {
-    return Math.max(0, SpeechClip.nanos(heard.count() - replyStart) - queuedNanos(nowNanos))
+    return Math.max(0, SpeechClip.nanos(heard.count() - replyStart) - clock.lead(nowNanos))
         / 1_000_000;
   }
 
   /// Every reply, end to end.
   ShortBuffer heard() throws IOException {
     return heard.samples();
-  }
-
-  private long queuedNanos(long nowNanos) {
-    return Math.max(0, endsNanos - clock(nowNanos));
-  }
-
-  private long clock(long nowNanos) {
-    return paused ? pausedNanos : nowNanos;
   }
 
   @Override

@@ -15,6 +15,10 @@ final class BadEvent extends RuntimeException {
     this.param = param;
   }
 
+  static BadEvent invalid(String param, String why) {
+    return new BadEvent("invalid_value", "Invalid '" + param + "': " + why + ".", param);
+  }
+
   String code() {
     return code;
   }

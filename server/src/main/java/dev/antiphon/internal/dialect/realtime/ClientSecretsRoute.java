@@ -7,8 +7,9 @@ import dev.antiphon.internal.access.KeyGuard;
 import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.Ids;
-import dev.antiphon.internal.dialect.wire.Bodies;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.internal.limits.CpuBoundWork;
+import dev.antiphon.internal.transport.Bodies;
 import dev.antiphon.internal.transport.Refusal;
 import io.helidon.webserver.http.ServerRequest;
 import io.helidon.webserver.http.ServerResponse;
@@ -42,12 +43,10 @@ public final class ClientSecretsRoute implements KeyGuard.OwnRoute {
       throws IOException, Refusal {
     byte[] body = Bodies.read(request);
     try {
-      var asked =
-          new EventFields(
-              body.length == 0 ? Json.object() : EventParser.parse(body, 0, body.length), unknown);
+      var asked = new EventFields(EventParser.parseOrEmpty(body), unknown);
       // However fast a key mints, half of the cores are left to the calls.
       ObjectNode minted = CpuBoundWork.run(() -> mint(account, asked));
-      response.header("Content-Type", "application/json").send(Json.bytes(minted));
+      response.header("Content-Type", "application/json").send(WireJson.bytes(minted));
     } catch (BadEvent bad) {
       throw Refusals.of(bad);
     }
@@ -56,11 +55,13 @@ public final class ClientSecretsRoute implements KeyGuard.OwnRoute {
   private ObjectNode mint(Account account, EventFields asked) {
     asked.expect(Set.of("expires_after", "session", "max_calls", "metadata"));
     Instant expiry = Instant.now().plusSeconds(seconds(asked.objectOrEmpty("expires_after")));
-    // Whether its holder will offer the extras is not known yet, so their formats pass.
-    SessionConfig session =
-        SessionJson.merge(initial(expiry), asked.objectOrEmpty("session"), true);
+    // This id is only shown. Each call that the secret opens gets its own.
+    var initial = SessionConfig.initial(Ids.next("sess"), expiry, defaults);
+    // The client may yet offer antiphon.v1, so its formats are allowed.
+    SessionConfig session = SessionJson.merge(initial, asked.objectOrEmpty("session"), true);
     ObjectNode terms = terms(asked);
-    ObjectNode sealed = asked.given("session") ? (ObjectNode) asked.tree("session") : Json.object();
+    ObjectNode sealed =
+        asked.given("session") ? (ObjectNode) asked.tree("session") : WireJson.object();
     String secret = secrets.mint(account, expiry, sealed.set(SecretScope.FIELD, terms).toString());
     if (secret == null) {
       throw new BadEvent("limit_exceeded", TOO_LARGE, "session");
@@ -71,7 +72,7 @@ public final class ClientSecretsRoute implements KeyGuard.OwnRoute {
         .set("session", SessionJson.write(session));
   }
 
-  /// What OpenAI's secrets do not have.
+  /// Reads the fields that OpenAI's secrets lack: `max_calls` and `metadata`.
   private static ObjectNode terms(EventFields asked) {
     EventFields session = asked.objectOrEmpty("session");
     for (String name : List.of("max_calls", "metadata")) {
@@ -80,8 +81,8 @@ public final class ClientSecretsRoute implements KeyGuard.OwnRoute {
       }
     }
     int maxCalls =
-        asked.given("max_calls") ? asked.integer("max_calls", 1, MOST_CALLS) : CallQuota.ONE_CALLER;
-    ObjectNode terms = Json.object().put("max_calls", maxCalls);
+        asked.given("max_calls") ? asked.integer("max_calls", 1, MOST_CALLS) : CallQuota.PER_CLIENT;
+    ObjectNode terms = WireJson.object().put("max_calls", maxCalls);
     if (asked.given("metadata")) {
       MetadataJson.ofCall(MetadataJson.read(asked, "metadata"))
           .forEach(terms.putObject("metadata")::put);
@@ -97,19 +98,5 @@ public final class ClientSecretsRoute implements KeyGuard.OwnRoute {
     return expiresAfter.given("seconds")
         ? expiresAfter.integer("seconds", 10, 7_200)
         : DEFAULT_SECONDS;
-  }
-
-  /// It belongs to no call: each that the secret opens has an id of its own.
-  private SessionConfig initial(Instant expiry) {
-    return new SessionConfig(
-        Ids.next("sess"),
-        expiry,
-        SessionConfig.DEFAULT_MODEL,
-        false,
-        FormatJson.DEFAULT,
-        null,
-        TurnDetectionJson.DEFAULT,
-        defaults.reply(FormatJson.DEFAULT),
-        SecretScope.NONE);
   }
 }

@@ -2,17 +2,18 @@ package dev.antiphon.internal.dialect.realtime;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.call.Problem;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import org.jspecify.annotations.Nullable;
 
 /// Writes `error` objects.
 final class ErrorJson {
   private ErrorJson() {}
 
-  static ObjectNode clientError(String code, String message) {
+  private static ObjectNode clientError(String code, String message) {
     return error("invalid_request_error", code, message);
   }
 
-  static ObjectNode serverError(String code, String message) {
+  private static ObjectNode serverError(String code, String message) {
     return error("server_error", code, message);
   }
 
@@ -50,6 +51,6 @@ final class ErrorJson {
   }
 
   private static ObjectNode error(String type, String code, String message) {
-    return Json.object().put("type", type).put("code", code).put("message", message);
+    return WireJson.object().put("type", type).put("code", code).put("message", message);
   }
 }

@@ -2,6 +2,7 @@ package dev.antiphon.internal.dialect.realtime;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +55,7 @@ final class EventFields {
 
   /// This object with its null fields left out.
   EventFields withoutNulls() {
-    ObjectNode kept = Json.object();
+    ObjectNode kept = WireJson.object();
     names().stream().filter(this::given).forEach(name -> kept.set(name, object.get(name)));
     return new EventFields(kept, prefix, unknown);
   }
@@ -69,7 +70,9 @@ final class EventFields {
   }
 
   EventFields objectOrEmpty(String name) {
-    return given(name) ? object(name) : new EventFields(Json.object(), path(name) + '.', unknown);
+    return given(name)
+        ? object(name)
+        : new EventFields(WireJson.object(), path(name) + '.', unknown);
   }
 
   /// An object that is passed on unread.
@@ -148,8 +151,7 @@ final class EventFields {
   }
 
   BadEvent invalid(String name, String why) {
-    String path = path(name);
-    return new BadEvent("invalid_value", "Invalid '" + path + "': " + why + ".", path);
+    return BadEvent.invalid(path(name), why);
   }
 
   BadEvent unsupported(String name, String message) {
@@ -164,7 +166,7 @@ final class EventFields {
     var values = new ArrayList<T>();
     for (JsonNode element : typed(name, JsonNode::isArray, "an array")) {
       String index = "[" + values.size() + "]";
-      var holder = new EventFields(Json.object().set(index, element), path(name), unknown);
+      var holder = new EventFields(WireJson.object().set(index, element), path(name), unknown);
       values.add(read.apply(holder, index));
     }
     return values;
@@ -180,7 +182,7 @@ final class EventFields {
       throw new BadEvent(
           "missing_required_parameter", "Missing required parameter '" + path + "'.", path);
     }
-    String found = Json.name(value.getNodeType());
+    String found = WireJson.name(value.getNodeType());
     throw new BadEvent(
         "invalid_type",
         "Invalid '" + path + "': expected " + expected + ", got " + found + ".",

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.internal.limits.CpuBoundWork;
 import java.io.ByteArrayInputStream;
@@ -26,7 +27,7 @@ final class EventParser {
   static final int MAX_MESSAGE_BYTES = 21 << 20;
 
   static final int MAX_TEXT_BYTES = 1 << 20;
-  static final int MAX_DEPTH = WireJson.MAX_DEPTH;
+
   static final int MAX_TOKENS = 100_000;
 
   private static final int LARGE_BYTES = 64 * 1024;
@@ -43,9 +44,12 @@ final class EventParser {
     T run() throws IOException;
   }
 
-  static JsonNode parse(byte[] utf8, int offset, int length) {
-    measure(utf8, offset, length);
-    return readMeasured(utf8, offset, length);
+  static ObjectNode parseOrEmpty(byte[] utf8) {
+    if (utf8.length == 0) {
+      return WireJson.object();
+    }
+    measure(utf8, 0, utf8.length);
+    return (ObjectNode) readMeasured(utf8, 0, utf8.length);
   }
 
   static Size measure(byte[] utf8, int offset, int length) {
@@ -55,7 +59,7 @@ final class EventParser {
   static JsonNode readMeasured(byte[] utf8, int offset, int length) {
     JsonNode event = run(length, () -> EVENTS.readTree(reader(utf8, offset, length)));
     if (!event.isObject()) {
-      String found = event.isMissingNode() ? "nothing" : Json.name(event.getNodeType());
+      String found = event.isMissingNode() ? "nothing" : WireJson.name(event.getNodeType());
       throw new BadEvent(
           "invalid_event", "An event must be a JSON object, got " + found + ".", null);
     }
@@ -101,8 +105,8 @@ final class EventParser {
         if (++tokens > MAX_TOKENS) {
           throw tooLarge("An event may have at most " + MAX_TOKENS + " JSON tokens.");
         }
-        if (parser.getParsingContext().getNestingDepth() > MAX_DEPTH) {
-          throw tooLarge("An event may be nested at most " + MAX_DEPTH + " deep.");
+        if (parser.getParsingContext().getNestingDepth() > WireJson.MAX_DEPTH) {
+          throw tooLarge("An event may be nested at most " + WireJson.MAX_DEPTH + " deep.");
         }
       }
     }

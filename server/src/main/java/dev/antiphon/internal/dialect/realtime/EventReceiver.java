@@ -5,49 +5,41 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.Command;
-import dev.antiphon.internal.call.EndReason;
 import dev.antiphon.internal.call.JournalRecord;
-import dev.antiphon.internal.limits.CallMemory;
+import dev.antiphon.internal.dialect.CallListener;
 import dev.antiphon.internal.transport.Socket;
-import dev.antiphon.internal.transport.SocketListener;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.StreamException;
 import org.jspecify.annotations.Nullable;
 
 /// Turns a client's messages into audio and commands for its call. It runs on the socket's reader,
 /// and answers only through the call's writer.
-final class EventReceiver implements SocketListener {
+final class EventReceiver extends CallListener {
   static final int MAX_EVENT_ID_CHARACTERS = 512;
 
   private static final int NORMAL_CLOSURE = 1000;
   private static final String BUFFER_FULL = "input_audio_buffer_full";
 
-  private final Call call;
   private final boolean extras;
   private final AppendScanner appends = new AppendScanner();
   private final InputAudioDecoder audio = new InputAudioDecoder();
   private final UnknownFields unknown;
   private final EventMemory memory;
-  private final Runnable onClosed;
+
   private SessionConfig session;
   private @Nullable EventSender sender;
 
-  /// Let go once it is used, since it can hold a whole history.
+  /// Null once the socket has opened, since it can hold a whole history.
   private @Nullable AdmittedCall admitted;
 
-  EventReceiver(AdmittedCall admitted, boolean extras, Runnable onClosed) {
-    this.onClosed = onClosed;
+  EventReceiver(AdmittedCall admitted, boolean extras, Runnable releaseQuota) {
+    super(admitted.call(), releaseQuota);
     this.admitted = admitted;
-    call = admitted.call();
+
     session = admitted.session();
     this.extras = extras;
     unknown = new UnknownFields(call.id());
     memory = new EventMemory(call);
-  }
-
-  @Override
-  public CallMemory memory() {
-    return call.memory();
   }
 
   @Override
@@ -106,23 +98,18 @@ final class EventReceiver implements SocketListener {
     refuse(EventMemory.noRoom(), null);
   }
 
+  /// Any other code leaves the call resumable.
   @Override
   public void closedByClient(int code) {
     if (code == NORMAL_CLOSURE) {
-      call.hangUp(EndReason.CLIENT_CLOSED);
+      super.closedByClient(code);
     }
   }
 
   @Override
-  public void limitExceeded() {
-    call.hangUp(EndReason.LIMIT_EXCEEDED);
-  }
-
-  @Override
   public void closed() {
-    onClosed.run();
     memory.close();
-    call.close();
+    super.closed();
   }
 
   private void append(byte[] message) throws InterruptedException {

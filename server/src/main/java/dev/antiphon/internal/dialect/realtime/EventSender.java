@@ -5,6 +5,7 @@ import static dev.antiphon.internal.dialect.realtime.EventWriter.event;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.internal.transport.Socket;
 import dev.antiphon.media.internal.ring.Frame;
 import java.io.IOException;
@@ -115,8 +116,8 @@ final class EventSender implements CallClient {
       case CallEvent.FloorChanged e ->
           extra(
               event("antiphon.floor")
-                  .put("state", Json.name(e.snapshot().state()))
-                  .put("floor", Json.name(e.snapshot().floor())));
+                  .put("state", WireJson.name(e.snapshot().state()))
+                  .put("floor", WireJson.name(e.snapshot().floor())));
       case CallEvent.Decided e ->
           extra(
               event("antiphon.decision")

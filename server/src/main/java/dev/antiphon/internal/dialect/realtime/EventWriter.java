@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.dialect.wire.BlockBase64;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.internal.limits.CpuBoundWork;
 import dev.antiphon.internal.transport.Socket;
 import dev.antiphon.media.internal.ring.Frame;
@@ -49,7 +50,7 @@ final class EventWriter {
   }
 
   static ObjectNode event(String type) {
-    return Json.object().put("type", type);
+    return WireJson.object().put("type", type);
   }
 
   /// An event about one output item of a response.
@@ -66,7 +67,7 @@ final class EventWriter {
 
   void write(ObjectNode event) throws IOException {
     sendDelta();
-    byte[] bytes = Json.bytes(event.put("event_id", idPrefix + HEX.toHexDigits(events++)));
+    byte[] bytes = WireJson.bytes(event.put("event_id", idPrefix + HEX.toHexDigits(events++)));
     socket.sendText(bytes, 0, bytes.length);
     if (bytes.length > LARGE_EVENT_BYTES) {
       CpuBoundWork.yieldCarrier();
@@ -103,7 +104,7 @@ final class EventWriter {
   /// The part's ids are the server's own, so this stays within [#MAX_HEAD_BYTES].
   private void prepareDelta(CallEvent.Part part) {
     emptyDelta =
-        Json.bytes(
+        WireJson.bytes(
             contentEvent("response.output_audio.delta", part)
                 .put("event_id", idPrefix + HEX.toHexDigits(0))
                 .put("delta", ""));

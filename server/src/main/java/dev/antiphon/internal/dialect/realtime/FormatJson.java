@@ -1,6 +1,7 @@
 package dev.antiphon.internal.dialect.realtime;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.AudioFormat.Encoding;
 import java.util.List;
@@ -67,7 +68,7 @@ final class FormatJson {
   }
 
   static ObjectNode write(AudioFormat format) {
-    ObjectNode json = Json.object().put("type", "audio/" + Json.name(format.encoding()));
+    ObjectNode json = WireJson.object().put("type", "audio/" + WireJson.name(format.encoding()));
     return format.encoding() == Encoding.PCM ? json.put("rate", format.rate()) : json;
   }
 }

@@ -2,6 +2,7 @@ package dev.antiphon.internal.dialect.realtime;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.call.Item;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import java.util.Objects;
 
 /// Writes items. Fields that do not apply are left out, since some clients drop an event that has
@@ -35,7 +36,7 @@ final class ItemJson {
   }
 
   private static ObjectNode message(String id, Item.Role role, Item.Status status) {
-    ObjectNode json = item(id, "message", status).put("role", Json.name(role));
+    ObjectNode json = item(id, "message", status).put("role", WireJson.name(role));
     json.putArray("content");
     return json;
   }
@@ -43,7 +44,7 @@ final class ItemJson {
   private static ObjectNode content(Item.Message message) {
     boolean serverError = message.role() == Item.Role.ASSISTANT;
     String text = Objects.requireNonNullElse(message.text(), "");
-    ObjectNode part = Json.object();
+    ObjectNode part = WireJson.object();
     if (!message.spoken()) {
       return part.put("type", serverError ? "output_text" : "input_text").put("text", text);
     }
@@ -61,10 +62,10 @@ final class ItemJson {
   }
 
   private static ObjectNode item(String id, String type, Item.Status status) {
-    return Json.object()
+    return WireJson.object()
         .put("id", id)
         .put("object", "realtime.item")
         .put("type", type)
-        .put("status", Json.name(status));
+        .put("status", WireJson.name(status));
   }
 }

@@ -22,22 +22,23 @@ final class MetadataJson {
   static Map<String, String> ofCall(Map<String, String> pairs) {
     if (pairs.keySet().stream().anyMatch(CallMetadata::isReserved)) {
       String why = "keys that begin with '" + CallMetadata.RESERVED_PREFIX + "' are the server's";
-      throw invalid("metadata", why);
+      throw BadEvent.invalid("metadata", why);
     }
     return checked(pairs, "metadata");
   }
 
   private static Map<String, String> checked(Map<String, String> pairs, String param) {
     if (pairs.size() > MAX_PAIRS) {
-      throw invalid(param, "at most " + MAX_PAIRS + " pairs are allowed, got " + pairs.size());
+      throw BadEvent.invalid(
+          param, "at most " + MAX_PAIRS + " pairs are allowed, got " + pairs.size());
     }
     pairs.forEach(
         (key, value) -> {
           if (key.isEmpty() || characters(key) > MAX_KEY_CHARACTERS) {
-            throw invalid(param, "a key has 1 to " + MAX_KEY_CHARACTERS + " characters");
+            throw BadEvent.invalid(param, "a key has 1 to " + MAX_KEY_CHARACTERS + " characters");
           }
           if (characters(value) > MAX_VALUE_CHARACTERS) {
-            throw invalid(
+            throw BadEvent.invalid(
                 param,
                 "the value of '" + key + "' is over " + MAX_VALUE_CHARACTERS + " characters");
           }
@@ -47,9 +48,5 @@ final class MetadataJson {
 
   private static int characters(String text) {
     return text.codePointCount(0, text.length());
-  }
-
-  private static BadEvent invalid(String param, String why) {
-    return new BadEvent("invalid_value", "Invalid '" + param + "': " + why + ".", param);
   }
 }

@@ -1,10 +1,13 @@
 package dev.antiphon.internal.dialect.realtime;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.antiphon.internal.access.AccessPolicy;
 import dev.antiphon.internal.access.CallQuota;
 import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.NoRoom;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.internal.transport.AcceptedUpgrade;
 import dev.antiphon.internal.transport.Handshake;
 import dev.antiphon.internal.transport.Refusal;
@@ -13,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /// Serves `/v1/realtime`.
 public final class RealtimeEndpoint implements SocketEndpoint {
@@ -21,17 +25,17 @@ public final class RealtimeEndpoint implements SocketEndpoint {
   private static final String METADATA_PREFIX = "metadata.";
 
   private final CallGate calls;
-  private final RealtimeAccess access;
+  private final AccessPolicy access;
   private final CallDefaults defaults;
   private final Resumes resumes;
   private final CallQuota secrets = new CallQuota();
 
   public RealtimeEndpoint(CallGate calls, Set<String> apiKeys) {
-    this(calls, new RealtimeAccess(apiKeys), CallDefaults.NONE, Resumes.NONE);
+    this(calls, new AccessPolicy(apiKeys), CallDefaults.NONE, Resumes.NONE);
   }
 
   public RealtimeEndpoint(
-      CallGate calls, RealtimeAccess access, CallDefaults defaults, Resumes resumes) {
+      CallGate calls, AccessPolicy access, CallDefaults defaults, Resumes resumes) {
     this.defaults = defaults;
     this.calls = calls;
     this.access = access;
@@ -46,12 +50,12 @@ public final class RealtimeEndpoint implements SocketEndpoint {
     AdmittedCall admitted;
     Runnable release;
     try {
-      admitted = token == null ? begin(handshake, extras) : resume(handshake, token, extras);
+      admitted = admit(handshake, token, extras);
       release = countAgainstSecret(admitted);
     } catch (Refusal refusal) {
       var byClose = new RefusalByClose(refusal);
       boolean asked = extras && "close".equals(handshake.query().get("refusal"));
-      if (asked && byClose.suits()) {
+      if (asked && byClose.isAllowed()) {
         return new AcceptedUpgrade(EXTRAS, RefusalByClose.MAX_MESSAGE_BYTES, byClose);
       }
       throw refusal;
@@ -74,51 +78,64 @@ public final class RealtimeEndpoint implements SocketEndpoint {
     return release;
   }
 
-  private AdmittedCall begin(Handshake handshake, boolean extras) throws Refusal {
-    RealtimeAccess.Grant grant = access.authorize(handshake);
+  private AdmittedCall admit(Handshake handshake, @Nullable ResumeToken token, boolean extras)
+      throws Refusal {
+    try {
+      return token == null ? begin(handshake, extras) : resume(handshake, token, extras);
+    } catch (NoRoom noRoom) {
+      throw Refusals.of(noRoom);
+    } catch (BadEvent bad) {
+      throw Refusals.of(bad);
+    }
+  }
+
+  private AdmittedCall begin(Handshake handshake, boolean extras) throws Refusal, NoRoom {
+    AccessPolicy.Grant grant = access.admitCaller(handshake);
+    SecretContents secret = SecretContents.of(grant);
     refuseOtherDialects(handshake);
     Map<String, String> query = handshake.query();
-    SecretScope scope = grant.scope();
+    SecretScope scope = secret.scope();
     if (!secrets.hasRoom(scope.id(), scope.maxCalls(), null)) { // Before it takes a slot.
       throw Refusals.secretFull(scope);
     }
-    Call call;
+    Call call =
+        calls.admit(
+            grant.account(), secret.metadata() == null ? metadata(query) : secret.metadata());
     try {
-      call =
-          calls.admit(
-              grant.account(), grant.metadata() == null ? metadata(query) : grant.metadata());
-    } catch (NoRoom noRoom) {
-      throw Refusals.of(noRoom);
-    }
-    SessionConfig session =
-        SessionConfig.initial(
-            call,
-            query.getOrDefault("model", SessionConfig.DEFAULT_MODEL),
-            "transcription".equals(query.get("intent")),
-            defaults);
-    try {
-      var granted = new EventFields(grant.session(), new UnknownFields(call.id()));
-      session = SessionJson.merge(session, granted, extras).withScope(scope);
+      var unknown = new UnknownFields(call.id());
+      SessionConfig session = SessionConfig.initial(call.id(), call.expiresAt(), defaults);
+      session = SessionJson.merge(session, new EventFields(sessionIn(query), unknown), extras);
+      session = SessionJson.merge(session, new EventFields(secret.session(), unknown), extras);
+      return new AdmittedCall(
+          call,
+          session.withScope(scope),
+          false,
+          extras ? resumes.offer(call, grant.account()) : List.of());
     } catch (BadEvent bad) {
       call.close();
-      throw Refusals.of(bad);
+      throw bad;
     }
-    return new AdmittedCall(
-        call, session, false, extras ? resumes.offer(call, grant.account()) : List.of());
+  }
+
+  /// The URL's settings, as a `session.update` would give them.
+  private static ObjectNode sessionIn(Map<String, String> query) {
+    return WireJson.object()
+        .put("model", query.get("model"))
+        .put("type", "transcription".equals(query.get("intent")) ? "transcription" : null);
   }
 
   private AdmittedCall resume(Handshake handshake, ResumeToken token, boolean extras)
       throws Refusal {
     access.checkOrigin(handshake);
     if (!extras) {
-      throw Refusals.of(400, "unsupported_feature", "Resuming needs the subprotocol antiphon.v1.");
+      throw new Refusal(400, "unsupported_feature", "Resuming needs the subprotocol antiphon.v1.");
     }
-    access.authorizeResume(handshake, token.account());
+    access.checkOwner(handshake, token.account());
     AdmittedCall admitted = resumes.resume(token, calls, defaults);
     if (admitted.session().scope().equals(SecretScope.UNKNOWN)
         && !access.mayChooseAnySetting(handshake)) {
       admitted.call().close();
-      throw Refusals.of(
+      throw new Refusal(
           410,
           "call_ended",
           "The journal lost the call's settings, so only an API key can resume it.");
@@ -130,19 +147,19 @@ public final class RealtimeEndpoint implements SocketEndpoint {
     String beta = handshake.header("OpenAI-Beta");
     if ((beta != null && beta.contains("realtime=v1"))
         || handshake.subprotocols().contains("openai-beta.realtime-v1")) {
-      throw Refusals.of(
+      throw new Refusal(
           400,
           "beta_not_supported",
           "This server speaks the GA Realtime protocol, not the beta. Use client.realtime instead"
               + " of client.beta.realtime, and send no OpenAI-Beta header or subprotocol.");
     }
     if (handshake.query().containsKey("call_id")) {
-      throw Refusals.of(
+      throw new Refusal(
           400, "unsupported_feature", "Joining a running call by call_id is not supported.");
     }
   }
 
-  private static Map<String, String> metadata(Map<String, String> query) throws Refusal {
+  private static Map<String, String> metadata(Map<String, String> query) {
     var pairs = new HashMap<String, String>();
     query.forEach(
         (name, value) -> {
@@ -150,10 +167,6 @@ public final class RealtimeEndpoint implements SocketEndpoint {
             pairs.put(name.substring(METADATA_PREFIX.length()), value);
           }
         });
-    try {
-      return MetadataJson.ofCall(pairs);
-    } catch (BadEvent bad) {
-      throw Refusals.of(400, ErrorJson.of(bad, null), Map.of());
-    }
+    return MetadataJson.ofCall(pairs);
   }
 }

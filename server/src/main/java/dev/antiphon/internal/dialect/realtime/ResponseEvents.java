@@ -8,6 +8,7 @@ import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallEvent.Part;
 import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.call.Item;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import java.io.IOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -94,7 +95,7 @@ final class ResponseEvents {
 
   private static ObjectNode content(Part part, String text) {
     return part.spoken()
-        ? Json.object().put("type", "audio").put("transcript", text)
-        : Json.object().put("type", "text").put("text", text);
+        ? WireJson.object().put("type", "audio").put("transcript", text)
+        : WireJson.object().put("type", "text").put("text", text);
   }
 }

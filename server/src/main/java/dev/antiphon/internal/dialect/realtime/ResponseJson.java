@@ -5,6 +5,7 @@ import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.ReplyOptions;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,7 @@ final class ResponseJson {
 
   static ObjectNode created(String id, Command.Respond request, String conversationId) {
     ObjectNode json =
-        Json.object()
+        WireJson.object()
             .put("object", "realtime.response")
             .put("id", id)
             .put("conversation_id", request.outOfBand() ? null : conversationId)
@@ -65,7 +66,7 @@ final class ResponseJson {
   }
 
   private static ObjectNode details(String status) {
-    return Json.object().put("type", status);
+    return WireJson.object().put("type", status);
   }
 
   private static ObjectNode failure(@Nullable Problem problem) {
@@ -77,7 +78,7 @@ final class ResponseJson {
   /// A cascade's model reads and writes text only.
   private static ObjectNode usage(int input, int output) {
     ObjectNode usage =
-        Json.object()
+        WireJson.object()
             .put("total_tokens", (long) input + output)
             .put("input_tokens", input)
             .put("output_tokens", output);
@@ -88,6 +89,6 @@ final class ResponseJson {
   }
 
   private static ObjectNode tokens(int text) {
-    return Json.object().put("text_tokens", text).put("audio_tokens", 0);
+    return WireJson.object().put("text_tokens", text).put("audio_tokens", 0);
   }
 }

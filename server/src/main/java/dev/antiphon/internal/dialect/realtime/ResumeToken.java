@@ -20,7 +20,7 @@ record ResumeToken(CallSecret secret, Account account) {
       if (offer.startsWith(SUBPROTOCOL)) {
         Matcher parts = FORM.matcher(offer.substring(SUBPROTOCOL.length()));
         if (!parts.matches()) {
-          throw Refusals.of(
+          throw new Refusal(
               400,
               "invalid_resume_token",
               "This is not a resume token. Offer '" + SUBPROTOCOL + "' and the token, unchanged.");

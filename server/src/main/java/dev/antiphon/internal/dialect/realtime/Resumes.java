@@ -68,13 +68,13 @@ public final class Resumes {
 
   AdmittedCall resume(ResumeToken token, CallGate calls, CallDefaults defaults) throws Refusal {
     if (window.isZero()) {
-      throw Refusals.of(
+      throw new Refusal(
           404,
           "call_not_found",
           "This server resumes no calls: it keeps no journal, or VOICEAGENT_RESUME_SECONDS is 0.");
     }
     String callId = token.secret().callId();
-    Runnable release = attempts.take(callId, CallQuota.ONE_CALLER, Ids.next("attempt"));
+    Runnable release = attempts.take(callId, CallQuota.PER_CLIENT, Ids.next("attempt"));
     if (release == null) {
       throw Refusals.clientFull("Other connections are resuming this call already.");
     }
@@ -138,14 +138,13 @@ public final class Resumes {
       taken.log().end(EndReason.EXPIRED.label(), false);
       throw refusal(TakeOver.Refused.OVER);
     }
-    taken.log().append("resumed", Instant.now(), Json.object().put("owner", taken.owner()));
+    taken.log().append("resumed", Instant.now(), WireJson.object().put("owner", taken.owner()));
     var sink = new JournalSink(taken.log(), StoredSettings::of);
     RestoredCall past = restoration.finish(sink);
     call.addMetadata(taken.header().metadata());
     call.resume(past, sink, expiresAt);
 
-    SessionConfig initial =
-        SessionConfig.initial(call, SessionConfig.DEFAULT_MODEL, false, defaults);
+    SessionConfig initial = SessionConfig.initial(call.id(), call.expiresAt(), defaults);
     SessionConfig session = StoredSettings.restore(initial, settings);
     ObjectNode resumed =
         event("antiphon.resumed")
@@ -165,20 +164,17 @@ public final class Resumes {
   private Refusal refusal(TakeOver.Refused why) {
     return switch (why) {
       case UNKNOWN ->
-          Refusals.of(
+          new Refusal(
               404, "call_not_found", "This server's journal has no call for this resume token.");
       case OVER ->
-          Refusals.of(
+          new Refusal(
               410,
               "call_ended",
               "The call has ended for good, or was dropped more than %d seconds ago."
                   .formatted(window.toSeconds()));
       case UNREACHABLE ->
-          Refusals.of(
-              503,
-              ErrorJson.serverError(
-                  "journal_unavailable", "The journal does not answer. Try again shortly."),
-              WireJson.RETRY_SOON);
+          new Refusal(
+              503, "journal_unavailable", "The journal does not answer. Try again shortly.");
     };
   }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Item;
 import dev.antiphon.internal.call.ReplyOptions;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -61,7 +62,7 @@ record SecretScope(String id, int maxCalls, Set<String> fixed) {
   }
 
   ObjectNode write() {
-    ObjectNode json = Json.object().put("id", id).put("max_calls", maxCalls);
+    ObjectNode json = WireJson.object().put("id", id).put("max_calls", maxCalls);
     fixed.stream().sorted().forEach(json.putArray("fixed")::add);
     return json;
   }

@@ -1,6 +1,5 @@
 package dev.antiphon.internal.dialect.realtime;
 
-import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.ReplyOptions;
@@ -46,13 +45,12 @@ record SessionConfig(
     }
   }
 
-  static SessionConfig initial(
-      Call call, String model, boolean transcribesOnly, CallDefaults defaults) {
+  static SessionConfig initial(String id, Instant expiresAt, CallDefaults defaults) {
     return new SessionConfig(
-        call.id(),
-        call.expiresAt(),
-        model,
-        transcribesOnly,
+        id,
+        expiresAt,
+        DEFAULT_MODEL,
+        false,
         FormatJson.DEFAULT,
         null,
         TurnDetectionJson.DEFAULT,

@@ -2,6 +2,7 @@ package dev.antiphon.internal.dialect.realtime;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.dialect.realtime.SessionConfig.Transcription;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -83,7 +84,7 @@ final class SessionJson {
   static ObjectNode write(SessionConfig session) {
     boolean transcribesOnly = session.transcribesOnly();
     ObjectNode json =
-        Json.object()
+        WireJson.object()
             .put("type", transcribesOnly ? "transcription" : "realtime")
             .put("object", transcribesOnly ? "realtime.transcription_session" : "realtime.session")
             .put("id", session.id())
@@ -105,7 +106,7 @@ final class SessionJson {
     if (transcription == null) {
       return null;
     }
-    return Json.object()
+    return WireJson.object()
         .put("model", transcription.model())
         .put("language", transcription.language().isEmpty() ? null : transcription.language())
         .put("prompt", transcription.prompt().isEmpty() ? null : transcription.prompt());

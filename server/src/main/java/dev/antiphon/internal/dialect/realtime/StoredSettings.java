@@ -3,6 +3,7 @@ package dev.antiphon.internal.dialect.realtime;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import java.time.Instant;
 import java.util.List;
 
@@ -41,7 +42,7 @@ public final class StoredSettings {
 
   /// The session of a resumed call, from all of its records' settings merged.
   static SessionConfig restore(SessionConfig initial, ObjectNode stored) {
-    ObjectNode settings = Json.object();
+    ObjectNode settings = WireJson.object();
     settings.setAll(stored);
     JsonNode scope = settings.remove(SecretScope.FIELD);
     SessionConfig session =
@@ -58,7 +59,7 @@ public final class StoredSettings {
   /// again.
   static ObjectNode changes(SessionConfig before, SessionConfig after) {
     ObjectNode old = of(before);
-    ObjectNode changed = Json.object();
+    ObjectNode changed = WireJson.object();
     of(after)
         .forEachEntry(
             (name, value) -> {

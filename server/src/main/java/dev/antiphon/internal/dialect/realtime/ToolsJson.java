@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.antiphon.agent.Prompt.ToolChoice;
 import dev.antiphon.agent.Tool;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -34,7 +35,7 @@ final class ToolsJson {
     String description = tool.textOr("description", "");
     String parameters =
         tool.given("parameters")
-            ? new String(Json.bytes(tool.tree("parameters")), UTF_8)
+            ? new String(WireJson.bytes(tool.tree("parameters")), UTF_8)
             : NO_PARAMETERS;
     try {
       return new Tool.Spec(name, description, parameters);
@@ -75,7 +76,7 @@ final class ToolsJson {
           .putRawValue("parameters", new RawValue(tool.parameters()));
     }
     switch (choice) {
-      case ToolChoice.Mode mode -> session.put("tool_choice", Json.name(mode));
+      case ToolChoice.Mode mode -> session.put("tool_choice", WireJson.name(mode));
       case ToolChoice.Named(String name) ->
           session.putObject("tool_choice").put("type", "function").put("name", name);
     }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.internal.call.TurnDetection.Semantic;
 import dev.antiphon.internal.call.TurnDetection.Silence;
+import dev.antiphon.internal.dialect.wire.WireJson;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -111,9 +112,9 @@ final class TurnDetectionJson {
     ObjectNode json =
         switch (detection) {
           case Semantic semantic ->
-              Json.object().put("type", "semantic_vad").put("eagerness", eagerness(semantic));
+              WireJson.object().put("type", "semantic_vad").put("eagerness", eagerness(semantic));
           case Silence silence ->
-              Json.object()
+              WireJson.object()
                   .put("type", "server_vad")
                   .put("threshold", silence.threshold())
                   .put("prefix_padding_ms", silence.prefixMillis())

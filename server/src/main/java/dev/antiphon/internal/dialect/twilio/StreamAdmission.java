@@ -52,7 +52,7 @@ final class StreamAdmission {
     CallerInfo caller = start.caller();
     access.checkToken(start.token(), caller);
     if (access.verifies()
-        && !telephoneCalls.hasRoom(caller.callSid(), CallQuota.ONE_CALLER, null)) {
+        && !telephoneCalls.hasRoom(caller.callSid(), CallQuota.PER_CLIENT, null)) {
       throw new BadRequest("This telephone call already has all the streams that it may.");
     }
     Call call = takeSlot();

@@ -3,7 +3,6 @@ package dev.antiphon.internal.dialect.twilio;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.NoRoom;
-import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.internal.transport.AcceptedUpgrade;
 import dev.antiphon.internal.transport.Handshake;
 import dev.antiphon.internal.transport.Refusal;
@@ -40,13 +39,13 @@ public final class StreamEndpoint implements SocketEndpoint {
       access.checkUpgrade(handshake);
     } catch (BadRequest forbidden) {
       log.refused(forbidden.reason);
-      throw WireJson.refusal(403, forbidden.answer);
+      throw new Refusal(403, forbidden.answer);
     }
     try {
       admission.checkRoom();
     } catch (NoRoom noRoom) {
       log.refused(RefusalLog.FULL);
-      throw WireJson.refusal(noRoom);
+      throw new Refusal(noRoom.status(), noRoom.forClient());
     }
     return new AcceptedUpgrade(
         null, MAX_MESSAGE_BYTES, new StreamReceiver(admission, log, defaults, timeouts));

@@ -2,7 +2,7 @@ package dev.antiphon.internal.dialect.twilio;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.antiphon.internal.dialect.wire.Bodies;
+import dev.antiphon.internal.transport.Bodies;
 import dev.antiphon.internal.transport.Handshake;
 import dev.antiphon.internal.transport.Refusal;
 import io.helidon.http.Status;

@@ -1,17 +1,17 @@
 package dev.antiphon.internal.dialect.wire;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.antiphon.internal.call.NoRoom;
-import dev.antiphon.internal.transport.Refusal;
 import java.io.IOException;
-import java.util.Map;
+import java.io.UncheckedIOException;
+import java.util.Locale;
 
-/// The dialects' mapper, and the refusal of those whose protocol prescribes none.
+/// The mapper that all dialects share, and shorthands for it.
 public final class WireJson {
   public static final ObjectMapper MAPPER =
       new ObjectMapper(
@@ -47,8 +47,6 @@ public final class WireJson {
                       .build())
               .build());
 
-  public static final Map<String, String> RETRY_SOON = Map.of("Retry-After", "1");
-
   private WireJson() {}
 
   /// For the messages of telephones and devices.
@@ -60,16 +58,16 @@ public final class WireJson {
     return MAPPER.createObjectNode();
   }
 
-  public static Refusal refusal(NoRoom noRoom) {
-    return refusal(noRoom.status(), noRoom.forClient(), RETRY_SOON);
+  public static byte[] bytes(JsonNode node) {
+    try {
+      return MAPPER.writeValueAsBytes(node);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
-  public static Refusal refusal(int status, String message) {
-    return refusal(status, message, Map.of());
-  }
-
-  public static Refusal refusal(int status, String message, Map<String, String> headers) {
-    return new Refusal(
-        status, object().set("error", object().put("message", message)).toString(), headers);
+  /// A constant as JSON spells it.
+  public static String name(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
   }
 }

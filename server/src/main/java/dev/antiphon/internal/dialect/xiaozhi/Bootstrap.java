@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.access.PublicUrl;
-import dev.antiphon.internal.dialect.wire.Bodies;
 import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.internal.settings.Setting;
+import dev.antiphon.internal.transport.Bodies;
 import dev.antiphon.internal.transport.Handshake;
 import dev.antiphon.internal.transport.Refusal;
 import io.helidon.http.HeaderNames;
@@ -46,7 +46,10 @@ public final class Bootstrap {
 
   public void addRoutes(HttpRouting.Builder routes) {
     for (String path : PATHS) {
-      routes.post(path, this::answer).get(path, this::explain).head(path, this::explain);
+      routes
+          .post(path, Bodies.sendingRefusals(this::answer))
+          .get(path, this::explain)
+          .head(path, this::explain);
     }
   }
 
@@ -62,26 +65,22 @@ public final class Bootstrap {
   }
 
   /// The body only describes the hardware, and is not needed.
-  private void answer(ServerRequest request, ServerResponse response) {
+  private void answer(ServerRequest request, ServerResponse response) throws Refusal {
     response.header("Cache-Control", "no-store");
-    try {
-      String token = access.issueToken(Handshake.of(request));
-      ObjectNode reply = WireJson.object();
-      // A key that is left out would keep the value from the device's last server.
-      reply
-          .putObject("websocket")
-          .put("url", socketUrl(request))
-          .put("token", token)
-          .put("version", Framing.V1.version);
-      var now = OffsetDateTime.now(ZoneId.systemDefault());
-      reply
-          .putObject("server_time")
-          .put("timestamp", now.toInstant().toEpochMilli())
-          .put("timezone_offset", now.getOffset().getTotalSeconds() / 60);
-      response.header("Content-Type", "application/json").send(reply.toString());
-    } catch (Refusal refusal) {
-      Bodies.refuse(request, response, refusal);
-    }
+    String token = access.issueToken(Handshake.of(request));
+    ObjectNode reply = WireJson.object();
+    // A key that is left out would keep the value from the device's last server.
+    reply
+        .putObject("websocket")
+        .put("url", socketUrl(request))
+        .put("token", token)
+        .put("version", Framing.V1.version);
+    var now = OffsetDateTime.now(ZoneId.systemDefault());
+    reply
+        .putObject("server_time")
+        .put("timestamp", now.toInstant().toEpochMilli())
+        .put("timezone_offset", now.getOffset().getTotalSeconds() / 60);
+    response.header("Content-Type", "application/json").send(reply.toString());
   }
 
   /// The firmware takes a URL's first colon after the scheme for the port's.
@@ -89,7 +88,7 @@ public final class Bootstrap {
     if (publicUrl == null) {
       Matcher host = HOST.matcher(request.headers().first(HeaderNames.HOST).orElse(""));
       if (!host.matches()) {
-        throw WireJson.refusal(
+        throw new Refusal(
             400,
             "The header Host must be a name or an IPv4 address, unless "
                 + Setting.PUBLIC_URL
@@ -101,7 +100,7 @@ public final class Bootstrap {
     }
     URI base = publicUrl.base();
     if (base.getHost().contains(":") || (base.getPort() < 0 && base.getRawPath().contains(":"))) {
-      throw WireJson.refusal(
+      throw new Refusal(
           500, "Devices can use no colon in " + Setting.PUBLIC_URL + " before its port.");
     }
     return publicUrl.socket(XiaozhiEndpoint.PATH);

@@ -6,7 +6,6 @@ import dev.antiphon.internal.access.AccessPolicy;
 import dev.antiphon.internal.access.GuessThrottle;
 import dev.antiphon.internal.access.Origins;
 import dev.antiphon.internal.access.SignedTokens;
-import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.internal.settings.MacAddress;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.transport.Handshake;
@@ -52,8 +51,7 @@ public final class DeviceAccess {
         throw refused(id, "it sent no Client-Id.");
       }
       if (!confirmBinding(id, client)) {
-        throw WireJson.refusal(
-            503, "The server's database does not answer. Try again shortly.", WireJson.RETRY_SOON);
+        throw new Refusal(503, "The server's database does not answer. Try again shortly.");
       }
     }
     return tokens.issue(PURPOSE, id + client);
@@ -106,20 +104,19 @@ public final class DeviceAccess {
 
   private static String claimedId(Handshake request) throws Refusal {
     if (Origins.isForeignPage(request)) {
-      throw WireJson.refusal(403, "This path is for devices, not for web pages from other hosts.");
+      throw new Refusal(403, "This path is for devices, not for web pages from other hosts.");
     }
     return MacAddress.parse(requireNonNullElse(request.header("Device-Id"), ""))
         .orElseThrow(
             () ->
-                WireJson.refusal(
+                new Refusal(
                     400, "The header Device-Id must be a MAC address, such as 02:00:00:ab:cd:ef."));
   }
 
   /// The client is not told why, or it could find out which ids are listed.
   private Refusal refused(String id, String why) {
     logOnce("The xiaozhi device " + id + " was refused: " + why);
-    return guesses.delayed(
-        WireJson.refusal(403, "The device was refused. The server's log says why."));
+    return guesses.delayed(new Refusal(403, "The device was refused. The server's log says why."));
   }
 
   private synchronized void logOnce(String message) {

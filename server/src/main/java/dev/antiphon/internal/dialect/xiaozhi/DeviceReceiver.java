@@ -8,10 +8,9 @@ import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
-import dev.antiphon.internal.call.EndReason;
+import dev.antiphon.internal.dialect.CallListener;
 import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.internal.transport.Socket;
-import dev.antiphon.internal.transport.SocketListener;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.StreamException;
 import java.io.IOException;
@@ -21,18 +20,16 @@ import org.jspecify.annotations.Nullable;
 ///
 /// The protocol has no error message, so what cannot be used is skipped and the first such fault is
 /// logged.
-final class DeviceReceiver implements SocketListener {
+final class DeviceReceiver extends CallListener {
   private static final System.Logger LOG = System.getLogger(DeviceReceiver.class.getName());
   private static final AudioFormat OPUS = AudioFormat.of(AudioFormat.Encoding.OPUS);
   private static final int PROTOCOL_ERROR = 1002;
 
-  private final Call call;
   private final CallDefaults defaults;
   private final XiaozhiEndpoint.Timeouts timeouts;
-  private final Runnable onClosed;
 
   private @Nullable Socket socket;
-  private @Nullable ClosingTimer timer;
+
   private @Nullable DeviceSender sender;
   private Framing framing;
   private boolean manual;
@@ -45,9 +42,8 @@ final class DeviceReceiver implements SocketListener {
       Framing framing,
       CallDefaults defaults,
       XiaozhiEndpoint.Timeouts timeouts,
-      Runnable onClosed) {
-    this.onClosed = onClosed;
-    this.call = call;
+      Runnable releaseQuota) {
+    super(call, releaseQuota);
     this.framing = framing;
     this.defaults = defaults;
     this.timeouts = timeouts;
@@ -56,7 +52,7 @@ final class DeviceReceiver implements SocketListener {
   @Override
   public void opened(Socket opened) {
     socket = opened;
-    timer = new ClosingTimer(call, opened, timeouts.hello(), "No hello came");
+    opened.closeAfter(timeouts.hello(), "No hello came");
   }
 
   @Override
@@ -100,7 +96,7 @@ final class DeviceReceiver implements SocketListener {
   }
 
   private void start(Socket to) {
-    var first = new DeviceSender(to, call.id(), framing, requireNonNull(timer), timeouts.idle());
+    var first = new DeviceSender(to, call.id(), framing, timeouts.idle());
     try {
       first.hello(); // Before the writer exists, so that nothing can come ahead of it.
     } catch (IOException _) {
@@ -186,24 +182,5 @@ final class DeviceReceiver implements SocketListener {
 
   private void warn(String message) {
     LOG.log(System.Logger.Level.WARNING, call.id() + ": " + message);
-  }
-
-  @Override
-  public void limitExceeded() {
-    call.hangUp(EndReason.LIMIT_EXCEEDED);
-  }
-
-  @Override
-  public void closedByClient(int code) {
-    call.hangUp(EndReason.CLIENT_CLOSED);
-  }
-
-  @Override
-  public void closed() {
-    onClosed.run();
-    if (timer != null) {
-      timer.close();
-    }
-    call.close();
   }
 }

@@ -8,6 +8,9 @@ import dev.antiphon.media.internal.ring.Frame;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /// Turns a call's events into a device's messages. Only the call's writer uses it, except where a
@@ -20,26 +23,26 @@ final class DeviceSender implements CallClient {
   private static final Duration LEAD = Duration.ofMillis(4L * DeviceWriter.PACKET_MILLIS);
 
   /// A close may silence the device, whose goodbye the network may have delayed.
-  private static final Duration HANG_UP_DELAY = Duration.ofMillis(400);
+  private static final Executor AFTER_GOODBYE =
+      CompletableFuture.delayedExecutor(400, TimeUnit.MILLISECONDS);
 
   private final Socket socket;
   private final DeviceWriter out;
   private final SpeakingState speaking;
   private final SubtitleSplitter subtitles = new SubtitleSplitter();
-  private final ClosingTimer timer;
+
   private final Duration idleLimit;
 
   private volatile boolean fullDuplex;
-  private boolean hungUp;
+
   private boolean responding;
   private boolean messageOpen;
   private boolean paused;
   private @Nullable Problem pendingAlert;
 
-  DeviceSender(
-      Socket socket, String callId, Framing framing, ClosingTimer timer, Duration idleLimit) {
+  DeviceSender(Socket socket, String callId, Framing framing, Duration idleLimit) {
     this.socket = socket;
-    this.timer = timer;
+
     this.idleLimit = idleLimit;
     out = new DeviceWriter(socket, callId, framing);
     speaking = new SpeakingState(out);
@@ -57,11 +60,9 @@ final class DeviceSender implements CallClient {
     fullDuplex = listens;
   }
 
-  /// Any thread: puts off the end of an idle call.
-  synchronized void stillActive() {
-    if (!hungUp) {
-      timer.closeAfter(idleLimit, "The call was idle");
-    }
+  /// Any thread: restarts the idle limit. A device never hangs up by itself.
+  void stillActive() {
+    socket.closeAfter(idleLimit, "The call was idle");
   }
 
   @Override
@@ -169,12 +170,9 @@ final class DeviceSender implements CallClient {
   }
 
   @Override
-  public synchronized void close(Ending why) {
+  public void close(Ending why) {
     switch (why) {
-      case AGENT_HUNG_UP -> {
-        hungUp = true;
-        timer.closeAfter(HANG_UP_DELAY, "The agent hung up");
-      }
+      case AGENT_HUNG_UP -> AFTER_GOODBYE.execute(() -> socket.close(1000, "The agent hung up"));
       case EXPIRED -> socket.close(1001, "The call reached its time limit");
       case OVERLOADED -> socket.close(1013, "The device or the server fell too far behind");
       case FAILED, TAKEN_OVER -> socket.close(1011, "The call failed");

@@ -9,7 +9,6 @@ import dev.antiphon.internal.call.CallDefaults;
 import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.CallMetadata;
 import dev.antiphon.internal.call.NoRoom;
-import dev.antiphon.internal.dialect.wire.WireJson;
 import dev.antiphon.internal.transport.AcceptedUpgrade;
 import dev.antiphon.internal.transport.Handshake;
 import dev.antiphon.internal.transport.Refusal;
@@ -51,18 +50,16 @@ public final class XiaozhiEndpoint implements SocketEndpoint {
     String deviceId = access.admit(handshake);
     Framing framing = Framing.of(requireNonNullElse(handshake.header("Protocol-Version"), "1"));
     if (framing == null) {
-      throw WireJson.refusal(400, "The header Protocol-Version must be 1, 2 or 3.");
+      throw new Refusal(400, "The header Protocol-Version must be 1, 2 or 3.");
     }
     return open(deviceId, !access.isOpenTo(handshake), framing);
   }
 
   private synchronized AcceptedUpgrade open(String deviceId, boolean verified, Framing framing)
       throws Refusal {
-    if (verified && !devices.hasRoom(deviceId, CallQuota.ONE_CALLER, null)) {
-      throw WireJson.refusal(
-              429,
-              "A device may have %d calls open at once.".formatted(CallQuota.ONE_CALLER),
-              WireJson.RETRY_SOON)
+    if (verified && !devices.hasRoom(deviceId, CallQuota.PER_CLIENT, null)) {
+      throw new Refusal(
+              429, "A device may have %d calls open at once.".formatted(CallQuota.PER_CLIENT))
           .because(Refusal.CLIENT_FULL);
     }
     Call call;
@@ -78,7 +75,7 @@ public final class XiaozhiEndpoint implements SocketEndpoint {
                   CallMetadata.VERIFIED,
                   Boolean.toString(verified)));
     } catch (NoRoom noRoom) {
-      throw WireJson.refusal(noRoom);
+      throw new Refusal(noRoom.status(), noRoom.forClient());
     }
     Runnable release = devices.add(deviceId, call.id());
     return new AcceptedUpgrade(

@@ -26,7 +26,7 @@ class ReplyPlayerTest {
   }
 
   private void arrives100Millis(long atMillis) throws InterruptedException {
-    player.play(new ClientSocket.Packet(ByteBuffer.allocate(SpeechClip.RATE / 5), at(atMillis)));
+    player.play(ByteBuffer.allocate(SpeechClip.RATE / 5), at(atMillis));
   }
 
   private long at(long millis) {
@@ -39,10 +39,10 @@ class ReplyPlayerTest {
     assertThat(player.playedMillis(at(400))).isEqualTo(100);
 
     arrives100Millis(500);
-    player.pause(at(530));
+    player.setPaused(true, at(530));
     assertThat(player.playedMillis(at(900))).isEqualTo(130);
 
-    player.resume(at(1000));
+    player.setPaused(false, at(1000));
     assertThat(player.isPlaying(at(1060))).isTrue();
     assertThat(player.isPlaying(at(1070))).isFalse();
   }

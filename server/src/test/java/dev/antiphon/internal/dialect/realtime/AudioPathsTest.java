@@ -14,6 +14,7 @@ import dev.antiphon.testing.RealtimeTestClient;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -195,7 +196,10 @@ class AudioPathsTest {
     var receiver =
         new EventReceiver(
             new AdmittedCall(
-                call, SessionConfig.initial(call, "m", false, CallDefaults.NONE), false, List.of()),
+                call,
+                SessionConfig.initial(call.id(), call.expiresAt(), CallDefaults.NONE),
+                false,
+                List.of()),
             false,
             () -> {});
     receiver.opened(socket);
@@ -229,6 +233,9 @@ class AudioPathsTest {
 
     @Override
     public void close(int code, String reason) {}
+
+    @Override
+    public void closeAfter(Duration delay, String reason) {}
 
     @Override
     public void abort() {}

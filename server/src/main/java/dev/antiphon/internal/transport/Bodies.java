@@ -1,11 +1,11 @@
-package dev.antiphon.internal.dialect.wire;
+package dev.antiphon.internal.transport;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.antiphon.internal.transport.Refusal;
 import io.helidon.common.buffers.DataReader;
 import io.helidon.http.BadRequestException;
 import io.helidon.http.Method;
+import io.helidon.webserver.http.Handler;
 import io.helidon.webserver.http.ServerRequest;
 import io.helidon.webserver.http.ServerResponse;
 import java.io.IOException;
@@ -30,9 +30,20 @@ public final class Bodies {
       throw new BadRequestException("The request's body is malformed");
     }
     if (body.length > MAX_BYTES) {
-      throw WireJson.refusal(413, "A request's body may have at most " + MAX_BYTES + " bytes.");
+      throw new Refusal(413, "A request's body may have at most " + MAX_BYTES + " bytes.");
     }
     return body;
+  }
+
+  /// Wraps a route, so that a [Refusal] that it throws is sent with the headers set so far.
+  public static Handler sendingRefusals(Handler route) {
+    return (request, response) -> {
+      try {
+        route.handle(request, response);
+      } catch (Refusal refusal) {
+        refuse(request, response, refusal);
+      }
+    };
   }
 
   public static void refuse(ServerRequest request, ServerResponse response, Refusal refusal) {
