@@ -27,7 +27,7 @@ final class ReplyPlayer implements AutoCloseable {
 
   void play(ByteBuffer packet, long nowNanos) throws InterruptedException {
     int before = heard.count();
-    decoder.decode(packet.array(), 0, packet.limit(), this::keep);
+    decoder.decode(packet.array(), packet.arrayOffset(), packet.limit(), this::keep);
     clock.send(SpeechClip.nanos(heard.count() - before), nowNanos);
   }
 

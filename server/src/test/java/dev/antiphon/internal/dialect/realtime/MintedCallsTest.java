@@ -240,7 +240,7 @@ class MintedCallsTest {
 
   @Test
   void mintingWarnsOnceOfAnUnknownSetting() throws Exception {
-    try (var log = new CapturedLog("dev.antiphon.internal.realtime")) {
+    try (var log = new CapturedLog("dev.antiphon.internal.dialect.realtime")) {
       mint("{'session':{'brand_new':1}}");
       mint("{'session':{'brand_new':1}}");
       assertThat(log.lines).hasSize(1);

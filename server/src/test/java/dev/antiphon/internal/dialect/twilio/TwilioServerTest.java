@@ -133,7 +133,7 @@ class TwilioServerTest {
   @Test
   void eachCauseOfARefusalIsLoggedOnceWithNothingThatTheClientWrote() throws Exception {
     try (var server = startPublic();
-        var log = new CapturedLog("dev.antiphon.internal.twilio")) {
+        var log = new CapturedLog("dev.antiphon.internal.dialect.twilio")) {
       var wrong = new SimulatedTwilio(server.port(), PUBLIC_URL, "another");
       for (String query : List.of("?planted=1", "?planted=2")) {
         wrong.webhook(query, FORM);

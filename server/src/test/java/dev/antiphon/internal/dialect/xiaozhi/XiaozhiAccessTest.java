@@ -37,7 +37,7 @@ class XiaozhiAccessTest {
   private static final String HOST = "Host: localhost";
 
   @TempDir private Path folder;
-  private final CapturedLog log = new CapturedLog("dev.antiphon.internal.xiaozhi");
+  private final CapturedLog log = new CapturedLog("dev.antiphon.internal.dialect.xiaozhi");
   private final CompletableFuture<Map<String, String>> metadata = new CompletableFuture<>();
 
   @AfterEach
