@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.providers.internal.doubao.BinaryFrame;
-import dev.antiphon.providers.internal.doubao.DoubaoJson;
+import dev.antiphon.providers.internal.http.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -81,11 +81,11 @@ public class DoubaoFrameBenchmark extends ShortRun {
 
   @Benchmark
   public JsonNode decodeJson() {
-    return DoubaoJson.parse(BinaryFrame.decode(plainTranscript).payload()).required("result");
+    return Json.parse(BinaryFrame.decode(plainTranscript).payload()).required("result");
   }
 
   @Benchmark
   public JsonNode decodeGzippedJson() {
-    return DoubaoJson.parse(BinaryFrame.decode(gzippedTranscript).payload()).required("result");
+    return Json.parse(BinaryFrame.decode(gzippedTranscript).payload()).required("result");
   }
 }

@@ -1,8 +1,6 @@
 package dev.antiphon.providers.doubao;
 
 import dev.antiphon.media.AudioFormat.Encoding;
-import dev.antiphon.media.ChunkStream;
-import dev.antiphon.media.Scope;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.media.Usage;
 import dev.antiphon.providers.internal.doubao.OptionValues;
@@ -14,7 +12,7 @@ import java.util.function.Consumer;
 
 /// A [Synthesizer] on Doubao's Seed TTS 2.0 or, for a cloned voice, ICL 2.0. It makes one HTTP
 /// request a sentence, and gives Ogg Opus unless told otherwise.
-public final class DoubaoSynthesizer implements Synthesizer {
+public final class DoubaoSynthesizer extends SegmentSynthesizer {
   /// The vendor states no limit; its older API took about this many Chinese characters.
   private static final int MAX_CHARS = 300;
 
@@ -24,6 +22,7 @@ public final class DoubaoSynthesizer implements Synthesizer {
   private final TtsConfig config;
 
   private DoubaoSynthesizer(TtsConfig config) {
+    super((segment, request, out) -> TtsRequest.speak(config, segment, request, out), MAX_CHARS);
     this.config = config;
   }
 
@@ -81,13 +80,6 @@ public final class DoubaoSynthesizer implements Synthesizer {
   /// This synthesiser reporting the billed characters of each request.
   public DoubaoSynthesizer withUsage(Consumer<Usage> callback) {
     return with(c -> c.usage = callback);
-  }
-
-  @Override
-  public ChunkStream transform(Scope scope, ChunkStream input) {
-    return new SegmentSynthesizer(
-            (segment, request, out) -> TtsRequest.speak(config, segment, request, out), MAX_CHARS)
-        .transform(scope, input);
   }
 
   @Override

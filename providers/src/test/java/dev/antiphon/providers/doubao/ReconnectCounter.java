@@ -4,7 +4,7 @@ import dev.antiphon.media.Chunk;
 import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Transformer;
-import dev.antiphon.providers.internal.transform.ReconnectListener;
+import dev.antiphon.providers.internal.session.ReconnectListener;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /// Counts the reconnects that transforms report to their input.

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.media.testing.Prerequisites;
 import dev.antiphon.providers.internal.doubao.BinaryFrame;
-import dev.antiphon.providers.internal.doubao.DoubaoJson;
+import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.testing.doubao.DoubaoSimulator;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,13 +41,13 @@ class SecondOpinionTest {
         new ProcessBuilder(python.toString(), "-c", "import volcengine_audio").start().waitFor()
             == 0,
         missing);
-    Path question = Files.write(folder.resolve("ours.json"), DoubaoJson.bytes(ours()));
+    Path question = Files.write(folder.resolve("ours.json"), Json.bytes(ours()));
     Process script =
         new ProcessBuilder(python.toString(), SCRIPTS.resolve("doubao_frames.py").toString())
             .redirectInput(question.toFile())
             .redirectError(folder.resolve("log").toFile())
             .start();
-    opinion = DoubaoJson.parse(script.getInputStream().readAllBytes());
+    opinion = Json.parse(script.getInputStream().readAllBytes());
     assertThat(script.waitFor()).as(Files.readString(folder.resolve("log"))).isZero();
   }
 
@@ -60,7 +60,7 @@ class SecondOpinionTest {
       tts.write(route("in").text("Hi.").ending()).finish();
       asrRequest = doubao.asr(0).config();
       byte[] json = "{\"text\":\"你好\"}".getBytes(UTF_8);
-      return DoubaoJson.object()
+      return Json.object()
           .put("asr_request", HEX.formatHex(BinaryFrame.request(asrRequest).encode()))
           .put(
               "asr_last",
@@ -87,13 +87,12 @@ class SecondOpinionTest {
     "client_interrupt, 515"
   })
   void dialogueEventsAreTheSameBytes(String name, int event) {
-    assertThat(BinaryFrame.event(event, "s1", DoubaoJson.object()).encode())
-        .isEqualTo(theirs(name));
+    assertThat(BinaryFrame.event(event, "s1", Json.object()).encode()).isEqualTo(theirs(name));
   }
 
   @Test
   void aTextQueryIsTheSameBytes() {
-    assertThat(BinaryFrame.event(501, "s1", DoubaoJson.object().put("content", "你好")).encode())
+    assertThat(BinaryFrame.event(501, "s1", Json.object().put("content", "你好")).encode())
         .isEqualTo(theirs("text_query"));
   }
 
@@ -111,7 +110,7 @@ class SecondOpinionTest {
     BinaryFrame audio = BinaryFrame.decode(theirs("asr_audio"));
     BinaryFrame last = BinaryFrame.decode(theirs("asr_last"));
 
-    assertThat(DoubaoJson.parse(request.payload())).isEqualTo(asrRequest);
+    assertThat(Json.parse(request.payload())).isEqualTo(asrRequest);
     assertThat(audio.payload()).isEqualTo(AUDIO);
     assertThat(
             List.of(request.type(), audio.type(), audio.isLast(), last.sequence(), last.isLast()))

@@ -3,6 +3,7 @@ package dev.antiphon.providers.internal.doubao;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.antiphon.providers.internal.http.Json;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.BufferUnderflowException;
@@ -40,7 +41,7 @@ public record BinaryFrame(
 
   /// ASR's opening request.
   public static BinaryFrame request(JsonNode body) {
-    return new BinaryFrame(CLIENT_JSON, 0, true, 0, 0, 0, "", DoubaoJson.bytes(body));
+    return new BinaryFrame(CLIENT_JSON, 0, true, 0, 0, 0, "", Json.bytes(body));
   }
 
   /// A packet of ASR audio.
@@ -50,8 +51,7 @@ public record BinaryFrame(
 
   /// A client event. Events 1 and 2 have no session id.
   public static BinaryFrame event(int event, String sessionId, JsonNode body) {
-    return new BinaryFrame(
-        CLIENT_JSON, EVENT, true, 0, 0, event, sessionId, DoubaoJson.bytes(body));
+    return new BinaryFrame(CLIENT_JSON, EVENT, true, 0, 0, event, sessionId, Json.bytes(body));
   }
 
   /// A client event that carries audio.
@@ -68,7 +68,7 @@ public record BinaryFrame(
   ///
   /// @throws BadMessageException if it holds something else
   public JsonNode body() {
-    JsonNode body = payload.length == 0 ? DoubaoJson.object() : DoubaoJson.parse(payload);
+    JsonNode body = payload.length == 0 ? Json.object() : Json.parse(payload);
     if (!body.isObject()) {
       throw new BadMessageException("a frame that holds no JSON object");
     }

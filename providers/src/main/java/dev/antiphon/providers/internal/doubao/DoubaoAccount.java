@@ -1,5 +1,6 @@
 package dev.antiphon.providers.internal.doubao;
 
+import dev.antiphon.providers.internal.http.BaseUrls;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Locale;
@@ -32,17 +33,14 @@ public record DoubaoAccount(
   /// The service's URL, with `ws` or `wss` if it speaks WebSocket.
   public URI uri(Service service) {
     String scheme = base.getScheme().toLowerCase(Locale.ROOT);
+    String rest = BaseUrls.shown(base).substring(scheme.length());
     return URI.create(
-        (service == Service.TTS ? scheme : scheme.replace("http", "ws"))
-            + "://"
-            + base.getRawAuthority()
-            + base.getRawPath().replaceAll("/+$", "")
-            + service.path);
+        (service == Service.TTS ? scheme : scheme.replace("http", "ws")) + rest + service.path);
   }
 
-  /// The text without any key that a server echoed in it.
-  String redact(String text) {
-    return text.replace(apiKey.isEmpty() ? accessKey : apiKey, "[key]");
+  /// What must be kept out of messages.
+  String secret() {
+    return apiKey.isEmpty() ? accessKey : apiKey;
   }
 
   @Override

@@ -5,13 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
+import dev.antiphon.providers.internal.http.ErrorText;
+import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.internal.http.WebSocketLink;
 import java.net.ConnectException;
 import java.net.ProtocolException;
 import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
 import java.net.http.WebSocketHandshakeException;
-import java.nio.channels.UnresolvedAddressException;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.TimeoutException;
@@ -21,8 +22,6 @@ import java.util.regex.Pattern;
 /// Makes the exceptions of one request or connection, with its trace id and without its key. Any
 /// thread may use it.
 public final class DoubaoErrors {
-  private static final int MAX_QUOTE_CHARS = 400;
-  private static final Pattern BLANKS = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Z}]+");
 
   /// Dialogue and Duplex put the specific code in the text of a general one.
   private static final Pattern NESTED_CODE = Pattern.compile("codes=(\\d{8})");
@@ -48,7 +47,7 @@ public final class DoubaoErrors {
   ///
   /// @param code what the carrier gave, or empty; a code in the report outranks it
   public DoubaoException reported(String code, String report) {
-    JsonNode json = DoubaoJson.parse(report);
+    JsonNode json = Json.parse(report);
     JsonNode error =
         json.path("header").isObject()
             ? json.path("header")
@@ -96,7 +95,9 @@ public final class DoubaoErrors {
       case ProtocolException e ->
           of(Kind.PROTOCOL, "broke the protocol: " + quote(String.valueOf(e.getMessage())));
       case ConnectException e ->
-          of(Kind.CONNECTION, "cannot be reached at " + account.base() + ": " + unreachable(e));
+          of(
+              Kind.CONNECTION,
+              "cannot be reached at " + account.base() + ": " + ErrorText.whyUnreachable(e));
       default -> of(Kind.CONNECTION, "lost its connection: " + quote(cause.toString()));
     };
   }
@@ -118,16 +119,6 @@ public final class DoubaoErrors {
             + (reason.isEmpty() ? "" : ": " + reason));
   }
 
-  private static String unreachable(Throwable cause) {
-    Throwable root = cause;
-    while (root.getCause() != null) {
-      root = root.getCause();
-    }
-    return root instanceof UnresolvedAddressException
-        ? "the host name is unknown"
-        : "no connection was accepted";
-  }
-
   private DoubaoException exception(String what, Kind kind, String code) {
     String trace = traceId;
     return new DoubaoException(
@@ -137,11 +128,8 @@ public final class DoubaoErrors {
         trace);
   }
 
-  /// A server's text, made fit for one line of a log.
+  /// A server's text, on one short line and without the key.
   private String quote(String text) {
-    String line = BLANKS.matcher(account.redact(text)).replaceAll(" ").strip();
-    return line.codePointCount(0, line.length()) <= MAX_QUOTE_CHARS
-        ? line
-        : line.substring(0, line.offsetByCodePoints(0, MAX_QUOTE_CHARS)) + "…";
+    return ErrorText.quote(text, account.secret());
   }
 }

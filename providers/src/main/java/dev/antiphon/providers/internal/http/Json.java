@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
 
@@ -33,6 +34,15 @@ public final class Json {
   /// it quotes the text.
   public static JsonNode parse(String text) {
     return parse(READER, text);
+  }
+
+  /// The same, for UTF-8.
+  public static JsonNode parse(byte[] utf8) {
+    try {
+      return READER.readTree(utf8);
+    } catch (IOException _) {
+      return MissingNode.getInstance();
+    }
   }
 
   /// The same, and a field that is given twice is malformed too.

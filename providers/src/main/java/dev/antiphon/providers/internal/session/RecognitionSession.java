@@ -29,6 +29,9 @@ public interface RecognitionSession {
     ///
     /// @param endpoint whether the recogniser takes the speaker to have stopped here
     void partial(String text, boolean endpoint);
+
+    /// A connection has failed, and the recogniser will make another by itself.
+    default void reconnected() {}
   }
 
   /// A recogniser that has sessions of its own. It is a class so that a public recogniser gains no

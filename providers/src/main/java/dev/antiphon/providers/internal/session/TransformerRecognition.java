@@ -13,7 +13,7 @@ record TransformerRecognition(Recognizer recognizer) implements RecognitionSessi
   @Override
   public String recognize(String id, AudioSource audio, Scope attempt, Listener listener)
       throws InterruptedException {
-    ChunkStream output = recognizer.transform(attempt, new AudioRoute(id, audio));
+    ChunkStream output = recognizer.transform(attempt, new AudioRoute(id, audio, listener));
     String settled = "";
     String open = "";
     for (Chunk chunk; (chunk = output.next()) != null; ) {
@@ -39,15 +39,17 @@ record TransformerRecognition(Recognizer recognizer) implements RecognitionSessi
   }
 
   /// The audio as one route, read on the recogniser's own thread.
-  private static final class AudioRoute implements ChunkStream {
+  private static final class AudioRoute implements ChunkStream, ReconnectListener {
     private final Chunk route;
     private final AudioSource audio;
+    private final Listener listener;
     private boolean begun;
     private boolean ended;
 
-    AudioRoute(String id, AudioSource audio) {
+    AudioRoute(String id, AudioSource audio, Listener listener) {
       this.route = Chunk.route(id, Chunk.Role.USER, "", "");
       this.audio = audio;
+      this.listener = listener;
     }
 
     @Override
@@ -66,6 +68,11 @@ record TransformerRecognition(Recognizer recognizer) implements RecognitionSessi
     @Override
     public void abort(StreamException cause) {
       audio.abort(cause);
+    }
+
+    @Override
+    public void reconnected() {
+      listener.reconnected();
     }
   }
 }

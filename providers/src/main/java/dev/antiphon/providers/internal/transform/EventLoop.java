@@ -7,6 +7,7 @@ import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.ring.Signal;
 import dev.antiphon.media.internal.text.ErrorRedaction;
+import dev.antiphon.providers.internal.session.ReconnectListener;
 import dev.antiphon.providers.internal.speech.Transforms;
 import java.util.ArrayList;
 import java.util.List;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.media.testing.Prerequisites;
+import dev.antiphon.providers.internal.http.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -23,8 +24,7 @@ class BinaryFrameTest {
   @Test
   void thePublishedAndDerivedFramesAreReproduced() throws Exception {
     JsonNode vectors =
-        DoubaoJson.parse(
-                Files.readAllBytes(Prerequisites.outsideData("../protocols/doubao-frames.json")))
+        Json.parse(Files.readAllBytes(Prerequisites.outsideData("../protocols/doubao-frames.json")))
             .path("frames");
     assertThat(vectors).hasSizeGreaterThan(20);
     for (JsonNode vector : vectors) {
@@ -70,10 +70,10 @@ class BinaryFrameTest {
   void theClientsFramesBeginAsTheServiceExpects() {
     assertThat(
             Stream.of(
-                    BinaryFrame.request(DoubaoJson.object()),
+                    BinaryFrame.request(Json.object()),
                     BinaryFrame.audio(new byte[] {7, 0}, false),
                     BinaryFrame.audio(new byte[0], true),
-                    BinaryFrame.event(1, "s", DoubaoJson.object()),
+                    BinaryFrame.event(1, "s", Json.object()),
                     BinaryFrame.audioEvent(200, "s", new byte[] {7}))
                 .map(frame -> HEX.formatHex(frame.encode())))
         .containsExactly(
@@ -133,7 +133,7 @@ class BinaryFrameTest {
   void anOversizedLengthIsRefusedBeforeAnythingIsAllocated() {
     var random = new Random(3);
     for (int i = 0; i < 1_000; i++) {
-      byte[] wire = BinaryFrame.event(100, "s", DoubaoJson.object()).encode();
+      byte[] wire = BinaryFrame.event(100, "s", Json.object()).encode();
       ByteBuffer.wrap(wire).putInt(random.nextBoolean() ? 8 : 13, random.nextInt() | 0x100);
       assertThatThrownBy(() -> BinaryFrame.decode(wire))
           .isInstanceOf(BadMessageException.class)

@@ -10,7 +10,6 @@ import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.internal.doubao.BinaryFrame;
 import dev.antiphon.providers.internal.doubao.DoubaoAccount;
 import dev.antiphon.providers.internal.doubao.DoubaoErrors;
-import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import dev.antiphon.providers.internal.doubao.Service;
 import dev.antiphon.providers.testing.doubao.DoubaoSimulator;
 import dev.antiphon.providers.testing.doubao.Fault;
@@ -42,7 +41,7 @@ class WebSocketLinkTest {
   private static final Duration LONG = Duration.ofMinutes(5);
   private static final byte[] REQUEST =
       BinaryFrame.request(
-              DoubaoJson.parse(
+              Json.parse(
                   "{\"audio\":{\"format\":\"pcm\"},\"request\":{\"model_name\":\"bigmodel\"}}"))
           .encode();
   private static final byte[] PACKET = BinaryFrame.audio(new byte[6_400], false).encode();

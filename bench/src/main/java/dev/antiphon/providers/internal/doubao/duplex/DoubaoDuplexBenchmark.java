@@ -2,7 +2,7 @@ package dev.antiphon.providers.internal.doubao.duplex;
 
 import dev.antiphon.bench.Noise;
 import dev.antiphon.bench.ShortRun;
-import dev.antiphon.providers.internal.doubao.DoubaoJson;
+import dev.antiphon.providers.internal.http.Json;
 import java.util.Base64;
 import java.util.UUID;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -18,7 +18,7 @@ public class DoubaoDuplexBenchmark extends ShortRun {
   private final String pcmDelta = delta(Noise.bytes(4800));
 
   private static String delta(byte[] audio) {
-    return DoubaoJson.object()
+    return Json.object()
         .put("type", "response.output_audio.delta")
         .put("question_id", new UUID(1, 2).toString())
         .put("response_id", new UUID(3, 4).toString())
@@ -33,11 +33,11 @@ public class DoubaoDuplexBenchmark extends ShortRun {
 
   @Benchmark
   public byte[] decodeOpus() {
-    return DuplexAudio.ofDelta(DoubaoJson.parse(opusDelta));
+    return DuplexAudio.ofDelta(Json.parse(opusDelta));
   }
 
   @Benchmark
   public byte[] decodePcm() {
-    return DuplexAudio.ofDelta(DoubaoJson.parse(pcmDelta));
+    return DuplexAudio.ofDelta(Json.parse(pcmDelta));
   }
 }

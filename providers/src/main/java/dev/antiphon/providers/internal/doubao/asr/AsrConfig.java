@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.providers.internal.doubao.AdapterConfig;
 import dev.antiphon.providers.internal.doubao.DoubaoAccount;
-import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import dev.antiphon.providers.internal.doubao.Service;
+import dev.antiphon.providers.internal.http.Json;
 import java.time.Duration;
 
 /// How a recogniser runs.
@@ -39,7 +39,7 @@ public final class AsrConfig extends AdapterConfig<AsrConfig> {
   }
 
   JsonNode request() {
-    ObjectNode body = DoubaoJson.object();
+    ObjectNode body = Json.object();
     body.putObject("user").put("uid", "antiphon");
     ObjectNode audio =
         body.putObject("audio")

@@ -3,8 +3,8 @@ package dev.antiphon.providers.internal.doubao.dialogue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.providers.internal.doubao.DoubaoAccount;
-import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import dev.antiphon.providers.internal.doubao.RealtimeConfig;
+import dev.antiphon.providers.internal.http.Json;
 import java.time.Duration;
 
 /// How a Dialogue transform runs.
@@ -46,7 +46,7 @@ public final class DialogueConfig extends RealtimeConfig<DialogueConfig> {
 
   /// The payload of StartSession.
   JsonNode startSession(String dialogId) {
-    ObjectNode body = DoubaoJson.object();
+    ObjectNode body = Json.object();
     // The service refuses a start that lacks `asr.extra` or `tts.extra`.
     ObjectNode recognition = body.putObject("asr").putObject("extra");
     body.putObject("tts").putObject("extra");

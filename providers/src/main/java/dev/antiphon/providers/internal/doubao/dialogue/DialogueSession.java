@@ -5,10 +5,10 @@ import dev.antiphon.media.Usage;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.internal.doubao.BinaryFrame;
-import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import dev.antiphon.providers.internal.doubao.RealtimeSession;
 import dev.antiphon.providers.internal.doubao.Service;
 import dev.antiphon.providers.internal.doubao.dialogue.DialogueEvent.Step;
+import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
@@ -68,11 +68,11 @@ final class DialogueSession extends RealtimeSession<DialogueEvent> {
   }
 
   void ask(String text) {
-    send(CHAT_TEXT_QUERY, DoubaoJson.object().put("content", text));
+    send(CHAT_TEXT_QUERY, Json.object().put("content", text));
   }
 
   void sayHello(String text) {
-    send(SAY_HELLO, DoubaoJson.object().put("content", text));
+    send(SAY_HELLO, Json.object().put("content", text));
   }
 
   /// Stops the response, which would otherwise be spoken and billed to its end.
@@ -81,7 +81,7 @@ final class DialogueSession extends RealtimeSession<DialogueEvent> {
   }
 
   private void send(int event) {
-    send(event, DoubaoJson.object());
+    send(event, Json.object());
   }
 
   private void send(int event, JsonNode body) {
@@ -101,7 +101,7 @@ final class DialogueSession extends RealtimeSession<DialogueEvent> {
       case SESSION_STARTED -> {
         if (connected && isStarting()) {
           setFinishMessage(
-              BinaryFrame.event(FINISH_SESSION, id, DoubaoJson.object()).encode(),
+              BinaryFrame.event(FINISH_SESSION, id, Json.object()).encode(),
               answer -> BinaryFrame.decode(answer).event() == SESSION_FINISHED);
           started(frame.body().path("dialog_id").asText(""));
         }

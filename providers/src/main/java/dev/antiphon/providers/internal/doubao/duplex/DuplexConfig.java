@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.agent.Tool;
 import dev.antiphon.providers.internal.doubao.DoubaoAccount;
-import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import dev.antiphon.providers.internal.doubao.RealtimeConfig;
+import dev.antiphon.providers.internal.http.Json;
 import java.util.HashSet;
 import java.util.List;
 
@@ -27,7 +27,7 @@ public final class DuplexConfig extends RealtimeConfig<DuplexConfig> {
       if (!names.add(name)) {
         throw new IllegalArgumentException("Two tools are named " + name);
       }
-      if (!DoubaoJson.parse(tool.spec().parameters()).isObject()) {
+      if (!Json.parse(tool.spec().parameters()).isObject()) {
         throw new IllegalArgumentException("The parameters of " + name + " are no JSON object");
       }
     }
@@ -35,7 +35,7 @@ public final class DuplexConfig extends RealtimeConfig<DuplexConfig> {
   }
 
   JsonNode sessionCreate(String dialogId) {
-    ObjectNode event = DoubaoJson.object().put("type", "session.create");
+    ObjectNode event = Json.object().put("type", "session.create");
     ObjectNode session = event.putObject("session").put("model", model);
     if (!dialogId.isEmpty()) {
       session.put("id", dialogId);
@@ -62,7 +62,7 @@ public final class DuplexConfig extends RealtimeConfig<DuplexConfig> {
           .put("type", "function")
           .put("name", tool.spec().name())
           .put("description", tool.spec().description())
-          .set("parameters", DoubaoJson.parse(tool.spec().parameters()));
+          .set("parameters", Json.parse(tool.spec().parameters()));
     }
     return event;
   }

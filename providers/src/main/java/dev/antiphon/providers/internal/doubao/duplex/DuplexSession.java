@@ -6,10 +6,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.media.Usage;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.internal.doubao.BadMessageException;
-import dev.antiphon.providers.internal.doubao.DoubaoJson;
 import dev.antiphon.providers.internal.doubao.RealtimeSession;
 import dev.antiphon.providers.internal.doubao.Service;
 import dev.antiphon.providers.internal.doubao.duplex.DuplexEvent.Transcription.Stage;
+import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import java.util.ArrayList;
 import java.util.Locale;
@@ -41,7 +41,7 @@ final class DuplexSession extends RealtimeSession<DuplexEvent> {
 
   void speak(String text) {
     socket.send(
-        DoubaoJson.object().put("type", "speech_text_buffer.commit").put("text", text).toString());
+        Json.object().put("type", "speech_text_buffer.commit").put("text", text).toString());
   }
 
   /// No acknowledgement is awaited, since none need come.
@@ -51,7 +51,7 @@ final class DuplexSession extends RealtimeSession<DuplexEvent> {
 
   /// Sends the results of one event's calls, by call id, in one message.
   void results(Map<String, String> byCallId) {
-    ObjectNode event = DoubaoJson.object().put("type", "conversation.item.create");
+    ObjectNode event = Json.object().put("type", "conversation.item.create");
     ArrayNode items = event.putArray("items");
     byCallId.forEach(
         (id, result) ->
@@ -73,7 +73,7 @@ final class DuplexSession extends RealtimeSession<DuplexEvent> {
 
   @Override
   protected void readText(String message) {
-    JsonNode json = DoubaoJson.parse(message);
+    JsonNode json = Json.parse(message);
     String type = json.path("type").asText("");
     switch (type) {
       case "" -> throw new BadMessageException("a message that is no JSON event");
@@ -105,7 +105,7 @@ final class DuplexSession extends RealtimeSession<DuplexEvent> {
 
   private static boolean isSessionClosed(Object message) {
     return message instanceof String json
-        && text(DoubaoJson.parse(json), "type").equals("session.closed");
+        && text(Json.parse(json), "type").equals("session.closed");
   }
 
   private @Nullable DuplexEvent decode(String type, JsonNode json) {

@@ -1,11 +1,8 @@
 package dev.antiphon.providers.internal.doubao.duplex;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.antiphon.agent.Tool;
 import dev.antiphon.media.StreamException;
-import dev.antiphon.providers.internal.doubao.DoubaoJson;
+import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import dev.antiphon.providers.internal.transform.EventSource;
 import java.util.ArrayDeque;
@@ -31,9 +28,6 @@ final class ToolRunner {
 
   /// Many times what the model's context holds.
   private static final int MAX_RESULT_CHARS = 65_536;
-
-  private static final ObjectMapper STRICT =
-      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   private static final String NOT_RUN = "The user interrupted, so the tool did not run";
 
@@ -148,21 +142,13 @@ final class ToolRunner {
       if (result.length() > MAX_RESULT_CHARS) {
         return wrap("error", "The result is over " + MAX_RESULT_CHARS + " characters");
       }
-      return isJson(result) ? result : wrap("result", result);
+      return Json.parse(result).isMissingNode() ? wrap("result", result) : result;
     } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {
       return wrap("error", Objects.requireNonNullElse(e.getMessage(), e.toString()));
     }
   }
 
-  private static boolean isJson(String text) {
-    try {
-      return !STRICT.readTree(text).isMissingNode();
-    } catch (JsonProcessingException e) {
-      return false;
-    }
-  }
-
   private static String wrap(String field, String text) {
-    return DoubaoJson.object().put(field, text).toString();
+    return Json.object().put(field, text).toString();
   }
 }

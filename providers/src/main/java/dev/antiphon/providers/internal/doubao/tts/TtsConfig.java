@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.providers.internal.doubao.AdapterConfig;
 import dev.antiphon.providers.internal.doubao.DoubaoAccount;
-import dev.antiphon.providers.internal.doubao.DoubaoJson;
+import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.internal.speech.StockVoices;
 import java.util.Locale;
 
@@ -36,7 +36,7 @@ public final class TtsConfig extends AdapterConfig<TtsConfig> {
   }
 
   byte[] requestBody(String text) {
-    ObjectNode body = DoubaoJson.object();
+    ObjectNode body = Json.object();
     body.putObject("user").put("uid", "antiphon");
     ObjectNode params =
         body.putObject("req_params")
@@ -52,6 +52,6 @@ public final class TtsConfig extends AdapterConfig<TtsConfig> {
     }
     // By default the service skips text in brackets, which the caller takes to have been spoken.
     params.put("additions", "{\"max_length_to_filter_parenthesis\":0}");
-    return DoubaoJson.bytes(body);
+    return Json.bytes(body);
   }
 }

@@ -1,6 +1,5 @@
 package dev.antiphon.providers.internal.doubao.tts;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.antiphon.media.Scope;
 import dev.antiphon.providers.doubao.DoubaoException;
@@ -10,7 +9,6 @@ import dev.antiphon.providers.internal.doubao.Service;
 import dev.antiphon.providers.internal.http.HttpCall;
 import dev.antiphon.providers.internal.http.SharedClient;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -20,10 +18,9 @@ import java.util.concurrent.TimeoutException;
 /// One POST that speaks one segment, on the caller's thread. Only audio moves its deadline.
 public final class TtsRequest {
   private static final int MAX_BODY_BYTES = 64 << 20;
-  private static final int MAX_ERROR_BYTES = 16 << 10;
 
   private final TtsConfig config;
-  private final HttpCall exchange = new HttpCall();
+  private final HttpCall call = new HttpCall();
   private final DoubaoErrors errors;
   private final TtsResponseReader response;
   private long deadline;
@@ -64,10 +61,10 @@ public final class TtsRequest {
   private void run(String segment, Scope parent) throws InterruptedException {
     try (Scope scope = parent.child()) {
       scope.own(this::release);
-      HttpResponse.ResponseInfo head = exchange.send(() -> post(segment), deadline);
+      HttpResponse.ResponseInfo head = call.send(() -> post(segment), deadline);
       errors.logId(head.headers().firstValue("X-Tt-Logid").orElse(""));
       if (head.statusCode() / 100 != 2) {
-        throw errors.reported("http_" + head.statusCode(), readError());
+        throw errors.reported("http_" + head.statusCode(), call.readError(deadline));
       }
       accepted = true;
       readResponse();
@@ -94,7 +91,7 @@ public final class TtsRequest {
 
   private void readResponse() throws IOException, TimeoutException, InterruptedException {
     for (long received = 0; !response.isComplete(); ) {
-      byte[] bytes = exchange.read(deadline);
+      byte[] bytes = call.read(deadline);
       if (bytes == null) {
         response.end();
         return;
@@ -109,25 +106,12 @@ public final class TtsRequest {
     }
   }
 
-  private String readError() throws InterruptedException {
-    var body = new ByteArrayOutputStream();
-    try {
-      for (byte[] bytes;
-          body.size() < MAX_ERROR_BYTES && (bytes = exchange.read(deadline)) != null; ) {
-        body.writeBytes(bytes);
-      }
-    } catch (IOException | TimeoutException e) {
-      return ""; // The status says more than this failure would, and a fragment may be half a key.
-    }
-    return body.toString(UTF_8);
-  }
-
   /// Any thread may call it. A complete response leaves its connection for the next request.
   private void release() {
     if (response.isComplete()) {
-      exchange.closeSoon();
+      call.closeSoon();
     } else {
-      exchange.close();
+      call.close();
     }
   }
 }

@@ -8,7 +8,7 @@ import dev.antiphon.media.Usage;
 import dev.antiphon.media.internal.codec.Mp3TagFilter;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.internal.doubao.DoubaoErrors;
-import dev.antiphon.providers.internal.doubao.DoubaoJson;
+import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
 import dev.antiphon.providers.internal.transform.SampleAligner;
 import java.io.ByteArrayOutputStream;
@@ -53,7 +53,7 @@ final class TtsResponseReader {
     for (int at = 0; at < bytes.length && !complete; at++) {
       if (bytes[at] == '\n') {
         line.write(bytes, start, at - start);
-        readLine(DoubaoJson.parse(line.toByteArray()));
+        readLine(Json.parse(line.toByteArray()));
         start = at + 1;
       }
     }
@@ -66,7 +66,7 @@ final class TtsResponseReader {
 
   /// The body has ended. Its last line need not have a line break, but may have been cut.
   void end() {
-    JsonNode last = DoubaoJson.parse(line.toByteArray());
+    JsonNode last = Json.parse(line.toByteArray());
     if (last.isObject()) {
       readLine(last);
     }

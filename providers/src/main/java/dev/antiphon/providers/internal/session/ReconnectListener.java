@@ -1,4 +1,4 @@
-package dev.antiphon.providers.internal.transform;
+package dev.antiphon.providers.internal.session;
 
 /// What a transform's input stream may also implement, to learn what the output does not show.
 public interface ReconnectListener {
