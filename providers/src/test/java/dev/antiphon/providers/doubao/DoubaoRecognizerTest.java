@@ -11,9 +11,12 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
+import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Usage;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
+import dev.antiphon.providers.internal.session.AudioSource;
+import dev.antiphon.providers.internal.session.RecognitionSession;
 import dev.antiphon.providers.testing.Streams;
 import dev.antiphon.providers.testing.doubao.AsrSession;
 import dev.antiphon.providers.testing.doubao.DoubaoSimulator;
@@ -25,6 +28,7 @@ import dev.antiphon.providers.testing.doubao.Tones;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -287,6 +291,29 @@ class DoubaoRecognizerTest {
       run.write(speech("in", 2, 200).ending());
 
       assertThat(transcripts(run.finish())).endsWith("T:in:asr:2 =hello there", "T:in:asr:2 >");
+    }
+  }
+
+  @Test
+  void aCallsRecognitionIsToldOfAReconnect() throws Exception {
+    doubao.next(Service.ASR, Fault.onStart(session -> session.fail(Refusal.PACKET_TIMEOUT)));
+    var pieces = new LinkedBlockingQueue<AudioSource.Piece>();
+    pieces.add(new AudioSource.Piece(Tones.pcm(1, 16_000, 100), false));
+    var listener =
+        new RecognitionSession.Listener() {
+          @Override
+          public void partial(String text, boolean endpoint) {}
+
+          @Override
+          public void reconnected() {
+            pieces.add(new AudioSource.Piece(Tones.pcm(2, 16_000, 200), true));
+          }
+        };
+
+    try (var scope = new Scope()) {
+      assertThat(
+              RecognitionSession.open(turns, scope).recognize("in", pieces::take, scope, listener))
+          .isEqualTo("hello there");
     }
   }
 

@@ -22,7 +22,6 @@ import java.util.regex.Pattern;
 /// Makes the exceptions of one request or connection, with its trace id and without its key. Any
 /// thread may use it.
 public final class DoubaoErrors {
-
   /// Dialogue and Duplex put the specific code in the text of a general one.
   private static final Pattern NESTED_CODE = Pattern.compile("codes=(\\d{8})");
 

@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /// One run of Realtime Duplex. Any error ends it. If the service closes the session in good order,
 /// the next input opens another, with the same dialog id.
 public final class DuplexTransform implements Transform, DoubaoSession.Listener<DuplexEvent> {
-
   private final DuplexConfig config;
   private final EventLoop loop;
   private final DuplexResponses responses;
@@ -133,7 +132,7 @@ public final class DuplexTransform implements Transform, DoubaoSession.Listener<
     }
     uploader.pause();
     DoubaoException cause =
-        session().errors.of(Kind.CONNECTION, "ended the session without being questionEnded to");
+        session().errors.of(Kind.CONNECTION, "ended the session without being asked to");
     loop.publisher().failOpenRoutes(cause.failure());
     responses.forgetSession();
     transcripts.forgetSession();

@@ -1,6 +1,5 @@
 package dev.antiphon.providers.internal.doubao.tts;
 
-
 import dev.antiphon.media.Scope;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
