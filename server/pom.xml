@@ -96,6 +96,40 @@
   </build>
 
   <profiles>
+    <!-- StopSignals uses sun.misc.Signal, and a checked build fails on any warning. Only
+         -XDignore.symbol.file turns that one off, in a javac of its own and without "release". -->
+    <profile>
+      <id>checks</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.compiler.release/>
+        <maven.compiler.source>25</maven.compiler.source>
+        <maven.compiler.target>25</maven.compiler.target>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration>
+                  <fork>true</fork>
+                  <compilerArgs combine.children="append">
+                    <arg>-XDignore.symbol.file</arg>
+                    <arg>-J-XX:VMOptionsFile=${project.basedir}/../.mvn/jvm.config</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Gathers the jars that ./antiphon runs the server with. -->
     <profile>
       <id>launcher</id>
