@@ -67,7 +67,7 @@ class FfmpegTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"-y", "concat:a|b $(x) %d.png"})
-  void aNameIsOnlyAName(String name) throws IOException {
+  void ffmpegDoesNotInterpretTheFileName(String name) throws IOException {
     assertPlays(Files.copy(folder.resolve("memo.m4a"), folder.resolve(name)));
   }
 

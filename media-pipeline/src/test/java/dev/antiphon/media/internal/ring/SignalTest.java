@@ -59,7 +59,8 @@ class SignalTest {
   /// Each side waits for the other every round, so one lost wake stops both.
   @ParameterizedTest
   @CsvSource({"true, true", "true, false", "false, false"})
-  void noWakeIsLostInARally(boolean firstVirtual, boolean secondVirtual) throws Exception {
+  void noWakeIsLostBetweenTwoThreadsThatAlternate(boolean firstVirtual, boolean secondVirtual)
+      throws Exception {
     var back = new Signal();
     var first = new Background<>(firstVirtual, () -> rally(signal, back));
     var second = new Background<>(secondVirtual, () -> rally(back, signal));

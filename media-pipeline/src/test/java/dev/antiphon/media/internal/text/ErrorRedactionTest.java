@@ -47,7 +47,7 @@ class ErrorRedactionTest {
         "http://h/v1 cannot be reached: its host name is unknown",
         "http://h/v1 stalled for 100 ms"
       })
-  void keepsWhatCannot(String message) {
+  void keepsWhatCannotQuoteTheCall(String message) {
     assertThat(ErrorRedaction.withheld(message)).isEqualTo(message);
   }
 }

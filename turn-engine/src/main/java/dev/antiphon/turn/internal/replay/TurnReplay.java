@@ -13,7 +13,7 @@ import java.util.List;
 /// there.
 ///
 /// @param entries in order
-/// @param divergences the times at which the decisions part from the recorded ones
+/// @param divergences the times at which the decisions differ from the recorded ones
 /// @param reproduced whether this release, under the recorded policy, decides as the call did. If
 ///   not, nothing is tried again after a difference
 public record TurnReplay(List<Entry> entries, List<Long> divergences, boolean reproduced) {

@@ -134,7 +134,7 @@ class LocalInterruptionTest {
   @ParameterizedTest
   @ValueSource(
       strings = {"I", "that makes", "that's really", "stop", "be", "could you", "Mum", "停", "别"})
-  void aPartialThatMayComeToNothingIsUncertain(String text) throws Exception {
+  void aPartialThatMayBecomeABackchannelOrAStopIsUncertain(String text) throws Exception {
     assertThat(classify(STATEMENT, text, Boundary.PARTIAL, UNKNOWN).label())
         .isEqualTo(Label.UNCERTAIN);
   }

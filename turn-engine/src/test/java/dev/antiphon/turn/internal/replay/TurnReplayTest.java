@@ -192,7 +192,7 @@ class TurnReplayTest {
   }
 
   @Test
-  void anotherPolicyIsShownWhereItPartsAndTriedAgainAfterwards() throws IOException {
+  void anotherPolicyIsShownWhereItDivergesAndTriedAgainAfterwards() throws IOException {
     TurnReplay replay = TurnReplay.under(read(fixture()), TurnPolicy.hold());
 
     assertThat(replay.divergences()).containsExactly(6_200L, 9_900L);
@@ -206,7 +206,7 @@ class TurnReplayTest {
   }
 
   @Test
-  void aShorterWaitPartsAtItsOwnDeadline() throws IOException {
+  void aShorterWaitDivergesAtItsOwnDeadline() throws IOException {
     var brisk =
         new TurnPolicy() {
           @Override
@@ -233,7 +233,7 @@ class TurnReplayTest {
   /// As if "stop talking" had been on no list then: now no classifier is asked, so every later
   /// answer in the file has the wrong number.
   @Test
-  void aCallThatOtherRulesDecidedIsShownWholeAndComparedOnlyUntilTheyPart() throws IOException {
+  void aCallThatOtherRulesDecidedIsShownWholeAndComparedOnlyUntilTheyDiverge() throws IOException {
     TurnRecording old =
         read(fixture().replace("endpoint \"for six\"", "endpoint \"stop talking\""));
     TurnReplay replay = TurnReplay.of(old);
