@@ -1,6 +1,5 @@
 package dev.antiphon.internal.access;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.settings.WeakSecrets;
 import dev.antiphon.internal.transport.Refusal;
 

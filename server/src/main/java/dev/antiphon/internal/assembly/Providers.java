@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
+import dev.antiphon.internal.call.stages.service.SpeechService;
 import dev.antiphon.internal.cli.demo.DemoAgent;
 import dev.antiphon.internal.console.PipelineInfo;
-import dev.antiphon.internal.call.stages.service.SpeechService;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.SettingSources;
 import dev.antiphon.internal.settings.Settings;

@@ -11,7 +11,7 @@ public interface CallObserver {
   /// Makes the observer of each call.
   @FunctionalInterface
   interface Factory {
-    /// @param whenTakenOver for an observer that learns that another connection has the call
+    /// An observer that learns that another connection has the call runs `whenTakenOver`.
     CallObserver open(
         String callId, Account account, Map<String, String> metadata, Runnable whenTakenOver);
   }

@@ -30,7 +30,7 @@ public sealed interface Observation
 
   record AttemptStarted(long attempt, Stage stage) implements Observation {}
 
-  /// @param failure null if it succeeded; of the kind `INTERRUPTED` if the call gave it up
+  /// The failure is null if it succeeded, and of the kind `INTERRUPTED` if the call gave it up.
   record AttemptEnded(long attempt, Stage stage, long millis, @Nullable Failure failure)
       implements Observation {}
 

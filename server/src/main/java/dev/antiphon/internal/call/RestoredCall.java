@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 ///   still wanted and nothing of one was heard
 /// @param chars how much text the call will hold for this, its settings included
 public record RestoredCall(List<Entry> history, @Nullable String unansweredId, long chars) {
-  /// @param hidden whether only the agent sees it
+  /// An item of the history. Only the agent sees one that is `hidden`.
   public record Entry(Item item, boolean hidden) {}
 
   /// The items that a client sees.

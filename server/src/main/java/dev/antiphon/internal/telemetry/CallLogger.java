@@ -31,20 +31,19 @@ public record CallLogger(String callId, String dialect, Account account, LogReda
   public void observe(Observation observation) {
     switch (observation) {
       case Observation.Started(boolean resumed) ->
-          log(INFO, "%s (%s, account %s)", resumed ? "resumed" : "started", dialect, account.id());
-      case Observation.Closed(EndReason reason, long millis) ->
-          log(INFO, "ended (%s, %.1f s)", reason.label(), millis / 1000.0);
-      case Observation.AttemptEnded(long attempt, Stage stage, long millis, Failure failure) ->
           log(
-              DEBUG,
-              "attempt %d (%s) took %d ms: %s",
-              attempt,
-              stage,
-              millis,
-              failure == null ? "done" : failure.kind());
+              INFO,
+              (resumed ? "resumed (" : "started (") + dialect + ", account " + account.id() + ")");
+      case Observation.Closed(EndReason reason, long millis) ->
+          log(INFO, String.format(Locale.ROOT, "ended (%s, %.1f s)", reason.label(), millis / 1e3));
+      case Observation.AttemptEnded(long attempt, Stage stage, long millis, Failure failure)
+          when LOG.isLoggable(DEBUG) -> {
+        String outcome = failure == null ? "done" : failure.kind().name();
+        log(DEBUG, "attempt " + attempt + " (" + stage + ") took " + millis + " ms: " + outcome);
+      }
       case Observation.StageFailed(_, String name, Failure failure) -> failed(name, failure);
       case Observation.Reconnected(String name, Failure failure) ->
-          log(WARNING, "reconnecting to %s: %s", name, redaction.describe(failure.message()));
+          log(WARNING, "reconnecting to " + name + ": " + redaction.describe(failure.message()));
       case Observation.Threw(String what, Throwable cause, boolean endsCall) ->
           LOG.log(endsCall ? ERROR : WARNING, callId + ": " + what, redaction.redact(cause));
       case CallEvent.Transcribed speech -> quote("caller", speech.text());
@@ -58,7 +57,7 @@ public record CallLogger(String callId, String dialect, Account account, LogReda
   private void failed(String name, Failure failure) {
     Throwable thrown = failure.thrown();
     if (thrown == null) {
-      log(WARNING, "%s failed: %s", name, redaction.describe(failure.message()));
+      log(WARNING, name + " failed: " + redaction.describe(failure.message()));
     } else {
       LOG.log(WARNING, callId + ": " + name + " failed", redaction.redact(thrown));
     }
@@ -67,13 +66,11 @@ public record CallLogger(String callId, String dialect, Account account, LogReda
   private void quote(String speaker, @Nullable String text) {
     if (redaction == LogRedaction.NONE && text != null && !text.isEmpty()) {
       // An embedder's log may not keep a record to one line, as ours does.
-      log(INFO, "%s: %s", speaker, text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]+", " "));
+      log(INFO, speaker + ": " + text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]+", " "));
     }
   }
 
-  private void log(System.Logger.Level level, String format, Object... arguments) {
-    if (LOG.isLoggable(level)) {
-      LOG.log(level, callId + ": " + String.format(Locale.ROOT, format, arguments));
-    }
+  private void log(System.Logger.Level level, String message) {
+    LOG.log(level, callId + ": " + message);
   }
 }

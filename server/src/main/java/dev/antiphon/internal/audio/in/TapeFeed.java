@@ -28,7 +28,7 @@ public final class TapeFeed implements ChunkStream {
   private boolean begun;
   private boolean ended;
 
-  /// @param to [Long#MAX_VALUE] until [#endAt] says
+  /// With a `to` of [Long#MAX_VALUE], it follows the audio until [#endAt].
   public TapeFeed(Tape tape, Chunk route, long from, long to) {
     this.tape = tape;
     this.route = route;

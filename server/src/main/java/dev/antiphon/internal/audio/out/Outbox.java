@@ -68,7 +68,7 @@ public final class Outbox {
   private int late;
   private int dropped;
 
-  /// @param lead how far audio is sent ahead of the listener
+  /// `lead` is how far audio is sent ahead of the listener.
   public Outbox(
       CallClient client,
       Duration lead,

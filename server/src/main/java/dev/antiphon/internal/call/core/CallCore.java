@@ -31,8 +31,8 @@ public final class CallCore implements AutoCloseable {
   private final Flow flow;
   private boolean ended;
 
-  /// @param wakeTurnManager is handed to the turn manager, whose classifiers run it on any thread.
-  ///   It must bring about an [Input.TurnManagerWoke].
+  /// `wakeTurnManager` is handed to the turn manager, whose classifiers run it on any thread. It
+  /// must bring about an [Input.TurnManagerWoke].
   public CallCore(CallSetup setup, Runnable wakeTurnManager) {
     this.setup = setup;
     idleLimit = new IdleLimit(setup.maxIdleMillis());

@@ -9,6 +9,8 @@ package dev.antiphon.internal.call.core;
 /// @param soundMillis when push-to-talk audio last held any sound, or 0 if it never has
 public record Now(
     long millis, long playedNanos, long sentNanos, InputProgress input, long soundMillis) {
+  /// How far the caller's audio has got.
+  ///
   /// @param received the position up to which audio has come
   /// @param published the position up to which a streaming recogniser may read
   /// @param stalledMillis how long no audio has come for the voice detector

@@ -25,7 +25,7 @@ public final class ToolRuns {
   /// Told once how a tool ended.
   @FunctionalInterface
   interface Listener {
-    /// @param hungUp whether the agent asked to hang up while the tool ran
+    /// `hungUp` says whether the agent asked to hang up while the tool ran.
     void ended(String output, boolean hungUp);
   }
 

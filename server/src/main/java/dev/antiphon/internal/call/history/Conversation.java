@@ -54,8 +54,7 @@ public final class Conversation {
     }
   }
 
-  /// @param restored null for a new call
-  /// @param journal is given a [JournalRecord] for each change
+  /// `restored` is null for a new call. `journal` is given a [JournalRecord] for each change.
   public Conversation(@Nullable RestoredCall restored, CallObserver journal) {
     this.journal = journal;
     for (RestoredCall.Entry each :

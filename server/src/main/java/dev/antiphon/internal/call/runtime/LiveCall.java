@@ -119,7 +119,7 @@ public final class LiveCall implements Call {
   private long startedMillis;
   private boolean closed;
 
-  /// @param whenFinished run once the call is closed, and its agent's tools and `close` are over
+  /// `whenFinished` is run once the call is closed, and its agent's tools and `close` are over
   public LiveCall(
       Shared shared, Ticket ticket, Map<String, String> metadata, Consumer<LiveCall> whenFinished) {
     id = ticket.id();

@@ -15,6 +15,7 @@ import dev.antiphon.providers.internal.session.Failure;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -69,7 +70,8 @@ final class AgentDriver implements CallInfo {
         () -> {
           try {
             Map<String, Tool> own =
-                known.updateAndGet(same -> same != null ? same : toolsOf(asked));
+                Objects.requireNonNullElseGet(known.get(), () -> toolsOf(asked));
+            known.set(own);
             var reply = new AgentReply(ask.attempt(), own.keySet(), scope, inbox);
             asked.respond(offer(own, ask.prompt()), reply);
             reply.end();

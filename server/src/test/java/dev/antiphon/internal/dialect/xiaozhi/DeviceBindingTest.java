@@ -23,7 +23,9 @@ class DeviceBindingTest {
   private static final String ANOTHER = "b7e90a43-21fc-4e68-a1d7-95c08e3f7b12";
 
   @TempDir private Path folder;
-  @AutoClose private final CapturedLog log = new CapturedLog("dev.antiphon.internal.dialect.xiaozhi");
+
+  @AutoClose
+  private final CapturedLog log = new CapturedLog("dev.antiphon.internal.dialect.xiaozhi");
 
   private Antiphon node(String devices) {
     return ScriptedSpeech.server("API_KEYS", "key", "XIAOZHI_DEVICES", devices)
