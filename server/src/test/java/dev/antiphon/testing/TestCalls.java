@@ -9,12 +9,13 @@ import dev.antiphon.internal.call.stages.Cascades;
 import dev.antiphon.internal.telemetry.CallLogger;
 import dev.antiphon.internal.telemetry.LogRedaction;
 import dev.antiphon.media.AudioFormat;
-import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.media.internal.codec.Pcm;
+import dev.antiphon.providers.internal.session.RecognitionSession;
+import dev.antiphon.providers.internal.session.SynthesisSession;
 import dev.antiphon.providers.internal.speech.BatchRecognizer;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
 import dev.antiphon.turn.TurnManagerProvider;
@@ -67,11 +68,14 @@ public final class TestCalls implements AutoCloseable {
     Recognizer batch = new BatchRecognizer((pcm, scope) -> recognizer.transcribe(pcm, scope));
     Synthesizer segments =
         new SegmentSynthesizer((text, scope, out) -> synthesizer.speak(text, scope, out), 4096);
+    // Each attempt chooses, since a test sets these fields while its call is open.
     var hearing =
-        new Recognizer() {
+        new BatchRecognizer(recognizer) {
           @Override
-          public ChunkStream transform(Scope scope, ChunkStream input) {
-            return (streams() ? streamingRecognizer : batch).transform(scope, input);
+          protected RecognitionSession openSession(Scope call) {
+            return (id, audio, attempt, listener) ->
+                RecognitionSession.open(streams() ? streamingRecognizer : batch, call)
+                    .recognize(id, audio, attempt, listener);
           }
 
           @Override
@@ -79,14 +83,21 @@ public final class TestCalls implements AutoCloseable {
             return streamingRecognizer != null;
           }
         };
+    var voice =
+        new SegmentSynthesizer(synthesizer, 4096) {
+          @Override
+          protected SynthesisSession openSession(Scope call) {
+            return (id, attempt) ->
+                SynthesisSession.open(wholeSynthesizer != null ? wholeSynthesizer : segments, call)
+                    .start(id, attempt);
+          }
+        };
     cascades =
         new Cascades(
             new CascadeStages(
                 () -> new LoudnessModel(() -> LockSupport.parkNanos(detectorPass.toNanos())),
                 hearing,
-                (scope, input) ->
-                    (wholeSynthesizer != null ? wholeSynthesizer : segments)
-                        .transform(scope, input),
+                voice,
                 call -> agents.create(call),
                 _ -> (_, reply) -> reply.say("I am the model."),
                 turns,

@@ -13,7 +13,7 @@ public interface SpeechStream {
 
   sealed interface Part {}
 
-  /// Audio, which may be cut anywhere. Nobody changes the array.
+  /// Audio, which may be cut anywhere but is not empty. Nobody changes the array.
   @SuppressWarnings("ArrayRecordComponent") // A defensive copy would double the cost of audio.
   record Audio(AudioFormat format, byte[] bytes) implements Part {}
 

@@ -13,6 +13,7 @@ import dev.antiphon.media.internal.codec.PcmSink;
 import dev.antiphon.media.internal.pacing.Epoch;
 import dev.antiphon.media.internal.ring.Frame;
 import dev.antiphon.media.internal.ring.FramePool;
+import dev.antiphon.providers.internal.session.SpeechStream;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +57,7 @@ final class Framer implements AutoCloseable {
     RuntimeException failure = null;
     try {
       prepareEncoder(utterance.format(), ofEpoch);
-      playRoutes(utterance);
+      playSentences(utterance);
     } catch (RuntimeException e) {
       failure = e;
     } finally {
@@ -86,40 +87,23 @@ final class Framer implements AutoCloseable {
     }
   }
 
-  private void playRoutes(Utterance utterance) throws InterruptedException {
-    String route = null;
-    String endedRoute = null;
-    for (Chunk chunk = utterance.audio().next(); chunk != null; chunk = utterance.audio().next()) {
-      Chunk.Failure failure = chunk.failure();
-      if (failure != null) {
-        throw failure.toException();
-      }
-      if (chunk.part() instanceof Chunk.Text || chunk.streamId().equals(endedRoute)) {
-        continue;
-      }
-      if (route == null) {
-        route = chunk.streamId();
+  private void playSentences(Utterance utterance) throws InterruptedException {
+    boolean inSentence = false;
+    for (SpeechStream.Part part; (part = utterance.speech().next()) != null; ) {
+      if (!inSentence) {
         String caption = Objects.requireNonNullElse(utterance.captions().get(), "");
         unannounced = new Cue(Cue.Kind.SENTENCE_BEGINS, utterance, epoch, caption, null);
       }
-      if (chunk.part() instanceof Chunk.Audio audio) {
-        decode(audio);
+      inSentence = !(part instanceof SpeechStream.SentenceEnd);
+      switch (part) {
+        case SpeechStream.Audio audio -> decode(audio);
+        case SpeechStream.Word _ -> {} // History keeps whole sentences.
+        case SpeechStream.SentenceEnd _ -> endSentence(utterance);
       }
-      if (chunk.eos()) {
-        endSentence(utterance);
-        endedRoute = route.isEmpty() ? null : route;
-        route = null;
-      }
-    }
-    if (route != null) {
-      throw new StreamException("The synthesiser's output ended in mid-sentence");
     }
   }
 
-  private void decode(Chunk.Audio audio) throws InterruptedException {
-    if (audio.bytes().length == 0) {
-      return;
-    }
+  private void decode(SpeechStream.Audio audio) throws InterruptedException {
     if (isOpus(audio.format())
         && isOpus(requireNonNull(encoding).format())
         && outbox.clientOpusPacketMillis() == 0) {

@@ -2,7 +2,7 @@ package dev.antiphon.internal.audio.out;
 
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.media.AudioFormat;
-import dev.antiphon.media.ChunkStream;
+import dev.antiphon.providers.internal.session.SpeechStream;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param part where it belongs
 /// @param format what the client is sent
-/// @param audio one route for each sentence, in order
-/// @param captions gives playback the text of each route as it begins
+/// @param speech its sentences, in order
+/// @param captions gives playback the text of each sentence as it begins
 /// @param progress told, on the writer, what it has sent; it must not block
 public record Utterance(
     CallEvent.Part part,
     AudioFormat format,
-    ChunkStream audio,
+    SpeechStream speech,
     Supplier<@Nullable String> captions,
     Progress progress) {
 

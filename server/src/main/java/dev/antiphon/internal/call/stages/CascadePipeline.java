@@ -24,6 +24,7 @@ import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /// One call's cascade: gives the client's audio to the [AudioInput], and each of the core's effects
@@ -35,15 +36,15 @@ final class CascadePipeline implements Pipeline, SpeechListener {
   private final CallResources call;
   private final Inbox inbox;
   private final CascadeStages stages;
-  private final String firstLanguage;
+  private final CallOptions firstOptions;
   private final Tape tape;
   private final AudioInput audio;
   private final RecognitionDriver recognition;
   private final AgentDriver agent;
+  private final SynthesisDriver synthesis;
 
   // The call thread's, by attempt.
   private final Map<Long, Scope> scopes = new HashMap<>();
-  private final Map<Long, SynthesisDriver> syntheses = new HashMap<>();
 
   CascadePipeline(
       CallResources call,
@@ -55,7 +56,7 @@ final class CascadePipeline implements Pipeline, SpeechListener {
     this.stages = stages;
     this.tape = tape;
     inbox = call.inbox();
-    firstLanguage = options.language();
+    firstOptions = options;
     audio =
         new AudioInput(
             call.scope(),
@@ -66,7 +67,8 @@ final class CascadePipeline implements Pipeline, SpeechListener {
             this,
             options.inputFormat(),
             gate(options));
-    recognition = new RecognitionDriver(call.id(), inbox, stages.recognizer(), tape);
+    recognition = new RecognitionDriver(call, stages.recognizer(), tape);
+    synthesis = new SynthesisDriver(call, stages.synthesizer());
     agent = new AgentDriver(call.id(), call.metadata(), inbox, stages.models());
   }
 
@@ -101,6 +103,7 @@ final class CascadePipeline implements Pipeline, SpeechListener {
           case Command.Configure(CallOptions options) -> {
             audio.useFormat(options.inputFormat());
             long position = audio.useGate(gate(options));
+            inbox.afterHandled(() -> prepareSessions(options));
             yield new Input.Configured(options, position, recognition.streams(options.language()));
           }
           case Command.CommitInput _, Command.EndTurn _, Command.ClearInput _ ->
@@ -155,8 +158,15 @@ final class CascadePipeline implements Pipeline, SpeechListener {
   @Override
   public Input.Started start() throws Exception {
     agent.create(stages.agents());
+    prepareSessions(firstOptions);
     return new Input.Started(
-        recognition.streams(firstLanguage), agent.choices(), agent.hasHungUp());
+        recognition.streams(firstOptions.language()), agent.choices(), agent.hasHungUp());
+  }
+
+  private void prepareSessions(CallOptions options) {
+    recognition.prepare(options.language());
+    String voice = Objects.requireNonNullElse(agent.choices().voice(), options.reply().voice());
+    synthesis.prepare(voice, options.reply().speed());
   }
 
   @Override
@@ -180,15 +190,12 @@ final class CascadePipeline implements Pipeline, SpeechListener {
         agent.runTool(run, outlastsCall);
       }
       case Effect.ReleaseAgent(long response) -> agent.release(response);
-      case Effect.StartSynthesis start ->
-          syntheses.put(
-              start.attempt(),
-              new SynthesisDriver(start, stages.synthesizer(), begin(start.attempt()), inbox));
-      case Effect.Synthesize sentence -> synthesis(sentence.attempt()).add(sentence);
-      case Effect.EndText(long attempt) -> synthesis(attempt).endText();
-      case Effect.Play play -> synthesis(play.attempt()).play(play, call.playback());
+      case Effect.StartSynthesis start -> synthesis.start(start, begin(start.attempt()));
+      case Effect.Synthesize sentence -> synthesis.say(sentence);
+      case Effect.EndText(long attempt) -> synthesis.endText(attempt);
+      case Effect.Play play -> synthesis.play(play);
       case Effect.EndAttempt(long attempt) -> {
-        syntheses.remove(attempt);
+        synthesis.forget(attempt);
         requireNonNull(scopes.remove(attempt)).close();
       }
       default -> throw new IllegalArgumentException("Not the cascade's: " + effect.getClass());
@@ -199,10 +206,6 @@ final class CascadePipeline implements Pipeline, SpeechListener {
     Scope scope = call.scope().child();
     scopes.put(attempt, scope);
     return scope;
-  }
-
-  private SynthesisDriver synthesis(long attempt) {
-    return requireNonNull(syntheses.get(attempt));
   }
 
   @Override

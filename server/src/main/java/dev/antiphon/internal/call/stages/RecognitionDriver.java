@@ -4,36 +4,45 @@ import dev.antiphon.internal.audio.in.Tape;
 import dev.antiphon.internal.audio.in.TapeFeed;
 import dev.antiphon.internal.call.core.Effect;
 import dev.antiphon.internal.call.core.Input;
+import dev.antiphon.internal.call.runtime.CallResources;
 import dev.antiphon.internal.call.runtime.Inbox;
-import dev.antiphon.media.Chunk;
-import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Scope;
-import dev.antiphon.media.internal.text.Transcripts;
+import dev.antiphon.providers.internal.session.AudioSource;
 import dev.antiphon.providers.internal.session.Failure;
+import dev.antiphon.providers.internal.session.RecognitionSession;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/// Runs the recogniser for one call's attempts.
+/// Runs one call's recognition attempts on its [RecognitionSession].
 ///
-/// **Threads.** The call thread starts each attempt. A thread of the attempt's own reads the output
-/// and keeps only the latest text, so a recogniser's burst of revisions costs the call one step.
+/// **Threads.** The call thread starts each attempt, which runs on a thread of its own. Only the
+/// latest text is kept, so a recogniser's burst of revisions costs the call one step.
 final class RecognitionDriver {
   private final String callId;
   private final Inbox inbox;
   private final Recognizer recognizer;
+  private final CurrentSession<String, RecognitionSession> session;
   private final Tape tape;
 
   /// The audio of the attempts that follow live speech.
   private final Map<Long, TapeFeed> live = new ConcurrentHashMap<>();
 
-  RecognitionDriver(String callId, Inbox inbox, Recognizer recognizer, Tape tape) {
-    this.callId = callId;
-    this.inbox = inbox;
+  RecognitionDriver(CallResources call, Recognizer recognizer, Tape tape) {
+    this.callId = call.id();
+    this.inbox = call.inbox();
     this.recognizer = recognizer;
     this.tape = tape;
+    session =
+        new CurrentSession<>(
+            call.scope(),
+            (language, scope) -> RecognitionSession.open(forLanguage(language), scope));
+  }
+
+  void prepare(String language) {
+    session.prepare(language);
   }
 
   /// Any thread.
@@ -46,7 +55,7 @@ final class RecognitionDriver {
   }
 
   void start(Effect.Recognize start, Scope scope) {
-    var feed = new TapeFeed(tape, route(start.itemId()), start.from(), start.to());
+    var feed = new TapeFeed(tape, start.from(), start.to());
     if (start.to() == Effect.Recognize.LIVE) {
       live.put(start.attempt(), feed);
       tape.follow(feed);
@@ -56,16 +65,12 @@ final class RecognitionDriver {
             tape.unfollow(feed);
           });
     }
-    fork(start.attempt(), start.language(), feed, start.to() - start.from(), scope);
+    fork(start.attempt(), start.itemId(), start.language(), feed, start.to() - start.from(), scope);
   }
 
   void start(Effect.RecognizeClip start, Scope scope) {
-    Chunk clip = route(start.itemId()).audio(TapeFeed.FORMAT, start.pcm()).beginning().ending();
-    fork(start.attempt(), start.language(), ChunkStream.of(clip), start.pcm().length / 2, scope);
-  }
-
-  private static Chunk route(String itemId) {
-    return Chunk.route(itemId, Chunk.Role.USER, "", "");
+    AudioSource clip = AudioSource.of(start.pcm());
+    fork(start.attempt(), start.itemId(), start.language(), clip, start.pcm().length / 2, scope);
   }
 
   void endAudio(long attempt, long position) {
@@ -75,15 +80,16 @@ final class RecognitionDriver {
     }
   }
 
-  private void fork(long attempt, String language, ChunkStream audio, long samples, Scope scope) {
-    Recognizer chosen = forLanguage(language);
-    long copiedSamples = chosen.streams() ? 0 : samples;
+  private void fork(
+      long attempt, String itemId, String language, AudioSource audio, long samples, Scope scope) {
+    RecognitionSession chosen = session.get(language);
+    long copiedSamples = streams(language) ? 0 : samples;
     scope.fork(
         callId + "-recognition",
         () -> {
           // The attempt's deadline bounds the wait for room.
           try (var _ = tape.awaitRoomForCopies(copiedSamples)) {
-            String text = read(attempt, chosen.transform(scope, audio));
+            String text = chosen.recognize(itemId, audio, scope, partials(attempt));
             inbox.post(new Input.Recognized(attempt, text, true, true));
           } catch (RuntimeException e) {
             inbox.post(new Input.Failed(attempt, Failure.of(e)));
@@ -91,32 +97,12 @@ final class RecognitionDriver {
         });
   }
 
-  private String read(long attempt, ChunkStream output) throws InterruptedException {
+  private RecognitionSession.Listener partials(long attempt) {
     var latest = new AtomicReference<@Nullable Input>();
     Runnable revised = inbox.coalescing(() -> latest.getAndSet(null));
-    String settled = "";
-    String open = "";
-    for (Chunk chunk = output.next(); chunk != null; chunk = output.next()) {
-      Chunk.Failure failure = chunk.failure();
-      if (failure != null) {
-        throw failure.toException();
-      }
-      if (chunk.part() instanceof Chunk.Audio) {
-        continue;
-      }
-      if (chunk.part() instanceof Chunk.Text(String text, boolean replaces)) {
-        open = replaces ? text : open + text;
-      }
-      String whole = Transcripts.join(settled, open);
-      if (chunk.eos()) {
-        settled = whole;
-        open = "";
-      }
-      if (!whole.isEmpty()) {
-        latest.set(new Input.Recognized(attempt, whole, chunk.eos(), false));
-        revised.run();
-      }
-    }
-    return Transcripts.join(settled, open);
+    return (text, endpoint) -> {
+      latest.set(new Input.Recognized(attempt, text, endpoint, false));
+      revised.run();
+    };
   }
 }

@@ -4,72 +4,82 @@ import dev.antiphon.internal.audio.out.Playback;
 import dev.antiphon.internal.audio.out.Utterance;
 import dev.antiphon.internal.call.core.Effect;
 import dev.antiphon.internal.call.core.Input;
+import dev.antiphon.internal.call.runtime.CallResources;
 import dev.antiphon.internal.call.runtime.Inbox;
-import dev.antiphon.media.Chunk;
-import dev.antiphon.media.ChunkStream;
-import dev.antiphon.media.InputRing;
 import dev.antiphon.media.Scope;
-import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Synthesizer;
-import dev.antiphon.media.internal.text.SentenceSplitter;
 import dev.antiphon.providers.internal.session.Failure;
-import java.time.Duration;
+import dev.antiphon.providers.internal.session.SynthesisSession;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import org.jspecify.annotations.Nullable;
 
-/// One attempt of the synthesiser: takes a message's sentences, and hands their audio to playback.
+/// Runs one call's synthesis attempts on its [SynthesisSession]: passes on each message's
+/// sentences, and hands their speech to playback.
 ///
-/// **Threads.** The call thread's. Playback pulls the audio and the captions.
+/// **Threads.** The call thread's. Playback pulls the speech and the captions.
 final class SynthesisDriver {
-  private final Effect.StartSynthesis start;
   private final Inbox inbox;
+  private final Playback playback;
+  private final CurrentSession<Voice, SynthesisSession> session;
 
-  /// The core keeps two sentences ahead of playback, so neither of these holds more.
-  private final InputRing text = new InputRing(4);
+  /// By attempt. One that failed to start is absent.
+  private final Map<Long, Message> messages = new HashMap<>();
 
-  private final Queue<String> captions = new ConcurrentLinkedQueue<>();
+  private record Voice(String name, double speed) {}
 
-  /// Null if the synthesiser failed to start.
-  private @Nullable ChunkStream audio;
+  /// The core keeps two sentences ahead of playback, so there are never more captions.
+  private record Message(SynthesisSession.Synthesis synthesis, Queue<String> captions) {}
 
-  private int sentences;
+  SynthesisDriver(CallResources call, Synthesizer synthesizer) {
+    inbox = call.inbox();
+    playback = call.playback();
+    session =
+        new CurrentSession<>(
+            call.scope(),
+            (voice, scope) ->
+                SynthesisSession.open(synthesizer.withVoice(voice.name(), voice.speed()), scope));
+  }
 
-  SynthesisDriver(Effect.StartSynthesis start, Synthesizer synthesizer, Scope scope, Inbox inbox) {
-    this.start = start;
-    this.inbox = inbox;
+  void prepare(String voice, double speed) {
+    session.prepare(new Voice(voice, speed));
+  }
+
+  void start(Effect.StartSynthesis start, Scope scope) {
     try {
-      ChunkStream output =
-          synthesizer.withVoice(start.voice(), start.speed()).transform(scope, text);
-      scope.own(() -> output.abort(Chunk.Failure.INTERRUPTED.toException()));
-      audio = output;
+      var synthesis =
+          session.get(new Voice(start.voice(), start.speed())).start(start.itemId(), scope);
+      messages.put(start.attempt(), new Message(synthesis, new ConcurrentLinkedQueue<>()));
     } catch (RuntimeException e) {
       inbox.post(new Input.Failed(start.attempt(), Failure.of(e)));
     }
   }
 
-  void add(Effect.Synthesize sentence) {
-    captions.add(sentence.written());
-    String id = start.itemId() + ':' + ++sentences;
-    Chunk route =
-        Chunk.route(id, Chunk.Role.MODEL, SentenceSplitter.SEGMENT_ROUTE, Chunk.ASSISTANT);
-    try {
-      text.write(route.text(sentence.spoken()).beginning().ending(), Duration.ZERO);
-    } catch (StreamException _) {
-      // The synthesiser has given up. Playback reports why, after the audio that came before.
-    } catch (InterruptedException _) {
-      Thread.currentThread().interrupt();
+  void say(Effect.Synthesize sentence) {
+    Message message = messages.get(sentence.attempt());
+    if (message != null) {
+      message.captions().add(sentence.written());
+      message.synthesis().say(sentence.spoken());
     }
   }
 
-  void endText() {
-    text.close();
+  void endText(long attempt) {
+    Message message = messages.get(attempt);
+    if (message != null) {
+      message.synthesis().end();
+    }
   }
 
-  void play(Effect.Play play, Playback playback) {
-    if (audio != null) {
+  void play(Effect.Play play) {
+    if (messages.get(play.attempt()) instanceof Message(var synthesis, var captions)) {
       var progress = new PlaybackInputs(play.attempt(), inbox);
-      playback.play(new Utterance(play.part(), play.format(), audio, captions::poll, progress));
+      playback.play(
+          new Utterance(play.part(), play.format(), synthesis.speech(), captions::poll, progress));
     }
+  }
+
+  void forget(long attempt) {
+    messages.remove(attempt);
   }
 }

@@ -19,7 +19,7 @@ import dev.antiphon.internal.call.runtime.CallResources;
 import dev.antiphon.internal.call.runtime.Inbox;
 import dev.antiphon.internal.call.runtime.Pipeline;
 import dev.antiphon.internal.call.stages.PlaybackInputs;
-import dev.antiphon.media.ChunkStream;
+import dev.antiphon.providers.internal.session.SpeechStream;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -178,7 +178,7 @@ final class RelayPipeline implements Pipeline {
     switch (effect) {
       case Effect.Play play -> {
         var progress = new PlaybackInputs(play.attempt(), inbox);
-        ChunkStream audio = replies.get(play.attempt()).audio();
+        SpeechStream audio = SpeechStream.of(replies.get(play.attempt()).audio());
         playback.play(new Utterance(play.part(), play.format(), audio, () -> null, progress));
       }
       case Effect.DropAudio(long attempt) -> replies.get(attempt).dropAudio();

@@ -1,0 +1,104 @@
+package dev.antiphon.internal.call.stages;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.antiphon.agent.Agent;
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.CallLimits;
+import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.admission.Calls;
+import dev.antiphon.internal.call.core.SlowToolAck;
+import dev.antiphon.media.AudioFormat;
+import dev.antiphon.media.Recognizer;
+import dev.antiphon.media.Scope;
+import dev.antiphon.media.internal.codec.OpusCodec;
+import dev.antiphon.providers.internal.session.RecognitionSession;
+import dev.antiphon.providers.internal.session.SynthesisSession;
+import dev.antiphon.providers.internal.speech.BatchRecognizer;
+import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
+import dev.antiphon.testing.LoudnessModel;
+import dev.antiphon.testing.TestCaller;
+import dev.antiphon.testing.TestCalls;
+import dev.antiphon.turn.TurnManagerProvider;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.junit.jupiter.api.Test;
+
+/// What a vendor that holds a connection sees of a call.
+class CallSessionsTest {
+  private final BlockingQueue<String> seen = new LinkedBlockingQueue<>();
+
+  private void watch(String name, Scope call) {
+    seen.add("open " + name);
+    call.own(() -> seen.add("close " + name));
+  }
+
+  private final class WatchedRecognizer extends BatchRecognizer {
+    private final String language;
+
+    WatchedRecognizer(String language) {
+      super((_, _) -> "hello");
+      this.language = language;
+    }
+
+    @Override
+    public Recognizer withLanguage(String other) {
+      return new WatchedRecognizer(other);
+    }
+
+    @Override
+    protected RecognitionSession openSession(Scope call) {
+      watch(language, call);
+      return super.openSession(call);
+    }
+  }
+
+  private final class WatchedSynthesizer extends SegmentSynthesizer {
+    WatchedSynthesizer() {
+      super(TestCalls.speaking(20), 500);
+    }
+
+    @Override
+    protected SynthesisSession openSession(Scope call) {
+      watch("voice", call);
+      return super.openSession(call);
+    }
+  }
+
+  @Test
+  void sessionsOpenBeforeTheFirstTurnAndLastTheCall() throws Exception {
+    Agent agent = (_, reply) -> reply.say("Hi.");
+    var stages =
+        new CascadeStages(
+            LoudnessModel::new,
+            new WatchedRecognizer("any"),
+            new WatchedSynthesizer(),
+            _ -> agent,
+            _ -> agent,
+            TurnManagerProvider.plain(),
+            Duration.ofMinutes(1),
+            SlowToolAck.OFF);
+    var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO);
+    try (var cascades = new Cascades(stages);
+        var calls = new Calls(limits, OpusCodec.best(), cascades);
+        var caller = new TestCaller(calls, Map.of(), TestCaller.BY_SILENCE, TestCaller.SPOKEN)) {
+      AudioFormat format = AudioFormat.pcm(TestCaller.RATE);
+      var german = new CallOptions(format, "de", TestCaller.BY_SILENCE, TestCaller.SPOKEN);
+      caller.submit(new Command.Configure(german));
+      assertThat(List.of(seen.take(), seen.take(), seen.take(), seen.take()))
+          .containsExactly("open any", "open voice", "close any", "open de");
+
+      for (int turn = 0; turn < 2; turn++) {
+        caller.takeTurn();
+        caller.await(CallEvent.ResponseDone.class);
+      }
+      assertThat(caller.all(TestCaller.Audio.class)).isNotEmpty();
+      assertThat(seen).isEmpty();
+    }
+    assertThat(List.of(seen.take(), seen.take())).containsOnly("close de", "close voice");
+  }
+}
