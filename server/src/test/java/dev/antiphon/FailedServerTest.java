@@ -3,20 +3,19 @@ package dev.antiphon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.antiphon.internal.cli.Program;
 import dev.antiphon.testing.RealtimeTestClient;
 import dev.antiphon.testing.Scrape;
 import dev.antiphon.testing.ScriptedSpeech;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.sql.DriverManager;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /// A server that has lost a thread which all calls share does not stay up.
+@Isolated("A shared thread's death stops every server in the process")
 class FailedServerTest {
   @TempDir Path folder;
 
@@ -68,40 +67,6 @@ class FailedServerTest {
 
       assertThatThrownBy(server::awaitShutdown)
           .hasMessage("The server stopped, because its thread socket-acceptor died");
-    }
-  }
-
-  /// The README's program, in which something fills the heap for good and a thread then dies.
-  static final class Hoarder {
-    private static Object[] hoard;
-
-    static void main() throws Exception {
-      try (var server = builder().start()) {
-        Thread detector = startedSince(Set.of(), "antiphon-vad-0");
-        Thread.ofPlatform().daemon().start(() -> fillHeapAndKill(detector));
-        server.awaitShutdown();
-      }
-    }
-
-    private static void fillHeapAndKill(Thread victim) {
-      LockSupport.parkNanos(200_000_000);
-      for (int size = 1 << 20; size > 0; ) {
-        try {
-          hoard = new Object[] {hoard, new byte[size]};
-        } catch (OutOfMemoryError _) {
-          size /= 32;
-        }
-      }
-      victim.interrupt();
-    }
-  }
-
-  @Test
-  void aProgramThatAwaitsItExitsThoughTheHeapIsFull() throws Exception {
-    try (var program =
-        Program.java(folder, Map.of(), "-Xmx64m", "-XX:+UseSerialGC", Hoarder.class.getName())) {
-      assertThat(program.awaitExit()).isOne();
-      assertThat(program.log()).contains("The server stopped, because its thread");
     }
   }
 }

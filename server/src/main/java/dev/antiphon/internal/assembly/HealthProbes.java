@@ -13,12 +13,12 @@ import java.util.function.BooleanSupplier;
 
 /// The liveness and readiness routes, which tell a load balancer whether to send calls here.
 final class HealthProbes {
+  private final BooleanSupplier failed;
   private volatile boolean stopping;
-  private volatile BooleanSupplier failed = () -> false;
 
-  /// Both probes fail once this is true.
-  void failWhen(BooleanSupplier hasFailed) {
-    failed = hasFailed;
+  /// Both probes fail once `failed` is true.
+  HealthProbes(BooleanSupplier failed) {
+    this.failed = failed;
   }
 
   boolean hasFailed() {

@@ -29,13 +29,9 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.ServiceConfigurationError;
-import java.util.ServiceLoader;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -85,7 +81,7 @@ public final class Providers implements AutoCloseable {
       rules.add(this::pipeline);
     } else {
       rules.addAll(List.of(this::turnManager, this::recognizer, this::synthesizer));
-      rules.addAll(List.of(this::endOfTurn, this::interruption, this::warnOfSurprises));
+      rules.addAll(List.of(this::endOfTurn, this::interruption, this::warnOfLikelyMistakes));
     }
     settings.validate(rules);
     return this;
@@ -151,7 +147,7 @@ public final class Providers implements AutoCloseable {
 
   /// The chosen turn manager, or empty for the coordinator, which uses the two classifiers.
   public Optional<TurnManagerProvider> turnManager() {
-    Optional<TurnManagerProvider> named = namedTurnManager();
+    Optional<TurnManagerProvider> named = TurnManagers.named(settings);
     return Optional.ofNullable(custom.turnManager()).or(() -> named);
   }
 
@@ -214,23 +210,8 @@ public final class Providers implements AutoCloseable {
     return new Provider<>("custom", () -> CUSTOM, () -> part);
   }
 
-  private Optional<TurnManagerProvider> namedTurnManager() {
-    var known = new LinkedHashMap<String, Optional<TurnManagerProvider>>();
-    known.put(Setting.TURN_MANAGER.byDefault(), Optional.empty());
-    Consumer<TurnManagerProvider> add =
-        found -> known.putIfAbsent(found.name().toLowerCase(Locale.ROOT), Optional.of(found));
-    add.accept(TurnManagerProvider.plain());
-    try {
-      ServiceLoader.load(TurnManagerProvider.class).forEach(add);
-    } catch (ServiceConfigurationError e) {
-      throw new SettingsException(
-          "A provider for " + Setting.TURN_MANAGER + " did not load: " + e.getMessage(), e);
-    }
-    return choose(known, Setting.TURN_MANAGER, Setting.TURN_MANAGER.byDefault());
-  }
-
   /// Warns of settings that are valid, but unlikely to do what was meant.
-  private void warnOfSurprises() {
+  private void warnOfLikelyMistakes() {
     List<Provider<?>> remote =
         Stream.<Provider<?>>of(endOfTurn(), interruption())
             .filter(p -> p.service().isPresent())

@@ -33,8 +33,8 @@ public final class Server implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Server.class.getName());
 
   private final Deque<Runnable> closers = new ArrayDeque<>();
-  private final Supervisor supervisor = new Supervisor();
-  private final HealthProbes probes = new HealthProbes();
+  private final Supervisor supervisor;
+  private final HealthProbes probes;
   private final Metrics metrics;
   private final Shutdown shutdown;
   private final URI uri;
@@ -44,18 +44,19 @@ public final class Server implements AutoCloseable {
   ///
   /// @throws IllegalStateException with a message for the user
   public static Server start(Providers providers) {
-    return new Server(providers, true);
+    return new Server(providers, true, new Supervisor());
   }
 
   /// Starts one with no TLS, for a caller in this process: a certificate seldom names loopback.
   public static Server startPlain(Providers providers) {
-    return new Server(providers, false);
+    return new Server(providers, false, new Supervisor());
   }
 
-  private Server(Providers providers, boolean serving) {
+  Server(Providers providers, boolean serving, Supervisor supervisor) {
+    this.supervisor = supervisor;
     Settings settings = providers.settings();
     closers.push(supervisor::serverClosed);
-    probes.failWhen(supervisor::hasFailed);
+    probes = new HealthProbes(supervisor::hasFailed);
     closers.push(providers::close);
     // A caller in this process prints the conversation itself, beside the causes of its failures.
     LogRedaction redaction =

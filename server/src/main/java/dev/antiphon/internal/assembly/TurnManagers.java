@@ -4,6 +4,7 @@ import static java.lang.System.Logger.Level.INFO;
 
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
+import dev.antiphon.internal.settings.SettingsException;
 import dev.antiphon.internal.telemetry.metrics.ProviderMeters;
 import dev.antiphon.turn.TurnCoordinator;
 import dev.antiphon.turn.TurnManagerProvider;
@@ -11,7 +12,13 @@ import dev.antiphon.turn.TurnPolicy;
 import dev.antiphon.turn.internal.core.BuiltInPolicy;
 import dev.antiphon.turn.internal.core.Tunable;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.function.Consumer;
 
 /// Makes the turn manager of `semantic_vad` calls.
 public final class TurnManagers {
@@ -56,6 +63,23 @@ public final class TurnManagers {
         .find(Setting.TURN_RECORDING_DIR)
         .ifPresent(folder -> LOG.log(INFO, "Recording each call's turns in " + folder));
     return coordinator.build();
+  }
+
+  /// The manager that the settings name, or empty for the coordinator.
+  static Optional<TurnManagerProvider> named(Settings settings) {
+    var known = new LinkedHashMap<String, Optional<TurnManagerProvider>>();
+    known.put(Setting.TURN_MANAGER.byDefault(), Optional.empty());
+    Consumer<TurnManagerProvider> add =
+        found -> known.putIfAbsent(found.name().toLowerCase(Locale.ROOT), Optional.of(found));
+    add.accept(TurnManagerProvider.plain());
+    try {
+      ServiceLoader.load(TurnManagerProvider.class).forEach(add);
+    } catch (ServiceConfigurationError e) {
+      throw new SettingsException(
+          "A provider for " + Setting.TURN_MANAGER + " did not load: " + e.getMessage(), e);
+    }
+    settings.requireOneOf(Setting.TURN_MANAGER, known.keySet());
+    return Objects.requireNonNull(known.get(settings.get(Setting.TURN_MANAGER)));
   }
 
   /// The coordinator as the settings describe it. The caller adds the classifiers.

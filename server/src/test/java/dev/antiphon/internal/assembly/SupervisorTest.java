@@ -10,7 +10,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
+@Isolated("A shared thread's death stops every server in the process")
 class SupervisorTest {
   private final AtomicBoolean halted = new AtomicBoolean();
   private Supervisor supervisor = checkingEvery(Duration.ofSeconds(1), Duration.ofMinutes(1));

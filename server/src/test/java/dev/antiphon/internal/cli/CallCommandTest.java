@@ -7,6 +7,7 @@ import static dev.antiphon.testing.ScriptedSpeech.hearing;
 import static dev.antiphon.testing.ScriptedSpeech.hello;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.antiphon.Antiphon;
 import dev.antiphon.internal.cli.dial.DialClient;
@@ -27,6 +28,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -57,6 +59,7 @@ class CallCommandTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void eachFileIsATurnAndTheRepliesAreSaved() throws IOException {
     Path saved = folder.resolve("reply.wav");
     try (var server = server("one", "two").start()) {
@@ -75,6 +78,7 @@ class CallCommandTest {
 
   @ParameterizedTest
   @CsvSource({"second, first second", "'', first"})
+  @Execution(CONCURRENT)
   void aFileWithALongPauseIsStillOneTurn(String secondPart, String transcript) throws IOException {
     short[] words = AudioFiles.read(hello(), RATE);
     short[] samples = new short[60 * RATE];
@@ -91,6 +95,7 @@ class CallCommandTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void turnsAfterAHangUpAreReportedAndWhatWasHeardIsKept() {
     Path saved = folder.resolve("reply.wav");
     try (var server = server("bye").start()) {
@@ -104,6 +109,7 @@ class CallCommandTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void theCallGoesOnAfterAFailedTurn() throws IOException {
     try (var server = server("", "fail", "fine").start()) {
       Run run = Run.of("call", hello(), hello(), hello(), "--url", server.uri(), "--json");
@@ -116,6 +122,7 @@ class CallCommandTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void presentsAKey() {
     try (var server = server("bye").setting("API_KEYS", "right").start()) {
       Run refused = Run.of("call", hello(), "--url", server.uri(), "--api-key", "wrong");

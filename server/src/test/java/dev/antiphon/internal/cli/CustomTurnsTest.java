@@ -5,6 +5,7 @@ import static dev.antiphon.testing.ScriptedSpeech.hearing;
 import static dev.antiphon.testing.ScriptedSpeech.hello;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.antiphon.Antiphon;
 import dev.antiphon.agent.Agent;
@@ -34,6 +35,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
 
 /// Live calls with a classifier, policy or turn manager that is not built in.
 class CustomTurnsTest {
@@ -54,6 +56,7 @@ class CustomTurnsTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void theExampleManagerIsFoundByNameAndRunsTheCall() throws Exception {
     URL examples = Prerequisites.root().resolve("docs/examples").toUri().toURL();
     Thread thread = Thread.currentThread();
@@ -73,6 +76,7 @@ class CustomTurnsTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void theExampleClassifierAndPolicyRunWithTheOtherSettings() throws Exception {
     try (var speech = new OpenAiSimulator().onTranscription(_ -> "I want to. Over.")) {
       Map<String, String> settings = Simulated.settings(speech, "ASR", "TTS");
@@ -88,6 +92,7 @@ class CustomTurnsTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void theBuildersClassifierAndPolicyDecideTheTurn() {
     var weighed = new CopyOnWriteArrayList<String>();
     var policy =
@@ -117,6 +122,7 @@ class CustomTurnsTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void aRemoteClassifierServesCallAfterCallAndIsToldOfNoCaller() {
     try (var simulator = new ClassifierSimulator(ClassifierSimulator.Service.LLM)) {
       Antiphon.Builder builder =
@@ -150,6 +156,7 @@ class CustomTurnsTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void theSlowToolPhraseIsTheConfiguredOne() throws IOException {
     var acknowledged = new CountDownLatch(1);
     Tool slow = Tool.of("look", "Looks.", _ -> "" + acknowledged.await(1, TimeUnit.MINUTES));

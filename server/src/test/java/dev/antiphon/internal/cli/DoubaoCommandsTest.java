@@ -2,6 +2,7 @@ package dev.antiphon.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.antiphon.Antiphon;
 import dev.antiphon.agent.CallInfo;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -45,6 +47,7 @@ class DoubaoCommandsTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"cascade", "doubao-dialogue", "doubao-duplex", "doubao-translate"})
+  @Execution(CONCURRENT)
   void eachPipelinePassesItsCheckAndHoldsACall(String pipeline) {
     set("PIPELINE=" + pipeline);
     doubao

@@ -4,6 +4,7 @@ import static dev.antiphon.testing.ScriptedSpeech.beeps;
 import static dev.antiphon.testing.ScriptedSpeech.hearing;
 import static dev.antiphon.testing.ScriptedSpeech.hello;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.antiphon.Antiphon;
 import dev.antiphon.media.testing.Prerequisites;
@@ -18,6 +19,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
 
 /// Calls each program in `docs/examples`. The last turn is never answered, as the agent has hung
 /// up.
@@ -29,6 +31,7 @@ class ExamplesTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void theJavaAgentRunsItsToolAndHangsUp() throws Exception {
     Queue<String> heard = new LinkedBlockingQueue<>(List.of("Where is my order?", "Goodbye."));
     try (var speech = new OpenAiSimulator().onTranscription(_ -> heard.remove())) {
@@ -45,6 +48,7 @@ class ExamplesTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void thePythonAgentReadsMetadataAndHangsUp() throws Exception {
     Prerequisites.require(isOnPath("python3"), "python3");
     String script = Prerequisites.root().resolve("docs/examples/agent.py").toString();

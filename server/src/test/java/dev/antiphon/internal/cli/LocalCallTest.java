@@ -1,7 +1,10 @@
 package dev.antiphon.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import dev.antiphon.internal.vendor.Vendor;
+import dev.antiphon.internal.vendor.local.LocalVendor;
 import dev.antiphon.media.internal.codec.AudioFiles;
 import dev.antiphon.media.testing.Prerequisites;
 import dev.antiphon.providers.testing.LocalModels;
@@ -9,20 +12,27 @@ import dev.antiphon.testing.ScriptedSpeech;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
 
 /// The first things that a new user runs, with the real models.
 class LocalCallTest {
+  @AutoClose private static final LocalVendor LOCAL = new LocalVendor();
+
   @TempDir Path folder;
 
   private static Run run(Object... args) {
     var _ = LocalModels.speech();
     String models = System.getenv().getOrDefault("VOICEAGENT_MODEL_DIR", "");
-    return Run.with(Map.of("VOICEAGENT_MODEL_DIR", models), args);
+    // No run can close this, so each model is loaded once.
+    Vendor keptOpen = catalog -> LOCAL.register(catalog);
+    return Run.withVendors(List.of(keptOpen), Map.of("VOICEAGENT_MODEL_DIR", models), args);
   }
 
   @Test
+  @Execution(CONCURRENT)
   void aRecordingIsHeardAndItsReplyCanBeReadBack() throws Exception {
     Path saved = folder.resolve("reply.wav");
 
@@ -35,6 +45,7 @@ class LocalCallTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void textThatTheVoiceCannotSayIsNamed() {
     Run run = run("call", "--say", "你好", "--say", "...");
 
@@ -43,6 +54,7 @@ class LocalCallTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void textAndFilesPlayInTheOrderGiven() throws Exception {
     Run run = run("call", "--say", "What time is it?", ScriptedSpeech.hello(), "--json");
 

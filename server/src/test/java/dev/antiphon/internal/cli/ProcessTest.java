@@ -2,6 +2,7 @@ package dev.antiphon.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.antiphon.providers.testing.OpenAiSimulator;
 import dev.antiphon.testing.Eventually;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -22,6 +24,7 @@ class ProcessTest {
   @TempDir Path folder;
 
   @Test
+  @Execution(CONCURRENT)
   void serveReadsTheFileSaysWhatItUsesAndClosesCallsOnSigterm() throws Exception {
     Files.writeString(
         folder.resolve(".env"),
@@ -57,6 +60,7 @@ class ProcessTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
+  @Execution(CONCURRENT)
   void ctrlCOrASecondSignalWaitsForNoCall(boolean ctrlC) throws Exception {
     assumeFalse(ctrlC && ignoresSigint(), "A background job cannot be sent Ctrl-C");
     Files.writeString(folder.resolve(".env"), "VOICEAGENT_DRAIN_SECONDS=3600");
@@ -92,6 +96,7 @@ class ProcessTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void callPrintsOnlyJsonInUtf8WhateverTheLocale() throws Exception {
     try (var speech = new OpenAiSimulator().onTranscription(_ -> "你好")) {
       Map<String, String> settings = Simulated.settings(speech, "ASR", "LLM", "TTS");
