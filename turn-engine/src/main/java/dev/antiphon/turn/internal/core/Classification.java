@@ -15,7 +15,7 @@ final class Classification {
   record EndOfTurnWait(long waitMillis, Reason reason) {}
 
   /// What the policy decided about speech over the assistant.
-  record Ruling(ReasonCode code, Disposition disposition, boolean stable, Reason reason) {
+  record Ruling(Disposition disposition, boolean stable, Reason reason) {
     boolean admits(Admission admission) {
       return disposition.admission() == admission;
     }

@@ -6,7 +6,6 @@ import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnDecision.Reason;
 import dev.antiphon.turn.TurnPolicy.Admission;
 import dev.antiphon.turn.internal.core.Classification.Ruling;
-import java.util.Set;
 
 /// Commits or discards the closed inputs. Commits, and requests for silence, keep their order.
 final class CommitRules {
@@ -16,13 +15,6 @@ final class CommitRules {
 
   /// Audio is sent ahead of the listener, so a sentence is still playing when the next one begins.
   private static final long PLAY_OUT_MILLIS = 400;
-
-  private static final Set<String> CLOSED_AS_NO_TURN =
-      Set.of(
-          ReasonCode.NO_TEXT.code(),
-          ReasonCode.NOISE.code(),
-          ReasonCode.ECHO.code(),
-          ReasonCode.STOP.code());
 
   private final TurnState state;
 
@@ -67,7 +59,7 @@ final class CommitRules {
     }
     if (input.overlap == null) {
       return input.isEarlyStop()
-          ? discard(input, ReasonCode.STOP.because("exact phrase"), first)
+          ? discard(input, ReasonCode.STOP_PHRASE, first)
           : commit(input, transcript.text(), commitReason(input), first);
     }
     Ruling ruling = input.classification.ruling;
@@ -90,9 +82,11 @@ final class CommitRules {
 
   private static Reason commitReason(UserInput input) {
     Reason closeReason = requireNonNull(input.closeReason);
-    return CLOSED_AS_NO_TURN.contains(closeReason.code())
-        ? ReasonCode.LATE_TEXT.because("taken for " + closeReason.code() + " until its final")
-        : closeReason;
+    return switch (requireNonNull(ReasonCode.of(closeReason))) {
+      case NO_TEXT, NOISE, ECHO, STOP ->
+          ReasonCode.LATE_TEXT.because("taken for " + closeReason.code() + " until its final");
+      default -> closeReason;
+    };
   }
 
   static Reason wordless(InputText transcript) {
@@ -102,7 +96,7 @@ final class CommitRules {
   }
 
   private boolean hasWaitedEnough(UserInput input, Overlap overlap, Ruling ruling) {
-    if (ruling.code() == ReasonCode.EARLY_ANSWER
+    if (ReasonCode.of(ruling.reason()) == ReasonCode.EARLY_ANSWER
         && !(overlap.response.isLive() && TextOps.endsInQuestion(overlap.response.begun()))) {
       overlap.questionPassedMillis = Math.min(overlap.questionPassedMillis, state.now());
     }

@@ -5,6 +5,7 @@ import dev.antiphon.turn.EndOfTurnClassifier.Status;
 import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnDecision.Reason;
 import dev.antiphon.turn.TurnPolicy;
+import dev.antiphon.turn.internal.core.Classification.EndOfTurnWait;
 import org.jspecify.annotations.Nullable;
 
 /// Decides when the user has finished an input that did not begin over the assistant's voice.
@@ -27,7 +28,7 @@ final class EndOfTurnRules {
     input.hasSomethingToStop |= state.responses.running() != null;
     if (input.isEarlyStop()) {
       input.askedForSilence |= state.isStable(input);
-      state.yieldTo(input, ReasonCode.STOP.because("exact phrase"));
+      state.yieldTo(input, ReasonCode.STOP_PHRASE);
     } else {
       state.yieldTo(input, ReasonCode.CONTINUATION.because("words before the first audio"));
     }
@@ -36,7 +37,7 @@ final class EndOfTurnRules {
   /// Asks the classifier once the text is stable. Returns why the open input is over, or null.
   @Nullable Reason reasonToClose(UserInput input) {
     if (input.isEarlyStop()) {
-      return state.hasStoppedWithText(input) ? ReasonCode.STOP.because("exact phrase") : null;
+      return state.hasStoppedWithText(input) ? ReasonCode.STOP_PHRASE : null;
     }
     if (input.classification.isEmpty() && state.isStable(input)) {
       queries.askEndOfTurn(input, wholeTurnText(), state.turn.inputId != 0);
@@ -45,12 +46,11 @@ final class EndOfTurnRules {
       input.classification.clear();
       fail(input, "timeout");
     }
-    Classification.EndOfTurnWait endOfTurnWait = input.classification.endOfTurnWait;
-    boolean over =
-        endOfTurnWait != null
-            && state.hasStoppedWithText(input)
-            && state.timers.elapsed(input.quietSinceMillis(), endOfTurnWait.waitMillis());
-    return endOfTurnWait != null && over ? endOfTurnWait.reason() : null;
+    EndOfTurnWait wait = input.classification.endOfTurnWait;
+    if (wait == null || !state.hasStoppedWithText(input)) {
+      return null;
+    }
+    return state.timers.elapsed(input.quietSinceMillis(), wait.waitMillis()) ? wait.reason() : null;
   }
 
   /// A continuation is judged with what it continues: "Paris" finishes "I want to fly to".
@@ -85,16 +85,15 @@ final class EndOfTurnRules {
 
   private void conclude(UserInput input, Result result, Reason reason) {
     input.classification.inFlight = null;
-    input.classification.endOfTurnWait =
-        new Classification.EndOfTurnWait(waitMillis(input, result), reason);
+    input.classification.endOfTurnWait = new EndOfTurnWait(waitMillis(input, result), reason);
   }
 
   /// The wait after the input's speech stops. Text that is not classified yet counts as unfinished.
   long longestWaitMillis(UserInput input) {
-    Classification.EndOfTurnWait endOfTurnWait = input.classification.endOfTurnWait;
-    return endOfTurnWait == null || input.transcript.lagsSpeech()
+    EndOfTurnWait wait = input.classification.endOfTurnWait;
+    return wait == null || input.transcript.lagsSpeech()
         ? waitMillis(input, UNFINISHED)
-        : endOfTurnWait.waitMillis();
+        : wait.waitMillis();
   }
 
   private long waitMillis(UserInput input, Result result) {

@@ -67,11 +67,7 @@ final class OverlapRules {
     InputText transcript = input.transcript;
     Match match = transcript.match();
     if (match == Match.STOP || (match == Match.AMBIGUOUS_STOP && stable)) {
-      rule(
-          input,
-          new Verdict(Label.STOP, 1, "rule"),
-          stable,
-          ReasonCode.STOP.because("exact phrase"));
+      rule(input, new Verdict(Label.STOP, 1, "rule"), stable, ReasonCode.STOP_PHRASE);
     } else if (match == Match.BACKCHANNEL && stable && !TextOps.containsQuestion(overlap.heard)) {
       Reason reason = ReasonCode.BACKCHANNEL.because("exact phrase");
       if (overlap.duringQuestion) {
@@ -133,12 +129,11 @@ final class OverlapRules {
   private static void keepAsAnswer(UserInput input, Reason asBackchannel) {
     Reason reason = ReasonCode.EARLY_ANSWER.because(asBackchannel.evidence());
     input.classification.inFlight = null;
-    input.classification.ruling =
-        new Ruling(ReasonCode.EARLY_ANSWER, AFTER_THE_QUESTION, true, reason);
+    input.classification.ruling = new Ruling(AFTER_THE_QUESTION, true, reason);
   }
 
   private void rule(UserInput input, Verdict verdict, boolean stable, Reason reason) {
-    var ruling = new Ruling(code(verdict.label()), policy.dispose(verdict), stable, reason);
+    var ruling = new Ruling(policy.dispose(verdict), stable, reason);
     input.classification.inFlight = null;
     input.classification.ruling = ruling;
     input.askedForSilence |= ruling.takesFloor() && ruling.admits(Admission.NEVER);

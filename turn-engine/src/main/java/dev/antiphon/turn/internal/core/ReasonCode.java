@@ -45,6 +45,8 @@ public enum ReasonCode {
   YIELD_TIMEOUT,
   RESPONSE_TIMEOUT;
 
+  static final Reason STOP_PHRASE = STOP.because("exact phrase");
+
   private static final Map<String, ReasonCode> BY_CODE =
       Stream.of(values()).collect(toUnmodifiableMap(ReasonCode::code, it -> it));
 
