@@ -30,6 +30,10 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <helidon.version>4.5.0</helidon.version>
     <jmh.version>1.37</jmh.version>
+    <!-- ./antiphon test builds in a folder that holds no class which skipped the checks. -->
+    <build.folder>target</build.folder>
+    <!-- Most tests wait for audio in real time, so a module may ask for more JVMs than cores. -->
+    <test.jvms>1</test.jvms>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone.flags>
   </properties>
 
@@ -201,6 +205,7 @@
   </dependencies>
 
   <build>
+    <directory>${project.basedir}/${build.folder}</directory>
     <resources>
       <resource>
         <directory>src/main/resources</directory>
@@ -256,7 +261,9 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>--enable-native-access=ALL-UNNAMED --add-modules jdk.incubator.vector -Xmx1g</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED --add-modules jdk.incubator.vector -Xmx1g -XX:+UseSerialGC</argLine>
+            <forkCount>${test.jvms}</forkCount>
+            <runOrder>alphabetical</runOrder>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <antiphon.root>${maven.multiModuleProjectDirectory}</antiphon.root>

@@ -10,6 +10,10 @@
   <artifactId>antiphon-providers</artifactId>
   <description>Speech and language providers, one package per vendor.</description>
 
+  <properties>
+    <test.jvms>3</test.jvms>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.antiphon</groupId>
@@ -63,6 +67,8 @@
         <configuration>
           <!-- From Maven Central. It must be no newer than protobuf-java. -->
           <protocArtifact>com.google.protobuf:protoc:4.36.2:exe:${os.detected.classifier}</protocArtifact>
+          <!-- Or every build would compile this module and those after it again. -->
+          <checkStaleness>true</checkStaleness>
         </configuration>
         <executions>
           <execution>
@@ -71,20 +77,6 @@
             </goals>
           </execution>
         </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- Most of these tests wait for audio in real time. -->
-          <forkCount>2</forkCount>
-          <properties>
-            <configurationParameters>
-              junit.jupiter.execution.parallel.enabled=true
-              junit.jupiter.execution.parallel.config.strategy=fixed
-              junit.jupiter.execution.parallel.config.fixed.parallelism=4
-            </configurationParameters>
-          </properties>
-        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>

@@ -10,6 +10,10 @@
   <artifactId>antiphon-server</artifactId>
   <description>Calls, client dialects, settings, the command line and the embedding API.</description>
 
+  <properties>
+    <test.jvms>4</test.jvms>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.antiphon</groupId>
@@ -71,13 +75,6 @@
   <!-- The examples in the docs are compiled with the tests, which run them. -->
   <build>
     <plugins>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- Most of these tests wait for audio in real time. -->
-          <forkCount>2</forkCount>
-        </configuration>
-      </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <executions>

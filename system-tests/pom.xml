@@ -10,6 +10,10 @@
   <artifactId>antiphon-system-tests</artifactId>
   <description>Tests that drive a whole server from outside.</description>
 
+  <properties>
+    <test.jvms>3</test.jvms>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.antiphon</groupId>

@@ -153,13 +153,20 @@ class LauncherTest {
   }
 
   @Test
-  void testDiscardsClassesThatMayBeUnchecked() throws Exception {
-    Path unchecked = project.resolve("server/target/classes/Unchecked.class");
-    write(unchecked, "");
-
+  void testKeepsCheckedClassesApartAndDiscardsThemWhenAPomChanges() throws Exception {
+    assertThat(finish(start("test", "-Dquick")).status()).isZero();
     assertThat(finish(start("test", "-pl", "server")).status()).isZero();
-    assertThat(unchecked).doesNotExist();
-    assertThat(folder.resolve("maven-runs")).content().contains("verify -pl server");
+    List<String> runs = Files.readAllLines(folder.resolve("maven-runs"));
+    assertThat(runs.getFirst()).endsWith("-Dbuild.folder=target verify -Dquick");
+    assertThat(runs.getLast()).endsWith("-Dbuild.folder=target/checked verify -pl server");
+
+    Path checked = project.resolve("server/target/checked/classes/Checked.class");
+    write(checked, "");
+    finish(start("test"));
+    assertThat(checked).exists();
+    write(project.resolve("pom.xml"), "another check");
+    finish(start("test"));
+    assertThat(checked).doesNotExist();
   }
 
   private Process start(String... arguments) throws IOException {

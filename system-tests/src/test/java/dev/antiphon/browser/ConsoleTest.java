@@ -29,14 +29,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /// Headless Chromium uses the console, with a recording as its microphone. The caller's speech is
 /// synthesised, voice detection and recognition are real, and the agent and its voice are
 /// simulated.
-@Isolated // A browser takes the cores that other tests' calls need to keep time.
 class ConsoleTest {
   private static final Path SCRIPTS = Prerequisites.root().resolve("system-tests/browser");
   private static final int RATE = 44_100;

@@ -67,13 +67,7 @@ final class Cluster implements AutoCloseable {
     settings.put("VOICEAGENT_DRAIN_SECONDS", Integer.toString(drainSeconds));
     Program program =
         Program.java(
-            folder,
-            settings,
-            "-Xmx256m",
-            "-XX:+UseSerialGC",
-            "--add-modules=jdk.incubator.vector",
-            Main.class.getName(),
-            "serve");
+            folder, settings, "-Xmx256m", "-XX:+UseSerialGC", Main.class.getName(), "serve");
     started.add(program);
     program.awaitUrl();
     return program;

@@ -28,6 +28,10 @@ import org.junit.jupiter.api.io.TempDir;
 class PackagingTest {
   private static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
   private static final Map<String, String> ANY_PORT = Map.of("VOICEAGENT_PORT", "0");
+
+  /// For a JVM that lives too briefly to repay the optimising compiler.
+  private static final String SHORT_LIVED = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+
   private static final int TERMINATED = 143;
 
   @TempDir static Path top;
@@ -49,8 +53,9 @@ class PackagingTest {
         "tar cf - --exclude .git --exclude target --exclude .venv --exclude node_modules ."
             + " | tar xf - -C \"$0\"";
     run(Prerequisites.root(), "sh", "-c", copy, checkout);
-    run(checkout, "./antiphon", "install", "-Dmaven.repo.local=" + repository);
-    String archive = run(checkout, "./antiphon", "dist");
+    // Tests that run beside this one keep real time, and these builds need not.
+    run(checkout, "nice", "./antiphon", "install", "-Dmaven.repo.local=" + repository);
+    String archive = run(checkout, "nice", "./antiphon", "dist");
 
     Path elsewhere = Files.createDirectory(top.resolve("else where"));
     run(elsewhere, "tar", "xzf", archive);
@@ -85,6 +90,8 @@ class PackagingTest {
   private static String buildProject(String argument) throws Exception {
     run(
         project,
+        "env",
+        "MAVEN_OPTS=" + SHORT_LIVED,
         "mvn",
         "-B",
         "-q",
@@ -169,7 +176,17 @@ class PackagingTest {
 
   /// Speaks one turn with the distribution's own client, and expects audio in answer.
   private static JsonNode call(String url) throws Exception {
-    String line = run(top, launcher, "call", "--url", url, "question.wav", "--json");
+    String line =
+        run(
+            top,
+            "env",
+            "JAVA_OPTS=" + SHORT_LIVED,
+            launcher,
+            "call",
+            "--url",
+            url,
+            "question.wav",
+            "--json");
     JsonNode turn = new ObjectMapper().readTree(line);
     assertThat(turn.path("latency_ms").isNumber()).as(line).isTrue();
     return turn;

@@ -11,11 +11,14 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /// OpenAI's own SDKs hold conversations with the Doubao simulator, through a server that is set up
 /// by its settings alone.
+@Execution(ExecutionMode.CONCURRENT)
 class DoubaoSdksTest {
   private static final String STORY = "Once there was a river. ";
 

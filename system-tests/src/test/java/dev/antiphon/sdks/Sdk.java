@@ -8,6 +8,7 @@ import dev.antiphon.providers.testing.LocalModels;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,6 +29,7 @@ enum Sdk {
           "fable", "Please tell me a short story.",
           "agreement", "Okay.",
           "weather", "What is the weather in Paris?");
+  private static final Map<String, byte[]> SPOKEN = new HashMap<>();
 
   void require() {
     String installed = this == PYTHON ? ".venv/bin/python" : "node_modules/@openai/agents-realtime";
@@ -36,15 +38,22 @@ enum Sdk {
         Files.exists(SCRIPTS.resolve(installed)), name + ", which .ci/run installs,");
   }
 
-  /// Speaks the lines that the scripts play, unless the folder has them.
-  private static void record(Path folder) throws Exception {
+  /// Writes the lines that the scripts play, unless the folder has them.
+  private static synchronized void record(Path folder) throws Exception {
     for (var line : CALLER_LINES.entrySet()) {
       Path file = folder.resolve(line.getKey() + ".pcm");
       if (!Files.exists(file)) {
-        short[] speech = LocalModels.speak(line.getValue(), 24_000);
-        Files.write(file, Pcm.toBytes(speech, 0, speech.length));
+        Files.write(file, spoken(line.getValue()));
       }
     }
+  }
+
+  private static byte[] spoken(String line) throws InterruptedException {
+    if (!SPOKEN.containsKey(line)) {
+      short[] speech = LocalModels.speak(line, 24_000);
+      SPOKEN.put(line, Pcm.toBytes(speech, 0, speech.length));
+    }
+    return SPOKEN.get(line);
   }
 
   void run(int port, String scenario, Path folder) throws Exception {

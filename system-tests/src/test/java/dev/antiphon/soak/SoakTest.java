@@ -16,18 +16,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
-import org.junit.jupiter.api.parallel.Isolated;
 
 /// Whether a server gives back all that calls take. It talks for a few seconds, or with
 /// `-Dmeasure=soak` for `-Dsoak.minutes`. The method is in docs/operate/load-testing.md.
 @EnabledOnOs(OS.LINUX)
-@Isolated
 class SoakTest {
   private static final boolean MEASURING = "soak".equals(System.getProperty("measure"));
   private static final Duration LENGTH =
       MEASURING ? Duration.ofMinutes(Long.getLong("soak.minutes", 20)) : Duration.ofSeconds(6);
   private static final Duration WARM_UP = MEASURING ? LENGTH.dividedBy(5) : Duration.ofSeconds(3);
   private static final int RUSH = 500;
+  private static final int EXTRA_ROUNDS = 20;
   private static final int READINGS = 8;
 
   /// What must have happened for the run to count. The short one sees too few turns for the rest.
@@ -61,6 +60,9 @@ class SoakTest {
       var churn = new Churn(server.port);
       churn.rush(MEASURING ? RUSH : RUSH / 10);
       churn.talk(WARM_UP);
+      for (int i = 0; i < EXTRA_ROUNDS && !allHappened(ALWAYS, Scrape.of(server.port)); i++) {
+        churn.talk(WARM_UP); // A busy machine gets through fewer turns.
+      }
       awaitQuiet(server, providers);
       Map<Resource, Long> baseline = server.read("baseline");
 
@@ -88,6 +90,10 @@ class SoakTest {
         assertThat(IN_TIME).allMatch(selector -> scrape.sum(selector) > 0);
       }
     }
+  }
+
+  private static boolean allHappened(List<String> selectors, Scrape scrape) {
+    return selectors.stream().allMatch(selector -> scrape.sum(selector) > 0);
   }
 
   private static void awaitQuiet(SoakedServer server, FaultyProviders providers) throws Exception {

@@ -57,8 +57,8 @@ final class SoakedServer implements AutoCloseable {
     return child.handle().info().totalCpuDuration().orElseThrow();
   }
 
-  /// Collects the heap and reads everything. The threads, the classes in the heap and the native
-  /// memory are left in files that start with `name`, to find a leak by.
+  /// Collects the heap and reads everything. The threads, descriptors, classes in the heap and
+  /// native memory are left in files that start with `name`, to find a leak by.
   Map<Resource, Long> read(String name) throws Exception {
     Path dump = folder.resolve(name + "-threads.txt");
     String report =
@@ -79,7 +79,9 @@ final class SoakedServer implements AutoCloseable {
     held.put(Resource.PLATFORM_THREADS, threads.size() - virtual);
     held.put(Resource.VIRTUAL_THREADS, virtual);
     try (Stream<Path> descriptors = Files.list(proc.resolve("fd"))) {
-      held.put(Resource.DESCRIPTORS, descriptors.count());
+      List<String> open = descriptors.map(SoakedServer::target).sorted().toList();
+      Files.write(folder.resolve(name + "-descriptors.txt"), open);
+      held.put(Resource.DESCRIPTORS, (long) open.size());
     }
     held.put(Resource.HEAP, number(report, "(?m)^Total +\\d+ +(\\d+)") / 1024);
     held.put(Resource.DIRECT, (long) scrape.sum("jvm_buffer_memory_used_bytes id=direct") / 1024);
@@ -96,6 +98,14 @@ final class SoakedServer implements AutoCloseable {
     return held;
   }
 
+  private static String target(Path descriptor) {
+    try {
+      return Files.readSymbolicLink(descriptor).toString();
+    } catch (IOException _) {
+      return "closed meanwhile";
+    }
+  }
+
   private static long committed(String report, String part) {
     return number(report, "- +" + part + " \\(reserved=\\d+KB, committed=(\\d+)KB");
   }
@@ -110,7 +120,12 @@ final class SoakedServer implements AutoCloseable {
     Path script = Files.write(folder.resolve("jcmd.txt"), List.of(commands));
     String pid = String.valueOf(child.handle().pid());
     Process jcmd =
-        new ProcessBuilder(BIN.resolve("jcmd").toString(), pid, "-f", script.toString())
+        new ProcessBuilder(
+                BIN.resolve("jcmd").toString(),
+                "-J-XX:TieredStopAtLevel=1",
+                pid,
+                "-f",
+                script.toString())
             .redirectErrorStream(true)
             .start();
     String said = new String(jcmd.getInputStream().readAllBytes(), UTF_8);
