@@ -34,6 +34,7 @@
     <build.folder>target</build.folder>
     <!-- Most tests wait for audio in real time, so a module may ask for more JVMs than cores. -->
     <test.jvms>1</test.jvms>
+    <test.flags>-XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput "-XX:CompilerDirectivesFile=${maven.multiModuleProjectDirectory}/.mvn/test-jit.json"</test.flags>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone.flags>
   </properties>
 
@@ -261,7 +262,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>--enable-native-access=ALL-UNNAMED --add-modules jdk.incubator.vector -Xmx1g -XX:+UseSerialGC</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED --add-modules jdk.incubator.vector -Xmx1g ${test.flags}</argLine>
             <forkCount>${test.jvms}</forkCount>
             <runOrder>alphabetical</runOrder>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
@@ -294,6 +295,18 @@
   </build>
 
   <profiles>
+    <!-- A test that measures gets the JVM's own collector and compilers. -->
+    <profile>
+      <id>measure</id>
+      <activation>
+        <property>
+          <name>measure</name>
+        </property>
+      </activation>
+      <properties>
+        <test.flags />
+      </properties>
+    </profile>
     <!-- For ./antiphon install. -->
     <profile>
       <id>sources</id>

@@ -10,6 +10,21 @@ export const [executablePath, server, folder] = process.argv.slice(2);
 
 const PATIENCE_MS = 60_000;
 
+// The first three cost each window a second of CPU. The flag replaces Playwright's own list, from
+// which the others come.
+const UNWANTED_FEATURES = [
+  "WebUIOmniboxPopup",
+  "WebUIOmniboxAimPopup",
+  "SpareRendererForSitePerProcess",
+  "DestroyProfileOnBrowserClose",
+  "HttpsUpgrades",
+  "HttpsFirstBalancedModeAutoEnable",
+  "MediaRouter",
+  "NetworkTimeServiceQuerying",
+  "OptimizationHints",
+  "PaintHolding",
+];
+
 /** Its microphone plays the recording round and round, so a slow machine gets another chance. */
 export async function launch(recording) {
   const browser = await chromium.launch({
@@ -20,6 +35,7 @@ export async function launch(recording) {
       "--disable-background-networking",
       "--disable-component-update",
       "--disable-sync",
+      `--disable-features=${UNWANTED_FEATURES.join()}`,
       "--host-resolver-rules=MAP insecure.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
       "--deny-permission-prompts",
       "--use-fake-device-for-media-stream",
