@@ -10,6 +10,11 @@
   <artifactId>antiphon-media-pipeline</artifactId>
   <description>Frames, rings, codecs, resampling, pacing and the stream model.</description>
 
+  <properties>
+    <!-- These tests compute, and so repay C2 in the libraries too. -->
+    <test.flags>-XX:+UseSerialGC</test.flags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.agrona</groupId>

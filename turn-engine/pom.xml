@@ -10,6 +10,11 @@
   <artifactId>antiphon-turn-engine</artifactId>
   <description>Decides who holds the floor, with no thread, clock or socket in its core.</description>
 
+  <properties>
+    <!-- These tests compute, and so repay C2 in the libraries too. -->
+    <test.flags>-XX:+UseSerialGC</test.flags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jctools</groupId>
