@@ -89,7 +89,7 @@ public final class OpenAiChat implements Agent {
     chat.shrinkIfPossible(endpoint.state.contextLimit.size());
     for (long trimmedTo = 0; ; ) {
       var request = endpoint.request("/chat/completions", MAX_BYTES);
-      var answer = new ChatAnswer(request, endpoint, prompt, reply);
+      var answer = new ChatResponseReader(request, endpoint, prompt, reply);
       boolean taken = false;
       try (request) {
         request.post(chat.body(), headers);

@@ -36,7 +36,7 @@ record SpeechRequests(
     try (var request = endpoint.request("/audio/speech", MAX_BYTES)) {
       scope.own(request);
       request.post(body, Map.of());
-      var answer = new SpeechAnswer(request, format, out);
+      var answer = new SpeechResponseReader(request, format, out);
       if (asksForPcm) {
         answer.readPcm();
       } else {

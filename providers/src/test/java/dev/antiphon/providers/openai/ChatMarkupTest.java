@@ -25,7 +25,8 @@ class ChatMarkupTest {
       Prompt.of(List.of(new Message.User("Hi")))
           .withTools(List.of(new Tool.Spec("lookup", "", "{}")), Prompt.ToolChoice.Mode.AUTO);
 
-  private final Logger logger = Logger.getLogger("dev.antiphon.providers.openai.ChatAnswer");
+  private final Logger logger =
+      Logger.getLogger("dev.antiphon.providers.openai.ChatResponseReader");
   private final List<String> log = new CopyOnWriteArrayList<>();
   private final OpenAiSimulator server = new OpenAiSimulator();
   private OpenAiChat chat = chatWith("m");

@@ -145,7 +145,7 @@ public abstract class DoubaoSession<E> {
   /// Sets the message that ends the session. A close or a cancel sends it, and the socket stays for
   /// the answer, a second at most. The vendor records any other ending as an error.
   protected final void setFinishMessage(byte[] message, Predicate<byte[]> isAnswer) {
-    socket.setFarewell(
+    socket.setFinalMessage(
         message,
         received -> {
           try {
@@ -178,7 +178,7 @@ public abstract class DoubaoSession<E> {
   /// Asks the service to end the session, and stays open for its last results.
   public void finish() {
     state = State.FINISHING;
-    socket.sendFarewell();
+    socket.sendFinalMessage();
   }
 
   /// The session has ended in good order.

@@ -84,7 +84,7 @@ public final class WebSocketLink implements AutoCloseable {
   private volatile State state = State.LIVE;
   private @Nullable CompletableFuture<WebSocket> handshake;
   private @Nullable WebSocket socket;
-  private @Nullable Object farewell;
+  private @Nullable Object finalMessage;
   private volatile @Nullable Predicate<Object> awaitedAnswer;
   private volatile boolean closesOnCancel;
   private int queuedBytes;
@@ -94,7 +94,7 @@ public final class WebSocketLink implements AutoCloseable {
   private boolean writing;
 
   /// A link that is aborted when `parent` is cancelled, unless it is already closing or has been
-  /// given a [farewell][#setFarewell].
+  /// given a [final message][#setFinalMessage].
   public WebSocketLink(Scope parent, Duration timeout, Listener listener) {
     this.scope = parent.child();
     this.timeout = timeout;
@@ -157,29 +157,29 @@ public final class WebSocketLink implements AutoCloseable {
 
   /// Sets the message, a `byte[]` or a `String`, that [#close] sends last, or none. From now on a
   /// cancel closes the link instead of aborting it.
-  public synchronized void setFarewell(@Nullable Object message) {
-    farewell = message;
+  public synchronized void setFinalMessage(@Nullable Object message) {
+    finalMessage = message;
     awaitedAnswer = null;
     closesOnCancel = true;
   }
 
   /// The same, and the close frame waits for a message that passes `isAnswer`.
-  public synchronized void setFarewell(Object message, Predicate<Object> isAnswer) {
-    setFarewell(message);
+  public synchronized void setFinalMessage(Object message, Predicate<Object> isAnswer) {
+    setFinalMessage(message);
     awaitedAnswer = isAnswer;
   }
 
-  /// Sends the farewell now, and leaves the link open for the answer.
-  public void sendFarewell() {
-    queueFarewell();
+  /// Sends the final message now, and leaves the link open for the answer.
+  public void sendFinalMessage() {
+    queueFinalMessage();
     startWriting();
   }
 
-  private synchronized void queueFarewell() {
-    if (farewell != null && state == State.LIVE) {
-      queue.add(farewell);
-      queuedBytes += weight(farewell);
-      farewell = null;
+  private synchronized void queueFinalMessage() {
+    if (finalMessage != null && state == State.LIVE) {
+      queue.add(finalMessage);
+      queuedBytes += weight(finalMessage);
+      finalMessage = null;
     }
   }
 
@@ -188,12 +188,12 @@ public final class WebSocketLink implements AutoCloseable {
     return backlogged;
   }
 
-  /// Sends what is queued, the farewell and a close frame, and aborts after a second at the latest.
-  /// The listener hears no more.
+  /// Sends what is queued, the final message and a close frame, and aborts after a second at the
+  /// latest. The listener hears no more.
   @Override
   public void close() {
     synchronized (this) {
-      queueFarewell();
+      queueFinalMessage();
       if (!leaveLive(State.CLOSING)) {
         return;
       }

@@ -55,7 +55,7 @@ final class HostedModel<M extends AutoCloseable> {
     }
   }
 
-  /// Runs on the pool's thread, so that a model whose asker was interrupted is still freed.
+  /// Runs on the pool's thread, so that the model is freed even if its loader was interrupted.
   private boolean keep(M loaded) {
     boolean first = model.compareAndSet(null, loaded);
     if (!first) {

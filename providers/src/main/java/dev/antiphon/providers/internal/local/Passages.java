@@ -44,7 +44,8 @@ final class Passages {
     return Arrays.copyOf(kept.array(), kept.position());
   }
 
-  /// The audio in pieces of at most [#MAX_SAMPLES], cut at quiet points, and none of them a scrap.
+  /// The audio in pieces of at most [#MAX_SAMPLES], cut at quiet points, and none of them very
+  /// short.
   static List<short[]> split(short[] pcm) {
     var pieces = new ArrayList<short[]>();
     int start = 0;

@@ -28,8 +28,8 @@ final class Piper implements AutoCloseable {
   static final ModelFile CONFIG =
       file(".onnx.json", 4_972, "141d612cc0a95ed7efc1ca936b845c2364967f2e9217c5dbfcf69fc4d6c65860");
 
-  /// Of sound and of rhythm. With any, a word that is clear in one take is slurred in the next.
-  private static final float NO_VARIATION = 0;
+  /// The model's two noise scales, for sound and for rhythm. Any noise slurs a word now and then.
+  private static final float NO_NOISE = 0;
 
   private final OrtEnvironment environment = Onnx.environment();
   private final Map<Character, Long> symbols;
@@ -67,7 +67,7 @@ final class Piper implements AutoCloseable {
   /// The phonemes as 16-bit little-endian PCM, all at once, and the same each time.
   byte[] speak(String ipa, double speed, RunOptions run) throws OrtException {
     long[] ids = ids(ipa);
-    float[] settings = {NO_VARIATION, (float) (1 / speed), NO_VARIATION};
+    float[] settings = {NO_NOISE, (float) (1 / speed), NO_NOISE};
     try (var input = OnnxTensor.createTensor(environment, new long[][] {ids});
         var lengths = OnnxTensor.createTensor(environment, new long[] {ids.length});
         var scales = OnnxTensor.createTensor(environment, settings);

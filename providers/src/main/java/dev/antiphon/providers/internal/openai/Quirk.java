@@ -20,7 +20,7 @@ enum Quirk {
   SHORT_CALL_IDS("tool call ids? |tool_call(?:s\\[\\d+]\\.|_)id.{0,20}too long", Quirk::shortenIds),
 
   /// Gemini, for a tool call that it did not make or whose signature is lost.
-  SIGNED_CALLS("thought_?signature", Quirk::excuseMissingSignatures),
+  SIGNED_CALLS("thought_?signature", Quirk::addPlaceholderSignatures),
 
   /// DeepSeek, for the same.
   REASONING_REQUIRED(
@@ -95,7 +95,7 @@ enum Quirk {
   }
 
   /// The value is the one that Gemini's docs give for a history from elsewhere.
-  private static void excuseMissingSignatures(ObjectNode body) {
+  private static void addPlaceholderSignatures(ObjectNode body) {
     for (JsonNode message : body.path("messages")) {
       if (message.at("/tool_calls/0") instanceof ObjectNode first && !first.has("extra_content")) {
         first

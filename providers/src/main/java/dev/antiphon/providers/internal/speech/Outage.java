@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /// one that a quick retry hides. One thread uses it.
 public final class Outage {
   private static final String ROUTE_ID = "antiphon.session";
-  private static final long PATIENCE_NANOS = 2_000_000_000L;
+  private static final long NOTICE_AFTER_NANOS = 2_000_000_000L;
 
   private boolean underWay;
   private boolean told;
@@ -32,7 +32,7 @@ public final class Outage {
       underWay = true;
       beganAt = since;
     }
-    boolean due = !told && (lasting || now - beganAt >= PATIENCE_NANOS);
+    boolean due = !told && (lasting || now - beganAt >= NOTICE_AFTER_NANOS);
     told |= due;
     return due;
   }

@@ -55,7 +55,7 @@ final class AstSession extends DoubaoSession<TranslateResponse> {
   @Override
   public void close() {
     if (!events.scope().isCancelled()) {
-      socket.setFarewell(null); // FinishSession would have a withdrawn turn translated.
+      socket.setFinalMessage(null); // FinishSession would have a withdrawn turn translated.
     }
     super.close();
   }

@@ -108,7 +108,7 @@ final class DialogueSession extends RealtimeSession<DialogueEvent> {
       }
       case SESSION_FINISHED -> {
         requireFinishing();
-        socket.setFarewell(null);
+        socket.setFinalMessage(null);
         send(FINISH_CONNECTION);
       }
       case CONNECTION_FINISHED -> {

@@ -80,7 +80,7 @@ final class DuplexSession extends RealtimeSession<DuplexEvent> {
       case "error" -> throw errors.reported("", message);
       case "session.created" -> {
         if (isStarting()) {
-          socket.setFarewell("{\"type\":\"session.close\"}", DuplexSession::isSessionClosed);
+          socket.setFinalMessage("{\"type\":\"session.close\"}", DuplexSession::isSessionClosed);
           started(text(json.path("session"), "id"));
         }
       }
@@ -88,7 +88,7 @@ final class DuplexSession extends RealtimeSession<DuplexEvent> {
         if (isStarting()) {
           throw errors.of(Kind.CONNECTION, "closed the session before it began");
         }
-        socket.setFarewell(null);
+        socket.setFinalMessage(null);
         finished();
       }
       default -> {

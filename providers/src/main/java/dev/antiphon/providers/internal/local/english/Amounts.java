@@ -23,7 +23,7 @@ final class Amounts {
     }
 
     String counted(String number) {
-      return NumberWords.quantity(number) + " " + (number.matches("0?1") ? one : many);
+      return SpokenNumbers.quantity(number) + " " + (number.matches("0?1") ? one : many);
     }
   }
 
@@ -78,15 +78,15 @@ final class Amounts {
           say(NUMBER + " ?" + UNIT, m -> requireNonNull(UNITS.get(m.group(2))).counted(m.group(1))),
           say(
               "(?<!\\d)(" + GROUPED + "|\\d++)(?i:st|nd|rd|th)\\b",
-              m -> NumberWords.ordinal(m.group(1).replace(",", ""))),
-          say("\\b([12]\\d\\d0)'?s\\b", m -> plural(NumberWords.year(m.group(1)))),
-          say("\\b([1-9]0)'?s\\b", m -> plural(NumberWords.cardinal(m.group(1)))),
+              m -> SpokenNumbers.ordinal(m.group(1).replace(",", ""))),
+          say("\\b([12]\\d\\d0)'?s\\b", m -> plural(SpokenNumbers.year(m.group(1)))),
+          say("\\b([1-9]0)'?s\\b", m -> plural(SpokenNumbers.cardinal(m.group(1)))),
           say("\\b(\\d+ +)?(?<![/.])([1-9])/([2-9]|10)\\b(?!/)", Amounts::fraction),
           say("(?<=\\d ?)/(?= ?\\d)", "slash"),
           edit("(?<!\\d)\\d++(?:\\.\\d++){2,9}", m -> m.group().replace(".", " point ")),
-          say("(?<![\\d.,])(?:1[1-9]|20)\\d\\d\\b(?![.,]\\d)", m -> NumberWords.year(m.group())),
-          say("(?<![\\d.,])(?:0\\d++|\\d{7,}+)(?![.,]\\d)", m -> NumberWords.digits(m.group())),
-          say(NUMBER + "|(?<![\\w.])\\.\\d+", m -> NumberWords.quantity(m.group())));
+          say("(?<![\\d.,])(?:1[1-9]|20)\\d\\d\\b(?![.,]\\d)", m -> SpokenNumbers.year(m.group())),
+          say("(?<![\\d.,])(?:0\\d++|\\d{7,}+)(?![.,]\\d)", m -> SpokenNumbers.digits(m.group())),
+          say(NUMBER + "|(?<![\\w.])\\.\\d+", m -> SpokenNumbers.quantity(m.group())));
 
   private Amounts() {}
 
@@ -94,7 +94,7 @@ final class Amounts {
     return (match.group().startsWith("+") ? "plus " : "")
         + Arrays.stream(match.group().split("\\D+"))
             .filter(group -> !group.isEmpty())
-            .map(NumberWords::digits)
+            .map(SpokenNumbers::digits)
             .collect(Collectors.joining(", "));
   }
 
@@ -103,7 +103,7 @@ final class Amounts {
     String amount = match.group(2);
     String scale = match.group(3);
     if (scale != null) {
-      return NumberWords.quantity(amount)
+      return SpokenNumbers.quantity(amount)
           + SHORT_SCALES.getOrDefault(scale, scale)
           + " "
           + currency.many;
@@ -126,7 +126,7 @@ final class Amounts {
         switch (match.group(3)) {
           case "2" -> new Noun("half", "halves");
           case "4" -> new Noun("quarter");
-          default -> new Noun(NumberWords.ordinal(match.group(3)));
+          default -> new Noun(SpokenNumbers.ordinal(match.group(3)));
         };
     String whole = match.group(1);
     return (whole == null ? "" : whole + "and ") + part.counted(match.group(2));

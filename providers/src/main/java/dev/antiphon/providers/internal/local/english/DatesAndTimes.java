@@ -29,13 +29,13 @@ final class DatesAndTimes {
           say(
               HOUR + ":([0-5]\\d)(?::([0-5]\\d))?(?!\\d)(?:" + MERIDIEM + ")?",
               DatesAndTimes::time),
-          say(HOUR + MERIDIEM, m -> NumberWords.cardinal(m.group(1)) + meridiem(m.group(2))),
+          say(HOUR + MERIDIEM, m -> SpokenNumbers.cardinal(m.group(1)) + meridiem(m.group(2))),
           say(
               "\\b" + MONTH + " " + DAY + "\\b(?![.,]\\d)",
-              m -> m.group(1) + " " + NumberWords.ordinal(m.group(2))),
+              m -> m.group(1) + " " + SpokenNumbers.ordinal(m.group(2))),
           say(
               "(?:\\b[Tt]he )?\\b" + DAY + "(?:st|nd|rd|th)? " + MONTH + "\\b",
-              m -> "the " + NumberWords.ordinal(m.group(1)) + " of " + m.group(2)));
+              m -> "the " + SpokenNumbers.ordinal(m.group(1)) + " of " + m.group(2)));
 
   private DatesAndTimes() {}
 
@@ -47,8 +47,8 @@ final class DatesAndTimes {
     return "%s %s, %s"
         .formatted(
             MONTHS.get(Integer.parseInt(match.group(month)) - 1),
-            NumberWords.ordinal(match.group(day)),
-            NumberWords.year(match.group(year)));
+            SpokenNumbers.ordinal(match.group(day)),
+            SpokenNumbers.year(match.group(year)));
   }
 
   private static String time(MatchResult match) {
@@ -57,10 +57,14 @@ final class DatesAndTimes {
     String half = match.group(4);
     String onTheHour = half != null ? "" : hour >= 1 && hour <= 12 ? "o'clock" : "hundred";
     String words =
-        NumberWords.cardinal(match.group(1)) + " " + NumberWords.pair(match.group(2), onTheHour);
+        SpokenNumbers.cardinal(match.group(1))
+            + " "
+            + SpokenNumbers.pair(match.group(2), onTheHour);
     if (seconds != null && !seconds.equals("00")) {
       words +=
-          " and " + NumberWords.cardinal(seconds) + (seconds.equals("01") ? " second" : " seconds");
+          " and "
+              + SpokenNumbers.cardinal(seconds)
+              + (seconds.equals("01") ? " second" : " seconds");
     }
     return half == null ? words : words + meridiem(half);
   }

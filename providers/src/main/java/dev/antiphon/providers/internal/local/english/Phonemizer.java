@@ -63,7 +63,7 @@ public final class Phonemizer {
         >= 0;
   }
 
-  /// The text's clauses, each ending in the punctuation mark that sets its tune.
+  /// The text's clauses, each ending in the punctuation mark that sets its intonation.
   public List<String> clauses(String text) {
     var clauses = new ArrayList<String>();
     var words = new ArrayList<Word>();

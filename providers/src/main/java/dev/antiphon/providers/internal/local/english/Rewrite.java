@@ -5,7 +5,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/// One rule of spelling: what to look for, and what is said in its place.
+/// One rule of text normalisation: what to look for, and what is said in its place.
 record Rewrite(Pattern pattern, Function<MatchResult, String> spoken) {
 
   /// The words stand apart from their neighbours.

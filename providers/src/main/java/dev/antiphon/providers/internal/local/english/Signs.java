@@ -90,7 +90,7 @@ final class Signs {
 
   /// The keys of a telephone code are pressed one by one.
   private static String keys(MatchResult digits) {
-    return NumberWords.digits(digits.group());
+    return SpokenNumbers.digits(digits.group());
   }
 
   private static String name(String sign) {

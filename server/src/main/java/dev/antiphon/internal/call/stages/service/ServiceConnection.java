@@ -110,7 +110,8 @@ final class ServiceConnection {
       }
       long now = System.nanoTime();
       Chunk.Failure failure = cause.failure();
-      boolean lasted = now - began > HEALTHY.toNanos() && !failure.code().equals("timeout");
+      boolean lasted =
+          now - began > HEALTHY.toNanos() && Failure.of(cause).kind() != Failure.Kind.TIMEOUT;
       boolean hadSession = router.takeProgress() || lasted;
       if (hadSession) {
         backoff.reset();

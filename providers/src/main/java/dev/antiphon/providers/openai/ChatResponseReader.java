@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 ///
 /// Only words and tool calls move the deadline. Reasoning does not, since the caller hears nothing
 /// while it lasts.
-final class ChatAnswer {
-  private static final System.Logger LOG = System.getLogger(ChatAnswer.class.getName());
+final class ChatResponseReader {
+  private static final System.Logger LOG = System.getLogger(ChatResponseReader.class.getName());
 
   /// How long the usage may follow the finish.
   private static final Duration USAGE_WAIT = Duration.ofSeconds(1);
@@ -47,7 +47,7 @@ final class ChatAnswer {
   private boolean spoke;
   private boolean reasoning;
 
-  ChatAnswer(ApiRequest request, OpenAiEndpoint endpoint, Prompt prompt, Reply reply) {
+  ChatResponseReader(ApiRequest request, OpenAiEndpoint endpoint, Prompt prompt, Reply reply) {
     this.request = request;
     this.endpoint = endpoint;
     this.prompt = prompt;

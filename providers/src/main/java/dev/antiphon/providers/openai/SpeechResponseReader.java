@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 ///
 /// Any bytes can be played as PCM, and the wrong ones are loud noise. So both the declared type and
 /// the first bytes are checked.
-final class SpeechAnswer {
+final class SpeechResponseReader {
   private static final int SIGNATURE_BYTES = 12;
   private static final Pattern UNTYPED = Pattern.compile("|(?:application|binary)/octet-stream");
   private static final Pattern PCM_TYPE = Pattern.compile("audio/(?:x-)?(?:pcm|l16|raw)");
@@ -35,7 +35,7 @@ final class SpeechAnswer {
   private final SegmentSynthesizer.AudioOut out;
   private final String mediaType;
 
-  SpeechAnswer(ApiRequest request, AudioFormat format, SegmentSynthesizer.AudioOut out) {
+  SpeechResponseReader(ApiRequest request, AudioFormat format, SegmentSynthesizer.AudioOut out) {
     this.request = request;
     this.format = format;
     this.out = out;

@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /// Numbers in words, from strings of ASCII digits of any length.
-final class NumberWords {
+final class SpokenNumbers {
   private static final List<String> SMALL =
       List.of(
           ("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
@@ -20,7 +20,7 @@ final class NumberWords {
           "one", "first", "two", "second", "three", "third", "five", "fifth", "eight", "eighth",
           "nine", "ninth", "twelve", "twelfth");
 
-  private NumberWords() {}
+  private SpokenNumbers() {}
 
   /// A quantity such as `1,250.75`.
   static String quantity(String number) {
