@@ -31,7 +31,7 @@ public final class AccessPolicy {
   private final GuessThrottle guesses;
   private final boolean hasGuessableKey;
 
-  /// Leave to open a call.
+  /// Permission to open a call.
   ///
   /// @param secretId names the client secret, or is empty if none was presented
   /// @param sealedJson the JSON that the secret was minted with
@@ -117,15 +117,16 @@ public final class AccessPolicy {
     }
   }
 
-  /// The settings cannot know of a proxy in front of loopback, but its requests show it.
+  /// With no key or a weak one, refuses a request whose headers show that it came through a proxy.
   private void checkRoute(Handshake request) throws Refusal {
     if ((isKeyless() || hasGuessableKey) && !Origins.isDirect(request)) {
       throw (isKeyless() ? Denial.NOT_THIS_MACHINE : Denial.GUESSABLE_KEY).refusal();
     }
   }
 
-  /// For a client that has proved, by other means, that a call of this account is its own. It need
-  /// bear no credential, and its client secret may have expired, but it must not bear another's.
+  /// For a client that has proved, by other means, that a call of this account is its own. It needs
+  /// no credential, and its client secret may have expired, but it must not present another
+  /// account's.
   public void checkOwner(Handshake request, Account owner) throws Refusal {
     boolean anonymous = isKeyless() || hasNoCredential(request);
     if (accounts.keyOf(owner) == null || !(anonymous || owner.equals(presentedAccount(request)))) {
@@ -134,7 +135,7 @@ public final class AccessPolicy {
     }
   }
 
-  /// Whether the client bears an API key, or the server needs none.
+  /// Whether the client presents an API key, or the server needs none.
   public boolean mayChooseAnySetting(Handshake request) {
     return isKeyless() || accountOfKey(request) != null;
   }

@@ -11,7 +11,7 @@ public final class CallQuota {
   /// lingers.
   public static final int PER_CLIENT = 2;
 
-  /// By call id, how many connections each has: two while a resume overtakes a dead one.
+  /// By call id, how many connections each has: two while a resumed one replaces a dead one.
   private final Map<String, Map<String, Integer>> open = new HashMap<>();
 
   /// A call that goes on under `callId` needs no room if it is counted already.
@@ -25,7 +25,7 @@ public final class CallQuota {
     return hasRoom(holder, max, callId) ? add(holder, callId) : null;
   }
 
-  /// Like [#take], for a caller whose own lock has kept the room that it found.
+  /// Like [#take], without the check. The caller holds a lock of its own from [#hasRoom] to here.
   public synchronized Runnable add(String holder, String callId) {
     Map<String, Integer> calls = open.computeIfAbsent(holder, _ -> new HashMap<>());
     calls.merge(callId, 1, Integer::sum);

@@ -21,7 +21,8 @@ import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
-/// Short-lived stand-ins for an API key, which need no store. Any thread may use it.
+/// Short-lived credentials that are derived from an API key and need no storage. Any thread may use
+/// it.
 ///
 /// A secret is `ek_ACCOUNT-SEALED`: its expiry and session, deflated and then encrypted with
 /// AES-GCM under a key that is derived from the account's own. So its holder can neither read nor

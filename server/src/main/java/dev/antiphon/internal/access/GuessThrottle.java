@@ -7,8 +7,8 @@ import java.util.function.LongSupplier;
 
 /// Counts wrong credentials, logs the count, and delays the answer to each. Any thread may use it.
 ///
-/// Only what has proved wrong comes here, so no right credential ever waits. It keeps one count for
-/// all clients, since behind a proxy they share an address.
+/// It is called only after a check has failed, so a valid credential never waits. It keeps one
+/// count for all clients, since behind a proxy they share an address.
 public final class GuessThrottle {
   /// Each delayed answer holds a connection.
   static final int MAX_DELAYED = 16;

@@ -60,7 +60,7 @@ public final class LocalKey {
     }
   }
 
-  /// A temporary file is its owner's alone from the start, and a move follows no link.
+  /// Goes through a temporary file, which only its owner can read. The move follows no link.
   private static void write(Path file, String key) throws IOException {
     Path fresh = Files.createTempFile(file.resolveSibling("."), FILE, ".tmp");
     try {

@@ -37,7 +37,7 @@ public final class Origins {
             : normalized(publicUrl.base().getScheme() + "://" + publicUrl.base().getRawAuthority());
   }
 
-  /// As a browser spells it.
+  /// In a browser's form: lower case, with no default port.
   private static String normalized(String origin) {
     return DEFAULT_PORT.matcher(origin.toLowerCase(Locale.ROOT)).replaceFirst("$1$2");
   }

@@ -14,7 +14,8 @@ import io.helidon.webserver.http.ServerResponse;
 import java.util.function.Predicate;
 
 /// Serves `/v1/status`. A browser cannot see why its upgrade was refused, so it asks here, and is
-/// judged by the same rules. Any page may read a refusal, and only one that may call gets more.
+/// judged by the same rules. Any page may read a refusal, but only one that may call gets the
+/// status.
 public final class StatusRoute {
   public static final String PATH = "/v1/status";
 

@@ -28,7 +28,7 @@ public final class JdbcJournal implements Journal {
   private final QueryExecutor readers;
   private final TakeOverCoordinator takeOvers;
 
-  /// Starts the writer, and waits a few seconds at most for its first word with the database.
+  /// Starts the writer, and waits a few seconds at most for its first attempt on the database.
   ///
   /// @param retention how long a call is kept after its end; zero is for ever
   /// @throws UnusableJournalException if the URL is malformed, or names what is no journal

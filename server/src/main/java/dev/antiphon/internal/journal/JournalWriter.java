@@ -18,8 +18,8 @@ import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
-/// The platform thread that empties the [WriteQueue]. Between batches it shows that this node
-/// lives, looks for calls that other nodes want, and deletes old ones.
+/// The platform thread that empties the [WriteQueue]. Between batches it writes this node's
+/// heartbeat, looks for calls that other nodes want, and deletes old ones.
 final class JournalWriter {
   private static final System.Logger LOG = System.getLogger(JournalWriter.class.getName());
 
@@ -55,7 +55,7 @@ final class JournalWriter {
   private volatile @Nullable Long recoveredAt;
   private volatile @Nullable UnusableJournalException unusable;
 
-  // The rest is the thread's own.
+  // Writer thread only from here on.
   private long nextHeartbeat = System.nanoTime();
   private long nextPoll = nextHeartbeat;
   private long nextSweep = nextHeartbeat;
@@ -166,7 +166,7 @@ final class JournalWriter {
     if (changes.isEmpty()) {
       return;
     }
-    int connection = session.connect(); // Apart, so that its failure is never blamed on a record.
+    int connection = session.connect(); // First, so that its failure is not blamed on a record.
     for (PendingWrite change : changes) {
       recount(session, change.call(), connection);
     }

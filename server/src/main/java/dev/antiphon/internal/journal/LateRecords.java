@@ -4,9 +4,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.dialect.wire.WireJson;
 import java.sql.SQLException;
 
-/// What an owner had not written when its call was taken without its answer. The history has gone
-/// on without these records, so they are only counted. But usage holds in any order: it is added
-/// up, and stored under the sequence number that the take-over left out. Writer thread only.
+/// The records that an owner had not written when its call was seized. The history has gone on
+/// without them, so they are only counted. Usage does not depend on order, so it is added up and
+/// stored under the sequence number that the take-over left out. Writer thread only.
 final class LateRecords {
   private static final String STORE_USAGE =
       """

@@ -99,7 +99,7 @@ public final class RecordJson {
     return WireJson.object().put(ITEM, itemId);
   }
 
-  /// The fact, or null if the record plays no part in resuming. A later release's may be such.
+  /// Null if the record plays no part in resuming, or has a type that only a later release knows.
   public static @Nullable JournalRecord read(StoredRecord record) {
     JsonNode data = record.data();
     String id = data.path(ITEM).asText();

@@ -8,9 +8,9 @@ import java.util.function.LongSupplier;
 
 /// Removes deleted text from an SQLite file and its log. Writer thread only.
 ///
-/// `secure_delete` zeroes a row where it lies, but not the copies that were left behind when the
-/// row moved between pages. Only rewriting the file removes those. That holds up writes and wears
-/// the disk, so the larger the file, the less often it is done.
+/// `secure_delete` zeroes a row in place, but not the copies that were left behind when the row
+/// moved between pages. Only rewriting the file removes those. That holds up writes and wears the
+/// disk, so the larger the file, the less often it is done.
 final class SqliteEraser {
   private static final System.Logger LOG = System.getLogger(SqliteEraser.class.getName());
 
@@ -21,10 +21,10 @@ final class SqliteEraser {
   private static final int CLEAN = 1;
   private static final int MAY_HOLD_COPIES = 2;
 
-  /// What may be rewritten at once while calls are live. Each MB more needs a second without any.
+  /// The largest file that is rewritten while calls are live. Each further MB needs an idle second.
   private static final int SMALL_MB = 32;
 
-  /// What may be on a node that is never idle. The backlog must hold its records meanwhile.
+  /// The same limit once a rewrite is overdue. The write queue must hold new records meanwhile.
   private static final int OVERDUE_MB = 512;
 
   private static final Duration OVERDUE_AFTER = Duration.ofHours(6);

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /// A call's row.
 ///
-/// @param lastSeen when it ended, or else when its node last showed that it lives
+/// @param lastSeen when it ended, or else its node's last heartbeat
 /// @param endReason null unless its owner ended it
-/// @param heartbeat its node's last, or null if the call is changing hands
+/// @param heartbeat its node's latest, or null during a take-over
 record StoredCall(
     CallHeader header,
     int owner,

@@ -3,7 +3,7 @@ package dev.antiphon.internal.journal;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
 
-/// One record of a call, as it was stored.
+/// One row of a call's journal. [RecordJson] turns it back into the call's `JournalRecord`.
 ///
 /// @param sequence its place in the call, from 1; a record that was dropped leaves its number out
 /// @param at its time, to the millisecond

@@ -52,14 +52,14 @@ final class TakeOverCoordinator implements AutoCloseable {
 
   private final QueryExecutor executor;
 
-  /// Apart, so that a take-over's steps never queue behind made-up claims.
+  /// Separate, so that a take-over never queues behind look-ups of invalid tokens.
   private final QueryExecutor lookUps;
 
   private final WriteQueue queue;
   private final InstantSource clock;
   private final Predicate<Duration> wasDownWithin;
 
-  /// The last signs of nodes that did not answer, so that a dead node is waited for only once.
+  /// The last heartbeats of nodes that did not answer, so that a dead node is waited for only once.
   private final SequencedSet<StoredCall.Heartbeat> silent = new LinkedHashSet<>();
 
   TakeOverCoordinator(
@@ -126,7 +126,7 @@ final class TakeOverCoordinator implements AutoCloseable {
     }
   }
 
-  /// After an outage, the call's node may be about to write its row or to show that it lives.
+  /// After an outage, the call's node may be about to write its row or a heartbeat.
   private Refused refusal(Claim claim, @Nullable StoredCall call, long deadline) {
     if (call != null && call.hasEnded()) {
       return Refused.OVER;
@@ -162,7 +162,7 @@ final class TakeOverCoordinator implements AutoCloseable {
     return executor.execute(until(deadline), s -> readStep(s, claim, seize, deadline)).orElse(null);
   }
 
-  /// Reads first, so that made-up claims and waiting ones never take the write lock.
+  /// Reads first, so that invalid claims and waiting ones never take the write lock.
   private Optional<Step> readStep(SqlSession session, Claim claim, boolean seize, long deadline)
       throws SQLException {
     StoredCall call = find(session, claim).orElse(null);
@@ -191,7 +191,7 @@ final class TakeOverCoordinator implements AutoCloseable {
       session.update(ASK, call.lastSeen(), id);
       return Optional.of(new Step(StepResult.ASKED, call));
     }
-    // What a silent owner still held counts as one record, until it says more: see LateRecords.
+    // A silent owner's unwritten records count as one, until LateRecords corrects that.
     int lost = call.hasEnded() ? 0 : 1;
     session.update(NEXT_OWNER, now, lost, lost, id);
     StepResult result = call.hasEnded() ? StepResult.HANDED_OVER : StepResult.SEIZED;

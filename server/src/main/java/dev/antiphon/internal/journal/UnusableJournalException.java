@@ -1,6 +1,6 @@
 package dev.antiphon.internal.journal;
 
-/// The URL names something that waiting will not turn into a journal. The message is for the user.
+/// The URL names no usable journal, and trying again will not help. The message is for the user.
 public final class UnusableJournalException extends IllegalStateException {
 
   UnusableJournalException(String message) {

@@ -39,7 +39,7 @@ final class WriteQueue {
   private final ArrayDeque<PendingWrite> changes = new ArrayDeque<>();
   private final Map<String, OwnedCall> live = new HashMap<>();
 
-  /// By call id. Strangers can make it be asked, so the answer must not take a search.
+  /// By call id. Unauthenticated resumes look here, so the look-up must be cheap.
   private final Map<String, Integer> changeCounts = new HashMap<>();
 
   private long bytes;
@@ -97,7 +97,7 @@ final class WriteQueue {
     }
   }
 
-  /// Only the first counts.
+  /// Asks at most once for each call.
   void askToEnd(OwnedCall call) {
     synchronized (this) {
       if (call.closed || call.askedToEnd) {
@@ -124,7 +124,7 @@ final class WriteQueue {
     queueRowUpdate(call);
   }
 
-  /// Sees to it that the call's row will be written.
+  /// Makes sure that the call's row will be written.
   private void queueRowUpdate(OwnedCall call) {
     if (call.waiting == 0) {
       add(call, null, null);
@@ -186,7 +186,7 @@ final class WriteQueue {
     return batch;
   }
 
-  /// Removes a batch that was committed, but for the changes of the `fenced`.
+  /// Removes a committed batch. The `fenced` calls have a newer owner, so theirs were not written.
   ///
   /// @param isStale whether the call has dropped a record since its row was written
   synchronized void committed(

@@ -2,8 +2,8 @@ package dev.antiphon.internal.limits;
 
 import java.util.function.LongSupplier;
 
-/// One call's way into the [HeapShare]. Any thread may use it, and whoever opens a holding closes
-/// it.
+/// Opens one call's reservations in the [HeapShare]. Any thread may use it, and whoever opens a
+/// holding closes it.
 public final class CallMemory {
   /// Several seconds of audio in base64, in a buffer that is growing.
   private static final long AUDIO_MESSAGE_BYTES = 1 << 20;
@@ -22,7 +22,7 @@ public final class CallMemory {
     copies = share.copies.tenant(account);
   }
 
-  /// Opens a holding whose first `freeBytes` are not counted, and so never refused.
+  /// Opens a reservation whose first `freeBytes` are not counted, and so never refused.
   public HeapShare.Reservation open(long freeBytes) {
     return new HeapShare.Reservation(input, freeBytes, 0);
   }
@@ -33,7 +33,7 @@ public final class CallMemory {
     return new HeapShare.Reservation(input, freeBytes, AUDIO_MESSAGE_BYTES);
   }
 
-  /// Opens a holding for audio, of which a recogniser may make `copyCount` more copies.
+  /// Opens a reservation for audio, of which a recogniser may make `copyCount` more copies.
   public AudioReservation openForAudio(int bytesPerSecond, int copyCount) {
     return openForAudio(bytesPerSecond, copyCount, System::nanoTime);
   }

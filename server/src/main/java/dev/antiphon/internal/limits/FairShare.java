@@ -3,7 +3,7 @@ package dev.antiphon.internal.limits;
 import java.util.HashMap;
 import java.util.Map;
 
-/// A number of bytes that no account, and no few calls, can use up. Any thread may use it.
+/// A budget of bytes that neither one account nor a few calls can use up. Any thread may use it.
 ///
 /// An account may take only a part of what the other accounts have left. That part is smaller for a
 /// call that holds much, which leaves room for the account's ordinary calls.

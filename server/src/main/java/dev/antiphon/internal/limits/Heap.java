@@ -8,7 +8,7 @@ import java.lang.management.MemoryUsage;
 import java.util.Comparator;
 import java.util.List;
 
-/// What the collector says of the heap. Any thread may use it.
+/// The garbage collector's figures for the heap. Any thread may use it.
 class Heap {
   /// A heap that is larger needs no more room to spare than one of this size.
   private static final long LARGE_BYTES = 4L << 30;

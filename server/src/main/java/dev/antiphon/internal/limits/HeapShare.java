@@ -5,10 +5,10 @@ package dev.antiphon.internal.limits;
 ///
 /// Live speech has a part of its own, so text and uploads cannot take its room.
 public final class HeapShare {
-  /// Like the heap, it is common to every server in the process.
+  /// Shared by every server in the process, as the heap is.
   public static final HeapShare OF_THIS_JVM = new HeapShare(Runtime.getRuntime().maxMemory());
 
-  /// It fits a close frame.
+  /// The message for a client that is refused memory. It fits a close frame.
   public static final String REFUSAL =
       "The server's memory limit for large input is reached. Send less at once, or try again"
           + " shortly.";
@@ -52,7 +52,7 @@ public final class HeapShare {
     private boolean closed;
 
     /// @param freeBytes are not counted, and so never refused
-    /// @param urgentBytes up to this size it may use the room that is kept from other holdings
+    /// @param urgentBytes up to this size it may use the room that is kept from other reservations
     Reservation(FairShare.Tenant tenant, long freeBytes, long urgentBytes) {
       this.tenant = tenant;
       this.freeBytes = freeBytes;

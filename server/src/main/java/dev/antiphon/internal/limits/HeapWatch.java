@@ -24,7 +24,7 @@ public final class HeapWatch implements AutoCloseable {
 
   private static final double CALL_COUNT_TOLERANCE = 0.1;
 
-  // How long a measurement's answer stands, while the number of calls does.
+  // How long a measurement stays valid while the number of calls is steady.
   private static final long ROOM_VALID_NANOS = TimeUnit.MINUTES.toNanos(5);
   private static final long NO_ROOM_VALID_NANOS = TimeUnit.SECONDS.toNanos(30);
 
@@ -77,7 +77,8 @@ public final class HeapWatch implements AutoCloseable {
     return oneMoreFits();
   }
 
-  /// The new call is not given an equal part: with few calls, most of it is the server's own.
+  /// A new call counts as a fixed size, not the average: with few calls, most memory is the
+  /// server's.
   private boolean oneMoreFits() {
     long live = last.liveBytes() * openCalls.getAsInt() / Math.max(1, last.calls());
     return fits(live + OPENING_BYTES);
@@ -125,7 +126,7 @@ public final class HeapWatch implements AutoCloseable {
         try {
           awaitReasonToMeasure();
           shedIfCritical(measure());
-        } catch (OutOfMemoryError _) { // This thread is the cure for that.
+        } catch (OutOfMemoryError _) { // Carry on: this thread is what frees memory.
           Thread.sleep(POLL_MILLIS);
         }
       }

@@ -1,4 +1,4 @@
-/// The means by which a client is kept from taking more than its share of time and memory.
+/// Limits on each client's use of processor time and memory.
 @NullMarked
 package dev.antiphon.internal.limits;
 

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /// Accepts connections as the [PendingLimits] allow, spreads them over one [SocketPoller] for each
-/// core, and gives each a reader. Meanwhile the others wait in the kernel's backlog.
+/// core, and gives each a reader. Connections over the limits wait in the kernel's backlog.
 ///
 /// Helidon's own listener has no such limits, and closes every connection when an accept fails.
 final class Acceptor {
@@ -35,7 +35,7 @@ final class Acceptor {
 
   private volatile boolean stopped;
 
-  /// No daemon, so that a program whose `main` has returned goes on serving.
+  /// Not a daemon, so that a program whose `main` has returned goes on serving.
   private final Thread thread =
       SharedThreads.platform("socket-acceptor").daemon(false).unstarted(this::run);
 

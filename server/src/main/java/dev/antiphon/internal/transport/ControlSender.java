@@ -13,8 +13,8 @@ import java.util.TreeMap;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
-/// Sends pings, pongs and the close frame from a thread that lasts only as long as there are any,
-/// so that whoever asks never waits for the client.
+/// Sends pings, pongs and the close frame from a short-lived thread, so that no caller waits for
+/// the client.
 ///
 /// **When full.** One frame of each kind waits. A newer pong replaces an older, as the protocol
 /// allows.

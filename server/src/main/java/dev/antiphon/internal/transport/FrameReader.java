@@ -13,8 +13,8 @@ import java.util.Arrays;
 
 /// Turns a client's frames into whole messages. Only the connection's reader uses it.
 ///
-/// **Buffers.** A message that came in one frame and one read is unmasked and delivered where it
-/// lies. Any other is joined in a buffer that grows as bytes arrive, never by what a header claims.
+/// **Buffers.** A message that came in one frame and one read is unmasked and delivered in place.
+/// Any other is joined in a buffer that grows as bytes arrive, never by what a header claims.
 /// A large one counts against the [HeapShare] until its message has been delivered.
 final class FrameReader implements AutoCloseable {
   interface Receiver {
@@ -34,7 +34,8 @@ final class FrameReader implements AutoCloseable {
   /// The largest join buffer that is kept for the next message.
   static final int KEPT_BYTES = 64 * 1024;
 
-  /// A message of more than this many times the limit is not worth skipping.
+  /// A message of more than this many times the limit closes the connection, where a smaller one is
+  /// skipped.
   private static final long SKIPPED_LIMITS = 4;
 
   private final SocketStream stream;

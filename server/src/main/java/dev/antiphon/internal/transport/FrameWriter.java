@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /// Gathers frames in a borrowed buffer and writes them out.
 ///
 /// **Threads.** The call's writer and the [ControlSender] take turns, a whole frame at a time. The
-/// watchdog bounds each write, and so the wait for a turn.
+/// watchdog bounds each write, and so the wait for the lock.
 final class FrameWriter {
   /// Holds a paced burst: up to 200 ms of 24 kHz PCM in base64, and the events around it.
   private static final int BUFFER_BYTES = 16 * 1024;

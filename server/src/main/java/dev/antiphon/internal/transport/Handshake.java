@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/// The head of a client's request, usually an upgrade. It is no record, so that printing it shows
+/// The head of a client's request, usually an upgrade. It is not a record, so that `toString` shows
 /// no key.
 public final class Handshake {
   private final String path;

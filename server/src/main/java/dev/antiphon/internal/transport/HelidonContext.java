@@ -46,7 +46,7 @@ record HelidonContext(
     }
   }
 
-  /// It never looks up a name.
+  /// Makes no DNS look-up.
   record Peer(InetSocketAddress address) implements PeerInfo {
     @Override
     public String host() {

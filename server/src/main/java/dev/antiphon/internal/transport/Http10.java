@@ -6,7 +6,7 @@ import io.helidon.common.buffers.DataReader;
 import java.util.ArrayDeque;
 import java.util.List;
 
-/// Restates an HTTP/1.0 request, which load balancers' probes send and Helidon refuses, as the one
+/// Rewrites an HTTP/1.0 request, which load balancers' probes send and Helidon refuses, as the one
 /// request of an HTTP/1.1 connection.
 final class Http10 {
   private static final String VERSION = " HTTP/1.0";

@@ -26,8 +26,8 @@ import java.util.Map;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
-/// A reader's work: it has Helidon answer the connection's requests, and then runs the WebSocket if
-/// the last one asked for that.
+/// Runs on a connection's reader. Helidon answers the HTTP requests, and if the last one is an
+/// upgrade, the WebSocket runs next.
 final class HttpService {
   private static final System.Logger LOG = System.getLogger(HttpService.class.getName());
 
@@ -79,8 +79,8 @@ final class HttpService {
         .build();
   }
 
-  /// Helidon would leave the closing to the client. With a body unread it still does, since a reset
-  /// could cost the client its answer.
+  /// Honours `Connection: close`, which Helidon leaves to the client. A connection with an unread
+  /// body stays open, since a reset could make the client lose the response.
   static void closeIfAsked(FilterChain chain, RoutingRequest request, RoutingResponse response) {
     chain.proceed();
     if (request.headers().containsToken(HeaderValues.CONNECTION_CLOSE)

@@ -6,7 +6,7 @@ import dev.antiphon.internal.limits.LimitExceeded;
 import java.io.IOException;
 
 /// Runs an accepted connection on its reader: hands messages to the listener until either side
-/// closes, and keeps the listener's failures off the wire.
+/// closes, and closes the connection if the listener fails, without telling the client the cause.
 final class MessageDispatcher implements FrameReader.Receiver {
   private static final System.Logger LOG = System.getLogger(MessageDispatcher.class.getName());
 

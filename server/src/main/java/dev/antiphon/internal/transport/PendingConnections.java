@@ -16,8 +16,8 @@ import java.util.function.Predicate;
 
 /// A bounded set of connections that carry no call. Any thread may use it.
 ///
-/// **When full.** A newcomer waits, until the network that holds the most has one that may be
-/// dropped. Refusing newcomers instead would let a flood shut out everyone who has a key.
+/// **When full.** A new connection waits until one can be dropped from the network that holds the
+/// most. Refusing new ones instead would let a flood shut out everyone who has a key.
 final class PendingConnections {
   private static final long POLL_MILLIS = 10;
   private static final int POLLS_AT_STOP = 50;
@@ -40,7 +40,7 @@ final class PendingConnections {
   private final String whenFull;
   private final RepeatedLine log = new RepeatedLine(PendingConnections.class);
 
-  /// Only the first newcomer in line looks for room.
+  /// Fair, so that new connections get room in the order of their arrival.
   private final Lock admissionLock = new ReentrantLock(true);
 
   // Guarded by this.

@@ -19,7 +19,7 @@ record PendingLimits(
   private static final int TLS_BYTES = 128 * 1024;
   private static final int MAX_CONNECTIONS = 1024;
 
-  // Each a second and a core.
+  // Per second and per core.
   private static final int ACCEPTS = 1000;
   private static final int TLS_HANDSHAKES = 100;
   private static final int TRANSFERS = 1000;

@@ -20,12 +20,12 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
   /// Above the longest request line, headers and body together.
   static final int MAX_REQUEST_BYTES = 512 * 1024;
 
-  /// The parser's record of each piece, so that a request sent byte by byte counts in full.
+  /// The parser's memory for each read. It is counted, since a request may come a byte at a time.
   private static final int BYTES_PER_READ = 64;
 
   private static final int WRITE_BYTES = 16 * 1024;
 
-  /// A request and its answer need no more, so they never queue behind a flood's.
+  /// Reads and writes that skip the throttle: enough for one request and its response.
   private static final int FREE_TRANSFERS = 4;
 
   /// A client sends its request at once. A TLS handshake takes round trips first.
@@ -53,7 +53,7 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
   private volatile long deadlineNanos;
   private volatile boolean answered;
 
-  // The reader's own, but that a refusal's close frame is written by another thread.
+  // Reader only, except that another thread writes a refusal's close frame.
   private Transport transport;
   private long requestDeadlineNanos;
   private int requestBytes;
@@ -71,7 +71,7 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
     deadlineNanos = nanosFromNow(timeouts.request()); // Until its thread runs.
   }
 
-  /// The reader's first step. A silent client gets no TLS buffers, and no turn for a handshake.
+  /// The reader's first step. TLS is set up only once the client has sent something.
   void open(@Nullable SSLContext tls) throws IOException, InterruptedException {
     reader = Thread.currentThread();
     graceEndNanos = nanosFromNow(GRACE);

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /// A frame of audio then costs one system call. The JDK's own blocking read makes three: one that
 /// finds nothing, one that arms its poller, and the one that succeeds.
 final class PlainTransport implements Transport, SocketPoller.Watcher {
-  /// Six stock appends.
+  /// Six `input_audio_buffer.append` events of 20 ms.
   private static final int READ_BYTES = 8 * 1024;
 
   /// After this many a fast sender waits for the next sweep, so it cannot keep a carrier to itself.

@@ -17,8 +17,8 @@ import java.util.function.Consumer;
 /// Wakes the readers and writers of many connections, in sweeps.
 ///
 /// Its thread is virtual, so the threads that it wakes follow it on the same carrier with no switch
-/// in the kernel. It wakes a slice of them at a time and then steps aside, since a carrier takes
-/// nothing from outside until its own queue is empty. Replies and providers' events thus go first.
+/// in the kernel. It wakes a slice of them at a time and then yields, since a carrier runs no other
+/// work until its local queue is empty. Replies and providers' events thus go first.
 /// On a full core the sweeps grow longer instead, and each read brings several frames, which costs
 /// less for each.
 final class SocketPoller implements AutoCloseable {
@@ -44,7 +44,7 @@ final class SocketPoller implements AutoCloseable {
   private final Selector selector;
   private final Lateness lateness;
 
-  // The sweeping thread's own.
+  // Poller thread only.
   private final List<SelectionKey> ready = new ArrayList<>();
   private final Consumer<SelectionKey> collect = ready::add;
   private final Signal timer = new Signal();
@@ -81,7 +81,7 @@ final class SocketPoller implements AutoCloseable {
       while (true) {
         try {
           sweep();
-        } catch (IOException | OutOfMemoryError e) { // Calls would go deaf without this thread.
+        } catch (IOException | OutOfMemoryError e) { // Carry on: no call receives audio without this thread.
           LOG.log(System.Logger.Level.ERROR, "A sweep of the sockets failed", e);
           timer.awaitUntil(System.nanoTime() + ALLOWED_NANOS);
         }

@@ -4,9 +4,9 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/// A connection's bytes, and the watchdog's view of each wait for them.
+/// A connection's byte stream. It times each read and write for the watchdog.
 ///
-/// **Threads.** The reader reads and closes; one thread at a time writes; any thread severs.
+/// **Threads.** The reader reads and closes; one thread at a time writes; any thread aborts.
 ///
 /// **Buffers.** The reader works straight on [#bytes], from [#position] up to [#limit].
 final class SocketStream {

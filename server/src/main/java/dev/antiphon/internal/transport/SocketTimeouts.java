@@ -28,7 +28,7 @@ public record SocketTimeouts(Duration write, Duration silence, Duration message,
     return Duration.ofNanos(silence.toNanos() / 3);
   }
 
-  /// How often the watchdog looks, and so how late a deadline can be.
+  /// How often the watchdog checks, and so how late a deadline can be.
   Duration checkInterval() {
     return Collections.min(List.of(write, ping(), request(), close)).dividedBy(4);
   }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /// How a connection's bytes travel: plainly, or through TLS.
 ///
-/// **Threads.** The reader reads and closes; one thread at a time writes; any thread severs. An
+/// **Threads.** The reader reads and closes; one thread at a time writes; any thread aborts. An
 /// interrupt fails a read or write that is waiting, and ends the connection.
 interface Transport {
 

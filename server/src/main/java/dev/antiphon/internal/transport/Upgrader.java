@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/// Takes one connection's upgrade request for a socket path from Helidon, and leaves the rest to
-/// its routes.
+/// Intercepts a connection's upgrade request, if its path has an endpoint. Helidon's routes get all
+/// other requests.
 final class Upgrader implements Http1Upgrader {
   /// Helidon matches the `Upgrade` header letter for letter.
   static final List<String> SPELLINGS = List.of("websocket", "WebSocket", "Websocket", "WEBSOCKET");

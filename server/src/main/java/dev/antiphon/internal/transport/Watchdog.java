@@ -7,7 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/// Knows a server's WebSockets, and keeps their deadlines and those of HTTP from one thread.
+/// Enforces the deadlines of all WebSocket and HTTP connections, from one thread.
 final class Watchdog {
   /// How long listeners get to clean up at a stop, once their connections have been aborted.
   private static final Duration CLEAN_UP = Duration.ofSeconds(5);

@@ -100,7 +100,7 @@ final class WebSocketConnection implements Socket {
     }
   }
 
-  /// Releases the socket, and leaves the reader safe from interrupts for the listener's clean-up.
+  /// Releases the socket. The reader is not interrupted after this, so the listener can clean up.
   void end() {
     beginClosing();
     stream.close();

@@ -6,7 +6,7 @@
 /// **Threads.** A connection has a reader, which runs the listener, and the call's own writer. A
 /// third thread exists only while a control frame is going out. One watchdog keeps every deadline,
 /// so that no read or write sets a timer. A connection passes through `Acceptor`, `HttpService`,
-/// `Upgrade` and `Connection`.
+/// `Upgrade` and `WebSocketConnection`.
 @NullMarked
 package dev.antiphon.internal.transport;
 

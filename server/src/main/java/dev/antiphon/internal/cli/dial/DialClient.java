@@ -16,15 +16,15 @@ import java.nio.ShortBuffer;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/// One call, with Opus both ways. Each remark is sent in real time and followed by silence, as from
-/// a microphone, until its reply has been played. One thread uses it.
+/// One call, with Opus both ways. Each clip is sent in real time and followed by silence, as from a
+/// microphone, until its reply has been played. One thread uses it.
 public final class DialClient implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final AudioFormat OPUS = AudioFormat.of(AudioFormat.Encoding.OPUS);
   private static final long FRAME_MILLIS = 20;
   private static final int FRAMES_PER_REPORT = 10;
 
-  /// An idle server that has been quiet this long after the speech has no more to say about it.
+  /// The turn is over if the server is idle and has sent nothing for this long after the speech.
   private static final Duration SETTLED = Duration.ofSeconds(3);
 
   private final ClientSocket socket;
@@ -48,7 +48,7 @@ public final class DialClient implements AutoCloseable {
     player = new ReplyPlayer(AudioDecoder.open(OPUS, SpeechClip.RATE, opus, frames));
   }
 
-  /// Says the remark and listens to the whole reply.
+  /// Plays the clip into the call, and listens to the whole reply.
   ///
   /// @throws IOException if the call broke; the agent's hanging up is no error
   public TurnResult say(SpeechClip clip) throws IOException, InterruptedException {

@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ShortBuffer;
 
-/// Plays replies on a clock, with no loudspeaker, and keeps what was heard.
+/// Simulates the playback of replies, and keeps what a listener would have heard.
 final class ReplyPlayer implements AutoCloseable {
   private static final int MAX_SAMPLES = AudioFiles.MAX_MINUTES * 60 * SpeechClip.RATE;
 

@@ -94,7 +94,7 @@ public final class SpeechFinder {
     return spans;
   }
 
-  /// Takes the model's lag off the end, which would otherwise flatter the latency.
+  /// Takes the model's lag off the end, which would otherwise make the latency look shorter.
   private static int lastSound(ShortBuffer samples, int from, int modelEnd) {
     double loudest = 0;
     for (int end = modelEnd; end >= from + BLOCK; end -= BLOCK) {

@@ -3,7 +3,7 @@ package dev.antiphon.internal.cli.dial;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/// How one remark was answered.
+/// How one clip was answered.
 ///
 /// @param transcript what the server heard
 /// @param reply the text of its answer

@@ -6,9 +6,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/// Follows the server's events through one remark and its reply. It has no clock and no socket.
+/// Follows the server's events through one clip and its reply. It has no clock and no socket.
 ///
-/// The server may hear several inputs in one remark. They make one turn here, whose reply is the
+/// The server may hear several inputs in one clip. They make one turn here, whose reply is the
 /// response that follows the last of them.
 final class TurnTracker {
   private final long speechEndMillis;

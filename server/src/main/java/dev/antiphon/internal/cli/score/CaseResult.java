@@ -2,7 +2,7 @@ package dev.antiphon.internal.cli.score;
 
 import org.jspecify.annotations.Nullable;
 
-/// What came of one case.
+/// A classifier's answer to one case.
 ///
 /// @param subject the case
 /// @param predicted the label concluded; `uncertain` after a failure

@@ -8,11 +8,11 @@ import dev.antiphon.internal.limits.HeapShare;
 /// Only the reader uses it.
 ///
 /// An event counts in full until its answer has been written. After that, what the call may have
-/// kept of it counts until the call ends. Both are estimates from above.
+/// kept of it counts until the call ends. Both are upper bounds.
 final class EventMemory implements AutoCloseable {
   private static final int FREE_BYTES = 64 * 1024;
 
-  /// Even a full queue of events that take no more than this is small.
+  /// Events up to this size are not counted, since even a full queue of them is small.
   private static final int UNCOUNTED_BYTES = 8 * 1024;
 
   /// The parser's characters, the string that they become, and its decoded copies.
@@ -37,7 +37,7 @@ final class EventMemory implements AutoCloseable {
   private long unanswered;
   private boolean isAudio;
 
-  /// Text of which the call keeps only so many pieces, and so many bytes.
+  /// An upper bound on text that the call keeps, given its limits on pieces and bytes.
   private final class Kept {
     private final int pieces;
     private final long maxBytes;
@@ -88,7 +88,7 @@ final class EventMemory implements AutoCloseable {
     long bytes = unanswered;
     unanswered = 0;
     if (isAudio) {
-      // It has been heard, and has no answer. Queuing one would count towards the event rate.
+      // Audio has no answer to wait for, and a queued release would count towards the event rate.
       reservation.add(-bytes);
     } else if (bytes > 0) {
       call.inOrder(() -> reservation.add(-bytes));

@@ -35,7 +35,7 @@ final class EventSender implements CallClient {
     responses = new ResponseEvents(out);
   }
 
-  /// Sends `session.created`, once. It comes first even if the call has something to say sooner.
+  /// Sends `session.created`, once. It comes first even if the call has an earlier event.
   void sendSessionCreated() throws IOException {
     List<ObjectNode> following = initialEvents;
     if (following != null) {

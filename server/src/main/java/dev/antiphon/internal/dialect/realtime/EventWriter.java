@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /// Puts events and audio on the socket in order, and numbers the events. Only the writer uses it.
 ///
-/// The frames of one burst leave as one `response.output_audio.delta`, which any other event cuts
-/// short. That event is laid out once for each message of a reply, and is filled in a borrowed
-/// buffer, so a frame allocates nothing.
+/// The frames of one burst leave as one `response.output_audio.delta`, which is sent early if
+/// another event comes. That event is laid out once for each message of a reply, and is filled in a
+/// borrowed buffer, so a frame allocates nothing.
 final class EventWriter {
   /// 200 ms of 24 kHz PCM, the burst that opens a reply.
   private static final int MAX_DELTA_BYTES = 9_600;

@@ -13,7 +13,7 @@ import java.io.IOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/// Spells out a response as the protocol's events, in the order that clients expect.
+/// Writes a response as the protocol's events, in the order that clients expect.
 final class ResponseEvents {
   private final EventWriter out;
   private final String conversationId = Ids.next("conv");

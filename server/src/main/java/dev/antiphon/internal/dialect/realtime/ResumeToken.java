@@ -8,8 +8,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/// A call's secret and its account, which is only a claim until the journal has found the call
-/// under it.
+/// A call's secret and its account, which is unverified until the journal has found the call under
+/// it.
 record ResumeToken(CallSecret secret, Account account) {
   private static final String SUBPROTOCOL = "antiphon.resume.";
   private static final Pattern FORM = Pattern.compile("([0-9a-f]{48})\\.([\\w.-]{1,64})");

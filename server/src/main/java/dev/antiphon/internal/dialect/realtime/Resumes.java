@@ -37,10 +37,10 @@ public final class Resumes {
 
   private static final Duration TIMEOUT = Duration.ofSeconds(4);
 
-  /// Three of the old node's attempts on a database that has just come back.
+  /// How long the old node gets to write its last records: three of its retries after an outage.
   private static final Duration PATIENCE = Duration.ofMillis(1_500);
 
-  /// Each holds a slot, and a history that no limit counts yet.
+  /// Take-overs at once. Each holds a slot, and a history that no limit counts yet.
   private static final int MAX_CLAIMS = 8;
 
   private final Journal journal;

@@ -12,7 +12,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/// What a client secret binds its calls to. It is stored with each call's settings, for a resume.
+/// The limits that a client secret puts on its calls. It is stored with each call's settings, for a
+/// resume.
 ///
 /// @param id names the secret, and gives nothing of it away. Empty if the call has none.
 /// @param maxCalls how many calls the secret may hold at once
@@ -67,7 +68,7 @@ record SecretScope(String id, int maxCalls, Set<String> fixed) {
     return json;
   }
 
-  /// The session that the client asked for, but for what is fixed in the `current` one.
+  /// The session that the client asked for, with the fixed settings taken from `current`.
   SessionConfig enforce(SessionConfig current, SessionConfig asked) {
     return new SessionConfig(
         current.id(),
@@ -100,7 +101,7 @@ record SecretScope(String id, int maxCalls, Set<String> fixed) {
         : new Command.ContextItem(asked.id(), enforce(asked.item()));
   }
 
-  /// A system message is instructions by another name, so it becomes the caller's own.
+  /// A system message would get round fixed instructions, so it becomes a user message.
   private Item enforce(Item asked) {
     return fixed.contains(INSTRUCTIONS)
             && asked instanceof Item.Message message

@@ -57,7 +57,7 @@ final class SessionJson {
         update.merge("prompt", base.prompt(), "", update::text));
   }
 
-  /// A recogniser takes one language, and would misread the others. So of several it is given none.
+  /// A recogniser takes one language and would misread the others, so a list of several gives none.
   private static String language(String current, EventFields update) {
     if (update.given("language")) {
       return checked(update, "language", update.text("language"));
@@ -80,7 +80,7 @@ final class SessionJson {
     return tag;
   }
 
-  /// Settings that are accepted and ignored are shown as off, which is the truth.
+  /// Settings that are accepted and ignored are shown as off.
   static ObjectNode write(SessionConfig session) {
     boolean transcribesOnly = session.transcribesOnly();
     ObjectNode json =

@@ -13,7 +13,7 @@ final class UnknownFields {
   private static final System.Logger LOG = System.getLogger(UnknownFields.class.getName());
   private static final int MAX_LOGGED = 8;
 
-  /// It admits nothing that could forge a line in the log.
+  /// Only names of this form are logged, so that none can forge a line.
   private static final Pattern PROTOCOL_STYLE = Pattern.compile("[a-z][a-z0-9_]{0,47}");
 
   /// The beta's names, and those that are easily put at the wrong depth or under the wrong type.

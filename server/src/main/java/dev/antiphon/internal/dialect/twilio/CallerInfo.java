@@ -6,7 +6,7 @@ import java.util.Map;
 
 /// Who is calling. The webhook learns it, and the stream's parameters carry it to `start`.
 ///
-/// @param extras the other parameters, for which no token vouches
+/// @param extras the other parameters, which the token does not sign
 record CallerInfo(String callSid, String from, String to, Map<String, String> extras) {
   static final String TOKEN = CallMetadata.RESERVED_PREFIX + "token";
 
@@ -15,7 +15,7 @@ record CallerInfo(String callSid, String from, String to, Map<String, String> ex
   /// Twilio's limit on a name and its value together.
   private static final int MAX_PARAMETER_CHARACTERS = 499;
 
-  /// Of the parameters that are reserved for the server, it keeps none as an extra.
+  /// Parameters with reserved names do not become extras.
   static CallerInfo ofStream(String callSid, Map<String, String> parameters) throws BadRequest {
     var extras = new LinkedHashMap<>(parameters);
     extras.keySet().removeIf(CallMetadata::isReserved);
@@ -44,7 +44,7 @@ record CallerInfo(String callSid, String from, String to, Map<String, String> ex
     return this;
   }
 
-  /// What the stream's token vouches for.
+  /// The text that the stream's token signs.
   String subject() {
     return callSid.length() + ":" + callSid + from.length() + ":" + from + to;
   }

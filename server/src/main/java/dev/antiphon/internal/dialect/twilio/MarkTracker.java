@@ -7,14 +7,15 @@ import java.util.Deque;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/// The marks that Twilio has yet to echo, and what an echo says about playback.
+/// Turns Twilio's marks into playback reports. Twilio echoes a `mark` message once it has played
+/// the audio before it.
 ///
 /// Every burst of audio has a mark, since any may prove to end a sentence. History counts whole
 /// sentences, so few of the echoes are worth waking the call for.
 ///
 /// **Threads.** The writer adds and forgets marks, and the reader takes their echoes.
 ///
-/// **When full.** The oldest is forgotten; a later echo says all that its own would have.
+/// **When full.** The oldest mark is dropped. A later echo implies that it was played.
 final class MarkTracker {
   private static final int CAPACITY = 256;
 
@@ -47,7 +48,7 @@ final class MarkTracker {
     }
   }
 
-  /// Before a `clear`, whose echoes look like those of marks that were played.
+  /// Call it before a `clear`, since Twilio echoes cleared marks as if they had been played.
   synchronized void forget() {
     removeThrough(lastNumber);
   }
@@ -63,7 +64,7 @@ final class MarkTracker {
     return worthReporting ? new Command.ReportPlayback(mark.itemId(), mark.millis()) : null;
   }
 
-  /// Drops the marks up to this one, and says whether a milestone was among them.
+  /// Drops the marks up to this one, and says whether any was to be reported.
   private boolean removeThrough(long number) {
     outstanding.removeIf(mark -> mark.number() <= number);
     if (outstanding.isEmpty()) {

@@ -92,7 +92,7 @@ public final class TwilioAccess {
         : "VOICEAGENT_TWILIO_SHARED_KEYS";
   }
 
-  /// Nothing says whether a proxy took TLS off the request.
+  /// Both schemes, since a proxy may have terminated TLS.
   private static List<String> likelyUrls(Handshake request, String scheme, String route) {
     String rest = "://" + host(request) + route;
     return List.of(scheme + "s" + rest, scheme + rest);

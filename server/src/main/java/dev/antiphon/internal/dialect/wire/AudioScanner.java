@@ -27,7 +27,7 @@ public abstract class AudioScanner {
   private int audioStart;
   private int audioEnd;
 
-  /// Whether the message is recognised. If so, its audio has been unescaped where it lies.
+  /// Whether the message is recognised. If so, its audio has been unescaped in place.
   public final boolean scan(byte[] message, int offset, int length) {
     text = message;
     at = offset;

@@ -37,7 +37,7 @@ public final class DeviceAccess {
     open = !reachable && listed.isEmpty();
   }
 
-  /// Whether [#admit] takes a device's word for its id.
+  /// Whether [#admit] accepts a device's id without a token.
   boolean isOpenTo(Handshake request) {
     return open && Origins.isFromThisMachine(request);
   }

@@ -126,7 +126,7 @@ final class DeviceReceiver extends CallListener {
     }
   }
 
-  /// In `auto` this also follows each `tts stop`, and may cross the next reply on its way.
+  /// In `auto` this also follows each `tts stop`, and may arrive after the next reply has begun.
   private void startListening(String mode, DeviceSender device) throws InterruptedException {
     device.listensWhileSpeaking(mode.equals("realtime"));
     boolean pressed = mode.equals("manual");

@@ -48,7 +48,7 @@ final class DeviceSender implements CallClient {
     speaking = new SpeakingState(out);
   }
 
-  /// The reader's, before the call starts.
+  /// Reader thread, before the call starts.
   void hello() throws IOException {
     out.hello();
     out.flush();
@@ -104,11 +104,11 @@ final class DeviceSender implements CallClient {
       case CallEvent.TranscriptionFailed e ->
           pendingAlert = responding ? pendingAlert : e.problem();
       case CallEvent.Failed e -> pendingAlert = e.problem();
-      default -> {} // Refusals too: they are of a cancel or a turn's end that found nothing to do.
+      default -> {} // Includes refusals, which only mean nothing to cancel or commit.
     }
   }
 
-  /// The call pauses to hear the caller out, so a microphone that speaking turns off must be on.
+  /// A pause is for listening. A half-duplex device must stop speaking to turn its microphone on.
   private void pause(boolean hold) throws IOException {
     paused = hold;
     if (hold && !fullDuplex) {

@@ -10,7 +10,7 @@ import dev.antiphon.media.internal.ring.Frame;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/// Spells the messages to a device. One thread at a time uses it.
+/// Writes the messages to a device. One thread at a time uses it.
 final class DeviceWriter {
   static final int PACKET_MILLIS = 60;
 

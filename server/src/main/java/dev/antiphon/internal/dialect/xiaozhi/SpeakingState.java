@@ -11,7 +11,7 @@ import java.time.Duration;
 /// The device acknowledges nothing, so the writer waits by the clock: [#START_GAP] before a reply,
 /// and at most the lead and a packet after it. Synthesis goes on meanwhile.
 final class SpeakingState {
-  /// Some time after `tts start` the device empties its queue, of packets that came behind it too.
+  /// The device clears its queue shortly after `tts start`, and would drop packets sent sooner.
   private static final Duration START_GAP = Duration.ofMillis(120);
 
   /// The device plays a little behind our clock.
@@ -46,8 +46,8 @@ final class SpeakingState {
     out.audio(packet);
   }
 
-  /// Waits until what was sent has played. Older firmware drops it at `tts stop`, and any at the
-  /// next `tts start`.
+  /// Waits until what was sent has played. Older firmware drops it at `tts stop`, and all firmware
+  /// at the next `tts start`.
   void playOut() throws IOException {
     flush();
     long leftNanos = clock.lead(System.nanoTime());

@@ -164,7 +164,7 @@ export class Connection {
   }
 
   /**
-   * Makes the server speak, by asking for an item that does not exist.
+   * Gets an answer from the server, by asking for an item that does not exist.
    *
    * @returns {Promise<boolean>} whether all that was sent on this socket has reached the server
    */
@@ -204,7 +204,7 @@ export class Connection {
 
   /** A page sees no pings, and a dead network closes nothing. So a quiet server is probed. */
   #check() {
-    this.#retries = 0; // Only a connection that has lasted earns the short delays back.
+    this.#retries = 0; // The back-off resets only once a connection has lasted.
     if (++this.#silentChecks > 3 || (this.#socket?.bufferedAmount ?? 0) > MAX_UNSENT_BYTES) {
       this.#dropped(1006, "");
     } else if (this.#silentChecks === 2) {

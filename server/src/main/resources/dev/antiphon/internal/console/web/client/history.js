@@ -1,4 +1,4 @@
-/** Only the last one that the server still has is looked for. */
+/** A few are enough: a resume looks only for the latest that the server still has. */
 const IDS_SAVED = 64;
 
 /** Knows which items reached the page, so that a resumed call's history can be made to agree. */

@@ -1,4 +1,4 @@
-/** Playback starts with this much in hand or, for a shorter reply, after waiting as long. */
+/** Playback starts with this much buffered or, for a shorter reply, after waiting as long. */
 const CUSHION_SAMPLES = 0.12 * sampleRate;
 
 const TICK_SAMPLES = 0.02 * sampleRate;

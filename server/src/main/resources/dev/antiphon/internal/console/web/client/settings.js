@@ -3,12 +3,12 @@ const DEFAULT_DETECTION = { type: "semantic_vad" };
 /** A call's session settings, kept so that a new connection can be given them. */
 export class Settings {
   /**
-   * The page's at first, and then the server's last word.
+   * The page's settings at first, and then the latest from the server.
    *
    * @type {Record<string, any>}
    */
   #session;
-  /** Undefined while it is the server's to choose, as a client secret's session may. */
+  /** Undefined until the page chooses. The server or a client secret decides meanwhile. */
   #detection;
   /** Whether the server was last in push-to-talk. A client secret can hold it to either mode. */
   serverPushToTalk = false;

@@ -20,7 +20,7 @@ import { RATE } from "./codec.js";
 
 const REPORT_EVERY_MS = 100;
 
-/** Only the last two or three can still have audio on its way. */
+/** Only the last two or three items can still have audio to play. */
 const ITEMS_KEPT = 8;
 
 /** Plays replies, and follows them until they have left the device. */

@@ -4,7 +4,7 @@ import { QUIET } from "./connection.js";
 /** People let go of a button during their last syllable. */
 export const RELEASE_TAIL_MS = 100;
 
-/** A shorter press is a slip, and no turn. */
+/** A shorter press is taken for an accident, and makes no turn. */
 const SHORTEST_PRESS_MS = 200;
 
 /** Sends the caller's side of one connection: its audio, and where pushed or typed turns end. */
@@ -69,7 +69,7 @@ export class Uplink {
     this.#send({ type: "response.create" });
   }
 
-  /** It is sent even with no response known, since news of one may be on its way. */
+  /** Sent even if no response is known, since its first event may be on its way. */
   #interrupt() {
     this.#send({ type: "response.cancel", response_id: this.responseId, event_id: QUIET });
   }

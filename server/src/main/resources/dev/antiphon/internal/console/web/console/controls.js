@@ -46,7 +46,7 @@ export function showControls(call) {
   if (inCall !== (call !== null)) ignorePressesBriefly();
   inCall = call !== null;
 
-  // Nothing moves while it reconnects.
+  // The controls keep their places while the call reconnects.
   const joined = call?.state === "live" || call?.state === "reconnecting";
   const canTalk = joined && call.hasMicrophone && call.pushToTalk;
   const talkAppeared = canTalk && talkButton.hidden;

@@ -2,7 +2,7 @@ import { Call } from "../client/antiphon.js";
 import { pushToTalkChoice, showControls } from "./controls.js";
 import { store } from "./tab-storage.js";
 
-/** Owns the page's call: starts or resumes it, says how it fares, and keeps it for a reload. */
+/** Owns the page's call: starts or resumes it, shows its state, and keeps it for a reload. */
 export class Dialler {
   /** @type {Call | null} */
   call = null;
@@ -80,7 +80,7 @@ export class Dialler {
       if (state === "live") {
         retry = () => this.#redial(this.#microphone);
         this.#showAudio(call);
-        this.#panels.loadStatus(this.#notice.token).catch(() => {}); // Its providers may be others.
+        this.#panels.loadStatus(this.#notice.token).catch(() => {}); // It may have other providers.
       }
     });
     call.on("audio", () => this.#showAudio(call));

@@ -31,7 +31,7 @@ export class FilePlayer {
 
   /**
    * @param {File} file
-   * @param {string} id its entry's
+   * @param {string} id of its transcript entry
    */
   async #play(file, id) {
     const retry = () => this.#play(file, id);

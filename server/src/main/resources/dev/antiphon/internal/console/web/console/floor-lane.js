@@ -2,7 +2,7 @@
 const QUIET_MS = 200;
 
 /**
- * Says who holds the floor. That is the server's word, except in the cascade's push-to-talk, which
+ * Says who holds the floor. The server reports that, except in the cascade's push-to-talk, which
  * has no turn manager: there it is whoever is making a sound.
  */
 export class FloorLane {

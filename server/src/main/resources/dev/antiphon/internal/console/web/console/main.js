@@ -1,4 +1,4 @@
-// Joins what the user does to the call.
+// Connects the page's controls to the call.
 import { onFiles, onText } from "./composer.js";
 import {
   callButton,
@@ -98,7 +98,7 @@ if (!saved) {
 } else if (wasReloaded()) {
   dialler.resume(saved);
 } else {
-  // A copied tab must not take the call from its original, nor Back open the microphone.
+  // A copied tab must not take over the call, and going Back must not open the microphone.
   panels.loadStatus(notice.token).catch(() => {});
   notice.show("resumable", "", "Resume call", () => dialler.resume(saved));
 }

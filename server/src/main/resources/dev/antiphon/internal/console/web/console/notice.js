@@ -37,7 +37,7 @@ const WORDS = {
 /** @type {Partial<Record<Kind, string>>} */
 const RETRY_LABELS = { invalid_api_key: "Use token", call_ended: "Start a new call" };
 
-/** The one banner that says what is wrong, and offers the way out. */
+/** The one banner that says what is wrong, and offers a remedy. */
 export class Notice {
   #banner = byId("notice", HTMLElement);
   #form = byId("notice-form", HTMLFormElement);
@@ -47,7 +47,7 @@ export class Notice {
     byId("dismiss", HTMLElement).onclick = () => this.hide();
   }
 
-  /** One that was typed is kept in this page alone, and is gone after a reload. */
+  /** A token that was typed is kept in this page alone, and is gone after a reload. */
   get token() {
     return this.#token.value.trim();
   }

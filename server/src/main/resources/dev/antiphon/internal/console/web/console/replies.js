@@ -66,7 +66,7 @@ export class Replies {
     }
   }
 
-  /** @param {string | null} reason null if the last reply was let play to its end */
+  /** @param {string | null} reason null if the last reply played to its end */
   disconnected(reason) {
     const unfinished = this.#latest?.finished ? undefined : this.#latest;
     if (reason) this.#cutTail(unfinished ?? this.#audible(), reason);

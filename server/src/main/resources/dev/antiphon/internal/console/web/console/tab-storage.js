@@ -6,7 +6,7 @@
  * @property {boolean} microphone
  * @property {boolean} pushToTalk
  * @property {Record<string, string | null>} cuts
- * @property {import("../client/status.js").Status | null} status a typed token is not kept to ask
+ * @property {import("../client/status.js").Status | null} status saved, since a typed token is not
  *
  * @typedef {{key: string, call: SavedCall}} Stored
  */

@@ -89,7 +89,7 @@ function drawFrame({ pen, right, colour }) {
  * @param {Sheet} sheet
  * @param {Lanes["speech"]} levels
  * @param {typeof SPEECH} lane
- * @param {string} name its colour's
+ * @param {string} name the name of its colour
  */
 function drawLevels({ pen, x, colour, msPerPixel }, levels, lane, name) {
   // Bars are fixed in time, not on the canvas, so they do not shimmer as it scrolls.

@@ -45,7 +45,7 @@ export class Transcript {
   }
 
   /**
-   * Nothing that is under way will finish.
+   * Marks everything that was under way as cut off.
    *
    * @param {import("../client/antiphon.js").Cause} cause
    */
@@ -63,7 +63,7 @@ export class Transcript {
     if (event.type === "antiphon.resumed") this.#resumed(event.items, event.lost_records);
     if (event.type === "conversation.item.deleted") this.list.remove(event.item_id);
     const error = event.error ?? event.response?.status_details?.error;
-    // A take-over's message is for programs, and its close has a note.
+    // A take-over is shown when the socket closes, so its error is left out.
     if (error && error.code !== "call_taken_over") this.note(error.message ?? error.code, "problem");
   }
 
