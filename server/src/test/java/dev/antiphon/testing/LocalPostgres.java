@@ -74,11 +74,22 @@ public final class LocalPostgres implements AutoCloseable {
 
   public String newDatabase(String options) throws SQLException {
     String name = "journal" + ++databases;
+    execute("CREATE DATABASE " + name + " " + options);
+    return url(name);
+  }
+
+  /// Like [#newDatabase], and much quicker: an empty schema in a shared database.
+  public String newSchema() throws SQLException {
+    String name = "journal" + ++databases;
+    execute("CREATE SCHEMA " + name);
+    return url("postgres").replace("?", "?currentSchema=" + name + "&");
+  }
+
+  private void execute(String sql) throws SQLException {
     try (var connection = DriverManager.getConnection(url("postgres"));
         var statement = connection.createStatement()) {
-      statement.execute("CREATE DATABASE " + name + " " + options);
+      statement.execute(sql);
     }
-    return url(name);
   }
 
   private String url(String database) {

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class JdbcJournal implements Journal {
   private static final System.Logger LOG = System.getLogger(JdbcJournal.class.getName());
 
+  private static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(2);
   private static final Duration START_TIMEOUT = Duration.ofSeconds(5);
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(2);
   private static final int LARGE_RECORD_CHARS = 64 << 10;
@@ -33,7 +34,8 @@ public final class JdbcJournal implements Journal {
   /// @param retention how long a call is kept after its end; zero is for ever
   /// @throws UnusableJournalException if the URL is malformed, or names what is no journal
   public static Journal open(String url, Duration retention) {
-    return new JdbcJournal(url, retention, InstantSource.system(), WriteQueue.Limits.DEFAULT);
+    return new JdbcJournal(
+        url, retention, HEARTBEAT_INTERVAL, InstantSource.system(), WriteQueue.Limits.DEFAULT);
   }
 
   /// Connects and writes as a server would, and says where to.
@@ -43,11 +45,16 @@ public final class JdbcJournal implements Journal {
     return JournalCheck.run(Database.at(url));
   }
 
-  JdbcJournal(String url, Duration retention, InstantSource clock, WriteQueue.Limits limits) {
+  JdbcJournal(
+      String url,
+      Duration retention,
+      Duration heartbeat,
+      InstantSource clock,
+      WriteQueue.Limits limits) {
     Database database = Database.at(url);
     this.clock = clock;
     queue = new WriteQueue(limits);
-    writer = new JournalWriter(database, queue, retention, clock);
+    writer = new JournalWriter(database, queue, retention, heartbeat, clock);
     readers = new QueryExecutor("antiphon-journal-read", database);
     takeOvers = new TakeOverCoordinator(database, queue, clock, writer::wasDownWithin);
     try {

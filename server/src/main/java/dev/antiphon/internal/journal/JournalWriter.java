@@ -25,7 +25,7 @@ final class JournalWriter {
 
   private static final int MAX_BATCH = 1000;
   private static final long POLL_NANOS = Duration.ofMillis(200).toNanos();
-  private static final long HEARTBEAT_NANOS = Duration.ofSeconds(2).toNanos();
+
   private static final long SWEEP_NANOS = Duration.ofMinutes(1).toNanos();
   private static final long SWEEP_STEP_NANOS = Duration.ofMillis(100).toNanos();
   private static final long ERASE_RETRY_NANOS = Duration.ofSeconds(1).toNanos();
@@ -46,6 +46,7 @@ final class JournalWriter {
   private final Database database;
   private final WriteQueue queue;
   private final Duration retention;
+  private final Duration heartbeatInterval;
   private final InstantSource clock;
   private final Thread thread;
   private final CountDownLatch tried = new CountDownLatch(1);
@@ -70,10 +71,16 @@ final class JournalWriter {
   /// Calls that were seized and have ended since, whose [LateRecords] are still to be written.
   private final Queue<OwnedCall> seized = new ArrayDeque<>();
 
-  JournalWriter(Database database, WriteQueue queue, Duration retention, InstantSource clock) {
+  JournalWriter(
+      Database database,
+      WriteQueue queue,
+      Duration retention,
+      Duration heartbeatInterval,
+      InstantSource clock) {
     this.database = database;
     this.queue = queue;
     this.retention = retention;
+    this.heartbeatInterval = heartbeatInterval;
     this.clock = clock;
     thread = SharedThreads.platform("antiphon-journal").unstarted(this::run);
   }
@@ -234,7 +241,7 @@ final class JournalWriter {
       }
     }
     if (!up || now - nextHeartbeat >= 0) {
-      nextHeartbeat = now + HEARTBEAT_NANOS;
+      nextHeartbeat = now + heartbeatInterval.toNanos();
       if (!up || hasCalls) {
         queue.rewriteAllBut(session.run(this::heartbeat));
       }

@@ -13,8 +13,8 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
 
-/// Runs queries on two platform threads, since SQLite would pin a virtual thread's carrier.
-/// Each has a connection of its own, and both go when it has been idle for a while.
+/// Runs queries on two platform threads, since SQLite would pin a virtual thread's carrier. Each
+/// has a connection of its own, and both go when it has been idle for a while.
 final class QueryExecutor implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(QueryExecutor.class.getName());
 

@@ -14,8 +14,8 @@ import java.util.Arrays;
 /// Turns a client's frames into whole messages. Only the connection's reader uses it.
 ///
 /// **Buffers.** A message that came in one frame and one read is unmasked and delivered in place.
-/// Any other is joined in a buffer that grows as bytes arrive, never by what a header claims.
-/// A large one counts against the [HeapShare] until its message has been delivered.
+/// Any other is joined in a buffer that grows as bytes arrive, never by what a header claims. A
+/// large one counts against the [HeapShare] until its message has been delivered.
 final class FrameReader implements AutoCloseable {
   interface Receiver {
     void message(boolean text, byte[] bytes, int offset, int length) throws InterruptedException;

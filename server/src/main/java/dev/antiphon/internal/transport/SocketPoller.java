@@ -18,9 +18,8 @@ import java.util.function.Consumer;
 ///
 /// Its thread is virtual, so the threads that it wakes follow it on the same carrier with no switch
 /// in the kernel. It wakes a slice of them at a time and then yields, since a carrier runs no other
-/// work until its local queue is empty. Replies and providers' events thus go first.
-/// On a full core the sweeps grow longer instead, and each read brings several frames, which costs
-/// less for each.
+/// work until its local queue is empty. Replies and providers' events thus go first. On a full core
+/// the sweeps grow longer instead, and each read brings several frames, which costs less for each.
 final class SocketPoller implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(SocketPoller.class.getName());
 
@@ -81,7 +80,8 @@ final class SocketPoller implements AutoCloseable {
       while (true) {
         try {
           sweep();
-        } catch (IOException | OutOfMemoryError e) { // Carry on: no call receives audio without this thread.
+        } catch (IOException
+            | OutOfMemoryError e) { // Carry on: no call receives audio without this thread.
           LOG.log(System.Logger.Level.ERROR, "A sweep of the sockets failed", e);
           timer.awaitUntil(System.nanoTime() + ALLOWED_NANOS);
         }

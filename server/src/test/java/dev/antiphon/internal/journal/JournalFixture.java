@@ -34,6 +34,7 @@ abstract class JournalFixture {
   static final Account THEIRS = new Account("theirs");
   static final Duration PATIENCE = Duration.ofSeconds(60);
   static final Duration WINDOW = Duration.ofMinutes(5);
+  static final Duration HEARTBEAT = Duration.ofSeconds(2);
   static final Duration RETENTION = Duration.ofDays(30);
 
   final Deque<AutoCloseable> opened = new ConcurrentLinkedDeque<>();
@@ -67,7 +68,14 @@ abstract class JournalFixture {
   }
 
   Journal node(WriteQueue.Limits limits) {
-    return closeLater(new JdbcJournal(url, RETENTION, () -> now, limits));
+    return closeLater(new JdbcJournal(url, RETENTION, HEARTBEAT, () -> now, limits));
+  }
+
+  /// For a test that waits for a heartbeat.
+  Journal nodeWithQuickHeartbeat() {
+    return closeLater(
+        new JdbcJournal(
+            url, RETENTION, Duration.ofMillis(100), () -> now, WriteQueue.Limits.DEFAULT));
   }
 
   CallHeader header(String id, Account account) {

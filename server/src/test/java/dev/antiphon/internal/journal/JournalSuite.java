@@ -190,7 +190,7 @@ abstract class JournalSuite extends JournalFixture {
 
   @Test
   void aSilentOldOwnerIsToldToo() throws Exception {
-    Journal old = node();
+    Journal old = nodeWithQuickHeartbeat();
     var told = new AtomicInteger();
     old.begin(header("near", OURS), told::incrementAndGet);
     old.begin(header("far", OURS), told::incrementAndGet);
@@ -391,7 +391,7 @@ abstract class JournalSuite extends JournalFixture {
 
   @Test
   void aSilentCallStaysLiveWhileItsNodeDoes() throws Exception {
-    Journal node = node();
+    Journal node = nodeWithQuickHeartbeat();
     begin(node, "a");
     flush(node);
 
@@ -418,7 +418,7 @@ abstract class JournalSuite extends JournalFixture {
     node.close();
     now = now.plus(RETENTION);
 
-    new JdbcJournal(url, Duration.ZERO, () -> now, WriteQueue.Limits.DEFAULT).close();
+    new JdbcJournal(url, Duration.ZERO, HEARTBEAT, () -> now, WriteQueue.Limits.DEFAULT).close();
     assertThat(sql("SELECT id FROM antiphon_calls")).as("zero is for ever").hasSize(31);
     node();
     node();

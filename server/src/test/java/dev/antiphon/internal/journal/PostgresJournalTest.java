@@ -44,7 +44,7 @@ class PostgresJournalTest extends JournalSuite {
   @Override
   String newDatabase() throws Exception {
     postgres.start();
-    return postgres.newDatabase();
+    return postgres.newSchema();
   }
 
   @Override
@@ -180,6 +180,9 @@ class PostgresJournalTest extends JournalSuite {
     flush(node);
     SqlSession frozen = closeLater(new SqlSession(Database.at(url)));
     frozen.connect();
+    assertThat(frozen.first("SHOW idle_in_transaction_session_timeout", row -> row.getString(1)))
+        .contains("3s");
+    frozen.execute("SET idle_in_transaction_session_timeout = '300ms'");
     frozen.execute("BEGIN; UPDATE antiphon_calls SET last_sequence = 1");
 
     assertThat(take(node, "a").owner()).isEqualTo(2);
@@ -262,7 +265,7 @@ class PostgresJournalTest extends JournalSuite {
             url.replace("&", ";"),
             url.replace("&", "?"),
             url.replace("?", "&"),
-            url.replaceFirst("/journal\\d+", ""),
+            url.replace("/postgres?", "?"),
             url.replace("//", "//antiphon:" + PASSWORD + "@"),
             url + "&sslmode=" + PASSWORD)) {
       assertThatThrownBy(() -> JdbcJournal.check(wrong))

@@ -66,7 +66,7 @@ class ReleasedJournalTest extends JournalFixture {
     Path file = folder.resolve("journal.db");
     assertThat(file).content(ISO_8859_1).contains("secret5;");
 
-    new JdbcJournal(url, Duration.ZERO, () -> now, WriteQueue.Limits.DEFAULT).close();
+    new JdbcJournal(url, Duration.ZERO, HEARTBEAT, () -> now, WriteQueue.Limits.DEFAULT).close();
 
     assertThat(file).content(ISO_8859_1).doesNotContain("secret5;").contains("Be brief.");
   }

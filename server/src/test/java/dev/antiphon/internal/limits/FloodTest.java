@@ -28,8 +28,8 @@ import org.junit.jupiter.api.io.TempDir;
 /// how long new calls took and how the live one kept its pace.
 class FloodTest {
   private static final String KEY = "5c1f0e7ab94d26083fa1d7c4e9b05a62";
-  private static final boolean MEASURE = System.getProperty("measure") != null;
-  private static final Duration LENGTH = Duration.ofSeconds(MEASURE ? 30 : 0);
+
+  private static final Duration LENGTH = Duration.ofSeconds(SmallServer.MEASURE ? 30 : 0);
 
   private static Program server;
   private static URI url;
@@ -97,7 +97,7 @@ class FloodTest {
         waits.add(millisToAnswerANewCall());
         healthy.assertGoesOn();
       } while (System.nanoTime() - start < LENGTH.toNanos());
-      if (MEASURE) {
+      if (SmallServer.MEASURE) {
         System.out.printf(
             "%s: %d connections; new calls answered in %s ms; %s%n",
             name, flood.connections(), waits, healthy.pace());

@@ -18,10 +18,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /// Calls that take far more memory than `MAX_CALLS` allows for.
+@Execution(ExecutionMode.CONCURRENT)
 class FullHeapTest {
   private static final int MOST_TRIES = 3000;
 
@@ -62,7 +65,7 @@ class FullHeapTest {
         Program.java(
             folder,
             Map.of(),
-            "-Xmx256m",
+            "-Xmx128m",
             collector,
             "-XX:+ExitOnOutOfMemoryError",
             HeavyAgents.class.getName())) {
@@ -74,7 +77,7 @@ class FullHeapTest {
       assertThat(refusal.status()).isEqualTo(503);
       assertThat(refusal.body()).contains("memory");
       int held = calls.size();
-      assertThat(held).isBetween(40, 200);
+      assertThat(held).isBetween(20, 100);
 
       RealtimeTestClient newest = calls.getLast();
       for (int i = 0; i < 100 && !server.log().contains("newest"); i++) {
@@ -86,7 +89,7 @@ class FullHeapTest {
 
       calls.forEach(RealtimeTestClient::close);
       calls.clear();
-      Eventually.until("it takes calls again", () -> knock(port).status() == 101);
+      Eventually.until("it takes calls again", () -> tryUpgrade(port).status() == 101);
       Eventually.until(
           "it takes about as many as before",
           () -> fill(port, calls) != null && calls.size() >= held * 0.8);
@@ -109,7 +112,7 @@ class FullHeapTest {
         calls.add(call);
         call.roundTrip();
       } catch (CompletionException _) {
-        Answer answer = knock(port);
+        Answer answer = tryUpgrade(port);
         if (answer.status() != 101 && !answer.body().contains("running late")) {
           return answer;
         }
@@ -118,7 +121,7 @@ class FullHeapTest {
     throw new AssertionError("No call was refused");
   }
 
-  private static Answer knock(int port) {
+  private static Answer tryUpgrade(int port) {
     try {
       return RawSocketClient.tryUpgrade(port, "/v1/realtime");
     } catch (IOException e) {

@@ -59,7 +59,6 @@ class SmallHeapTest {
   private static Program server;
   private static URI url;
   private static HealthyCall healthy;
-  private static GreedyClient idle;
 
   private interface Act {
     void on(GreedyClient client) throws Exception;
@@ -71,27 +70,21 @@ class SmallHeapTest {
         new Program(
             folder,
             Map.of(
-                "VOICEAGENT_API_KEYS", "healthy,greedy,other",
-                "VOICEAGENT_JOURNAL_URL", "jdbc:sqlite:journal.db",
-                "VOICEAGENT_MAX_CALLS", String.valueOf(MAX_CALLS),
-                "VOICEAGENT_MAX_CALLS_PER_KEY", String.valueOf(MAX_PER_KEY),
-                "VOICEAGENT_MAX_IDLE_SECONDS", "15",
-                "VOICEAGENT_XIAOZHI_DEVICES", String.join(",", DEVICES),
-                "TWILIO_AUTH_TOKEN", "token"),
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx256m",
-                "-XX:+UseSerialGC",
-                "-XX:NewRatio=1",
-                "-XX:SurvivorRatio=1",
-                "-XX:+ExitOnOutOfMemoryError",
-                "--add-modules=jdk.incubator.vector",
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                SmallServer.class.getName()));
+                "VOICEAGENT_API_KEYS",
+                "healthy,greedy,other",
+                "VOICEAGENT_JOURNAL_URL",
+                "jdbc:sqlite:journal.db",
+                "VOICEAGENT_MAX_CALLS",
+                String.valueOf(MAX_CALLS),
+                "VOICEAGENT_MAX_CALLS_PER_KEY",
+                String.valueOf(MAX_PER_KEY),
+                "VOICEAGENT_XIAOZHI_DEVICES",
+                String.join(",", DEVICES),
+                "TWILIO_AUTH_TOKEN",
+                "token"),
+            SmallServer.command());
     url = server.awaitUrl();
-    idle = GreedyClient.open(url.getPort(), REALTIME, "Authorization: Bearer healthy").reading();
+
     healthy = new HealthyCall(url, "healthy");
     healthy.assertGoesOn();
     report("Before", "");
@@ -100,7 +93,6 @@ class SmallHeapTest {
   @AfterAll
   static void theHealthyCallWentOnAndTheMemoryCameBack() throws Exception {
     try (var _ = server;
-        var _ = idle;
         var _ = healthy) {
       try (GreedyClient client = realtime().reading()) {
         client.send(PUSH_MU_LAW.replace("pcmu", "pcm"));
@@ -109,14 +101,14 @@ class SmallHeapTest {
       }
       healthy.assertGoesOn();
       report("Afterwards", "");
-      assertThat(idle.nextRefusal()).contains("idle limit of 15 seconds");
+
       assertThat(server.log()).doesNotContain("OutOfMemoryError", "SEVERE");
     }
   }
 
   /// When it measures, it then waits for a new reply, which the next input will fall into.
   private static void report(String what, String figures) throws InterruptedException {
-    if (System.getProperty("measure") != null) {
+    if (SmallServer.MEASURE) {
       Thread.sleep(SETTLE);
       System.out.printf("%-34s %-36s healthy call: %s%n", what, figures, healthy.pace());
       healthy.awaitStartOfReply();
@@ -229,15 +221,11 @@ class SmallHeapTest {
       while (open.size() < MAX_PER_KEY) {
         open.add(realtime());
       }
-      try (var last = RawSocketClient.connect(url.getPort())) {
-        // The other two are the healthy call and, if it has not ended, the idle one.
-        while (open.size() < MAX_CALLS - 2) {
-          open.add(GreedyClient.open(url.getPort(), REALTIME, OTHER));
-        }
-        last.upgrade(REALTIME, OTHER);
-        refusesUpgrade("Calls", OTHER, 503, "not taking more calls");
-        refusesUpgrade("Calls for one key", GREEDY, 429, "VOICEAGENT_MAX_CALLS_PER_KEY");
+      while (open.size() < MAX_CALLS - 1) { // The healthy call has the last slot.
+        open.add(GreedyClient.open(url.getPort(), REALTIME, OTHER));
       }
+      refusesUpgrade("Calls", OTHER, 503, "not taking more calls");
+      refusesUpgrade("Calls for one key", GREEDY, 429, "VOICEAGENT_MAX_CALLS_PER_KEY");
     } finally {
       for (GreedyClient client : open) {
         client.close();

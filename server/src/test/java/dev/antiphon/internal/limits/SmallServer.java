@@ -4,27 +4,32 @@ import dev.antiphon.Antiphon;
 import dev.antiphon.providers.internal.speech.BatchRecognizer;
 import dev.antiphon.testing.ScriptedSpeech;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 
 /// A server with a 256 MB heap: real voice detection and journal, simulated speech and agent.
 final class SmallServer {
-  static final int SENTENCES = 10;
+  static final boolean MEASURE = System.getProperty("measure") != null;
+
+  /// A measurement needs a reply that lasts through a flood.
+  static final int SENTENCES = MEASURE ? 10 : 2;
 
   private SmallServer() {}
 
   static List<String> command() {
-    return List.of(
-        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-        "-Xmx256m",
-        "-XX:+UseSerialGC",
-        "-XX:NewRatio=1",
-        "-XX:SurvivorRatio=1",
-        "-XX:+ExitOnOutOfMemoryError",
-        "--add-modules=jdk.incubator.vector",
-        "--enable-native-access=ALL-UNNAMED",
-        "-cp",
-        System.getProperty("java.class.path"),
-        SmallServer.class.getName());
+    var command = new ArrayList<String>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(
+        List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:NewRatio=1", "-XX:SurvivorRatio=1"));
+    command.addAll(List.of("-XX:+ExitOnOutOfMemoryError", "--enable-native-access=ALL-UNNAMED"));
+    // The optimising compiler would take most of a short test's processor time.
+    command.addAll(
+        MEASURE
+            ? List.of("-Dmeasure", "--add-modules=jdk.incubator.vector")
+            : List.of("-XX:TieredStopAtLevel=1"));
+    command.addAll(
+        List.of("-cp", System.getProperty("java.class.path"), SmallServer.class.getName()));
+    return command;
   }
 
   /// Serves until its parent has gone.

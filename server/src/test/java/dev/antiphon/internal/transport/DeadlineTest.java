@@ -20,6 +20,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -93,6 +95,7 @@ class DeadlineTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void aClientThatOnlyAnswersPingsOutlivesEveryDeadline() throws Exception {
     Duration silence = Duration.ofSeconds(3);
     Duration message = Duration.ofSeconds(2);
@@ -134,6 +137,7 @@ class DeadlineTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void aMessageThatTricklesIsClosed() throws Exception {
     Duration message = Duration.ofSeconds(2);
     try (var server =

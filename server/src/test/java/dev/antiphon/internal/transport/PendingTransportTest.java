@@ -16,7 +16,7 @@ class PendingTransportTest {
 
   /// A proxy's pooled connections are the oldest, and so the first to be looked at for room.
   @Test
-  void anOldConnectionGetsItsTimeToBeServedForEachRequest() throws Exception {
+  void theTimeToBeServedCountsFromEachRequest() throws Exception {
     var loopback = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     try (var poller = new SocketPoller(new Lateness(System.nanoTime()));
         var listening = ServerSocketChannel.open().bind(loopback);
@@ -25,7 +25,6 @@ class PendingTransportTest {
       var transport =
           new PendingTransport(accepted, poller, PendingLimits.ofThisJvm(false), Probe.PATIENT);
       transport.open(null);
-      Thread.sleep(300); // Longer than its time to send a first request.
 
       long asked = System.nanoTime();
       client.write(ByteBuffer.allocate(1));

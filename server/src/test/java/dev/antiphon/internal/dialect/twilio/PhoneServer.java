@@ -4,12 +4,14 @@ import dev.antiphon.internal.access.GuessThrottle;
 import dev.antiphon.internal.access.PublicUrl;
 import dev.antiphon.internal.access.SignedTokens;
 import dev.antiphon.internal.call.CallDefaults;
+import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.transport.SocketServer;
 import dev.antiphon.testing.SimulatedTwilio;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 
 /// The two routes on a real socket, behind a public URL and an auth token.
 final class PhoneServer {
@@ -31,11 +33,20 @@ final class PhoneServer {
 
   static SocketServer start(
       Calls calls, TwilioAccess access, CallDefaults defaults, StreamTimeouts timeouts) {
+    return start(calls, calls::hasRoom, access, defaults, timeouts);
+  }
+
+  static SocketServer start(
+      CallGate calls,
+      BooleanSupplier hasRoom,
+      TwilioAccess access,
+      CallDefaults defaults,
+      StreamTimeouts timeouts) {
     return SocketServer.start(
         "127.0.0.1",
         0,
         Map.of(StreamEndpoint.PATH, new StreamEndpoint(calls, access, defaults, timeouts)),
-        routes -> routes.post(VoiceWebhook.PATH, new VoiceWebhook(access, calls::hasRoom)));
+        routes -> routes.post(VoiceWebhook.PATH, new VoiceWebhook(access, hasRoom)));
   }
 
   static SimulatedTwilio twilio(int port) {

@@ -9,24 +9,34 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Prompt;
+import dev.antiphon.internal.call.Call;
+import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallDefaults;
+import dev.antiphon.internal.call.CallGate;
 import dev.antiphon.internal.call.CallMetadata;
 import dev.antiphon.internal.transport.SocketServer;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.testing.SimulatedTwilio;
 import dev.antiphon.testing.SimulatedTwilioStream;
 import dev.antiphon.testing.TestCalls;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Execution(ExecutionMode.CONCURRENT)
 class StreamTest {
   private static final Duration NEVER = Duration.ofHours(1);
   private static final Duration SOON = Duration.ofMillis(100);
@@ -79,9 +89,9 @@ class StreamTest {
       call.stallAt(400);
       call.start(CALL_SID, connect.parameters());
       until("the line lags", () -> call.heardMillis() == 400 && call.receivedMillis() > 1_000);
-      stages.recognizer = // The clear's echoes are back before the prompt is made.
+      stages.recognizer = // The clear is echoed before the prompt is made.
           (_, _) -> {
-            Thread.sleep(200);
+            until("the audio is cleared", () -> call.interruptions() == 1);
             return "hello";
           };
       call.speak(500, 900);
@@ -93,6 +103,29 @@ class StreamTest {
               new Message.Assistant("This is first.", true), new Message.User("hello"));
       until("the audio is cleared", () -> call.interruptions() == 1);
     }
+  }
+
+  /// Counts down when the call tells its client to close.
+  private static Call signallingItsEnd(Call call, CountDownLatch ended) {
+    return before(
+        Call.class,
+        call,
+        "start",
+        arguments ->
+            arguments[1] =
+                before(
+                    CallClient.class, (CallClient) arguments[1], "close", _ -> ended.countDown()));
+  }
+
+  private static <T> T before(Class<T> type, T target, String name, Consumer<Object[]> action) {
+    InvocationHandler handler =
+        (_, method, arguments) -> {
+          if (method.getName().equals(name)) {
+            action.accept(arguments);
+          }
+          return method.invoke(target, arguments);
+        };
+    return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
   }
 
   private void sayGoodbye() {
@@ -107,11 +140,15 @@ class StreamTest {
   @Test
   void aHangUpWaitsForTheGoodbyesLastMark() throws Exception {
     sayGoodbye();
-    try (var call = serve("", PATIENT).call()) {
+    var ended = new CountDownLatch(1);
+    CallGate gate =
+        (account, metadata) -> signallingItsEnd(stages.calls().admit(account, metadata), ended);
+    server = PhoneServer.start(gate, () -> true, PhoneServer.access(), CallDefaults.NONE, PATIENT);
+    try (var call = PhoneServer.twilio(server.port()).call()) {
       call.stallAt(100);
       call.press("#");
-      until("it is all sent", () -> call.receivedMillis() == 300);
-      Thread.sleep(1_500); // Past the call's own wait for a report.
+      assertThat(ended.await(1, TimeUnit.MINUTES)).isTrue();
+
       call.stallAt(300);
 
       assertThat(call.awaitClose())

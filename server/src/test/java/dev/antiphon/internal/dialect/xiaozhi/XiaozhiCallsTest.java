@@ -3,6 +3,7 @@ package dev.antiphon.internal.dialect.xiaozhi;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.agent.Agent;
+import dev.antiphon.agent.CallInfo;
 import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.call.CallDefaults;
@@ -14,21 +15,26 @@ import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.codec.Pcm;
 import dev.antiphon.providers.testing.doubao.Tones;
 import dev.antiphon.testing.CapturedLog;
+import dev.antiphon.testing.Eventually;
 import dev.antiphon.testing.TestCalls;
 import dev.antiphon.turn.TurnManagerProvider;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /// A device's calls through the cascade. A tone `n` is heard as "tone n".
+@Execution(ExecutionMode.CONCURRENT)
 class XiaozhiCallsTest {
   /// The longest that the setting allows, which a device must not get.
   private static final Duration LEAD = Duration.ofSeconds(2);
@@ -145,11 +151,35 @@ class XiaozhiCallsTest {
 
   @Test
   void aTapOrASilentPressIsNotAnswered() throws Exception {
+    var call = new CompletableFuture<CallInfo>();
+    var recognised = new CountDownLatch(1);
+    stages.agents =
+        info -> {
+          call.complete(info);
+          return (_, reply) -> reply.say("Wrong.");
+        };
+    stages.recognizer =
+        (_, _) -> {
+          recognised.countDown();
+          return "";
+        };
     try (var device = server.connect()) {
       device.press().release();
       device.press().say(Tones.SILENCE, 300).release();
-      Thread.sleep(300); // Time for a wrong answer, which the next press would cancel.
+      assertThat(recognised.await(30, TimeUnit.SECONDS)).isTrue();
+
+      call.get(30, TimeUnit.SECONDS).hangUp(); // A reply in progress would be played first.
+      assertThat(device.through("close")).containsExactly("close 1000");
+    }
+  }
+
+  @Test
+  void theTurnAfterATapAndASilentPressIsAnswered() throws Exception {
+    try (var device = server.connect()) {
+      device.press().release();
+      device.press().say(Tones.SILENCE, 300).release();
       device.press().say(4, 240).release();
+
       assertThat(device.through("stop")).isEqualTo(answered(4));
       assertThat(asked).containsExactly("tone 4");
     }
@@ -221,17 +251,20 @@ class XiaozhiCallsTest {
             reply.callTool(new Message.ToolCall("1", "find", "{}"));
           }
         };
+    var finish = new CountDownLatch(1);
     Tool slow =
         Tool.of(
             "find",
             "Finds it.",
             _ -> {
-              Thread.sleep(400);
+              finish.await();
               return "here";
             });
     stages.agent(agent.withTools(slow));
     try (var device = server.connect().listen("auto")) {
       device.takeTurn(4);
+      Eventually.until("the first sentence plays", () -> device.packetCount() > 0);
+      finish.countDown();
       assertThat(device.through("stop"))
           .containsExactly("stt tone 4", "start", "say Looking.", "say Found it.", "stop");
     }

@@ -10,10 +10,13 @@ import dev.antiphon.testing.Eventually;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Execution(ExecutionMode.CONCURRENT)
 class XiaozhiDoubaoTest {
   private volatile int replyMillis = 60_000;
 
@@ -103,6 +106,7 @@ class XiaozhiDoubaoTest {
   private static Antiphon.Builder builder(String pipeline, DoubaoSimulator doubao) {
     return Antiphon.builder()
         .port(0)
+        .setting("JOURNAL_URL", "none")
         .setting("PIPELINE", "doubao-" + pipeline)
         .setting("DOUBAO_API_KEY", DoubaoSimulator.API_KEY)
         .setting("DOUBAO_BASE_URL", doubao.baseUrl());
