@@ -11,7 +11,7 @@ import dev.antiphon.internal.dialect.wire.WireJson;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/// The stored form of a call's facts. It is public and for ever: see docs/operate/journal.md.
+/// The stored form of a [JournalRecord]. It is public and permanent: see docs/operate/journal.md.
 public final class RecordJson {
   static final String USAGE = "usage";
 

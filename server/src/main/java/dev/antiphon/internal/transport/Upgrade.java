@@ -7,27 +7,13 @@ import org.jspecify.annotations.Nullable;
 
 /// What a reader runs once it has read an upgrade request: the endpoint's answer, and then the
 /// WebSocket to its end.
-final class Upgrade {
+record Upgrade(
+    PendingTransport pending,
+    WebSocketConnection connection,
+    Handshake handshake,
+    SocketEndpoint endpoint,
+    Watchdog watchdog) {
   private static final System.Logger LOG = System.getLogger(Upgrade.class.getName());
-
-  private final PendingTransport pending;
-  private final WebSocketConnection connection;
-  private final Handshake handshake;
-  private final SocketEndpoint endpoint;
-  private final Watchdog watchdog;
-
-  Upgrade(
-      PendingTransport pending,
-      byte[] readAhead,
-      Handshake handshake,
-      SocketEndpoint endpoint,
-      Watchdog watchdog) {
-    this.pending = pending;
-    connection = new WebSocketConnection(new SocketStream(pending, readAhead));
-    this.handshake = handshake;
-    this.endpoint = endpoint;
-    this.watchdog = watchdog;
-  }
 
   void run() {
     AcceptedUpgrade accepted = null;

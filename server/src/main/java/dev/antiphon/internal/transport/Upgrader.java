@@ -48,8 +48,9 @@ final class Upgrader implements Http1Upgrader {
     }
     DataReader parser = context.dataReader();
     byte[] readAhead = parser.available() == 0 ? new byte[0] : parser.readBytes(parser.available());
+    var connection = new WebSocketConnection(new SocketStream(transport, readAhead));
     requested =
-        new Upgrade(transport, readAhead, Handshake.of(prologue, headers), endpoint, watchdog);
+        new Upgrade(transport, connection, Handshake.of(prologue, headers), endpoint, watchdog);
     return new NoOpConnection();
   }
 

@@ -49,12 +49,12 @@ class ReleasedJournalTest extends JournalFixture {
     assertThat(serve(node, Account.LOCAL).get("/" + id)).isEqualTo(served);
     var claim = new Journal.Claim(id, Account.LOCAL, WINDOW, PATIENCE, PATIENCE);
     assertThat(claim(node, claim)).extracting("owner", "dropped").containsExactly(3, 0L);
-    var past = new Restoration();
-    List<JournalRecord> facts =
+    var restoration = new Restoration();
+    List<JournalRecord> journalRecords =
         replayed.stream().map(RecordJson::read).filter(Objects::nonNull).toList();
-    facts.forEach(past::add);
-    assertThat(past.settings().get("instructions").asText()).isEqualTo("Be brief.");
-    assertThat(past.finish(_ -> {}).items())
+    journalRecords.forEach(restoration::add);
+    assertThat(restoration.settings().get("instructions").asText()).isEqualTo("Be brief.");
+    assertThat(restoration.finish(_ -> {}).items())
         .hasSize(8)
         .filteredOn(Item.Message.class::isInstance)
         .extracting("text")

@@ -38,7 +38,9 @@ class FloodTest {
   @BeforeAll
   static void start(@TempDir Path folder) throws Exception {
     var command = new ArrayList<>(List.of("sh", "-c", "ulimit -n 1024 && exec \"$@\"", "sh"));
-    command.addAll(SmallServer.command());
+    // The optimising compiler would take most of a short run's processor time.
+    command.addAll(
+        SmallServer.command(SmallServer.MEASURE ? SmallServer.VECTORS : "-XX:TieredStopAtLevel=1"));
     server = new Program(folder, Map.of("VOICEAGENT_API_KEYS", KEY), command);
     url = server.awaitUrl();
     healthy = new HealthyCall(url, KEY);

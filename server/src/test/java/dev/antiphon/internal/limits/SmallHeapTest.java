@@ -39,6 +39,10 @@ class SmallHeapTest {
   private static final int MIB = 1 << 20;
   private static final int MAX_CALLS = 20;
   private static final int MAX_PER_KEY = 12;
+
+  /// For the limits that each connection has to itself.
+  private static final int CLIENTS = SmallServer.MEASURE ? 3 : 1;
+
   private static final String REALTIME = "/v1/realtime";
   private static final String GREEDY = "Authorization: Bearer greedy";
   private static final String OTHER = "Authorization: Bearer other";
@@ -82,7 +86,7 @@ class SmallHeapTest {
                 String.join(",", DEVICES),
                 "TWILIO_AUTH_TOKEN",
                 "token"),
-            SmallServer.command());
+            SmallServer.command(SmallServer.VECTORS));
     url = server.awaitUrl();
 
     healthy = new HealthyCall(url, "healthy");
@@ -171,7 +175,7 @@ class SmallHeapTest {
       throws Exception {
     atOnce(
         what,
-        3,
+        CLIENTS,
         open,
         client -> {
           client.reading().send(input, times);
@@ -288,7 +292,7 @@ class SmallHeapTest {
         "frame rate limit");
     atOnce(
         "Fragments",
-        3,
+        CLIENTS,
         realtime,
         client -> {
           client.reading().send(frame(TEXT, new byte[0]), 1);

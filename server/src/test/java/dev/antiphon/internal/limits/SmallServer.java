@@ -14,19 +14,20 @@ final class SmallServer {
   /// A measurement needs a reply that lasts through a flood.
   static final int SENTENCES = MEASURE ? 10 : 2;
 
+  static final String VECTORS = "--add-modules=jdk.incubator.vector";
+
   private SmallServer() {}
 
-  static List<String> command() {
+  static List<String> command(String... options) {
     var command = new ArrayList<String>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(
         List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:NewRatio=1", "-XX:SurvivorRatio=1"));
     command.addAll(List.of("-XX:+ExitOnOutOfMemoryError", "--enable-native-access=ALL-UNNAMED"));
-    // The optimising compiler would take most of a short test's processor time.
-    command.addAll(
-        MEASURE
-            ? List.of("-Dmeasure", "--add-modules=jdk.incubator.vector")
-            : List.of("-XX:TieredStopAtLevel=1"));
+    command.addAll(List.of(options));
+    if (MEASURE) {
+      command.add("-Dmeasure");
+    }
     command.addAll(
         List.of("-cp", System.getProperty("java.class.path"), SmallServer.class.getName()));
     return command;

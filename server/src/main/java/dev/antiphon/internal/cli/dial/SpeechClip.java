@@ -6,44 +6,29 @@ import java.time.Duration;
 import java.util.Arrays;
 
 /// What the caller says in one turn: a recording without its long leading and trailing silence.
-public final class SpeechClip {
+///
+/// @param start the first sample. The clip may reach past either end of the recording.
+/// @param speechSamples from `start` to the last sample of speech
+/// @param mayBeSplit whether a server might end the turn before its last word, as at a long pause
+public record SpeechClip(
+    ShortBuffer recording, int start, int samples, int speechSamples, boolean mayBeSplit) {
   /// The rate of the Opus encoder, so that a recording is resampled once.
   public static final int RATE = OpusCodec.ENCODER_RATE;
 
-  private final ShortBuffer recording;
-  private final int start;
-  private final int length;
-  private final int speechEnd;
-  private final boolean mayBeSplit;
-
-  /// `length` samples from `start`, which may reach past either end of the recording.
-  SpeechClip(ShortBuffer recording, int start, int length, int speechEnd, boolean mayBeSplit) {
-    this.recording = recording;
-    this.start = start;
-    this.length = length;
-    this.speechEnd = speechEnd;
-    this.mayBeSplit = mayBeSplit;
-  }
-
   public Duration length() {
-    return Duration.ofNanos(nanos(length));
+    return Duration.ofNanos(nanos(samples));
   }
 
   /// From the first sample to the last one of speech.
   Duration speechEnd() {
-    return Duration.ofNanos(nanos(speechEnd));
-  }
-
-  /// Whether a server might end the turn before its last word, as at a long pause.
-  boolean mayBeSplit() {
-    return mayBeSplit;
+    return Duration.ofNanos(nanos(speechSamples));
   }
 
   /// Fills `frame` from this sample on, with silence past the end.
   void copy(long from, short[] frame) {
     Arrays.fill(frame, (short) 0);
-    if (from < length) {
-      read(recording, start + (int) from, frame, Math.min(frame.length, length - (int) from));
+    if (from < samples) {
+      read(recording, start + (int) from, frame, Math.min(frame.length, samples - (int) from));
     }
   }
 

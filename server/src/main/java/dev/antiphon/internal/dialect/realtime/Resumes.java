@@ -124,7 +124,7 @@ public final class Resumes {
     TakeOver answer =
         journal.takeOver(
             claim(token),
-            record -> replay(record, restoration),
+            stored -> replay(stored, restoration),
             () -> call.end(CallClient.Ending.TAKEN_OVER, Problem.TAKEN_OVER));
     if (!(answer instanceof TakeOver.Taken taken)) {
       throw refusal((TakeOver.Refused) answer);
@@ -140,24 +140,24 @@ public final class Resumes {
     }
     taken.log().append("resumed", Instant.now(), WireJson.object().put("owner", taken.owner()));
     var sink = new JournalSink(taken.log(), StoredSettings::of);
-    RestoredCall past = restoration.finish(sink);
+    RestoredCall restored = restoration.finish(sink);
     call.addMetadata(taken.header().metadata());
-    call.resume(past, sink, expiresAt);
+    call.resume(restored, sink, expiresAt);
 
     SessionConfig initial = SessionConfig.initial(call.id(), call.expiresAt(), defaults);
     SessionConfig session = StoredSettings.restore(initial, settings);
     ObjectNode resumed =
         event("antiphon.resumed")
-            .put("unanswered_item_id", past.unansweredId())
+            .put("unanswered_item_id", restored.unansweredId())
             .put("lost_records", taken.dropped());
-    resumed.putArray("items").addAll(past.items().stream().map(ItemJson::write).toList());
+    resumed.putArray("items").addAll(restored.items().stream().map(ItemJson::write).toList());
     return new AdmittedCall(call, session, true, List.of(offer(token), resumed));
   }
 
-  private static void replay(StoredRecord record, Restoration restoration) {
-    JournalRecord fact = RecordJson.read(record);
-    if (fact != null) {
-      restoration.add(fact);
+  private static void replay(StoredRecord stored, Restoration restoration) {
+    JournalRecord record = RecordJson.read(stored);
+    if (record != null) {
+      restoration.add(record);
     }
   }
 
