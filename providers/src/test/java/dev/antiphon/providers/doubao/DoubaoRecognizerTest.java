@@ -16,6 +16,7 @@ import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Usage;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.internal.session.AudioSource;
+import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.session.RecognitionSession;
 import dev.antiphon.providers.testing.Streams;
 import dev.antiphon.providers.testing.doubao.AsrSession;
@@ -305,7 +306,7 @@ class DoubaoRecognizerTest {
           public void partial(String text, boolean endpoint) {}
 
           @Override
-          public void reconnected() {
+          public void reconnected(Failure cause) {
             pieces.add(new AudioSource.Piece(Tones.pcm(2, 16_000, 200), true));
           }
         };

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 abstract class RealtimeFixture {
   /// Sessions are lost here by the hundred, and each loss is a warning.
   private static final Logger LOSSES =
-      Logger.getLogger("dev.antiphon.providers.internal.doubao.dialogue");
+      Logger.getLogger("dev.antiphon.providers.internal.transform");
 
   static {
     LOSSES.setLevel(Level.SEVERE);

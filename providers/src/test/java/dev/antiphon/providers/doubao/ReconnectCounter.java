@@ -4,6 +4,7 @@ import dev.antiphon.media.Chunk;
 import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Transformer;
+import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.session.ReconnectListener;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -32,7 +33,7 @@ final class ReconnectCounter {
     }
 
     @Override
-    public void reconnected() {
+    public void reconnected(Failure cause) {
       count.incrementAndGet();
     }
   }

@@ -76,6 +76,7 @@ class DoubaoCommandsTest {
         .isEqualTo("seed-icl-2.0");
   }
 
+  @Execution(CONCURRENT)
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

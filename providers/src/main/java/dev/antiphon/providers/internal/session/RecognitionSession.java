@@ -31,7 +31,7 @@ public interface RecognitionSession {
     void partial(String text, boolean endpoint);
 
     /// A connection has failed, and the recogniser will make another by itself.
-    default void reconnected() {}
+    default void reconnected(Failure cause) {}
   }
 
   /// A recogniser that has sessions of its own. It is a class so that a public recogniser gains no

@@ -71,8 +71,8 @@ record TransformerRecognition(Recognizer recognizer) implements RecognitionSessi
     }
 
     @Override
-    public void reconnected() {
-      listener.reconnected();
+    public void reconnected(Failure cause) {
+      listener.reconnected(cause);
     }
   }
 }

@@ -7,6 +7,7 @@ import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.ring.Signal;
 import dev.antiphon.media.internal.text.ErrorRedaction;
+import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.session.ReconnectListener;
 import dev.antiphon.providers.internal.speech.Transforms;
 import java.util.ArrayList;
@@ -97,10 +98,12 @@ public final class EventLoop {
     return inputEnded;
   }
 
-  /// A connection has failed, and another will be made.
-  public void reportReconnect() {
+  /// A connection has failed, and another will be made. It is logged, unless the input listens.
+  public void reportReconnect(StreamException cause) {
     if (input instanceof ReconnectListener listener) {
-      listener.reconnected();
+      listener.reconnected(Failure.of(cause));
+    } else {
+      LOG.log(System.Logger.Level.WARNING, ErrorRedaction.withheld(cause.getMessage()));
     }
   }
 

@@ -2,6 +2,8 @@ package dev.antiphon.internal.call.stages;
 
 import dev.antiphon.internal.audio.in.Tape;
 import dev.antiphon.internal.audio.in.TapeFeed;
+import dev.antiphon.internal.call.CallObserver;
+import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.core.Effect;
 import dev.antiphon.internal.call.core.Input;
 import dev.antiphon.internal.call.runtime.CallResources;
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class RecognitionDriver {
   private final String callId;
   private final Inbox inbox;
+  private final CallObserver observer;
   private final Recognizer recognizer;
   private final CurrentSession<String, RecognitionSession> session;
   private final Tape tape;
@@ -33,6 +36,7 @@ final class RecognitionDriver {
   RecognitionDriver(CallResources call, Recognizer recognizer, Tape tape) {
     this.callId = call.id();
     this.inbox = call.inbox();
+    this.observer = call.observer();
     this.recognizer = recognizer;
     this.tape = tape;
     session =
@@ -89,7 +93,7 @@ final class RecognitionDriver {
         () -> {
           // The attempt's deadline bounds the wait for room.
           try (var _ = tape.awaitRoomForCopies(copiedSamples)) {
-            String text = chosen.recognize(itemId, audio, scope, partials(attempt));
+            String text = chosen.recognize(itemId, audio, scope, listener(attempt));
             inbox.post(new Input.Recognized(attempt, text, true, true));
           } catch (RuntimeException e) {
             inbox.post(new Input.Failed(attempt, Failure.of(e)));
@@ -97,12 +101,20 @@ final class RecognitionDriver {
         });
   }
 
-  private RecognitionSession.Listener partials(long attempt) {
+  private RecognitionSession.Listener listener(long attempt) {
     var latest = new AtomicReference<@Nullable Input>();
     Runnable revised = inbox.coalescing(() -> latest.getAndSet(null));
-    return (text, endpoint) -> {
-      latest.set(new Input.Recognized(attempt, text, endpoint, false));
-      revised.run();
+    return new RecognitionSession.Listener() {
+      @Override
+      public void partial(String text, boolean endpoint) {
+        latest.set(new Input.Recognized(attempt, text, endpoint, false));
+        revised.run();
+      }
+
+      @Override
+      public void reconnected(Failure cause) {
+        observer.observe(new Observation.Reconnected("the recogniser", cause));
+      }
     };
   }
 }

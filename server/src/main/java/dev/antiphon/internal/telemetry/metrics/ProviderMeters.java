@@ -6,15 +6,12 @@ import dev.antiphon.internal.call.Stage;
 import dev.antiphon.internal.telemetry.LogRedaction;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.StreamException;
-import dev.antiphon.providers.internal.doubao.LostConnections;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
 import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.LongAdder;
 
 /// Counts what providers are used for, and how often they fail.
 public final class ProviderMeters {
@@ -22,7 +19,7 @@ public final class ProviderMeters {
   private final Map<Stage, Counter> stageErrors;
   private final Counter endOfTurnErrors;
   private final Counter interruptionErrors;
-  private final LongAdder reconnects = new LongAdder();
+  private final Counter reconnects;
   private final Counter inputTokens;
   private final Counter outputTokens;
   private final Counter transcribed;
@@ -39,13 +36,12 @@ public final class ProviderMeters {
             Stage.SERVICE, errors.of("service"));
     endOfTurnErrors = errors.of("end_of_turn");
     interruptionErrors = errors.of("interruption");
-    long lostBefore = LostConnections.count();
-    FunctionCounter.builder(
-            "antiphon.provider.reconnects",
-            reconnects,
-            own -> (double) (own.sum() + LostConnections.count() - lostBefore))
-        .description("Connections to a provider that failed and were tried again")
-        .register(registry);
+    reconnects =
+        new Family(
+                registry,
+                "antiphon.provider.reconnects",
+                "Connections to a provider that failed and were tried again")
+            .of();
     var tokens = new Family(registry, "antiphon.usage.tokens", "Tokens reported", "direction");
     inputTokens = tokens.of("input");
     outputTokens = tokens.of("output");

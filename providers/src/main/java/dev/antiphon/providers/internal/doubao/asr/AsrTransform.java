@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.internal.codec.BadAudioException;
-import dev.antiphon.media.internal.text.ErrorRedaction;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.internal.doubao.DoubaoSession;
-import dev.antiphon.providers.internal.doubao.LostConnections;
 import dev.antiphon.providers.internal.doubao.RecentAudio;
 import dev.antiphon.providers.internal.doubao.SpeechInput;
 import dev.antiphon.providers.internal.transform.AudioUploader;
@@ -24,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 /// notice would be lost. So a pause finishes the session first, and the next audio opens another.
 public final class AsrTransform
     implements Transform, AudioUploader.Listener, DoubaoSession.Listener<AsrSession.Result> {
-  private static final System.Logger LOG = System.getLogger(AsrTransform.class.getName());
   private static final int PACKET_MILLIS = 100;
 
   /// Enough that a live source's pre-roll and a slow connect leave no lag behind them.
@@ -231,9 +228,7 @@ public final class AsrTransform
       requireNonNull(transcript).fail(cause.failure());
       throw cause;
     }
-    LostConnections.add();
-    loop.reportReconnect();
-    LOG.log(System.Logger.Level.WARNING, ErrorRedaction.withheld(cause.getMessage()));
+    loop.reportReconnect(cause);
     if (!settled) {
       requireNonNull(transcript).sessionLost(cause.failure());
     }

@@ -3,10 +3,8 @@ package dev.antiphon.providers.internal.doubao.dialogue;
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.media.internal.pacing.Backoff;
-import dev.antiphon.media.internal.text.ErrorRedaction;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.internal.doubao.DoubaoSession;
-import dev.antiphon.providers.internal.doubao.LostConnections;
 import dev.antiphon.providers.internal.doubao.StartLimiter;
 import dev.antiphon.providers.internal.speech.Outage;
 import dev.antiphon.providers.internal.transform.EventLoop;
@@ -16,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 /// Keeps one session running, and replaces it, one attempt at a time, for as long as the input is
 /// open. Only a refused setting ends the transform.
 final class DialogueConnection implements DoubaoSession.Listener<DialogueEvent> {
-  private static final System.Logger LOG = System.getLogger(DialogueConnection.class.getName());
 
   interface Listener {
     void opened();
@@ -104,9 +101,7 @@ final class DialogueConnection implements DoubaoSession.Listener<DialogueEvent> 
     if (isFinal(cause)) {
       throw cause;
     }
-    LostConnections.add();
-    loop.reportReconnect();
-    LOG.log(System.Logger.Level.WARNING, ErrorRedaction.withheld(cause.getMessage()));
+    loop.reportReconnect(cause);
     finalFailure = loop.inputClosed() ? cause : null;
     retry.after(backoff.next());
     if (ran) {

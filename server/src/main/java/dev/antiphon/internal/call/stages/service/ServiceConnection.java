@@ -92,7 +92,7 @@ final class ServiceConnection {
     for (boolean first = true; ; first = false) {
       long began = System.nanoTime();
       Scope attempt = scope.child();
-      var view = new ResumedInput(input, first, pushToTalk);
+      var view = new ResumedInput(input, first, pushToTalk, this::reconnected);
       StreamException cause = drain(attempt, view);
       attempt.close();
       if (scope.isCancelled()) {
@@ -103,7 +103,7 @@ final class ServiceConnection {
         router.fail(cause);
         return;
       }
-      call.observer().observe(new Observation.Reconnected(service.name(), Failure.of(cause)));
+      reconnected(Failure.of(cause));
       router.lose(cause, view.lastRouteId());
       if (!pushToTalk) {
         input.rewind(view.unused());
@@ -124,6 +124,10 @@ final class ServiceConnection {
       }
       Thread.sleep(backoff.next());
     }
+  }
+
+  private void reconnected(Failure cause) {
+    call.observer().observe(new Observation.Reconnected(service.name(), cause));
   }
 
   private StreamException drain(Scope attempt, ChunkStream view) throws InterruptedException {

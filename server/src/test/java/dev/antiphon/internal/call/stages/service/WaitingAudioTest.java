@@ -68,7 +68,7 @@ class WaitingAudioTest {
   @Test
   void aTransformThatResumesIsToldWhenItsAudioArrived() throws InterruptedException {
     var ring = new TimedRing(4);
-    var view = new ResumedInput(ring, false, false);
+    var view = new ResumedInput(ring, false, false, _ -> {});
     Chunk route = Chunk.route("in", Chunk.Role.USER, "", "");
     for (long time = 0; time < 10; time += 2) {
       ring.write(route.audio(AudioFormat.pcm(24_000), SOUND), time, Duration.ZERO);

@@ -1,9 +1,10 @@
-package dev.antiphon.internal.relay;
+package dev.antiphon.internal.call.stages.service;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.agent.Agent;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.call.core.SlowToolAck;
@@ -32,12 +33,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 
 /// A server with one of the Doubao pipelines, and the simulator that it talks to.
 ///
 /// A caller's tone `n` is heard as "tone n", and answered with the same text and tone.
-final class DoubaoBench implements AutoCloseable {
+final class DoubaoServer implements AutoCloseable {
   static final int RATE = 24_000;
   static final String PUSH_TO_TALK = "'audio':{'input':{'turn_detection':null}}";
 
@@ -59,16 +61,17 @@ final class DoubaoBench implements AutoCloseable {
   final DoubaoSimulator doubao =
       new DoubaoSimulator().anyPace().endOfSpeech(Duration.ofMillis(200));
   final Calls calls;
+  final AtomicInteger reconnects = new AtomicInteger();
   volatile int replyMillis = 200;
 
   private final Pipeline.Factory pipelines;
   private final SocketServer sockets;
 
-  DoubaoBench(Kind kind) {
+  DoubaoServer(Kind kind) {
     this(kind, DoubaoSimulator.API_KEY);
   }
 
-  DoubaoBench(Kind kind, String key) {
+  DoubaoServer(Kind kind, String key) {
     doubao
         .transcript(heard -> heard.millis() < 100 ? "" : "tone " + heard.tone())
         .reply(this::echo)
@@ -87,6 +90,7 @@ final class DoubaoBench implements AutoCloseable {
             new CallLimits(4, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO),
             OpusCodec.best(),
             pipelines);
+    calls.observeWith((_, _, _, _) -> this::observe);
     sockets =
         SocketServer.start(
             "127.0.0.1", 0, Map.of("/v1/realtime", new RealtimeEndpoint(calls, Set.of())), _ -> {});
@@ -104,6 +108,12 @@ final class DoubaoBench implements AutoCloseable {
             TurnManagerProvider.plain(),
             STALL,
             SlowToolAck.OFF));
+  }
+
+  private void observe(Observation observation) {
+    if (observation instanceof Observation.Reconnected) {
+      reconnects.incrementAndGet();
+    }
   }
 
   private Answer echo(String text) {

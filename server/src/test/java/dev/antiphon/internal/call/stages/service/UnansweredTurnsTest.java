@@ -1,12 +1,12 @@
-package dev.antiphon.internal.relay;
+package dev.antiphon.internal.call.stages.service;
 
-import static dev.antiphon.internal.relay.DoubaoBench.PUSH_TO_TALK;
-import static dev.antiphon.internal.relay.DoubaoBench.pushTurn;
-import static dev.antiphon.internal.relay.DoubaoBench.speak;
+import static dev.antiphon.internal.call.stages.service.DoubaoServer.PUSH_TO_TALK;
+import static dev.antiphon.internal.call.stages.service.DoubaoServer.pushTurn;
+import static dev.antiphon.internal.call.stages.service.DoubaoServer.speak;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.antiphon.internal.relay.DoubaoBench.Kind;
+import dev.antiphon.internal.call.stages.service.DoubaoServer.Kind;
 import dev.antiphon.providers.testing.doubao.Answer;
 import dev.antiphon.providers.testing.doubao.AstSession;
 import dev.antiphon.providers.testing.doubao.DuplexSession;
@@ -25,10 +25,10 @@ class UnansweredTurnsTest {
   private static final Answer.Call LOOK = new Answer.Call("look", "{}");
 
   /// A Duplex session that has heard a question, and has not begun to answer.
-  private static DuplexSession asked(DoubaoBench bench, RealtimeTestClient client) {
-    bench.doubao.manual(Service.DUPLEX);
+  private static DuplexSession asked(DoubaoServer server, RealtimeTestClient client) {
+    server.doubao.manual(Service.DUPLEX);
     speak(client, Tones.SILENCE, 20);
-    DuplexSession session = bench.doubao.duplex(0);
+    DuplexSession session = server.doubao.duplex(0);
     session.awaitAudio(20);
     session.transcriptionStarted(1).transcriptionCompleted(1, "Well?");
     client.await(COMMITTED);
@@ -47,9 +47,9 @@ class UnansweredTurnsTest {
 
   @Test
   void aChangeOfInstructionsWaitsForAReplyThatHasNotBegun() {
-    try (var bench = new DoubaoBench(Kind.DUPLEX);
-        var client = bench.connect()) {
-      DuplexSession session = asked(bench, client);
+    try (var server = new DoubaoServer(Kind.DUPLEX);
+        var client = server.connect()) {
+      DuplexSession session = asked(server, client);
       client.update("'instructions':'Now be a crow.'");
       speak(client, Tones.SILENCE, 20);
       client.roundTrip();
@@ -60,9 +60,9 @@ class UnansweredTurnsTest {
 
   @Test
   void aRequestThatFollowsTheSpeechGetsItsReply() {
-    try (var bench = new DoubaoBench(Kind.DUPLEX);
-        var client = bench.connect()) {
-      DuplexSession session = asked(bench, client);
+    try (var server = new DoubaoServer(Kind.DUPLEX);
+        var client = server.connect()) {
+      DuplexSession session = asked(server, client);
       client.send("response.create");
       client.await("response.created");
       answer(session);
@@ -72,12 +72,12 @@ class UnansweredTurnsTest {
 
   @Test
   void speechWithNoTranslationGetsAnEmptyResponse() {
-    try (var bench = new DoubaoBench(Kind.TRANSLATE);
-        var client = bench.connect()) {
-      bench.doubao.manual(Service.AST);
+    try (var server = new DoubaoServer(Kind.TRANSLATE);
+        var client = server.connect()) {
+      server.doubao.manual(Service.AST);
       client.update(PUSH_TO_TALK);
       pushTurn(client, 1);
-      AstSession session = bench.doubao.ast(0);
+      AstSession session = server.doubao.ast(0);
       session.awaitEvent("FinishSession");
       session.source("Hm.", 0, 200).finish();
 
@@ -89,9 +89,9 @@ class UnansweredTurnsTest {
 
   @Test
   void aFunctionCallThatABargeInKeptFromTheClientIsNotWaitedFor() throws InterruptedException {
-    try (var bench = new DoubaoBench(Kind.DUPLEX);
-        var client = bench.connect()) {
-      DuplexSession session = speakingPreamble(bench, client);
+    try (var server = new DoubaoServer(Kind.DUPLEX);
+        var client = server.connect()) {
+      DuplexSession session = speakingPreamble(server, client);
       session.functionCalls(List.of("c1", "c2"), List.of(LOOK, LOOK));
       giveResult(client, client.await(CALLED));
       client.roundTrip();
@@ -110,9 +110,9 @@ class UnansweredTurnsTest {
 
   @Test
   void aFunctionCallAtTheEndOfATruncatedReplyIsNotWaitedFor() {
-    try (var bench = new DoubaoBench(Kind.DUPLEX);
-        var client = bench.connect()) {
-      DuplexSession session = speakingPreamble(bench, client);
+    try (var server = new DoubaoServer(Kind.DUPLEX);
+        var client = server.connect()) {
+      DuplexSession session = speakingPreamble(server, client);
       String item = client.await("response.output_audio.delta").path("item_id").asText();
       client.send(
           "conversation.item.truncate",
@@ -126,9 +126,9 @@ class UnansweredTurnsTest {
     }
   }
 
-  private static DuplexSession speakingPreamble(DoubaoBench bench, RealtimeTestClient client) {
+  private static DuplexSession speakingPreamble(DoubaoServer server, RealtimeTestClient client) {
     client.update("'tools':[{'type':'function','name':'look','parameters':{'type':'object'}}]");
-    DuplexSession session = asked(bench, client);
+    DuplexSession session = asked(server, client);
     session.textDelta(1, "One moment.").audioStarted(1).audio(1, 60_000);
     return session;
   }

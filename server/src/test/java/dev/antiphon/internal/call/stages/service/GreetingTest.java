@@ -1,4 +1,4 @@
-package dev.antiphon.internal.relay;
+package dev.antiphon.internal.call.stages.service;
 
 import static dev.antiphon.testing.TestCaller.BY_SILENCE;
 import static dev.antiphon.testing.TestCaller.RATE;
@@ -7,13 +7,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallEvent.Outcome;
 import dev.antiphon.internal.call.Command;
-import dev.antiphon.internal.relay.DoubaoBench.Kind;
+import dev.antiphon.internal.call.stages.service.DoubaoServer.Kind;
 import dev.antiphon.providers.testing.doubao.Tones;
 import dev.antiphon.testing.TestCaller;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Execution(ExecutionMode.CONCURRENT)
 class GreetingTest {
   private static void takeTurn(TestCaller caller) throws InterruptedException {
     caller.hear(Tones.pcm(2, RATE, 200));
@@ -29,8 +32,8 @@ class GreetingTest {
   @ParameterizedTest
   @EnumSource(names = {"DIALOGUE", "DUPLEX"})
   void theServiceSpeaksItAsWrittenAndThenAnswers(Kind kind) throws Exception {
-    try (var bench = new DoubaoBench(kind);
-        var caller = bench.greeted("Welcome to line 1.", BY_SILENCE)) {
+    try (var server = new DoubaoServer(kind);
+        var caller = server.greeted("Welcome to line 1.", BY_SILENCE)) {
       awaitWhole(caller, "Welcome to line 1.");
       takeTurn(caller);
       awaitWhole(caller, "tone 2");
@@ -40,11 +43,11 @@ class GreetingTest {
   @ParameterizedTest
   @EnumSource(names = {"DIALOGUE", "DUPLEX"})
   void speechInterruptsIt(Kind kind) throws Exception {
-    try (var bench = new DoubaoBench(kind)) {
-      bench.replyMillis = 30_000;
-      try (var caller = bench.greeted("Welcome to line 1.", BY_SILENCE)) {
+    try (var server = new DoubaoServer(kind)) {
+      server.replyMillis = 30_000;
+      try (var caller = server.greeted("Welcome to line 1.", BY_SILENCE)) {
         caller.await(TestCaller.Audio.class);
-        bench.replyMillis = 200;
+        server.replyMillis = 200;
         takeTurn(caller);
         assertThat(caller.await(CallEvent.ResponseDone.class).outcome())
             .isEqualTo(Outcome.INTERRUPTED);
@@ -55,8 +58,8 @@ class GreetingTest {
 
   @Test
   void itComesBeforeAPushToTalkTurn() throws Exception {
-    try (var bench = new DoubaoBench(Kind.DIALOGUE);
-        var caller = bench.greeted("Welcome to line 1.", null)) {
+    try (var server = new DoubaoServer(Kind.DIALOGUE);
+        var caller = server.greeted("Welcome to line 1.", null)) {
       awaitWhole(caller, "Welcome to line 1.");
       takeTurn(caller);
       caller.submit(new Command.CommitInput());
@@ -67,8 +70,8 @@ class GreetingTest {
 
   @Test
   void aTranslatorHasNone() throws Exception {
-    try (var bench = new DoubaoBench(Kind.TRANSLATE);
-        var caller = bench.greeted("Welcome to line 1.", BY_SILENCE)) {
+    try (var server = new DoubaoServer(Kind.TRANSLATE);
+        var caller = server.greeted("Welcome to line 1.", BY_SILENCE)) {
       takeTurn(caller);
       awaitWhole(caller, "tone 2");
     }

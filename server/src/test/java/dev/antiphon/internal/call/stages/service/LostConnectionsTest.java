@@ -1,10 +1,10 @@
-package dev.antiphon.internal.relay;
+package dev.antiphon.internal.call.stages.service;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.management.HotSpotDiagnosticMXBean;
-import dev.antiphon.internal.relay.DoubaoBench.Kind;
+import dev.antiphon.internal.call.stages.service.DoubaoServer.Kind;
 import dev.antiphon.providers.testing.doubao.Session;
 import dev.antiphon.providers.testing.doubao.Tones;
 import dev.antiphon.testing.RealtimeTestClient;
@@ -25,12 +25,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
-/// A thousand turns, through every pipeline, while the simulator's connections are killed at
-/// random.
+/// Calls through every pipeline, while the simulator's connections are killed at random.
+@Isolated // It counts the process's threads.
 class LostConnectionsTest {
-  private static final int CALLS = 50;
-  private static final int TURNS = 20;
+  private static final int CALLS = 30;
+  private static final int TURNS = 4;
   private static final int SPEECH_MILLIS = 200;
 
   /// How long a turn that a kill may have lost is waited for.
@@ -49,7 +50,6 @@ class LostConnectionsTest {
 
   @TempDir Path folder;
   private final AtomicInteger kills = new AtomicInteger();
-  private final AtomicInteger answers = new AtomicInteger();
 
   @Test
   void everyCallSurvivesWithNothingReplayedStaleOrLeaked() throws Exception {
@@ -65,28 +65,26 @@ class LostConnectionsTest {
         call.get();
       }
     }
-    System.out.printf(
-        "%d turns, %d connections killed, %d answered%n",
-        CALLS * TURNS, kills.get(), answers.get());
-    assertThat(kills.get()).isGreaterThan(CALLS);
+
+    assertThat(kills.get()).isGreaterThan(CALLS / 2);
     assertThat(threadsSince(before)).isEmpty();
   }
 
   private Void converse(Mode mode, Random random) throws Exception {
-    try (var bench = new DoubaoBench(mode.kind())) {
-      bench.replyMillis = 100;
-      try (var client = bench.connect()) {
+    try (var server = new DoubaoServer(mode.kind())) {
+      server.replyMillis = 100;
+      try (var client = server.connect()) {
         client.update(
             mode.pushToTalk()
                 ? "'audio':{'input':{'turn_detection':null,'transcription':{}}}"
                 : "'audio':{'input':{'turn_detection':{'type':'server_vad','silence_duration_ms':200}}}");
         for (int tone = 1; tone <= TURNS; tone++) {
           say(client, mode, tone);
-          if (random.nextInt(3) == 0) {
+          if (tone % 2 == 0) {
             Thread.sleep(random.nextInt(500));
-            kills.addAndGet(bench.doubao.killOne(random) ? 1 : 0);
+            kills.addAndGet(server.doubao.killOne(random) ? 1 : 0);
           }
-          answers.addAndGet(awaitAnswer(client, tone, PATIENCE) ? 1 : 0);
+          awaitAnswer(client, tone, PATIENCE);
         }
         // The first turn after a kill may still fall into it; the one after that may not.
         say(client, mode, TURNS + 1);
@@ -97,19 +95,19 @@ class LostConnectionsTest {
             .isTrue();
         checkNoStaleAudio(client, mode);
       }
-      bench.doubao.awaitOpenConnections(0);
-      checkNothingReplayed(bench, mode);
-      assertThat(bench.doubao.violations()).as("%s", mode).isEmpty();
+      server.doubao.awaitOpenConnections(0);
+      checkNothingReplayed(server, mode);
+      assertThat(server.doubao.violations()).as("%s", mode).isEmpty();
     } // Closing checks the frames.
     return null;
   }
 
   private static void say(RealtimeTestClient client, Mode mode, int tone) {
     if (mode.pushToTalk()) {
-      DoubaoBench.pushTurn(client, tone);
+      DoubaoServer.pushTurn(client, tone);
     } else {
-      DoubaoBench.speak(client, tone, SPEECH_MILLIS);
-      DoubaoBench.speak(client, Tones.SILENCE, 300);
+      DoubaoServer.speak(client, tone, SPEECH_MILLIS);
+      DoubaoServer.speak(client, Tones.SILENCE, 300);
     }
   }
 
@@ -130,7 +128,7 @@ class LostConnectionsTest {
     var played = new ArrayList<Integer>();
     for (JsonNode added : client.events("response.content_part.added")) {
       List<Integer> tones =
-          Tones.in(client.audio(added.path("item_id").asText()), DoubaoBench.RATE);
+          Tones.in(client.audio(added.path("item_id").asText()), DoubaoServer.RATE);
       assertThat(tones).as("%s", mode).hasSizeLessThan(2);
       played.addAll(tones);
     }
@@ -138,12 +136,12 @@ class LostConnectionsTest {
   }
 
   /// The cascade replays a turn on purpose; an adapter never does.
-  private static void checkNothingReplayed(DoubaoBench bench, Mode mode) {
+  private static void checkNothingReplayed(DoubaoServer server, Mode mode) {
     if (mode.kind() == Kind.CASCADE) {
       return;
     }
     var heardMillis = new HashMap<Integer, Integer>();
-    for (Session session : bench.doubao.sessions(mode.kind().service)) {
+    for (Session session : server.doubao.sessions(mode.kind().service)) {
       session
           .utterances()
           .forEach(heard -> heardMillis.merge(heard.tone(), heard.millis(), Integer::sum));

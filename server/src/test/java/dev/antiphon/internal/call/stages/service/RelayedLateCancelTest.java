@@ -1,4 +1,4 @@
-package dev.antiphon.internal.relay;
+package dev.antiphon.internal.call.stages.service;
 
 import static dev.antiphon.testing.TestCaller.BY_SILENCE;
 import static dev.antiphon.testing.TestCaller.RATE;
@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallEvent.Outcome;
 import dev.antiphon.internal.call.Command;
-import dev.antiphon.internal.relay.DoubaoBench.Kind;
+import dev.antiphon.internal.call.stages.service.DoubaoServer.Kind;
 import dev.antiphon.providers.testing.doubao.Tones;
 import dev.antiphon.testing.TestCaller;
 import java.time.Duration;
@@ -34,11 +34,11 @@ class RelayedLateCancelTest {
 
   /// Returns how the answer ended, or nothing if the cancels took longer than the window.
   private static Optional<Outcome> cancelAfterABargeIn(Kind kind, boolean button) throws Exception {
-    try (var bench = new DoubaoBench(kind)) {
-      bench.replyMillis = 30_000;
-      try (var caller = bench.greeted("Welcome to line 1.", BY_SILENCE)) {
+    try (var server = new DoubaoServer(kind)) {
+      server.replyMillis = 30_000;
+      try (var caller = server.greeted("Welcome to line 1.", BY_SILENCE)) {
         caller.await(TestCaller.Audio.class);
-        bench.replyMillis = 800;
+        server.replyMillis = 800;
         long began = System.nanoTime();
         caller.hear(Tones.pcm(2, RATE, 120));
         caller.hear(Tones.pcm(Tones.SILENCE, RATE, 600));
@@ -52,7 +52,7 @@ class RelayedLateCancelTest {
         }
 
         Outcome outcome = caller.await(CallEvent.ResponseDone.class).outcome();
-        assertThat(bench.doubao.violations()).isEmpty();
+        assertThat(server.doubao.violations()).isEmpty();
         return Optional.of(outcome);
       }
     }
