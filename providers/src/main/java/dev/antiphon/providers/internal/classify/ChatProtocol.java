@@ -5,23 +5,45 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.internal.openai.ApiRequest;
+import dev.antiphon.providers.internal.openai.ChatEvents;
 import dev.antiphon.providers.internal.openai.MarkupFilter;
 import dev.antiphon.providers.internal.openai.MessageContent;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
 import java.util.Locale;
+import java.util.Map;
 
 /// Chat Completions: the model writes its answer as a JSON object, and guesses its own confidence.
-abstract class ChatProtocol implements ClassifierProtocol {
-  static final int MAX_TOKENS = 64;
+final class ChatProtocol implements ClassifierProtocol {
+  private static final int MAX_TOKENS = 64;
 
   private static final String END_OF_TURN_PROMPT = Rubric.END_OF_TURN.prompt("status");
   private static final String INTERRUPTION_PROMPT =
       Rubric.INTERRUPTION.prompt("label")
           + " There is no acoustic evidence, so the source of the sound is unknown.";
 
-  /// Adds the service's own fields to the body, sends it, and returns what the model wrote.
-  abstract String complete(ObjectNode body, ApiRequest http) throws InterruptedException;
+  private final JsonNode fields;
+
+  private ChatProtocol(JsonNode fields) {
+    this.fields = fields;
+  }
+
+  /// DashScope's JSON mode, which needs thinking off and the word "JSON" in the prompt.
+  static ChatProtocol jsonMode() {
+    ObjectNode fields = Json.object().put("enable_thinking", false).put("stream", false);
+    fields.putObject("response_format").put("type", "json_object");
+    return new ChatProtocol(fields.put("temperature", 0).put("max_tokens", MAX_TOKENS));
+  }
+
+  /// Any compatible service, so the request holds only fields that all of them take.
+  static ChatProtocol streamed(boolean disableThinking, JsonNode extraBody) {
+    ObjectNode fields = Json.object().put("stream", true);
+    if (disableThinking) {
+      fields.putObject("thinking").put("type", "disabled");
+    }
+    extraBody.forEachEntry(fields::set);
+    return new ChatProtocol(fields);
+  }
 
   @Override
   public String path() {
@@ -68,8 +90,34 @@ abstract class ChatProtocol implements ClassifierProtocol {
         model.source(model.name));
   }
 
-  /// The text of an answer that is not streamed.
-  static String readWhole(ApiRequest http) throws InterruptedException {
+  /// Sends the body with the service's own fields, and returns what the model wrote.
+  private String complete(ObjectNode body, ApiRequest http) throws InterruptedException {
+    Json.override(body, fields);
+    http.post(body, Map.of());
+    String type = http.contentType();
+    boolean streamed =
+        body.path("stream").asBoolean()
+            ? !type.startsWith("application/json")
+            : type.startsWith("text/event-stream");
+    return streamed ? readStream(http) : readWhole(http);
+  }
+
+  /// Stops at the finish, since the usage that may follow is not worth a wait.
+  private static String readStream(ApiRequest http) throws InterruptedException {
+    var text = new StringBuilder();
+    String finishReason = "";
+    var events = new ChatEvents(http);
+    for (JsonNode chunk; finishReason.isEmpty() && (chunk = events.next()) != null; ) {
+      http.progress();
+      JsonNode choice = chunk.path("choices").path(0);
+      text.append(words(choice.path("delta"), http));
+      finishReason = Json.text(choice, "finish_reason");
+    }
+    http.release();
+    return finished(text.toString(), finishReason, http);
+  }
+
+  private static String readWhole(ApiRequest http) throws InterruptedException {
     JsonNode response = http.readJson();
     JsonNode choice = response.path("choices").path(0);
     if (!choice.at("/message").hasNonNull("content")) {
@@ -79,12 +127,12 @@ abstract class ChatProtocol implements ClassifierProtocol {
     return finished(words, Json.text(choice, "finish_reason"), http);
   }
 
-  static String words(JsonNode message, ApiRequest http) {
+  private static String words(JsonNode message, ApiRequest http) {
     return MessageContent.of(message)
         .orElseThrow(() -> http.unexpected("content that cannot be read", message));
   }
 
-  static String finished(String text, String reason, ApiRequest http) {
+  private static String finished(String text, String reason, ApiRequest http) {
     if (reason.equals("length")) {
       throw http.unexpected("an answer cut off at the token limit (is thinking on?)", text);
     }

@@ -26,7 +26,7 @@ public final class RemoteModel {
   }
 
   public static RemoteModel qwenTurbo(URI baseUrl, String key, String model) {
-    return new RemoteModel("qwen-turbo", new JsonModeChat(), baseUrl, key, model);
+    return new RemoteModel("qwen-turbo", ChatProtocol.jsonMode(), baseUrl, key, model);
   }
 
   public static RemoteModel bailian(URI baseUrl, String key, String model) {
@@ -43,7 +43,8 @@ public final class RemoteModel {
   public static RemoteModel llm(
       URI baseUrl, String key, String model, boolean disableThinking, String extraBody) {
     JsonNode extra = Json.parse(extraBody);
-    return new RemoteModel("llm", new StreamedChat(disableThinking, extra), baseUrl, key, model);
+    return new RemoteModel(
+        "llm", ChatProtocol.streamed(disableThinking, extra), baseUrl, key, model);
   }
 
   @Override
