@@ -57,7 +57,7 @@ final class ServiceReply implements Response.Author {
   void feed(Response fed) {
     response = fed;
     fed.feedFrom(this);
-    if (!fed.request().options().spoken()) {
+    if (attempt != Attempts.NONE && !fed.request().options().spoken()) {
       step.run(new Effect.DropAudio(attempt));
     }
   }

@@ -117,7 +117,9 @@ final class TurnDriver {
 
   void commitForClient(long position, @Nullable String requestId) {
     inputs.commitForClient(position, detection == null, requestId);
-    withdrawn(position);
+    if (detection != null) { // A push-to-talk commit that is refused leaves the turn open.
+      withdrawn(position);
+    }
   }
 
   void clear(long position) {
