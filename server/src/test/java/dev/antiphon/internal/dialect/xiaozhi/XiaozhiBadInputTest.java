@@ -19,7 +19,7 @@ class XiaozhiBadInputTest {
   private static final String PATH = "/xiaozhi/v1/";
   private static final String DEVICE = "Device-Id: " + SimulatedDevice.ID;
 
-  private final CapturedLog log = new CapturedLog("dev.antiphon");
+  private final CapturedLog log = new CapturedLog("dev.antiphon.internal.dialect");
   private final TestCalls stages = new TestCalls(1);
   private final DeviceServer server = new DeviceServer(stages.calls());
 
