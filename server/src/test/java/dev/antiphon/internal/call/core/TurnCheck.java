@@ -1,0 +1,146 @@
+package dev.antiphon.internal.call.core;
+
+import dev.antiphon.internal.call.Samples;
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.Command;
+import java.util.HashSet;
+import java.util.List;
+import dev.antiphon.agent.Message;
+import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.Problem;
+import java.util.Set;
+import dev.antiphon.internal.call.Stage;
+/// No word of the caller's is lost or taken twice, and no turn is lost or answered twice, unless
+/// the client or the turn manager has said so, or a failure has been reported.
+final class TurnCheck extends Check {
+  private final CallSimulator call;
+  private final Set<String> transcribed = new HashSet<>();
+
+  /// Tokens of turns that the turn manager wants answered, and that no prompt has held.
+  private final Set<String> unanswered = new HashSet<>();
+
+  private final Set<Long> responses = new HashSet<>();
+  private boolean managerCommits;
+  private boolean answers;
+  private boolean pushToTalk;
+
+  /// Whether anything has happened since the last answer that calls for another.
+  private boolean newInput = true;
+
+  /// Words that were said before this position may be missing.
+  private long excusedUntil = -1;
+
+  TurnCheck(CallSimulator call, CallOptions first) {
+    this.call = call;
+    use(first);
+  }
+
+  private void use(CallOptions options) {
+    pushToTalk = options.turnDetection() == null;
+    answers = !pushToTalk && options.turnDetection().createResponse();
+  }
+
+  private void excuseWords() {
+    excusedUntil = step.now().input().received();
+  }
+
+  @Override
+  void input(Input input) {
+    managerCommits = false;
+    switch (input) {
+      case Input.Configured configured -> {
+        use(configured.options());
+        excuseWords();
+        unanswered.clear();
+        newInput = true;
+      }
+      case Input.Commanded(Command command, _, _) -> commanded(command);
+      case ServiceInput.SessionLost _, ServiceInput.TurnTyped _, ServiceInput.TurnPushed _ -> excuseWords();
+      case ServiceInput.Heard heard when heard.failure() != null -> excuseWords();
+      default -> {}
+    }
+  }
+
+  private void commanded(Command command) {
+    switch (command) {
+      case Command.ClearInput _ -> excuseWords();
+      case Command.CommitInput _, Command.EndTurn _ -> {
+        newInput = true;
+        if (!pushToTalk) {
+          excuseWords(); // What is left of the speech after the cut may be too short to detect.
+        }
+      }
+      case Command.DeleteItem _ -> {
+        excuseWords();
+        unanswered.clear();
+      }
+      case Command.Cancel _, Command.StopReply _, Command.Truncate _ -> unanswered.clear();
+      default -> {}
+    }
+  }
+
+  @Override
+  void effect(Effect effect) {
+    if (effect instanceof Effect.AskAgent ask && responses.add(ask.response())) {
+      for (Message message : ask.prompt().messages()) {
+        if (message instanceof Message.User(String text) && !unanswered.isEmpty()) {
+          tokens(text).forEach(unanswered::remove);
+        }
+      }
+      if (ask.prompt().instructions().equals(RandomCall.SESSION_INSTRUCTIONS)) {
+        require(newInput, "a turn is answered once", ask.prompt().userText());
+        newInput = false;
+      }
+    }
+  }
+
+  @Override
+  void observation(Observation observation) {
+    switch (observation) {
+      case CallEvent.InputCommitted _ -> newInput = true;
+      case CallEvent.Decided decided -> decided(decided.action());
+      case CallEvent.Transcribed whole -> {
+        for (String token : tokens(whole.text())) {
+          require(transcribed.add(token), "a word is in one turn", token);
+          if (managerCommits && answers && call.kind instanceof CallSetup.Stages) {
+            unanswered.add(token);
+          }
+        }
+      }
+      case Observation.StageFailed failed when failed.stage() == Stage.RECOGNITION -> excuseWords();
+      case CallEvent.ResponseDone done
+          when done.problem() != null && done.problem().kind() == Problem.Kind.RECOGNITION_FAILED ->
+          unanswered.clear();
+      default -> {}
+    }
+  }
+
+  private void decided(String action) {
+    switch (action) {
+      case "commit" -> managerCommits = true;
+      case "discard" -> excuseWords();
+      case "yield" -> newInput = true;
+      default -> {}
+    }
+  }
+
+  @Override
+  void atRest() {
+    require(unanswered.isEmpty(), "a turn is answered", unanswered);
+    if (pushToTalk) {
+      return; // The client need not commit what it has sent.
+    }
+    for (SimulatedMicrophone.Utterance said : call.microphone.utterances()) {
+      // A simulated service that has lost its session hears nothing until the next pause.
+      if (call.kind instanceof CallSetup.Service && excusedUntil >= 0 && said.from() <= excusedUntil + Samples.RATE) {
+        excusedUntil = Math.max(excusedUntil, said.to());
+      }
+      boolean detectable = said.to() - said.from() >= SimulatedMicrophone.ONSET_SAMPLES;
+      if (detectable && said.from() > excusedUntil) {
+        List<String> words = tokens(String.join(" ", said.words()));
+        require(transcribed.containsAll(words), "every word is in a turn", said);
+      }
+    }
+  }
+}
