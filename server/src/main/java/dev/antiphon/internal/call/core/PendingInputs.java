@@ -99,6 +99,9 @@ final class PendingInputs {
 
   private void announce(InputSegment segment) {
     if (!segment.equals(announced)) {
+      if (announced != null) { // A late turn comes in between, and this is announced again after it.
+        stopAnnouncing(announced);
+      }
       announced = segment;
       step.send(new CallEvent.SpeechStarted(segment.itemId(), segment.startMillis()));
     }

@@ -60,7 +60,10 @@ final class ServiceResponder {
   void useOptions(CallOptions changed) {
     boolean wasPushToTalk = isPushToTalk();
     options = changed;
-    held &= wasPushToTalk == isPushToTalk();
+    if (wasPushToTalk != isPushToTalk()) {
+      held &= !answerOwed; // What is held with no answer owed was cancelled, and must not play.
+      release();
+    }
   }
 
   boolean isPushToTalk() {

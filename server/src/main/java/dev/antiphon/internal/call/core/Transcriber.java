@@ -225,10 +225,14 @@ final class Transcriber {
     if (recognition.isWorthRetrying() && retry(segment)) {
       recognition = recognize(segment, segment.to);
     }
-    if (!recognition.done && step.isDue(segment.dueMillis)) {
+    giveUpAt(segment.dueMillis, recognition);
+    return recognition.done;
+  }
+
+  private void giveUpAt(long dueMillis, Recognition recognition) {
+    if (!recognition.done && step.isDue(dueMillis)) {
       recognition.end(Failure.timeout("The recogniser gave no text"));
     }
-    return recognition.done;
   }
 
   private void deliver(InputSegment segment) {
@@ -252,9 +256,12 @@ final class Transcriber {
     // cut.
     boolean useless = streams ? recognition.done : recognition.failure != null;
     if (useless && (streams || recognition.isWorthRetrying()) && retry(segment)) {
-      recognize(segment, to);
+      recognition = recognize(segment, to);
     }
-    if (useless || (!streams && !recognition.done)) {
+    if (!streams) {
+      giveUpAt(recognition.startMillis + timeoutMillis + segment.durationMillis(), recognition);
+    }
+    if (useless || recognition.failure != null || (!streams && !recognition.done)) {
       return;
     }
     // Old words heard again would count as new text, and put the turn manager's deadlines off.

@@ -102,16 +102,15 @@ final class TurnDriver {
     close();
     events.clear();
     responses.resume();
-    if (changed == null) {
-      if (shown != null) { // With no manager, nothing else would end the last speaker's turn.
-        show(new TurnSnapshot(TurnSnapshot.Floor.USER, 0, 0, 0, false));
+    if (changed != null) {
+      manager = managers.open(changed, transcriber.streams());
+      responses.reportAll();
+      if (speech != null) {
+        tell(speech);
       }
-      return;
     }
-    manager = managers.open(changed, transcriber.streams());
-    responses.reportAll();
-    if (speech != null) {
-      tell(speech);
+    if (shown != null && !hasEvents()) { // Nothing else would end the last speaker's turn.
+      show(new TurnSnapshot(TurnSnapshot.Floor.USER, 0, 0, 0, false));
     }
   }
 

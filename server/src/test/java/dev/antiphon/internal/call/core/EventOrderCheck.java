@@ -19,6 +19,7 @@ final class EventOrderCheck extends Check {
   private String silence;
   private boolean paused;
   private boolean ended;
+ private boolean clientEndsSpeech;
   private TurnSnapshot.State floor = TurnSnapshot.State.IDLE;
 
   EventOrderCheck(RestoredCall restored) {
@@ -30,6 +31,9 @@ final class EventOrderCheck extends Check {
   @Override
   void input(Input input) {
     ended |= input instanceof Input.Ended;
+    if (input instanceof Input.Configured configured) {
+      clientEndsSpeech = configured.options().turnDetection() == null;
+    }
   }
 
   @Override
@@ -124,7 +128,7 @@ final class EventOrderCheck extends Check {
       return "the end of " + responses;
     } else if (!untranscribed.isEmpty()) {
       return "the transcript of " + untranscribed;
-    } else if (speech != null) {
+    } else if (speech != null && !clientEndsSpeech) {
       return "the end of the speech of " + speech;
     } else if (paused) {
       return "playback to resume";

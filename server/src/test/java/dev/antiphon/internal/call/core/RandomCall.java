@@ -266,15 +266,13 @@ final class RandomCall {
     }
   }
 
-  /// Returns the turn's token.
-  private String takeTurn(String phrase) {
+  private void takeTurn(String phrase) {
     String token = "w" + ++lastToken;
     long millis = random.nextLong(400, 1_500);
     call.microphone.speak(millis, phrase.replace("#", token));
     if (call.options.turnDetection() == null) {
       call.clock.after(millis, () -> call.submit(new Command.EndTurn()));
     }
-    return token;
   }
 
   private void mute() {
@@ -343,17 +341,25 @@ final class RandomCall {
     return false;
   }
 
-  /// With no more trouble, the caller asks one question. Returns its token.
-  String askLastQuestion(String answer) {
+  /// With no more trouble, the caller asks one question. Returns whether it is answered, if the call lasts.
+  boolean answersLastQuestion() {
+ String answer = "That is the last.";
     troubles.clear();
     call.stages.agent = (prompt, script) -> script.say(prompt.userText().contains("last") ? answer : "");
     TurnDetection detection = coordinated ? CallSimulator.SEMANTIC : CallSimulator.BY_SILENCE;
     call.submit(new Command.Configure(new CallOptions(FORMAT, "", detection, reply(SESSION_INSTRUCTIONS, true))));
     call.microphone.open();
     call.runFor(1_000);
-    String token = takeTurn("What is the last # called?");
-    call.runFor(10_000);
-    return token;
+    takeTurn("What is the last # called?");
+    for (int second = 0; second < 120 && !call.hasEnded() && !hasHeard(answer); second++) {
+      call.runFor(1_000); // A translator first plays all that it owes.
+    }
+    return call.hasEnded() || hasHeard(answer);
+  }
+
+  private boolean hasHeard(String text) {
+    return call.playback.sentences().stream()
+        .anyMatch(each -> each.wasHeard(0) && each.text.toString().contains(text));
   }
 
   void finish() {

@@ -24,7 +24,6 @@ class RandomCallsTest {
   private static final long CALLS = Long.getLong("calls", 2_000);
   private static final long FIRST_SEED = Long.getLong("seed", 1);
   private static final int STEPS_SHOWN = 300;
-  private static final String LAST_ANSWER = "That is the last.";
 
   /// How often each kind of thing has happened, to show that the calls are not trivial.
   private final Map<String, Long> counts = new TreeMap<>();
@@ -70,7 +69,6 @@ class RandomCallsTest {
 
   private CallSimulator run(long testSeed, long seed, RestoredCall restored) {
     var random = new RandomCall(seed, restored);
-    String about = random.troubles + " " + random.setup;
     try {
       new Run(random).check();
       if (testSeed % 8 == 0) {
@@ -80,7 +78,7 @@ class RandomCallsTest {
       List<CallSimulator.Entry> log = random.call.log();
       failures.add("-Dseed=" + testSeed + " -Dcalls=1: " + e);
       if (failures.size() == 1) {
-        System.out.println(about + "\n" + describe(log.subList(Math.max(0, log.size() - STEPS_SHOWN), log.size())));
+        System.out.println(random.troubles + " " + random.setup + "\n" + describe(log.subList(Math.max(0, log.size() - STEPS_SHOWN), log.size())));
         e.printStackTrace(System.out);
       }
     }
@@ -113,22 +111,12 @@ class RandomCallsTest {
       }
       if (!call.hasEnded()) {
         checks.forEach(Check::atRest);
-        checkLastQuestion();
+        assertThat(random.answersLastQuestion()).as("The call still answers").isTrue();
       }
       random.finish();
       showNewSteps();
       assertThat(call.isFinished()).as("The call thread ends").isTrue();
       checks.forEach(Check::atFinish);
-    }
-
-    private void checkLastQuestion() {
-      String token = random.askLastQuestion(LAST_ANSWER);
-      boolean answered =
-          call.playback.sentences().stream()
-              .anyMatch(each -> each.text.toString().contains(LAST_ANSWER) && each.wasHeard(0));
-      if (!answered && !call.hasEnded()) {
-        throw new AssertionError("The call still answers, but not " + token);
-      }
     }
 
     private String waitingFor() {

@@ -34,9 +34,9 @@ final class SimulatedMicrophone {
   }
 
   /// A sound, which may have no words.
-  record Utterance(long from, long to, List<String> words) {
+  record Utterance(long from, long to, List<String> words, long samplesAWord) {
     long endOfWord(int index) {
-      return from + (to - from) * (index + 1) / words.size();
+      return from + samplesAWord * (index + 1);
     }
   }
 
@@ -77,8 +77,8 @@ final class SimulatedMicrophone {
     utterances.removeIf(utterance -> utterance.from() >= position);
     if (!utterances.isEmpty() && utterances.getLast().to() > position) {
       Utterance cut = utterances.removeLast();
-      int said = (int) (cut.words().size() * (position - cut.from()) / (cut.to() - cut.from()));
-      utterances.add(new Utterance(cut.from(), position, cut.words().subList(0, said)));
+      int said = (int) Math.min(cut.words().size(), (position - cut.from()) / cut.samplesAWord());
+      utterances.add(new Utterance(cut.from(), position, cut.words().subList(0, said), cut.samplesAWord()));
     }
     soundUntilMillis = Math.min(soundUntilMillis, call.clock.millis());
     flowUntil(Math.min(flowUntilMillis, call.clock.millis()));
@@ -108,8 +108,8 @@ final class SimulatedMicrophone {
   private long addUtterance(long millis, String words) {
     long from = endOfSound();
     long to = from + millis * Samples.PER_MILLI;
-    utterances.add(
-        new Utterance(from, to, words.isEmpty() ? List.of() : List.of(words.split(" "))));
+    List<String> each = words.isEmpty() ? List.of() : List.of(words.split(" "));
+ utterances.add(new Utterance(from, to, each, (to - from) / Math.max(1, each.size())));
     return to;
   }
 

@@ -209,7 +209,7 @@ final class SimulatedRelay implements CallSimulator.Drivers, SimulatedMicrophone
     beginTurn();
     forgetTurn();
     unsentText = "";
-    String itemId = "item_pushed_" + ++turnsEnded;
+    String itemId = (call.restored == null ? "item_pushed_" : "item_pushed_again_") + ++turnsEnded;
     call.post(new ServiceInput.TurnPushed(turnsEnded, itemId, Samples.toMillis(to - from)));
     service.hearTurn(itemId, microphone.words(from, to));
     return true;

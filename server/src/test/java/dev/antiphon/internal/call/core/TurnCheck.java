@@ -23,6 +23,10 @@ final class TurnCheck extends Check {
   private final Set<Long> responses = new HashSet<>();
   private boolean managerCommits;
   private boolean answers;
+
+  /// Whether speech has called an answer off, and is to bring its own.
+  private boolean yielded;
+
   private boolean pushToTalk;
 
   /// Whether anything has happened since the last answer that calls for another.
@@ -45,6 +49,13 @@ final class TurnCheck extends Check {
     excusedUntil = step.now().input().received();
   }
 
+  private void speechLost() {
+    excuseWords();
+    if (yielded) {
+      unanswered.clear();
+    }
+  }
+
   @Override
   void input(Input input) {
     managerCommits = false;
@@ -64,7 +75,7 @@ final class TurnCheck extends Check {
 
   private void commanded(Command command) {
     switch (command) {
-      case Command.ClearInput _ -> excuseWords();
+      case Command.ClearInput _ -> speechLost();
       case Command.CommitInput _, Command.EndTurn _ -> {
         newInput = true;
         if (!pushToTalk) {
@@ -99,7 +110,7 @@ final class TurnCheck extends Check {
   void observation(Observation observation) {
     switch (observation) {
       case CallEvent.InputCommitted _ -> newInput = true;
-      case CallEvent.Decided decided -> decided(decided.action());
+      case CallEvent.Decided decided -> decided(decided);
       case CallEvent.Transcribed whole -> {
         for (String token : tokens(whole.text())) {
           require(transcribed.add(token), "a word is in one turn", token);
@@ -108,7 +119,7 @@ final class TurnCheck extends Check {
           }
         }
       }
-      case Observation.StageFailed failed when failed.stage() == Stage.RECOGNITION -> excuseWords();
+      case Observation.StageFailed failed when failed.stage() == Stage.RECOGNITION -> speechLost();
       case CallEvent.ResponseDone done
           when done.problem() != null && done.problem().kind() == Problem.Kind.RECOGNITION_FAILED ->
           unanswered.clear();
@@ -116,11 +127,20 @@ final class TurnCheck extends Check {
     }
   }
 
-  private void decided(String action) {
-    switch (action) {
+  private void decided(CallEvent.Decided decided) {
+    switch (decided.action()) {
       case "commit" -> managerCommits = true;
-      case "discard" -> excuseWords();
-      case "yield" -> newInput = true;
+      case "discard" -> {
+ excuseWords();
+ if (decided.reason().code().equals("stop")) {
+ unanswered.clear();
+ }
+ }
+      case "yield" -> {
+ newInput = true;
+ yielded = true;
+ }
+ case "respond" -> yielded = false;
       default -> {}
     }
   }
