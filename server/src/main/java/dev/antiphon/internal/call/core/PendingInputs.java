@@ -99,7 +99,8 @@ final class PendingInputs {
 
   private void announce(InputSegment segment) {
     if (!segment.equals(announced)) {
-      if (announced != null) { // A late turn comes in between, and this is announced again after it.
+      if (announced
+          != null) { // A late turn comes in between, and this is announced again after it.
         stopAnnouncing(announced);
       }
       announced = segment;

@@ -1,11 +1,12 @@
 package dev.antiphon.internal.call.core;
 
+import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.Stage;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
-import dev.antiphon.internal.call.Observation;
 import java.util.Set;
-import dev.antiphon.internal.call.Stage;
+
 /// Every attempt ends, once, and gives back what it held.
 final class AttemptCheck extends Check {
   private final Map<Long, Stage> running = new HashMap<>();
@@ -31,10 +32,12 @@ final class AttemptCheck extends Check {
   @Override
   void effect(Effect effect) {
     switch (effect) {
-      case Effect.Recognize start when start.to() == Effect.Recognize.LIVE -> openEnded.add(start.attempt());
+      case Effect.Recognize start when start.to() == Effect.Recognize.LIVE ->
+          openEnded.add(start.attempt());
       case Effect.EndAudio end -> openEnded.remove(end.attempt());
       case Effect.Play play -> openEnded.remove(play.attempt());
-      case Effect.EndAttempt(long attempt) -> require(released.add(attempt), "an attempt is released once", effect);
+      case Effect.EndAttempt(long attempt) ->
+          require(released.add(attempt), "an attempt is released once", effect);
       case Effect.AskAgent ask -> agentsHeld.add(ask.response());
       case Effect.ReleaseAgent(long response) -> agentsHeld.remove(response);
       case Effect.ReleaseClip(long samples) -> clipSamples -= samples;
@@ -66,6 +69,7 @@ final class AttemptCheck extends Check {
   @Override
   void atFinish() {
     require(running.isEmpty(), "every attempt ends", running);
-    require(released.equals(started), "every attempt is released", started + " against " + released);
+    require(
+        released.equals(started), "every attempt is released", started + " against " + released);
   }
 }

@@ -1,7 +1,7 @@
 package dev.antiphon.internal.call.core;
 
-import java.util.List;
 import dev.antiphon.internal.call.Observation;
+import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
@@ -45,12 +45,15 @@ abstract class Check {
   final void require(boolean holds, String property, Object subject) {
     if (!holds) {
       throw new AssertionError(
-          "%s at %d ms: %s, but %s".formatted(getClass().getSimpleName(), step.now().millis(), property, subject));
+          "%s at %d ms: %s, but %s"
+              .formatted(getClass().getSimpleName(), step.now().millis(), property, subject));
     }
   }
 
   /// See [RandomCall].
   static List<String> tokens(CharSequence text) {
-    return text == null ? List.of() : TOKEN.matcher(text).results().map(MatchResult::group).toList();
+    return text == null
+        ? List.of()
+        : TOKEN.matcher(text).results().map(MatchResult::group).toList();
   }
 }

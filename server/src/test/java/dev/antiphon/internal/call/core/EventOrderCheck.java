@@ -2,12 +2,13 @@ package dev.antiphon.internal.call.core;
 
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.Command;
-import java.util.HashSet;
 import dev.antiphon.internal.call.Item;
 import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.RestoredCall;
-import java.util.Set;
 import dev.antiphon.turn.TurnSnapshot;
+import java.util.HashSet;
+import java.util.Set;
+
 /// The client's events come in an order that it can follow, and all that they open is closed.
 final class EventOrderCheck extends Check {
   private final Set<String> items = new HashSet<>();
@@ -19,7 +20,7 @@ final class EventOrderCheck extends Check {
   private String silence;
   private boolean paused;
   private boolean ended;
- private boolean clientEndsSpeech;
+  private boolean clientEndsSpeech;
   private TurnSnapshot.State floor = TurnSnapshot.State.IDLE;
 
   EventOrderCheck(RestoredCall restored) {
@@ -65,7 +66,9 @@ final class EventOrderCheck extends Check {
       case CallEvent.IdleTimeout idle -> silence = idle.itemId();
       case CallEvent.ItemAdded(Item item, String previousId) -> {
         add(item.id(), previousId);
-        if (item instanceof Item.Message said && said.text() == null && !item.id().equals(silence)) {
+        if (item instanceof Item.Message said
+            && said.text() == null
+            && !item.id().equals(silence)) {
           untranscribed.add(item.id());
         }
       }
@@ -86,7 +89,8 @@ final class EventOrderCheck extends Check {
       case CallEvent.ResponseCreated(String id, Command.Respond request) -> {
         require(responses.add(id), "a response is created once", event);
         if (!request.outOfBand()) {
-          require(conversationResponse == null, "the conversation has one response at a time", event);
+          require(
+              conversationResponse == null, "the conversation has one response at a time", event);
           conversationResponse = id;
         }
       }
@@ -95,7 +99,10 @@ final class EventOrderCheck extends Check {
         addOutput(part, previousId);
       }
       case CallEvent.MessageDelta delta ->
-          require(openMessages.contains(delta.part().responseId()), "text is of an open message", event);
+          require(
+              openMessages.contains(delta.part().responseId()),
+              "text is of an open message",
+              event);
       case CallEvent.MessageDone done ->
           require(openMessages.remove(done.part().responseId()), "a message ends once", event);
       case CallEvent.FunctionCalled called -> addOutput(called.part(), called.previousId());

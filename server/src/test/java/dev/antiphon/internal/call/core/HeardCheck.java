@@ -1,20 +1,21 @@
 package dev.antiphon.internal.call.core;
 
-import java.util.ArrayList;
+import dev.antiphon.agent.Message;
+import dev.antiphon.agent.Prompt;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.Command;
-import java.util.HashMap;
-import java.util.HashSet;
 import dev.antiphon.internal.call.Item;
 import dev.antiphon.internal.call.JournalRecord;
+import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.history.Restoration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.antiphon.agent.Message;
-import dev.antiphon.internal.call.Observation;
-import dev.antiphon.agent.Prompt;
-import dev.antiphon.internal.call.history.Restoration;
 import java.util.Set;
+
 /// Nothing that was cancelled plays, and the history is what the listener heard: in the journal, in
 /// the items that the client retrieves, and in prompts.
 final class HeardCheck extends Check {
@@ -68,7 +69,8 @@ final class HeardCheck extends Check {
       case Input.SentenceSent sent when !attemptsEnded.contains(sent.attempt()) ->
           of(itemOfAttempt.get(sent.attempt())).sent++;
       case Input.Commanded(Command.Truncate cut, _, _) -> of(cut.itemId()).clientReported = true;
-      case Input.Commanded(Command.ReportPlayback report, _, _) -> of(report.itemId()).clientReported = true;
+      case Input.Commanded(Command.ReportPlayback report, _, _) ->
+          of(report.itemId()).clientReported = true;
       default -> {}
     }
   }
@@ -78,7 +80,8 @@ final class HeardCheck extends Check {
     switch (effect) {
       case Effect.StartSynthesis start -> itemOfAttempt.put(start.attempt(), start.itemId());
       case Effect.Synthesize sentence ->
-          tokens(sentence.written()).forEach(token -> itemOfToken.put(token, itemOfAttempt.get(sentence.attempt())));
+          tokens(sentence.written())
+              .forEach(token -> itemOfToken.put(token, itemOfAttempt.get(sentence.attempt())));
       case Effect.Play play -> itemOfAttempt.put(play.attempt(), play.part().itemId());
       case Effect.EndAttempt(long attempt) -> attemptsEnded.add(attempt);
       case Effect.AskAgent ask when responses.add(ask.response()) -> notePrompt(ask.prompt());
@@ -89,7 +92,9 @@ final class HeardCheck extends Check {
   private void notePrompt(Prompt prompt) {
     for (Message message : prompt.messages()) {
       if (message instanceof Message.Assistant said) {
-        tokens(said.text()).stream().filter(token -> of(itemOfToken.get(token)).cleared).forEach(prompted::add);
+        tokens(said.text()).stream()
+            .filter(token -> of(itemOfToken.get(token)).cleared)
+            .forEach(prompted::add);
       }
     }
   }
@@ -103,12 +108,16 @@ final class HeardCheck extends Check {
         spoken.deleted = part.outOfBand();
         messages.put(part.itemId(), spoken);
       }
-      case CallEvent.MessageDone done -> of(done.item().id()).whole = done.item().status() == Item.Status.COMPLETED;
+      case CallEvent.MessageDone done ->
+          of(done.item().id()).whole = done.item().status() == Item.Status.COMPLETED;
       case CallEvent.PlaybackCleared _ -> messages.values().forEach(each -> each.cleared = true);
       case CallEvent.ItemDeleted(String id) -> of(id).deleted = true;
-      case CallEvent.ItemRetrieved(Item.Message item) when messages.containsKey(item.id()) && item.role() == Item.Role.ASSISTANT -> retrieved.add(item);
+      case CallEvent.ItemRetrieved(Item.Message item)
+          when messages.containsKey(item.id()) && item.role() == Item.Role.ASSISTANT ->
+          retrieved.add(item);
       case CallEvent.ResponseDone done
-          when done.outcome() == CallEvent.Outcome.CANCELLED || done.outcome() == CallEvent.Outcome.INTERRUPTED ->
+          when done.outcome() == CallEvent.Outcome.CANCELLED
+              || done.outcome() == CallEvent.Outcome.INTERRUPTED ->
           done.output().forEach(item -> of(item.id()).cutNanos = step.now().playedNanos());
       default -> {}
     }
@@ -124,10 +133,16 @@ final class HeardCheck extends Check {
     }
     messages.forEach((id, spoken) -> check(id, spoken, history.getOrDefault(id, List.of())));
     for (Item.Message item : retrieved) {
-      require(heard(item.id(), TOLERANCE_MILLIS, Long.MAX_VALUE).containsAll(tokens(item.text())), "a retrieved item was heard", item);
+      require(
+          heard(item.id(), TOLERANCE_MILLIS, Long.MAX_VALUE).containsAll(tokens(item.text())),
+          "a retrieved item was heard",
+          item);
     }
     for (String token : prompted) {
-      require(heard(itemOfToken.get(token), TOLERANCE_MILLIS, Long.MAX_VALUE).contains(token), "a prompt holds what was heard", token);
+      require(
+          heard(itemOfToken.get(token), TOLERANCE_MILLIS, Long.MAX_VALUE).contains(token),
+          "a prompt holds what was heard",
+          token);
     }
   }
 
@@ -145,7 +160,10 @@ final class HeardCheck extends Check {
     boolean aligned = call.kind instanceof CallSetup.Stages || spoken.whole;
     if (aligned && !spoken.clientReported && !spoken.deleted) {
       List<String> least = heard(id, 0, spoken.sent);
-      require(kept.containsAll(least), "what was heard is in the history", id + " keeps " + kept + " of " + least);
+      require(
+          kept.containsAll(least),
+          "what was heard is in the history",
+          id + " keeps " + kept + " of " + least);
     }
   }
 

@@ -1,30 +1,31 @@
 package dev.antiphon.internal.call.core;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import dev.antiphon.internal.call.CallEvent;
-import dev.antiphon.internal.call.CallOptions;
-import dev.antiphon.media.Chunk;
-import dev.antiphon.internal.call.Command;
-import java.util.Deque;
-import java.time.Duration;
-import dev.antiphon.providers.internal.session.Failure;
-import dev.antiphon.internal.call.Item;
-import java.util.List;
-import dev.antiphon.agent.Prompt;
-import dev.antiphon.internal.call.ReplyOptions;
-import dev.antiphon.internal.call.RestoredCall;
-import java.util.Set;
-import java.util.SplittableRandom;
-import dev.antiphon.agent.Tool;
-import dev.antiphon.turn.TurnCoordinator;
-import dev.antiphon.internal.call.TurnDetection;
-import dev.antiphon.turn.TurnManagerProvider;
 import static dev.antiphon.internal.call.core.CallSimulator.FORMAT;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.antiphon.agent.Prompt;
+import dev.antiphon.agent.Tool;
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Item;
+import dev.antiphon.internal.call.ReplyOptions;
+import dev.antiphon.internal.call.RestoredCall;
+import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.internal.call.core.SimulatedStages.Answer;
+import dev.antiphon.media.Chunk;
+import dev.antiphon.providers.internal.session.Failure;
+import dev.antiphon.turn.TurnCoordinator;
+import dev.antiphon.turn.TurnManagerProvider;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
 
 /// One simulated call, with its caller, client and stages all drawn from a seed.
 ///
@@ -126,7 +127,8 @@ final class RandomCall {
 
   private CallSetup.Kind stages() {
     var ack = new SlowToolAck(Duration.ofMillis(oneIn(2) ? 0 : 500), "One moment.");
-    return new CallSetup.Stages(coordinated ? COORDINATOR : TurnManagerProvider.plain(), ack, "", oneIn(2));
+    return new CallSetup.Stages(
+        coordinated ? COORDINATOR : TurnManagerProvider.plain(), ack, "", oneIn(2));
   }
 
   private TurnDetection detection() {
@@ -137,12 +139,18 @@ final class RandomCall {
     }
     return (coordinated ? oneIn(5) : !oneIn(5))
         ? new TurnDetection.Silence(
-            0.5, random.nextInt(400), random.nextInt(100, 700), oneIn(4) ? 1_500 : 0, creates, interrupts)
+            0.5,
+            random.nextInt(400),
+            random.nextInt(100, 700),
+            oneIn(4) ? 1_500 : 0,
+            creates,
+            interrupts)
         : new TurnDetection.Semantic(oneIn(2) ? 0 : 2_000, creates, interrupts);
   }
 
   private CallOptions options(TurnDetection detection) {
-    return new CallOptions(FORMAT, oneIn(4) ? "de" : "", detection, reply(SESSION_INSTRUCTIONS, !oneIn(8)));
+    return new CallOptions(
+        FORMAT, oneIn(4) ? "de" : "", detection, reply(SESSION_INSTRUCTIONS, !oneIn(8)));
   }
 
   private static ReplyOptions reply(String instructions, boolean spoken) {
@@ -183,13 +191,16 @@ final class RandomCall {
   private void writeRound(AgentScript script) {
     script.pause(delay());
     for (int left = oneIn(8) ? 0 : random.nextInt(1, 5); left > 0; left--) {
-      String sentence = "It is s" + ++lastToken + pick(List.of(" now. ", " now.", "? ", "! 🎉 ", " and "));
+      String sentence =
+          "It is s" + ++lastToken + pick(List.of(" now. ", " now.", "? ", "! 🎉 ", " and "));
       int cut = oneIn(3) ? 4 : 0;
       script.say(" " + sentence.substring(0, cut)).pause(delay() / 4).say(sentence.substring(cut));
     }
     script.countTokens(random.nextInt(100), random.nextInt(10));
     for (int left = has(Trouble.TOOLS) && oneIn(3) ? random.nextInt(1, 3) : 0; left > 0; left--) {
-      script.callTool(oneIn(2) ? "call_0" : "call_t" + ++lastToken, pick(List.of("ours", "ours", "theirs", "none")));
+      script.callTool(
+          oneIn(2) ? "call_0" : "call_t" + ++lastToken,
+          pick(List.of("ours", "ours", "theirs", "none")));
     }
     if (has(Trouble.EARLY_END) && oneIn(10)) {
       script.hangUp();
@@ -249,9 +260,17 @@ final class RandomCall {
       case NOISE -> call.microphone.speak(random.nextLong(100, 600), pick(NOISES));
       case MUTING -> mute();
       case COMMITS ->
-          call.submit(pick(List.of(new Command.CommitInput(), new Command.EndTurn(), new Command.ClearInput())));
+          call.submit(
+              pick(
+                  List.of(
+                      new Command.CommitInput(), new Command.EndTurn(), new Command.ClearInput())));
       case CANCELS ->
-          call.submit(pick(List.of(new Command.Cancel(null), new Command.Cancel(lastResponseId), new Command.StopReply())));
+          call.submit(
+              pick(
+                  List.of(
+                      new Command.Cancel(null),
+                      new Command.Cancel(lastResponseId),
+                      new Command.StopReply())));
       case REQUESTS, TOOLS -> request(oneIn(4));
       case EDITS -> edit();
       case REPORTS -> report();
@@ -293,7 +312,10 @@ final class RandomCall {
     switch (random.nextInt(4)) {
       case 0 -> call.submit(new Command.DeleteItem(oneIn(2) ? lastReplyId : pick(itemIds)));
       case 1 -> call.submit(new Command.RetrieveItem(lastReplyId));
-      case 2 -> add(new Item.Message(newItemId(), Item.Role.USER, false, "Typed.", Item.Status.COMPLETED), null);
+      case 2 ->
+          add(
+              new Item.Message(newItemId(), Item.Role.USER, false, "Typed.", Item.Status.COMPLETED),
+              null);
       default -> {
         var clip = new Chunk.Audio(FORMAT, "Recorded. ".repeat(40).getBytes(UTF_8));
         String id = oneIn(8) ? lastReplyId : newItemId();
@@ -313,7 +335,9 @@ final class RandomCall {
   private void report() {
     long played = oneIn(4) ? random.nextLong(5_000) : call.playback.playedMillis(lastReplyId);
     call.submit(
-        oneIn(2) ? new Command.Truncate(lastReplyId, played) : new Command.ReportPlayback(lastReplyId, played));
+        oneIn(2)
+            ? new Command.Truncate(lastReplyId, played)
+            : new Command.ReportPlayback(lastReplyId, played));
   }
 
   private void loseSession() {
@@ -341,13 +365,17 @@ final class RandomCall {
     return false;
   }
 
-  /// With no more trouble, the caller asks one question. Returns whether it is answered, if the call lasts.
+  /// With no more trouble, the caller asks one question. Returns whether it is answered, if the
+  /// call lasts.
   boolean answersLastQuestion() {
- String answer = "That is the last.";
+    String answer = "That is the last.";
     troubles.clear();
-    call.stages.agent = (prompt, script) -> script.say(prompt.userText().contains("last") ? answer : "");
+    call.stages.agent =
+        (prompt, script) -> script.say(prompt.userText().contains("last") ? answer : "");
     TurnDetection detection = coordinated ? CallSimulator.SEMANTIC : CallSimulator.BY_SILENCE;
-    call.submit(new Command.Configure(new CallOptions(FORMAT, "", detection, reply(SESSION_INSTRUCTIONS, true))));
+    call.submit(
+        new Command.Configure(
+            new CallOptions(FORMAT, "", detection, reply(SESSION_INSTRUCTIONS, true))));
     call.microphone.open();
     call.runFor(1_000);
     takeTurn("What is the last # called?");

@@ -1,25 +1,24 @@
 package dev.antiphon.internal.call.core;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.antiphon.agent.Prompt;
-import java.util.ArrayList;
 import dev.antiphon.internal.call.CallEvent;
-import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.internal.call.JournalRecord;
+import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.RestoredCall;
+import dev.antiphon.internal.call.Stage;
+import dev.antiphon.internal.call.history.Restoration;
+import dev.antiphon.providers.internal.session.Failure;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.antiphon.internal.call.Observation;
-import dev.antiphon.internal.call.history.Restoration;
-import dev.antiphon.internal.call.RestoredCall;
-import dev.antiphon.internal.call.Stage;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.util.TreeMap;
-import java.util.stream.LongStream;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
-/// Runs seeded [RandomCall]s past every [Check]. `-Dcalls=N` sets how many, and `-Dseed=N` the first
-/// seed: with `-Dcalls=1`, that repeats a failure.
+/// Runs seeded [RandomCall]s past every [Check]. `-Dcalls=N` sets how many, and `-Dseed=N` the
+/// first seed: with `-Dcalls=1`, that repeats a failure.
 class RandomCallsTest {
   private static final long CALLS = Long.getLong("calls", 2_000);
   private static final long FIRST_SEED = Long.getLong("seed", 1);
@@ -36,23 +35,41 @@ class RandomCallsTest {
       simulate(seed);
     }
 
-
     System.out.println(CALLS + " calls: " + counts);
     assertThat(failures).withFailMessage(() -> String.join("\n", failures)).isEmpty();
     if (CALLS >= 1_000) {
       assertThat(counts)
           .containsKeys(
-              "resumed", "at rest", "turn", "yield", "pause", "discard", "IdleTimeout", "FunctionCalled", "Refused",
-              "response COMPLETED", "response INTERRUPTED", "response CANCELLED", "response FAILED", "response TOKEN_LIMIT",
-              "RECOGNITION TIMEOUT", "RECOGNITION UNREACHABLE", "AGENT TIMEOUT", "TOOL done", "TOOL TIMEOUT",
-              "SYNTHESIS TIMEOUT", "SERVICE done", "SERVICE TIMEOUT");
+              "resumed",
+              "at rest",
+              "turn",
+              "yield",
+              "pause",
+              "discard",
+              "IdleTimeout",
+              "FunctionCalled",
+              "Refused",
+              "response COMPLETED",
+              "response INTERRUPTED",
+              "response CANCELLED",
+              "response FAILED",
+              "response TOKEN_LIMIT",
+              "RECOGNITION TIMEOUT",
+              "RECOGNITION UNREACHABLE",
+              "AGENT TIMEOUT",
+              "TOOL done",
+              "TOOL TIMEOUT",
+              "SYNTHESIS TIMEOUT",
+              "SERVICE done",
+              "SERVICE TIMEOUT");
     }
   }
 
   @Test
   void theSameSeedGivesTheSameCall() {
     for (long seed = 1; seed <= 20; seed++) {
-      assertThat(describe(run(seed, seed, null).log())).isEqualTo(describe(run(seed, seed, null).log()));
+      assertThat(describe(run(seed, seed, null).log()))
+          .isEqualTo(describe(run(seed, seed, null).log()));
     }
   }
 
@@ -78,7 +95,12 @@ class RandomCallsTest {
       List<CallSimulator.Entry> log = random.call.log();
       failures.add("-Dseed=" + testSeed + " -Dcalls=1: " + e);
       if (failures.size() == 1) {
-        System.out.println(random.troubles + " " + random.setup + "\n" + describe(log.subList(Math.max(0, log.size() - STEPS_SHOWN), log.size())));
+        System.out.println(
+            random.troubles
+                + " "
+                + random.setup
+                + "\n"
+                + describe(log.subList(Math.max(0, log.size() - STEPS_SHOWN), log.size())));
         e.printStackTrace(System.out);
       }
     }
@@ -121,7 +143,11 @@ class RandomCallsTest {
 
     private String waitingFor() {
       showNewSteps();
-      return checks.stream().map(Check::waitingFor).filter(Objects::nonNull).findFirst().orElse(null);
+      return checks.stream()
+          .map(Check::waitingFor)
+          .filter(Objects::nonNull)
+          .findFirst()
+          .orElse(null);
     }
 
     private void showNewSteps() {
@@ -164,7 +190,8 @@ class RandomCallsTest {
       for (CallSimulator.Entry recorded : log) {
         var effects = new ArrayList<Effect>();
         long deadline = core.step(recorded.input(), recorded.now(), effects::add);
-        if (deadline != recorded.deadline() || !values(effects).equals(values(recorded.effects()))) {
+        if (deadline != recorded.deadline()
+            || !values(effects).equals(values(recorded.effects()))) {
           throw new AssertionError("A replay is exact, but gave " + effects + " for " + recorded);
         }
       }
@@ -174,8 +201,17 @@ class RandomCallsTest {
   /// A `Prompt` has no `equals`.
   private static List<Object> values(List<Effect> effects) {
     return effects.stream()
-        .map(effect -> effect instanceof Effect.AskAgent(long attempt, long response, Prompt prompt)
-            ? List.of("AskAgent", attempt, response, prompt.instructions(), prompt.messages(), prompt.toolChoice()) : (Object) effect)
+        .map(
+            effect ->
+                effect instanceof Effect.AskAgent(long attempt, long response, Prompt prompt)
+                    ? List.of(
+                        "AskAgent",
+                        attempt,
+                        response,
+                        prompt.instructions(),
+                        prompt.messages(),
+                        prompt.toolChoice())
+                    : (Object) effect)
         .toList();
   }
 
@@ -184,7 +220,8 @@ class RandomCallsTest {
     for (CallSimulator.Entry entry : log) {
       List<Object> shown = new ArrayList<>();
       for (Object effect : values(entry.effects())) {
-        Observation observation = effect instanceof Effect it ? CallSimulator.observationOf(it) : null;
+        Observation observation =
+            effect instanceof Effect it ? CallSimulator.observationOf(it) : null;
         if (!(observation instanceof JournalRecord.Used)) {
           shown.add(observation == null ? effect : observation);
         }

@@ -78,7 +78,8 @@ final class SimulatedMicrophone {
     if (!utterances.isEmpty() && utterances.getLast().to() > position) {
       Utterance cut = utterances.removeLast();
       int said = (int) Math.min(cut.words().size(), (position - cut.from()) / cut.samplesAWord());
-      utterances.add(new Utterance(cut.from(), position, cut.words().subList(0, said), cut.samplesAWord()));
+      utterances.add(
+          new Utterance(cut.from(), position, cut.words().subList(0, said), cut.samplesAWord()));
     }
     soundUntilMillis = Math.min(soundUntilMillis, call.clock.millis());
     flowUntil(Math.min(flowUntilMillis, call.clock.millis()));
@@ -109,7 +110,7 @@ final class SimulatedMicrophone {
     long from = endOfSound();
     long to = from + millis * Samples.PER_MILLI;
     List<String> each = words.isEmpty() ? List.of() : List.of(words.split(" "));
- utterances.add(new Utterance(from, to, each, (to - from) / Math.max(1, each.size())));
+    utterances.add(new Utterance(from, to, each, (to - from) / Math.max(1, each.size())));
     return to;
   }
 

@@ -1,19 +1,21 @@
 package dev.antiphon.internal.call.core;
 
 import dev.antiphon.internal.call.CallEvent;
-import java.util.HashMap;
-import java.util.HashSet;
 import dev.antiphon.internal.call.Item;
 import dev.antiphon.internal.call.JournalRecord;
-import java.util.Map;
 import dev.antiphon.internal.call.Observation;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
+
 /// Each tool runs at most once, only for a response that has been announced, and has one result.
 final class ToolCheck extends Check {
   private final Map<Long, Long> responseOfRound = new HashMap<>();
 
   /// By response: how many calls of the agent's own tool it has asked for and not had run.
   private final Map<Long, Integer> asked = new HashMap<>();
+
   private final Map<Long, String> instructions = new HashMap<>();
   private final Set<String> announced = new HashSet<>(Set.of(RandomCall.SESSION_INSTRUCTIONS));
   private final Set<String> callIds = new HashSet<>();
@@ -23,7 +25,8 @@ final class ToolCheck extends Check {
   @Override
   void input(Input input) {
     if (input instanceof Input.Generated round && responseOfRound.containsKey(round.attempt())) {
-      int count = (int) round.toolCalls().stream().filter(call -> call.name().equals("ours")).count();
+      int count =
+          (int) round.toolCalls().stream().filter(call -> call.name().equals("ours")).count();
       asked.merge(responseOfRound.remove(round.attempt()), count, Integer::sum);
     }
   }
@@ -34,16 +37,23 @@ final class ToolCheck extends Check {
       responseOfRound.put(ask.attempt(), ask.response());
       instructions.put(ask.response(), ask.prompt().instructions());
     } else if (effect instanceof Effect.RunTool tool) {
-      require(asked.merge(tool.response(), -1, Integer::sum) >= 0, "a tool runs only when asked for", tool);
+      require(
+          asked.merge(tool.response(), -1, Integer::sum) >= 0,
+          "a tool runs only when asked for",
+          tool);
       require(run.add(tool.call().id()), "a tool runs once", tool);
-      require(announced.contains(instructions.get(tool.response())), "a prepared response runs no tool", tool);
+      require(
+          announced.contains(instructions.get(tool.response())),
+          "a prepared response runs no tool",
+          tool);
     }
   }
 
   @Override
   void observation(Observation observation) {
     switch (observation) {
-      case CallEvent.ResponseCreated created -> announced.add(created.request().options().instructions());
+      case CallEvent.ResponseCreated created ->
+          announced.add(created.request().options().instructions());
       case JournalRecord.Added(Item.FunctionCall call, _, JournalRecord.Reach reach, _) -> {
         require(callIds.add(call.callId()), "a call has an id of its own", call);
         if (reach == JournalRecord.Reach.AGENT) {

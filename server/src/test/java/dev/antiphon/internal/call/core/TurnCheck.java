@@ -1,16 +1,17 @@
 package dev.antiphon.internal.call.core;
 
-import dev.antiphon.internal.call.Samples;
+import dev.antiphon.agent.Message;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
-import java.util.HashSet;
-import java.util.List;
-import dev.antiphon.agent.Message;
 import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.Problem;
-import java.util.Set;
+import dev.antiphon.internal.call.Samples;
 import dev.antiphon.internal.call.Stage;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
 /// No word of the caller's is lost or taken twice, and no turn is lost or answered twice, unless
 /// the client or the turn manager has said so, or a failure has been reported.
 final class TurnCheck extends Check {
@@ -67,7 +68,8 @@ final class TurnCheck extends Check {
         newInput = true;
       }
       case Input.Commanded(Command command, _, _) -> commanded(command);
-      case ServiceInput.SessionLost _, ServiceInput.TurnTyped _, ServiceInput.TurnPushed _ -> excuseWords();
+      case ServiceInput.SessionLost _, ServiceInput.TurnTyped _, ServiceInput.TurnPushed _ ->
+          excuseWords();
       case ServiceInput.Heard heard when heard.failure() != null -> excuseWords();
       default -> {}
     }
@@ -131,16 +133,16 @@ final class TurnCheck extends Check {
     switch (decided.action()) {
       case "commit" -> managerCommits = true;
       case "discard" -> {
- excuseWords();
- if (decided.reason().code().equals("stop")) {
- unanswered.clear();
- }
- }
+        excuseWords();
+        if (decided.reason().code().equals("stop")) {
+          unanswered.clear();
+        }
+      }
       case "yield" -> {
- newInput = true;
- yielded = true;
- }
- case "respond" -> yielded = false;
+        newInput = true;
+        yielded = true;
+      }
+      case "respond" -> yielded = false;
       default -> {}
     }
   }
@@ -153,7 +155,9 @@ final class TurnCheck extends Check {
     }
     for (SimulatedMicrophone.Utterance said : call.microphone.utterances()) {
       // A simulated service that has lost its session hears nothing until the next pause.
-      if (call.kind instanceof CallSetup.Service && excusedUntil >= 0 && said.from() <= excusedUntil + Samples.RATE) {
+      if (call.kind instanceof CallSetup.Service
+          && excusedUntil >= 0
+          && said.from() <= excusedUntil + Samples.RATE) {
         excusedUntil = Math.max(excusedUntil, said.to());
       }
       boolean detectable = said.to() - said.from() >= SimulatedMicrophone.ONSET_SAMPLES;
