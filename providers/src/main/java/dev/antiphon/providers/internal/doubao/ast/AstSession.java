@@ -1,6 +1,7 @@
 package dev.antiphon.providers.internal.doubao.ast;
 
-import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.UnsafeByteOperations;
 import dev.antiphon.media.Usage;
 import dev.antiphon.providers.doubao.DoubaoException;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
@@ -11,6 +12,7 @@ import dev.antiphon.providers.internal.doubao.ast.proto.Billing;
 import dev.antiphon.providers.internal.doubao.ast.proto.Event;
 import dev.antiphon.providers.internal.doubao.ast.proto.TranslateResponse;
 import dev.antiphon.providers.internal.transform.EventLoop;
+import java.io.IOException;
 import java.util.UUID;
 
 /// One translation. Its events are those of the three tracks, and any of no known kind.
@@ -61,9 +63,11 @@ final class AstSession extends DoubaoSession<TranslateResponse> {
   }
 
   static TranslateResponse decode(byte[] message) {
+    CodedInputStream in = UnsafeByteOperations.unsafeWrap(message).newCodedInput();
+    in.enableAliasing(true); // Nobody changes the message, so its audio need not be copied here.
     try {
-      return TranslateResponse.parseFrom(message);
-    } catch (InvalidProtocolBufferException e) {
+      return TranslateResponse.parseFrom(in);
+    } catch (IOException e) {
       throw new BadMessageException("a damaged protobuf message of " + message.length + " bytes");
     }
   }
