@@ -179,8 +179,10 @@ class DialogueSessionsTest extends RealtimeFixture {
     RealtimeCall asking = start(text).type("q", "never sent");
     doubao.awaitAttempts(DIALOGUE, 3);
 
-    assertThat(idle.finish()).isEqualTo("EOF");
-    assertThat(asking.finish()).isEqualTo("failed http_503");
+    // If the attempts took two seconds, a notice of the outage comes first.
+    String notice = "(antiphon.session <route>http_503, )?";
+    assertThat(idle.finish()).matches(notice + "EOF");
+    assertThat(asking.finish()).matches(notice + "failed http_503");
     idle.awaitThreads();
     asking.awaitThreads();
   }
