@@ -51,6 +51,12 @@ class ListeningTest {
           nobody keeps the floor after a switch to push-to-talk \
             | 0 say 1000 "Hi.", 400 configure push-to-talk \
             | 96 floor listen, 400 floor idle
+          nor after a change of detection while text is awaited \
+            | recognizer 1000, 0 say "Hi.", 1200 configure no-answers \
+            | 96 floor listen, 1000 floor speak, 1200 floor idle
+          a recogniser that hangs on audio that is never committed is given up \
+            | stall-limit 1000, recognizer never, 0 say 1000 "Hi.", 400 configure push-to-talk \
+            | 1800 timed-out recognition
           """)
   void silenceEndsATurn(String name, String story, String expected) {
     Timeline.check(story, expected);

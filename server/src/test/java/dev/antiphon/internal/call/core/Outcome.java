@@ -26,7 +26,7 @@ final class Outcome {
           created message delta called done truncated paused resumed silenced floor latency \
           open commit discard respond yield pause resume failed refused end \
           recognize ask run synthesize gave-up cancel-service prompt-service answer-tool idle busy \
-          stored tokens caption heard"""
+          timed-out stored tokens caption heard"""
               .split(" "));
 
   /// For what holds at the end, and has no time.
@@ -152,6 +152,9 @@ final class Outcome {
       case Observation.AttemptEnded ended
           when ended.failure() != null && ended.failure().kind() == Failure.Kind.INTERRUPTED ->
           "gave-up " + lower(ended.stage());
+      case Observation.AttemptEnded ended
+          when ended.failure() != null && ended.failure().kind() == Failure.Kind.TIMEOUT ->
+          "timed-out " + lower(ended.stage());
       case JournalRecord.Used used when used.inputTokens() + used.outputTokens() > 0 ->
           "tokens " + used.inputTokens() + " " + used.outputTokens();
       case JournalRecord.Added(Item.FunctionCall call, _, _, _) -> "stored call:" + call.name();

@@ -133,11 +133,13 @@ class RandomCallsTest {
       }
       if (!call.hasEnded()) {
         checks.forEach(Check::atRest);
-        assertThat(random.answersLastQuestion()).as("The call still answers").isTrue();
+        assertThat(random.answersLastQuestion())
+            .withFailMessage("The call answers no more")
+            .isTrue();
       }
       random.finish();
       showNewSteps();
-      assertThat(call.isFinished()).as("The call thread ends").isTrue();
+      assertThat(call.isFinished()).withFailMessage("The call thread never ends").isTrue();
       checks.forEach(Check::atFinish);
     }
 

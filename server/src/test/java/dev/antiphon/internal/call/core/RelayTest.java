@@ -23,6 +23,10 @@ class RelayTest {
           a pushed turn's reply waits for the client's request \
             | service, push-to-talk, agent "Yes.", 0 say "Hi.", 500 commit, 2000 respond \
             | 500 committed, 600 transcript "Hi.", 2000 created#1, 2000 caption "Yes."
+          a cancelled turn's reply does not play when push-to-talk ends \
+            | service, cancel-ignored, push-to-talk, agent 1000 "No.", 0 say "Hi.", 500 end-turn, \
+              700 cancel, 3000 configure by-silence \
+            | 700 done#1 cancelled, no caption
           a cancel reaches the service \
             | service, agent "One." never, 0 say "Hi.", 1500 cancel \
             | 1500 done#1 cancelled "", 1500 cancel-service

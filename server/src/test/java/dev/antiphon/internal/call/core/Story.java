@@ -171,6 +171,7 @@ final class Story {
       case "push-to-talk" -> withDetection(null);
       case "by-silence" -> withDetection(CallSimulator.BY_SILENCE);
       case "no-barge-in" -> withDetection(new TurnDetection.Silence(0.5, 300, 500, 0, true, false));
+      case "no-answers" -> withDetection(new TurnDetection.Silence(0.5, 300, 500, 0, false, true));
       case "idle-timeout" ->
           withDetection(new TurnDetection.Silence(0.5, 300, 500, words.number(), true, true));
       case "language" ->
