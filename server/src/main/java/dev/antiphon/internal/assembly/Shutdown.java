@@ -7,14 +7,14 @@ import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.journal.Journal;
 import dev.antiphon.internal.transport.SocketServer;
 import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
-/// Takes a server out of service, gently or at once. Any thread may do either, more than once.
+/// Takes a server out of service, by draining it or at once. Any thread may do either, more than
+/// once.
 final class Shutdown {
   private static final System.Logger LOG = System.getLogger(Shutdown.class.getName());
   private static final Duration FLUSH_TIMEOUT = Duration.ofSeconds(5);
-  private static final long LOOK_EVERY_MILLIS = 50;
+  private static final long POLL_MILLIS = 50;
 
   /// A running tool's 30 s, and as long for its agent's `close`.
   private static final Duration AGENTS_TIMEOUT = Duration.ofSeconds(62);
@@ -24,9 +24,8 @@ final class Shutdown {
   private final Journal journal;
   private final SocketServer sockets;
   private final Duration drainTimeout;
-  private final CountDownLatch hurry = new CountDownLatch(1);
   private volatile boolean abandonsAgents;
-  private boolean done;
+  private volatile boolean closing;
 
   /// Closes `journal` and `sockets` in the end.
   Shutdown(
@@ -44,20 +43,15 @@ final class Shutdown {
 
   /// Waits for the live calls until the deadline, an interrupt or [#now], and then stops.
   void drain() {
-    turnNewCallsAway();
+    refuseNewCalls();
     if (calls.active() > 0) {
       LOG.log(
           INFO,
           "Draining: open calls (%d) may go on for %d s"
               .formatted(calls.active(), drainTimeout.toSeconds()));
     }
-    long deadline = System.nanoTime() + drainTimeout.toNanos();
     try {
-      while (calls.active() > 0 && System.nanoTime() - deadline < 0) {
-        if (hurry.await(LOOK_EVERY_MILLIS, TimeUnit.MILLISECONDS)) {
-          break;
-        }
-      }
+      waitWhile(() -> calls.active() > 0 && !closing, drainTimeout);
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
     }
@@ -72,17 +66,16 @@ final class Shutdown {
 
   /// Returns once every call is closed, their agents have finished, and the journal is closed.
   synchronized void now() {
-    if (done) {
+    if (closing) {
       return;
     }
-    done = true;
-    hurry.countDown();
-    turnNewCallsAway();
+    closing = true;
+    refuseNewCalls();
     boolean interrupted = Thread.interrupted();
     try (journal) {
       try (sockets) {
         if (calls.unfinished() > 0) {
-          settle();
+          handOverCalls();
         }
       }
       awaitAgents();
@@ -98,22 +91,26 @@ final class Shutdown {
     if (calls.unfinished() > 0) {
       LOG.log(INFO, "Stopping: agents (" + calls.unfinished() + ") are finishing a tool or close");
     }
-    long deadline = System.nanoTime() + AGENTS_TIMEOUT.toNanos();
-    while (calls.unfinished() > 0
-        && !abandonsAgents
-        && !probes.hasFailed()
-        && System.nanoTime() - deadline < 0) {
-      Thread.sleep(LOOK_EVERY_MILLIS);
+    waitWhile(
+        () -> calls.unfinished() > 0 && !abandonsAgents && !probes.hasFailed(), AGENTS_TIMEOUT);
+  }
+
+  /// Polls, since each condition reads the state of several owners, and only while stopping.
+  private static void waitWhile(BooleanSupplier condition, Duration timeout)
+      throws InterruptedException {
+    long deadline = System.nanoTime() + timeout.toNanos();
+    while (condition.getAsBoolean() && System.nanoTime() - deadline < 0) {
+      Thread.sleep(POLL_MILLIS);
     }
   }
 
-  private void turnNewCallsAway() {
+  private void refuseNewCalls() {
     calls.stopAdmitting();
     probes.stop();
   }
 
   /// A client resumes elsewhere the moment it is closed, so what it heard must be durable first.
-  private void settle() throws InterruptedException {
+  private void handOverCalls() throws InterruptedException {
     if (calls.active() > 0) {
       LOG.log(INFO, "Stopping: closing the open calls (" + calls.active() + ")");
     }
