@@ -9,13 +9,19 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.logging.StreamHandler;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class FullHeapExitTest {
   /// A server's program, in which something fills the heap for good and a thread then dies.
   static final class Hoarder {
+    private static final Runtime JVM = Runtime.getRuntime();
     private static Object[] hoard;
+    private static volatile boolean logged;
 
     static void main() throws Exception {
       var parts =
@@ -23,9 +29,19 @@ class FullHeapExitTest {
               null, ScriptedSpeech.hearing(), ScriptedSpeech.beeps(), null, null, null, null);
       var providers =
           new Providers(SettingSources.of(Map.of("PORT", "0")), Vendors.all(), parts, _ -> {});
-      Runtime jvm = Runtime.getRuntime();
+      Logger.getLogger("")
+          .addHandler(
+              new StreamHandler() {
+                @Override
+                public void publish(LogRecord entry) {
+                  if (entry.getLevel().equals(Level.SEVERE)
+                      && entry.getMessage().startsWith("The server stopped")) {
+                    logged = true;
+                  }
+                }
+              });
       var supervisor =
-          new Supervisor(Duration.ofSeconds(1), Duration.ofSeconds(3), () -> jvm.halt(1));
+          new Supervisor(Duration.ofSeconds(1), Duration.ofMillis(100), Hoarder::haltOnceLogged);
       try (var server = new Server(providers, true, supervisor)) {
         Thread detector =
             Thread.getAllStackTraces().keySet().stream()
@@ -33,13 +49,22 @@ class FullHeapExitTest {
                 .findAny()
                 .orElseThrow();
         server.awaitShutdown(
-            () -> Thread.ofPlatform().daemon().start(() -> fillHeapAndKill(detector)));
+            () -> Thread.ofPlatform().daemon().start(() -> fillHeapAndKill(detector, supervisor)));
       }
     }
 
-    private static void fillHeapAndKill(Thread victim) {
+    /// Leaves the log as long as the real deadline would, but waits no longer than it needs.
+    private static void haltOnceLogged() {
+      for (int i = 0; i < 2_000 && !logged; i++) {
+        LockSupport.parkNanos(10_000_000);
+      }
+      JVM.halt(1);
+    }
+
+    /// Another thread may die first. Filling on would then take the supervisor's reserve as well.
+    private static void fillHeapAndKill(Thread victim, Supervisor supervisor) {
       LockSupport.parkNanos(200_000_000); // Lets the main thread start its wait.
-      for (int size = 1 << 20; size > 0; ) {
+      for (int size = 1 << 20; size > 0 && !supervisor.hasFailed(); ) {
         try {
           hoard = new Object[] {hoard, new byte[size]};
         } catch (OutOfMemoryError _) {
