@@ -48,7 +48,11 @@ export async function launch(recording) {
 
 /** A page that fails its test by throwing, or by breaking its Content-Security-Policy. */
 export async function newPage(test, browser, options = {}) {
-  const context = await browser.newContext({ permissions: ["microphone"], ...options });
+  const context = await browser.newContext({
+    permissions: ["microphone"],
+    reducedMotion: "reduce", // The timeline is then drawn a tenth as often.
+    ...options,
+  });
   context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
   const faults = [];

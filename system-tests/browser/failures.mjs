@@ -74,7 +74,7 @@ test("a full server", async (t) => {
 });
 
 test("a lost connection", async (t) => {
-  const page = await newPage(t, browser);
+  const page = await newPage(t, browser, { reducedMotion: "no-preference" });
   const relay = await openRelay(t);
   const sockets = watchSockets(page);
   await signIn(page, relay.url);

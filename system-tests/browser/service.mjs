@@ -5,7 +5,7 @@ import { launch, newPage, server, shown, startCall } from "./browser.mjs";
 
 const browser = await launch("conversation.wav");
 
-test("a turn has three latency parts, and a barge-in cuts its reply", async (t) => {
+test("a turn has all its latency parts, and a barge-in cuts its reply", async (t) => {
   const page = await newPage(t, browser);
   await page.goto(server);
   await shown(page, "#lineup", "doubao-dialogue");
@@ -13,5 +13,5 @@ test("a turn has three latency parts, and a barge-in cuts its reply", async (t) 
   await shown(page, ".agent", /river.*Cut at/s);
   await shown(page, ".user", "Please tell me a story.");
   const parts = await page.locator("#latency > li").last().locator(".ms").allTextContents();
-  assert.equal(parts.length, 3);
+  assert.equal(parts.length, 7);
 });

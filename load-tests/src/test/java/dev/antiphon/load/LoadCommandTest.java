@@ -42,8 +42,11 @@ class LoadCommandTest {
     options.seconds = 6;
     options.warmUp = 0;
     options.serverCommand =
-        "'%s' --enable-native-access=ALL-UNNAMED -cp '%s' dev.antiphon.internal.cli.Main serve"
-            .formatted(ExternalCommands.jdkTool("java"), System.getProperty("java.class.path"));
+        "'%s' %s -cp '%s' dev.antiphon.internal.cli.Main serve"
+            .formatted(
+                ExternalCommands.jdkTool("java"),
+                "--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+                System.getProperty("java.class.path"));
     SpeechClip speech = SpeechClip.bundled();
     var cycle = new AudioCycle(speech, false, false);
     var report = new LoadReport(folder, new PrintWriter(out, true), new PrintWriter(err, true));

@@ -49,14 +49,14 @@ class ConsoleTest {
       strings = {
         "playback",
         "latency",
-        "speech",
         "inputs",
         "failures",
         "own-page",
         "resume",
         "reconnect",
         "recovery",
-        "controls"
+        "controls",
+        "speech" // Last: it keeps real time, and other test classes start with heavy work.
       })
   void cascade(String script) throws Exception {
     run(chromium(), script, port());

@@ -53,9 +53,8 @@ class PackagingTest {
         "tar cf - --exclude .git --exclude target --exclude .venv --exclude node_modules ."
             + " | tar xf - -C \"$0\"";
     run(Prerequisites.root(), "sh", "-c", copy, checkout);
-    // Tests that run beside this one keep real time, and these builds need not.
-    run(checkout, "nice", "./antiphon", "install", "-Dmaven.repo.local=" + repository);
-    String archive = run(checkout, "nice", "./antiphon", "dist");
+    run(checkout, "./antiphon", "install", "-Dmaven.repo.local=" + repository);
+    String archive = run(checkout, "./antiphon", "dist");
 
     Path elsewhere = Files.createDirectory(top.resolve("else where"));
     run(elsewhere, "tar", "xzf", archive);
