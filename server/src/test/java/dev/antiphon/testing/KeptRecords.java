@@ -1,6 +1,7 @@
 package dev.antiphon.testing;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.dialect.realtime.StoredSettings;
 import dev.antiphon.internal.journal.CallLog;
@@ -16,7 +17,16 @@ public final class KeptRecords implements CallLog {
   private volatile String ending;
 
   public KeptRecords(Calls calls) {
-    calls.recordIn((_, _, _, _) -> new JournalSink(this, StoredSettings::of));
+    calls.recordIn((_, _, _, _) -> sink());
+  }
+
+  /// Of a call that has made these observations.
+  public KeptRecords(List<? extends Observation> observed) {
+    observed.forEach(sink()::observe);
+  }
+
+  private JournalSink sink() {
+    return new JournalSink(this, StoredSettings::of);
   }
 
   @Override

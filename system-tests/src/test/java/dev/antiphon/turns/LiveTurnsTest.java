@@ -4,23 +4,16 @@ import static dev.antiphon.turns.LiveCaller.SPEECH_STARTED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.antiphon.agent.Agent;
-import dev.antiphon.agent.CallInfo;
-import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Reply;
-import dev.antiphon.agent.Tool;
-import dev.antiphon.media.testing.Background;
 import dev.antiphon.turn.internal.replay.TurnRecording;
 import dev.antiphon.turn.internal.replay.TurnReplay;
 import dev.antiphon.turns.LiveCaller.Protocol;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -31,12 +24,11 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /// The coordinator as a caller meets it: over a socket, with speech that flows in real time through
-/// the real voice detector. Only the transcripts are scripted.
+/// the real voice detector. Only the transcripts are scripted. Stories that need neither are the
+/// server's `CoordinatedTurnsTest`.
 ///
 /// Every call ends with a spoken goodbye, so whatever the server was going to do about earlier
 /// sounds has been done. Its recording must then replay to the same decisions.
@@ -47,9 +39,6 @@ class LiveTurnsTest {
   private static final String GOODBYE = "Thank you, goodbye.";
   private static final Script SCRIPT = new Script();
   private static final Map<Boolean, Stage> STAGES = new ConcurrentHashMap<>();
-
-  /// By call: the user's words in each prompt, and each run of the tool.
-  private static final Map<String, List<String>> ASKED = new ConcurrentHashMap<>();
 
   @TempDir private static Path recordings;
   private static Sound goodbye;
@@ -67,8 +56,8 @@ class LiveTurnsTest {
     for (String sentence : Stage.STORY) {
       SCRIPT.learn(Stage.sentence(sentence).scaled(LiveCaller.ECHO_GAIN));
     }
-    STAGES.put(false, new Stage(SCRIPT.batch(), recordings, LiveTurnsTest::agent));
-    STAGES.put(true, new Stage(SCRIPT.streaming(), recordings, LiveTurnsTest::agent));
+    STAGES.put(false, new Stage(SCRIPT.batch(), recordings, _ -> LiveTurnsTest::respond));
+    STAGES.put(true, new Stage(SCRIPT.streaming(), recordings, _ -> LiveTurnsTest::respond));
   }
 
   @AfterAll
@@ -97,12 +86,6 @@ class LiveTurnsTest {
   }
 
   @Test
-  void aSoundThatIsTakenForSpeechLosesNoWord() throws Exception {
-    assertThat(talksOnThrough(wordless()))
-        .containsSubsequence("pause overlap", "resume no_text", "discard no_text");
-  }
-
-  @Test
   void echoOfTheReplyIsNoTurn() throws Exception {
     call(Protocol.STOCK).echoes(true);
     String story = caller.ask(Stage.TELL_STORY);
@@ -119,7 +102,8 @@ class LiveTurnsTest {
     caller.microphone.say(200, sound);
     caller.client.awaitResponse();
 
-    assertStoryWasHeardOut(story);
+    assertThat(assertStoryWasHeardOut(story))
+        .containsSubsequence("pause overlap", "resume no_text", "discard no_text");
     assertThat(caller.arrivals())
         .extracting(Arrival::type)
         .filteredOn(type -> type.equals(Arrival.AUDIO) || type.startsWith("antiphon.playback"))
@@ -142,97 +126,17 @@ class LiveTurnsTest {
   }
 
   @Test
-  void stopSilencesTheReplyAndStartsNothing() throws Exception {
-    Sound stop = line("Stop.");
-    call(Protocol.STOCK).ask(Stage.TELL_ENDLESS_STORY);
-    caller.microphone.say(200, stop);
-    assertReplyIsCutOff();
-
-    assertThat(sayGoodbye()).contains("discard stop");
-    assertThat(caller.transcripts()).containsExactly(GOODBYE);
-    assertThat(caller.responses()).containsExactly("cancelled", "completed");
-  }
-
-  @Test
   void stopAndARequestGetsAnAnswer() throws Exception {
     Sound request = line("Stop, what time is it?");
     call(Protocol.STOCK).ask(Stage.TELL_ENDLESS_STORY);
     caller.microphone.say(200, request);
 
     assertReplyIsCutOff();
-    assertOneTurn(request.words);
-  }
-
-  @Test
-  void aRequestThatArrivesAllAtOnceOverAReplyIsCommittedOnce() throws Exception {
-    Sound request = line("Cancel my order.");
-    call(Protocol.STOCK).ask(Stage.TELL_ENDLESS_STORY);
-    caller.microphone.blurt(request);
-
-    assertReplyIsCutOff();
-    assertOneTurn(request.words);
-  }
-
-  /// Recognisers end an unfinished sentence with a full stop too.
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          I want to fly to.           | Paris.
-          I would like a coffee and.  | a sandwich.
-          My number is four one five. | five five five. / two six seven one.
-          """)
-  void aSentenceWithLongPausesIsOneTurn(String beginning, String rest) throws Exception {
-    var parts = new ArrayList<Sound>();
-    for (String part : (beginning + " / " + rest).split(" / ", -1)) {
-      parts.add(line(part));
-    }
-    call(Protocol.STOCK);
-    parts.forEach(part -> caller.microphone.say(1_200, part));
-
-    assertOneTurn(beginning + " " + rest.replace(" / ", " "));
-  }
-
-  @Test
-  void wordsBeforeASlowReplyJoinItsPrompt() throws Exception {
-    Sound request = line("Book a table.");
-    Sound more = line("For six.");
-    call(Protocol.STOCK).microphone.say(0, request);
-    caller.client.await("response.created");
-    caller.microphone.say(1_000, more);
-
-    assertThat(caller.client.awaitResponse().get("status").asText()).isEqualTo("cancelled");
     assertAnswered();
-    sayGoodbye();
-    assertThat(asked()).containsExactly("Book a table.", "Book a table. For six.", GOODBYE);
-    assertThat(spoken()).containsExactly(Stage.ANSWER, Stage.FAREWELL);
-  }
-
-  @Test
-  void aSoundBeforeTheAnswerLeavesTheQuestionAnsweredOnce() throws Exception {
-    Sound question = line("When do you open?");
-    Sound sound = wordless();
-    call(Protocol.STOCK).microphone.say(0, question);
-    caller.client.await(LiveCaller.COMMITTED);
-    caller.microphone.say(200, sound);
-
-    assertThat(assertOneTurn(question.words)).contains("discard no_text");
-    assertThat(caller.client.events(SPEECH_STARTED)).hasSize(2);
-  }
-
-  @Test
-  void aLastWordThatIsRecognisedLateMakesNoSecondTurn() throws Exception {
-    Sound agreement =
-        SCRIPT.learn(
-            new Sound("Yes, why " + Script.LATE + "not.", Sound.spoken("Yes, why not.").samples));
-    call(Protocol.STOCK).microphone.say(0, agreement);
-    awaitSpoken(Stage.ANSWER);
-
-    sayGoodbye();
-    assertThat(caller.transcripts()).containsExactly("Yes, why not.", GOODBYE);
-    assertThat(asked()).containsExactly("Yes, why not.", "(tool)", GOODBYE);
-    assertThat(spoken()).containsExactly(Stage.ANSWER, Stage.FAREWELL);
+    List<String> decisions = sayGoodbye();
+    assertThat(caller.transcripts())
+        .as("Turns, after %s", decisions)
+        .containsExactly(request.words, GOODBYE);
   }
 
   private static Sound line(String words) throws InterruptedException {
@@ -243,32 +147,12 @@ class LiveTurnsTest {
     return Sound.spoken("Marmalade and lemonade.").reversed();
   }
 
-  private static Agent agent(CallInfo call) {
-    List<String> asked = ASKED.computeIfAbsent(call.id(), _ -> new CopyOnWriteArrayList<>());
-    Agent agent =
-        (prompt, reply) -> {
-          if (prompt.messages().getLast() instanceof Message.User(String joined)) {
-            // A request of which no sentence was heard is joined to the next one.
-            String text = joined.replace(Stage.TELL_ENDLESS_STORY + " ", "");
-            asked.add(text);
-            respond(text, prompt, reply);
-          } else {
-            reply.say(Stage.ANSWER);
-          }
-        };
-    return agent.withTools(Tool.of("confirm", "", _ -> "done: " + asked.add("(tool)")));
-  }
-
-  private static void respond(String text, Prompt prompt, Reply reply) throws InterruptedException {
-    switch (text) {
-      case GOODBYE -> reply.say(Stage.FAREWELL);
-      case "Yes, why", "Yes, why not." -> reply.callTool(new Message.ToolCall("", "confirm", "{}"));
-      case "Book a table." -> Thread.sleep(Background.PATIENCE);
-      case "When do you open?" -> {
-        Thread.sleep(800);
-        reply.say(Stage.ANSWER);
-      }
-      default -> Stage.respond(prompt, reply);
+  /// A request of which no sentence was heard is joined to the next one.
+  private static void respond(Prompt prompt, Reply reply) throws InterruptedException {
+    if (prompt.userText().endsWith(GOODBYE)) {
+      reply.say(Stage.FAREWELL);
+    } else {
+      Stage.respond(prompt, reply);
     }
   }
 
@@ -308,17 +192,6 @@ class LiveTurnsTest {
     assertThat(cut.at("/status_details/reason").asText()).isEqualTo("turn_detected");
   }
 
-  private List<String> assertOneTurn(String words) throws Exception {
-    caller.microphone.finish(0);
-    assertAnswered();
-    List<String> decisions = sayGoodbye();
-    assertThat(caller.transcripts())
-        .as("Turns, after %s", decisions)
-        .containsExactly(words, GOODBYE);
-    assertThat(asked()).filteredOn(text -> !text.contains("story")).containsExactly(words, GOODBYE);
-    return decisions;
-  }
-
   private void assertAnswered() throws InterruptedException {
     JsonNode response = caller.client.awaitResponse();
     assertThat(response.get("status").asText()).isEqualTo("completed");
@@ -344,15 +217,5 @@ class LiveTurnsTest {
     do {
       response = caller.client.awaitResponse();
     } while (!response.at("/output/0/content/0/transcript").asText().equals(words));
-  }
-
-  private List<String> asked() {
-    return ASKED.get(caller.callId);
-  }
-
-  private List<String> spoken() {
-    return caller.client.events("response.output_audio_transcript.delta").stream()
-        .map(event -> event.get("delta").asText().strip())
-        .toList();
   }
 }

@@ -29,7 +29,6 @@ final class Microphone implements AutoCloseable {
   private int sent;
   private int soundsEnd;
   private int echoEnd;
-  private int aheadSamples;
   private volatile boolean open = true;
 
   Microphone(Consumer<byte[]> send) {
@@ -44,12 +43,6 @@ final class Microphone implements AutoCloseable {
     placed.add(new Placed(position, sound.samples));
     soundsEnd = position + sound.last;
     return new Span(nanosAt(position + sound.first), nanosAt(soundsEnd));
-  }
-
-  /// Sends it and half a second of silence at once, as a network does after a stall.
-  synchronized void blurt(Sound sound) {
-    say(0, sound);
-    aheadSamples += sound.samples.length + Sound.RATE / 2;
   }
 
   /// Picks up a speaker's audio this long after the speaker plays it.
@@ -72,11 +65,11 @@ final class Microphone implements AutoCloseable {
 
   private int captured() {
     long micros = (System.nanoTime() - startNanos) / 1000;
-    return Math.max(sent, (int) (micros * Sound.SAMPLES_PER_MILLI / 1000) + aheadSamples);
+    return Math.max(sent, (int) (micros * Sound.SAMPLES_PER_MILLI / 1000));
   }
 
-  private synchronized long nanosAt(int position) {
-    return startNanos + (position - aheadSamples) * 1_000_000L / Sound.SAMPLES_PER_MILLI;
+  private long nanosAt(int position) {
+    return startNanos + position * 1_000_000L / Sound.SAMPLES_PER_MILLI;
   }
 
   private void run() {

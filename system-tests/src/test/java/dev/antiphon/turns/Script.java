@@ -25,9 +25,6 @@ final class Script {
   private static final int MARK_SPACING = 40;
   private static final int LEAST_MARK_LEVEL = 8;
 
-  /// A word that starts with this comes 400 ms late, and only in the final text.
-  static final String LATE = "~";
-
   /// Compared by value, so a line that one test learns again stays the same to a call that is in
   /// the middle of it.
   record Word(String line, int index, String text) {}
@@ -58,7 +55,7 @@ final class Script {
   }
 
   Recognizer batch() {
-    return new BatchRecognizer((pcm, _) -> finalText(hear(pcm, new ArrayList<>())));
+    return new BatchRecognizer((pcm, _) -> text(hear(pcm, new ArrayList<>())));
   }
 
   Recognizer streaming() {
@@ -86,10 +83,8 @@ final class Script {
         output.append(route.text("").beginning());
       }
       hear(Pcm.toSamples(((Chunk.Audio) chunk.part()).bytes()), heard);
-      output.append(
-          chunk.eos()
-              ? route.carrying(new Chunk.Text(finalText(heard), true)).ending()
-              : route.carrying(new Chunk.Text(text(heard).split(" ?" + LATE, -1)[0], true)));
+      Chunk words = route.carrying(new Chunk.Text(text(heard), true));
+      output.append(chunk.eos() ? words.ending() : words);
     }
     output.close();
   }
@@ -103,14 +98,6 @@ final class Script {
       }
     }
     return heard;
-  }
-
-  private static String finalText(List<Word> heard) throws InterruptedException {
-    String text = text(heard);
-    if (text.contains(LATE)) {
-      Thread.sleep(400);
-    }
-    return text.replace(LATE, "");
   }
 
   private static String text(List<Word> heard) {

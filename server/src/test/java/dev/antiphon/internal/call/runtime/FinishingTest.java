@@ -1,4 +1,4 @@
-package dev.antiphon.internal.call;
+package dev.antiphon.internal.call.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,7 +8,6 @@ import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Reply;
 import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.call.CallClient.Ending;
-import dev.antiphon.internal.call.runtime.LiveCall;
 import dev.antiphon.testing.Eventually;
 import dev.antiphon.testing.KeptRecords;
 import dev.antiphon.testing.TestCaller;

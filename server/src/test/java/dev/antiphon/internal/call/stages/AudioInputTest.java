@@ -1,21 +1,16 @@
-package dev.antiphon.internal.cascade;
+package dev.antiphon.internal.call.stages;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallEvent.Failed;
-import dev.antiphon.internal.call.CallEvent.IdleTimeout;
-import dev.antiphon.internal.call.CallEvent.MessageDone;
 import dev.antiphon.internal.call.CallEvent.Outcome;
 import dev.antiphon.internal.call.CallEvent.PartialTranscript;
 import dev.antiphon.internal.call.CallEvent.Refused;
-import dev.antiphon.internal.call.CallEvent.ResponseCreated;
 import dev.antiphon.internal.call.CallEvent.ResponseDone;
 import dev.antiphon.internal.call.CallEvent.SpeechStarted;
-import dev.antiphon.internal.call.CallEvent.SpeechStopped;
 import dev.antiphon.internal.call.CallEvent.Transcribed;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
@@ -40,8 +35,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/// From the caller's audio to a committed turn.
-class ListeningTest {
+/// Real samples on their way through the detector and the tape to a recogniser.
+class AudioInputTest {
   private final TestCalls server = new TestCalls();
   private final List<short[]> recognised = new CopyOnWriteArrayList<>();
 
@@ -95,7 +90,7 @@ class ListeningTest {
         caller.await(Transcribed.class);
       }
 
-      assertThat(recognised.stream().mapToLong(ListeningTest::loudSamples).sum())
+      assertThat(recognised.stream().mapToLong(AudioInputTest::loudSamples).sum())
           .isEqualTo(loudSamples(Pcm.toSamples(file.toByteArray())));
       Prompt last;
       do {
@@ -154,18 +149,7 @@ class ListeningTest {
   }
 
   @Test
-  void aSoundWithNoWordsCommitsNothing() throws Exception {
-    server.recognizer = (_, _) -> " ";
-    try (var caller = new TestCaller(server, TestCaller.BY_SILENCE)) {
-      caller.takeTurn();
-      caller.await(SpeechStopped.class);
-      caller.settle();
-      assertThat(caller.story()).containsExactly("SpeechStarted", "SpeechStopped");
-    }
-  }
-
-  @Test
-  void aDroppedRecognitionIsReplayedUnseen() throws Exception {
+  void aDroppedRecognitionIsReplayedWithTheSameSamples() throws Exception {
     server.recognizer =
         (pcm, _) -> {
           recognised.add(pcm);
@@ -183,30 +167,8 @@ class ListeningTest {
   }
 
   @Test
-  void failedRecognitionIsReportedAndTheNextTurnWorks() throws Exception {
-    server.recognizer =
-        (_, _) -> {
-          throw new StreamException("Incorrect key sk-12**89", "invalid_api_key", false, null);
-        };
-    try (var caller = new TestCaller(server, TestCaller.BY_SILENCE)) {
-      caller.takeTurn();
-      assertThat(caller.await(Failed.class).problem().message())
-          .contains("invalid_api_key")
-          .doesNotContain("sk-");
-      server.recognizer = (_, _) -> "again";
-      caller.takeTurn();
-      assertThat(caller.await(ResponseDone.class).outcome()).isEqualTo(Outcome.COMPLETED);
-    }
-  }
-
-  @Test
-  void pushToTalkCommitsAtOnceAndTheResponseWaitsForTheTranscript() throws Exception {
-    var release = new CountDownLatch(1);
-    server.recognizer =
-        (pcm, _) -> {
-          release.await();
-          return pcm.length + " samples";
-        };
+  void aPushedTurnHoldsAllItsSamplesSinceTheClear() throws Exception {
+    server.recognizer = (pcm, _) -> pcm.length + " samples";
     try (var caller = new TestCaller(server, null)) {
       caller.speak(300);
       caller.submit(new Command.ClearInput());
@@ -217,28 +179,8 @@ class ListeningTest {
       caller.speak(450);
       caller.stayQuiet(1_000);
       caller.submit(new Command.CommitInput());
-      caller.askForResponse();
-      caller.await(ResponseCreated.class);
-      release.countDown();
 
-      assertThat(caller.await(MessageDone.class).item().text())
-          .isEqualTo("You said: 24000 samples");
-      assertThat(caller.story()).doesNotContain("SpeechStarted");
-    }
-  }
-
-  @Test
-  void aPushedTurnThatCannotBeTranscribedIsNotAnswered() throws Exception {
-    server.recognizer =
-        (_, _) -> {
-          throw new StreamException("down");
-        };
-    try (var caller = new TestCaller(server, null)) {
-      caller.speak(300);
-      caller.submit(new Command.CommitInput());
-      caller.askForResponse();
-      assertThat(caller.await(ResponseDone.class).problem().kind())
-          .isEqualTo(Problem.Kind.RECOGNITION_FAILED);
+      assertThat(caller.await(Transcribed.class).text()).isEqualTo("24000 samples");
     }
   }
 
@@ -249,29 +191,6 @@ class ListeningTest {
       assertThatThrownBy(() -> caller.stayQuiet(100)).hasMessageContaining("six minutes");
       caller.submit(new Command.CommitInput());
       assertThat(caller.await(Transcribed.class).seconds()).isEqualTo(360);
-    }
-  }
-
-  @Test
-  void aClientThatCommitsAFileDespiteDetectionGetsOneAnswer() throws Exception {
-    var release = new CountDownLatch(1);
-    server.recognizer =
-        (_, _) -> {
-          release.await();
-          return "words";
-        };
-    try (var caller = new TestCaller(server, TestCaller.BY_SILENCE)) {
-      caller.takeTurn();
-      caller.speak(400);
-      caller.submit(new Command.CommitInput());
-      caller.askForResponse();
-      caller.await(ResponseCreated.class);
-      release.countDown();
-
-      assertThat(caller.await(MessageDone.class).item().text()).isEqualTo("You said: words words");
-      caller.awaitIdle();
-      assertThat(caller.all(ResponseCreated.class)).hasSize(1);
-      assertThat(caller.all(Refused.class)).isEmpty();
     }
   }
 
@@ -288,24 +207,6 @@ class ListeningTest {
       assertThat(loudSamples(recognised.getFirst()))
           .isEqualTo(2 * loudSamples(Pcm.toSamples(TestCalls.tone(500, TestCaller.RATE))));
       assertThat(caller.all(SpeechStarted.class)).hasSize(1);
-    }
-  }
-
-  @Test
-  void aSilentCallerIsPromptedAfterTheIdleTimeOut() throws Exception {
-    var prompts = new LinkedBlockingQueue<Prompt>();
-    server.agent(
-        (prompt, reply) -> {
-          prompts.add(prompt);
-          reply.say("Hello?");
-        });
-    try (var caller =
-        new TestCaller(server, new TurnDetection.Silence(0.5, 300, 500, 50, true, true))) {
-      caller.askForResponse();
-      caller.await(IdleTimeout.class);
-      caller.await(ResponseDone.class);
-      prompts.remove();
-      assertThat(prompts.remove().messages().getLast()).isInstanceOf(Message.Guidance.class);
     }
   }
 
@@ -358,27 +259,6 @@ class ListeningTest {
         assertThat(caller.await(Transcribed.class).text()).isEqualTo("1000 ms");
         assertThat(caller.await(Transcribed.class).text()).isEqualTo("1000 ms");
       }
-    }
-  }
-
-  @Test
-  void recordingsCannotPileUpBehindARecogniserHoweverShortTheyAre() throws Exception {
-    server.recognizer =
-        (_, _) -> {
-          Thread.sleep(60_000);
-          return "";
-        };
-    var click = new Chunk.Audio(AudioFormat.pcm(TestCaller.RATE), new byte[2]);
-    try (var caller = new TestCaller(server, null)) {
-      for (int i = 0; i < 1_000; i++) {
-        var item = new Item.Message("item" + i, Item.Role.USER, true, null, Item.Status.COMPLETED);
-        caller.submit(new Command.AddItem(item, null, click));
-      }
-      caller.settle();
-
-      assertThat(caller.all(Refused.class))
-          .isNotEmpty()
-          .allMatch(refused -> refused.problem().kind() == Problem.Kind.LIMIT_EXCEEDED);
     }
   }
 }

@@ -1,9 +1,14 @@
-package dev.antiphon.internal.call;
+package dev.antiphon.internal.call.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.antiphon.internal.call.Account;
+import dev.antiphon.internal.call.Call;
+import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallEvent.ResponseDone;
+import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.testing.CapturedLog;
+import dev.antiphon.testing.Eventually;
 import dev.antiphon.testing.TestCaller;
 import dev.antiphon.testing.TestCalls;
 import java.time.Duration;
@@ -35,9 +40,7 @@ class OverloadTest {
         callers.getFirst().takeTurn();
         assertThat(callers.getFirst().await(ResponseDone.class).outcome())
             .isEqualTo(CallEvent.Outcome.COMPLETED);
-        while (!admits(server)) {
-          Thread.sleep(50);
-        }
+        Eventually.until("calls are admitted again", () -> admits(server));
         assertThat(server.calls().active()).isEqualTo(CALLS);
       } finally {
         callers.forEach(TestCaller::close);

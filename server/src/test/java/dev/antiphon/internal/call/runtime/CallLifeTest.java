@@ -1,4 +1,4 @@
-package dev.antiphon.internal.call;
+package dev.antiphon.internal.call.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -6,14 +6,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Reply;
+import dev.antiphon.internal.call.Account;
+import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallClient.Ending;
 import dev.antiphon.internal.call.CallEvent.Failed;
-import dev.antiphon.internal.call.CallEvent.MessageDone;
 import dev.antiphon.internal.call.CallEvent.MessageStarted;
 import dev.antiphon.internal.call.CallEvent.Outcome;
 import dev.antiphon.internal.call.CallEvent.ResponseCreated;
 import dev.antiphon.internal.call.CallEvent.ResponseDone;
 import dev.antiphon.internal.call.CallEvent.SpeechStarted;
+import dev.antiphon.internal.call.CallLimits;
+import dev.antiphon.internal.call.NoRoom;
+import dev.antiphon.internal.call.Problem;
 import dev.antiphon.testing.TestCaller;
 import dev.antiphon.testing.TestCalls;
 import dev.antiphon.turn.TurnManagerProvider;
@@ -128,49 +132,6 @@ class CallLifeTest {
 
   private Call admit() throws NoRoom {
     return server.calls().admit(Account.LOCAL, Map.of());
-  }
-
-  @Test
-  void anAgentHangsUpOnlyAfterItsGoodbyeHasPlayed() throws Exception {
-    server.agents =
-        call ->
-            (_, reply) -> {
-              call.hangUp();
-              reply.say("Goodbye to " + call.metadata().get("from") + ".");
-            };
-    try (var caller = new TestCaller(server, null)) {
-      long asked = System.nanoTime();
-      caller.askForResponse();
-      assertThat(caller.await(MessageDone.class).item().text()).isEqualTo("Goodbye to a test.");
-      assertThat(caller.await(Ending.class)).isEqualTo(Ending.AGENT_HUNG_UP);
-      assertThat(Duration.ofNanos(System.nanoTime() - asked)).isGreaterThan(Duration.ofMillis(300));
-    }
-  }
-
-  @Test
-  void anInterruptedGoodbyeKeepsTheCallOpen() throws Exception {
-    var replies = new AtomicInteger();
-    server.synthesizer =
-        (text, scope, out) ->
-            TestCalls.speaking(text.equals("Bye.") ? 60_000 : 20).speak(text, scope, out);
-    server.agents =
-        call ->
-            (_, reply) -> {
-              boolean first = replies.getAndIncrement() == 0;
-              if (first) {
-                call.hangUp();
-              }
-              reply.say(first ? "Bye." : "Yes?");
-            };
-    try (var caller = new TestCaller(server, TestCaller.BY_SILENCE)) {
-      caller.takeTurn();
-      caller.await(TestCaller.Audio.class);
-      caller.takeTurn();
-      caller.await(ResponseDone.class, done -> done.outcome() == Outcome.COMPLETED);
-      caller.awaitIdle();
-      caller.settle();
-      assertThat(caller.all(Ending.class)).isEmpty();
-    }
   }
 
   @Test

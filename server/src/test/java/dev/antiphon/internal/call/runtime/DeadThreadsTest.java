@@ -1,8 +1,12 @@
-package dev.antiphon.internal.call;
+package dev.antiphon.internal.call.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.antiphon.internal.call.Account;
+import dev.antiphon.internal.call.Call;
 import dev.antiphon.internal.call.CallClient.Ending;
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.ChunkStream;

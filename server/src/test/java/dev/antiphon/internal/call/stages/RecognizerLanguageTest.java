@@ -1,4 +1,4 @@
-package dev.antiphon.internal.cascade;
+package dev.antiphon.internal.call.stages;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,16 +9,15 @@ import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.call.core.SlowToolAck;
-import dev.antiphon.internal.call.stages.CascadeStages;
-import dev.antiphon.internal.call.stages.Cascades;
 import dev.antiphon.media.AudioFormat;
+import dev.antiphon.media.ChunkStream;
+import dev.antiphon.media.Recognizer;
+import dev.antiphon.media.Scope;
 import dev.antiphon.media.internal.codec.OpusCodec;
-import dev.antiphon.providers.doubao.DoubaoClient;
-import dev.antiphon.providers.doubao.DoubaoRecognizer;
-import dev.antiphon.providers.doubao.DoubaoSynthesizer;
-import dev.antiphon.providers.testing.doubao.DoubaoSimulator;
+import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
 import dev.antiphon.testing.LoudnessModel;
 import dev.antiphon.testing.TestCaller;
+import dev.antiphon.testing.TestCalls;
 import dev.antiphon.turn.TurnContext;
 import dev.antiphon.turn.TurnManager;
 import dev.antiphon.turn.TurnManagerProvider;
@@ -42,36 +41,43 @@ class RecognizerLanguageTest implements TurnManagerProvider {
     return TurnManagerProvider.plain().open(context);
   }
 
+  /// Streams in any language but Japanese.
+  private record Multilingual(boolean streams) implements Recognizer {
+    @Override
+    public Recognizer withLanguage(String language) {
+      return new Multilingual(!language.equals("ja"));
+    }
+
+    @Override
+    public ChunkStream transform(Scope scope, ChunkStream input) {
+      throw new AssertionError("Nobody speaks");
+    }
+  }
+
   @Test
   void theTurnManagerLearnsWhenALanguageChangesWhetherTextStreams() throws Exception {
     var semantic = new TurnDetection.Semantic(0, true, true);
     Agent mute = (_, _) -> {};
     var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO);
-    try (var doubao = new DoubaoSimulator()) {
-      var client = DoubaoClient.ofApiKey(DoubaoSimulator.API_KEY).withBaseUrl(doubao.baseUrl());
-      var stages =
-          new CascadeStages(
-              LoudnessModel::new,
-              new DoubaoRecognizer(client),
-              DoubaoSynthesizer.seed(client),
-              _ -> mute,
-              _ -> mute,
-              this,
-              Duration.ofMinutes(1),
-              SlowToolAck.OFF);
-      try (var cascades = new Cascades(stages);
-          var calls = new Calls(limits, OpusCodec.best(), cascades);
-          var caller = new TestCaller(calls, Map.of(), semantic, TestCaller.SPOKEN)) {
-        for (String language : List.of("en", "ja", "de", "zh")) {
-          AudioFormat format = AudioFormat.pcm(TestCaller.RATE);
-          caller.submit(
-              new Command.Configure(
-                  new CallOptions(format, language, semantic, TestCaller.SPOKEN)));
-        }
-        caller.settle();
+    var stages =
+        new CascadeStages(
+            LoudnessModel::new,
+            new Multilingual(true),
+            new SegmentSynthesizer(TestCalls.speaking(20), 500),
+            _ -> mute,
+            _ -> mute,
+            this,
+            Duration.ofMinutes(1),
+            SlowToolAck.OFF);
+    try (var cascades = new Cascades(stages);
+        var calls = new Calls(limits, OpusCodec.best(), cascades);
+        var caller = new TestCaller(calls, Map.of(), semantic, TestCaller.SPOKEN)) {
+      AudioFormat format = AudioFormat.pcm(TestCaller.RATE);
+      caller.submit(
+          new Command.Configure(new CallOptions(format, "ja", semantic, TestCaller.SPOKEN)));
+      caller.settle();
 
-        assertThat(toldThatItStreams).containsExactly(true, false, true);
-      }
+      assertThat(toldThatItStreams).containsExactly(true, false);
     }
   }
 }
