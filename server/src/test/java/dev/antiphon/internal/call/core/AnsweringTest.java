@@ -94,6 +94,9 @@ class AnsweringTest {
           a truncate stops the reply at the client's figure \
             | agent "One. Two. Three.", 0 respond, 2500 truncate #1 1500 \
             | 2500 silenced, 2500 done#1 cancelled "One.", 2500 truncated 1500
+          a reply that is deleted as it plays stops, and is in no prompt \
+            | agent "One. Two." / never, 0 respond, 1500 delete #1, 1600 respond, 2000 hang-up \
+            | 0 ask, 1500 done#1 cancelled "One.", 1600 ask
           the client cannot claim more than was played \
             | agent "One. Two. Three.", 0 respond, 1500 truncate #1 9000 \
             | 1500 done#1 cancelled "One.", 1500 truncated 1400

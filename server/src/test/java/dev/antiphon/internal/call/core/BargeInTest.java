@@ -21,8 +21,10 @@ class BargeInTest {
             | agent "One. Two." / never, 0 respond, 1900 say "Wait." \
             | 0 ask, 3000 ask cut:"One." "Wait.", heard "One."
           nor is one whose news comes after the stop \
-            | inbox-delay 150, agent "One. Two." / never, 0 respond, 1900 say "Wait." \
-            | ask, ask cut:"One." "Wait.", heard "One."
+            | inbox-delay 150, agent "One. Two." / never, 0 respond, 2050 say "Wait.", \
+              9000 hang-up \
+            | 150 ask, 2296 done#1 interrupted "One.", 3450 ask cut:"One." "Wait.", \
+              heard "One."
           a reply cut before any audio leaves no trace, and its stages are stopped \
             | agent "One. Two. And" never / never, synthesizer never, 0 say "Hi.", \
               2000 say "Hello?", 9000 cancel \
