@@ -51,8 +51,6 @@ public final class TestCaller implements CallClient, AutoCloseable {
   /// Taken by a test to stop the client from reading.
   public final Semaphore reading = new Semaphore(1);
 
-  public volatile boolean pausesAtOnce;
-
   public TestCaller(TestCalls server, TurnDetection detection) {
     this(server, detection, SPOKEN);
   }
@@ -113,11 +111,6 @@ public final class TestCaller implements CallClient, AutoCloseable {
 
   public void askForResponse() throws InterruptedException {
     submit(new Command.Respond(SPOKEN, false, null, null));
-  }
-
-  public Item.Message retrieve(String itemId) throws InterruptedException {
-    submit(new Command.RetrieveItem(itemId));
-    return (Item.Message) await(CallEvent.ItemRetrieved.class).item();
   }
 
   /// Waits until everything that was submitted has been handled.
@@ -182,11 +175,6 @@ public final class TestCaller implements CallClient, AutoCloseable {
   private synchronized void record(Object entry) {
     log.add(entry);
     notifyAll();
-  }
-
-  @Override
-  public boolean pausesAtOnce() {
-    return pausesAtOnce;
   }
 
   @Override

@@ -57,14 +57,6 @@ public final class TestCalls implements AutoCloseable {
   }
 
   public TestCalls(CallLimits limits, TurnManagerProvider turns, Duration stallTimeout) {
-    this(limits, turns, stallTimeout, SlowToolAck.OFF);
-  }
-
-  public TestCalls(
-      CallLimits limits,
-      TurnManagerProvider turns,
-      Duration stallTimeout,
-      SlowToolAck slowToolAck) {
     Recognizer batch = new BatchRecognizer((pcm, scope) -> recognizer.transcribe(pcm, scope));
     Synthesizer segments =
         new SegmentSynthesizer((text, scope, out) -> synthesizer.speak(text, scope, out), 4096);
@@ -102,7 +94,7 @@ public final class TestCalls implements AutoCloseable {
                 _ -> (_, reply) -> reply.say("I am the model."),
                 turns,
                 stallTimeout,
-                slowToolAck));
+                SlowToolAck.OFF));
     calls = new Calls(limits, OpusCodec.best(), cascades);
     calls.observeWith(CallLogger.with(LogRedaction.NONE));
   }

@@ -2,10 +2,15 @@ package dev.antiphon.turns;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.media.internal.codec.Pcm;
+import dev.antiphon.media.testing.Background;
 import dev.antiphon.testing.RealtimeTestClient;
+import java.net.http.WebSocketHandshakeException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /// A strict Realtime client with an open microphone, which notes when each message comes.
@@ -15,6 +20,8 @@ final class LiveCaller implements AutoCloseable {
 
   /// -15 dB.
   static final double ECHO_GAIN = 0.178;
+
+  private static final Duration RETRY_DELAY = Duration.ofMillis(200);
 
   private static final int ECHO_MILLIS = 150;
 
@@ -33,12 +40,32 @@ final class LiveCaller implements AutoCloseable {
 
   LiveCaller(int port, Protocol protocol) {
     boolean stock = protocol == Protocol.STOCK;
-    client = stock ? RealtimeTestClient.connect(port) : RealtimeTestClient.connectWithExtras(port);
+    client = connect(port, stock);
     callId =
         client.update("'audio':{'input':{'transcription':{'model':'any'}}}").get("id").asText();
     Consumer<byte[]> audio = stock ? client::append : client::sendBinary;
     microphone = new Microphone(frame -> alone(() -> audio.accept(frame)));
     client.watch(this::noteEvent, this::noteAudio);
+  }
+
+  /// On a busy machine the server runs late, and asks new callers to try again shortly.
+  private static RealtimeTestClient connect(int port, boolean stock) {
+    long deadline = Background.deadline();
+    while (true) {
+      try {
+        return stock
+            ? RealtimeTestClient.connect(port)
+            : RealtimeTestClient.connectWithExtras(port);
+      } catch (CompletionException e) {
+        boolean busy =
+            e.getCause() instanceof WebSocketHandshakeException refusal
+                && refusal.getResponse().statusCode() == 503;
+        if (!busy || System.nanoTime() > deadline) {
+          throw e;
+        }
+        LockSupport.parkNanos(RETRY_DELAY.toNanos());
+      }
+    }
   }
 
   /// The socket takes one message at a time.

@@ -123,16 +123,6 @@ final class SimulatedService {
     this.converses = converses;
   }
 
-  /// What it was asked to answer, in order: the caller's turns and the results of tools.
-  List<Message> history() {
-    return history;
-  }
-
-  /// The ids of the tool calls that it still waits on.
-  Set<String> toolsAwaited() {
-    return toolsAwaited;
-  }
-
   /// The session is gone, and with it the input up to this route or, given null, all input.
   void loseSession(Failure failure, @Nullable String routeId) {
     for (Round round : List.copyOf(rounds)) {

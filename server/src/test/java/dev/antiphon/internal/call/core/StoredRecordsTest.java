@@ -132,13 +132,14 @@ class StoredRecordsTest {
   void anyEditsAreRebuiltInTheirOrder() {
     var random = new Random(8);
     var ids = new ArrayList<String>();
+    List<Item.Role> roles = List.of(Item.Role.values());
     call.start();
     for (int i = 0; i < 200; i++) {
       int at = random.nextInt(ids.size() + 1);
       if (at < ids.size() && random.nextInt(4) == 0) {
         call.submit(new Command.DeleteItem(ids.remove(at)));
       } else {
-        Item.Role role = Item.Role.values()[random.nextInt(3)];
+        Item.Role role = roles.get(random.nextInt(roles.size()));
         var item = new Item.Message("i" + i, role, false, "About " + i, Item.Status.COMPLETED);
         call.submit(new Command.AddItem(item, at == 0 ? "root" : ids.get(at - 1), null));
         ids.add(at, item.id());

@@ -41,7 +41,9 @@ class TurnManagerContextTest implements TurnManagerProvider {
     call.stages.streams = Set.of("", "en", "zh")::contains;
     Timeline.run(
         call,
-        "1 configure language en, 2 configure language ja, 3 configure language de, 4 configure language zh");
+        """
+        1 configure language en, 2 configure language ja, \
+        3 configure language de, 4 configure language zh""");
 
     assertThat(opened).map(TurnContext::transcriptsStream).containsExactly(true, false, true);
   }
