@@ -24,7 +24,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /// Calls that take far more memory than `MAX_CALLS` allows for.
-@Execution(ExecutionMode.CONCURRENT)
 class FullHeapTest {
   private static final int MOST_TRIES = 3000;
 
@@ -57,6 +56,7 @@ class FullHeapTest {
   }
 
   @ParameterizedTest
+  @Execution(ExecutionMode.CONCURRENT)
   @ValueSource(strings = {"-XX:+UseSerialGC", "-XX:+UseZGC"})
   void newCallsAreRefusedAndTheNewestShedUntilThereIsRoomAgain(
       String collector, @TempDir Path folder) throws Exception {

@@ -36,7 +36,6 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-@Execution(ExecutionMode.CONCURRENT)
 class StreamTest {
   private static final Duration NEVER = Duration.ofHours(1);
   private static final Duration SOON = Duration.ofMillis(100);
@@ -64,6 +63,7 @@ class StreamTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void theGreetingIsPlayedInMuLaw() throws Exception {
     byte[] tone = TestCalls.tone(310, 8_000);
     stages.synthesizer = (_, _, out) -> out.audio(AudioFormat.pcm(8_000), tone);
@@ -79,6 +79,7 @@ class StreamTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void historyHoldsWhatTheMarksSayAndNotWhatAClearEchoes() throws Exception {
     stages.synthesizer =
         (text, scope, out) ->
@@ -138,6 +139,7 @@ class StreamTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void aHangUpWaitsForTheGoodbyesLastMark() throws Exception {
     sayGoodbye();
     var ended = new CountDownLatch(1);
@@ -157,6 +159,7 @@ class StreamTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void noKeyKeepsACallerWhomTheFactoryTurnedAway() throws Exception {
     stages.synthesizer = TestCalls.speaking(120_000);
     stages.agents =
@@ -174,6 +177,7 @@ class StreamTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void aMarkThatNeverReturnsOnlyDelaysTheHangUp() throws Exception {
     sayGoodbye();
     try (var call = serve("", new StreamTimeouts(NEVER, NEVER, SOON)).call()) {
@@ -184,6 +188,7 @@ class StreamTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void aKeyStopsTheReplyAndKeysInARowAreOneMessage() throws Exception {
     stages.synthesizer = TestCalls.speaking(60_000);
     try (var call = serve("Enter your number.", PATIENT).call()) {
@@ -197,6 +202,7 @@ class StreamTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void keysAreSentAfterAPauseEvenWithNoAudio() throws Exception {
     try (var call = serve("", new StreamTimeouts(NEVER, SOON, NEVER)).call()) {
       call.press("1");
@@ -205,6 +211,7 @@ class StreamTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void stopEndsTheCall() throws Exception {
     try (var call = serve("", PATIENT).call()) {
       call.stop();
@@ -213,6 +220,7 @@ class StreamTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void aStreamThatNeverStartsIsClosed() throws Exception {
     try (var call = serve("", new StreamTimeouts(SOON, NEVER, NEVER)).open(STREAM_URL)) {
       assertThat(call.awaitClose().reason()).contains("No start");
@@ -220,6 +228,7 @@ class StreamTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void aFullServerIsBusy() throws Exception {
     SimulatedTwilio twilio = serve("", PATIENT);
     try (var _ = twilio.call()) {
@@ -231,6 +240,7 @@ class StreamTest {
   }
 
   @ParameterizedTest
+  @Execution(ExecutionMode.CONCURRENT)
   @CsvSource({CallerInfo.TOKEN, CallMetadata.FROM, CallMetadata.TO, "CallSid"})
   void theTokenHoldsOnlyForTheCallThatItWasMadeFor(String changed) throws Exception {
     SimulatedTwilio twilio = serve("", PATIENT);
@@ -244,6 +254,7 @@ class StreamTest {
   }
 
   @ParameterizedTest
+  @Execution(ExecutionMode.CONCURRENT)
   @CsvSource(
       delimiter = '|',
       quoteCharacter = '`',
@@ -269,6 +280,7 @@ class StreamTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void unknownEventsMarksAndFieldsAreIgnored() throws Exception {
     try (var call = serve("", PATIENT).call()) {
       call.sendRaw("{\"event\":\"news\"}");

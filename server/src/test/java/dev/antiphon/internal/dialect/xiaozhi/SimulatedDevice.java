@@ -142,9 +142,13 @@ final class SimulatedDevice implements AutoCloseable {
     return this;
   }
 
-  /// Speech, and the silence that ends it.
+  /// Speech, and the silence that ends it. Both are encoded first, since a gap could end the turn.
   synchronized void takeTurn(int tone) {
-    say(tone, 480).say(Tones.SILENCE, 1_200);
+    assertThat(firmware.isMicrophoneOn()).as("the microphone in " + firmware.state).isTrue();
+    List<byte[]> speech = packets(Tones.pcm(tone, RATE, 480));
+    List<byte[]> silence = packets(Tones.pcm(Tones.SILENCE, RATE, 1_200));
+    speech.forEach(this::sendBinary);
+    silence.forEach(this::sendBinary);
   }
 
   /// Sound in the room, which goes up only while the microphone is on.

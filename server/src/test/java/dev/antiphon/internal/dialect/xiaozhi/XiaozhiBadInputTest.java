@@ -3,7 +3,9 @@ package dev.antiphon.internal.dialect.xiaozhi;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.internal.call.CallDefaults;
+import dev.antiphon.internal.dialect.xiaozhi.SimulatedFirmware.State;
 import dev.antiphon.internal.dialect.xiaozhi.XiaozhiEndpoint.Timeouts;
+import dev.antiphon.providers.testing.doubao.Tones;
 import dev.antiphon.testing.CapturedLog;
 import dev.antiphon.testing.RawSocketClient;
 import dev.antiphon.testing.TestCalls;
@@ -86,6 +88,21 @@ class XiaozhiBadInputTest {
       client.sendText("{\"type\":\"abort\"}");
       client.sendBinary(new byte[3]);
       assertThat(client.read().closeReason()).isEqualTo("No hello came");
+    }
+  }
+
+  @Test
+  void aCallIsIdleOnlyOnceItsReplyHasEndedAndSilenceDoesNotKeepIt() throws Exception {
+    stages.synthesizer = TestCalls.speaking(1_800);
+    var timeouts = new Timeouts(Duration.ofMinutes(1), Duration.ofMillis(1_500));
+    try (var impatient =
+            new DeviceServer(stages.calls(), new CallDefaults("", "Hello."), timeouts);
+        var device = impatient.connect().listen("realtime")) {
+      for (int i = 0; i < 500 && device.state() != State.CLOSED; i++) {
+        device.hear(Tones.pcm(Tones.SILENCE, SimulatedDevice.RATE, 60));
+        Thread.sleep(60);
+      }
+      assertThat(device.log()).containsExactly("start", "say Hello.", "stop", "close 1000");
     }
   }
 

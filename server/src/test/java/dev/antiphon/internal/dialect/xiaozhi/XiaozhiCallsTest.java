@@ -27,14 +27,11 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /// A device's calls through the cascade. A tone `n` is heard as "tone n".
-@Execution(ExecutionMode.CONCURRENT)
 class XiaozhiCallsTest {
   /// The longest that the setting allows, which a device must not get.
   private static final Duration LEAD = Duration.ofSeconds(2);
@@ -346,21 +343,6 @@ class XiaozhiCallsTest {
     try (var device = server.connect()) {
       assertThat(greeting.await(1, TimeUnit.MINUTES)).isTrue();
       assertThat(device.listen("manual").through("close")).endsWith("close 1000");
-    }
-  }
-
-  @Test
-  void aCallIsIdleOnlyOnceItsReplyHasEndedAndSilenceDoesNotKeepIt() throws Exception {
-    stages.synthesizer = TestCalls.speaking(1_800);
-    var timeouts = new Timeouts(Duration.ofMinutes(1), Duration.ofMillis(1_500));
-    try (var impatient =
-            new DeviceServer(stages.calls(), new CallDefaults("", "Hello."), timeouts);
-        var device = impatient.connect().listen("realtime")) {
-      for (int i = 0; i < 500 && device.state() != State.CLOSED; i++) {
-        device.hear(Tones.pcm(Tones.SILENCE, SimulatedDevice.RATE, 60));
-        Thread.sleep(60);
-      }
-      assertThat(device.log()).containsExactly("start", "say Hello.", "stop", "close 1000");
     }
   }
 }

@@ -16,7 +16,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@Execution(ExecutionMode.CONCURRENT)
 class XiaozhiDoubaoTest {
   private volatile int replyMillis = 60_000;
 
@@ -26,6 +25,7 @@ class XiaozhiDoubaoTest {
   }
 
   @ParameterizedTest
+  @Execution(ExecutionMode.CONCURRENT)
   @CsvSource({
     "dialogue, auto",
     "dialogue, manual",
@@ -60,6 +60,7 @@ class XiaozhiDoubaoTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void translationsThatFollowEachOtherArePlayedWhole() throws Exception {
     replyMillis = 600;
     try (var doubao = simulator();
@@ -79,6 +80,7 @@ class XiaozhiDoubaoTest {
   }
 
   @ParameterizedTest
+  @Execution(ExecutionMode.CONCURRENT)
   @ValueSource(strings = {"dialogue", "duplex"})
   void theGreetingAnswersTheWakeWord(String pipeline) throws Exception {
     replyMillis = 300;
