@@ -17,7 +17,9 @@ import dev.antiphon.media.internal.codec.Pcm;
 import dev.antiphon.providers.internal.session.RecognitionSession;
 import dev.antiphon.providers.internal.session.SynthesisSession;
 import dev.antiphon.providers.internal.speech.BatchRecognizer;
+import dev.antiphon.providers.internal.speech.RecognitionEngine;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
+import dev.antiphon.providers.internal.speech.SynthesisEngine;
 import dev.antiphon.turn.TurnManagerProvider;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -29,8 +31,8 @@ import java.util.concurrent.locks.LockSupport;
 public final class TestCalls implements AutoCloseable {
   public static final int VOICE_RATE = 24_000;
 
-  public volatile BatchRecognizer.Engine recognizer = (_, _) -> "hello";
-  public volatile SegmentSynthesizer.Engine synthesizer = speaking(300);
+  public volatile RecognitionEngine recognizer = (_, _) -> "hello";
+  public volatile SynthesisEngine synthesizer = speaking(300);
   public volatile Agent.Factory agents =
       _ -> (prompt, reply) -> reply.say("You said: " + prompt.userText());
 
@@ -110,7 +112,7 @@ public final class TestCalls implements AutoCloseable {
   }
 
   /// Speaks each sentence as a tone of this length.
-  public static SegmentSynthesizer.Engine speaking(int millis) {
+  public static SynthesisEngine speaking(int millis) {
     return (_, _, out) -> out.audio(AudioFormat.pcm(VOICE_RATE), tone(millis, VOICE_RATE));
   }
 

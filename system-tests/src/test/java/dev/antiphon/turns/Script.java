@@ -8,6 +8,7 @@ import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.codec.Pcm;
 import dev.antiphon.providers.internal.speech.BatchRecognizer;
+import dev.antiphon.providers.internal.speech.RecognitionEngine;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -35,7 +36,7 @@ final class Script {
     String[] words = sound.words.split(" ", -1);
     for (int phase = 0; phase < 3; phase++) { // Three samples at 24 kHz become two at 16 kHz.
       short[] audible = Arrays.copyOfRange(sound.samples, sound.first + phase, sound.last);
-      short[] heard = Sound.resample(audible, Sound.RATE, BatchRecognizer.RATE);
+      short[] heard = Sound.resample(audible, Sound.RATE, RecognitionEngine.RATE);
       for (int at = 0; at + MARK_SAMPLES < heard.length; at += MARK_SPACING) {
         int third = 3 * words.length * at / heard.length;
         if (third % 3 == 2 && Math.abs(heard[at] - heard[at + 4]) >= LEAST_MARK_LEVEL) {

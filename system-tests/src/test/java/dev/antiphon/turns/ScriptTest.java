@@ -2,7 +2,7 @@ package dev.antiphon.turns;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.antiphon.providers.internal.speech.BatchRecognizer;
+import dev.antiphon.providers.internal.speech.RecognitionEngine;
 import java.util.ArrayList;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
@@ -11,7 +11,7 @@ class ScriptTest {
   @Test
   void aLineThatIsLearnedAgainInMidWordRepeatsNoWord() throws Exception {
     short[] samples = Sound.burst(600, 1).samples;
-    short[] pcm = Sound.resample(samples, Sound.RATE, BatchRecognizer.RATE);
+    short[] pcm = Sound.resample(samples, Sound.RATE, RecognitionEngine.RATE);
     int inTheFirstWord = pcm.length * 5 / 12;
     var script = new Script();
     var heard = new ArrayList<Script.Word>();

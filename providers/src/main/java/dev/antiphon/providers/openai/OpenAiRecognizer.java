@@ -6,6 +6,7 @@ import dev.antiphon.media.Scope;
 import dev.antiphon.media.internal.codec.Wav;
 import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.internal.speech.BatchRecognizer;
+import dev.antiphon.providers.internal.speech.RecognitionEngine;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.util.Arrays;
 import java.util.Locale;
@@ -18,7 +19,7 @@ public final class OpenAiRecognizer extends BatchRecognizer {
   private static final int MAX_BYTES = 1 << 20;
 
   /// The service refuses less than a tenth of a second, so silence is added.
-  private static final int MIN_SAMPLES = BatchRecognizer.RATE / 10;
+  private static final int MIN_SAMPLES = RecognitionEngine.RATE / 10;
 
   private static final Pattern LANGUAGE_TAG = Pattern.compile("([A-Za-z]{2,3})(?:[-_].*)?");
 
@@ -66,7 +67,8 @@ public final class OpenAiRecognizer extends BatchRecognizer {
           "multipart/form-data; boundary=" + boundary,
           BodyPublishers.concat(
               BodyPublishers.ofString(head),
-              BodyPublishers.ofByteArray(Wav.encode(samples, samples.length, BatchRecognizer.RATE)),
+              BodyPublishers.ofByteArray(
+                  Wav.encode(samples, samples.length, RecognitionEngine.RATE)),
               BodyPublishers.ofString("\r\n--" + boundary + "--\r\n")));
       JsonNode answer = request.readJson();
       if (!answer.path("text").isTextual()) {

@@ -9,7 +9,7 @@ import dev.antiphon.media.internal.codec.Pcm;
 import dev.antiphon.media.internal.codec.PcmSink;
 import dev.antiphon.providers.internal.openai.ApiRequest;
 import dev.antiphon.providers.internal.session.Failure;
-import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
+import dev.antiphon.providers.internal.speech.SynthesisEngine;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 
@@ -32,10 +32,10 @@ final class SpeechResponseReader {
 
   private final ApiRequest request;
   private final AudioFormat format;
-  private final SegmentSynthesizer.AudioOut out;
+  private final SynthesisEngine.AudioOut out;
   private final String mediaType;
 
-  SpeechResponseReader(ApiRequest request, AudioFormat format, SegmentSynthesizer.AudioOut out) {
+  SpeechResponseReader(ApiRequest request, AudioFormat format, SynthesisEngine.AudioOut out) {
     this.request = request;
     this.format = format;
     this.out = out;

@@ -7,6 +7,7 @@ import static dev.antiphon.providers.doubao.SpeechRun.endOf;
 import static dev.antiphon.providers.doubao.SpeechRun.route;
 import static dev.antiphon.providers.doubao.SpeechRun.speech;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.antiphon.media.AudioFormat;
@@ -335,6 +336,20 @@ class DoubaoRecognizerTest {
 
   private static Fault atTheEnd(Consumer<Session> action) {
     return Fault.manual().and(Fault.onEvent("LastPacket", action));
+  }
+
+  @ParameterizedTest(name = "{index} {1}")
+  @MethodSource("failures")
+  void aCallsRecognitionFailsWithTheTypedCause(Fault fault, Kind kind, String code) {
+    doubao.next(Service.ASR, fault);
+    AudioSource audio = AudioSource.of(Tones.pcm(1, 16_000, 200));
+    try (var scope = new Scope()) {
+      assertThatThrownBy(
+              () ->
+                  RecognitionSession.open(turns, scope).recognize("in", audio, scope, (_, _) -> {}))
+          .extracting(thrown -> Failure.of(thrown).kind())
+          .isEqualTo(Failure.of(new DoubaoException("", kind, code, "")).kind());
+    }
   }
 
   @ParameterizedTest(name = "{index} {1}")

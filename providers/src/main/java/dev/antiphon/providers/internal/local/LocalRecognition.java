@@ -6,7 +6,7 @@ import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession.RunOptions;
 import dev.antiphon.media.Scope;
 import dev.antiphon.providers.internal.local.store.ModelStore;
-import dev.antiphon.providers.internal.speech.BatchRecognizer;
+import dev.antiphon.providers.internal.speech.RecognitionEngine;
 import dev.antiphon.providers.internal.vad.VoiceModel;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 /// Transcribes whole turns with Moonshine.
 ///
 /// It finds the speech in a turn itself, because a push-to-talk turn has passed no voice detector.
-public final class LocalRecognition implements BatchRecognizer.Engine, AutoCloseable {
+public final class LocalRecognition implements RecognitionEngine, AutoCloseable {
   /// Noise, thumps and tones stay below this.
   private static final float SURELY_SPEECH = 0.5f;
 

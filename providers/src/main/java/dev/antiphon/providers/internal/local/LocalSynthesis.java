@@ -9,6 +9,7 @@ import dev.antiphon.providers.internal.local.english.Phonemizer;
 import dev.antiphon.providers.internal.local.store.ModelStore;
 import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
+import dev.antiphon.providers.internal.speech.SynthesisEngine;
 import java.nio.file.Path;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +45,7 @@ public final class LocalSynthesis implements AutoCloseable {
     }
   }
 
-  private void speak(String segment, double speed, Scope scope, SegmentSynthesizer.AudioOut out)
+  private void speak(String segment, double speed, Scope scope, SynthesisEngine.AudioOut out)
       throws InterruptedException {
     if (!Phonemizer.canRead(segment)) {
       String message =

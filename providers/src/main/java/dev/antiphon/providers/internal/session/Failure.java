@@ -2,6 +2,7 @@ package dev.antiphon.providers.internal.session;
 
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.StreamException;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,8 @@ public record Failure(
     boolean retryable,
     Duration retryAfter,
     @Nullable Throwable thrown,
-    Set<Parameter> named) {
+    Set<Parameter> named)
+    implements Serializable {
 
   /// What went wrong.
   public enum Kind {

@@ -6,6 +6,9 @@ import dev.antiphon.media.Synthesizer;
 /// One call's use of a synthesiser, in one voice. It lasts until its scope ends, so it may hold a
 /// connection.
 public interface SynthesisSession {
+  /// The longest sentence that a call asks for. Every provider takes one of this length.
+  int MAX_SENTENCE_CHARS = 300;
+
   /// Opens a session without waiting for a connection. A user's own synthesiser gets one
   /// `transform` for each message.
   static SynthesisSession open(Synthesizer synthesizer, Scope call) {

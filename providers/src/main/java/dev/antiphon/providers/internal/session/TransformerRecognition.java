@@ -13,12 +13,13 @@ record TransformerRecognition(Recognizer recognizer) implements RecognitionSessi
   @Override
   public String recognize(String id, AudioSource audio, Scope attempt, Listener listener)
       throws InterruptedException {
-    ChunkStream output = recognizer.transform(attempt, new AudioRoute(id, audio, listener));
+    var input = new AudioRoute(id, audio, listener);
+    ChunkStream output = recognizer.transform(attempt, input);
     String settled = "";
     String open = "";
     for (Chunk chunk; (chunk = output.next()) != null; ) {
       if (chunk.failure() != null) {
-        throw Failure.of(chunk.failure()).toException();
+        throw input.causeOf(chunk.failure());
       }
       if (chunk.part() instanceof Chunk.Audio) {
         continue;
@@ -45,6 +46,7 @@ record TransformerRecognition(Recognizer recognizer) implements RecognitionSessi
     private final Listener listener;
     private boolean begun;
     private boolean ended;
+    private volatile @Nullable StreamException aborted;
 
     AudioRoute(String id, AudioSource audio, Listener listener) {
       this.route = Chunk.route(id, Chunk.Role.USER, "", "");
@@ -67,7 +69,15 @@ record TransformerRecognition(Recognizer recognizer) implements RecognitionSessi
 
     @Override
     public void abort(StreamException cause) {
+      aborted = aborted == null ? cause : aborted;
       audio.abort(cause);
+    }
+
+    /// A built-in recogniser aborts its input with the typed cause before it sends an error EOS.
+    StreamException causeOf(Chunk.Failure failure) {
+      return aborted instanceof FailureException typed && typed.failure().equals(failure)
+          ? typed
+          : Failure.of(failure).toException();
     }
 
     @Override

@@ -13,22 +13,9 @@ import dev.antiphon.providers.internal.session.RecognitionSession;
 /// transcript opens with its first audio, and its text comes on the EOS. One thread reads and
 /// transcribes, so the input waits while the engine works.
 public class BatchRecognizer extends RecognitionSession.Provider {
-  /// The sample rate that engines are given.
-  public static final int RATE = 16_000;
+  private final RecognitionEngine engine;
 
-  private final Engine engine;
-
-  /// Transcribes for many calls at once, each on its own virtual thread.
-  @FunctionalInterface
-  public interface Engine {
-    /// The words in at least one sample of mono audio, or empty if there are none. A
-    /// [StreamException] fails this route only.
-    ///
-    /// @param scope ends with this request; to cancel it, the thread is also interrupted
-    String transcribe(short[] pcm16k, Scope scope) throws InterruptedException;
-  }
-
-  public BatchRecognizer(Engine engine) {
+  public BatchRecognizer(RecognitionEngine engine) {
     this.engine = engine;
   }
 

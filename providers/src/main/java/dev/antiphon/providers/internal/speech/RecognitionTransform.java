@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /// One `transform` of a [BatchRecognizer], on one thread.
 final class RecognitionTransform {
-  private final BatchRecognizer.Engine engine;
+  private final RecognitionEngine engine;
   private final ChunkStream input;
   private final OutputBuffer output = new OutputBuffer();
   private final Scope scope;
@@ -22,7 +22,7 @@ final class RecognitionTransform {
   /// A route whose transcript ended early. The rest of its audio is dropped.
   private @Nullable String abandonedId;
 
-  RecognitionTransform(BatchRecognizer.Engine engine, Scope parent, ChunkStream input) {
+  RecognitionTransform(RecognitionEngine engine, Scope parent, ChunkStream input) {
     this.engine = engine;
     this.input = input;
     this.scope = Transforms.scopeFor(parent, input, output);

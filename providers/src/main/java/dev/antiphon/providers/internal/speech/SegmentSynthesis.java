@@ -1,22 +1,18 @@
 package dev.antiphon.providers.internal.speech;
 
-import static java.util.function.Predicate.not;
-
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
-import dev.antiphon.media.internal.text.SentenceSplitter;
+import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.session.SpeechStream;
 import dev.antiphon.providers.internal.session.SynthesisSession;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 
-/// One message of a call, spoken by a [SegmentSynthesizer.Engine].
+/// One message, spoken by a [SynthesisEngine].
 ///
 /// **Threads.** A thread of its own makes the requests in order, and only appends what they give.
 ///
@@ -25,9 +21,12 @@ import org.jspecify.annotations.Nullable;
 final class SegmentSynthesis implements SynthesisSession.Synthesis, SpeechStream {
   private static final int MAX_UNREAD_SENTENCES = 16;
   private static final int MAX_UNREAD_PARTS = 1 << 17;
+  private static final int MAX_SECONDS = 600;
 
-  private final SegmentSynthesizer.Engine engine;
-  private final int maxChars;
+  /// Compressed audio is not decoded to be measured; it is taken to be 320 kbit/s.
+  private static final int COMPRESSED_BYTES_A_SECOND = 40_000;
+
+  private final SynthesisEngine engine;
   private final Scope scope;
 
   /// An empty element ends each of these.
@@ -38,9 +37,8 @@ final class SegmentSynthesis implements SynthesisSession.Synthesis, SpeechStream
   private volatile @Nullable StreamException failure;
   private long sentenceBytes;
 
-  SegmentSynthesis(SegmentSynthesizer.Engine engine, int maxChars, Scope scope) {
+  SegmentSynthesis(SynthesisEngine engine, Scope scope) {
     this.engine = engine;
-    this.maxChars = maxChars;
     this.scope = scope;
     scope.own(() -> parts.add(Optional.empty()));
     scope.fork("synthesis", this::run);
@@ -66,12 +64,14 @@ final class SegmentSynthesis implements SynthesisSession.Synthesis, SpeechStream
   @Override
   public @Nullable Part next() throws InterruptedException {
     Optional<Part> part = parts.take();
+    if (part.isEmpty()) {
+      parts.add(part); // So that a later read ends in the same way.
+    }
     if (scope.isCancelled()) {
       throw Transforms.cancelled();
     }
-    StreamException cause = failure;
-    if (part.isEmpty() && cause != null) {
-      throw cause;
+    if (part.isEmpty() && failure != null) {
+      throw failure;
     }
     return part.orElse(null);
   }
@@ -79,10 +79,7 @@ final class SegmentSynthesis implements SynthesisSession.Synthesis, SpeechStream
   private void run() throws InterruptedException {
     try {
       for (String sentence; (sentence = sentences.take().orElse(null)) != null; ) {
-        sentenceBytes = 0;
-        for (String segment : segmentsOf(sentence)) {
-          SegmentSynthesizer.speak(engine, segment, scope, this::append);
-        }
+        speak(sentence);
         parts.add(Optional.of(new SentenceEnd()));
       }
     } catch (InterruptedException _) {
@@ -93,27 +90,42 @@ final class SegmentSynthesis implements SynthesisSession.Synthesis, SpeechStream
     parts.add(Optional.empty());
   }
 
-  /// A sentence is cut only if writing out its numbers and signs made it too long for the engine.
-  private List<String> segmentsOf(String sentence) {
-    if (sentence.length() <= maxChars) {
-      return List.of(sentence);
+  /// Makes one request, which must give audio unless there is nothing to say.
+  private void speak(String sentence) throws InterruptedException {
+    sentenceBytes = 0;
+    try (Scope request = scope.child()) {
+      engine.speak(sentence, request, this::append);
+    } catch (SynthesisEngine.NothingToSay _) {
+      return;
     }
-    var segments = new ArrayList<SentenceSplitter.Segment>();
-    var splitter = new SentenceSplitter(maxChars, false);
-    splitter.add(sentence, segments::add);
-    splitter.flush(segments::add);
-    return segments.stream()
-        .map(SentenceSplitter.Segment::spoken)
-        .filter(not(String::isEmpty))
-        .toList();
+    if (sentenceBytes == 0) {
+      throw Failure.of(Failure.Kind.EMPTY, "no_audio", "The synthesiser returned no audio")
+          .toException();
+    }
   }
 
   private void append(AudioFormat format, byte[] bytes) {
     sentenceBytes += bytes.length;
-    SegmentSynthesizer.checkLength(format, sentenceBytes);
+    checkLength(format, sentenceBytes);
     if (parts.size() >= MAX_UNREAD_PARTS) {
       throw new StreamException("Too much speech is unread", "output_full", false, null);
     }
-    parts.add(Optional.of(new Audio(format, bytes)));
+    if (bytes.length > 0) {
+      parts.add(Optional.of(new Audio(format, bytes)));
+    }
+  }
+
+  /// Ends audio that would go on for ever.
+  static void checkLength(AudioFormat format, long bytes) {
+    long bytesASecond =
+        switch (format.encoding()) {
+          case PCM, WAV -> 2L * format.rate() * format.channels();
+          case PCMU, PCMA -> (long) format.rate() * format.channels();
+          case OPUS, OGG_OPUS, MP3 -> COMPRESSED_BYTES_A_SECOND;
+        };
+    if (bytes > MAX_SECONDS * bytesASecond) {
+      String message = "The speech is over ten minutes long";
+      throw Failure.of(Failure.Kind.BAD_RESPONSE, "too_long", message).toException();
+    }
   }
 }

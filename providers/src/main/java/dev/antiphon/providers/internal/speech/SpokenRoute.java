@@ -5,6 +5,8 @@ import dev.antiphon.media.Chunk;
 import dev.antiphon.media.OutputBuffer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
+import dev.antiphon.providers.internal.session.SpeechStream;
+import dev.antiphon.providers.internal.session.SynthesisSession;
 import org.jspecify.annotations.Nullable;
 
 /// The audio channel of one synthesised route.
@@ -17,15 +19,16 @@ final class SpokenRoute {
 
   private final Chunk route;
   private final OutputBuffer output;
+  private final Scope scope;
   private @Nullable AudioFormat format;
   private long bytesSent;
   private boolean ended;
-  private @Nullable Scope request;
-  private @Nullable Thread speaker;
 
-  SpokenRoute(Chunk route, OutputBuffer output) {
+  /// @param scope is closed when the route ends, which cancels a request in progress
+  SpokenRoute(Chunk route, OutputBuffer output, Scope scope) {
     this.route = route;
     this.output = output;
+    this.scope = scope;
   }
 
   String id() {
@@ -33,37 +36,27 @@ final class SpokenRoute {
   }
 
   /// Makes one request, unless the route has ended. A failure ends the route.
-  void speak(SegmentSynthesizer.Engine engine, String segment, Scope scope)
-      throws InterruptedException {
-    Chunk.Failure failure = null;
-    try (Scope child = scope.child()) {
-      synchronized (output) {
-        if (ended) {
-          return;
-        }
-        request = child;
-        speaker = Thread.currentThread();
-      }
-      SegmentSynthesizer.speak(engine, segment, child, this::append);
-    } catch (InterruptedException e) {
-      failure = Chunk.Failure.INTERRUPTED;
-    } catch (RuntimeException e) {
-      failure = Transforms.failure(e, scope).failure();
-    }
-    synchronized (output) {
-      request = null;
-      speaker = null;
-      Thread.interrupted(); // It was meant for this request, unless the scope is cancelled too.
-    }
+  void speak(SynthesisSession session, String segment) throws InterruptedException {
     if (scope.isCancelled()) {
-      throw new InterruptedException();
+      return;
     }
-    if (failure != null) {
-      end(failure);
+    try (Scope attempt = scope.child()) {
+      SynthesisSession.Synthesis synthesis = session.start(id(), attempt);
+      synthesis.say(segment);
+      synthesis.end();
+      for (SpeechStream.Part part; (part = synthesis.speech().next()) != null; ) {
+        if (part instanceof SpeechStream.Audio audio) {
+          append(audio.format(), audio.bytes());
+        }
+      }
+    } catch (StreamException e) {
+      if (!scope.isCancelled()) {
+        end(e.failure());
+      }
     }
   }
 
-  /// Sends the one EOS, and cancels a request in progress. Repeats do nothing.
+  /// Sends the one EOS. Repeats do nothing.
   void end(Chunk.@Nullable Failure failure) {
     synchronized (output) {
       if (ended) {
@@ -73,10 +66,7 @@ final class SpokenRoute {
       Chunk last = route.audio(format == null ? EMPTY_FORMAT : format, new byte[0]);
       last = failure == null ? last.ending() : last.failing(failure);
       output.append(format == null ? last.beginning() : last);
-      if (request != null && speaker != null) {
-        request.close();
-        speaker.interrupt();
-      }
+      scope.close();
     }
   }
 
@@ -88,7 +78,7 @@ final class SpokenRoute {
       if (format != null && !format.equals(given)) {
         throw new StreamException("The audio changed from " + format + " to " + given);
       }
-      SegmentSynthesizer.checkLength(given, bytesSent + bytes.length);
+      SegmentSynthesis.checkLength(given, bytesSent + bytes.length);
       Chunk chunk = route.audio(given, bytes);
       if (!output.append(format == null ? chunk.beginning() : chunk)) {
         throw new StreamException("The output has ended");

@@ -6,6 +6,7 @@ import dev.antiphon.media.OutputBuffer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.text.SentenceSplitter;
+import dev.antiphon.providers.internal.session.SynthesisSession;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,17 +18,20 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 
-/// One `transform` of a [SegmentSynthesizer].
+/// One `transform` of a synthesiser that has a [SynthesisSession].
+///
+/// Each route's text is split into sentences, and all are spoken in the order they were completed.
+/// A route's audio channel opens with its first audio and ends with one empty EOS chunk.
 ///
 /// **Threads.** The reader splits text and queues steps, and the speaker runs them in order. They
-/// are two so that an interruption is seen while the engine is busy.
+/// are two so that an interruption is seen while a sentence is being spoken.
 ///
 /// **When full.** The reader waits for the speaker, and so pushes back on the input.
-final class SynthesisTransform {
+public final class SynthesisTransform {
   private static final int MAX_QUEUED_STEPS = 1024;
   private static final int MAX_OPEN_ROUTES = 1024;
 
-  private final SegmentSynthesizer.Engine engine;
+  private final SynthesisSession session;
   private final int maxChars;
   private final ChunkStream input;
   private final OutputBuffer output = new OutputBuffer();
@@ -44,18 +48,21 @@ final class SynthesisTransform {
 
   private record OpenText(SentenceSplitter splitter, StringBuilder revised, SpokenRoute route) {}
 
-  SynthesisTransform(
-      SegmentSynthesizer.Engine engine, int maxChars, Scope parent, ChunkStream input) {
-    this.engine = engine;
+  private SynthesisTransform(
+      SynthesisSession.Provider provider, int maxChars, Scope parent, ChunkStream input) {
     this.maxChars = maxChars;
     this.input = input;
     this.scope = Transforms.scopeFor(parent, input, output);
+    this.session = SynthesisSession.open(provider, scope);
   }
 
-  ChunkStream start() {
-    scope.fork("tts-reader", this::read);
-    scope.fork("tts-speaker", this::runSteps);
-    return output;
+  /// Starts a transform whose sentences are at most `maxChars` long, and returns its output.
+  public static ChunkStream start(
+      SynthesisSession.Provider provider, int maxChars, Scope parent, ChunkStream input) {
+    var transform = new SynthesisTransform(provider, maxChars, parent, input);
+    transform.scope.fork("tts-reader", transform::read);
+    transform.scope.fork("tts-speaker", transform::runSteps);
+    return transform.output;
   }
 
   private void runSteps() throws InterruptedException {
@@ -130,7 +137,9 @@ final class SynthesisTransform {
       }
       var route =
           new SpokenRoute(
-              Chunk.route(currentId, chunk.role(), chunk.name(), chunk.label()), output);
+              Chunk.route(currentId, chunk.role(), chunk.name(), chunk.label()),
+              output,
+              scope.child());
       // Text that comes whole was cut by its sender, who chose where speech starts.
       open = new OpenText(new SentenceSplitter(maxChars, !chunk.eos()), new StringBuilder(), route);
       texts.put(currentId, open);
@@ -172,7 +181,7 @@ final class SynthesisTransform {
       throws InterruptedException {
     for (SentenceSplitter.Segment segment : segments) {
       if (!segment.spoken().isEmpty()) {
-        steps.put(() -> route.speak(engine, segment.spoken(), scope));
+        steps.put(() -> route.speak(session, segment.spoken()));
       }
     }
   }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /// One utterance's audio, decoded as it arrives and kept for a batch engine.
 final class UtteranceBuffer implements AutoCloseable {
-  private static final int MAX_SAMPLES = 600 * BatchRecognizer.RATE;
+  private static final int MAX_SAMPLES = 600 * RecognitionEngine.RATE;
 
   private final AudioFormat format;
   private @Nullable AudioDecoder decoder;
@@ -30,8 +30,8 @@ final class UtteranceBuffer implements AutoCloseable {
       return;
     }
     if (decoder == null) {
-      decoder = AudioDecoder.open(format, BatchRecognizer.RATE);
-      if (format.equals(AudioFormat.pcm(BatchRecognizer.RATE))) { // Often the whole utterance.
+      decoder = AudioDecoder.open(format, RecognitionEngine.RATE);
+      if (format.equals(AudioFormat.pcm(RecognitionEngine.RATE))) { // Often the whole utterance.
         samples = new short[Math.min(MAX_SAMPLES, audio.bytes().length / 2)];
       }
     }
@@ -39,7 +39,7 @@ final class UtteranceBuffer implements AutoCloseable {
   }
 
   /// Gives the engine all the samples, the decoder's tail included.
-  String transcribe(BatchRecognizer.Engine engine, Scope scope) throws InterruptedException {
+  String transcribe(RecognitionEngine engine, Scope scope) throws InterruptedException {
     if (decoder != null) {
       decoder.finish(this::keep);
     }

@@ -107,6 +107,12 @@ public final class EventLoop {
     }
   }
 
+  /// Call it before the error EOS of a failure that ends the transform. An EOS has only a code, so
+  /// this is how the input's owner learns the failure's kind.
+  public void abortInput(StreamException cause) {
+    input.abort(cause);
+  }
+
   /// A timer that is not set. The loop looks at it on every pass, until it is closed.
   public Timer timer(Runnable action) {
     var timer = new Timer(this, action);
@@ -213,8 +219,8 @@ public final class EventLoop {
   }
 
   private void fail(StreamException cause) {
+    abortInput(cause);
     publisher.failOpenRoutes(cause.failure());
-    input.abort(cause);
     output.fail(cause);
   }
 }

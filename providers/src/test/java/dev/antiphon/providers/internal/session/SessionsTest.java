@@ -82,10 +82,23 @@ class SessionsTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aSentenceIsSpokenAsItIsUnlessItIsTooLong(boolean adapted) throws InterruptedException {
-    assertThat(describe(speak(adapted, "Go. Press *.", "It is far too long. Is it?")))
-        .isEqualTo("12 | 19 6 |");
-    assertThat(requests).containsExactly("Go. Press *.", "It is far too long.", "Is it?");
+  void aSentenceIsSpokenAsItIs(boolean adapted) throws InterruptedException {
+    assertThat(describe(speak(adapted, "Go. Press *.", "Is it?"))).isEqualTo("12 | 6 |");
+    assertThat(requests).containsExactly("Go. Press *.", "Is it?");
+  }
+
+  @Test
+  void aTransformCutsASentenceThatIsTooLongForTheEngine() throws InterruptedException {
+    assertThat(describe(speak(true, "It is far too long. Is it?"))).isEqualTo("19 6 |");
+    assertThat(requests).containsExactly("It is far too long.", "Is it?");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void speechThatHasEndedStaysEnded(boolean adapted) throws InterruptedException {
+    SpeechStream speech = speak(adapted, "One.");
+    assertThat(describe(speech)).isEqualTo("4 |");
+    assertThat(speech.next()).isNull();
   }
 
   @ParameterizedTest

@@ -8,6 +8,7 @@ import dev.antiphon.internal.call.Stage;
 import dev.antiphon.media.internal.text.SentenceSplitter;
 import dev.antiphon.media.internal.text.SentenceSplitter.Segment;
 import dev.antiphon.providers.internal.session.Failure;
+import dev.antiphon.providers.internal.session.SynthesisSession;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -15,7 +16,6 @@ import java.util.Deque;
 /// playback needs it, so that a barge-in wastes little.
 final class SynthesizedSpeech extends Speech {
   private static final int SENTENCES_AHEAD = 2;
-  private static final int MAX_SENTENCE_CHARS = 300;
 
   /// How long a full stop waits for a next character that could make it part of a word.
   private static final long FULL_STOP_WAIT_MILLIS = 250;
@@ -41,7 +41,7 @@ final class SynthesizedSpeech extends Speech {
       String language) {
     super(step, attempts, playhead, part, options.format());
     this.options = options;
-    splitter = new SentenceSplitter(MAX_SENTENCE_CHARS, true, language);
+    splitter = new SentenceSplitter(SynthesisSession.MAX_SENTENCE_CHARS, true, language);
   }
 
   @Override

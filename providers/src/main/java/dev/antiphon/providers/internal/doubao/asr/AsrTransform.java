@@ -225,6 +225,7 @@ public final class AsrTransform
     boolean settled = requireNonNull(session).isSettled();
     session = null;
     if (cause.kind() != DoubaoException.Kind.IDLE || phase == Phase.AWAITING_FINAL) {
+      loop.abortInput(cause);
       requireNonNull(transcript).fail(cause.failure());
       throw cause;
     }
