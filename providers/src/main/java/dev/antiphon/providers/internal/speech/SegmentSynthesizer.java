@@ -10,8 +10,8 @@ public class SegmentSynthesizer extends SynthesisSession.Provider {
   private final SynthesisEngine engine;
   private final int maxChars;
 
-  /// A synthesiser whose segments are at most `maxChars` long. To serve calls, that must be at least
-  /// [SynthesisSession#MAX_SENTENCE_CHARS].
+  /// A synthesiser whose segments are at most `maxChars` long. To serve calls, that must be at
+  /// least [SynthesisSession#MAX_SENTENCE_CHARS].
   public SegmentSynthesizer(SynthesisEngine engine, int maxChars) {
     this.engine = engine;
     this.maxChars = maxChars;
