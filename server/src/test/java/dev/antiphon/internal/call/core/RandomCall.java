@@ -226,6 +226,9 @@ final class RandomCall {
     }
     for (int i = 0; i < ACTIONS && !call.hasEnded(); i++) {
       call.runFor(random.nextLong(pick(List.of(20, 500, 2_000, 3_000))));
+      if (oneIn(2)) {
+ call.post(Input.TIME_PASSED); // For the DeadlineCheck.
+ }
       readEvents();
       act();
     }

@@ -1,5 +1,6 @@
 package dev.antiphon.internal.call.core;
 
+import java.util.concurrent.TimeUnit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.agent.Prompt;
@@ -16,12 +17,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /// Runs seeded [RandomCall]s past every [Check]. `-Dcalls=N` sets how many, and `-Dseed=N` the
 /// first seed: with `-Dcalls=1`, that repeats a failure.
 class RandomCallsTest {
   private static final long CALLS = Long.getLong("calls", 2_000);
   private static final long FIRST_SEED = Long.getLong("seed", 1);
+  private static final int MAX_FAILURES = 10;
   private static final int STEPS_SHOWN = 300;
 
   /// How often each kind of thing has happened, to show that the calls are not trivial.
@@ -30,8 +33,9 @@ class RandomCallsTest {
   private final List<String> failures = new ArrayList<>();
 
   @Test
+  @Timeout(value = 2, unit = TimeUnit.HOURS) // For a large number of calls.
   void everyCallKeepsEveryProperty() {
-    for (long seed = FIRST_SEED; seed < FIRST_SEED + CALLS && failures.size() < 40; seed++) {
+    for (long seed = FIRST_SEED; seed < FIRST_SEED + CALLS && failures.size() < MAX_FAILURES; seed++) {
       simulate(seed);
     }
 
@@ -119,7 +123,7 @@ class RandomCallsTest {
       checks =
           List.of(
               new EventOrderCheck(call.restored),
-              new AttemptCheck(),
+              new AttemptCheck(), new DeadlineCheck(),
               new ToolCheck(),
               new TurnCheck(call, call.options),
               new HeardCheck(call),
