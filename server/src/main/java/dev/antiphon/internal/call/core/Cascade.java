@@ -118,7 +118,7 @@ final class Cascade implements Flow {
     do {
       turns.advance();
       boolean awaitingText = inputs.transcriber().isAwaitingText();
-      if (!awaitingText) {
+      if (!awaitingText && inputs.isEmpty()) { // The turn manager would answer both with the next.
         answerEndedTurn();
       }
       if (idlePrompt.advance(responder.isBusy(), turns.isCallerQuiet())) {

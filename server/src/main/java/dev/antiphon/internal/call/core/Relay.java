@@ -131,18 +131,22 @@ final class Relay implements Flow {
       turns.replyInterrupted();
     }
     responder.advance();
-    boolean responding = responses.isBusy() || responder.isAnswerOwed();
-    if (idlePrompt.advance(responding, !turns.isUnderWay()) && service.takesText()) {
+    if (idlePrompt.advance(isResponding(), !turns.isUnderWay()) && service.takesText()) {
       responder.prompt(IdlePrompt.NOTE);
     }
     latency.waitFor(waitingFor());
     showFloor();
+    boolean responding = isResponding();
     int settledTurn = responding ? state.settledTurn() : lastTurn;
     var latest = new Effect.ServiceState(!responding && !turns.isUnderWay(), settledTurn);
     if (!latest.equals(state)) {
       state = latest;
       step.run(latest);
     }
+  }
+
+  private boolean isResponding() {
+    return responses.isBusy() || responder.isAnswerOwed();
   }
 
   private LatencyTimer.@Nullable Part waitingFor() {

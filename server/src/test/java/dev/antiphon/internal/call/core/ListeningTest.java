@@ -42,6 +42,9 @@ class ListeningTest {
           a client that commits a file despite detection gets one answer \
             | 0 upload "One.", 0 upload-silence 700, 0 upload "Two.", 0 commit, 0 respond \
             | 0 created#1, 100 ask "One. Two."
+          a turn that the client ends is answered once with the speech that follows it \
+            | recognizer 1000 / 100, 0 say "One.", 600 end-turn, 1000 say 1000 "Two." \
+            | ask "One. Two."
           a cleared turn is forgotten \
             | recognizer never / 100, 0 say "No.", 1100 clear, 9000 say "Yes." \
             | 1100 gave-up recognition, 1100 cleared, 10100 ask "Yes."

@@ -90,6 +90,9 @@ final class RandomCall {
     call.clientPausesAtOnce = oneIn(2);
     coordinated = oneIn(2);
     call.kind = oneIn(4) ? service() : stages();
+    if (call.kind instanceof CallSetup.Service service && !service.converses()) {
+      troubles.remove(Trouble.TOOLS); // A translator has none.
+    }
     call.options = options(detection());
     if (has(Trouble.EARLY_END)) {
       call.expiryMillis = oneIn(4) ? random.nextLong(1, 30_000) : call.expiryMillis;
@@ -227,8 +230,8 @@ final class RandomCall {
     for (int i = 0; i < ACTIONS && !call.hasEnded(); i++) {
       call.runFor(random.nextLong(pick(List.of(20, 500, 2_000, 3_000))));
       if (oneIn(2)) {
- call.post(Input.TIME_PASSED); // For the DeadlineCheck.
- }
+        call.post(Input.TIME_PASSED); // For the DeadlineCheck.
+      }
       readEvents();
       act();
     }

@@ -1,6 +1,5 @@
 package dev.antiphon.internal.call.core;
 
-import java.util.concurrent.TimeUnit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.agent.Prompt;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -35,7 +35,9 @@ class RandomCallsTest {
   @Test
   @Timeout(value = 2, unit = TimeUnit.HOURS) // For a large number of calls.
   void everyCallKeepsEveryProperty() {
-    for (long seed = FIRST_SEED; seed < FIRST_SEED + CALLS && failures.size() < MAX_FAILURES; seed++) {
+    for (long seed = FIRST_SEED;
+        seed < FIRST_SEED + CALLS && failures.size() < MAX_FAILURES;
+        seed++) {
       simulate(seed);
     }
 
@@ -123,7 +125,8 @@ class RandomCallsTest {
       checks =
           List.of(
               new EventOrderCheck(call.restored),
-              new AttemptCheck(), new DeadlineCheck(),
+              new AttemptCheck(),
+              new DeadlineCheck(),
               new ToolCheck(),
               new TurnCheck(call, call.options),
               new HeardCheck(call),
