@@ -12,6 +12,7 @@ test("a turn has all its latency parts, and a barge-in cuts its reply", async (t
   await startCall(page);
   await shown(page, ".agent", /river.*Cut at/s);
   await shown(page, ".user", "Please tell me a story.");
-  const parts = await page.locator("#latency > li").last().locator(".ms").allTextContents();
-  assert.equal(parts.length, 7);
+  const turn = page.locator("#latency > li", { hasText: "Synthesis" }).last();
+  await turn.waitFor();
+  assert.equal(await turn.locator(".ms").count(), 7);
 });

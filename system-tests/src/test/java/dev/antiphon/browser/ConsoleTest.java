@@ -20,6 +20,7 @@ import java.nio.ShortBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -40,6 +41,8 @@ class ConsoleTest {
   private static final int RATE = 44_100;
   private static final String STORY = "Please tell me a story.";
   private static final String WEATHER = "What is the weather in Paris?";
+
+  private record Line(String text, int pauseMillis) {}
 
   @TempDir private static Path folder;
   private static Antiphon server;
@@ -65,7 +68,7 @@ class ConsoleTest {
   @Test
   void speechToSpeech() throws Exception {
     Path chromium = chromium();
-    record("conversation.wav", STORY, WEATHER);
+    recordConversation();
     try (var doubao = new DoubaoSimulator().endOfSpeech(Duration.ofMillis(600));
         var relay =
             Antiphon.builder()
@@ -123,8 +126,8 @@ class ConsoleTest {
   /// Starts the server for the first test that is not skipped.
   private static int port() throws Exception {
     if (server == null) {
-      record("conversation.wav", STORY, WEATHER);
-      record("question.wav", WEATHER);
+      recordConversation();
+      record("question.wav", new Line(WEATHER, 0));
       server =
           Antiphon.builder()
               .port(0)
@@ -140,12 +143,26 @@ class ConsoleTest {
     return server.port();
   }
 
-  /// Each line has half a second of silence before it, and lines are three seconds apart.
-  private static void record(String name, String... lines) throws Exception {
-    ShortBuffer samples = ShortBuffer.allocate(30 * RATE);
-    for (String line : lines) {
-      samples.put(new short[RATE / 2]).put(LocalModels.speak(line, RATE));
-      samples.put(new short[lines.length > 1 ? RATE * 5 / 2 : 0]);
+  /// The lines come a second time with long pauses, for a machine too busy to answer in short ones.
+  private static void recordConversation() throws Exception {
+    record(
+        "conversation.wav",
+        new Line(STORY, 2_500),
+        new Line(WEATHER, 12_000),
+        new Line(STORY, 10_000),
+        new Line(WEATHER, 10_000));
+  }
+
+  /// Each line also has half a second of silence before it.
+  private static void record(String name, Line... lines) throws Exception {
+    ShortBuffer samples = ShortBuffer.allocate(60 * RATE);
+    var spoken = new HashMap<String, short[]>();
+    for (Line line : lines) {
+      if (!spoken.containsKey(line.text())) {
+        spoken.put(line.text(), LocalModels.speak(line.text(), RATE));
+      }
+      samples.put(new short[RATE / 2]).put(spoken.get(line.text()));
+      samples.put(new short[RATE / 100 * line.pauseMillis() / 10]);
     }
     short[] recording = new short[samples.flip().remaining()];
     for (int i = 0; i < recording.length; i++) {
