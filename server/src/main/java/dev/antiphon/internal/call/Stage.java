@@ -2,12 +2,30 @@ package dev.antiphon.internal.call;
 
 /// A part of a call that does its work outside the call thread, and can fail.
 public enum Stage {
-  RECOGNITION,
-  AGENT,
-  TOOL,
-  SYNTHESIS,
+  RECOGNITION("Speech recognition", Problem.Kind.RECOGNITION_FAILED),
+  AGENT("The agent", Problem.Kind.AGENT_FAILED),
+  TOOL("The agent", Problem.Kind.AGENT_FAILED),
+  SYNTHESIS("Speech synthesis", Problem.Kind.SYNTHESIS_FAILED),
   /// A speech-to-speech service.
-  SERVICE,
+  SERVICE("The speech service", Problem.Kind.SERVICE_FAILED),
   /// The turn manager's classifiers.
-  TURN_TAKING
+  TURN_TAKING("Turn-taking", Problem.Kind.INTERNAL);
+
+  private final String title;
+  private final Problem.Kind problem;
+
+  Stage(String title, Problem.Kind problem) {
+    this.title = title;
+    this.problem = problem;
+  }
+
+  /// What messages call it.
+  public String title() {
+    return title;
+  }
+
+  /// What a client is told when it fails.
+  public Problem.Kind problem() {
+    return problem;
+  }
 }

@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 final class AgentResponder {
   private final CallSetup.Stages stages;
   private final Step step;
-  private final Attempts attempts;
   private final Conversation conversation;
   private final Responses responses;
   private final ToolRuns tools;
@@ -31,21 +30,18 @@ final class AgentResponder {
   private boolean turnedAway;
 
   AgentResponder(
-      CallSetup setup,
       CallSetup.Stages stages,
       Step step,
-      Attempts attempts,
       Conversation conversation,
       Responses responses,
       ToolRuns tools) {
     this.stages = stages;
     this.step = step;
-    this.attempts = attempts;
     this.conversation = conversation;
     this.responses = responses;
     this.tools = tools;
-    options = setup.options();
-    stallLimit = new Response.StallLimit(Stage.AGENT, setup.stallMillis());
+    options = step.setup().options();
+    stallLimit = new Response.StallLimit(Stage.AGENT, step.setup().stallMillis());
   }
 
   void useOptions(CallOptions changed) {
@@ -113,8 +109,7 @@ final class AgentResponder {
 
   private AgentRun newRun(Response response) {
     String language = options.language().isEmpty() ? stages.language() : options.language();
-    var run =
-        new AgentRun(response, step, attempts, conversation, tools, stages.slowToolAck(), language);
+    var run = new AgentRun(response, step, conversation, tools, stages.slowToolAck(), language);
     response.feedFrom(run);
     return run;
   }

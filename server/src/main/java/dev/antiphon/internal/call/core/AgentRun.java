@@ -2,7 +2,6 @@ package dev.antiphon.internal.call.core;
 
 import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Prompt;
-import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallEvent.Outcome;
 import dev.antiphon.internal.call.Item;
 import dev.antiphon.internal.call.Problem;
@@ -29,7 +28,6 @@ public final class AgentRun implements Response.Author {
 
   private final Response response;
   private final Step step;
-  private final Attempts attempts;
   private final Conversation conversation;
   private final ToolRuns tools;
   private final SlowToolAck ack;
@@ -54,6 +52,7 @@ public final class AgentRun implements Response.Author {
   /// How the run ends once its tools have run; null if the agent is then asked again.
   private Response.@Nullable Result lastRound;
 
+  private @Nullable SentenceSynthesis synthesis;
   private int roundStartChars;
   private int toolCalls;
   private boolean toolRunning;
@@ -65,23 +64,21 @@ public final class AgentRun implements Response.Author {
   AgentRun(
       Response response,
       Step step,
-      Attempts attempts,
       Conversation conversation,
       ToolRuns tools,
       SlowToolAck ack,
       String language) {
     this.response = response;
     this.step = step;
-    this.attempts = attempts;
     this.conversation = conversation;
     this.tools = tools;
-    this.ack = response.request().options().spoken() ? ack : SlowToolAck.OFF;
+    this.ack = response.isSpoken() ? ack : SlowToolAck.OFF;
     this.language = language;
   }
 
   /// Says this text, and does not ask the agent.
   void recite(String text) {
-    response.write(text);
+    write(text);
     end(Response.Result.of(Outcome.COMPLETED));
   }
 
@@ -99,7 +96,7 @@ public final class AgentRun implements Response.Author {
   }
 
   private void ask() {
-    attempt = attempts.start(Stage.AGENT, this::accept);
+    attempt = step.attempts().start(Stage.AGENT, this::accept);
     step.run(new Effect.AskAgent(attempt, response.number(), prompt));
   }
 
@@ -117,9 +114,18 @@ public final class AgentRun implements Response.Author {
     String text = needsSeparator ? Transcripts.separator(response.text(), more) + more : more;
     needsSeparator = false;
     int room = MAX_CHARS - response.text().length();
-    response.write(text.substring(0, Math.min(room, text.length())));
+    write(text.substring(0, Math.min(room, text.length())));
     if (text.length() > room) {
       end(Response.Result.of(Outcome.TOKEN_LIMIT));
+    }
+  }
+
+  private void write(String text) {
+    if (response.write(text) && response.isSpoken()) {
+      if (synthesis == null) {
+        synthesis = new SentenceSynthesis(step, response, language);
+      }
+      synthesis.add(text);
     }
   }
 
@@ -129,7 +135,7 @@ public final class AgentRun implements Response.Author {
       fail(Failure.of(Failure.Kind.OTHER, "tool_limit", "It asked for more than 32 tools", false));
       return;
     }
-    attempts.end(attempt, null);
+    step.attempts().end(attempt, null);
     attempt = Attempts.NONE;
     serverTools = round.serverTools();
     incomplete |= round.incomplete();
@@ -164,6 +170,15 @@ public final class AgentRun implements Response.Author {
 
   @Override
   public void advance() {
+    if (!stopped) {
+      advanceRounds();
+    }
+    if (synthesis != null) {
+      synthesis.advance();
+    }
+  }
+
+  private void advanceRounds() {
     while (!toolRunning && !toolsToRun.isEmpty() && response.state() == Response.State.ACTIVE) {
       runTool(toolsToRun.remove());
     }
@@ -172,7 +187,7 @@ public final class AgentRun implements Response.Author {
       say(ack.phraseFor(userText));
       pauseText();
     }
-    if (stopped || attempt != Attempts.NONE || toolRunning || !toolsToRun.isEmpty()) {
+    if (attempt != Attempts.NONE || toolRunning || !toolsToRun.isEmpty()) {
       return;
     }
     if (lastRound != null) {
@@ -218,7 +233,10 @@ public final class AgentRun implements Response.Author {
   }
 
   private void pauseText() {
-    response.pauseText();
+    response.noteProgress();
+    if (synthesis != null) {
+      synthesis.flush();
+    }
     needsSeparator = !response.text().isEmpty();
   }
 
@@ -229,13 +247,10 @@ public final class AgentRun implements Response.Author {
 
   private void end(Response.Result result) {
     stop(null);
+    if (synthesis != null) {
+      synthesis.endText(true);
+    }
     response.endGeneration(result);
-  }
-
-  @Override
-  public Speech newSpeech(CallEvent.Part part, Playhead playhead) {
-    return new SynthesizedSpeech(
-        step, attempts, playhead, part, response.request().options(), language);
   }
 
   @Override
@@ -245,9 +260,12 @@ public final class AgentRun implements Response.Author {
     }
     stopped = true;
     if (failure == null) {
-      attempts.cancel(attempt);
+      step.attempts().cancel(attempt);
     } else {
-      attempts.end(attempt, failure);
+      step.attempts().end(attempt, failure);
+      if (synthesis != null) {
+        synthesis.endText(false);
+      }
     }
     step.run(new Effect.ReleaseAgent(response.number()));
   }

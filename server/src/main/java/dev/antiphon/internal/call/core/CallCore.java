@@ -20,8 +20,7 @@ public final class CallCore implements AutoCloseable {
 
   private final CallSetup setup;
   private final Step step;
-  private final Attempts attempts;
-  private final Playhead playhead;
+
   private final Conversation conversation;
   private final ItemCommands items;
   private final UsageRecorder usage;
@@ -36,42 +35,18 @@ public final class CallCore implements AutoCloseable {
   public CallCore(CallSetup setup, Runnable wakeTurnManager) {
     this.setup = setup;
     idleLimit = new IdleLimit(setup.maxIdleMillis());
-    step = new Step(setup.seed(), idleLimit::sent);
-    attempts = new Attempts(step);
-    playhead = new Playhead(step, setup.clientPausesAtOnce());
+    step = new Step(setup, idleLimit::sent);
     conversation = new Conversation(setup.restored(), step::observe);
     items = new ItemCommands(step, conversation);
     usage = new UsageRecorder(step);
-    tools = new ToolRuns(step, attempts);
-    String serviceName = setup.kind() instanceof CallSetup.Service service ? service.name() : null;
-    var reports = new FailureReports(step, setup.id(), serviceName);
-    var latency = new LatencyTimer(step);
-    responses = new Responses(step, playhead, conversation, usage, reports, latency);
+    tools = new ToolRuns(step);
+    responses = new Responses(step, conversation, usage);
     flow =
         switch (setup.kind()) {
-          case CallSetup.Stages stages -> {
-            var responder =
-                new AgentResponder(setup, stages, step, attempts, conversation, responses, tools);
-            var inputs =
-                new PendingInputs(step, conversation, reports, attempts, setup.stallMillis());
-            var turns =
-                new TurnDriver(
-                    new TurnManagerContext.Factory(
-                        setup.id(), stages.turns(), conversation, wakeTurnManager),
-                    step,
-                    inputs,
-                    responder,
-                    responses,
-                    reports);
-            yield new Cascade(
-                setup, step, conversation, turns, inputs, responder, responses, latency);
-          }
-          case CallSetup.Service service -> {
-            var responder = new ServiceResponder(setup, service, step, attempts, responses, usage);
-            var turns = new ServiceTurns(service, step, conversation, responder, reports, latency);
-            yield new Relay(
-                setup, service, step, conversation, turns, responder, responses, reports, latency);
-          }
+          case CallSetup.Stages stages ->
+              new Cascade(stages, step, conversation, responses, tools, wakeTurnManager);
+          case CallSetup.Service service ->
+              new Relay(service, step, conversation, responses, usage);
         };
   }
 
@@ -110,7 +85,7 @@ public final class CallCore implements AutoCloseable {
   }
 
   private void deliver(Input.OfAttempt news) {
-    if (!attempts.deliver(news) && news instanceof Input.TokensUsed late) {
+    if (!step.attempts().deliver(news) && news instanceof Input.TokensUsed late) {
       usage.record(null, late.input(), late.output());
     }
   }
@@ -165,7 +140,7 @@ public final class CallCore implements AutoCloseable {
     usage.advance();
     long untilHeard = conversation.recordHeard();
     if (untilHeard > 0) {
-      playhead.wakeAfter(untilHeard);
+      step.playhead().wakeAfter(untilHeard);
     }
   }
 
@@ -173,10 +148,10 @@ public final class CallCore implements AutoCloseable {
   private void end() {
     ended = true;
     step.run(new Effect.StopPlayback());
-    conversation.cutOff(playhead.playedNanos());
+    conversation.cutOff(step.playhead().playedNanos());
     responses.abandon();
     usage.recordRest();
-    attempts.cancelAllButTools();
+    step.attempts().cancelAllButTools();
   }
 
   private void handleAfterEnd(Input input) {

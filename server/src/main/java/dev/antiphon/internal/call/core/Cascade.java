@@ -9,35 +9,34 @@ import org.jspecify.annotations.Nullable;
 
 /// The flow of separate stages. The [TurnDriver] listens, and the [AgentResponder] answers.
 final class Cascade implements Flow {
-  private final CallSetup setup;
+  private final Step step;
   private final Conversation conversation;
   private final ItemCommands items;
   private final TurnDriver turns;
   private final PendingInputs inputs;
   private final AgentResponder responder;
   private final Responses responses;
-  private final LatencyTimer latency;
+
   private final IdlePrompt idlePrompt;
 
   /// The client has ended a turn, which is answered if it proves to hold words.
   private boolean turnEnded;
 
   Cascade(
-      CallSetup setup,
+      CallSetup.Stages stages,
       Step step,
       Conversation conversation,
-      TurnDriver turns,
-      PendingInputs inputs,
-      AgentResponder responder,
       Responses responses,
-      LatencyTimer latency) {
-    this.setup = setup;
+      ToolRuns tools,
+      Runnable wakeTurnManager) {
+    this.step = step;
     this.conversation = conversation;
-    this.turns = turns;
-    this.inputs = inputs;
-    this.responder = responder;
     this.responses = responses;
-    this.latency = latency;
+    responder = new AgentResponder(stages, step, conversation, responses, tools);
+    inputs = new PendingInputs(step, conversation);
+    var managers =
+        new TurnManagerFactory(step.setup().id(), stages.turns(), conversation, wakeTurnManager);
+    turns = new TurnDriver(managers, step, inputs, responder, responses);
     items = new ItemCommands(step, conversation);
     idlePrompt = new IdlePrompt(step, conversation);
   }
@@ -45,12 +44,12 @@ final class Cascade implements Flow {
   @Override
   public void start(Input.Started started) {
     responder.choose(started.choices());
-    configure(new Input.Configured(setup.options(), 0, started.transcriptsStream()));
+    configure(new Input.Configured(step.setup().options(), 0, started.transcriptsStream()));
     if (started.hungUp()) {
       responder.turnAway();
     }
-    RestoredCall restored = setup.restored();
-    TurnDetection detection = setup.options().turnDetection();
+    RestoredCall restored = step.setup().restored();
+    TurnDetection detection = step.setup().options().turnDetection();
     boolean answers = detection != null && detection.createResponse();
     if (answers && restored != null && restored.unansweredId() != null) {
       responder.answer();
@@ -86,7 +85,7 @@ final class Cascade implements Flow {
   }
 
   private void commit(long position, @Nullable String requestId) {
-    latency.speechEnded(position, position);
+    responses.latency().speechEnded(position, position);
     turns.commitForClient(position, requestId);
   }
 
@@ -95,7 +94,7 @@ final class Cascade implements Flow {
     switch ((Input.ForCascade) input) {
       case Input.SpeechStarted started -> turns.speechStarted(started);
       case Input.SpeechStopped stopped -> {
-        latency.speechEnded(stopped.sample(), stopped.knownAt());
+        responses.latency().speechEnded(stopped.sample(), stopped.knownAt());
         turns.speechStopped(stopped);
       }
       case Input.AudioBegan(long from) -> inputs.transcriber().audioStarted(from);
@@ -127,7 +126,7 @@ final class Cascade implements Flow {
       responder.advance(awaitingText);
     } while (turns.hasEvents());
     LatencyTimer.Part listening = turns.waitingFor();
-    latency.waitFor(listening != null ? listening : responses.waitingFor());
+    responses.latency().waitFor(listening != null ? listening : responses.waitingFor());
   }
 
   private void answerEndedTurn() {

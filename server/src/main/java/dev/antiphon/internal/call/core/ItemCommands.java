@@ -10,15 +10,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /// A client's edits to its conversation.
-final class ItemCommands {
-  private final Step step;
-  private final Conversation conversation;
-
-  ItemCommands(Step step, Conversation conversation) {
-    this.step = step;
-    this.conversation = conversation;
-  }
-
+record ItemCommands(Step step, Conversation conversation) {
   /// Returns whether the item was added.
   boolean add(Command.AddItem command, @Nullable String requestId) {
     Item item = command.item();

@@ -30,7 +30,6 @@ final class PendingInputs {
   private final Step step;
   private final SpeechItems speechItems;
   private final ItemCommands items;
-  private final FailureReports reports;
   private final Transcriber transcriber;
 
   /// By the turn manager's ids, oldest first.
@@ -48,17 +47,11 @@ final class PendingInputs {
   /// The latest input that began during a response.
   private long lastOverlapId;
 
-  PendingInputs(
-      Step step,
-      Conversation conversation,
-      FailureReports reports,
-      Attempts attempts,
-      long timeoutMillis) {
+  PendingInputs(Step step, Conversation conversation) {
     this.step = step;
-    this.reports = reports;
     speechItems = new SpeechItems(step, conversation);
     items = new ItemCommands(step, conversation);
-    transcriber = new Transcriber(step, attempts, timeoutMillis);
+    transcriber = new Transcriber(step);
   }
 
   Transcriber transcriber() {
@@ -99,8 +92,8 @@ final class PendingInputs {
 
   private void announce(InputSegment segment) {
     if (!segment.equals(announced)) {
-      if (announced
-          != null) { // A late turn comes in between, and this is announced again after it.
+      // A late turn comes in between, and this is announced again after it.
+      if (announced != null) {
         stopAnnouncing(announced);
       }
       announced = segment;
@@ -280,6 +273,6 @@ final class PendingInputs {
   }
 
   private Problem report(Failure failure) {
-    return reports.report(Stage.RECOGNITION, failure);
+    return step.report(Stage.RECOGNITION, failure);
   }
 }

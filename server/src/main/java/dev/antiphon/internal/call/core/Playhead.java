@@ -5,12 +5,10 @@ import dev.antiphon.internal.call.CallEvent;
 /// Where the client is in the audio that it has been sent, and the controls that pause and stop it.
 final class Playhead {
   private final Step step;
-  private final boolean clientPausesAtOnce;
   private boolean paused;
 
-  Playhead(Step step, boolean clientPausesAtOnce) {
+  Playhead(Step step) {
     this.step = step;
-    this.clientPausesAtOnce = clientPausesAtOnce;
   }
 
   long playedNanos() {
@@ -24,7 +22,7 @@ final class Playhead {
 
   /// Whether the position stands still, because the client has been told to fall silent.
   boolean isFrozen() {
-    return paused && clientPausesAtOnce;
+    return paused && step.setup().clientPausesAtOnce();
   }
 
   /// Asks for a step once so much more has been played. While frozen, the resume brings one.

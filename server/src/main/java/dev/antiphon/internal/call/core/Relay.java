@@ -14,48 +14,39 @@ import org.jspecify.annotations.Nullable;
 /// The flow of a speech-to-speech service, which divides the turns and answers them itself.
 /// [ServiceTurns] follows the caller, and the [ServiceResponder] the service's replies.
 final class Relay implements Flow {
-  private final CallSetup setup;
   private final CallSetup.Service service;
   private final Step step;
   private final ItemCommands items;
   private final ServiceTurns turns;
   private final ServiceResponder responder;
   private final Responses responses;
-  private final FailureReports reports;
-  private final LatencyTimer latency;
+
   private final IdlePrompt idlePrompt;
-  private TurnSnapshot.State shown = TurnSnapshot.State.IDLE;
+  private TurnSnapshot.State reportedFloor = TurnSnapshot.State.IDLE;
   private Effect.ServiceState state = new Effect.ServiceState(true, 0);
 
   /// The number of the latest turn that the client has ended.
   private int lastTurn;
 
   Relay(
-      CallSetup setup,
       CallSetup.Service service,
       Step step,
       Conversation conversation,
-      ServiceTurns turns,
-      ServiceResponder responder,
       Responses responses,
-      FailureReports reports,
-      LatencyTimer latency) {
-    this.setup = setup;
+      UsageRecorder usage) {
     this.service = service;
     this.step = step;
-    this.turns = turns;
-    this.responder = responder;
     this.responses = responses;
-    this.reports = reports;
-    this.latency = latency;
+    responder = new ServiceResponder(service, step, responses, usage);
+    turns = new ServiceTurns(service, step, conversation, responder, responses.latency());
     items = new ItemCommands(step, conversation);
     idlePrompt = new IdlePrompt(step, conversation);
   }
 
   @Override
   public void start(Input.Started started) {
-    configure(new Input.Configured(setup.options(), 0, false));
-    RestoredCall restored = setup.restored();
+    configure(new Input.Configured(step.setup().options(), 0, false));
+    RestoredCall restored = step.setup().restored();
     // The service keeps its own history, under the call's id, and answers only new input.
     if (restored != null && restored.unansweredId() != null) {
       String message = service.name() + " cannot answer a turn from before the resume. Repeat it.";
@@ -110,7 +101,7 @@ final class Relay implements Flow {
   }
 
   private void report(ServiceInput.Unavailable news) {
-    Problem problem = reports.report(Stage.SERVICE, news.failure());
+    Problem problem = step.report(Stage.SERVICE, news.failure());
     String outlook = news.lasting() ? "" : " The call goes on, and the service is tried again.";
     String message = (problem.message() + " " + news.advice()).strip() + outlook;
     step.send(new CallEvent.Failed(new Problem(problem.kind(), message)));
@@ -134,8 +125,8 @@ final class Relay implements Flow {
     if (idlePrompt.advance(isResponding(), !turns.isUnderWay()) && service.takesText()) {
       responder.prompt(IdlePrompt.NOTE);
     }
-    latency.waitFor(waitingFor());
-    showFloor();
+    responses.latency().waitFor(waitingFor());
+    reportFloor();
     boolean responding = isResponding();
     int settledTurn = responding ? state.settledTurn() : lastTurn;
     var latest = new Effect.ServiceState(!responding && !turns.isUnderWay(), settledTurn);
@@ -159,12 +150,12 @@ final class Relay implements Flow {
         : part;
   }
 
-  private void showFloor() {
+  private void reportFloor() {
     boolean speaking = responses.isBusy();
     var floor = speaking ? TurnSnapshot.Floor.ASSISTANT : TurnSnapshot.Floor.USER;
     var snapshot = new TurnSnapshot(floor, turns.isSpeaking() ? 1 : 0, 0, speaking ? 1 : 0, false);
-    if (snapshot.state() != shown) {
-      shown = snapshot.state();
+    if (snapshot.state() != reportedFloor) {
+      reportedFloor = snapshot.state();
       step.send(new CallEvent.FloorChanged(snapshot));
     }
   }

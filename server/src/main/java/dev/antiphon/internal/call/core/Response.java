@@ -1,12 +1,8 @@
 package dev.antiphon.internal.call.core;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.antiphon.agent.Message;
-import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallEvent.Outcome;
 import dev.antiphon.internal.call.Command;
-import dev.antiphon.internal.call.Item;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.Stage;
 import dev.antiphon.internal.call.history.SpokenReply;
@@ -42,10 +38,9 @@ final class Response {
 
   /// What feeds a response: an agent, or a speech-to-speech service.
   interface Author {
-    /// Writes what has come. It is called in every step until [#stop].
+    /// Writes what has come, and keeps the speech supplied. It is called in every step until the
+    /// response's last event.
     void advance();
-
-    Speech newSpeech(CallEvent.Part part, Playhead playhead);
 
     /// Nothing more is wanted. `failure` is null unless the author is given up for stalling.
     void stop(@Nullable Failure failure);
@@ -59,8 +54,6 @@ final class Response {
   private final ResponseOutput output;
   private final StallLimit stallLimit;
   private final Step step;
-  private final Playhead playhead;
-  private final FailureReports reports;
   private final StringBuilder text = new StringBuilder();
   private State state = State.PREPARED;
   private @Nullable Author author;
@@ -70,19 +63,11 @@ final class Response {
   private long lastSentNanos;
 
   /// @param number what the turn manager knows it by
-  Response(
-      long number,
-      ResponseOutput output,
-      StallLimit stallLimit,
-      Step step,
-      Playhead playhead,
-      FailureReports reports) {
+  Response(long number, ResponseOutput output, StallLimit stallLimit, Step step) {
     this.number = number;
     this.output = output;
     this.stallLimit = stallLimit;
     this.step = step;
-    this.playhead = playhead;
-    this.reports = reports;
   }
 
   long number() {
@@ -114,8 +99,12 @@ final class Response {
   }
 
   /// Null until it has begun to speak.
-  @Nullable SpokenReply spoken() {
+  @Nullable SpokenReply spokenReply() {
     return speech == null ? null : speech.reply();
+  }
+
+  boolean isSpoken() {
+    return request().options().spoken();
   }
 
   boolean isGenerated() {
@@ -133,10 +122,12 @@ final class Response {
 
   /// What its first audio waits for, or null once that has been sent.
   LatencyTimer.@Nullable Part waitingFor() {
-    if (speech == null || !speech.hasStarted()) {
-      return LatencyTimer.Part.AGENT;
+    if (speech != null && speech.reply().sentencesBegun() > 0) {
+      return null;
     }
-    return speech.reply().sentencesBegun() == 0 ? LatencyTimer.Part.SYNTHESIS : null;
+    return speech != null && speech.awaitsAudio()
+        ? LatencyTimer.Part.SYNTHESIS
+        : LatencyTimer.Part.AGENT;
   }
 
   void feedFrom(Author source) {
@@ -147,31 +138,22 @@ final class Response {
     lastProgressMillis = step.millis();
   }
 
-  void write(String more) {
+  /// Returns whether it took the text: blank text does not begin a message.
+  boolean write(String more) {
     noteProgress();
     if (more.isEmpty() || (text.isEmpty() && speech == null && more.isBlank())) {
-      return;
+      return false;
     }
     text.append(more);
-    if (request().options().spoken()) {
-      speak().add(more);
-    }
+    return true;
   }
 
-  /// Makes its message a spoken one, even before there is text.
-  Speech speak() {
+  /// Makes its message a spoken one, with audio from this stage. Repeats give the same speech.
+  Speech speak(Stage source) {
     if (speech == null) {
-      speech = requireNonNull(author).newSpeech(output.messagePart(), playhead);
+      speech = new Speech(step, source, output.messagePart(), request().options().format());
     }
     return speech;
-  }
-
-  /// No text will come for a while, so an unfinished sentence is spoken as it is.
-  void pauseText() {
-    noteProgress();
-    if (speech != null) {
-      speech.flush();
-    }
   }
 
   void addTokens(int inputTokens, int outputTokens) {
@@ -182,14 +164,11 @@ final class Response {
   void endGeneration(Result ending) {
     noteProgress();
     result = ending;
-    if (speech != null) {
-      speech.endText(ending.outcome() != Outcome.FAILED);
-    }
   }
 
   /// Has it fail once what was generated so far has been said.
   void failGeneration(Stage stage, Failure failure) {
-    endGeneration(Result.failed(reports.report(stage, failure)));
+    endGeneration(Result.failed(step.report(stage, failure)));
   }
 
   /// Announces it, with whatever was prepared.
@@ -202,11 +181,8 @@ final class Response {
 
   /// For a response that is prepared or active.
   void advance() {
-    if (author != null && result == null) {
+    if (author != null) {
       author.advance();
-    }
-    if (speech != null) {
-      speech.advance();
     }
     if (state == State.ACTIVE) {
       checkStall();
@@ -223,7 +199,7 @@ final class Response {
     } else if (!text.isEmpty()) {
       output.openMessage(null);
     }
-    if (speech == null || !speech.isCaptioned()) {
+    if (speech == null || !speech.isSynthesized()) {
       output.sendText(text);
     }
     if (result != null) {
@@ -234,7 +210,7 @@ final class Response {
   /// The backstop for a stage that has no deadline of its own.
   private void checkStall() {
     long sentNanos = step.now().sentNanos();
-    if (speech != null && (playhead.isBusy() || sentNanos > lastSentNanos)) {
+    if (speech != null && (step.playhead().isBusy() || sentNanos > lastSentNanos)) {
       noteProgress();
     }
     lastSentNanos = sentNanos;
@@ -242,7 +218,7 @@ final class Response {
       return;
     }
     Failure stall = Failure.timeout("No progress in " + stallLimit.millis() + " ms");
-    if (speech != null && speech.awaitsAudio()) {
+    if (speech != null && (result != null || speech.awaitsAudio())) {
       speech.giveUp(stall);
     } else if (result == null) {
       if (author != null) {
@@ -256,9 +232,9 @@ final class Response {
   private void finishIfSent() {
     Failure unspoken = speech == null ? null : speech.failure();
     if (speech != null && unspoken != null) {
-      finish(Outcome.FAILED, reports.report(speech.stage(), unspoken), speech.conclude());
+      finish(Outcome.FAILED, step.report(speech.source(), unspoken));
     } else if (result != null && (speech == null || speech.isAllSent())) {
-      finish(result.outcome(), result.problem(), speech == null ? null : speech.conclude());
+      finish(result.outcome(), result.problem());
     }
   }
 
@@ -270,19 +246,20 @@ final class Response {
     }
     if (state == State.PREPARED) {
       output.announce();
-      finish(outcome, null, null);
-    } else if (state == State.ACTIVE) {
-      finish(outcome, null, speech == null ? null : speech.conclude());
+      speech = null;
+    }
+    if (state != State.PLAYING) {
+      finish(outcome, null);
     }
     state = State.ENDED;
   }
 
-  private void finish(Outcome outcome, @Nullable Problem problem, Item.@Nullable Message spoken) {
+  private void finish(Outcome outcome, @Nullable Problem problem) {
     state = State.PLAYING;
     if (author != null) {
       author.stop(null);
     }
-    output.finish(text, outcome, problem, spoken);
+    output.finish(text, outcome, problem, speech == null ? null : speech.conclude());
   }
 
   /// For one that is playing: whether the client has now heard it to its end.

@@ -25,10 +25,8 @@ final class Responses {
   static final long LATE_CANCEL_MILLIS = 500;
 
   private final Step step;
-  private final Playhead playhead;
   private final Conversation conversation;
   private final UsageRecorder usage;
-  private final FailureReports reports;
   private final LatencyTimer latency;
   private final Deque<Response> playing = new ArrayDeque<>();
   private final List<Response> background = new ArrayList<>();
@@ -41,24 +39,21 @@ final class Responses {
   /// How many of the active response's sentences are known to have begun.
   private int sentencesBegun;
 
-  Responses(
-      Step step,
-      Playhead playhead,
-      Conversation conversation,
-      UsageRecorder usage,
-      FailureReports reports,
-      LatencyTimer latency) {
+  Responses(Step step, Conversation conversation, UsageRecorder usage) {
     this.step = step;
-    this.playhead = playhead;
     this.conversation = conversation;
     this.usage = usage;
-    this.reports = reports;
-    this.latency = latency;
+    latency = new LatencyTimer(step);
   }
 
   /// Has these events told of each response's start, progress and end.
   void reportTo(Consumer<TurnEvent> events) {
     turnManager = events;
+  }
+
+  /// Times the wait for the active response's first audio.
+  LatencyTimer latency() {
+    return latency;
   }
 
   @Nullable Response active() {
@@ -88,7 +83,7 @@ final class Responses {
   }
 
   boolean isSpeaking(String itemId) {
-    return active != null && active.spoken() != null && active.messageId().equals(itemId);
+    return active != null && active.spokenReply() != null && active.messageId().equals(itemId);
   }
 
   LatencyTimer.@Nullable Part waitingFor() {
@@ -114,7 +109,7 @@ final class Responses {
 
   private Response create(Command.Respond request, Response.StallLimit stallLimit) {
     var output = new ResponseOutput(step, conversation, usage, request);
-    return new Response(++lastNumber, output, stallLimit, step, playhead, reports);
+    return new Response(++lastNumber, output, stallLimit, step);
   }
 
   private void activate(Response response) {
@@ -151,7 +146,7 @@ final class Responses {
 
   void cancelAll() {
     if (isBusy()) {
-      abortAll(Outcome.CANCELLED, playhead.stop(), 0);
+      abortAll(Outcome.CANCELLED, step.playhead().stop(), 0);
     }
   }
 
@@ -160,7 +155,7 @@ final class Responses {
   /// @param yielded the response that the turn manager knows to be over, or 0
   /// @param announceSpeech runs after the last audio, and before the responses' last events
   void interrupt(long yielded, Runnable announceSpeech) {
-    long position = playhead.stop();
+    long position = step.playhead().stop();
     lateCancelsUntilMillis = step.millis() + LATE_CANCEL_MILLIS;
     announceSpeech.run();
     abortAll(Outcome.INTERRUPTED, position, yielded);
@@ -169,7 +164,7 @@ final class Responses {
   /// A barge-in that spares the active response, which has yet to make a sound.
   void interruptPlaying() {
     if (!playing.isEmpty()) {
-      long position = playhead.stop();
+      long position = step.playhead().stop();
       playing.forEach(response -> response.abort(Outcome.INTERRUPTED, position));
       playing.clear();
     }
@@ -204,12 +199,12 @@ final class Responses {
 
   void pause(long number) {
     if (isAudible(number)) {
-      playhead.pause(true);
+      step.playhead().pause(true);
     }
   }
 
   void resume() {
-    playhead.pause(false);
+    step.playhead().pause(false);
   }
 
   /// Tells a new turn manager what is under way.
@@ -220,7 +215,7 @@ final class Responses {
 
   void reportProgress() {
     for (Response response : audible()) {
-      SpokenReply spoken = response.spoken();
+      SpokenReply spoken = response.spokenReply();
       if (spoken != null && spoken.sentencesBegun() > 0) {
         turnManager.accept(
             new TurnEvent.PlaybackProgress(
@@ -251,7 +246,7 @@ final class Responses {
   }
 
   private void noteSentence(Response response) {
-    SpokenReply spoken = response.spoken();
+    SpokenReply spoken = response.spokenReply();
     if (spoken != null && spoken.sentencesBegun() > sentencesBegun) {
       if (sentencesBegun == 0) {
         latency.firstAudioSent(response.messageId());

@@ -3,22 +3,23 @@ package dev.antiphon.internal.call.core;
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.agent.Message;
-import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallEvent.Outcome;
 import dev.antiphon.internal.call.Stage;
-import dev.antiphon.media.AudioFormat;
+import dev.antiphon.internal.call.history.SpokenReply;
 import dev.antiphon.providers.internal.session.Failure;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// One reply of a speech-to-speech service. It gathers until it is given a response to feed.
+///
+/// A service does not say which words go with which audio. So the whole reply counts as one
+/// sentence, and history keeps it only if all of it was heard.
 final class ServiceReply implements Response.Author {
   private final Step step;
-  private final Attempts attempts;
   private final long attempt;
   private final StringBuilder newText = new StringBuilder();
   private @Nullable Response response;
-  private @Nullable Speech speech;
+
   private @Nullable Failure failure;
 
   /// The call that it ends with, until the client has been told of it.
@@ -27,18 +28,17 @@ final class ServiceReply implements Response.Author {
   private boolean hasAudio;
   private boolean ended;
 
-  ServiceReply(Step step, Attempts attempts, long attempt) {
+  ServiceReply(Step step, long attempt) {
     this.step = step;
-    this.attempts = attempts;
     this.attempt = attempt;
     if (attempt != Attempts.NONE) {
-      attempts.adopt(attempt, Stage.SERVICE, this::accept);
+      step.attempts().adopt(attempt, Stage.SERVICE, this::accept);
     }
   }
 
   /// A reply that is over before it began: nothing was said, or the turn failed.
-  static ServiceReply empty(Step step, Attempts attempts, @Nullable Failure failure) {
-    var reply = new ServiceReply(step, attempts, Attempts.NONE);
+  static ServiceReply empty(Step step, @Nullable Failure failure) {
+    var reply = new ServiceReply(step, Attempts.NONE);
     reply.ended = true;
     reply.failure = failure;
     return reply;
@@ -57,7 +57,7 @@ final class ServiceReply implements Response.Author {
   void feed(Response fed) {
     response = fed;
     fed.feedFrom(this);
-    if (attempt != Attempts.NONE && !fed.request().options().spoken()) {
+    if (attempt != Attempts.NONE && !fed.isSpoken()) {
       step.run(new Effect.DropAudio(attempt));
     }
   }
@@ -77,44 +77,51 @@ final class ServiceReply implements Response.Author {
         ended = true;
         failure = failed.failure();
         if (isInterrupted()) {
-          attempts.end(attempt, failure);
+          step.attempts().end(attempt, failure);
         }
       }
-      default -> requireNonNull(speech).accept(news);
+      default -> requireNonNull(response).speak(Stage.SERVICE).accept(news);
     }
   }
 
   @Override
   public void advance() {
     Response fed = requireNonNull(response);
-    if (hasAudio && fed.request().options().spoken()) {
-      fed.speak().attempt = attempt;
+    if (fed.isGenerated()) {
+      return;
     }
-    if (!newText.isEmpty()) {
-      fed.write(newText.toString());
-      newText.setLength(0);
+    if (hasAudio && fed.isSpoken()) {
+      fed.speak(Stage.SERVICE).takeAudioFrom(attempt);
     }
+    if (!newText.isEmpty() && fed.write(newText.toString()) && fed.isSpoken()) {
+      fed.speak(Stage.SERVICE);
+    }
+    newText.setLength(0);
     if (failure != null) {
       fed.failGeneration(Stage.SERVICE, failure);
     } else if (ended) {
-      fed.endGeneration(new Response.Result(Outcome.COMPLETED, null, unseenCalls));
-      unseenCalls = List.of();
+      complete(fed);
     }
   }
 
-  @Override
-  public Speech newSpeech(CallEvent.Part part, Playhead playhead) {
-    AudioFormat format = requireNonNull(response).request().options().format();
-    speech = new ServiceSpeech(step, attempts, playhead, part, format);
-    return speech;
+  private void complete(Response fed) {
+    SpokenReply spoken = fed.spokenReply();
+    if (spoken != null) {
+      if (hasAudio) {
+        spoken.addSentence(fed.text().toString());
+      }
+      spoken.completeText(hasAudio ? "" : fed.text().toString());
+    }
+    fed.endGeneration(new Response.Result(Outcome.COMPLETED, null, unseenCalls));
+    unseenCalls = List.of();
   }
 
   @Override
   public void stop(@Nullable Failure stall) {
     if (ended || stall != null) {
-      attempts.end(attempt, stall != null ? stall : failure);
+      step.attempts().end(attempt, stall != null ? stall : failure);
     } else {
-      attempts.cancel(attempt);
+      step.attempts().cancel(attempt);
     }
     unseenCalls.forEach(call -> answerUnseen(step, call));
     unseenCalls = List.of();

@@ -23,10 +23,8 @@ final class ServiceResponder {
 
   private final CallSetup.Service service;
   private final Step step;
-  private final Attempts attempts;
   private final Responses responses;
   private final UsageRecorder usage;
-  private final long stallMillis;
 
   /// Replies that feed no response yet.
   private final Deque<ServiceReply> waiting = new ArrayDeque<>();
@@ -41,20 +39,12 @@ final class ServiceResponder {
   /// The service is sent a turn at the speed of speech, so its answer may be that much later.
   private long uploadMillis;
 
-  ServiceResponder(
-      CallSetup setup,
-      CallSetup.Service service,
-      Step step,
-      Attempts attempts,
-      Responses responses,
-      UsageRecorder usage) {
+  ServiceResponder(CallSetup.Service service, Step step, Responses responses, UsageRecorder usage) {
     this.service = service;
     this.step = step;
-    this.attempts = attempts;
     this.responses = responses;
     this.usage = usage;
-    options = setup.options();
-    stallMillis = setup.stallMillis();
+    options = step.setup().options();
   }
 
   void useOptions(CallOptions changed) {
@@ -88,7 +78,7 @@ final class ServiceResponder {
 
   void replyBegan(long attempt) {
     replied = true;
-    waiting.add(new ServiceReply(step, attempts, attempt));
+    waiting.add(new ServiceReply(step, attempt));
     if (waiting.size() > MAX_WAITING) {
       step.run(new Effect.EndCall(CallClient.Ending.OVERLOADED, null));
     }
@@ -96,7 +86,7 @@ final class ServiceResponder {
 
   void toolCalled(ServiceInput.ToolCalled called) {
     var ending = new Input.Generated(called.attempt(), List.of(called.call()), Set.of(), false);
-    if (!attempts.deliver(ending)) {
+    if (!step.attempts().deliver(ending)) {
       ServiceReply.answerUnseen(step, called.call());
     }
   }
@@ -113,7 +103,7 @@ final class ServiceResponder {
   /// The turn that the client is waiting on will get no reply, with or without a failure.
   void endAwaited(@Nullable Failure failure) {
     if (answerOwed && waiting.isEmpty()) {
-      waiting.add(ServiceReply.empty(step, attempts, failure));
+      waiting.add(ServiceReply.empty(step, failure));
     }
   }
 
@@ -144,8 +134,8 @@ final class ServiceResponder {
   }
 
   private Response add(Command.Respond request) {
-    return responses.add(
-        request, new Response.StallLimit(Stage.SERVICE, stallMillis + uploadMillis));
+    long stallMillis = step.setup().stallMillis() + uploadMillis;
+    return responses.add(request, new Response.StallLimit(Stage.SERVICE, stallMillis));
   }
 
   /// The client has moved on. What the service still sends is held, and dropped at the next turn.

@@ -18,7 +18,6 @@ final class ServiceTurns {
   private final Step step;
   private final SpeechItems speechItems;
   private final ServiceResponder responder;
-  private final FailureReports reports;
   private final LatencyTimer latency;
 
   /// The utterance that the service is hearing, in continuous mode.
@@ -39,12 +38,10 @@ final class ServiceTurns {
       Step step,
       Conversation conversation,
       ServiceResponder responder,
-      FailureReports reports,
       LatencyTimer latency) {
     this.service = service;
     this.step = step;
     this.responder = responder;
-    this.reports = reports;
     this.latency = latency;
     speechItems = new SpeechItems(step, conversation);
   }
@@ -146,7 +143,7 @@ final class ServiceTurns {
     Failure failure = ending.failure();
     boolean cutOff = failure != null && failure.kind() == Failure.Kind.INTERRUPTED;
     if (awaitingTranscript && failure != null && !cutOff) {
-      Problem problem = reports.report(Stage.RECOGNITION, failure);
+      Problem problem = step.report(Stage.RECOGNITION, failure);
       step.send(new CallEvent.TranscriptionFailed(turn.itemId(), problem));
     } else if (awaitingTranscript) {
       speechItems.transcribed(turn.itemId(), ending.text(), turn.millis());

@@ -10,74 +10,62 @@ import dev.antiphon.media.AudioFormat;
 import dev.antiphon.providers.internal.session.Failure;
 import org.jspecify.annotations.Nullable;
 
-/// One spoken message, from its first text until the client has heard it. A subclass says where the
-/// audio comes from; this class follows it through playback.
-abstract sealed class Speech permits SynthesizedSpeech, ServiceSpeech {
+/// One spoken message, from its first text until the client has heard it. Its audio is an
+/// attempt's: a [SentenceSynthesis]'s, or a [ServiceReply]'s.
+final class Speech {
   /// How long past the pacing clock a client's report of the end is waited for.
   private static final long REPORT_GRACE_MILLIS = 1_000;
 
   private static final long UNSET = -1;
 
-  final Step step;
-  final Attempts attempts;
-  final CallEvent.Part part;
-  private final AudioFormat format;
+  private final Step step;
   private final Playhead playhead;
+  private final Stage source;
+  private final CallEvent.Part part;
+  private final AudioFormat format;
   private final SpokenReply reply;
-
-  /// The attempt that has the audio, once there is one.
-  long attempt = Attempts.NONE;
-
+  private long attempt = Attempts.NONE;
   private @Nullable Failure failure;
   private boolean playing;
-  private boolean textEnded;
   private boolean stopped;
   private long endPosition = UNSET;
   private long reportDueMillis = UNSET;
 
-  Speech(Step step, Attempts attempts, Playhead playhead, CallEvent.Part part, AudioFormat format) {
+  /// @param source the stage that makes the audio
+  Speech(Step step, Stage source, CallEvent.Part part, AudioFormat format) {
     this.step = step;
-    this.attempts = attempts;
-    this.playhead = playhead;
+    this.source = source;
     this.part = part;
     this.format = format;
+    playhead = step.playhead();
     reply = new SpokenReply(part.itemId(), playhead::playedNanos);
   }
 
-  /// Whose failure it is if the audio fails.
-  abstract Stage stage();
-
-  /// Whether the text reaches the client with each sentence's audio, and not as it is generated.
-  abstract boolean isCaptioned();
-
-  /// Whether the wait is now for audio, and no longer for text.
-  abstract boolean hasStarted();
-
-  /// Whether a stall would be the fault of the audio's source.
-  abstract boolean awaitsAudio();
-
-  abstract void add(String text);
-
-  /// No text will come for a while.
-  void flush() {}
-
-  void advance() {}
-
-  /// No more text will come. Unless it is `whole`, its unfinished last sentence is left unsaid.
-  void endText(boolean whole) {
-    textEnded = true;
+  Stage source() {
+    return source;
   }
 
-  final boolean isTextEnded() {
-    return textEnded;
-  }
-
-  final SpokenReply reply() {
+  SpokenReply reply() {
     return reply;
   }
 
+  /// Whether its text comes first, and reaches the client with each sentence's audio. A service
+  /// makes both together, and its text is sent as it comes.
+  boolean isSynthesized() {
+    return source == Stage.SYNTHESIS;
+  }
+
+  /// Whether the source owes audio, and is not waiting for text.
+  boolean awaitsAudio() {
+    return !isSynthesized() || reply.hasUnsentSentences();
+  }
+
+  void takeAudioFrom(long audioAttempt) {
+    attempt = audioAttempt;
+  }
+
   /// Starts playback, once there is something to play.
-  final void play() {
+  void play() {
     if (!playing && attempt != Attempts.NONE && failure == null) {
       playing = true;
       step.run(new Effect.Play(attempt, part, format));
@@ -91,45 +79,57 @@ abstract sealed class Speech permits SynthesizedSpeech, ServiceSpeech {
       case Input.SentenceSent sent -> reply.sentenceSent(sent.positionNanos());
       case Input.AllSent all -> {
         endPosition = all.positionNanos();
-        failure = all.failure();
+        if (all.failure() != null) {
+          fail(all.failure());
+        }
       }
       default -> {}
     }
   }
 
-  final boolean isAllSent() {
-    return endPosition != UNSET || (textEnded && attempt == Attempts.NONE);
+  /// For after the text has ended.
+  boolean isAllSent() {
+    return endPosition != UNSET || attempt == Attempts.NONE;
   }
 
   /// Why the audio ended early, if it did.
-  final @Nullable Failure failure() {
+  @Nullable Failure failure() {
     return failure;
   }
 
-  /// Ends the attempt at once, with whatever it has sent and the client has not played.
-  final void giveUp(Failure cause) {
-    failure = cause;
-    attempts.end(attempt, cause);
+  /// Ends the attempt, and lets what it has sent play on. The first failure counts.
+  void fail(Failure cause) {
+    failure = requireNonNullElse(failure, cause);
+    step.attempts().end(attempt, cause);
+  }
+
+  /// Ends the attempt, and drops what it has sent and the client has not played.
+  void giveUp(Failure cause) {
+    fail(cause);
     if (playing) {
       stop(playhead.stop());
     }
   }
 
   /// Playback was stopped at this position.
-  final void stop(long positionNanos) {
+  void stop(long positionNanos) {
     stopped = true;
     reply.stop(positionNanos);
-    attempts.cancel(attempt);
+    step.attempts().cancel(attempt);
   }
 
   /// Nothing more will be sent. Returns the message as it was heard or, if it plays on, will be.
   Item.Message conclude() {
-    attempts.end(attempt, failure);
-    return stopped ? reply.heard() : reply.endSending();
+    Item.Message item = stopped ? reply.heard() : reply.endSending();
+    String tail = reply.unspokenTail(); // No caption has carried it.
+    if (isSynthesized() && item.status() == Item.Status.COMPLETED && !tail.isEmpty()) {
+      step.send(new CallEvent.MessageDelta(part, tail));
+    }
+    return item;
   }
 
   /// After [#conclude]: whether the client has heard all that was sent.
-  final boolean isPlayedOut() {
+  boolean isPlayedOut() {
     if (!stopped && endPosition != UNSET) {
       long leftNanos = endPosition - playhead.playedNanos();
       if (leftNanos > 0) {
@@ -149,10 +149,5 @@ abstract sealed class Speech permits SynthesizedSpeech, ServiceSpeech {
       reportDueMillis = step.millis() + REPORT_GRACE_MILLIS;
     }
     return step.isDue(reportDueMillis);
-  }
-
-  /// For a failure after which no audio is on its way. The first one counts.
-  final void fail(Failure cause) {
-    failure = requireNonNullElse(failure, cause);
   }
 }

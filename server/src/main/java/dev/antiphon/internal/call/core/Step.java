@@ -5,15 +5,21 @@ import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.Samples;
+import dev.antiphon.internal.call.Stage;
+import dev.antiphon.providers.internal.session.Failure;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/// The step that the core is taking: its time, where its effects go, and the deadline so far.
+/// How the core's parts reach the world in the current step: its time, its effects and its
+/// deadline. Effects that outlast the step go through the [Attempts] and the [Playhead].
 final class Step {
   static final long NO_DEADLINE = Long.MAX_VALUE;
 
+  private final CallSetup setup;
+  private final Attempts attempts = new Attempts(this);
+  private final Playhead playhead = new Playhead(this);
   private final RandomGenerator random;
   private final Consumer<CallEvent> onEvent;
   private Now now = new Now(0, 0, 0, new Now.InputProgress(0, 0, 0), 0);
@@ -21,8 +27,9 @@ final class Step {
   private long deadline = NO_DEADLINE;
 
   /// @param onEvent sees each event that the client is sent
-  Step(long seed, Consumer<CallEvent> onEvent) {
-    random = new SplittableRandom(seed);
+  Step(CallSetup setup, Consumer<CallEvent> onEvent) {
+    this.setup = setup;
+    random = new SplittableRandom(setup.seed());
     this.onEvent = onEvent;
   }
 
@@ -30,6 +37,18 @@ final class Step {
     now = sampled;
     effects = sink;
     deadline = NO_DEADLINE;
+  }
+
+  CallSetup setup() {
+    return setup;
+  }
+
+  Attempts attempts() {
+    return attempts;
+  }
+
+  Playhead playhead() {
+    return playhead;
   }
 
   Now now() {
@@ -64,6 +83,18 @@ final class Step {
 
   void observe(Observation observation) {
     run(new Effect.Observe(observation));
+  }
+
+  /// Has a stage's failure logged and counted, and returns what the client may be told. That leaves
+  /// the failure's own words out, since they can hold addresses or parts of keys.
+  Problem report(Stage stage, Failure failure) {
+    String name =
+        setup.kind() instanceof CallSetup.Service service ? service.name() : stage.title();
+    observe(new Observation.StageFailed(stage, name, failure));
+    String code = failure.code().matches("[\\w.-]{1,48}") ? " (" + failure.code() + ")" : "";
+    return new Problem(
+        stage.problem(),
+        name + " failed" + code + ". The server's log has the cause, under " + setup.id() + ".");
   }
 
   /// Asks for another step by this time. Whoever waits must ask again in every step.

@@ -32,16 +32,14 @@ public final class ToolRuns {
   private record Run(String name, long dueMillis, int hangUpsBefore, Listener listener) {}
 
   private final Step step;
-  private final Attempts attempts;
 
   /// By attempt, and so by deadline.
   private final SequencedMap<Long, Run> running = new LinkedHashMap<>();
 
   private int hangUps;
 
-  ToolRuns(Step step, Attempts attempts) {
+  ToolRuns(Step step) {
     this.step = step;
-    this.attempts = attempts;
   }
 
   boolean isRunning() {
@@ -53,7 +51,7 @@ public final class ToolRuns {
   }
 
   void start(long response, Message.ToolCall call, Listener listener) {
-    long attempt = attempts.start(Stage.TOOL, this::accept);
+    long attempt = step.attempts().start(Stage.TOOL, this::accept);
     long due = step.millis() + TIMEOUT.toMillis();
     running.put(attempt, new Run(call.name(), due, hangUps, listener));
     step.run(new Effect.RunTool(attempt, response, call));
@@ -63,7 +61,7 @@ public final class ToolRuns {
   private void accept(Input.OfAttempt news) {
     if (news instanceof Input.ToolReturned(long attempt, String output)) {
       Run run = requireNonNull(running.remove(attempt));
-      attempts.end(attempt, null);
+      step.attempts().end(attempt, null);
       String tooLong = "The tool ran, but its result is over " + MAX_RESULT_CHARS + " characters.";
       run.listener()
           .ended(
@@ -76,7 +74,7 @@ public final class ToolRuns {
 
   private void fail(long attempt, Failure failure) {
     Run run = requireNonNull(running.remove(attempt));
-    attempts.end(attempt, failure);
+    step.attempts().end(attempt, failure);
     step.observe(new Observation.StageFailed(Stage.TOOL, "tool " + run.name(), failure));
     Throwable thrown = failure.thrown();
     String message = thrown == null ? failure.message() : thrown.getMessage();

@@ -35,7 +35,6 @@ final class Transcriber {
   }
 
   private final Step step;
-  private final Attempts attempts;
   private final long timeoutMillis;
 
   /// Those that wait for their final text.
@@ -47,10 +46,9 @@ final class Transcriber {
   private boolean audioFlowing;
   private long lastCut;
 
-  Transcriber(Step step, Attempts attempts, long timeoutMillis) {
+  Transcriber(Step step) {
     this.step = step;
-    this.attempts = attempts;
-    this.timeoutMillis = timeoutMillis;
+    timeoutMillis = step.setup().stallMillis();
   }
 
   void configure(String callersLanguage, boolean transcriptsStream) {
@@ -160,7 +158,7 @@ final class Transcriber {
 
   private void cancel(InputSegment segment) {
     if (segment.recognition != null) {
-      attempts.cancel(segment.recognition.attempt);
+      step.attempts().cancel(segment.recognition.attempt);
     }
     segment.recognition = null;
     segment.dueMillis = Step.NO_DEADLINE;
@@ -282,7 +280,7 @@ final class Transcriber {
     }
     Recognition recognition = segment.recognition;
     if (recognition == null) {
-      recognition = new Recognition(attempts, to, step.millis());
+      recognition = new Recognition(step.attempts(), to, step.millis());
       segment.recognition = recognition;
       segment.reportedEndpoint = false;
       long attempt = recognition.attempt;

@@ -35,13 +35,12 @@ final class TurnDriver {
 
   private static final long NO_ONSET = -1;
 
-  private final TurnManagerContext.Factory managers;
+  private final TurnManagerFactory managers;
   private final Step step;
   private final PendingInputs inputs;
   private final Transcriber transcriber;
   private final AgentResponder responder;
   private final Responses responses;
-  private final FailureReports reports;
   private final Deque<TurnEvent> events = new ArrayDeque<>();
   private final List<TurnDecision> decisions = new ArrayList<>();
   private @Nullable TurnDetection detection;
@@ -63,18 +62,16 @@ final class TurnDriver {
   private boolean awaitingBatchText;
 
   TurnDriver(
-      TurnManagerContext.Factory managers,
+      TurnManagerFactory managers,
       Step step,
       PendingInputs inputs,
       AgentResponder responder,
-      Responses responses,
-      FailureReports reports) {
+      Responses responses) {
     this.managers = managers;
     this.step = step;
     this.inputs = inputs;
     this.responder = responder;
     this.responses = responses;
-    this.reports = reports;
     transcriber = inputs.transcriber();
     responses.reportTo(this::tell);
   }
@@ -319,7 +316,7 @@ final class TurnDriver {
     if (!recovering) {
       Stage stage = code == ReasonCode.RECOGNITION_STALLED ? Stage.RECOGNITION : Stage.TURN_TAKING;
       var failure = Failure.of(Failure.Kind.OTHER, reason.code(), reason.evidence(), true);
-      step.send(new CallEvent.Failed(reports.report(stage, failure)));
+      step.send(new CallEvent.Failed(step.report(stage, failure)));
     }
   }
 

@@ -11,12 +11,12 @@
 /// 3. [AgentResponder] adds a [Response] to the call's [Responses], and starts an [AgentRun] for
 ///    it.
 /// 4. [AgentRun] asks the agent, has [ToolRuns] run its tools, and writes the text to the response.
-/// 5. [SynthesizedSpeech] splits that into sentences, and has them synthesised and played.
+/// 5. [SentenceSynthesis] splits that into sentences, and has them synthesised and played.
 /// 6. [ResponseOutput] gives the client its events, and the history its items.
 /// 7. [Speech] follows playback until the caller has heard the reply, or it is cut.
 ///
 /// With a speech-to-speech service, [ServiceTurns] takes the place of steps 1 and 2,
-/// [ServiceResponder] of 3, [ServiceReply] of 4 and [ServiceSpeech] of 5. The rest is the same.
+/// [ServiceResponder] of 3, and [ServiceReply] of 4 and 5. The rest is the same.
 ///
 /// Each request to a stage is one of the [Attempts]. Whoever starts one gets its inputs, and
 /// decides whether a failure is tried again, as [Transcriber] does.

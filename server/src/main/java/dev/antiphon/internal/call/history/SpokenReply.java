@@ -38,10 +38,6 @@ public final class SpokenReply {
     this.clock = clock;
   }
 
-  public String itemId() {
-    return itemId;
-  }
-
   public void addSentence(String written) {
     sentences.add(written);
   }
@@ -50,6 +46,10 @@ public final class SpokenReply {
   public void completeText(String tail) {
     unspokenTail = tail;
     textComplete = true;
+  }
+
+  public String unspokenTail() {
+    return unspokenTail;
   }
 
   public void sentenceBegan(long positionNanos) {
@@ -65,8 +65,8 @@ public final class SpokenReply {
     return begun;
   }
 
-  public int sentencesSent() {
-    return sentenceEnds.size();
+  public boolean hasUnsentSentences() {
+    return sentenceEnds.size() < sentences.size();
   }
 
   /// Playback was stopped at this position.

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /// every multiple of it.
 class IdleLimitTest {
   private final IdleLimit limit = new IdleLimit(300_000);
-  private final Step step = new Step(0, limit::sent);
+  private final Step step = Steps.create(limit::sent);
   private boolean ended;
   private long soundMillis;
 

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class UsageRecorderTest {
   private final List<JournalRecord.Used> records = new ArrayList<>();
-  private final Step step = new Step(0, _ -> {});
+  private final Step step = Steps.create(_ -> {});
   private final UsageRecorder usage = new UsageRecorder(step);
 
   private void at(long millis) {

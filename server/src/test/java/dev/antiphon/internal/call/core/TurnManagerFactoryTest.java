@@ -15,11 +15,11 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /// What a turn manager is shown of its call.
-class TurnManagerContextTest implements TurnManagerProvider {
+class TurnManagerFactoryTest implements TurnManagerProvider {
   private final List<TurnContext> opened = new ArrayList<>();
   private final CallSimulator call = new CallSimulator();
 
-  TurnManagerContextTest() {
+  TurnManagerFactoryTest() {
     call.kind = CallSimulator.cascade(this);
     call.options =
         new CallOptions(CallSimulator.FORMAT, "", CallSimulator.SEMANTIC, CallSimulator.SPOKEN);
