@@ -50,6 +50,7 @@ test("a service's turn counts from the last loud frame", (t) => {
   const { meter, bars, setClock } = meterAfterSpeech(t, false);
   setClock(6600);
   meter.take({ type: "input_audio_buffer.committed" });
+  meter.take({ type: "antiphon.latency", item_id: firstSound.itemId, speech_end_ms: 0 });
   meter.played(firstSound);
   assert.deepEqual(bars, [[600, 200, 150]]); // 6950 - 6000
 });

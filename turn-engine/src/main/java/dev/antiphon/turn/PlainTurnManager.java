@@ -27,6 +27,9 @@ final class PlainTurnManager implements TurnManager {
   /// Whether a committed turn still lacks an answer that the user has begun to hear.
   private boolean answerOwed;
 
+  /// Whether an answer has been asked for, and waits behind the response that is under way.
+  private boolean answerQueued;
+
   PlainTurnManager(TurnContext context) {
     this.context = context;
   }
@@ -46,6 +49,7 @@ final class PlainTurnManager implements TurnManager {
       case TurnEvent.ResponseStarted(long id) -> {
         responseId = id;
         responseAudible = false;
+        answerQueued = false;
       }
       case TurnEvent.PlaybackProgress progress ->
           responseAudible |= progress.responseId() == responseId;
@@ -64,7 +68,7 @@ final class PlainTurnManager implements TurnManager {
     if (responseId != 0 && responseId != yieldingId && context.interruptsResponses()) {
       yieldingId = responseId;
       // A cough before the first audio must not leave the question unanswered.
-      answerOwed |= !responseAudible && context.createsResponses();
+      answerOwed |= (!responseAudible || answerQueued) && context.createsResponses();
       out.accept(new TurnDecision.Yield(responseId, SPEECH));
     }
   }
@@ -90,6 +94,7 @@ final class PlainTurnManager implements TurnManager {
     // If the user has gone on speaking, one answer follows all of it.
     if (answerOwed && openInputId == 0 && awaitingFinal.isEmpty()) {
       answerOwed = false;
+      answerQueued = true;
       out.accept(new TurnDecision.Respond(SILENCE));
     }
   }

@@ -11,6 +11,9 @@ class BargeInTest {
       delimiter = '|',
       textBlock =
           """
+          a cough over one reply does not lose the turn that waits behind it \
+            | agent "One." 3000 "Two." / "Yes.", 0 say 1000 "Well?", 300 respond, 2000 noise \
+            | ask, ask cut:"One." "Well?"
           playback is stopped before the client is told of the speech \
             | agent "One. Two.", 0 respond, 500 noise \
             | 596 silenced, 596 started, 596 done#1 interrupted ""

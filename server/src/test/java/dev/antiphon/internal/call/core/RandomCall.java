@@ -376,6 +376,7 @@ final class RandomCall {
   boolean answersLastQuestion() {
     String answer = "That is the last.";
     troubles.clear();
+    call.stages.ignoresCancel = false;
     call.stages.agent =
         (prompt, script) -> script.say(prompt.userText().contains("last") ? answer : "");
     TurnDetection detection = coordinated ? CallSimulator.SEMANTIC : CallSimulator.BY_SILENCE;

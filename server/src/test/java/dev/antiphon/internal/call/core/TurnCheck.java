@@ -25,9 +25,6 @@ final class TurnCheck extends Check {
   private boolean managerCommits;
   private boolean answers;
 
-  /// Whether speech has called an answer off, and is to bring its own.
-  private boolean yielded;
-
   private boolean pushToTalk;
 
   /// Whether anything has happened since the last answer that calls for another.
@@ -50,13 +47,6 @@ final class TurnCheck extends Check {
     excusedUntil = step.now().input().received();
   }
 
-  private void speechLost() {
-    excuseWords();
-    if (yielded) {
-      unanswered.clear();
-    }
-  }
-
   @Override
   void input(Input input) {
     managerCommits = false;
@@ -77,9 +67,13 @@ final class TurnCheck extends Check {
 
   private void commanded(Command command) {
     switch (command) {
-      case Command.ClearInput _ -> speechLost();
+      case Command.ClearInput _ -> {
+        excuseWords();
+        unanswered.clear();
+      }
       case Command.CommitInput _, Command.EndTurn _ -> {
         newInput = true;
+        unanswered.clear(); // A client that ends turns itself also asks for their answers.
         if (!pushToTalk) {
           excuseWords(); // What is left of the speech after the cut may be too short to detect.
         }
@@ -121,7 +115,7 @@ final class TurnCheck extends Check {
           }
         }
       }
-      case Observation.StageFailed failed when failed.stage() == Stage.RECOGNITION -> speechLost();
+      case Observation.StageFailed failed when failed.stage() == Stage.RECOGNITION -> excuseWords();
       case CallEvent.ResponseDone done
           when done.problem() != null && done.problem().kind() == Problem.Kind.RECOGNITION_FAILED ->
           unanswered.clear();
@@ -138,11 +132,7 @@ final class TurnCheck extends Check {
           unanswered.clear();
         }
       }
-      case "yield" -> {
-        newInput = true;
-        yielded = true;
-      }
-      case "respond" -> yielded = false;
+      case "yield" -> newInput = true;
       default -> {}
     }
   }

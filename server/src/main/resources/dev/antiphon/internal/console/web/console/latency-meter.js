@@ -55,7 +55,8 @@ export class LatencyMeter {
 
   /** @param {Events["event"]} event */
   take(event) {
-    if (event.type === "antiphon.latency") {
+    // The server's parts leave out the silence that a service waits for, which is timed here.
+    if (event.type === "antiphon.latency" && this.#cascade()) {
       this.#server = event;
       this.#measure();
     } else if (event.type === "input_audio_buffer.committed" && !this.#cascade()) {
