@@ -1,7 +1,6 @@
 package dev.antiphon.providers.doubao;
 
 import dev.antiphon.media.AudioFormat.Encoding;
-import dev.antiphon.media.Synthesizer;
 import dev.antiphon.media.Usage;
 import dev.antiphon.providers.internal.doubao.OptionValues;
 import dev.antiphon.providers.internal.doubao.tts.TtsConfig;

@@ -1,7 +1,6 @@
 package dev.antiphon.providers.openai;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.internal.codec.Wav;
 import dev.antiphon.providers.internal.http.Json;

@@ -1,7 +1,6 @@
 package dev.antiphon.providers.openai;
 
 import dev.antiphon.media.AudioFormat;
-import dev.antiphon.media.Synthesizer;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
 import dev.antiphon.providers.internal.speech.StockVoices;
 

@@ -2,7 +2,6 @@ package dev.antiphon.providers.internal.speech;
 
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.ChunkStream;
-import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.providers.internal.session.AudioSource;
 import dev.antiphon.providers.internal.session.RecognitionSession;

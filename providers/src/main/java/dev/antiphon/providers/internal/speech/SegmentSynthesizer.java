@@ -2,7 +2,6 @@ package dev.antiphon.providers.internal.speech;
 
 import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Scope;
-import dev.antiphon.media.Synthesizer;
 import dev.antiphon.providers.internal.session.SynthesisSession;
 
 /// A [Synthesizer] over an engine that speaks one segment at a time.
