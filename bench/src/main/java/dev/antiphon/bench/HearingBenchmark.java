@@ -54,7 +54,8 @@ public class HearingBenchmark extends ShortRun {
                 _ -> mute,
                 TurnManagerProvider.plain(),
                 Duration.ofMinutes(1),
-                SlowToolAck.OFF));
+                SlowToolAck.OFF,
+                ""));
     calls =
         new Calls(
             new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO),

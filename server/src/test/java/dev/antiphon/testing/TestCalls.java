@@ -96,7 +96,8 @@ public final class TestCalls implements AutoCloseable {
                 _ -> (_, reply) -> reply.say("I am the model."),
                 turns,
                 stallTimeout,
-                SlowToolAck.OFF));
+                SlowToolAck.OFF,
+                ""));
     calls = new Calls(limits, OpusCodec.best(), cascades);
     calls.observeWith(CallLogger.with(LogRedaction.NONE));
   }

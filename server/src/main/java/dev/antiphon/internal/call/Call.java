@@ -29,8 +29,8 @@ public interface Call extends AutoCloseable {
     return null;
   }
 
-  /// Has a readmitted call go on from `past`, and in the same journal. Before [#start].
-  default void resume(RestoredCall past, CallObserver journal, Instant expiresAt) {}
+  /// Has a readmitted call go on from `history`, and in the same journal. Before [#start].
+  default void resume(RestoredCall history, CallObserver journal, Instant expiresAt) {}
 
   /// Journals something that only the dialect knows. After [#start].
   default void record(JournalRecord record) {}

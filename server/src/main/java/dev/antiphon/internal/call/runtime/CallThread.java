@@ -1,15 +1,25 @@
 package dev.antiphon.internal.call.runtime;
 
+import dev.antiphon.internal.audio.out.Outbox;
+import dev.antiphon.internal.audio.out.Playback;
+import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.core.CallCore;
+import dev.antiphon.internal.call.core.CallSetup;
+import dev.antiphon.internal.call.core.Effect;
 import dev.antiphon.internal.call.core.Input;
+import dev.antiphon.internal.call.core.Now;
 import dev.antiphon.internal.call.core.ToolRuns;
 import dev.antiphon.media.Scope;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
-/// The call thread. It starts the pipeline, steps the core until the call has ended, and then stays
-/// for the results of running tools and for the agent's `close`.
+/// The call thread, which connects the core to the real world. It starts the pipeline, and steps
+/// the core and carries out its effects until the call has ended. Then it stays for the results of
+/// running tools and for the agent's `close`.
 final class CallThread {
   private static final System.Logger LOG = System.getLogger(CallThread.class.getName());
   private static final Duration START_TIMEOUT = Duration.ofSeconds(30);
@@ -17,23 +27,30 @@ final class CallThread {
   /// A tool's time, and a moment to hand over its result.
   private static final Duration TOOLS_TIMEOUT = ToolRuns.TIMEOUT.plusSeconds(1);
 
+  /// A deadline further off is of no use, and would overflow in nanoseconds.
+  private static final long LONGEST_WAIT_MILLIS = Duration.ofDays(1).toMillis();
+
   private final LiveCall call;
-  private final CoreDriver core;
+  private final CallResources resources;
   private final Pipeline pipeline;
-  private final Scope work;
+  private final Outbox outbox;
+  private final CallCore core;
+  private final Consumer<Effect> effects = this::carryOut;
   private final Thread thread;
   private final CountDownLatch recorded = new CountDownLatch(1);
+  private long deadlineMillis;
   private boolean starting = true;
   private volatile boolean finishing;
   private volatile boolean onlyToolsLeft;
   private volatile boolean recordsWanted;
 
-  /// @param work the scope of the call's providers and agent
-  CallThread(LiveCall call, CoreDriver core, Pipeline pipeline, Scope work) {
+  CallThread(
+      LiveCall call, CallSetup setup, CallResources resources, Pipeline pipeline, Outbox outbox) {
     this.call = call;
-    this.core = core;
+    this.resources = resources;
     this.pipeline = pipeline;
-    this.work = work;
+    this.outbox = outbox;
+    core = new CallCore(setup, resources.inbox().coalescing(Input.TurnManagerWoke::new));
     thread = Thread.ofVirtual().name(call.id()).unstarted(this::run);
   }
 
@@ -73,9 +90,9 @@ final class CallThread {
 
   private void run() {
     try {
-      core.step(startPipeline());
+      step(startPipeline());
       while (!call.hasEnded()) {
-        core.stepOrWait();
+        stepOrWait();
       }
     } catch (Throwable e) {
       if (!call.hasEnded()) {
@@ -87,17 +104,64 @@ final class CallThread {
         finishRecords();
       } finally {
         recorded.countDown();
-        work.close();
-        core.close(); // After the tools, which may need what the agent closes.
+        resources.scope().close();
+        closePlugIns(); // After the tools, which may need what the agent closes.
       }
+    }
+  }
+
+  /// Takes one step, or returns without one if it is woken.
+  private void stepOrWait() throws InterruptedException {
+    if (!stepIfReady() && !resources.inbox().awaitUntil(call.nanoTimeAt(deadlineMillis))) {
+      step(Input.TIME_PASSED);
+    }
+  }
+
+  private boolean stepIfReady() {
+    Input input = resources.inbox().poll();
+    if (input != null) {
+      step(input);
+    }
+    return input != null;
+  }
+
+  private void step(Input input) {
+    Playback playback = resources.playback();
+    var now =
+        new Now(
+            call.millis(),
+            playback.playedNanos(),
+            playback.sentNanos(),
+            pipeline.progress(),
+            call.soundMillis());
+    deadlineMillis = Math.min(core.step(input, now, effects), now.millis() + LONGEST_WAIT_MILLIS);
+  }
+
+  private void carryOut(Effect effect) {
+    switch (effect) {
+      case Effect.Send(CallEvent event) -> outbox.post(event);
+      case Effect.Observe(Observation observation) -> call.observe(observation);
+      case Effect.PausePlayback(boolean paused) -> resources.playback().pause(paused);
+      case Effect.StopPlayback _ -> resources.playback().stop();
+      case Effect.EndCall end -> call.end(end.why(), end.problem());
+      case Effect.ForStages work -> pipeline.run(work);
+    }
+  }
+
+  /// The agent and the turn manager may be a user's.
+  private void closePlugIns() {
+    try (core) {
+      pipeline.close();
+    } catch (RuntimeException e) {
+      call.observe(new Observation.Threw("a plug-in failed to close", e, false));
     }
   }
 
   private void finishRecords() {
     try {
-      core.step(new Input.Ended());
-      work.close();
-      while (core.stepIfReady()) {
+      step(new Input.Ended());
+      resources.scope().close();
+      while (stepIfReady()) {
         // Tokens that were counted just before the end are among these.
       }
       onlyToolsLeft = true;
@@ -105,7 +169,7 @@ final class CallThread {
         call.endRecords();
       }
       while (!core.isFinished()) {
-        core.stepOrWait();
+        stepOrWait();
       }
     } catch (InterruptedException _) {
       // The tools' time is up.
@@ -115,7 +179,7 @@ final class CallThread {
   }
 
   private Input.Started startPipeline() throws Exception {
-    try (Scope watchdog = work.child()) {
+    try (Scope watchdog = resources.scope().child()) {
       watchdog.fork(
           call.id() + "-start-deadline",
           () -> {

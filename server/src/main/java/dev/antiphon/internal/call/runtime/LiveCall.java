@@ -37,6 +37,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -91,7 +93,8 @@ public final class LiveCall implements Call {
   private final Instant admittedAt = Instant.now();
   private final Shared shared;
   private final Map<String, String> metadata;
-  private final Observers observers = new Observers();
+  private final List<CallObserver> observers = new CopyOnWriteArrayList<>();
+  private final CountDownLatch recordsEnded = new CountDownLatch(1);
   private final InputLimits limits = new InputLimits(this::millis);
   private final CallMemory memory;
   private final Consumer<LiveCall> whenFinished;
@@ -119,7 +122,7 @@ public final class LiveCall implements Call {
   private long startedMillis;
   private boolean closed;
 
-  /// `whenFinished` is run once the call is closed, and its agent's tools and `close` are over
+  /// `whenFinished` is run once the call is closed, and its agent's tools and `close` are over.
   public LiveCall(
       Shared shared, Ticket ticket, Map<String, String> metadata, Consumer<LiveCall> whenFinished) {
     id = ticket.id();
@@ -137,6 +140,13 @@ public final class LiveCall implements Call {
     Runnable whenTakenOver = () -> end(Ending.TAKEN_OVER, Problem.TAKEN_OVER);
     for (CallObserver.Factory factory : factories) {
       observers.add(factory.open(id, ticket.account(), Map.copyOf(metadata), whenTakenOver));
+    }
+  }
+
+  /// Any thread.
+  void observe(Observation observation) {
+    for (CallObserver observer : observers) {
+      observer.observe(observation);
     }
   }
 
@@ -168,20 +178,20 @@ public final class LiveCall implements Call {
 
   /// A history counts again when it comes back. Without room, the call stays resumable.
   @Override
-  public void resume(RestoredCall past, CallObserver journal, Instant originalExpiry) {
-    restored = past;
+  public void resume(RestoredCall history, CallObserver journal, Instant originalExpiry) {
+    restored = history;
     observers.add(journal);
     expiresAt = originalExpiry;
-    HeapShare.Reservation history = memory.open(FREE_HISTORY_BYTES);
-    onClose(history::close);
-    if (!history.resize(Character.BYTES * past.chars())) {
+    HeapShare.Reservation reservation = memory.open(FREE_HISTORY_BYTES);
+    onClose(reservation::close);
+    if (!reservation.resize(Character.BYTES * history.chars())) {
       evict();
     }
   }
 
   @Override
   public void record(JournalRecord record) {
-    observers.observe(record);
+    observe(record);
   }
 
   @Override
@@ -195,11 +205,11 @@ public final class LiveCall implements Call {
     if (restored == null) {
       open(shared.journals());
     }
-    observers.observe(new Observation.Started(ticket.secret() == null));
+    observe(new Observation.Started(ticket.secret() == null));
     limits.configure(options);
     recordOptions(options);
     Duration lead = client.lead(shared.limits().outputLead());
-    var outbox = new Outbox(client, lead, shared.ticker(), observers, this::end);
+    var outbox = new Outbox(client, lead, shared.ticker(), this::observe, this::end);
     var playback = new Playback(outbox, shared.opus(), shared.frames());
     var resources =
         new CallResources(
@@ -208,14 +218,14 @@ public final class LiveCall implements Call {
             work,
             inbox,
             playback,
-            observers,
+            this::observe,
             shared.opus(),
             shared.frames(),
             memory,
             this::end);
     Pipeline pipeline = shared.pipelines().open(resources, options);
-    var core = new CoreDriver(this, setup(options, client, pipeline), pipeline, resources, outbox);
-    var thread = new CallThread(this, core, pipeline, work);
+    var thread =
+        new CallThread(this, setup(options, client, pipeline), resources, pipeline, outbox);
     restored = null;
     running = new Running(client, outbox, pipeline, thread);
     Runnable early = endAtStart;
@@ -273,7 +283,7 @@ public final class LiveCall implements Call {
         limits.hear(requireNonNull(running).pipeline(), audio, offset, length);
       }
     } catch (StreamException e) {
-      observers.observe(new Observation.InputDropped());
+      observe(new Observation.InputDropped());
       throw e;
     }
   }
@@ -377,7 +387,7 @@ public final class LiveCall implements Call {
   public void threadDied(Thread thread, Throwable cause) {
     try {
       String what = "the call failed, on thread " + thread.getName();
-      observers.observe(new Observation.Threw(what, cause, true));
+      observe(new Observation.Threw(what, cause, true));
       String message = "The call failed. The server's log has the cause, under " + id + ".";
       end(Ending.FAILED, new Problem(Problem.Kind.INTERNAL, message));
     } catch (OutOfMemoryError _) {
@@ -413,7 +423,7 @@ public final class LiveCall implements Call {
   public void awaitRecorded(long deadlineNanos) throws InterruptedException {
     Running call = running;
     if (call != null) {
-      observers.awaitRecordsEnded(deadlineNanos);
+      var _ = recordsEnded.await(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
       if (resumable) { // Its client is about to resume elsewhere.
         call.thread().endRecordsEarly();
       }
@@ -422,7 +432,8 @@ public final class LiveCall implements Call {
 
   void endRecords() {
     EndReason reason = endReason();
-    observers.observe(new Observation.RecordsEnded(reason, resumable && reason.isResumable()));
+    observe(new Observation.RecordsEnded(reason, resumable && reason.isResumable()));
+    recordsEnded.countDown();
   }
 
   @Override
@@ -442,7 +453,7 @@ public final class LiveCall implements Call {
       closers.forEach(Runnable::run);
       Running call = running;
       if (call != null) {
-        observers.observe(new Observation.Closed(endReason(), millis() - startedMillis));
+        observe(new Observation.Closed(endReason(), millis() - startedMillis));
         finishesLater = !stop(call) && finishLater(call.thread(), agentCloseTimeout);
       }
     } finally {

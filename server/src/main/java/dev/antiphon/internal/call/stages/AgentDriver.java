@@ -9,6 +9,7 @@ import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.call.core.AgentChoices;
 import dev.antiphon.internal.call.core.Effect;
 import dev.antiphon.internal.call.core.Input;
+import dev.antiphon.internal.call.runtime.CallResources;
 import dev.antiphon.internal.call.runtime.Inbox;
 import dev.antiphon.media.Scope;
 import dev.antiphon.providers.internal.session.Failure;
@@ -26,8 +27,7 @@ import org.jspecify.annotations.Nullable;
 /// **Threads.** Any thread may use it as a [CallInfo]. The rest is the call thread's, which starts
 /// a thread for each round of the agent and for each tool.
 final class AgentDriver implements CallInfo {
-  private final String callId;
-  private final Map<String, String> metadata;
+  private final CallResources call;
   private final Inbox inbox;
   private final Function<CallInfo, Agent> models;
   private final AtomicReference<AgentChoices> choices = new AtomicReference<>(AgentChoices.NONE);
@@ -40,11 +40,9 @@ final class AgentDriver implements CallInfo {
   private @Nullable Agent agent;
   private volatile boolean hungUp;
 
-  AgentDriver(
-      String callId, Map<String, String> metadata, Inbox inbox, Function<CallInfo, Agent> models) {
-    this.callId = callId;
-    this.metadata = metadata;
-    this.inbox = inbox;
+  AgentDriver(CallResources call, Function<CallInfo, Agent> models) {
+    this.call = call;
+    inbox = call.inbox();
     this.models = models;
     postChoices = inbox.coalescing(() -> new Input.AgentChose(choices.get()));
     postHangUp = inbox.coalescing(Input.AgentHungUp::new);
@@ -66,7 +64,7 @@ final class AgentDriver implements CallInfo {
     Agent asked = requireNonNull(agent);
     var known = tools.computeIfAbsent(ask.response(), _ -> new AtomicReference<>());
     scope.fork(
-        callId + "-agent",
+        id() + "-agent",
         () -> {
           try {
             Map<String, Tool> own =
@@ -102,7 +100,7 @@ final class AgentDriver implements CallInfo {
     Map<String, Tool> own = requireNonNull(requireNonNull(tools.get(run.response())).get());
     Tool tool = requireNonNull(own.get(run.call().name()));
     scope.fork(
-        callId + "-tool",
+        id() + "-tool",
         () -> {
           try {
             String output = String.valueOf(tool.handler().call(run.call().arguments()));
@@ -125,12 +123,12 @@ final class AgentDriver implements CallInfo {
 
   @Override
   public String id() {
-    return callId;
+    return call.id();
   }
 
   @Override
   public Map<String, String> metadata() {
-    return metadata;
+    return call.metadata();
   }
 
   @Override
@@ -159,5 +157,6 @@ final class AgentDriver implements CallInfo {
   @Override
   public void setGreeting(String greeting) {
     choices.updateAndGet(old -> new AgentChoices(old.instructions(), old.voice(), greeting));
+    postChoices.run();
   }
 }

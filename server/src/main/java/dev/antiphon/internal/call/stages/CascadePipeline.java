@@ -43,7 +43,7 @@ final class CascadePipeline implements Pipeline, SpeechListener {
   private final AgentDriver agent;
   private final SynthesisDriver synthesis;
 
-  // The call thread's, by attempt.
+  /// The call thread's, by attempt.
   private final Map<Long, Scope> scopes = new HashMap<>();
 
   CascadePipeline(
@@ -69,7 +69,7 @@ final class CascadePipeline implements Pipeline, SpeechListener {
             gate(options));
     recognition = new RecognitionDriver(call, stages.recognizer(), tape);
     synthesis = new SynthesisDriver(call, stages.synthesizer());
-    agent = new AgentDriver(call.id(), call.metadata(), inbox, stages.models());
+    agent = new AgentDriver(call, stages.models());
   }
 
   private @Nullable GateSettings gate(CallOptions options) {

@@ -31,19 +31,4 @@ public record CascadeStages(
     TurnManagerProvider turns,
     Duration stallTimeout,
     SlowToolAck slowToolAck,
-    String language) {
-
-  /// Stages with no language of their own.
-  public CascadeStages(
-      Supplier<VoiceModel> voiceModels,
-      Recognizer recognizer,
-      Synthesizer synthesizer,
-      Agent.Factory agents,
-      Function<CallInfo, Agent> models,
-      TurnManagerProvider turns,
-      Duration stallTimeout,
-      SlowToolAck slowToolAck) {
-    this(
-        voiceModels, recognizer, synthesizer, agents, models, turns, stallTimeout, slowToolAck, "");
-  }
-}
+    String language) {}

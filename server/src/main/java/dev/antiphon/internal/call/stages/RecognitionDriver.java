@@ -2,7 +2,6 @@ package dev.antiphon.internal.call.stages;
 
 import dev.antiphon.internal.audio.in.Tape;
 import dev.antiphon.internal.audio.in.TapeFeed;
-import dev.antiphon.internal.call.CallObserver;
 import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.core.Effect;
 import dev.antiphon.internal.call.core.Input;
@@ -23,9 +22,8 @@ import org.jspecify.annotations.Nullable;
 /// **Threads.** The call thread starts each attempt, which runs on a thread of its own. Only the
 /// latest text is kept, so a recogniser's burst of revisions costs the call one step.
 final class RecognitionDriver {
-  private final String callId;
+  private final CallResources call;
   private final Inbox inbox;
-  private final CallObserver observer;
   private final Recognizer recognizer;
   private final CurrentSession<String, RecognitionSession> session;
   private final Tape tape;
@@ -34,9 +32,9 @@ final class RecognitionDriver {
   private final Map<Long, TapeFeed> live = new ConcurrentHashMap<>();
 
   RecognitionDriver(CallResources call, Recognizer recognizer, Tape tape) {
-    this.callId = call.id();
+    this.call = call;
     this.inbox = call.inbox();
-    this.observer = call.observer();
+
     this.recognizer = recognizer;
     this.tape = tape;
     session =
@@ -86,10 +84,16 @@ final class RecognitionDriver {
 
   private void fork(
       long attempt, String itemId, String language, AudioSource audio, long samples, Scope scope) {
-    RecognitionSession chosen = session.get(language);
+    RecognitionSession chosen;
+    try {
+      chosen = session.get(language, scope);
+    } catch (RuntimeException e) {
+      inbox.post(new Input.Failed(attempt, Failure.of(e)));
+      return;
+    }
     long copiedSamples = streams(language) ? 0 : samples;
     scope.fork(
-        callId + "-recognition",
+        call.id() + "-recognition",
         () -> {
           // The attempt's deadline bounds the wait for room.
           try (var _ = tape.awaitRoomForCopies(copiedSamples)) {
@@ -113,7 +117,7 @@ final class RecognitionDriver {
 
       @Override
       public void reconnected(Failure cause) {
-        observer.observe(new Observation.Reconnected("the recogniser", cause));
+        call.observer().observe(new Observation.Reconnected("the recogniser", cause));
       }
     };
   }

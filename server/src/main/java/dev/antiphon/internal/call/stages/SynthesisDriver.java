@@ -49,7 +49,7 @@ final class SynthesisDriver {
   void start(Effect.StartSynthesis start, Scope scope) {
     try {
       var synthesis =
-          session.get(new Voice(start.voice(), start.speed())).start(start.itemId(), scope);
+          session.get(new Voice(start.voice(), start.speed()), scope).start(start.itemId(), scope);
       messages.put(start.attempt(), new Message(synthesis, new ConcurrentLinkedQueue<>()));
     } catch (RuntimeException e) {
       inbox.post(new Input.Failed(start.attempt(), Failure.of(e)));

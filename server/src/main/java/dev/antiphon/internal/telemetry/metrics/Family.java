@@ -21,6 +21,11 @@ record Family(MeterRegistry registry, String name, String help, List<String> lab
     return counter.register(registry);
   }
 
+  /// A counter with no labels.
+  static Counter single(MeterRegistry registry, String name, String help) {
+    return new Family(registry, name, help).of();
+  }
+
   static String label(Enum<?> value) {
     return value.name().toLowerCase(Locale.ROOT);
   }

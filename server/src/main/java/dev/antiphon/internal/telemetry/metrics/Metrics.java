@@ -4,9 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.antiphon.internal.access.KeyGuard;
 import dev.antiphon.internal.audio.out.Outbox;
-import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallObserver;
-import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.journal.Journal;
 import dev.antiphon.internal.limits.HeapShare;
@@ -36,15 +34,13 @@ public final class Metrics implements AutoCloseable {
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final JvmGcMetrics collections = new JvmGcMetrics();
   private final RefusalMeters refusals = new RefusalMeters(registry);
-  private final CallMeters calls = new CallMeters(registry);
-  private final AudioMeters audio = new AudioMeters(registry);
   private final ProviderMeters providers;
-  private final TurnMeters turns;
+  private final CallMeters calls;
 
   /// @param cascade whether replies come from the cascade, which times its own stages
   public Metrics(boolean cascade, LogRedaction redaction) {
     providers = new ProviderMeters(registry, redaction);
-    turns = new TurnMeters(registry, cascade);
+    calls = new CallMeters(registry, new TurnMeters(registry, cascade), providers);
     List.of(
             collections,
             new JvmMemoryMetrics(),
@@ -68,28 +64,8 @@ public final class Metrics implements AutoCloseable {
   public CallObserver.Factory observers() {
     return (_, _, metadata, _) -> {
       Dialect dialect = Dialect.of(metadata);
-      return observation -> count(dialect, observation);
+      return observation -> calls.count(dialect, observation);
     };
-  }
-
-  private void count(Dialect dialect, Observation observation) {
-    switch (observation) {
-      case Observation.AudioSent burst -> audio.sent(burst);
-      case Observation.Started(boolean resumed) -> calls.started(dialect, resumed);
-      case Observation.Closed closed -> calls.ended(dialect, closed.reason());
-      case Observation.InputDropped _ -> calls.inputDropped();
-      case Observation.StageFailed failed -> providers.failed(failed.stage());
-      case Observation.Reconnected _ -> providers.reconnected();
-      case Observation.Synthesized text -> providers.used(text);
-      case CallEvent.Transcribed speech -> providers.used(speech);
-      case CallEvent.Decided decided -> turns.decided(decided);
-      case CallEvent.Latency latency -> turns.waited(latency);
-      case CallEvent.ResponseDone done -> {
-        turns.responded(done.outcome());
-        providers.used(done);
-      }
-      default -> {}
-    }
   }
 
   /// Adds what is read only when it is scraped.

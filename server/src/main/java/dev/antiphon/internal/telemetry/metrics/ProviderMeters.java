@@ -1,5 +1,7 @@
 package dev.antiphon.internal.telemetry.metrics;
 
+import static dev.antiphon.internal.telemetry.metrics.Family.single;
+
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.Stage;
@@ -37,42 +39,30 @@ public final class ProviderMeters {
     endOfTurnErrors = errors.of("end_of_turn");
     interruptionErrors = errors.of("interruption");
     reconnects =
-        new Family(
-                registry,
-                "antiphon.provider.reconnects",
-                "Connections to a provider that failed and were tried again")
-            .of();
+        single(
+            registry,
+            "antiphon.provider.reconnects",
+            "Connections to a provider that failed and were tried again");
     var tokens = new Family(registry, "antiphon.usage.tokens", "Tokens reported", "direction");
     inputTokens = tokens.of("input");
     outputTokens = tokens.of("output");
-    transcribed =
-        new Family(registry, "antiphon.usage.transcribed.seconds", "Speech transcribed").of();
-    characters =
-        new Family(registry, "antiphon.usage.synthesized.characters", "Text synthesised").of();
+    transcribed = single(registry, "antiphon.usage.transcribed.seconds", "Speech transcribed");
+    characters = single(registry, "antiphon.usage.synthesized.characters", "Text synthesised");
   }
 
-  void failed(Stage stage) {
-    Counter errors = stageErrors.get(stage);
-    if (errors != null) {
-      errors.increment();
+  void count(Observation observation) {
+    switch (observation) {
+      case Observation.StageFailed(Stage stage, _, _) when stageErrors.containsKey(stage) ->
+          stageErrors.get(stage).increment();
+      case Observation.Reconnected _ -> reconnects.increment();
+      case Observation.Synthesized text -> characters.increment(text.characters());
+      case CallEvent.Transcribed speech -> transcribed.increment(speech.seconds());
+      case CallEvent.ResponseDone response -> {
+        inputTokens.increment(Math.max(0, response.inputTokens()));
+        outputTokens.increment(Math.max(0, response.outputTokens()));
+      }
+      default -> {}
     }
-  }
-
-  void reconnected() {
-    reconnects.increment();
-  }
-
-  void used(CallEvent.ResponseDone response) {
-    inputTokens.increment(Math.max(0, response.inputTokens()));
-    outputTokens.increment(Math.max(0, response.outputTokens()));
-  }
-
-  void used(CallEvent.Transcribed speech) {
-    transcribed.increment(speech.seconds());
-  }
-
-  void used(Observation.Synthesized text) {
-    characters.increment(text.characters());
   }
 
   public EndOfTurnClassifier watchEndOfTurn(EndOfTurnClassifier inner) {

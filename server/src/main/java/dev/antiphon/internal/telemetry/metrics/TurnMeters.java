@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.Observation;
 import dev.antiphon.turn.internal.core.ReasonCode;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -81,7 +82,16 @@ final class TurnMeters {
         .register(registry);
   }
 
-  void decided(CallEvent.Decided event) {
+  void count(Observation observation) {
+    switch (observation) {
+      case CallEvent.Decided decided -> decided(decided);
+      case CallEvent.Latency latency -> waited(latency);
+      case CallEvent.ResponseDone done -> responses.of(Family.label(done.outcome())).increment();
+      default -> {}
+    }
+  }
+
+  private void decided(CallEvent.Decided event) {
     String reason = event.reason().code();
     decisions
         .of(
@@ -90,11 +100,7 @@ final class TurnMeters {
         .increment();
   }
 
-  void responded(CallEvent.Outcome outcome) {
-    responses.of(Family.label(outcome)).increment();
-  }
-
-  void waited(CallEvent.Latency wait) {
+  private void waited(CallEvent.Latency wait) {
     agent.record(wait.agent(), MILLISECONDS);
     synthesis.record(wait.synthesis(), MILLISECONDS);
     if (wait.speechEndMillis() == null) {

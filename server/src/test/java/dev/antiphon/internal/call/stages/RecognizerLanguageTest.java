@@ -68,7 +68,8 @@ class RecognizerLanguageTest implements TurnManagerProvider {
             _ -> mute,
             this,
             Duration.ofMinutes(1),
-            SlowToolAck.OFF);
+            SlowToolAck.OFF,
+            "");
     try (var cascades = new Cascades(stages);
         var calls = new Calls(limits, OpusCodec.best(), cascades);
         var caller = new TestCaller(calls, Map.of(), semantic, TestCaller.SPOKEN)) {

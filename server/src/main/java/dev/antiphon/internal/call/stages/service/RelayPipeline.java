@@ -64,12 +64,11 @@ final class RelayPipeline implements Pipeline {
     if (promptWanted.get() != null) {
       uplink.sendText(requireNonNull(promptWanted.getAndSet(null)));
     }
-    if (uplink.isBetweenTurns() && state.settledTurn() != turnsEnded) {
-      uplink.hold(audio, offset, length);
-    } else {
+    boolean awaitsReply = uplink.isBetweenTurns() && state.settledTurn() != turnsEnded;
+    if (!awaitsReply) {
       beforeAudio();
-      uplink.hear(audio, offset, length);
     }
+    uplink.hear(audio, offset, length, awaitsReply);
   }
 
   private void beforeAudio() throws InterruptedException {
@@ -139,7 +138,7 @@ final class RelayPipeline implements Pipeline {
       return;
     }
     if (add.item() instanceof Item.Message(_, Item.Role role, _, String text, _) && text != null) {
-      uplink.note(role, text);
+      uplink.noteTyped(role, text);
     }
     inbox.post(input);
   }

@@ -20,7 +20,7 @@ final class ReplyBuffer {
   private static final Chunk ROUTE = Chunk.route("reply", Chunk.Role.MODEL, "", Chunk.ASSISTANT);
 
   /// The core needs only a sign of life, and must not wake for each packet.
-  private static final int CHUNKS_A_REPORT = 50;
+  private static final int CHUNKS_PER_REPORT = 50;
 
   private final long attempt;
   private final Inbox inbox;
@@ -51,7 +51,7 @@ final class ReplyBuffer {
       postText.run();
     } else if (hasContent(chunk)) {
       audio.append(ROUTE.carrying(chunk.part()));
-      if (audioChunks++ % CHUNKS_A_REPORT == 0) {
+      if (audioChunks++ % CHUNKS_PER_REPORT == 0) {
         postAudio.run();
       }
     }

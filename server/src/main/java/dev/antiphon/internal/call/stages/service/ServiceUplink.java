@@ -101,22 +101,14 @@ final class ServiceUplink {
     return press;
   }
 
-  void hear(byte[] audio, int offset, int length) throws InterruptedException {
-    cut(audio, offset, length, false);
-  }
-
-  /// Keeps the audio back for [#sendHeld].
-  void hold(byte[] audio, int offset, int length) throws InterruptedException {
-    cut(audio, offset, length, true);
-  }
-
   void sendHeld() throws InterruptedException {
     for (HeldAudio.Piece piece = held.poll(); piece != null; piece = held.poll()) {
       send(piece.bytes(), piece.micros(), piece.arrivalNanos());
     }
   }
 
-  private void cut(byte[] audio, int offset, int length, boolean hold) throws InterruptedException {
+  /// Sends the audio in pieces or, with `hold`, keeps them for [#sendHeld].
+  void hear(byte[] audio, int offset, int length, boolean hold) throws InterruptedException {
     AudioFormat format = options.inputFormat();
     if (format.encoding() == AudioFormat.Encoding.OPUS) {
       take(
@@ -207,7 +199,7 @@ final class ServiceUplink {
   }
 
   /// Keeps what the user has typed since the last reply, for the next request.
-  void note(Item.Role role, String text) {
+  void noteTyped(Item.Role role, String text) {
     if (role == Item.Role.ASSISTANT) {
       unsentText = ""; // The client is restoring a history.
     } else if (role == Item.Role.USER && service.can(Ability.TEXT_TURNS)) {

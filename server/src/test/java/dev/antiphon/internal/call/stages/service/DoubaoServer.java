@@ -107,7 +107,8 @@ final class DoubaoServer implements AutoCloseable {
             _ -> parrot,
             TurnManagerProvider.plain(),
             STALL,
-            SlowToolAck.OFF));
+            SlowToolAck.OFF,
+            ""));
   }
 
   private void observe(Observation observation) {
