@@ -34,7 +34,7 @@ public sealed interface Observation
   record AttemptEnded(long attempt, Stage stage, long millis, @Nullable Failure failure)
       implements Observation {}
 
-  /// A failure that no further attempt will make good. `name` is what the log calls the stage.
+  /// A failure that is not retried. `name` is what the log calls the stage.
   record StageFailed(Stage stage, String name, Failure failure) implements Observation {}
 
   /// The connection to a provider was lost, and is being made again.

@@ -1,16 +1,15 @@
 package dev.antiphon.internal.audio.in;
 
 import dev.antiphon.internal.call.Samples;
+import dev.antiphon.internal.call.core.Input;
+import dev.antiphon.internal.call.runtime.CallResources;
 import dev.antiphon.internal.limits.HeapShare;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Chunk;
-import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.internal.codec.AudioDecoder;
-import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.media.internal.codec.Pcm;
 import dev.antiphon.media.internal.codec.PcmSink;
-import dev.antiphon.media.internal.ring.FramePool;
 import java.io.ByteArrayOutputStream;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -26,11 +25,9 @@ public final class AudioInput implements AutoCloseable {
   private static final int ONSET_LAG_SAMPLES =
       SpeechGate.ONSET_SAMPLES + SpeechGate.LEAD_IN_SAMPLES;
 
-  private final Scope call;
-  private final OpusCodec opus;
-  private final FramePool frames;
+  private final CallResources call;
   private final Tape tape;
-  private final SpeechListener listener;
+
   private final DetectorLane lane;
   private final PcmSink sink = this::write;
   private AudioFormat format;
@@ -38,32 +35,25 @@ public final class AudioInput implements AutoCloseable {
   private @Nullable GateSettings gate;
   private long pushedFrom = -1;
   private boolean justCut;
-  private volatile long lastAudioNanos;
 
   public AudioInput(
-      Scope call,
-      OpusCodec opus,
-      FramePool frames,
+      CallResources call,
       VoiceDetector detector,
       Tape tape,
-      SpeechListener listener,
       AudioFormat format,
       @Nullable GateSettings gate) {
     this.call = call;
-    this.opus = opus;
-    this.frames = frames;
     this.tape = tape;
-    this.listener = listener;
     this.format = format;
-    lane = detector.openLane(call, tape, listener);
+    lane = detector.openLane(call, tape);
     decoder = openDecoder(format);
     applyGate(gate);
-    call.own(tape::close);
-    call.own(lane::wakeReader);
+    call.scope().own(tape::close);
+    call.scope().own(lane::wakeReader);
   }
 
   private AudioDecoder openDecoder(AudioFormat of) {
-    return AudioDecoder.open(of, Samples.RATE, opus, frames);
+    return AudioDecoder.open(of, Samples.RATE, call.opus(), call.frames());
   }
 
   public void hear(byte[] audio, int offset, int length) throws InterruptedException {
@@ -74,15 +64,15 @@ public final class AudioInput implements AutoCloseable {
     if (justCut) { // The command that made the cut has been posted, and may not have been handled.
       justCut = false;
       tape.fence();
-      listener.afterHandled(tape::liftFence);
+      call.inbox().afterHandled(tape::liftFence);
     }
-    for (int done = 0; done < count && !call.isCancelled(); done += SLICE_SAMPLES) {
+    for (int done = 0; done < count && !call.scope().isCancelled(); done += SLICE_SAMPLES) {
       int slice = Math.min(SLICE_SAMPLES, count - done);
       if (gate == null) {
         writePushed(samples, offset + done, slice);
       } else {
         tape.write(samples, offset + done, slice);
-        lastAudioNanos = System.nanoTime();
+
         lane.write(samples, offset + done, slice);
       }
     }
@@ -93,7 +83,7 @@ public final class AudioInput implements AutoCloseable {
     if (pushedFrom < 0) {
       pushedFrom = position;
       tape.hold(position);
-      listener.audioBegan(position);
+      call.inbox().post(new Input.AudioBegan(position));
     }
     if (position + count - pushedFrom > Samples.MAX_INPUT) {
       throw Tape.full("The input buffer holds six minutes of audio. Commit or clear it.");
@@ -178,7 +168,7 @@ public final class AudioInput implements AutoCloseable {
 
   /// Any thread: how long no audio has come for the detector.
   public long stalledMillis() {
-    return (System.nanoTime() - lastAudioNanos) / 1_000_000;
+    return lane.stalledMillis();
   }
 
   /// Any thread: ends speech whose audio has stopped coming.

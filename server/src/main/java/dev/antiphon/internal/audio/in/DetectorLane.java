@@ -1,7 +1,8 @@
 package dev.antiphon.internal.audio.in;
 
 import dev.antiphon.internal.call.CallClient;
-import dev.antiphon.media.Scope;
+import dev.antiphon.internal.call.core.Input;
+import dev.antiphon.internal.call.runtime.CallResources;
 import dev.antiphon.media.internal.ring.SampleRing;
 import dev.antiphon.providers.internal.vad.VoiceModel;
 import java.time.Duration;
@@ -29,28 +30,28 @@ final class DetectorLane implements SpeechGate.Listener {
   private final AtomicBoolean queued = new AtomicBoolean();
   private final SpeechGate gate = new SpeechGate(this);
   private final Consumer<DetectorLane> enqueue;
-  private final Runnable hurry;
-  private final Scope call;
+  private final Runnable wakeDetector;
+  private final CallResources call;
   private final Tape tape;
-  private final SpeechListener listener;
+
   private GateSettings settings = new GateSettings(1, 0, 0);
 
   /// The tape's position less the ring's; they drift apart while detection is off.
   private long offset;
 
+  private volatile long scoredNanos;
+
   DetectorLane(
       VoiceModel.State modelState,
       Consumer<DetectorLane> enqueue,
-      Runnable hurry,
-      Scope call,
-      Tape tape,
-      SpeechListener listener) {
+      Runnable wakeDetector,
+      CallResources call,
+      Tape tape) {
     this.modelState = modelState;
     this.enqueue = enqueue;
-    this.hurry = hurry;
+    this.wakeDetector = wakeDetector;
     this.call = call;
     this.tape = tape;
-    this.listener = listener;
   }
 
   /// Reader only.
@@ -65,7 +66,7 @@ final class DetectorLane implements SpeechGate.Listener {
     }
   }
 
-  /// Reader only: waits until every whole window has been judged.
+  /// Reader only: waits until every whole window has been scored.
   void catchUp() throws InterruptedException {
     while (ring.size() >= VoiceModel.WINDOW_SAMPLES) {
       if (!awaitDetector()) {
@@ -75,12 +76,12 @@ final class DetectorLane implements SpeechGate.Listener {
   }
 
   private boolean awaitDetector() throws InterruptedException {
-    hurry.run();
+    wakeDetector.run();
     boolean inTime = ring.awaitRoom(System.nanoTime() + ROOM_TIMEOUT.toNanos());
     if (!inTime) {
-      listener.cannotHear(CallClient.Ending.OVERLOADED);
+      call.end().accept(CallClient.Ending.OVERLOADED);
     }
-    return inTime && !call.isCancelled();
+    return inTime && !call.scope().isCancelled();
   }
 
   void wakeReader() {
@@ -102,6 +103,13 @@ final class DetectorLane implements SpeechGate.Listener {
     gate.stop(offset + ring.written());
   }
 
+  /// Any thread: how long there has been no audio to score. Audio that waits for a slow detector is
+  /// no stall.
+  long stalledMillis() {
+    boolean waiting = ring.size() >= VoiceModel.WINDOW_SAMPLES;
+    return waiting ? 0 : (System.nanoTime() - scoredNanos) / 1_000_000;
+  }
+
   private void enqueueIfReady() {
     if (ring.size() >= VoiceModel.WINDOW_SAMPLES && queued.compareAndSet(false, true)) {
       queuedNanos = System.nanoTime();
@@ -109,7 +117,7 @@ final class DetectorLane implements SpeechGate.Listener {
     }
   }
 
-  /// Detector only. Returns false if the lane was queued for a window that is already judged.
+  /// Detector only. Returns false if the lane was queued for a window that is already scored.
   boolean takeWindow(short[] window) {
     if (ring.size() < VoiceModel.WINDOW_SAMPLES) {
       finishPass();
@@ -120,19 +128,20 @@ final class DetectorLane implements SpeechGate.Listener {
   }
 
   /// Detector only.
-  void judge(float probability) {
+  void takeScore(float probability) {
     synchronized (this) {
       long end = offset + ring.read() + VoiceModel.WINDOW_SAMPLES;
       gate.step(probability, end, settings);
       tape.publish(end);
     }
+    scoredNanos = System.nanoTime();
     ring.skip(VoiceModel.WINDOW_SAMPLES);
     finishPass();
   }
 
   /// Detector only: the model failed, and a call that cannot hear must not stay open.
   void fail() {
-    listener.cannotHear(CallClient.Ending.FAILED);
+    call.end().accept(CallClient.Ending.FAILED);
   }
 
   private void finishPass() {
@@ -144,19 +153,19 @@ final class DetectorLane implements SpeechGate.Listener {
   public void speechStarted(long sample, long knownAt) {
     long from = Math.max(0, sample - settings.prefixSamples());
     tape.hold(from);
-    tellBehindFence(() -> listener.speechStarted(from, sample, knownAt));
+    postBehindFence(new Input.SpeechStarted(from, sample, knownAt));
   }
 
   @Override
   public void speechStopped(long sample, long knownAt) {
     tape.limitHold(sample);
-    tellBehindFence(() -> listener.speechStopped(sample, knownAt));
+    postBehindFence(new Input.SpeechStopped(sample, knownAt));
   }
 
   /// A turn can end at a stop or, after a long gap in audio that came at once, at the next start.
-  private void tellBehindFence(Runnable news) {
+  private void postBehindFence(Input input) {
     tape.fence();
-    news.run();
-    listener.afterHandled(tape::liftFence);
+    call.inbox().post(input);
+    call.inbox().afterHandled(tape::liftFence);
   }
 }

@@ -24,7 +24,7 @@ public final class Tape {
   /// What a batch recogniser makes of the audio while it works.
   private static final int COPIES = 3;
 
-  private final AudioReservation holding;
+  private final AudioReservation reservation;
   private final Signal room = new Signal();
   private final PagedSamples samples;
   private long heldFrom = NONE;
@@ -39,7 +39,7 @@ public final class Tape {
 
   public Tape(PagePool pages, CallMemory memory) {
     samples = new PagedSamples(pages);
-    holding = memory.openForAudio(Short.BYTES * Samples.RATE, COPIES);
+    reservation = memory.openForAudio(Short.BYTES * Samples.RATE, COPIES);
   }
 
   /// Counted back from what is published, which is as far as the detector has got.
@@ -62,38 +62,36 @@ public final class Tape {
   private synchronized boolean tryWrite(short[] source, int offset, int count) {
     forget();
     long needed = samples.size() + count;
-    if (needed
-        > Samples.MAX_INPUT
-            + Samples.RATE
-            + pastSamples) { // Push-to-talk is refused first, and at once.
+    // The extra second lets push-to-talk reach its own limit first, which refuses at once.
+    if (needed > Samples.MAX_INPUT + Samples.RATE + pastSamples) {
       return closed;
     }
-    if (!count(needed + clipSamples)) {
+    if (!reserve(needed + clipSamples)) {
       throw full(HeapShare.REFUSAL);
     }
     samples.append(source, offset, count);
     return true;
   }
 
-  private boolean count(long held) {
-    return holding.resize(Short.BYTES * held);
+  private boolean reserve(long held) {
+    return reservation.resize(Short.BYTES * held);
   }
 
   /// Waits, until interrupted, for room for a batch recogniser's copies of so many samples.
   public HeapShare.Reservation awaitRoomForCopies(long sampleCount) throws InterruptedException {
-    return holding.awaitRoomForCopies(Short.BYTES * sampleCount);
+    return reservation.awaitRoomForCopies(Short.BYTES * sampleCount);
   }
 
   /// Counts a recording that waits for recognition beside the tape, if there is room for it.
   synchronized boolean holdClip(long sampleCount) {
-    boolean fits = count(samples.size() + clipSamples + sampleCount);
+    boolean fits = reserve(samples.size() + clipSamples + sampleCount);
     clipSamples += fits ? sampleCount : 0;
     return fits;
   }
 
   public synchronized void releaseClip(long sampleCount) {
     clipSamples -= sampleCount;
-    count(samples.size() + clipSamples);
+    reserve(samples.size() + clipSamples);
   }
 
   private void forget() {
@@ -121,7 +119,7 @@ public final class Tape {
       heldFrom = upTo >= heldUntil ? NONE : Math.max(heldFrom, upTo);
     }
     forget();
-    count(samples.size() + clipSamples);
+    reserve(samples.size() + clipSamples);
     room.wake();
   }
 
@@ -168,7 +166,7 @@ public final class Tape {
 
   synchronized void close() {
     closed = true;
-    holding.close();
+    reservation.close();
     room.wake();
   }
 }

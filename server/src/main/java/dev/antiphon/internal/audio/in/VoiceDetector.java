@@ -1,6 +1,6 @@
 package dev.antiphon.internal.audio.in;
 
-import dev.antiphon.media.Scope;
+import dev.antiphon.internal.call.runtime.CallResources;
 import dev.antiphon.media.internal.pacing.Lateness;
 import dev.antiphon.media.internal.ring.Signal;
 import dev.antiphon.media.internal.thread.SharedThreads;
@@ -46,10 +46,10 @@ public final class VoiceDetector implements AutoCloseable {
     }
   }
 
-  DetectorLane openLane(Scope call, Tape tape, SpeechListener listener) {
+  DetectorLane openLane(CallResources call, Tape tape) {
     Worker worker = workers.get(Math.floorMod(lanesOpened.getAndIncrement(), workers.size()));
     return new DetectorLane(
-        worker.model.newState(), worker::enqueue, worker.readerWaiting::wake, call, tape, listener);
+        worker.model.newState(), worker::enqueue, worker.readerWaiting::wake, call, tape);
   }
 
   /// Whether windows keep waiting long for their turn.
@@ -150,7 +150,7 @@ public final class VoiceDetector implements AutoCloseable {
       }
       failuresInARow = 0;
       for (int i = 0; i < batch.size(); i++) {
-        batch.get(i).judge(probabilities[i]);
+        batch.get(i).takeScore(probabilities[i]);
       }
     }
   }

@@ -13,6 +13,7 @@ import dev.antiphon.media.internal.codec.PcmSink;
 import dev.antiphon.media.internal.pacing.Epoch;
 import dev.antiphon.media.internal.ring.Frame;
 import dev.antiphon.media.internal.ring.FramePool;
+import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.session.SpeechStream;
 import java.time.Duration;
 import java.util.Objects;
@@ -54,12 +55,12 @@ final class Framer implements AutoCloseable {
   }
 
   void play(Utterance utterance, int ofEpoch) throws InterruptedException {
-    RuntimeException failure = null;
+    Failure failure = null;
     try {
-      prepareEncoder(utterance.format(), ofEpoch);
+      prepareEncoder(utterance.play().format(), ofEpoch);
       playSentences(utterance);
     } catch (RuntimeException e) {
-      failure = e;
+      failure = Failure.of(e);
     } finally {
       closeDecoder();
     }
@@ -107,7 +108,7 @@ final class Framer implements AutoCloseable {
     if (isOpus(audio.format())
         && isOpus(requireNonNull(encoding).format())
         && outbox.clientOpusPacketMillis() == 0) {
-      passOn(audio.bytes());
+      passThrough(audio.bytes());
       return;
     }
     if (decoding == null || !decoding.format().equals(audio.format())) {
@@ -122,7 +123,7 @@ final class Framer implements AutoCloseable {
     try {
       decoding.decoder().decode(audio.bytes(), 0, audio.bytes().length, sink);
     } finally {
-      outbox.letGo(); // Never wait for the synthesiser's next chunk.
+      outbox.releaseBurst(); // Never wait for the synthesiser's next chunk.
     }
   }
 
@@ -131,7 +132,7 @@ final class Framer implements AutoCloseable {
       decoding.decoder().finish(sink);
     }
     if (gathered > 0) {
-      queueFrame();
+      encodeFrame();
     }
     if (unannounced != null) {
       throw new StreamException("The synthesiser gave no audio for a sentence");
@@ -146,7 +147,7 @@ final class Framer implements AutoCloseable {
       gathered += taken;
       done += taken;
       if (gathered == pcm.length) {
-        queueFrame();
+        encodeFrame();
       }
     }
   }
@@ -155,14 +156,14 @@ final class Framer implements AutoCloseable {
     return format.encoding() == AudioFormat.Encoding.OPUS;
   }
 
-  private void passOn(byte[] packet) throws InterruptedException {
+  private void passThrough(byte[] packet) throws InterruptedException {
     int micros = OpusPackets.micros(packet, 0, packet.length);
     Frame frame = nextFrame();
     frame.copyFrom(packet, 0, packet.length);
-    giveAway(frame, micros);
+    stampAndQueue(frame, micros);
   }
 
-  private void queueFrame() throws InterruptedException {
+  private void encodeFrame() throws InterruptedException {
     Frame frame = nextFrame();
     int micros;
     try {
@@ -172,7 +173,7 @@ final class Framer implements AutoCloseable {
       throw e;
     }
     gathered = 0;
-    giveAway(frame, micros);
+    stampAndQueue(frame, micros);
   }
 
   private Frame nextFrame() throws InterruptedException {
@@ -186,7 +187,7 @@ final class Framer implements AutoCloseable {
     return frames.acquire();
   }
 
-  private void giveAway(Frame frame, int micros) throws InterruptedException {
+  private void stampAndQueue(Frame frame, int micros) throws InterruptedException {
     frame.stamp(micros, epoch);
     try {
       queue(frame);

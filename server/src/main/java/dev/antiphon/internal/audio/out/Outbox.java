@@ -8,6 +8,8 @@ import dev.antiphon.internal.call.CallClient.Ending;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallObserver;
 import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.core.Effect;
+import dev.antiphon.internal.call.core.Input;
 import dev.antiphon.media.internal.pacing.Ticker;
 import dev.antiphon.media.internal.ring.Frame;
 import dev.antiphon.media.internal.ring.Signal;
@@ -120,19 +122,19 @@ public final class Outbox {
       }
     }
     if (!gathering || ++gathered == FIRST_BURST) {
-      letGo();
+      releaseBurst();
     }
     return true;
   }
 
-  /// Playback only: what it offers next leaves together, up to a burst or [#letGo]. A client that
-  /// starts on a lone first frame runs dry if the network delays the second.
+  /// Playback only: what it offers next leaves together, up to a burst or [#releaseBurst]. A client
+  /// that starts on a lone first frame runs dry if the network delays the second.
   void holdForBurst() {
     gathered = 0;
     gathering = true;
   }
 
-  void letGo() {
+  void releaseBurst() {
     gathering = false;
     VarHandle.fullFence(); // Pairs with the writer's, so one of the two sees the other's write.
     if (starved) {
@@ -231,7 +233,7 @@ public final class Outbox {
 
   private void send(Frame frame) throws IOException {
     Cue cue = requireNonNull(sentence);
-    Utterance utterance = cue.utterance();
+    Effect.Play play = cue.utterance().play();
     sent++;
     sentMicros += frame.micros();
     if (sentenceBegun) {
@@ -239,12 +241,12 @@ public final class Outbox {
     } else {
       sentenceBegun = true;
       long position = pacer.sentNanos() - frame.micros() * 1000L;
-      utterance.progress().sentenceBegan(position);
+      cue.utterance().progress().accept(new Input.SentenceBegan(play.attempt(), position));
       if (!cue.caption().isEmpty()) {
-        client.caption(utterance.part(), cue.caption());
+        client.caption(play.part(), cue.caption());
       }
     }
-    client.audio(utterance.part(), frame);
+    client.audio(play.part(), frame);
   }
 
   private void reach(Cue cue) {
@@ -252,16 +254,17 @@ public final class Outbox {
     if (!pacer.epoch.isCurrent(cue.epoch())) {
       return;
     }
-    Utterance.Progress progress = cue.utterance().progress();
+    long attempt = cue.utterance().play().attempt();
+    Consumer<Input> progress = cue.utterance().progress();
     switch (cue.kind()) {
       case SENTENCE_BEGINS -> {
         sentence = cue;
         sentenceBegun = false;
       }
-      case SENTENCE_ENDS -> progress.sentenceSent(position);
+      case SENTENCE_ENDS -> progress.accept(new Input.SentenceSent(attempt, position));
       case UTTERANCE_ENDS -> {
         sentence = null;
-        progress.allSent(position, cue.failure());
+        progress.accept(new Input.AllSent(attempt, position, cue.failure()));
       }
     }
   }

@@ -13,7 +13,7 @@ import java.util.function.IntConsumer;
 final class Admission implements AutoCloseable {
   private final int maxCalls;
   private final Semaphore slots;
-  private final List<BooleanSupplier> signsOfLateness = new CopyOnWriteArrayList<>();
+  private final List<BooleanSupplier> overloadChecks = new CopyOnWriteArrayList<>();
   private final RepeatedLine log = new RepeatedLine(Admission.class);
   private final HeapWatch heap;
 
@@ -27,11 +27,11 @@ final class Admission implements AutoCloseable {
   }
 
   void refuseWhile(BooleanSupplier late) {
-    signsOfLateness.add(late);
+    overloadChecks.add(late);
   }
 
   private boolean isLate() {
-    return signsOfLateness.stream().anyMatch(BooleanSupplier::getAsBoolean);
+    return overloadChecks.stream().anyMatch(BooleanSupplier::getAsBoolean);
   }
 
   void stop() {

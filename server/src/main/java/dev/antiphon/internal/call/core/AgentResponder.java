@@ -27,7 +27,7 @@ final class AgentResponder {
   private boolean hangUpWanted;
 
   /// The agent's factory has hung up, so no response may start and nothing keeps the call.
-  private boolean turnedAway;
+  private boolean rejected;
 
   AgentResponder(
       CallSetup.Stages stages,
@@ -60,11 +60,11 @@ final class AgentResponder {
   /// Answers the conversation as soon as possible, unless a response that will see it is waiting.
   void answer() {
     Response last = responses.prepared() != null ? responses.prepared() : responses.active();
-    answerOwed |= !turnedAway && (last == null || !last.willSeeNewInput());
+    answerOwed |= !rejected && (last == null || !last.willSeeNewInput());
   }
 
   void request(Command.Respond request, @Nullable String requestId) {
-    if (turnedAway) {
+    if (rejected) {
       return;
     }
     String unknownId = Prompts.unknownReference(request, conversation);
@@ -101,9 +101,9 @@ final class AgentResponder {
 
   void greet(String configured) {
     String text = requireNonNullElse(choices.greeting(), configured);
-    if (!text.isBlank() && !isBusy() && !turnedAway) {
-      // With a context of its own, it cannot pass for the answer to a turn.
-      newRun(add(new Command.Respond(options.reply(), false, List.of(), null))).recite(text);
+    if (!text.isBlank() && !isBusy() && !rejected) {
+      // Its empty context keeps it from counting as the answer to a turn.
+      newRun(add(new Command.Respond(options.reply(), false, List.of(), null))).sayVerbatim(text);
     }
   }
 
@@ -128,12 +128,13 @@ final class AgentResponder {
     responses.cancelAll();
   }
 
-  /// It does not wait to be asked for the greeting, which a push-to-talk device never does.
-  void turnAway() {
+  /// Ends the call after the agent's greeting, if any. That starts at once, since a push-to-talk
+  /// device never asks for it.
+  void reject() {
     if (stages.greets()) {
       greet("");
     }
-    turnedAway = true;
+    rejected = true;
   }
 
   void hangUpAfterReply() {
@@ -155,8 +156,8 @@ final class AgentResponder {
     responses.advanceOthers();
     if (!isBusy()) {
       responses.resume();
-      if (hangUpWanted || turnedAway) {
-        step.run(new Effect.EndCall(CallClient.Ending.AGENT_HUNG_UP, null));
+      if (hangUpWanted || rejected) {
+        step.endCall(CallClient.Ending.AGENT_HUNG_UP, null);
       }
     }
   }

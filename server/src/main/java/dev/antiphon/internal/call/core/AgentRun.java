@@ -77,7 +77,7 @@ public final class AgentRun implements Response.Author {
   }
 
   /// Says this text, and does not ask the agent.
-  void recite(String text) {
+  void sayVerbatim(String text) {
     write(text);
     end(Response.Result.of(Outcome.COMPLETED));
   }
@@ -147,7 +147,7 @@ public final class AgentRun implements Response.Author {
     var clientCalls = new ArrayList<Message.ToolCall>();
     for (Message.ToolCall asked : round.toolCalls()) {
       if (!hungUp.contains(asked.name())) {
-        (isClients(asked.name()) ? clientCalls : toolsToRun).add(withUniqueId(asked));
+        (isClientTool(asked.name()) ? clientCalls : toolsToRun).add(withUniqueId(asked));
       }
     }
     if (toolsToRun.isEmpty() || !clientCalls.isEmpty()) {
@@ -156,7 +156,7 @@ public final class AgentRun implements Response.Author {
     }
   }
 
-  private boolean isClients(String tool) {
+  private boolean isClientTool(String tool) {
     return !serverTools.contains(tool)
         && prompt.tools().stream().anyMatch(spec -> spec.name().equals(tool));
   }
@@ -201,7 +201,8 @@ public final class AgentRun implements Response.Author {
 
   private void runTool(Message.ToolCall call) {
     pauseText();
-    keep(new Item.FunctionCall(step.newId("item"), call.id(), call.name(), call.arguments()));
+    addToHistory(
+        new Item.FunctionCall(step.newId("item"), call.id(), call.name(), call.arguments()));
     if (!serverTools.contains(call.name())) {
       toolEnded(call, ToolRuns.error("There is no tool of that name."), false);
       return;
@@ -218,7 +219,7 @@ public final class AgentRun implements Response.Author {
   /// This also comes after the response has ended, since the next one must know what the tool did.
   private void toolEnded(Message.ToolCall call, String output, boolean hangUp) {
     toolRunning = false;
-    keep(new Item.FunctionOutput(step.newId("item"), call.id(), output));
+    addToHistory(new Item.FunctionOutput(step.newId("item"), call.id(), output));
     messages.add(call);
     messages.add(new Message.ToolResult(call.id(), output));
     if (hangUp) {
@@ -226,7 +227,7 @@ public final class AgentRun implements Response.Author {
     }
   }
 
-  private void keep(Item item) {
+  private void addToHistory(Item item) {
     if (!response.request().outOfBand()) {
       conversation.addHidden(item, response.messageId());
     }

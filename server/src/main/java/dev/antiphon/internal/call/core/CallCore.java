@@ -132,7 +132,7 @@ public final class CallCore implements AutoCloseable {
       long seconds = setup.expiryMillis() / 1000;
       String limit = setup.restored() != null ? "time limit" : "limit of " + seconds + " seconds";
       var problem = new Problem(Problem.Kind.CALL_EXPIRED, "The call reached its " + limit + ".");
-      step.run(new Effect.EndCall(CallClient.Ending.EXPIRED, problem));
+      step.endCall(CallClient.Ending.EXPIRED, problem);
       return;
     }
     flow.advance();

@@ -46,7 +46,7 @@ final class Cascade implements Flow {
     responder.choose(started.choices());
     configure(new Input.Configured(step.setup().options(), 0, started.transcriptsStream()));
     if (started.hungUp()) {
-      responder.turnAway();
+      responder.reject();
     }
     RestoredCall restored = step.setup().restored();
     TurnDetection detection = step.setup().options().turnDetection();

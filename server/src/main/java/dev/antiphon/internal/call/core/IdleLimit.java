@@ -68,7 +68,7 @@ final class IdleLimit {
           "The call reached its idle limit of %d seconds: nobody spoke or typed."
               .formatted(limitMillis / 1000);
       var problem = new Problem(Problem.Kind.CALL_IDLE, message);
-      step.run(new Effect.EndCall(CallClient.Ending.EXPIRED, problem));
+      step.endCall(CallClient.Ending.EXPIRED, problem);
     }
   }
 

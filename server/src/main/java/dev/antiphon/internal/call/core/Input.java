@@ -26,7 +26,7 @@ public sealed interface Input
   ///
   /// @param transcriptsStream whether the recogniser gives text during speech
   /// @param choices what the agent's factory chose
-  /// @param hungUp whether it turned the call away
+  /// @param hungUp whether it rejected the call
   record Started(boolean transcriptsStream, AgentChoices choices, boolean hungUp)
       implements Input {}
 
@@ -46,7 +46,7 @@ public sealed interface Input
   /// The reader could not take a command.
   record Refused(Problem problem, @Nullable String requestId) implements Input {}
 
-  /// What only the cascade has: its own hearing, a turn manager and an agent.
+  /// What only the cascade has: its own voice detection, a turn manager and an agent.
   sealed interface ForCascade extends Input {}
 
   /// Speech began at `sample`; its audio, with the pre-roll, starts at `from`.

@@ -10,7 +10,7 @@ final class InputSegment {
   static final long UNSET = -1;
 
   /// Told the final text, or why there is none.
-  record Outcome(Consumer<String> transcribed, Consumer<Failure> failed) {}
+  record Receiver(Consumer<String> transcribed, Consumer<Failure> failed) {}
 
   private final String itemId;
 
@@ -22,7 +22,7 @@ final class InputSegment {
   /// How far it is worth transcribing: the last speech stop, or the cut.
   long to = UNSET;
 
-  @Nullable Outcome outcome;
+  @Nullable Receiver receiver;
   @Nullable Recognition recognition;
   long dueMillis = Step.NO_DEADLINE;
   long closedMillis;

@@ -106,7 +106,7 @@ final class Relay implements Flow {
     String message = (problem.message() + " " + news.advice()).strip() + outlook;
     step.send(new CallEvent.Failed(new Problem(problem.kind(), message)));
     if (news.lasting()) {
-      step.run(new Effect.EndCall(CallClient.Ending.FAILED, null));
+      step.endCall(CallClient.Ending.FAILED, null);
     }
   }
 

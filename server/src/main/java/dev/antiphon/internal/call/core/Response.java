@@ -1,10 +1,12 @@
 package dev.antiphon.internal.call.core;
 
 import dev.antiphon.agent.Message;
+import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallEvent.Outcome;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.Stage;
+import dev.antiphon.internal.call.history.Conversation;
 import dev.antiphon.internal.call.history.SpokenReply;
 import dev.antiphon.providers.internal.session.Failure;
 import java.util.List;
@@ -51,6 +53,8 @@ final class Response {
   record StallLimit(Stage stage, long millis) {}
 
   private final long number;
+  private final Command.Respond request;
+  private final CallEvent.Part message;
   private final ResponseOutput output;
   private final StallLimit stallLimit;
   private final Step step;
@@ -63,11 +67,25 @@ final class Response {
   private long lastSentNanos;
 
   /// @param number what the turn manager knows it by
-  Response(long number, ResponseOutput output, StallLimit stallLimit, Step step) {
+  Response(
+      long number,
+      Command.Respond request,
+      StallLimit stallLimit,
+      Step step,
+      Conversation conversation,
+      UsageRecorder usage) {
     this.number = number;
-    this.output = output;
+    this.request = request;
     this.stallLimit = stallLimit;
     this.step = step;
+    message =
+        new CallEvent.Part(
+            step.newId("resp"),
+            0,
+            step.newId("item"),
+            request.options().spoken(),
+            request.outOfBand());
+    output = new ResponseOutput(step, conversation, usage, request, message);
   }
 
   long number() {
@@ -75,15 +93,15 @@ final class Response {
   }
 
   String id() {
-    return output.id();
+    return message.responseId();
   }
 
   String messageId() {
-    return output.messageId();
+    return message.itemId();
   }
 
   Command.Respond request() {
-    return output.request();
+    return request;
   }
 
   State state() {
@@ -104,7 +122,7 @@ final class Response {
   }
 
   boolean isSpoken() {
-    return request().options().spoken();
+    return message.spoken();
   }
 
   boolean isGenerated() {
@@ -115,9 +133,9 @@ final class Response {
     return result != null && !result.clientCalls().isEmpty();
   }
 
-  /// Whether it answers the conversation as that will stand, since its prompt is yet to be made.
+  /// Whether its prompt is yet to be made, and so will include a turn that is committed now.
   boolean willSeeNewInput() {
-    return author == null && !request().outOfBand() && request().context() == null;
+    return author == null && !request.outOfBand() && request.context() == null;
   }
 
   /// What its first audio waits for, or null once that has been sent.
@@ -151,7 +169,7 @@ final class Response {
   /// Makes its message a spoken one, with audio from this stage. Repeats give the same speech.
   Speech speak(Stage source) {
     if (speech == null) {
-      speech = new Speech(step, source, output.messagePart(), request().options().format());
+      speech = new Speech(step, source, message, request.options().format());
     }
     return speech;
   }
@@ -207,7 +225,7 @@ final class Response {
     }
   }
 
-  /// The backstop for a stage that has no deadline of its own.
+  /// Gives up on a stage that makes no progress, since it may have no deadline of its own.
   private void checkStall() {
     long sentNanos = step.now().sentNanos();
     if (speech != null && (step.playhead().isBusy() || sentNanos > lastSentNanos)) {

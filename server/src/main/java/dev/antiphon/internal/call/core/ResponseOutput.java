@@ -20,7 +20,6 @@ final class ResponseOutput {
   private final Conversation conversation;
   private final UsageRecorder usage;
   private final Command.Respond request;
-  private final String id;
   private final CallEvent.Part message;
   private final List<Item> functionCalls = new ArrayList<>();
   private boolean messageOpen;
@@ -32,34 +31,20 @@ final class ResponseOutput {
   private int outputTokensRecorded;
 
   ResponseOutput(
-      Step step, Conversation conversation, UsageRecorder usage, Command.Respond request) {
+      Step step,
+      Conversation conversation,
+      UsageRecorder usage,
+      Command.Respond request,
+      CallEvent.Part message) {
     this.step = step;
     this.conversation = conversation;
     this.usage = usage;
     this.request = request;
-    id = step.newId("resp");
-    boolean spoken = request.options().spoken();
-    message = new CallEvent.Part(id, 0, step.newId("item"), spoken, request.outOfBand());
-  }
-
-  String id() {
-    return id;
-  }
-
-  Command.Respond request() {
-    return request;
-  }
-
-  CallEvent.Part messagePart() {
-    return message;
-  }
-
-  String messageId() {
-    return message.itemId();
+    this.message = message;
   }
 
   void announce() {
-    step.send(new CallEvent.ResponseCreated(id, request));
+    step.send(new CallEvent.ResponseCreated(message.responseId(), request));
   }
 
   /// `spoken` is null for a written message. Repeats do nothing.
@@ -73,7 +58,7 @@ final class ResponseOutput {
     } else if (!request.outOfBand()) {
       conversation.appendUnwritten(written("", Item.Status.IN_PROGRESS));
     }
-    step.send(new CallEvent.MessageStarted(message, conversation.previousId(messageId())));
+    step.send(new CallEvent.MessageStarted(message, conversation.previousId(message.itemId())));
   }
 
   /// Sends what is new of the message's text so far.
@@ -103,7 +88,10 @@ final class ResponseOutput {
   }
 
   private void recordTokens() {
-    usage.record(id, inputTokens - inputTokensRecorded, outputTokens - outputTokensRecorded);
+    usage.record(
+        message.responseId(),
+        inputTokens - inputTokensRecorded,
+        outputTokens - outputTokensRecorded);
     inputTokensRecorded = inputTokens;
     outputTokensRecorded = outputTokens;
   }
@@ -124,7 +112,8 @@ final class ResponseOutput {
     } else {
       conversation.append(item);
     }
-    var part = new CallEvent.Part(id, index, item.id(), false, request.outOfBand());
+    var part =
+        new CallEvent.Part(message.responseId(), index, item.id(), false, request.outOfBand());
     step.send(new CallEvent.FunctionCalled(part, item, conversation.previousId(item.id())));
   }
 
@@ -136,20 +125,27 @@ final class ResponseOutput {
       Item.@Nullable Message spoken) {
     recordRest(text);
     if (outcome == Outcome.CANCELLED && !request.outOfBand()) {
-      step.observe(new JournalRecord.Cancelled(id));
+      step.observe(new JournalRecord.Cancelled(message.responseId()));
     }
     var output = new ArrayList<Item>();
     if (messageOpen) {
       var status = outcome == Outcome.COMPLETED ? Item.Status.COMPLETED : Item.Status.INCOMPLETE;
       Item.Message item = spoken != null ? spoken : written(text, status);
       conversation.update(item);
-      step.send(new CallEvent.MessageDone(message, item, conversation.previousId(messageId())));
+      step.send(
+          new CallEvent.MessageDone(message, item, conversation.previousId(message.itemId())));
       output.add(item);
     }
     output.addAll(functionCalls);
     step.send(
         new CallEvent.ResponseDone(
-            id, request, outcome, problem, List.copyOf(output), inputTokens, outputTokens));
+            message.responseId(),
+            request,
+            outcome,
+            problem,
+            List.copyOf(output),
+            inputTokens,
+            outputTokens));
   }
 
   /// Records what there is, for a client that has gone.
@@ -161,6 +157,6 @@ final class ResponseOutput {
   }
 
   private Item.Message written(CharSequence text, Item.Status status) {
-    return new Item.Message(messageId(), Item.Role.ASSISTANT, false, text.toString(), status);
+    return new Item.Message(message.itemId(), Item.Role.ASSISTANT, false, text.toString(), status);
   }
 }

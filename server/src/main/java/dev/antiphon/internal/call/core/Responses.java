@@ -108,8 +108,7 @@ final class Responses {
   }
 
   private Response create(Command.Respond request, Response.StallLimit stallLimit) {
-    var output = new ResponseOutput(step, conversation, usage, request);
-    return new Response(++lastNumber, output, stallLimit, step);
+    return new Response(++lastNumber, request, stallLimit, step, conversation, usage);
   }
 
   private void activate(Response response) {
@@ -120,7 +119,7 @@ final class Responses {
     turnManager.accept(new TurnEvent.ResponseStarted(response.number()));
   }
 
-  /// The client has asked for the next response, so its next cancel is about that one.
+  /// The client has asked for the next response, so its next cancel is no late one.
   void clientAsked() {
     lateCancelsUntilMillis = 0;
   }
@@ -177,7 +176,7 @@ final class Responses {
         turnManager.accept(new TurnEvent.ResponseEnded(response.number()));
       }
     }
-    if (prepared != null) { // It took for granted words that will now go unheard.
+    if (prepared != null) { // Its prompt assumed that the others would be heard to their end.
       prepared.abort(outcome, position);
     }
     playing.clear();

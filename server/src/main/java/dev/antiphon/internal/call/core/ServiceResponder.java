@@ -80,7 +80,7 @@ final class ServiceResponder {
     replied = true;
     waiting.add(new ServiceReply(step, attempt));
     if (waiting.size() > MAX_WAITING) {
-      step.run(new Effect.EndCall(CallClient.Ending.OVERLOADED, null));
+      step.endCall(CallClient.Ending.OVERLOADED, null);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.antiphon.internal.call.core;
 
+import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.Ids;
 import dev.antiphon.internal.call.Observation;
@@ -25,6 +26,7 @@ final class Step {
   private Now now = new Now(0, 0, 0, new Now.InputProgress(0, 0, 0), 0);
   private Consumer<Effect> effects = _ -> {};
   private long deadline = NO_DEADLINE;
+  private boolean endRequested;
 
   /// @param onEvent sees each event that the client is sent
   Step(CallSetup setup, Consumer<CallEvent> onEvent) {
@@ -79,6 +81,14 @@ final class Step {
 
   void refuse(Problem.Kind kind, String message, @Nullable String requestId) {
     send(new CallEvent.Refused(new Problem(kind, message), requestId));
+  }
+
+  /// Only the first request counts.
+  void endCall(CallClient.Ending why, @Nullable Problem problem) {
+    if (!endRequested) {
+      endRequested = true;
+      run(new Effect.EndCall(why, problem));
+    }
   }
 
   void observe(Observation observation) {

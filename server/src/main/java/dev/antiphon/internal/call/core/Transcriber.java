@@ -113,7 +113,7 @@ final class Transcriber {
 
   /// Ends the segment's audio if it is open, and says who is to get its text.
   void finish(InputSegment segment, Consumer<String> transcribed, Consumer<Failure> failed) {
-    segment.outcome = new InputSegment.Outcome(transcribed, failed);
+    segment.receiver = new InputSegment.Receiver(transcribed, failed);
     if (isOpen(segment)) {
       segment.closedMillis = step.millis();
       cutOpen(segment);
@@ -234,13 +234,13 @@ final class Transcriber {
   }
 
   private void deliver(InputSegment segment) {
-    InputSegment.Outcome outcome = requireNonNull(segment.outcome);
+    InputSegment.Receiver receiver = requireNonNull(segment.receiver);
     Recognition recognition = segment.isEmpty() ? null : segment.recognition;
     drop(segment);
     if (recognition != null && recognition.failure != null) {
-      outcome.failed().accept(recognition.failure);
+      receiver.failed().accept(recognition.failure);
     } else {
-      outcome.transcribed().accept(recognition == null ? "" : recognition.text);
+      receiver.transcribed().accept(recognition == null ? "" : recognition.text);
     }
   }
 
@@ -252,14 +252,14 @@ final class Transcriber {
     Recognition recognition = recognize(segment, to);
     // A live attempt that has ended before its audio is retried now or, the second time, at the
     // cut.
-    boolean useless = streams ? recognition.done : recognition.failure != null;
-    if (useless && (streams || recognition.isWorthRetrying()) && retry(segment)) {
+    boolean endedEarly = streams ? recognition.done : recognition.failure != null;
+    if (endedEarly && (streams || recognition.isWorthRetrying()) && retry(segment)) {
       recognition = recognize(segment, to);
     }
     if (!streams) {
       giveUpAt(recognition.startMillis + timeoutMillis + segment.durationMillis(), recognition);
     }
-    if (useless || recognition.failure != null || (!streams && !recognition.done)) {
+    if (endedEarly || recognition.failure != null || (!streams && !recognition.done)) {
       return;
     }
     // Old words heard again would count as new text, and put the turn manager's deadlines off.
@@ -289,7 +289,7 @@ final class Transcriber {
               ? new Effect.RecognizeClip(attempt, segment.itemId(), language, segment.clip)
               : new Effect.Recognize(attempt, segment.itemId(), language, segment.from, to));
     }
-    if (segment.outcome != null && segment.dueMillis == Step.NO_DEADLINE) {
+    if (segment.receiver != null && segment.dueMillis == Step.NO_DEADLINE) {
       segment.dueMillis = step.millis() + timeoutMillis + segment.durationMillis();
     }
     return recognition;

@@ -45,7 +45,7 @@ final class TurnDriver {
   private final List<TurnDecision> decisions = new ArrayList<>();
   private @Nullable TurnDetection detection;
   private @Nullable TurnManager manager;
-  private @Nullable TurnSnapshot shown;
+  private @Nullable TurnSnapshot reportedFloor;
 
   /// The speech that is going on, if any is.
   private TurnEvent.@Nullable SpeechStarted speech;
@@ -106,8 +106,8 @@ final class TurnDriver {
         tell(speech);
       }
     }
-    if (shown != null && !hasEvents()) { // Nothing else would end the last speaker's turn.
-      show(new TurnSnapshot(TurnSnapshot.Floor.USER, 0, 0, 0, false));
+    if (reportedFloor != null && !hasEvents()) { // Nothing else would end the last speaker's turn.
+      reportFloor(new TurnSnapshot(TurnSnapshot.Floor.USER, 0, 0, 0, false));
     }
   }
 
@@ -205,7 +205,7 @@ final class TurnDriver {
       transcriber.advance(this::textRevised);
       tickIfDue();
     } while (hasEvents());
-    releaseWhatWaits();
+    releaseHeldBack();
     if (manager == null) {
       return;
     }
@@ -244,13 +244,13 @@ final class TurnDriver {
       manager.send(event, step.millis(), decisions::add);
       decisions.forEach(this::carryOut);
       decisions.clear();
-      show(manager.snapshot());
+      reportFloor(manager.snapshot());
     }
-    releaseWhatWaits();
+    releaseHeldBack();
   }
 
   /// Lets through the turns, the answer and the news of speech that a response was in the way of.
-  private void releaseWhatWaits() {
+  private void releaseHeldBack() {
     if (!responses.isUnderWay()) {
       inputs.releaseHeld();
     }
@@ -299,11 +299,11 @@ final class TurnDriver {
       }
       case TurnDecision.Pause pause -> responses.pause(pause.responseId());
       case TurnDecision.Resume _ -> responses.resume();
-      default -> {} // Only shown to the client.
+      default -> {} // Only reportedFloor to the client.
     }
   }
 
-  /// The client is told of a failure only if it cannot be made good.
+  /// The client is told of a failure only if the call cannot recover from it.
   private void recover(TurnDecision.Reason reason) {
     ReasonCode code = ReasonCode.of(reason);
     boolean recovering =
@@ -324,9 +324,11 @@ final class TurnDriver {
     answerWanted |= detection != null && detection.createResponse();
   }
 
-  private void show(TurnSnapshot snapshot) {
-    if (shown == null || shown.state() != snapshot.state() || shown.floor() != snapshot.floor()) {
-      shown = snapshot;
+  private void reportFloor(TurnSnapshot snapshot) {
+    if (reportedFloor == null
+        || reportedFloor.state() != snapshot.state()
+        || reportedFloor.floor() != snapshot.floor()) {
+      reportedFloor = snapshot;
       step.send(new CallEvent.FloorChanged(snapshot));
     }
   }

@@ -24,8 +24,8 @@ public final class Conversation {
 
   private final List<Entry> entries = new ArrayList<>();
 
-  /// The spoken replies of which more or less may yet prove to have been heard.
-  private final List<Entry> watched = new ArrayList<>();
+  /// The spoken replies whose heard text may still change.
+  private final List<Entry> unsettled = new ArrayList<>();
 
   private final ToolCallIds toolCallIds = new ToolCallIds();
   private final CallObserver journal;
@@ -35,7 +35,7 @@ public final class Conversation {
     final boolean hidden;
     Item item;
     @Nullable SpokenReply speech;
-    @Nullable HeardRecords watch;
+    @Nullable HeardRecords records;
 
     /// Whether a journal record has given it its place.
     boolean recorded;
@@ -82,8 +82,8 @@ public final class Conversation {
     var entry = new Entry(speech.heard(), false);
     entry.speech = speech;
 
-    entry.watch = new HeardRecords(speech);
-    watched.add(entry);
+    entry.records = new HeardRecords(speech);
+    unsettled.add(entry);
 
     insert(entries.size(), entry);
   }
@@ -133,18 +133,18 @@ public final class Conversation {
   /// adds to that, or 0 if it will not.
   public long recordHeard() {
     long soonest = 0;
-    for (int i = 0; i < watched.size(); i++) {
-      Entry entry = watched.get(i);
+    for (int i = 0; i < unsettled.size(); i++) {
+      Entry entry = unsettled.get(i);
       SpokenReply speech = requireNonNull(entry.speech);
       // Asked first, or the clock could pass an end between the two questions.
       long wait = speech.nanosToNextEnd();
       soonest = soonest == 0 ? wait : soonest;
-      JournalRecord news = requireNonNull(entry.watch).news(() -> place(entry));
+      JournalRecord news = requireNonNull(entry.records).next(() -> place(entry));
       if (news != null) {
         journal.observe(news);
       }
       if (speech.isStopped()) {
-        watched.remove(i--);
+        unsettled.remove(i--);
       }
     }
     return soonest;
@@ -152,7 +152,7 @@ public final class Conversation {
 
   /// The call is over, and playback has stopped at this position.
   public void cutOff(long positionNanos) {
-    watched.forEach(entry -> requireNonNull(entry.speech).stop(positionNanos));
+    unsettled.forEach(entry -> requireNonNull(entry.speech).stop(positionNanos));
     recordHeard();
   }
 
@@ -193,7 +193,7 @@ public final class Conversation {
     }
     recordHeard();
     chars -= entries.get(index).chars;
-    watched.remove(entries.remove(index));
+    unsettled.remove(entries.remove(index));
     journal.observe(new JournalRecord.Deleted(id));
     return true;
   }
@@ -203,15 +203,15 @@ public final class Conversation {
     return index < 0 ? null : entries.get(index).heard();
   }
 
-  /// For a client's word on what it played, which is then recorded.
+  /// For a client's report of what it played. The next [#recordHeard] journals any change.
   public @Nullable SpokenReply speech(String id) {
     int index = indexOf(id);
     if (index < 0) {
       return null;
     }
     Entry entry = entries.get(index);
-    if (entry.watch != null && !watched.contains(entry)) {
-      watched.add(entry);
+    if (entry.records != null && !unsettled.contains(entry)) {
+      unsettled.add(entry);
     }
     return entry.speech;
   }

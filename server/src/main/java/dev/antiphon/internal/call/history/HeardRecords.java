@@ -17,7 +17,7 @@ final class HeardRecords {
   }
 
   /// What has changed since the last time, if anything. `previousId` is asked only if so.
-  @Nullable JournalRecord news(Supplier<@Nullable String> previousId) {
+  @Nullable JournalRecord next(Supplier<@Nullable String> previousId) {
     int before = sentences;
     sentences = reply.sentencesHeard();
     if (sentences == before && !reply.isStopped()) {

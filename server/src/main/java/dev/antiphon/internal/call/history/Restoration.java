@@ -26,7 +26,7 @@ public final class Restoration {
       new Conversation(null, record -> journal.observe(record));
 
   /// The last input whose answer the client cancelled.
-  private @Nullable String waivedId;
+  private @Nullable String cancelledInputId;
 
   public void add(JournalRecord record) {
     switch (record) {
@@ -48,7 +48,7 @@ public final class Restoration {
           conversation.restore(item, previousId, false);
       case JournalRecord.Deleted(String id) -> conversation.delete(id);
       case JournalRecord.Cancelled _ ->
-          waivedId = conversation.lastVisibleId(Restoration::asksForAnswer);
+          cancelledInputId = conversation.lastVisibleId(Restoration::asksForAnswer);
       case JournalRecord.Settings(ObjectNode changed) -> settings.setAll(changed);
       default -> {}
     }
@@ -118,7 +118,7 @@ public final class Restoration {
         break;
       }
     }
-    return last == null || last.id().equals(waivedId) ? null : last.id();
+    return last == null || last.id().equals(cancelledInputId) ? null : last.id();
   }
 
   private static boolean asksForAnswer(Item item) {

@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.internal.audio.in.AudioInput;
 import dev.antiphon.internal.audio.in.GateSettings;
-import dev.antiphon.internal.audio.in.SpeechListener;
 import dev.antiphon.internal.audio.in.Tape;
 import dev.antiphon.internal.audio.in.VoiceDetector;
-import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallMetadata;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
@@ -29,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /// One call's cascade: gives the client's audio to the [AudioInput], and each of the core's effects
 /// to the driver of its stage.
-final class CascadePipeline implements Pipeline, SpeechListener {
+final class CascadePipeline implements Pipeline {
   private static final double DEFAULT_THRESHOLD = 0.5;
   private static final int DEFAULT_PREFIX_MILLIS = 300;
 
@@ -57,16 +55,7 @@ final class CascadePipeline implements Pipeline, SpeechListener {
     this.tape = tape;
     inbox = call.inbox();
     firstOptions = options;
-    audio =
-        new AudioInput(
-            call.scope(),
-            call.opus(),
-            call.frames(),
-            detector,
-            tape,
-            this,
-            options.inputFormat(),
-            gate(options));
+    audio = new AudioInput(call, detector, tape, options.inputFormat(), gate(options));
     recognition = new RecognitionDriver(call, stages.recognizer(), tape);
     synthesis = new SynthesisDriver(call, stages.synthesizer());
     agent = new AgentDriver(call, stages.models());
@@ -123,31 +112,6 @@ final class CascadePipeline implements Pipeline, SpeechListener {
       var problem = new Problem(Problem.Kind.LIMIT_EXCEEDED, e.failure().message());
       return new Input.Refused(problem, requestId);
     }
-  }
-
-  @Override
-  public void speechStarted(long from, long sample, long knownAt) {
-    inbox.post(new Input.SpeechStarted(from, sample, knownAt));
-  }
-
-  @Override
-  public void speechStopped(long sample, long knownAt) {
-    inbox.post(new Input.SpeechStopped(sample, knownAt));
-  }
-
-  @Override
-  public void audioBegan(long from) {
-    inbox.post(new Input.AudioBegan(from));
-  }
-
-  @Override
-  public void afterHandled(Runnable action) {
-    inbox.afterHandled(action);
-  }
-
-  @Override
-  public void cannotHear(CallClient.Ending why) {
-    call.end().accept(why);
   }
 
   @Override

@@ -25,12 +25,12 @@ final class SynthesisDriver {
   private final CurrentSession<Voice, SynthesisSession> session;
 
   /// By attempt. One that failed to start is absent.
-  private final Map<Long, Message> messages = new HashMap<>();
+  private final Map<Long, Attempt> attempts = new HashMap<>();
 
   private record Voice(String name, double speed) {}
 
   /// The core keeps two sentences ahead of playback, so there are never more captions.
-  private record Message(SynthesisSession.Synthesis synthesis, Queue<String> captions) {}
+  private record Attempt(SynthesisSession.Synthesis synthesis, Queue<String> captions) {}
 
   SynthesisDriver(CallResources call, Synthesizer synthesizer) {
     inbox = call.inbox();
@@ -50,36 +50,34 @@ final class SynthesisDriver {
     try {
       var synthesis =
           session.get(new Voice(start.voice(), start.speed()), scope).start(start.itemId(), scope);
-      messages.put(start.attempt(), new Message(synthesis, new ConcurrentLinkedQueue<>()));
+      attempts.put(start.attempt(), new Attempt(synthesis, new ConcurrentLinkedQueue<>()));
     } catch (RuntimeException e) {
       inbox.post(new Input.Failed(start.attempt(), Failure.of(e)));
     }
   }
 
   void say(Effect.Synthesize sentence) {
-    Message message = messages.get(sentence.attempt());
-    if (message != null) {
-      message.captions().add(sentence.written());
-      message.synthesis().say(sentence.spoken());
+    Attempt running = attempts.get(sentence.attempt());
+    if (running != null) {
+      running.captions().add(sentence.written());
+      running.synthesis().say(sentence.spoken());
     }
   }
 
   void endText(long attempt) {
-    Message message = messages.get(attempt);
-    if (message != null) {
-      message.synthesis().end();
+    Attempt running = attempts.get(attempt);
+    if (running != null) {
+      running.synthesis().end();
     }
   }
 
   void play(Effect.Play play) {
-    if (messages.get(play.attempt()) instanceof Message(var synthesis, var captions)) {
-      var progress = new PlaybackInputs(play.attempt(), inbox);
-      playback.play(
-          new Utterance(play.part(), play.format(), synthesis.speech(), captions::poll, progress));
+    if (attempts.get(play.attempt()) instanceof Attempt(var synthesis, var captions)) {
+      playback.play(new Utterance(play, synthesis.speech(), captions::poll, inbox::post));
     }
   }
 
   void forget(long attempt) {
-    messages.remove(attempt);
+    attempts.remove(attempt);
   }
 }

@@ -80,18 +80,18 @@ public final class BackgroundLog extends Handler {
 
   @Override
   public void flush() {
-    afterTheRest(() -> sinks.forEach(Handler::flush));
+    runAfterQueued(() -> sinks.forEach(Handler::flush));
   }
 
   @Override
   public void close() {
-    afterTheRest(() -> sinks.forEach(Handler::close));
+    runAfterQueued(() -> sinks.forEach(Handler::close));
     closed = true;
     writer.interrupt();
   }
 
   /// Waits only briefly: a blocked sink must not keep the process from ending.
-  private void afterTheRest(Runnable last) {
+  private void runAfterQueued(Runnable last) {
     var done = new CountDownLatch(1);
     Runnable task =
         () -> {

@@ -1,7 +1,6 @@
 package dev.antiphon.internal.call.core;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Tool;
@@ -261,7 +260,12 @@ final class CallSimulator {
       case Effect.Send _, Effect.Observe _ -> {}
       case Effect.PausePlayback(boolean paused) -> playback.pause(paused);
       case Effect.StopPlayback _ -> playback.stop();
-      case Effect.EndCall end -> ending = requireNonNullElse(ending, end);
+      case Effect.EndCall end -> {
+        if (ending != null) {
+          throw new AssertionError("The call was ended twice");
+        }
+        ending = end;
+      }
       case Effect.ForStages work -> requireNonNull(drivers).run(work);
     }
   }

@@ -43,7 +43,6 @@ final class Outcome {
   }
 
   private final List<String> responseIds = new ArrayList<>();
-  private boolean ended;
 
   private Outcome() {}
 
@@ -75,10 +74,7 @@ final class Outcome {
     return switch (effect) {
       case Effect.Send(CallEvent event) -> describe(event);
       case Effect.Observe(Observation observation) -> describeUnsent(observation);
-      case Effect.EndCall end when !ended -> {
-        ended = true; // Only the first counts.
-        yield "end " + lower(end.why());
-      }
+      case Effect.EndCall end -> "end " + lower(end.why());
       case Effect.Recognize start ->
           "recognize "
               + Samples.toMillis(start.from())

@@ -48,6 +48,22 @@ class OverloadTest {
     }
   }
 
+  @Test
+  void speechThatWaitsForTheDetectorIsNotTakenToHaveStopped() throws Exception {
+    try (var server = new TestCalls();
+        var caller = new TestCaller(server, TestCaller.BY_SILENCE)) {
+      caller.speak(300);
+      caller.await(CallEvent.SpeechStarted.class);
+
+      server.detectorPass = Duration.ofMillis(650); // A full ring has room after four passes.
+      caller.speak(300);
+      server.detectorPass = Duration.ZERO;
+      caller.takeTurn();
+
+      assertThat(caller.await(CallEvent.SpeechStopped.class).audioEndMillis()).isGreaterThan(700);
+    }
+  }
+
   private static boolean admits(TestCalls server) {
     try (Call _ = server.calls().admit(Account.LOCAL, Map.of())) {
       return true;

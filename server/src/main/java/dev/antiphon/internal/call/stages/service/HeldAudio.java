@@ -35,13 +35,13 @@ final class HeldAudio implements AutoCloseable {
   record Piece(byte[] bytes, long micros, long arrivalNanos) {}
 
   private final Deque<Piece> pieces = new ArrayDeque<>();
-  private final AudioReservation holding;
+  private final AudioReservation reservation;
   private boolean silent = true;
   private long micros;
   private int weight;
 
   HeldAudio(CallMemory memory) {
-    holding = memory.openForAudio(BYTES_PER_SECOND, 0);
+    reservation = memory.openForAudio(BYTES_PER_SECOND, 0);
   }
 
   void add(Piece piece, AudioFormat.Encoding encoding) {
@@ -53,7 +53,7 @@ final class HeldAudio implements AutoCloseable {
       String message = "The input buffer holds 16 MiB. Commit or clear it.";
       throw new StreamException(message, "input_audio_buffer_full", true, null);
     }
-    if (!holding.resize(weight + weightOf(piece))) {
+    if (!reservation.resize(weight + weightOf(piece))) {
       throw new StreamException(HeapShare.REFUSAL, "input_audio_buffer_full", true, null);
     }
     silent =
@@ -74,7 +74,7 @@ final class HeldAudio implements AutoCloseable {
     if (piece != null) {
       micros -= piece.micros();
       weight -= weightOf(piece);
-      holding.resize(weight);
+      reservation.resize(weight);
     }
     return piece;
   }
@@ -83,12 +83,12 @@ final class HeldAudio implements AutoCloseable {
     pieces.clear();
     micros = 0;
     weight = 0;
-    holding.resize(0);
+    reservation.resize(0);
   }
 
   @Override
   public void close() {
-    holding.close();
+    reservation.close();
   }
 
   private static int weightOf(Piece piece) {

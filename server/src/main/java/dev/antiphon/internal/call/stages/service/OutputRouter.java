@@ -126,7 +126,7 @@ final class OutputRouter {
   }
 
   /// `routeId` is the last input that the session had begun to take; null stands for all input.
-  synchronized void lose(StreamException cause, @Nullable String routeId) {
+  synchronized void sessionLost(StreamException cause, @Nullable String routeId) {
     if (!closed) {
       replies.values().forEach(reply -> reply.end(cause.failure()));
       replies.clear();
@@ -136,7 +136,7 @@ final class OutputRouter {
   }
 
   synchronized void close(StreamException cause) {
-    lose(cause, null);
+    sessionLost(cause, null);
     closed = true;
   }
 

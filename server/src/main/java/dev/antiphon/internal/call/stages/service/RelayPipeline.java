@@ -18,7 +18,6 @@ import dev.antiphon.internal.call.core.ServiceInput;
 import dev.antiphon.internal.call.runtime.CallResources;
 import dev.antiphon.internal.call.runtime.Inbox;
 import dev.antiphon.internal.call.runtime.Pipeline;
-import dev.antiphon.internal.call.stages.PlaybackInputs;
 import dev.antiphon.providers.internal.session.SpeechStream;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -176,9 +175,8 @@ final class RelayPipeline implements Pipeline {
   public void run(Effect.ForStages effect) {
     switch (effect) {
       case Effect.Play play -> {
-        var progress = new PlaybackInputs(play.attempt(), inbox);
         SpeechStream audio = SpeechStream.of(replies.get(play.attempt()).audio());
-        playback.play(new Utterance(play.part(), play.format(), audio, () -> null, progress));
+        playback.play(new Utterance(play, audio, () -> null, inbox::post));
       }
       case Effect.DropAudio(long attempt) -> replies.get(attempt).dropAudio();
       case Effect.EndAttempt(long attempt) -> replies.remove(attempt).dropAudio();

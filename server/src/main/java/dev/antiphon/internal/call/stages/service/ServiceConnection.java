@@ -36,7 +36,7 @@ final class ServiceConnection {
   private final boolean pushToTalk;
   private final OutputRouter router;
   private final Scope scope;
-  private final AudioReservation holding;
+  private final AudioReservation reservation;
   private boolean congested;
 
   ServiceConnection(
@@ -52,8 +52,8 @@ final class ServiceConnection {
     this.router = router;
     scope = call.scope().child();
     scope.own(input::close);
-    holding = call.memory().openForAudio(HeldAudio.BYTES_PER_SECOND, 0);
-    scope.own(holding);
+    reservation = call.memory().openForAudio(HeldAudio.BYTES_PER_SECOND, 0);
+    scope.own(reservation);
     scope.fork(call.id() + "-service", this::run);
   }
 
@@ -63,7 +63,7 @@ final class ServiceConnection {
 
   void write(Chunk chunk, long arrivalNanos) throws InterruptedException {
     int bytes = TimedRing.audioBytes(chunk);
-    if (bytes > 0 && !holding.resize(input.audioBytes() + bytes)) {
+    if (bytes > 0 && !reservation.resize(input.audioBytes() + bytes)) {
       throw new StreamException(HeapShare.REFUSAL, "input_audio_buffer_full", true, null);
     }
     try {
@@ -104,7 +104,7 @@ final class ServiceConnection {
         return;
       }
       reconnected(Failure.of(cause));
-      router.lose(cause, view.lastRouteId());
+      router.sessionLost(cause, view.lastRouteId());
       if (!pushToTalk) {
         input.rewind(view.unused());
       }
