@@ -237,6 +237,8 @@ final class Transcriber {
     InputSegment.Receiver receiver = requireNonNull(segment.receiver);
     Recognition recognition = segment.isEmpty() ? null : segment.recognition;
     drop(segment);
+    // Its audio is gone, and a client may yet commit it while the turn manager holds it.
+    segment.recognition = recognition;
     if (recognition != null && recognition.failure != null) {
       receiver.failed().accept(recognition.failure);
     } else {

@@ -73,6 +73,9 @@ class CoordinatedTurnsTest {
             | agent never / "Very well.", 0 say 800 "Book a table.", 2500 say "For six." \
             | ask "Book a table.", done#1 interrupted, ask "Book a table. For six.", \
               done#2 completed "Very well."
+          an early answer that the client commits keeps its words \
+            | sentences 4000, agent "Shall I book it?", 0 respond, 3000 say "Yes.", 4000 commit \
+            | transcript "Yes."
           a sound before the answer leaves the question answered once \
             | agent 800 "At nine.", 0 say 800 "When do you open?", 1400 noise 1000 \
             | started, ask "When do you open?", discard no_text, heard "At nine."
