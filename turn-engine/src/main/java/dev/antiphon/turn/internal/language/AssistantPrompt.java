@@ -15,14 +15,7 @@ record AssistantPrompt(String text) {
       Pattern.compile(
           "\\?|\\b(please|tell me|let me know|i need your|go ahead)\\b|请|吗|呢|告诉我|还是|哪|什么|多少|几");
 
-  /// An invitation to say anything, which no fragment answers.
-  private static final Pattern INVITATION =
-      Pattern.compile(
-          """
-          (how|what) (else )?(can|may) i (help|assist|do)|anything else|what brings you|on your mind\
-          |what('s| is| seems to be) the (problem|issue|matter)|what happened|would you like to (do|know)\\?\
-          |(什么|啥).{0,4}帮|需要帮[助忙]|(还有|其他|别的).{0,4}(问题|需要|需求)|什么(事|问题)|怎么了|请[讲说]\\P{L}*$""");
-
+  private static final Pattern INVITATION = Phrasings.get("invitation");
   private static final Pattern OPEN_QUESTION =
       Pattern.compile("\\b(what|which|when|where|who|how|why|or)\\b|还是|哪|什么|多少|几|谁|怎么");
 

@@ -22,20 +22,7 @@ final class EnglishClauses {
   private static final WordList LEAD_INS = LISTS.get("lead in");
   private static final WordList REQUEST_NOUNS = LISTS.get("request noun");
 
-  /// The first half of a pair, with no second half after it.
-  private static final Pattern HALF_A_PAIR =
-      Pattern.compile(
-          """
-          \\bbetween (?!.*\\b(and|them|those|these|the two|us|\\w+s)\\b)\
-          |\\bnot only (?!.*\\b(but|also|too)\\b)\
-          |\\b(can|could|want|take|do|be|it's|is) either (?!.*\\b(or|one|way|of)\\b)\
-          |\\b(change|move|switch|convert|transfer|translate|reschedule|get|go|far is it)\\b(?!.*\\b(to|into)\\b.* from)\
-          (?<!get|go)( \\S+){0,4} from (?!.*\\b(to|into|here|there)\\b)\
-          |\\bhow (do i|can i|to) (get|go) from (?!.*\\bto\\b)\
-          |^on (the )?one hand (?!.*\\bother\\b)\
-          |\\b(put|place) (the|my|this|that) \\w+$\
-          |\\bi (think i |must have |may have |might have )(left|put) (it|them)$|\\b(what's|what is|there) (the|an?) \\w+ way$|^make (it|the( \\w+){1,2}) a (little|bit)$\
-          |\\b(smell|noise|sound|smoke|water) coming$""");
+  private static final Pattern HALF_A_PAIR = Phrasings.get("half a pair");
 
   /// "What I need", "the reason I'm calling": a subject that waits for its "is".
   private static final Pattern CLEFT =

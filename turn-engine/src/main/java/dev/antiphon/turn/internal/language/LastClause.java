@@ -10,20 +10,8 @@ final class LastClause {
       Pattern.compile(
           "because|if|whether|but|although|unless|while|when|where|why|how|what|think|thought|that|like|sure|is|noticed|said|says|as|out|and|so|time|much|long|soon|believe|guess");
 
-  /// The next item of a list, announced and no more.
-  private static final Pattern NEXT_ITEM =
-      Pattern.compile(
-          """
-          \\bfirst(ly)?\\b.{6,} (and (the )?|(?<!\\b(a|the|one|per|my|or|to|twenty|thirty) ))(second|third)(ly| thing| question| issue| problem| point)?$\
-          |\\b(two|three|few|couple|of) (questions|things|issues|problems) (the )?(first|one)( one| thing| question)?$""");
-
-  /// "Why is my bill", "are the tickets I bought".
-  private static final Pattern ASKS_OF_A_SUBJECT =
-      Pattern.compile(
-          """
-          ^why (is|are|was|were|isn't|hasn't|has) (the|my|our|your) \\w+$\
-          |^(is|are|was|were|has|does|did|will) (the|my|that|those) \\w+ (that )?(i|we|you) \\w+$\
-          |\\btake for (the|my|an?) \\w+$""");
+  private static final Pattern NEXT_ITEM = Phrasings.get("next item");
+  private static final Pattern ASKS_OF_A_SUBJECT = Phrasings.get("asks of a subject");
 
   private LastClause() {}
 

@@ -19,12 +19,7 @@ import java.util.regex.Pattern;
 
 /// Judges an English text that ends on an adverb, an adjective, a quantifier or a number.
 final class ModifierEndings {
-  private static final Pattern NEEDS_A_UNIT =
-      Pattern.compile(
-          """
-          \\b((rent|buy|book|need|want|for) an?(?! (size|hundred|thousand))|timer (for|of)|(remind|wake|call) .*\\bin|last|next|every|(snooze|stay|staying|wait|waiting|away) for|been( waiting)?( for)?|takes?|took)\
-          ( about| around| over| almost| like)? \\S+$|\\b((?<!e mail |email |ip )address is|live at)( \\S+){1,2}$\
-          |(th|st|nd|rd|ber|ary) nineteen$""");
+  private static final Pattern NEEDS_A_UNIT = Phrasings.get("needs a unit");
   private static final Pattern NEEDS_A_NOUN =
       Pattern.compile(
           "\\b(need|have|get|order|buy|add|book|want|bought|ordered|like) (?!\\d{3})\\S+$");
@@ -36,14 +31,7 @@ final class ModifierEndings {
           \\b(bought|ordered|placed|sent|called|started|happened|paid|booked|received|applied|arrived)\\b\
           (?!.*\\b(for|in|within|after|every|been|last)\\b).* (\\d+|a|few|couple|of|two|three|four|five|six|ten) (day|week|month|year)s?$""");
 
-  /// "A three bedroom", "a used", "Elm Street, apartment".
-  private static final Pattern HALF_A_NAME =
-      Pattern.compile(
-          """
-          \\ban? (two|three|four|five|six|ten|\\d+) (bedroom|star|day|night|week|month|year|hour|minute|person|door|inch)$\
-          |\\ban? ((?!hundred|shed|sled)\\w+[^e ]ed(?<! bed)|broken|stolen|missing)$|\\b(street|road|avenue|drive|lane) (apartment|unit|suite|flat|number)$\
-          |(?<!e mail |email |ip )\\baddress is \\d+$""");
-
+  private static final Pattern HALF_A_NAME = Phrasings.get("half a name");
   private static final Pattern ADJECTIVE_BY_FORM =
       Pattern.compile("very|really|pretty|\\w{3,}(ous|ful|ical)");
   private static final int LONGEST_PICK = 6;

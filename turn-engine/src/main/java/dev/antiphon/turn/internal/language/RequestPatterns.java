@@ -10,20 +10,8 @@ final class RequestPatterns {
   private static final WordList LEADS = LISTS.get("lead");
   private static final WordList ORDERS = LISTS.get("order");
 
-  private static final Pattern ASKS =
-      Pattern.compile(
-          """
-          \\b((can|could|would|will|do|did|are) you|(can|could|do|should) (i|we)|is (it|there|that)|does (it|that)|what(?! i)|why|how|when|where|who|which\
-          |also|as well|by the way|another|one more|forget|never mind|tell me|show me|remind me|i have a question|let's|play|louder|slow down|repeat)\\b\
-          |[吗呢]$|什么|怎么|如何|多[少久远]|哪|几|谁|(?<asked>.)[不没]\\k<asked>(?<!不不不)|顺便|另外|还有|对了|再|换个|帮我""");
-
-  /// A wish, a further need or a complaint about the reply itself.
-  private static final Pattern WISHES =
-      Pattern.compile(
-          """
-          \\b(i|we)('d| would| really| just| still)* (like|want|need|prefer|rather|wanna)\\b|\\b(needs?|has|have|got) to\\b|\\bmust\\b\
-          |\\btoo\\b|\\b(understand|follow|hear|catch|confused|lost|sure|question|something|anything)\\b|^(and|plus|but|only|with|without|under|in|more|less)\\b\
-          |[想得]|需要|还要|我要|最好|必须|不能|希望|[也太]|^第.[种个]$|^the (first|second|third|last)( one)?$|[听看][不没]|没[听看]|不[懂明]|问题$|(?<!的)(一点|一些|一下)$|(?<![\\d一二两三四五六七八九十])点儿?$|信号|刚才""");
+  private static final Pattern ASKS = Phrasings.get("asks");
+  private static final Pattern WISHES = Phrasings.get("wishes");
 
   private RequestPatterns() {}
 

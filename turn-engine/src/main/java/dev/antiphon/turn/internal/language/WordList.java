@@ -29,18 +29,29 @@ final class WordList {
 
   static File read(String resource) {
     var lists = new HashMap<String, WordList>();
-    var list = new WordList();
+    sections(resource).forEach((name, lines) -> lists.put(name, new WordList(lines)));
+    return new File(lists);
+  }
+
+  private WordList(List<String> lines) {
+    for (String entry : String.join(",", lines).split(",", -1)) {
+      add(Words.of(entry));
+    }
+  }
+
+  /// The lines under each `[name]` of a resource file, stripped, without comments and blank lines.
+  static Map<String, List<String>> sections(String resource) {
+    var sections = new HashMap<String, List<String>>();
+    var section = new ArrayList<String>();
     for (String line : text(resource).lines().toList()) {
       if (line.startsWith("[")) {
-        list = new WordList();
-        lists.put(line.substring(1, line.indexOf(']')), list);
+        section = new ArrayList<>();
+        sections.put(line.substring(1, line.indexOf(']')), section);
       } else if (!line.isBlank() && !line.startsWith("#")) {
-        for (String entry : line.split(",", -1)) {
-          list.add(Words.of(entry));
-        }
+        section.add(line.strip());
       }
     }
-    return new File(lists);
+    return sections;
   }
 
   private static String text(String resource) {
