@@ -10,7 +10,7 @@ import dev.antiphon.media.internal.codec.PcmSink;
 import dev.antiphon.providers.internal.openai.ApiRequest;
 import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.speech.SynthesisEngine;
-import java.util.Arrays;
+import java.io.ByteArrayOutputStream;
 import java.util.regex.Pattern;
 
 /// Reads one spoken segment as PCM, in whole samples.
@@ -60,34 +60,31 @@ final class SpeechResponseReader {
 
   void readPcm() throws InterruptedException {
     requireType(PCM_TYPE, "pcm");
-    byte[] pending = new byte[0];
-    byte[] bytes;
-    do {
-      bytes = request.read(Short.BYTES);
-      pending = bytes == null ? pending : join(pending, bytes);
-    } while (bytes != null && pending.length < SIGNATURE_BYTES);
-    requirePcm(new String(pending, 0, Math.min(pending.length, SIGNATURE_BYTES), ISO_8859_1));
     AudioFormat actual = declaredFormat();
-    while (true) {
-      int whole = pending.length - pending.length % (2 * actual.channels());
-      if (whole > 0) {
-        out.audio(actual, whole == pending.length ? pending : Arrays.copyOf(pending, whole));
-        request.progress();
-      }
-      if (bytes == null || (bytes = request.read(Short.BYTES)) == null) {
-        return;
-      }
-      pending = join(Arrays.copyOfRange(pending, whole, pending.length), bytes);
+    int sampleBytes = Short.BYTES * actual.channels();
+    var head = new ByteArrayOutputStream();
+    byte[] bytes = {};
+    while (head.size() < SIGNATURE_BYTES && (bytes = request.read(sampleBytes)) != null) {
+      head.writeBytes(bytes);
+    }
+    byte[] first = head.toByteArray();
+    requirePcm(new String(first, 0, Math.min(first.length, SIGNATURE_BYTES), ISO_8859_1));
+    emit(actual, first);
+    while (bytes != null && (bytes = request.read(sampleBytes)) != null) {
+      emit(actual, bytes);
+    }
+  }
+
+  private void emit(AudioFormat actual, byte[] pcm) {
+    if (pcm.length > 0) {
+      out.audio(actual, pcm);
+      request.progress();
     }
   }
 
   private void readWav() throws InterruptedException {
     requireType(WAV_TYPE, "wav");
-    PcmSink sink =
-        (samples, offset, count) -> {
-          out.audio(format, Pcm.toBytes(samples, offset, count));
-          request.progress();
-        };
+    PcmSink sink = (samples, offset, count) -> emit(format, Pcm.toBytes(samples, offset, count));
     try (var decoder = AudioDecoder.open(AudioFormat.of(AudioFormat.Encoding.WAV), format.rate())) {
       for (byte[] bytes = request.read(); bytes != null; bytes = request.read()) {
         decoder.decode(bytes, 0, bytes.length, sink);
@@ -132,14 +129,5 @@ final class SpeechResponseReader {
 
   private boolean statesRate() {
     return request.contentType().matches(".*;\\s*rate=.*");
-  }
-
-  private static byte[] join(byte[] first, byte[] second) {
-    if (first.length == 0) {
-      return second;
-    }
-    byte[] both = Arrays.copyOf(first, first.length + second.length);
-    System.arraycopy(second, 0, both, first.length, second.length);
-    return both;
   }
 }

@@ -76,7 +76,8 @@ public final class LocalSynthesis implements AutoCloseable {
   private static Models warmed(Phonemizer phonemizer, Piper piper, RunOptions run)
       throws OrtException {
     try {
-      piper.speak(phonemizer.clauses("Hi.").getFirst(), 1, run);
+      // A digit, so that the rules for numbers are loaded too.
+      piper.speak(phonemizer.clauses("2.").getFirst(), 1, run);
       return new Models(phonemizer, piper);
     } catch (OrtException e) {
       piper.close();

@@ -1,22 +1,19 @@
 package dev.antiphon.providers.internal.local;
 
-import static java.util.Objects.requireNonNull;
-
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
 import ai.onnxruntime.OrtSession.RunOptions;
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.internal.local.store.ModelFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.LongStream;
 
@@ -32,7 +29,7 @@ final class Piper implements AutoCloseable {
   private static final float NO_NOISE = 0;
 
   private final OrtEnvironment environment = Onnx.environment();
-  private final Map<Character, Long> symbols;
+  private final JsonNode symbols;
   private final OrtSession session;
 
   private static ModelFile file(String suffix, long bytes, String sha256) {
@@ -45,23 +42,10 @@ final class Piper implements AutoCloseable {
   }
 
   Piper(Path voice, Path config) throws OrtException, IOException {
-    symbols = readSymbols(config);
+    symbols = Json.parse(Files.readAllBytes(config)).path("phoneme_id_map");
     try (var options = Onnx.options()) {
       session = environment.createSession(voice.toString(), options);
     }
-  }
-
-  private static Map<Character, Long> readSymbols(Path config) throws IOException {
-    var symbols = new HashMap<Character, Long>();
-    try (JsonParser json = new JsonFactory().createParser(config.toFile())) {
-      while (json.nextToken() != null) {
-        // The file's only arrays are the values of `phoneme_id_map`.
-        if (json.hasToken(JsonToken.START_ARRAY)) {
-          symbols.put(json.currentName().charAt(0), json.nextLongValue(0));
-        }
-      }
-    }
-    return symbols;
   }
 
   /// The phonemes as 16-bit little-endian PCM, all at once, and the same each time.
@@ -91,7 +75,7 @@ final class Piper implements AutoCloseable {
   }
 
   private long id(char symbol) {
-    return requireNonNull(symbols.get(symbol), () -> "The voice has no symbol " + symbol);
+    return symbols.required(String.valueOf(symbol)).path(0).asLong();
   }
 
   @Override

@@ -35,32 +35,7 @@ final class Amounts {
           "¥", new Noun("yen", "yen"));
   private static final Map<String, String> SHORT_SCALES =
       Map.of("k", " thousand", "K", " thousand", "M", " million", "B", " billion");
-  private static final Map<String, Noun> UNITS =
-      Map.ofEntries(
-          Map.entry("°C", new Noun("degree Celsius", "degrees Celsius")),
-          Map.entry("°F", new Noun("degree Fahrenheit", "degrees Fahrenheit")),
-          Map.entry("°", new Noun("degree")),
-          Map.entry("¢", new Noun("cent")),
-          Map.entry("€", new Noun("euro")),
-          Map.entry("km/h", new Noun("kilometer per hour", "kilometers per hour")),
-          Map.entry("mph", new Noun("mile per hour", "miles per hour")),
-          Map.entry("km", new Noun("kilometer")),
-          Map.entry("cm", new Noun("centimeter")),
-          Map.entry("mm", new Noun("millimeter")),
-          Map.entry("ft", new Noun("foot", "feet")),
-          Map.entry("kg", new Noun("kilogram")),
-          Map.entry("mg", new Noun("milligram")),
-          Map.entry("μg", new Noun("microgram")),
-          Map.entry("lb", new Noun("pound")),
-          Map.entry("lbs", new Noun("pound")),
-          Map.entry("oz", new Noun("ounce")),
-          Map.entry("ml", new Noun("milliliter")),
-          Map.entry("ms", new Noun("millisecond")),
-          Map.entry("min", new Noun("minute")),
-          Map.entry("hr", new Noun("hour")),
-          Map.entry("hrs", new Noun("hour")),
-          Map.entry("MB", new Noun("megabyte")),
-          Map.entry("GB", new Noun("gigabyte")));
+  private static final Map<String, String> UNITS = SpokenForms.table("unit");
   private static final String UNIT = "(" + String.join("|", UNITS.keySet()) + ")(?![A-Za-z]|/h\\b)";
 
   static final List<Rewrite> RULES =
@@ -75,7 +50,7 @@ final class Amounts {
           say("(?<![\\w)%°])[-−–](?=\\p{Sc}?\\.?\\d)", "minus"),
           say("(?<=[\\d%°])[-–](?=\\p{Sc}?\\d)|(?<=\\d):(?=\\d)", "to"),
           say("([$£€¥]) ?" + NUMBER + SCALE, Amounts::price),
-          say(NUMBER + " ?" + UNIT, m -> requireNonNull(UNITS.get(m.group(2))).counted(m.group(1))),
+          say(NUMBER + " ?" + UNIT, Amounts::measure),
           say(
               "(?<!\\d)(" + GROUPED + "|\\d++)(?i:st|nd|rd|th)\\b",
               m -> SpokenNumbers.ordinal(m.group(1).replace(",", ""))),
@@ -96,6 +71,12 @@ final class Amounts {
             .filter(group -> !group.isEmpty())
             .map(SpokenNumbers::digits)
             .collect(Collectors.joining(", "));
+  }
+
+  private static String measure(MatchResult match) {
+    String[] forms = requireNonNull(UNITS.get(match.group(2))).split(", ", 2);
+    Noun unit = forms.length == 1 ? new Noun(forms[0]) : new Noun(forms[0], forms[1]);
+    return unit.counted(match.group(1));
   }
 
   private static String price(MatchResult match) {

@@ -11,27 +11,7 @@ import java.util.regex.MatchResult;
 
 /// Names signs, which the voice would otherwise pass over.
 final class Signs {
-  /// Where the name in speech is not Unicode's.
-  private static final Map<String, String> NAMES =
-      Map.ofEntries(
-          Map.entry("&", "and"),
-          Map.entry("=", "equals"),
-          Map.entry("@", "at"),
-          Map.entry("×", "times"),
-          Map.entry("÷", "divided by"),
-          Map.entry("±", "plus or minus"),
-          Map.entry("≈", "about"),
-          Map.entry("°", "degrees"),
-          Map.entry("→", "to"),
-          Map.entry("*", "star"),
-          Map.entry("#", "hash"),
-          Map.entry("_", "underscore"),
-          Map.entry("^", "to the power of"),
-          Map.entry(".", "dot"),
-          Map.entry("-", "dash"),
-          Map.entry("/", "slash"),
-          Map.entry("\\", "backslash"));
-
+  private static final Map<String, String> NAMES = SpokenForms.table("sign");
   private static final Rewrite IN_ADDRESS = say("[-./?:#]", m -> name(m.group()));
 
   /// Unicode's decomposition would turn `≠` into `=`, and `10³` into `103`.

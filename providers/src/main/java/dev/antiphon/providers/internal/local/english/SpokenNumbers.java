@@ -1,24 +1,16 @@
 package dev.antiphon.providers.internal.local.english;
 
-import java.util.List;
-import java.util.Map;
+import com.ibm.icu.text.RuleBasedNumberFormat;
+import java.util.Locale;
 import java.util.stream.Collectors;
 
 /// Numbers in words, from strings of ASCII digits of any length.
 final class SpokenNumbers {
-  private static final List<String> SMALL =
-      List.of(
-          ("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
-                  + " fifteen sixteen seventeen eighteen nineteen")
-              .split(" "));
-  private static final List<String> TENS =
-      List.of("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety");
-  private static final List<String> SCALES = List.of("thousand", "million", "billion", "trillion");
   private static final int MAX_CARDINAL_DIGITS = 15;
-  private static final Map<String, String> IRREGULAR_ORDINALS =
-      Map.of(
-          "one", "first", "two", "second", "three", "third", "five", "fifth", "eight", "eighth",
-          "nine", "ninth", "twelve", "twelfth");
+
+  /// Not thread-safe, so only [#spell] uses it.
+  private static final RuleBasedNumberFormat WORDS =
+      new RuleBasedNumberFormat(Locale.US, RuleBasedNumberFormat.SPELLOUT);
 
   private SpokenNumbers() {}
 
@@ -30,40 +22,20 @@ final class SpokenNumbers {
   }
 
   static String cardinal(String digits) {
-    return digits.length() > MAX_CARDINAL_DIGITS
-        ? digits(digits)
-        : cardinal(Long.parseLong(digits));
-  }
-
-  private static String cardinal(long number) {
-    if (number < 20) {
-      return SMALL.get((int) number);
-    }
-    if (number < 100) {
-      return TENS.get((int) number / 10 - 2) + rest(number % 10);
-    }
-    if (number < 1000) {
-      return cardinal(number / 100) + " hundred" + rest(number % 100);
-    }
-    long unit = 1000;
-    int scale = 0;
-    while (number / unit >= 1000) {
-      unit *= 1000;
-      scale++;
-    }
-    return cardinal(number / unit) + " " + SCALES.get(scale) + rest(number % unit);
-  }
-
-  private static String rest(long number) {
-    return number == 0 ? "" : " " + cardinal(number);
+    return spell(digits, "%spellout-cardinal");
   }
 
   static String ordinal(String digits) {
-    String words = cardinal(digits);
-    int lastStart = words.lastIndexOf(' ') + 1;
-    String last = words.substring(lastStart);
-    return words.substring(0, lastStart)
-        + IRREGULAR_ORDINALS.getOrDefault(last, last.replaceFirst("y$", "ie") + "th");
+    return spell(digits, "%spellout-ordinal");
+  }
+
+  /// A number past the trillions is read digit by digit.
+  private static synchronized String spell(String digits, String rules) {
+    if (digits.length() > MAX_CARDINAL_DIGITS) {
+      int last = digits.length() - 1;
+      return digits(digits.substring(0, last)) + " " + spell(digits.substring(last), rules);
+    }
+    return WORDS.format(Long.parseLong(digits), rules).replace('-', ' ');
   }
 
   /// A year of four digits.
@@ -83,7 +55,7 @@ final class SpokenNumbers {
   static String digits(String text) {
     return text.chars()
         .filter(c -> c >= '0' && c <= '9')
-        .mapToObj(c -> SMALL.get(c - '0'))
+        .mapToObj(c -> cardinal(Character.toString(c)))
         .collect(Collectors.joining(" "));
   }
 }

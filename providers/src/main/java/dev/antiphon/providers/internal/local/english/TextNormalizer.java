@@ -13,38 +13,8 @@ import java.util.stream.Stream;
 
 /// Writes out what a reader says for numbers, symbols and abbreviations.
 final class TextNormalizer {
-  private static final Map<String, String> TITLES =
-      Map.of(
-          "Mr",
-          "mister",
-          "Mrs",
-          "missus",
-          "Ms",
-          "miz",
-          "Dr",
-          "doctor",
-          "Prof",
-          "professor",
-          "St",
-          "saint",
-          "Mt",
-          "mount");
-  private static final Map<String, String> ABBREVIATIONS =
-      Map.ofEntries(
-          Map.entry("St", "street"),
-          Map.entry("Dr", "drive"),
-          Map.entry("Ave", "avenue"),
-          Map.entry("Rd", "road"),
-          Map.entry("Blvd", "boulevard"),
-          Map.entry("Jr", "junior"),
-          Map.entry("Sr", "senior"),
-          Map.entry("Ltd", "limited"),
-          Map.entry("Dept", "department"),
-          Map.entry("vs", "versus"),
-          Map.entry("etc", "et cetera"),
-          Map.entry("approx", "approximately"),
-          Map.entry("e.g", "for example"),
-          Map.entry("i.e", "that is"));
+  private static final Map<String, String> TITLES = SpokenForms.table("title");
+  private static final Map<String, String> ABBREVIATIONS = SpokenForms.table("abbreviation");
   private static final Map<String, String> LETTERS =
       Map.of("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ı", "i", "þ", "th");
 
