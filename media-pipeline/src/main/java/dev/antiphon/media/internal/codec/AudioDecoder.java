@@ -11,7 +11,7 @@ import dev.antiphon.media.internal.ring.FramePool;
 /// **Threads.** One thread at a time calls every method, [#close] included.
 ///
 /// **Bad input.** A bad Opus packet costs only itself. A damaged WAV, MP3 or Ogg stream is refused
-/// from that point, with the same exception, until [#finish] or [#reset].
+/// from that point, with the same exception, until [#finish].
 public interface AudioDecoder extends AutoCloseable {
 
   /// A decoder that borrows one of `frames` while it decodes a bare Opus packet.
@@ -47,9 +47,6 @@ public interface AudioDecoder extends AutoCloseable {
   /// @throws BadAudioException if a container was cut inside its headers or an Ogg page, or held
   ///   only tags. A stream of no bytes is not an error, and half a sample is dropped.
   void finish(PcmSink out) throws InterruptedException;
-
-  /// Drops the tail and starts a new stream.
-  void reset();
 
   @Override
   void close();

@@ -54,21 +54,16 @@ final class ContainerDecoder implements AudioDecoder {
         parser.end(out);
       }
     } finally {
-      reset();
+      close();
     }
   }
 
   @Override
-  public void reset() {
+  public void close() {
     if (parser != null) {
       parser.close();
     }
     parser = null;
     failure = null;
-  }
-
-  @Override
-  public void close() {
-    reset();
   }
 }

@@ -53,12 +53,6 @@ final class OpusPacketDecoder implements AudioDecoder {
   }
 
   @Override
-  public void reset() {
-    decoder.reset();
-    resampler.reset();
-  }
-
-  @Override
   public void close() {
     decoder.close();
   }

@@ -91,11 +91,5 @@ final class RawDecoder implements AudioDecoder {
   }
 
   @Override
-  public void reset() {
-    carried = 0;
-    resampler.reset();
-  }
-
-  @Override
   public void close() {}
 }

@@ -45,7 +45,7 @@ class DamagedInputTest {
     try {
       return Streams.decode(decoder, bytes, chunk);
     } catch (BadAudioException e) {
-      decoder.reset();
+      decoder.finish(new Collected());
       return e.getMessage();
     }
   }

@@ -53,8 +53,6 @@ class RawAudioTest {
   void halfASampleDoesNotShiftTheNextStream() throws Exception {
     var decoder = AudioDecoder.open(AudioFormat.pcm(16_000), 16_000);
     assertThat(Streams.decode(decoder, new byte[] {1, 2, 3}, 3)).containsExactly(0x0201);
-    decoder.decode(new byte[] {9}, 0, 1, new Collected());
-    decoder.reset();
     assertThat(Streams.decode(decoder, new byte[] {4, 5}, 2)).containsExactly(0x0504);
     assertThatThrownBy(() -> Pcm.toSamples(new byte[3])).hasMessageContaining("odd byte count");
   }

@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /// Makes the classifiers of one application, which share its limit on requests in flight.
 ///
@@ -32,7 +32,7 @@ public final class RemoteClassifiers implements AutoCloseable {
   private final int size;
   private final String sizeSetting;
   private final Semaphore slots;
-  private final AtomicLong timesFull = new AtomicLong();
+  private final AtomicBoolean warned = new AtomicBoolean();
   private final Set<ApiRequest> inFlight = ConcurrentHashMap.newKeySet();
   private volatile boolean closed;
 
@@ -50,11 +50,6 @@ public final class RemoteClassifiers implements AutoCloseable {
   public InterruptionClassifier interruption(RemoteModel model, Duration timeout) {
     return request ->
         ask(model, timeout, http -> model.protocol.interruption(request, model, http));
-  }
-
-  /// How many requests have found every slot taken.
-  public long timesFull() {
-    return timesFull.get();
   }
 
   /// Cancels every request, and refuses later ones.
@@ -89,7 +84,7 @@ public final class RemoteClassifiers implements AutoCloseable {
     if (slots.tryAcquire(0, TimeUnit.NANOSECONDS)) { // Unlike the untimed form, it keeps the order.
       return true;
     }
-    if (timesFull.getAndIncrement() == 0) {
+    if (!warned.getAndSet(true)) {
       LOG.log(
           System.Logger.Level.WARNING,
           "All %d classifier slots are in use, so turn decisions wait. Raise %s."

@@ -86,8 +86,12 @@ final class SegmentSynthesis implements SynthesisSession.Synthesis, SpeechStream
       failure = Transforms.cancelled();
     } catch (RuntimeException e) {
       failure = Transforms.failure(e, scope);
+    } catch (Error e) {
+      failure = Transforms.cancelled(); // The scope reports it; the reader must not wait on.
+      throw e;
+    } finally {
+      parts.add(Optional.empty());
     }
-    parts.add(Optional.empty());
   }
 
   /// Makes one request, which must give audio unless there is nothing to say.

@@ -54,7 +54,7 @@ class SlotsTest {
       FutureTask<?> first = start(asking::endOfTurn);
       FutureTask<?> second = start(asking::interruption);
       held.acquire(2);
-      assertThat(asking.classifiers.timesFull()).isZero();
+      assertThat(warnings).isEmpty();
 
       for (int i = 0; i < 3; i++) {
         assertThatThrownBy(
@@ -66,7 +66,6 @@ class SlotsTest {
             .hasMessageContaining("no free slot within 100 ms; raise THE_LIMIT");
       }
       assertThat(other.simulator.requests()).isEmpty();
-      assertThat(asking.classifiers.timesFull()).isEqualTo(3);
       assertThat(warnings).singleElement().asString().contains("All 2", "Raise THE_LIMIT");
 
       first.cancel(true);
@@ -97,7 +96,6 @@ class SlotsTest {
                         .classify(ClassifierFixture.OVERLAP))
             .hasMessageContaining("did not answer within 100 ms");
       }
-      assertThat(asking.classifiers.timesFull()).isZero();
     }
   }
 

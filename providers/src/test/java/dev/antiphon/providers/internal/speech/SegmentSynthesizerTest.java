@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -187,6 +188,23 @@ class SegmentSynthesizerTest {
     assertThat(describe(output.next())).isEqualTo("a:<#4");
     assertThat(describe(output.next())).isEqualTo("a:#0>lost");
     assertThatThrownBy(output::next).hasMessage("lost");
+  }
+
+  @Test
+  void anErrorInTheEngineEndsItsRouteAndReachesTheScope() throws InterruptedException {
+    var thrown = new LinkedBlockingQueue<Throwable>();
+    var broken =
+        new SegmentSynthesizer(
+            (_, _, _) -> {
+              throw new LinkageError("missing");
+            },
+            200);
+    try (var watched = new Scope((_, cause) -> thrown.add(cause))) {
+      ChunkStream output = broken.transform(watched, ChunkStream.of(whole(A, "Hi.")));
+      assertThat(thrown.take()).hasMessage("missing");
+      assertThat(watched.awaitEnd(WAIT)).isTrue();
+      assertThat(output.next().failure()).isNotNull();
+    }
   }
 
   @Test
