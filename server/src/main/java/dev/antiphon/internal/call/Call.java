@@ -23,8 +23,8 @@ public interface Call extends AutoCloseable {
   /// Adds to the metadata what became known only after the upgrade. Before [#start].
   void addMetadata(Map<String, String> more);
 
-  /// Hands out what its id was made from, which makes the call resumable. Null if it was
-  /// readmitted.
+  /// Hands out the secret from which its id was made, and so makes the call resumable. Null if it
+  /// was readmitted.
   default @Nullable CallSecret secret() {
     return null;
   }

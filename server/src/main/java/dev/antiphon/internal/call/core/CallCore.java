@@ -72,11 +72,14 @@ public final class CallCore implements AutoCloseable {
 
   private void handle(Input input) {
     switch (input) {
-      case Input.Started started -> flow.start(started);
+      case Input.Started started -> {
+        flow.configure(new Input.Configured(setup.options(), 0, started.transcriptsStream()));
+        flow.start(started);
+      }
       case Input.TimePassed _ -> {}
       case Input.Ended _ -> end();
       case Input.Configured configured -> flow.configure(configured);
-      case Input.Commanded commanded -> obey(commanded);
+      case Input.Commanded commanded -> command(commanded);
       case Input.Refused(Problem problem, String requestId) ->
           step.send(new CallEvent.Refused(problem, requestId));
       case Input.OfAttempt news -> deliver(news);
@@ -90,7 +93,7 @@ public final class CallCore implements AutoCloseable {
     }
   }
 
-  private void obey(Input.Commanded commanded) {
+  private void command(Input.Commanded commanded) {
     String requestId = commanded.requestId();
     idleLimit.commanded(commanded.command());
     switch (commanded.command()) {
@@ -107,7 +110,7 @@ public final class CallCore implements AutoCloseable {
           flow.cancelResponse();
         }
       }
-      default -> flow.obey(commanded);
+      default -> flow.command(commanded);
     }
   }
 

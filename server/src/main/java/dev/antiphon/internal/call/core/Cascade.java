@@ -44,7 +44,7 @@ final class Cascade implements Flow {
   @Override
   public void start(Input.Started started) {
     responder.choose(started.choices());
-    configure(new Input.Configured(step.setup().options(), 0, started.transcriptsStream()));
+
     if (started.hungUp()) {
       responder.reject();
     }
@@ -64,7 +64,7 @@ final class Cascade implements Flow {
   }
 
   @Override
-  public void obey(Input.Commanded commanded) {
+  public void command(Input.Commanded commanded) {
     String requestId = commanded.requestId();
     long position = commanded.position();
     switch (commanded.command()) {
@@ -117,7 +117,8 @@ final class Cascade implements Flow {
     do {
       turns.advance();
       boolean awaitingText = inputs.transcriber().isAwaitingText();
-      if (!awaitingText && inputs.isEmpty()) { // The turn manager would answer both with the next.
+      // With more speech pending, the turn manager answers this turn together with that.
+      if (!awaitingText && inputs.isEmpty()) {
         answerEndedTurn();
       }
       if (idlePrompt.advance(responder.isBusy(), turns.isCallerQuiet())) {

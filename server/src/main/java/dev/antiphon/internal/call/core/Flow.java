@@ -3,12 +3,13 @@ package dev.antiphon.internal.call.core;
 /// How a call's turns are divided and answered: by the [Cascade]'s stages, or by the service behind
 /// a [Relay]. All else is the same for both, and is [CallCore]'s.
 interface Flow {
+  /// Follows the first [#configure].
   void start(Input.Started started);
 
   void configure(Input.Configured configured);
 
   /// Takes the commands that add input or ask for a response.
-  void obey(Input.Commanded commanded);
+  void command(Input.Commanded commanded);
 
   /// Takes the inputs that are its own.
   void handle(Input input);

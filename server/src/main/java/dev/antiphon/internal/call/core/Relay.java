@@ -45,7 +45,7 @@ final class Relay implements Flow {
 
   @Override
   public void start(Input.Started started) {
-    configure(new Input.Configured(step.setup().options(), 0, false));
+
     RestoredCall restored = step.setup().restored();
     // The service keeps its own history, under the call's id, and answers only new input.
     if (restored != null && restored.unansweredId() != null) {
@@ -61,7 +61,7 @@ final class Relay implements Flow {
   }
 
   @Override
-  public void obey(Input.Commanded commanded) {
+  public void command(Input.Commanded commanded) {
     String requestId = commanded.requestId();
     switch (commanded.command()) {
       case Command.CommitInput _ -> responder.expectAnswer(0); // The service says where it ends.

@@ -252,8 +252,7 @@ final class Transcriber {
     }
     long to = streams ? Effect.Recognize.LIVE : segment.to;
     Recognition recognition = recognize(segment, to);
-    // A live attempt that has ended before its audio is retried now or, the second time, at the
-    // cut.
+    // A live attempt that ends before its audio is retried now or, the second time, at the cut.
     boolean endedEarly = streams ? recognition.done : recognition.failure != null;
     if (endedEarly && (streams || recognition.isWorthRetrying()) && retry(segment)) {
       recognition = recognize(segment, to);

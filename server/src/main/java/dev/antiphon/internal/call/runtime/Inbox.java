@@ -19,7 +19,7 @@ public final class Inbox {
   private static final int CAPACITY = 4096;
   private static final Duration HANDLING_TIMEOUT = Duration.ofSeconds(30);
 
-  /// Gives the next input, or null if it is only a place in the queue.
+  /// Runs on the call thread when its turn comes, and gives an input or null.
   private interface Entry extends Supplier<@Nullable Input> {}
 
   private final MpscChunkedAtomicArrayQueue<Entry> entries =

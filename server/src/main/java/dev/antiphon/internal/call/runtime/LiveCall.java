@@ -78,7 +78,7 @@ public final class LiveCall implements Call {
       List<CallObserver.Factory> observers,
       List<CallObserver.Factory> journals) {}
 
-  /// A call's right to be on the server.
+  /// What admission has given a call.
   ///
   /// @param secret null if the call was readmitted
   /// @param releaseSlot run once, when the client has gone
@@ -303,7 +303,7 @@ public final class LiveCall implements Call {
     }
   }
 
-  /// Counts as an event too, since it is how a mistaken one is answered.
+  /// Counts against the rate of events, since a dialect answers an invalid event with it.
   @Override
   public void inOrder(Message message) throws InterruptedException {
     limits.countEvent();
@@ -411,7 +411,7 @@ public final class LiveCall implements Call {
     }
   }
 
-  /// Any thread: ends the call without a word to its client, which can then resume it elsewhere.
+  /// Any thread: ends the call without telling its client, which can then resume it elsewhere.
   public void handOver() {
     Running call = markEnded(EndReason.SERVER_STOPPED) ? running : null;
     if (call != null) {

@@ -11,6 +11,7 @@ import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.speech.Outage;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// Sorts a service's output: the caller's words go to the core, and each reply's text and audio to
@@ -23,7 +24,7 @@ final class OutputRouter {
   private final String callId;
   private final Inbox inbox;
   private final SpeechService service;
-  private final ReplyBuffers buffers;
+  private final Supplier<ReplyBuffer> beginReply;
 
   // By route.
   private final Map<String, ReplyBuffer> replies = new HashMap<>();
@@ -32,11 +33,12 @@ final class OutputRouter {
   private boolean progressed;
   private boolean closed;
 
-  OutputRouter(String callId, Inbox inbox, SpeechService service, ReplyBuffers buffers) {
+  OutputRouter(
+      String callId, Inbox inbox, SpeechService service, Supplier<ReplyBuffer> beginReply) {
     this.callId = callId;
     this.inbox = inbox;
     this.service = service;
-    this.buffers = buffers;
+    this.beginReply = beginReply;
   }
 
   synchronized void route(Chunk chunk) {
@@ -99,7 +101,7 @@ final class OutputRouter {
       if (last ? Chunk.Failure.INTERRUPTED.equals(failure) : !ReplyBuffer.hasContent(chunk)) {
         return;
       }
-      reply = buffers.begin();
+      reply = beginReply.get();
       replies.put(chunk.streamId(), reply);
     }
     reply.add(chunk);
@@ -112,7 +114,7 @@ final class OutputRouter {
   /// Ends the open reply with this call, as a client expects. What follows is another reply.
   synchronized void callTool(Message.ToolCall call) {
     if (!closed) {
-      ReplyBuffer open = replies.values().stream().findAny().orElseGet(buffers::begin);
+      ReplyBuffer open = replies.values().stream().findAny().orElseGet(beginReply);
       replies.values().remove(open);
       open.endWithCall(call);
     }
@@ -140,7 +142,7 @@ final class OutputRouter {
     closed = true;
   }
 
-  /// No other session can do better.
+  /// For a failure that a new session would not cure.
   synchronized void fail(StreamException cause) {
     close(cause);
     postUnavailable(cause.failure(), true);

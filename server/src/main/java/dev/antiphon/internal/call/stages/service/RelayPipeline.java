@@ -19,7 +19,10 @@ import dev.antiphon.internal.call.runtime.CallResources;
 import dev.antiphon.internal.call.runtime.Inbox;
 import dev.antiphon.internal.call.runtime.Pipeline;
 import dev.antiphon.providers.internal.session.SpeechStream;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +35,13 @@ final class RelayPipeline implements Pipeline {
   private final Playback playback;
   private final SpeechService service;
   private final ClientTools tools = new ClientTools();
-  private final ReplyBuffers replies;
+
   private final ServiceUplink uplink;
+
+  /// By attempt, until the core ends each.
+  private final Map<Long, ReplyBuffer> replies = new ConcurrentHashMap<>();
+
+  private final AtomicLong lastAttempt = new AtomicLong();
   private final AtomicBoolean cancelWanted = new AtomicBoolean();
   private final AtomicReference<@Nullable String> promptWanted = new AtomicReference<>();
   private volatile Effect.ServiceState state = new Effect.ServiceState(true, 0);
@@ -45,8 +53,17 @@ final class RelayPipeline implements Pipeline {
     this.service = service;
     inbox = call.inbox();
     playback = call.playback();
-    replies = new ReplyBuffers(inbox);
-    uplink = new ServiceUplink(call, service, options, replies, tools);
+
+    uplink = new ServiceUplink(call, service, options, this::beginReply, tools);
+  }
+
+  /// Any thread.
+  private ReplyBuffer beginReply() {
+    long attempt = lastAttempt.incrementAndGet();
+    var reply = new ReplyBuffer(attempt, inbox);
+    replies.put(attempt, reply);
+    inbox.post(new ServiceInput.ReplyBegan(attempt));
+    return reply;
   }
 
   @Override
@@ -175,11 +192,11 @@ final class RelayPipeline implements Pipeline {
   public void run(Effect.ForStages effect) {
     switch (effect) {
       case Effect.Play play -> {
-        SpeechStream audio = SpeechStream.of(replies.get(play.attempt()).audio());
+        SpeechStream audio = SpeechStream.of(requireNonNull(replies.get(play.attempt())).audio());
         playback.play(new Utterance(play, audio, () -> null, inbox::post));
       }
-      case Effect.DropAudio(long attempt) -> replies.get(attempt).dropAudio();
-      case Effect.EndAttempt(long attempt) -> replies.remove(attempt).dropAudio();
+      case Effect.DropAudio(long attempt) -> requireNonNull(replies.get(attempt)).dropAudio();
+      case Effect.EndAttempt(long attempt) -> requireNonNull(replies.remove(attempt)).dropAudio();
       case Effect.CancelServiceReply _ -> cancelWanted.set(true);
       case Effect.PromptService(String text) -> promptWanted.set(text);
       case Effect.AnswerTool(String callId, String output) -> tools.answer(callId, output);

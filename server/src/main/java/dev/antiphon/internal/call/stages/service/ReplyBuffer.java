@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class ReplyBuffer {
   private static final Chunk ROUTE = Chunk.route("reply", Chunk.Role.MODEL, "", Chunk.ASSISTANT);
 
-  /// The core needs only a sign of life, and must not wake for each packet.
+  /// The core only needs to know that audio still comes, and must not wake for each packet.
   private static final int CHUNKS_PER_REPORT = 50;
 
   private final long attempt;

@@ -71,10 +71,10 @@ final class ServiceConnection {
       input.write(chunk, arrivalNanos, congested ? Duration.ZERO : ROOM_TIMEOUT);
       congested = false;
     } catch (StreamException e) {
-      boolean told =
+      boolean alreadyRefused =
           congested && chunk.part() instanceof Chunk.Audio && !chunk.bos() && !chunk.eos();
       congested = true;
-      if (!told && !scope.isCancelled()) {
+      if (!alreadyRefused && !scope.isCancelled()) {
         String message = service.name() + " is not taking input, which is dropped until it does.";
         throw new StreamException(message, "input_audio_buffer_full", true, e);
       }

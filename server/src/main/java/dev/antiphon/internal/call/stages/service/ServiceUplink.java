@@ -17,6 +17,7 @@ import dev.antiphon.media.internal.text.Transcripts;
 import dev.antiphon.providers.internal.speech.Greeting;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// The reader's side of a relay: puts the client's audio and text on a [ServiceConnection], as they
@@ -37,7 +38,7 @@ final class ServiceUplink {
 
   private final CallResources call;
   private final SpeechService service;
-  private final ReplyBuffers replies;
+  private final Supplier<ReplyBuffer> beginReply;
   private final ClientTools tools;
   private final HeldAudio held;
   private CallOptions options;
@@ -52,12 +53,12 @@ final class ServiceUplink {
       CallResources call,
       SpeechService service,
       CallOptions options,
-      ReplyBuffers replies,
+      Supplier<ReplyBuffer> beginReply,
       ClientTools tools) {
     this.call = call;
     this.service = service;
     this.options = options;
-    this.replies = replies;
+    this.beginReply = beginReply;
     this.tools = tools;
     held = new HeldAudio(call.memory());
     call.scope().own(held);
@@ -91,8 +92,8 @@ final class ServiceUplink {
     }
   }
 
-  /// Before audio: replaces an outdated connection if the call is `idle`, and says whether the
-  /// audio starts a push-to-talk turn.
+  /// Before audio: says whether it starts a push-to-talk turn. An outdated connection is replaced
+  /// at such a start or, in continuous mode, while the call is `idle`.
   boolean startsTurn(boolean idle) {
     boolean press = isBetweenTurns();
     if (outdated && (press || (idle && !isPushToTalk()))) {
@@ -242,7 +243,7 @@ final class ServiceUplink {
     if (connection == null) {
       ReplyOptions reply = options.reply();
       boolean opus = reply.format().encoding() == AudioFormat.Encoding.OPUS;
-      var router = new OutputRouter(call.id(), call.inbox(), service, replies);
+      var router = new OutputRouter(call.id(), call.inbox(), service, beginReply);
       var setup =
           new SpeechService.Setup(
               isPushToTalk(),
