@@ -3,7 +3,7 @@ package dev.antiphon.internal.limits;
 import java.util.function.LongSupplier;
 
 /// Opens one call's reservations in the [HeapShare]. Any thread may use it, and whoever opens a
-/// holding closes it.
+/// reservation closes it.
 public final class CallMemory {
   /// Several seconds of audio in base64, in a buffer that is growing.
   private static final long AUDIO_MESSAGE_BYTES = 1 << 20;

@@ -67,8 +67,7 @@ class NewVendorTest {
             return ScriptedSpeech.hearing(model);
           };
       return new Provider<>("acme", () -> "Acme, " + settings.get(BEAMS) + " beams", adapter)
-          .at(service, model)
-          .diagnosedBy(new Diagnosis(service, model, Map.of(), null)::advice)
+          .at(new Diagnosis(service, model, Map.of(), null))
           .triedAtStartupIf(() -> true);
     }
 

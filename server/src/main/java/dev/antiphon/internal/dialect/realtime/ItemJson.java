@@ -42,13 +42,13 @@ final class ItemJson {
   }
 
   private static ObjectNode content(Item.Message message) {
-    boolean serverError = message.role() == Item.Role.ASSISTANT;
+    boolean fromAssistant = message.role() == Item.Role.ASSISTANT;
     String text = Objects.requireNonNullElse(message.text(), "");
     ObjectNode part = WireJson.object();
     if (!message.spoken()) {
-      return part.put("type", serverError ? "output_text" : "input_text").put("text", text);
+      return part.put("type", fromAssistant ? "output_text" : "input_text").put("text", text);
     }
-    return serverError
+    return fromAssistant
         ? part.put("type", "output_audio").put("transcript", text)
         : part.put("type", "input_audio").put("transcript", message.text());
   }

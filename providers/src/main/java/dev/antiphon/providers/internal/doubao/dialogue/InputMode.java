@@ -5,7 +5,7 @@ import dev.antiphon.media.Chunk;
 /// How one input mode takes the user's turns. The defaults are those of a mode with no audio.
 interface InputMode {
 
-  /// Offers speech or a control-only chunk, as [Adapter#accept] does.
+  /// Offers speech or a control-only chunk, as `Transform.accept` does.
   boolean accept(Chunk chunk);
 
   /// Whether a cancel acts as soon as it is read, and not in its turn.
