@@ -9,7 +9,7 @@ import java.util.Set;
 /// Guards the plain HTTP routes that read past calls.
 public interface HttpAccess {
 
-  /// Runs the route if the client may read calls. Sends any `Refusal`, including the route's.
+  /// Runs the route if the client may read calls. Otherwise it throws a `Refusal`.
   Handler guard(Route route);
 
   /// A route that is told whose calls the client may read.

@@ -12,17 +12,12 @@ import java.util.function.BiPredicate;
 
 /// Lets only holders of an API key reach a route. It sends no CORS header, so no other site's page
 /// can read an answer.
-public final class KeyGuard implements HttpAccess {
-  private final AccessPolicy policy;
+public record KeyGuard(AccessPolicy policy) implements HttpAccess {
 
-  /// A route that acts for one account. A refusal that it throws is sent.
+  /// A route that acts for one account.
   @FunctionalInterface
   public interface OwnRoute {
     void answer(Account account, ServerRequest request, ServerResponse response) throws Exception;
-  }
-
-  public KeyGuard(AccessPolicy policy) {
-    this.policy = policy;
   }
 
   @Override
@@ -58,10 +53,9 @@ public final class KeyGuard implements HttpAccess {
   }
 
   private static Handler privateRoute(Handler handler) {
-    return Bodies.sendingRefusals(
-        (request, response) -> {
-          response.header("Cache-Control", "no-store").header("X-Content-Type-Options", "nosniff");
-          handler.handle(request, response);
-        });
+    return (request, response) -> {
+      response.header("Cache-Control", "no-store").header("X-Content-Type-Options", "nosniff");
+      handler.handle(request, response);
+    };
   }
 }

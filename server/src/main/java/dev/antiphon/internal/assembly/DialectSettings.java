@@ -15,50 +15,64 @@ import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/// What the settings say to every dialect.
-record DialectSettings(
-    Set<String> apiKeys,
-    @Nullable PublicUrl publicUrl,
-    SignedTokens tokens,
-    CallDefaults defaults,
-    GuessThrottle guesses) {
-
+/// What the settings say to every dialect, and who may use each.
+final class DialectSettings {
   /// Where devices' bindings go on a server that keeps no journal.
   private static final String DEVICES_URL = "jdbc:sqlite:antiphon-devices.db";
 
-  static DialectSettings of(Settings settings) {
+  final @Nullable PublicUrl publicUrl;
+  final CallDefaults defaults;
+  final int maxCallsPerKey;
+  final AccessPolicy policy;
+  final DeviceAccess devices;
+  final TwilioAccess twilio;
+
+  /// What follows the `/` in the console's link. It holds a key, so it must not be logged.
+  final String consoleFragment;
+
+  DialectSettings(Settings settings) {
     Set<String> apiKeys = settings.find(Setting.API_KEYS).orElse(Set.of());
-    return new DialectSettings(
-        apiKeys,
-        settings.find(Setting.PUBLIC_URL).map(PublicUrl::new).orElse(null),
-        settings
-            .find(Setting.TOKEN_SECRET)
-            .map(SignedTokens::new)
-            .orElseGet(() -> SignedTokens.derivedFrom(apiKeys)),
+    Optional<String> tokenSecret = settings.find(Setting.TOKEN_SECRET);
+    SignedTokens tokens =
+        tokenSecret.map(SignedTokens::new).orElseGet(() -> SignedTokens.derivedFrom(apiKeys));
+    var guesses = new GuessThrottle();
+    // Only a server with keys may listen off loopback or have a public URL.
+    boolean reachable = !apiKeys.isEmpty();
+
+    publicUrl = settings.find(Setting.PUBLIC_URL).map(PublicUrl::new).orElse(null);
+    defaults =
         new CallDefaults(
             settings.find(Setting.INSTRUCTIONS).orElse(""),
-            settings.find(Setting.GREETING).orElse("")),
-        new GuessThrottle());
-  }
+            settings.find(Setting.GREETING).orElse(""));
+    maxCallsPerKey = maxCallsPerKey(settings, apiKeys);
 
-  /// Only a server with keys may listen off loopback or have a public URL.
-  private boolean isReachable() {
-    return !apiKeys.isEmpty();
+    String localKey = reachable ? LocalKey.random() : localKey(settings);
+    consoleFragment = reachable ? "" : "#key=" + localKey;
+    var origins = new Origins(settings.find(Setting.ALLOWED_ORIGINS).orElse(Set.of()), publicUrl);
+    policy = new AccessPolicy(apiKeys, origins, tokenSecret.orElse(""), localKey, guesses);
+    devices = new DeviceAccess(listedDevices(settings), reachable, tokens, guesses);
+
+    // Realtime clients know the API keys, so those never sign a telephone caller's token.
+    List<String> secrets = twilioSecrets(settings);
+    SignedTokens signer =
+        tokenSecret.or(() -> secrets.stream().findFirst()).map(SignedTokens::new).orElse(tokens);
+    twilio = new TwilioAccess(secrets, publicUrl, reachable, signer, guesses);
   }
 
   /// It is kept in a file only where there are past calls to read.
-  String localKey(Settings settings) {
-    return isReachable() || settings.get(Setting.JOURNAL_URL).equals(Journals.NONE)
+  private static String localKey(Settings settings) {
+    return settings.get(Setting.JOURNAL_URL).equals(Journals.NONE)
         ? LocalKey.random()
         : LocalKey.keptIn(Path.of(LocalKey.FILE));
   }
 
   /// Unless the operator says, a key leaves a tenth of the slots if anyone else may call.
-  int maxCallsPerKey(Settings settings) {
+  private static int maxCallsPerKey(Settings settings, Set<String> apiKeys) {
     boolean shared =
         apiKeys.size() > 1
             || !twilioSecrets(settings).isEmpty()
@@ -67,33 +81,10 @@ record DialectSettings(
     return settings.find(Setting.MAX_CALLS_PER_KEY).orElse(shared ? share : Integer.MAX_VALUE);
   }
 
-  AccessPolicy policy(Settings settings, String localKey) {
-    return new AccessPolicy(
-        apiKeys,
-        new Origins(settings.find(Setting.ALLOWED_ORIGINS).orElse(Set.of()), publicUrl),
-        settings.find(Setting.TOKEN_SECRET).orElse(""),
-        localKey,
-        guesses);
-  }
-
-  DeviceAccess devices(Settings settings) {
+  private static ListedDevices listedDevices(Settings settings) {
     String journal = settings.get(Setting.JOURNAL_URL);
     var table = new DeviceTable(journal.equals(Journals.NONE) ? DEVICES_URL : journal);
-    var listed =
-        new ListedDevices(settings.find(Setting.XIAOZHI_DEVICES).orElse(Set.of()), table::bind);
-    return new DeviceAccess(listed, isReachable(), tokens, guesses);
-  }
-
-  /// Realtime clients know the API keys, so those never sign a telephone caller's token.
-  TwilioAccess twilio(Settings settings) {
-    List<String> secrets = twilioSecrets(settings);
-    SignedTokens signer =
-        settings
-            .find(Setting.TOKEN_SECRET)
-            .or(() -> secrets.stream().findFirst())
-            .map(SignedTokens::new)
-            .orElse(tokens);
-    return new TwilioAccess(secrets, publicUrl, isReachable(), signer, guesses);
+    return new ListedDevices(settings.find(Setting.XIAOZHI_DEVICES).orElse(Set.of()), table::bind);
   }
 
   private static List<String> twilioSecrets(Settings settings) {

@@ -1,6 +1,5 @@
 package dev.antiphon.internal.assembly;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.antiphon.internal.dialect.twilio.VoiceWebhook;
 import dev.antiphon.internal.transport.Bodies;
@@ -38,9 +37,9 @@ final class HealthProbes {
     Handler live =
         (request, response) -> {
           if (hasFailed()) {
-            send(request, response.status(Status.SERVICE_UNAVAILABLE_503), "failed");
+            Bodies.sendText(request, response.status(Status.SERVICE_UNAVAILABLE_503), "failed");
           } else {
-            send(request, response, "live");
+            Bodies.sendText(request, response, "live");
           }
         };
     Handler ready =
@@ -48,7 +47,7 @@ final class HealthProbes {
           if (stopping || hasFailed()) {
             refuse(request, response);
           } else {
-            send(request, response, "ready");
+            Bodies.sendText(request, response, "ready");
           }
         };
     routes.get("/health/live", live).head("/health/live", live);
@@ -67,11 +66,6 @@ final class HealthProbes {
 
   private static void refuse(ServerRequest request, ServerResponse response) {
     response.status(Status.SERVICE_UNAVAILABLE_503).header("Retry-After", "1");
-    send(request, response, "stopping");
-  }
-
-  private static void send(ServerRequest request, ServerResponse response, String line) {
-    response.header("Content-Type", "text/plain; charset=utf-8");
-    Bodies.send(request, response, (line + "\n").getBytes(UTF_8));
+    Bodies.sendText(request, response, "stopping");
   }
 }

@@ -2,6 +2,7 @@ package dev.antiphon.internal.assembly;
 
 import dev.antiphon.internal.journal.JdbcJournal;
 import dev.antiphon.internal.journal.Journal;
+import dev.antiphon.internal.journal.JournalCheck;
 import dev.antiphon.internal.journal.UnusableJournalException;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
@@ -32,7 +33,7 @@ public final class Journals {
   public static String check(Settings settings) {
     String url = settings.get(Setting.JOURNAL_URL);
     try {
-      return url.equals(NONE) ? "none: calls are neither kept nor resumed" : JdbcJournal.check(url);
+      return url.equals(NONE) ? "none: calls are neither kept nor resumed" : JournalCheck.run(url);
     } catch (IllegalStateException e) {
       String message = String.valueOf(e.getMessage()).replaceFirst("\\.$", "");
       throw new IllegalStateException(message + ". Check " + Setting.JOURNAL_URL + ".", e);

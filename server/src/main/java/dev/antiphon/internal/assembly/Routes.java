@@ -12,16 +12,14 @@ import dev.antiphon.internal.dialect.realtime.ClientSecretsRoute;
 import dev.antiphon.internal.dialect.realtime.RealtimeEndpoint;
 import dev.antiphon.internal.dialect.realtime.Resumes;
 import dev.antiphon.internal.dialect.twilio.StreamEndpoint;
-import dev.antiphon.internal.dialect.twilio.TwilioAccess;
 import dev.antiphon.internal.dialect.twilio.VoiceWebhook;
 import dev.antiphon.internal.dialect.xiaozhi.Bootstrap;
-import dev.antiphon.internal.dialect.xiaozhi.DeviceAccess;
 import dev.antiphon.internal.dialect.xiaozhi.XiaozhiEndpoint;
 import dev.antiphon.internal.journal.Journal;
-import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.telemetry.metrics.Metrics;
 import dev.antiphon.internal.transport.SocketEndpoint;
 import io.helidon.webserver.http.HttpRouting;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 
@@ -29,59 +27,42 @@ import java.util.Set;
 final class Routes {
   private static final Set<String> PROBES = Set.of("/health/live", "/health/ready");
 
+  private final DialectSettings shared;
   private final Calls calls;
   private final CallsPerKey limited;
-  private final CallGate gate;
   private final Journal journal;
   private final Metrics metrics;
-  private final Resumes resumes;
-  private final PipelineInfo pipelineInfo;
-  private final DialectSettings shared;
-  private final String localKey;
-  private final AccessPolicy policy;
-  private final TwilioAccess twilio;
-  private final DeviceAccess devices;
 
-  Routes(
-      Settings settings, Calls calls, PipelineInfo pipelineInfo, Journal journal, Metrics metrics) {
+  Routes(DialectSettings shared, Calls calls, Journal journal, Metrics metrics) {
+    this.shared = shared;
+    this.calls = calls;
     this.journal = journal;
     this.metrics = metrics;
-    shared = DialectSettings.of(settings);
-    limited = new CallsPerKey(calls, shared.maxCallsPerKey(settings));
-    gate = metrics.refusals().watch(limited);
-    resumes = Resumption.join(settings, calls, journal);
-    this.calls = calls;
-    this.pipelineInfo = pipelineInfo;
-    localKey = shared.localKey(settings);
-    policy = shared.policy(settings, localKey);
-    twilio = shared.twilio(settings);
-    devices = shared.devices(settings);
+    limited = new CallsPerKey(calls, shared.maxCallsPerKey);
   }
 
-  /// What follows the `/` in the console's link. It holds a key, so it must not be logged.
-  String consoleFragment() {
-    return shared.apiKeys().isEmpty() ? "#key=" + localKey : "";
-  }
-
-  Map<String, SocketEndpoint> sockets() {
+  Map<String, SocketEndpoint> sockets(Duration resumeWindow) {
+    CallGate gate = metrics.refusals().watch(limited);
+    var resumes = new Resumes(journal, resumeWindow);
     return Map.of(
-        Server.REALTIME_PATH, new RealtimeEndpoint(gate, policy, shared.defaults(), resumes),
-        XiaozhiEndpoint.PATH, new XiaozhiEndpoint(gate, devices, shared.defaults()),
-        StreamEndpoint.PATH, new StreamEndpoint(gate, twilio, shared.defaults()));
+        Server.REALTIME_PATH, new RealtimeEndpoint(gate, shared.policy, shared.defaults, resumes),
+        XiaozhiEndpoint.PATH, new XiaozhiEndpoint(gate, shared.devices, shared.defaults),
+        StreamEndpoint.PATH, new StreamEndpoint(gate, shared.twilio, shared.defaults));
   }
 
-  void addTo(HttpRouting.Builder routes) {
+  void addTo(HttpRouting.Builder routes, PipelineInfo pipelineInfo) {
+    AccessPolicy policy = shared.policy;
     routes.post(
         VoiceWebhook.PATH,
-        new VoiceWebhook(twilio, metrics.refusals().watchBusySignals(calls::hasRoom)));
-    new Bootstrap(devices, shared.publicUrl()).addRoutes(routes);
+        new VoiceWebhook(shared.twilio, metrics.refusals().watchBusySignals(calls::hasRoom)));
+    new Bootstrap(shared.devices, shared.publicUrl).addRoutes(routes);
     new StatusRoute(policy, pipelineInfo, account -> calls.hasRoom() && limited.hasRoomFor(account))
         .addTo(routes);
     var access = new KeyGuard(policy);
     routes.addFilter(access.closeAllBut(Routes::needsNoKey));
     routes.post(
         ClientSecretsRoute.PATH,
-        access.guardOwn(new ClientSecretsRoute(policy.secrets(), shared.defaults())));
+        access.guardOwn(new ClientSecretsRoute(policy.secrets(), shared.defaults)));
     journal.addRoutes(routes, access);
     metrics.addRoutes(routes, access);
     WebFiles.addTo(routes);

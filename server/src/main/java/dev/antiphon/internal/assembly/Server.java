@@ -6,7 +6,9 @@ import static java.lang.System.Logger.Level.WARNING;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.admission.Calls;
 import dev.antiphon.internal.call.runtime.Pipeline;
+import dev.antiphon.internal.dialect.realtime.StoredSettings;
 import dev.antiphon.internal.journal.Journal;
+import dev.antiphon.internal.journal.JournalSink;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.SettingsException;
@@ -64,7 +66,7 @@ public final class Server implements AutoCloseable {
     metrics = new Metrics(settings.isCascade(), redaction);
     closers.push(metrics::close);
     SSLContext tls;
-    Routes routes;
+    DialectSettings dialects;
     int port;
     try {
       tls = serving ? tls(settings) : null;
@@ -78,10 +80,13 @@ public final class Server implements AutoCloseable {
       var calls = new Calls(limits(settings), opus, pipelines);
       calls.observeWith(metrics.observers());
       calls.observeWith(CallLogger.with(redaction));
+      if (!journal.equals(Journal.NONE)) {
+        calls.recordIn(JournalSink.in(journal, StoredSettings::of));
+      }
       closers.push(calls::close);
       metrics.gauge(calls, settings.maxCalls(), journal, probes::isStopping);
-      routes = new Routes(settings, calls, providers.pipelineInfo(), journal, metrics);
-      SocketServer sockets = listen(settings, tls, routes);
+      dialects = new DialectSettings(settings);
+      SocketServer sockets = listen(providers, tls, new Routes(dialects, calls, journal, metrics));
       calls.refuseWhile(sockets::isLate);
       closers.remove(closeJournal); // The shutdown owns it from here.
       shutdown = new Shutdown(probes, calls, journal, sockets, settings.get(Setting.DRAIN_TIMEOUT));
@@ -100,7 +105,7 @@ public final class Server implements AutoCloseable {
                 + port
                 + REALTIME_PATH);
     String scheme = tls == null ? "http://" : "https://";
-    console = URI.create(scheme + uri.getAuthority() + "/" + routes.consoleFragment());
+    console = URI.create(scheme + uri.getAuthority() + "/" + dialects.consoleFragment);
     supervisor.start(this::close);
   }
 
@@ -122,16 +127,17 @@ public final class Server implements AutoCloseable {
         settings.get(Setting.MAX_IDLE));
   }
 
-  private SocketServer listen(Settings settings, @Nullable SSLContext tls, Routes routes) {
+  private SocketServer listen(Providers providers, @Nullable SSLContext tls, Routes routes) {
+    Settings settings = providers.settings();
     try {
       return SocketServer.start(
           settings.get(Setting.HOST).getHostAddress(),
           settings.get(Setting.PORT),
-          metrics.refusals().watch(routes.sockets()),
+          metrics.refusals().watch(routes.sockets(settings.get(Setting.RESUME_WINDOW))),
           http -> {
             http.addFilter(metrics.refusals().filter());
             probes.addTo(http);
-            routes.addTo(http);
+            routes.addTo(http, providers.pipelineInfo());
           },
           SocketTimeouts.DEFAULT,
           tls);

@@ -1,6 +1,7 @@
 package dev.antiphon.internal.cli;
 
 import dev.antiphon.internal.assembly.Providers;
+import dev.antiphon.internal.cli.score.Predictor;
 import dev.antiphon.internal.cli.score.ScoreRun;
 import dev.antiphon.internal.settings.Setting;
 import java.nio.file.Path;
@@ -26,12 +27,13 @@ final class ScoreCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     try (Providers providers = terminal.providersAsNeeded()) {
-      return new ScoreRun(
+      var predictor =
+          new Predictor(
               providers.endOfTurn().create(),
               providers.interruption().create(),
               providers.settings().get(Setting.EOT_CONFIDENCE),
-              providers.settings().get(Setting.INTERRUPTION_CONFIDENCE))
-          .run(file, json, terminal.out(), terminal.err());
+              providers.settings().get(Setting.INTERRUPTION_CONFIDENCE));
+      return new ScoreRun(predictor).run(file, json, terminal.out(), terminal.err());
     }
   }
 }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.access.AccessPolicy;
 import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.dialect.wire.WireJson;
-import dev.antiphon.internal.transport.Bodies;
 import dev.antiphon.internal.transport.Handshake;
 import dev.antiphon.internal.transport.Refusal;
 import io.helidon.http.Status;
@@ -16,23 +15,11 @@ import java.util.function.Predicate;
 /// Serves `/v1/status`. A browser cannot see why its upgrade was refused, so it asks here, and is
 /// judged by the same rules. Any page may read a refusal, but only one that may call gets the
 /// status.
-public final class StatusRoute {
+public record StatusRoute(AccessPolicy access, PipelineInfo pipeline, Predicate<Account> hasRoom) {
   public static final String PATH = "/v1/status";
 
-  private final AccessPolicy access;
-  private final PipelineInfo pipeline;
-  private final Predicate<Account> hasRoom;
-
-  public StatusRoute(AccessPolicy access, PipelineInfo pipeline, Predicate<Account> hasRoom) {
-    this.access = access;
-    this.pipeline = pipeline;
-    this.hasRoom = hasRoom;
-  }
-
   public void addTo(HttpRules routes) {
-    routes
-        .get(PATH, Bodies.sendingRefusals(this::answer))
-        .options(PATH, (_, response) -> allowKeyFromAnyPage(response));
+    routes.get(PATH, this::answer).options(PATH, (_, response) -> allowKeyFromAnyPage(response));
   }
 
   private void answer(ServerRequest request, ServerResponse response) throws Refusal {

@@ -38,13 +38,6 @@ public final class JdbcJournal implements Journal {
         url, retention, HEARTBEAT_INTERVAL, InstantSource.system(), WriteQueue.Limits.DEFAULT);
   }
 
-  /// Connects and writes as a server would, and says where to.
-  ///
-  /// @throws IllegalStateException with a message for the user
-  public static String check(String url) {
-    return JournalCheck.run(Database.at(url));
-  }
-
   JdbcJournal(
       String url,
       Duration retention,

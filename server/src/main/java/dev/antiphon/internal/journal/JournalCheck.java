@@ -9,13 +9,14 @@ import java.util.Map;
 import java.util.Set;
 
 /// Uses a journal as a server would, looks for damage, and leaves nothing in it.
-final class JournalCheck {
+public final class JournalCheck {
   private JournalCheck() {}
 
   /// Describes the journal.
   ///
   /// @throws IllegalStateException with a message for the user
-  static String run(Database database) {
+  public static String run(String url) {
+    Database database = Database.at(url);
     try (var session = new SqlSession(database)) {
       var _ = session.run(_ -> writeAndRead(database, session));
       boolean whole = session.run(database::scan);

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.helidon.common.buffers.DataReader;
 import io.helidon.http.BadRequestException;
 import io.helidon.http.Method;
-import io.helidon.webserver.http.Handler;
 import io.helidon.webserver.http.ServerRequest;
 import io.helidon.webserver.http.ServerResponse;
 import java.io.IOException;
@@ -35,21 +34,16 @@ public final class Bodies {
     return body;
   }
 
-  /// Wraps a route, so that a [Refusal] that it throws is sent with the headers set so far.
-  public static Handler sendingRefusals(Handler route) {
-    return (request, response) -> {
-      try {
-        route.handle(request, response);
-      } catch (Refusal refusal) {
-        refuse(request, response, refusal);
-      }
-    };
-  }
-
+  /// Sends the refusal with the headers set so far. A route only has to throw it.
   public static void refuse(ServerRequest request, ServerResponse response, Refusal refusal) {
     refusal.headers().forEach(response::header);
     response.status(refusal.status()).header("Content-Type", "application/json");
     send(request, response, refusal.jsonBody().getBytes(UTF_8));
+  }
+
+  public static void sendText(ServerRequest request, ServerResponse response, String line) {
+    response.header("Content-Type", "text/plain; charset=utf-8");
+    send(request, response, (line + "\n").getBytes(UTF_8));
   }
 
   /// Leaves the body out of the answer to a HEAD.

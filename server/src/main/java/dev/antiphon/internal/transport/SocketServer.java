@@ -64,6 +64,7 @@ public final class SocketServer implements AutoCloseable {
       @Nullable SSLContext context) {
     HttpRouting.Builder routing = HttpRouting.builder();
     routing.addFilter(HttpService::closeIfAsked);
+    routing.error(Refusal.class, Bodies::refuse);
     routes.accept(routing);
     endpoints.keySet().forEach(path -> routing.get(path, SocketServer::explainUpgrade));
 
@@ -119,10 +120,8 @@ public final class SocketServer implements AutoCloseable {
   }
 
   private static void explainUpgrade(ServerRequest request, ServerResponse response) {
-    response
-        .status(Status.create(426))
-        .header("Upgrade", "websocket")
-        .header("Content-Type", "text/plain; charset=utf-8")
-        .send("This path takes WebSocket connections: open it with a ws:// or wss:// URL.\n");
+    response.status(Status.create(426)).header("Upgrade", "websocket");
+    String advice = "This path takes WebSocket connections: open it with a ws:// or wss:// URL.";
+    Bodies.sendText(request, response, advice);
   }
 }

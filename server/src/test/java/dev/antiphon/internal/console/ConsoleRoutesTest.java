@@ -16,6 +16,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ConsoleRoutesTest {
@@ -79,6 +80,19 @@ class ConsoleRoutesTest {
           .contains("{\"stage\":\"agent\",\"provider\":\"openai\",\"model\":\"small\"}")
           .contains("{\"stage\":\"recognition\",\"provider\":\"custom\",\"model\":\"\"}")
           .doesNotContain("model-secret", "127.0.0.1");
+    }
+  }
+
+  @Test
+  void aRefusalKeepsTheHeadersThatItsRouteHadSet() throws Exception {
+    try (var server = builder().setting("API_KEYS", "key").start()) {
+      HttpResponse<String> refused = get(server, STATUS);
+      assertThat(refused.body()).contains("invalid_api_key");
+      assertThat(refused.headers().map())
+          .containsEntry("Access-Control-Allow-Origin", List.of("*"))
+          .containsEntry("Cache-Control", List.of("no-store"))
+          .containsEntry("WWW-Authenticate", List.of("Bearer"))
+          .containsEntry("Content-Type", List.of("application/json"));
     }
   }
 

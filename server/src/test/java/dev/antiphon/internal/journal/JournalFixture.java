@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.antiphon.internal.access.HttpAccess;
 import dev.antiphon.internal.call.Account;
 import dev.antiphon.internal.dialect.wire.WireJson;
-import dev.antiphon.internal.transport.Bodies;
 import dev.antiphon.internal.transport.SocketServer;
 import dev.antiphon.testing.CapturedLog;
 import java.net.URI;
@@ -165,8 +164,7 @@ abstract class JournalFixture {
 
   /// Serves a journal to a reader of `readable`.
   Api serve(Journal node, Account... readable) {
-    HttpAccess access =
-        route -> Bodies.sendingRefusals((in, out) -> route.answer(Set.of(readable), in, out));
+    HttpAccess access = route -> (in, out) -> route.answer(Set.of(readable), in, out);
     var server = SocketServer.start("127.0.0.1", 0, Map.of(), r -> node.addRoutes(r, access));
     return new Api(closeLater(server).port(), closeLater(HttpClient.newHttpClient()));
   }

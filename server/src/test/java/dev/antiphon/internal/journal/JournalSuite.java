@@ -180,12 +180,12 @@ abstract class JournalSuite extends JournalFixture {
 
   @Test
   void checkFailsWithoutTheRecordsTableAndLeavesNothingOfItsOwn() {
-    JdbcJournal.check(url);
+    JournalCheck.run(url);
     assertThat(sql("SELECT id FROM antiphon_calls UNION SELECT call_id FROM antiphon_records"))
         .isEmpty();
 
     sql("DROP TABLE antiphon_records");
-    assertThatThrownBy(() -> JdbcJournal.check(url)).hasMessageContaining("antiphon_records");
+    assertThatThrownBy(() -> JournalCheck.run(url)).hasMessageContaining("antiphon_records");
   }
 
   @Test
@@ -468,11 +468,11 @@ abstract class JournalSuite extends JournalFixture {
 
   @Test
   void refusesANewerFormat() {
-    assertThat(JdbcJournal.check(url)).endsWith("format " + Schema.FORMAT);
+    assertThat(JournalCheck.run(url)).endsWith("format " + Schema.FORMAT);
     sql("UPDATE antiphon_format SET version = 99");
 
     assertThatThrownBy(this::node).hasMessageContaining("format 99, and was left as it is");
-    assertThatThrownBy(() -> JdbcJournal.check(url)).hasMessageContaining("format 99");
+    assertThatThrownBy(() -> JournalCheck.run(url)).hasMessageContaining("format 99");
     assertThat(sql("SELECT version FROM antiphon_format")).containsExactly("99");
     assertThat(sql("SELECT id FROM antiphon_nodes")).isEmpty();
   }

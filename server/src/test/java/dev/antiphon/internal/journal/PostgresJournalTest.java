@@ -170,7 +170,7 @@ class PostgresJournalTest extends JournalSuite {
     }
     postgres.start();
 
-    assertThatThrownBy(() -> JdbcJournal.check(url)).hasMessageContaining("invalid page");
+    assertThatThrownBy(() -> JournalCheck.run(url)).hasMessageContaining("invalid page");
   }
 
   @Test
@@ -268,13 +268,13 @@ class PostgresJournalTest extends JournalSuite {
             url.replace("/postgres?", "?"),
             url.replace("//", "//antiphon:" + PASSWORD + "@"),
             url + "&sslmode=" + PASSWORD)) {
-      assertThatThrownBy(() -> JdbcJournal.check(wrong))
+      assertThatThrownBy(() -> JournalCheck.run(wrong))
           .isInstanceOf(IllegalStateException.class)
           .hasMessageContaining("PostgreSQL")
           .hasMessageNotContaining(PASSWORD)
           .hasNoCause();
     }
-    assertThat(JdbcJournal.check(url)).doesNotContain(PASSWORD);
+    assertThat(JournalCheck.run(url)).doesNotContain(PASSWORD);
     assertThat(driversLines.toString()).contains("127.0.0.1").doesNotContain(PASSWORD);
   }
 }

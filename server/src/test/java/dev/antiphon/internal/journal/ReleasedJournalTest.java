@@ -43,7 +43,7 @@ class ReleasedJournalTest extends JournalFixture {
     JsonNode served = WireJson.MAPPER.readTree(resource("format-1-served.json"));
     String id = served.at("/call/id").asText();
     now = Instant.ofEpochSecond(served.at("/call/ended_at").asLong());
-    JdbcJournal.check(url);
+    JournalCheck.run(url);
     Journal node = node();
 
     assertThat(serve(node, Account.LOCAL).get("/" + id)).isEqualTo(served);

@@ -232,7 +232,7 @@ class SqliteFileTest extends JournalFixture {
       say(call, "text" + i + ";" + "x".repeat(500));
     }
     node.close();
-    JdbcJournal.check(url);
+    JournalCheck.run(url);
 
     int page = Files.readString(file(""), ISO_8859_1).indexOf("text50;") / 4096;
     try (var file = new RandomAccessFile(file("").toFile(), "rw")) {
@@ -240,6 +240,6 @@ class SqliteFileTest extends JournalFixture {
       file.write(new byte[4096]);
     }
 
-    assertThatThrownBy(() -> JdbcJournal.check(url)).hasMessageContaining("damaged");
+    assertThatThrownBy(() -> JournalCheck.run(url)).hasMessageContaining("damaged");
   }
 }

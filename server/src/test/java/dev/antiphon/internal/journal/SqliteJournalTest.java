@@ -55,7 +55,7 @@ class SqliteJournalTest extends JournalSuite {
   @Test
   void startsWithAFileThatCannotBeWrittenAndCatchesUp() throws Exception {
     url = "jdbc:sqlite:" + folder.resolve("later/journal.db");
-    assertThatThrownBy(() -> JdbcJournal.check(url)).hasMessageContaining("later");
+    assertThatThrownBy(() -> JournalCheck.run(url)).hasMessageContaining("later");
     Journal node = node();
     say(begin(node, "a"), "one");
     assertThat(node.health()).isEqualTo(new Journal.Health(false, 1, 0, 0));

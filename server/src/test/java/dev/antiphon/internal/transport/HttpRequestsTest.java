@@ -28,11 +28,10 @@ class HttpRequestsTest {
           routes ->
               routes.any(
                   "/echo",
-                  Bodies.sendingRefusals(
-                      (request, response) -> {
-                        Handshake.of(request);
-                        response.send("got " + new String(Bodies.read(request), UTF_8));
-                      })),
+                  (request, response) -> {
+                    Handshake.of(request);
+                    response.send("got " + new String(Bodies.read(request), UTF_8));
+                  }),
           Probe.PATIENT,
           null);
 

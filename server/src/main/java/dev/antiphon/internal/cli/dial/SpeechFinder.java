@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /// Finds where the speech in a recording begins, pauses and ends.
-public final class SpeechFinder {
+public record SpeechFinder(VoiceModel model) {
   private static final int MODEL_RATE = 16_000;
   private static final int MILLI = SpeechClip.RATE / 1000;
   private static final int WINDOW = WINDOW_SAMPLES * SpeechClip.RATE / MODEL_RATE;
@@ -32,12 +32,6 @@ public final class SpeechFinder {
   private static final double AUDIBLE_SHARE = 0.001;
 
   private record Span(int start, int end) {}
-
-  private final VoiceModel model;
-
-  public SpeechFinder(VoiceModel model) {
-    this.model = model;
-  }
 
   /// The turn that these samples at [SpeechClip#RATE] hold, or empty if there is no speech.
   public Optional<SpeechClip> find(short[] recording) throws InterruptedException {

@@ -8,7 +8,7 @@ import java.util.Objects;
 
 /// Concludes from a case what the coordinator would: exact rules first, then the classifier, whose
 /// answer becomes `uncertain` below a threshold.
-record Predictor(
+public record Predictor(
     EndOfTurnClassifier endOfTurn,
     InterruptionClassifier interruption,
     double endOfTurnThreshold,

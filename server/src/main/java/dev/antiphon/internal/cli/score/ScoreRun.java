@@ -2,8 +2,6 @@ package dev.antiphon.internal.cli.score;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.antiphon.turn.EndOfTurnClassifier;
-import dev.antiphon.turn.InterruptionClassifier;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -11,20 +9,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /// The work of the `score` command: runs two classifiers over a case file, one case at a time.
-public final class ScoreRun {
+public record ScoreRun(Predictor predictor) {
   /// Enough decisions for the JIT compiler, so that the latency is that of a running server.
   private static final int WARM_UP_DECISIONS = 3000;
-
-  private final Predictor predictor;
-
-  /// An answer whose confidence is under its task's threshold counts as `uncertain`.
-  public ScoreRun(
-      EndOfTurnClassifier endOfTurn,
-      InterruptionClassifier interruption,
-      double endOfTurnThreshold,
-      double interruptionThreshold) {
-    predictor = new Predictor(endOfTurn, interruption, endOfTurnThreshold, interruptionThreshold);
-  }
 
   /// Prints a report to `out`, or with `json` one object for each case. Faults go to `err`.
   ///

@@ -48,10 +48,10 @@ public final class Resumes {
   private final Semaphore claims = new Semaphore(MAX_CLAIMS, true);
   private final CallQuota attempts = new CallQuota();
 
-  /// A `window` of zero turns resuming off.
+  /// A `window` of zero turns resuming off, as does having no journal.
   public Resumes(Journal journal, Duration window) {
     this.journal = journal;
-    this.window = window;
+    this.window = journal.equals(Journal.NONE) ? Duration.ZERO : window;
   }
 
   /// The event that gives a new call's client its token, if it gets one.

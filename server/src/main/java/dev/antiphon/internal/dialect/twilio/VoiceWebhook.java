@@ -30,7 +30,7 @@ public final class VoiceWebhook implements Handler {
   }
 
   @Override
-  public void handle(ServerRequest request, ServerResponse response) throws IOException {
+  public void handle(ServerRequest request, ServerResponse response) throws IOException, Refusal {
     Handshake head = Handshake.of(request);
     String rawQuery = request.prologue().query().rawValue();
     try {
@@ -38,7 +38,7 @@ public final class VoiceWebhook implements Handler {
       try {
         access.checkWebhook(head, rawQuery, form);
       } catch (BadRequest forbidden) {
-        refuse(response, Status.FORBIDDEN_403, forbidden);
+        refuse(request, response.status(Status.FORBIDDEN_403), forbidden);
         return;
       }
       var caller =
@@ -48,9 +48,7 @@ public final class VoiceWebhook implements Handler {
       String twiml = hasRoom.getAsBoolean() ? connect(url, caller.checked()) : busy();
       response.header("Content-Type", "text/xml; charset=utf-8").send(twiml.getBytes(UTF_8));
     } catch (BadRequest bad) {
-      refuse(response, Status.BAD_REQUEST_400, bad);
-    } catch (Refusal tooLarge) {
-      Bodies.refuse(request, response, tooLarge);
+      refuse(request, response.status(Status.BAD_REQUEST_400), bad);
     }
   }
 
@@ -76,12 +74,8 @@ public final class VoiceWebhook implements Handler {
     return extras;
   }
 
-  private void refuse(ServerResponse response, Status status, BadRequest why) {
+  private void refuse(ServerRequest request, ServerResponse response, BadRequest why) {
     log.refused(why.reason);
-    response
-        .status(status)
-        .header("Content-Type", "text/plain; charset=utf-8")
-        .header("X-Content-Type-Options", "nosniff")
-        .send((why.answer + "\n").getBytes(UTF_8));
+    Bodies.sendText(request, response.header("X-Content-Type-Options", "nosniff"), why.answer);
   }
 }

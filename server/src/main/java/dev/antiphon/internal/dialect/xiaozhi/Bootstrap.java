@@ -1,6 +1,5 @@
 package dev.antiphon.internal.dialect.xiaozhi;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.access.PublicUrl;
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Answers the "OTA" request that a device makes at boot, with the socket's address and a token. It
 /// offers no firmware, pairing or MQTT.
-public final class Bootstrap {
+public record Bootstrap(DeviceAccess access, @Nullable PublicUrl publicUrl) {
   public static final List<String> PATHS = List.of("/xiaozhi/ota/", "/xiaozhi/ota");
   private static final Pattern HOST = Pattern.compile("[A-Za-z0-9._-]{1,253}(:\\d{1,5})?");
 
@@ -36,20 +35,9 @@ public final class Bootstrap {
       """
           .formatted(Setting.XIAOZHI_DEVICES);
 
-  private final DeviceAccess access;
-  private final @Nullable PublicUrl publicUrl;
-
-  public Bootstrap(DeviceAccess access, @Nullable PublicUrl publicUrl) {
-    this.access = access;
-    this.publicUrl = publicUrl;
-  }
-
   public void addRoutes(HttpRouting.Builder routes) {
     for (String path : PATHS) {
-      routes
-          .post(path, Bodies.sendingRefusals(this::answer))
-          .get(path, this::explain)
-          .head(path, this::explain);
+      routes.post(path, this::answer).get(path, this::explain).head(path, this::explain);
     }
   }
 
@@ -60,8 +48,7 @@ public final class Bootstrap {
     } catch (Refusal _) {
       advice = "Devices cannot use this address: they need a host name or an IPv4 address.";
     }
-    response.header("Content-Type", "text/plain; charset=utf-8");
-    Bodies.send(request, response, (ABOUT + "\n" + advice + "\n").getBytes(UTF_8));
+    Bodies.sendText(request, response, ABOUT + "\n" + advice);
   }
 
   /// The body only describes the hardware, and is not needed.

@@ -56,7 +56,7 @@ class ScoreRunTest {
           interruptionRequests.add(request);
           return new Verdict(Label.INTERRUPT, 0.8, "scripted");
         };
-    return new ScoreRun(endOfTurn, interruption, threshold, threshold)
+    return new ScoreRun(new Predictor(endOfTurn, interruption, threshold, threshold))
         .run(file, json, new PrintWriter(out), new PrintWriter(err));
   }
 

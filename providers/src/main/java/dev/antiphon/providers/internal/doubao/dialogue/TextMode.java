@@ -4,12 +4,7 @@ import dev.antiphon.media.Chunk;
 import dev.antiphon.providers.internal.transform.InputRoute;
 
 /// The mode with no audio.
-final class TextMode implements InputMode {
-  private final DialogueResponses responses;
-
-  TextMode(DialogueResponses responses) {
-    this.responses = responses;
-  }
+record TextMode(DialogueResponses responses) implements InputMode {
 
   @Override
   public boolean accept(Chunk chunk) {
