@@ -385,9 +385,14 @@ class DoubaoCallsTest {
         var client = server.connect()) {
       server.doubao.next(
           kind.service, Fault.onStart(session -> session.fail(Refusal.PACKET_TIMEOUT)));
-      speak(client, 5, 400);
 
-      Eventually.until("it is observed", () -> server.reconnects.get() == 1);
+      // The caller talks on. Once a turn has ended, this fault fails it and nothing reconnects.
+      Eventually.until(
+          "it is observed",
+          () -> {
+            speak(client, 5, 20);
+            return server.reconnects.get() == 1;
+          });
     }
   }
 
