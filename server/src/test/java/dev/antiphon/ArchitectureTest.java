@@ -153,11 +153,10 @@ class ArchitectureTest {
         "io.helidon..");
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"realtime", "twilio", "xiaozhi"})
-  void aDialectHoldsNoTurnLogic(String dialect) {
+  @Test
+  void aDialectHoldsNoTurnLogic() {
     neverUses(
-        "dev.antiphon.internal.dialect." + dialect + "..",
+        "dev.antiphon.internal.dialect..",
         "dev.antiphon.internal.call.core..",
         "dev.antiphon.internal.call.stages..",
         "dev.antiphon.internal.call.runtime..",

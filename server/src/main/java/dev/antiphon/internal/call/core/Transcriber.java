@@ -109,6 +109,10 @@ final class Transcriber {
       open.to = position;
     }
     audioFlowing = false;
+    if (open != null && open.from != InputSegment.UNSET && open.isEmpty()) {
+      cancel(open);
+      open.from = InputSegment.UNSET; // Or the next speech would take in the silence before it.
+    }
   }
 
   /// Ends the segment's audio if it is open, and says who is to get its text.

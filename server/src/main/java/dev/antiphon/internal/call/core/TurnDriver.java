@@ -59,6 +59,10 @@ final class TurnDriver {
   private long onsetFrom = NO_ONSET;
   private boolean tickWanted;
   private boolean answerWanted;
+
+  /// Whether a turn that the manager had given up on is yet to be answered.
+  private boolean lateTurnUnanswered;
+
   private boolean awaitingBatchText;
 
   TurnDriver(
@@ -266,10 +270,12 @@ final class TurnDriver {
     }
   }
 
-  /// An answer waits for the turns that it answers.
+  /// An answer waits for the turns that it answers. A late turn's also waits for the manager's
+  /// inputs, since the manager may ask for an answer when they end.
   private void answerIfFree() {
-    if (answerWanted && !inputs.holdsTurns()) {
+    if ((answerWanted || (lateTurnUnanswered && inputs.isEmpty())) && !inputs.holdsTurns()) {
       answerWanted = false;
+      lateTurnUnanswered = false;
       responder.answer();
     }
   }
@@ -321,7 +327,7 @@ final class TurnDriver {
   }
 
   private void answerLateTurn() {
-    answerWanted |= detection != null && detection.createResponse();
+    lateTurnUnanswered |= detection != null && detection.createResponse();
   }
 
   private void reportFloor(TurnSnapshot snapshot) {

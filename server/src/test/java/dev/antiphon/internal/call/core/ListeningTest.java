@@ -122,6 +122,9 @@ class ListeningTest {
           a missing final is asked for again, and the client never knows \
             | recognizer never / 100, 0 say "What time is it?" \
             | recognize 0-700, discard final_timeout, recognize 0-700, ask "What time is it?"
+          it is answered once with the speech that has begun meanwhile \
+            | recognizer never / 100, 0 say "What time is it?", 10000 say 6000 "In Paris." \
+            | ask "What time is it? In Paris."
           if that fails too the client is told, and the next turn works \
             | recognizer never / 100 fails / 100, 0 say "Hello?", 60000 say "Who is it?" \
             | failed recognition_failed, ask "Who is it?"

@@ -362,8 +362,8 @@ final class RandomCall {
     if (has(Trouble.HANGING_STAGES)) {
       loseSession(); // An adapter has deadlines of its own for a service that has fallen silent.
     }
-    for (long waited = 0; waited < LONGEST_REST_MILLIS; waited += 7_001) {
-      call.runFor(7_001);
+    for (long waited = 0; waited < LONGEST_REST_MILLIS; waited += 1_000) {
+      call.runFor(1_000); // Less than the idle time-out, after which the agent speaks again.
       if (call.hasEnded() || atRest.getAsBoolean()) {
         return true;
       }
