@@ -146,18 +146,20 @@ final class ServiceResponder {
     answerOwed = false;
   }
 
-  /// The service has heard speech, in continuous mode.
-  void callerSpeaks() {
+  /// The service has heard speech, in continuous mode. Unless it is a translator, that stops what
+  /// is playing, and `announceSpeech` runs after the last audio.
+  void callerSpeaks(Runnable announceSpeech) {
     replied = false;
     if (service.converses()) {
       dropWaiting();
       // A response with no reply yet was asked for ahead of this very speech.
       Response active = responses.active();
       answerOwed = active != null && active.author() == null;
-      if (answerOwed) {
+      if (responses.isBusy() && !answerOwed) {
+        responses.interrupt(0, announceSpeech);
+      } else {
         responses.interruptPlaying();
-      } else if (responses.isBusy()) {
-        responses.interrupt(0, () -> {});
+        announceSpeech.run();
       }
     }
     release();

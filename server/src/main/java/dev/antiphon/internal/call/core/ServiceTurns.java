@@ -109,11 +109,12 @@ final class ServiceTurns {
     if (itemId == null) {
       itemId = step.newId("item");
       startMillis = step.inputMillis();
-      if (service.converses()) {
-        decided("open");
-        step.send(new CallEvent.SpeechStarted(itemId, startMillis));
-      }
-      responder.callerSpeaks();
+      var started = new CallEvent.SpeechStarted(itemId, startMillis);
+      responder.callerSpeaks(
+          () -> {
+            decided("open");
+            step.send(started);
+          });
     }
     return itemId;
   }

@@ -14,9 +14,9 @@ class RelayTest {
             | service, 0 say "Hi." \
             | 96 started, 1100 stopped, 1100 committed, 1100 transcript "Hi.", 1200 created#1, \
               2040 done#1 completed "You said: Hi."
-          speech interrupts, and history keeps nothing of a cut reply \
+          speech stops the audio before it is announced, and history keeps nothing of a cut reply \
             | service, sentences 5000, 0 greet "Welcome.", 1000 noise \
-            | 1096 started, 1096 silenced, 1096 done#1 interrupted ""
+            | 1096 silenced, 1096 started, 1096 done#1 interrupted ""
           a translator talks on, and its client is not told of speech \
             | translator, sentences 3000, agent "Salut.", 0 say "Hi.", 2000 noise \
             | done#1 completed "Salut.", no started, no silenced
