@@ -6,7 +6,8 @@ import java.util.Map;
 public final class CallMetadata {
   public static final String RESERVED_PREFIX = "antiphon.";
 
-  /// `twilio` or `xiaozhi`. A Realtime call has none, so its metadata is the client's alone.
+  /// `twilio` or `xiaozhi`. A Realtime call has none, so its metadata is the client's alone. A call
+  /// that has one is a line or a device: it greets its caller, and journals its options.
   public static final String DIALECT = RESERVED_PREFIX + "dialect";
 
   /// `true` if a signature or a token vouches for the keys below, and otherwise `false`.

@@ -264,7 +264,7 @@ public final class Outbox {
       case SENTENCE_ENDS -> progress.accept(new Input.SentenceSent(attempt, position));
       case UTTERANCE_ENDS -> {
         sentence = null;
-        progress.accept(new Input.AllSent(attempt, position, cue.failure()));
+        progress.accept(new Input.SendingEnded(attempt, position, cue.failure()));
       }
     }
   }

@@ -50,7 +50,7 @@ public final class AgentRun implements Response.Author {
   private long attempt = Attempts.NONE;
 
   /// How the run ends once its tools have run; null if the agent is then asked again.
-  private Response.@Nullable Result lastRound;
+  private Response.@Nullable Result resultAfterTools;
 
   private @Nullable SentenceSynthesis synthesis;
   private int roundStartChars;
@@ -152,7 +152,7 @@ public final class AgentRun implements Response.Author {
     }
     if (toolsToRun.isEmpty() || !clientCalls.isEmpty()) {
       Outcome outcome = incomplete ? Outcome.TOKEN_LIMIT : Outcome.COMPLETED;
-      lastRound = new Response.Result(outcome, null, clientCalls);
+      resultAfterTools = new Response.Result(outcome, null, clientCalls);
     }
   }
 
@@ -190,8 +190,8 @@ public final class AgentRun implements Response.Author {
     if (attempt != Attempts.NONE || toolRunning || !toolsToRun.isEmpty()) {
       return;
     }
-    if (lastRound != null) {
-      end(lastRound);
+    if (resultAfterTools != null) {
+      end(resultAfterTools);
     } else {
       // A choice that forces a call has been met; keeping it would call for ever.
       prompt = prompt.withMessages(messages).withTools(prompt.tools(), Prompt.ToolChoice.Mode.AUTO);

@@ -104,6 +104,6 @@ public sealed interface Input
   record SentenceSent(long attempt, long positionNanos) implements OfAttempt {}
 
   /// No more of the attempt's audio will be sent, because that was all or because it failed.
-  record AllSent(long attempt, long positionNanos, @Nullable Failure failure)
+  record SendingEnded(long attempt, long positionNanos, @Nullable Failure failure)
       implements OfAttempt {}
 }

@@ -251,7 +251,7 @@ final class Response {
     Failure unspoken = speech == null ? null : speech.failure();
     if (speech != null && unspoken != null) {
       finish(Outcome.FAILED, step.report(speech.source(), unspoken));
-    } else if (result != null && (speech == null || speech.isAllSent())) {
+    } else if (result != null && (speech == null || speech.hasSendingEnded())) {
       finish(result.outcome(), result.problem());
     }
   }

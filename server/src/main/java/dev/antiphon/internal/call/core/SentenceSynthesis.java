@@ -112,7 +112,7 @@ final class SentenceSynthesis {
     speech.accept(news);
     if (news instanceof Input.Failed failed) {
       speech.fail(failed.failure());
-    } else if (news instanceof Input.AllSent) {
+    } else if (news instanceof Input.SendingEnded) {
       if (!allSubmitted || speech.reply().hasUnsentSentences()) {
         speech.fail(
             Failure.of(Failure.Kind.OTHER, "", "The synthesiser ended its output early", false));

@@ -77,10 +77,10 @@ final class Speech {
     switch (news) {
       case Input.SentenceBegan began -> reply.sentenceBegan(began.positionNanos());
       case Input.SentenceSent sent -> reply.sentenceSent(sent.positionNanos());
-      case Input.AllSent all -> {
-        endPosition = all.positionNanos();
-        if (all.failure() != null) {
-          fail(all.failure());
+      case Input.SendingEnded ended -> {
+        endPosition = ended.positionNanos();
+        if (ended.failure() != null) {
+          fail(ended.failure());
         }
       }
       default -> {}
@@ -88,7 +88,7 @@ final class Speech {
   }
 
   /// For after the text has ended.
-  boolean isAllSent() {
+  boolean hasSendingEnded() {
     return endPosition != UNSET || attempt == Attempts.NONE;
   }
 

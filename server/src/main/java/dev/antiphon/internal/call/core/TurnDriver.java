@@ -305,7 +305,7 @@ final class TurnDriver {
       }
       case TurnDecision.Pause pause -> responses.pause(pause.responseId());
       case TurnDecision.Resume _ -> responses.resume();
-      default -> {} // Only reportedFloor to the client.
+      default -> {} // Only shown to the client.
     }
   }
 

@@ -205,7 +205,7 @@ final class SimulatedPlayback {
         }
         case End(Failure failure) -> {
           endSource();
-          call.post(new Input.AllSent(source.attempt, listener.sent(), failure));
+          call.post(new Input.SendingEnded(source.attempt, listener.sent(), failure));
         }
       }
       source.pieces.removeFirst();
