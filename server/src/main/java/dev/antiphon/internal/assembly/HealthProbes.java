@@ -1,6 +1,5 @@
 package dev.antiphon.internal.assembly;
 
-
 import dev.antiphon.internal.dialect.twilio.VoiceWebhook;
 import dev.antiphon.internal.transport.Bodies;
 import io.helidon.http.Status;

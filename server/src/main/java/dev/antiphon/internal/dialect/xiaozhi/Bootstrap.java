@@ -1,6 +1,5 @@
 package dev.antiphon.internal.dialect.xiaozhi;
 
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.access.PublicUrl;
 import dev.antiphon.internal.dialect.wire.WireJson;
