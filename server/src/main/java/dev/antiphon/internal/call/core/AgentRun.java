@@ -102,7 +102,7 @@ public final class AgentRun implements Response.Author {
 
   private void accept(Input.OfAttempt news) {
     switch (news) {
-      case Input.TextGenerated more -> say(more.text());
+      case Input.TextGenerated more when !stopped -> say(more.text());
       case Input.TokensUsed used -> response.addTokens(used.input(), used.output());
       case Input.Generated round -> endRound(round);
       case Input.Failed failed -> fail(failed.failure());
@@ -208,7 +208,8 @@ public final class AgentRun implements Response.Author {
       return;
     }
     toolRunning = true;
-    tools.start(response.number(), call, (output, hangUp) -> toolEnded(call, output, hangUp));
+    tools.start(
+        response.number(), call, this::accept, (output, hangUp) -> toolEnded(call, output, hangUp));
     boolean silent = response.text().codePoints().noneMatch(Character::isLetterOrDigit);
     ackDueMillis =
         silent && ack.delay().isPositive()
@@ -260,6 +261,8 @@ public final class AgentRun implements Response.Author {
       return;
     }
     stopped = true;
+    // First, so that an agent that is interrupted finds its reply cancelled.
+    step.run(new Effect.ReleaseAgent(response.number()));
     if (failure == null) {
       step.attempts().cancel(attempt);
     } else {
@@ -268,6 +271,5 @@ public final class AgentRun implements Response.Author {
         synthesis.endText(false);
       }
     }
-    step.run(new Effect.ReleaseAgent(response.number()));
   }
 }

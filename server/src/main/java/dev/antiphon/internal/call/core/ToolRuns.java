@@ -11,6 +11,7 @@ import dev.antiphon.providers.internal.session.Failure;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.SequencedMap;
+import java.util.function.Consumer;
 
 /// The agent's own tools that are running, each with its deadline.
 ///
@@ -50,15 +51,17 @@ public final class ToolRuns {
     hangUps++;
   }
 
-  void start(long response, Message.ToolCall call, Listener listener) {
-    long attempt = step.attempts().start(Stage.TOOL, this::accept);
+  /// `reply` gets what the tool writes to the reply that asked for it.
+  void start(
+      long response, Message.ToolCall call, Consumer<Input.OfAttempt> reply, Listener listener) {
+    long attempt = step.attempts().start(Stage.TOOL, news -> accept(news, reply));
     long due = step.millis() + TIMEOUT.toMillis();
     running.put(attempt, new Run(call.name(), due, hangUps, listener));
     step.run(new Effect.RunTool(attempt, response, call));
     step.wakeAt(due);
   }
 
-  private void accept(Input.OfAttempt news) {
+  private void accept(Input.OfAttempt news, Consumer<Input.OfAttempt> reply) {
     if (news instanceof Input.ToolReturned(long attempt, String output)) {
       Run run = requireNonNull(running.remove(attempt));
       step.attempts().end(attempt, null);
@@ -69,6 +72,8 @@ public final class ToolRuns {
               hangUps > run.hangUpsBefore());
     } else if (news instanceof Input.Failed(long attempt, Failure failure)) {
       fail(attempt, failure);
+    } else {
+      reply.accept(news);
     }
   }
 

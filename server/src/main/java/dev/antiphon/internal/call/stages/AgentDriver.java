@@ -14,9 +14,7 @@ import dev.antiphon.internal.call.runtime.Inbox;
 import dev.antiphon.media.Scope;
 import dev.antiphon.providers.internal.session.Failure;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -34,8 +32,8 @@ final class AgentDriver implements CallInfo {
   private final Runnable postChoices;
   private final Runnable postHangUp;
 
-  /// By response. The agent is asked for its tools once for each, on the first round's thread.
-  private final Map<Long, AtomicReference<@Nullable Map<String, Tool>>> tools = new HashMap<>();
+  /// By response.
+  private final Map<Long, AgentReply> replies = new HashMap<>();
 
   private @Nullable Agent agent;
   private volatile boolean hungUp;
@@ -62,29 +60,21 @@ final class AgentDriver implements CallInfo {
 
   void ask(Effect.AskAgent ask, Scope scope) {
     Agent asked = requireNonNull(agent);
-    var known = tools.computeIfAbsent(ask.response(), _ -> new AtomicReference<>());
+    AgentReply reply =
+        replies.computeIfAbsent(ask.response(), _ -> new AgentReply(call.scope(), inbox));
+    reply.beginRound(ask.attempt());
     scope.fork(
         id() + "-agent",
         () -> {
           try {
-            Map<String, Tool> own =
-                Objects.requireNonNullElseGet(known.get(), () -> toolsOf(asked));
-            known.set(own);
-            var reply = new AgentReply(ask.attempt(), own.keySet(), scope, inbox);
-            asked.respond(offer(own, ask.prompt()), reply);
-            reply.end();
+            asked.respond(offer(reply.toolsOf(asked), ask.prompt()), reply);
+            reply.endRound();
           } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
             if (!scope.isCancelled()) {
               inbox.post(new Input.Failed(ask.attempt(), Failure.of(e)));
             }
           }
         });
-  }
-
-  private static Map<String, Tool> toolsOf(Agent agent) {
-    var byName = new LinkedHashMap<String, Tool>();
-    agent.tools().forEach(tool -> byName.put(tool.spec().name(), tool));
-    return byName;
   }
 
   /// Adds the agent's own tools, each in place of any of the client's with the same name.
@@ -97,8 +87,8 @@ final class AgentDriver implements CallInfo {
   }
 
   void runTool(Effect.RunTool run, Scope scope) {
-    Map<String, Tool> own = requireNonNull(requireNonNull(tools.get(run.response())).get());
-    Tool tool = requireNonNull(own.get(run.call().name()));
+    Tool tool =
+        requireNonNull(replies.get(run.response())).beginTool(run.attempt(), run.call().name());
     scope.fork(
         id() + "-tool",
         () -> {
@@ -112,7 +102,10 @@ final class AgentDriver implements CallInfo {
   }
 
   void release(long response) {
-    tools.remove(response);
+    AgentReply reply = replies.remove(response);
+    if (reply != null) {
+      reply.release();
+    }
   }
 
   void close() {

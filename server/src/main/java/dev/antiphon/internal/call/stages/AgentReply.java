@@ -1,26 +1,30 @@
 package dev.antiphon.internal.call.stages;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Reply;
+import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.call.core.AgentRun;
 import dev.antiphon.internal.call.core.Input;
 import dev.antiphon.internal.call.runtime.Inbox;
 import dev.antiphon.media.Scope;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/// Where the agent writes in one round.
+/// Where the agent writes one response, through all its rounds and while its tools run.
 ///
 /// **Threads.** The agent writes from any thread, and never waits for the call. The call thread
 /// takes whatever has gathered.
 ///
 /// **When full.** It keeps just enough text and tool calls for the core to see its limits passed.
 final class AgentReply implements Reply {
-  private final long attempt;
-  private final Set<String> serverTools;
-  private final Scope scope;
+  private final Scope call;
   private final Inbox inbox;
   private final Runnable postText;
   private final Runnable postTokens;
@@ -31,20 +35,54 @@ final class AgentReply implements Reply {
   private int inputTokens;
   private int outputTokens;
   private boolean incomplete;
-  private boolean ended;
+  private boolean roundOpen;
 
-  AgentReply(long attempt, Set<String> serverTools, Scope scope, Inbox inbox) {
-    this.attempt = attempt;
-    this.serverTools = Set.copyOf(serverTools);
-    this.scope = scope;
+  /// Tokens go under the latest round, so they are recorded even if the response has ended.
+  private long round;
+
+  /// The round or the tool that is under way. Only the call thread sets it.
+  private volatile long attempt;
+
+  /// The agent's own tools. It is asked for them once, on the first round's thread.
+  private volatile @Nullable Map<String, Tool> tools;
+
+  private volatile boolean released;
+
+  AgentReply(Scope call, Inbox inbox) {
+    this.call = call;
     this.inbox = inbox;
     postText = inbox.coalescing(this::takeText);
     postTokens = inbox.coalescing(this::takeTokens);
   }
 
+  synchronized void beginRound(long id) {
+    attempt = id;
+    round = id;
+    toolCalls.clear();
+    roundOpen = true;
+  }
+
+  /// Returns the agent's tool of this name.
+  Tool beginTool(long run, String name) {
+    attempt = run;
+    return requireNonNull(requireNonNull(tools).get(name));
+  }
+
+  Map<String, Tool> toolsOf(Agent agent) {
+    Map<String, Tool> byName = tools;
+    if (byName == null) {
+      byName = new LinkedHashMap<>();
+      for (Tool tool : agent.tools()) {
+        byName.put(tool.spec().name(), tool);
+      }
+      tools = byName;
+    }
+    return byName;
+  }
+
   @Override
   public synchronized void say(String more) {
-    if (!ended && !more.isEmpty() && !isCancelled()) {
+    if (!more.isEmpty() && !isCancelled()) {
       text.append(more, 0, Math.min(more.length(), AgentRun.MAX_CHARS + 1 - text.length()));
       postText.run();
     }
@@ -58,8 +96,8 @@ final class AgentReply implements Reply {
 
   @Override
   public synchronized void callTool(Message.ToolCall call) {
-    if (!ended && toolCalls.add(call) && toolCalls.size() > AgentRun.MAX_TOOL_CALLS) {
-      end();
+    if (roundOpen && toolCalls.add(call) && toolCalls.size() > AgentRun.MAX_TOOL_CALLS) {
+      endRound();
     }
   }
 
@@ -71,7 +109,7 @@ final class AgentReply implements Reply {
   }
 
   private synchronized Input takeTokens() {
-    var used = new Input.TokensUsed(attempt, inputTokens, outputTokens);
+    var used = new Input.TokensUsed(round, inputTokens, outputTokens);
     inputTokens = 0;
     outputTokens = 0;
     return used;
@@ -84,13 +122,18 @@ final class AgentReply implements Reply {
 
   @Override
   public boolean isCancelled() {
-    return scope.isCancelled();
+    return released || call.isCancelled();
   }
 
-  synchronized void end() {
-    if (!ended) {
-      ended = true;
-      inbox.post(new Input.Generated(attempt, List.copyOf(toolCalls), serverTools, incomplete));
+  synchronized void endRound() {
+    if (roundOpen) {
+      roundOpen = false;
+      Set<String> names = Set.copyOf(requireNonNull(tools).keySet());
+      inbox.post(new Input.Generated(attempt, List.copyOf(toolCalls), names, incomplete));
     }
+  }
+
+  void release() {
+    released = true;
   }
 }

@@ -23,6 +23,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -102,6 +103,32 @@ class AgentDriverTest {
 
       assertThat(asked).hasValue(2);
       assertThat(prompts).hasSize(4).allMatch(prompt -> prompt.tools().size() == 1);
+    }
+  }
+
+  @Test
+  void aToolMayUseTheReplyThatAskedForIt() throws Exception {
+    var kept = new AtomicReference<Reply>();
+    Tool book =
+        Tool.of(
+            "book",
+            "Books.",
+            _ -> {
+              kept.get().say("Booking. ");
+              return "Cancelled: " + kept.get().isCancelled();
+            });
+    Agent agent =
+        (prompt, reply) -> {
+          kept.compareAndSet(null, reply);
+          bookAndSayTheResult(prompt, reply);
+        };
+    server.agent(agent.withTools(book));
+    try (var caller = new TestCaller(server, null)) {
+      caller.type("Book it");
+      caller.submit(RESPOND_IN_TEXT);
+
+      assertThat(caller.await(MessageDone.class).item().text())
+          .isEqualTo("Booking. Cancelled: false");
     }
   }
 
