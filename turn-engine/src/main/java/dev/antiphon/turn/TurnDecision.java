@@ -54,7 +54,8 @@ public interface TurnDecision {
   /// Forgets the input and its audio.
   record Discard(long inputId, Reason reason) implements TurnDecision {}
 
-  /// Answers the conversation as it stands, after any response that is still running.
+  /// Answers the conversation as it stands, after any response that is still running. After a
+  /// [Commit] it does nothing if the agent has already been asked with that turn.
   record Respond(Reason reason) implements TurnDecision {}
 
   /// Stops the response for good.

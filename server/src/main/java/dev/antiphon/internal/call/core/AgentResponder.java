@@ -24,6 +24,7 @@ final class AgentResponder {
   private AgentChoices choices = AgentChoices.NONE;
   private CallOptions options;
   private boolean answerOwed;
+  private boolean lastTurnAsked;
   private boolean hangUpWanted;
 
   /// The agent's factory has hung up, so no response may start and nothing keeps the call.
@@ -55,6 +56,16 @@ final class AgentResponder {
   /// From a turn's commit until its answer has been played.
   boolean isBusy() {
     return answerOwed || responses.isBusy();
+  }
+
+  /// A turn has entered the history.
+  void noteTurn() {
+    lastTurnAsked = false;
+  }
+
+  /// Whether the agent has been asked with the whole conversation since the last [#noteTurn].
+  boolean wasLastTurnAsked() {
+    return lastTurnAsked;
   }
 
   /// Answers the conversation as soon as possible, unless a response that will see it is waiting.
@@ -166,6 +177,7 @@ final class AgentResponder {
     if (response != null && response.author() == null) {
       response.noteProgress(); // Recognition has a deadline of its own.
       if (!awaitingText) {
+        lastTurnAsked |= response.willSeeNewInput();
         newRun(response).start();
       }
     }

@@ -33,7 +33,7 @@ final class Cascade implements Flow {
     this.conversation = conversation;
     this.responses = responses;
     responder = new AgentResponder(stages, step, conversation, responses, tools);
-    inputs = new PendingInputs(step, conversation);
+    inputs = new PendingInputs(step, conversation, responder::noteTurn);
     var managers =
         new TurnManagerFactory(step.setup().id(), stages.turns(), conversation, wakeTurnManager);
     turns = new TurnDriver(managers, step, inputs, responder, responses);

@@ -31,6 +31,7 @@ final class PendingInputs {
   private final SpeechItems speechItems;
   private final ItemCommands items;
   private final Transcriber transcriber;
+  private final Runnable turnEntered;
 
   /// By the turn manager's ids, oldest first.
   private final SequencedMap<Long, InputSegment> segments = new LinkedHashMap<>();
@@ -47,8 +48,10 @@ final class PendingInputs {
   /// The latest input that began during a response.
   private long lastOverlapId;
 
-  PendingInputs(Step step, Conversation conversation) {
+  /// `turnEntered` is run as each turn that was committed with its text enters the history.
+  PendingInputs(Step step, Conversation conversation, Runnable turnEntered) {
     this.step = step;
+    this.turnEntered = turnEntered;
     speechItems = new SpeechItems(step, conversation);
     items = new ItemCommands(step, conversation);
     transcriber = new Transcriber(step);
@@ -150,6 +153,7 @@ final class PendingInputs {
       stopAnnouncing(segment);
       speechItems.commit(
           segment.itemId(), turn.text(), segment.durationMillis(), turn.continuedId());
+      turnEntered.run();
     }
   }
 
@@ -210,7 +214,12 @@ final class PendingInputs {
     if (millis >= (pushToTalk ? MIN_COMMIT_MILLIS : 1)) {
       transcriber.audioCut(position);
       commitUntranscribed(open);
-    } else if (!committedAny) {
+      return;
+    }
+    if (!pushToTalk) {
+      stopAnnouncing(open);
+    }
+    if (!committedAny) {
       String message =
           pushToTalk
               ? "The input buffer holds " + millis + " ms of audio; a commit needs 100 ms."

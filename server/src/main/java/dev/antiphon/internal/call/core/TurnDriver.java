@@ -60,8 +60,11 @@ final class TurnDriver {
   private boolean tickWanted;
   private boolean answerWanted;
 
-  /// Whether a turn that the manager had given up on is yet to be answered.
-  private boolean lateTurnUnanswered;
+  /// Whether the manager has committed a turn, and put off asking for its answer.
+  private boolean respondPutOff;
+
+  /// Whether there is a turn whose answer the manager may never ask for.
+  private boolean strayTurn;
 
   private boolean awaitingBatchText;
 
@@ -77,7 +80,7 @@ final class TurnDriver {
     this.responder = responder;
     this.responses = responses;
     transcriber = inputs.transcriber();
-    responses.reportTo(this::tell);
+    responses.reportTo(this::responseChanged);
   }
 
   void configure(Input.Configured configured) {
@@ -102,6 +105,7 @@ final class TurnDriver {
   private void replaceManager(@Nullable TurnDetection changed) {
     close();
     events.clear();
+    respondPutOff = false;
     responses.resume();
     if (changed != null) {
       manager = managers.open(changed, transcriber.streams());
@@ -174,6 +178,15 @@ final class TurnDriver {
     awaitingBatchText = false;
     responses.reportProgress();
     tell(new TurnEvent.Transcript(text, endpoint));
+  }
+
+  /// A manager may take any response for the answer that it has put off, even one with a context of
+  /// its own.
+  private void responseChanged(TurnEvent event) {
+    if (event instanceof TurnEvent.ResponseStarted && respondPutOff && !inputs.isEmpty()) {
+      answerStrayTurn();
+    }
+    tell(event);
   }
 
   void requestTick() {
@@ -270,14 +283,20 @@ final class TurnDriver {
     }
   }
 
-  /// An answer waits for the turns that it answers. A late turn's also waits for the manager's
+  /// An answer waits for the turns that it answers. A stray turn's also waits for the manager's
   /// inputs, since the manager may ask for an answer when they end.
   private void answerIfFree() {
-    if ((answerWanted || (lateTurnUnanswered && inputs.isEmpty())) && !inputs.holdsTurns()) {
+    strayTurn &= !areTurnsAnswered();
+    if ((answerWanted || (strayTurn && inputs.isEmpty())) && !inputs.holdsTurns()) {
       answerWanted = false;
-      lateTurnUnanswered = false;
+      strayTurn = false;
       responder.answer();
     }
+  }
+
+  /// A response that was waiting for the recogniser answers the turns that came meanwhile.
+  private boolean areTurnsAnswered() {
+    return !inputs.holdsTurns() && responder.wasLastTurnAsked();
   }
 
   private void carryOut(TurnDecision decision) {
@@ -288,18 +307,23 @@ final class TurnDriver {
         inputs.open(open.inputId(), responder.isBusy());
       }
       case TurnDecision.RequestFinal request -> inputs.requestFinal(request.inputId(), this::tell);
-      case TurnDecision.Commit commit -> inputs.commit(commit, responses.isUnderWay());
+      case TurnDecision.Commit commit -> {
+        respondPutOff = true;
+        inputs.commit(commit, responses.isUnderWay());
+      }
       case TurnDecision.Discard late
           when ReasonCode.of(late.reason()) == ReasonCode.FINAL_TIMEOUT ->
-          inputs.recognizeAgain(late.inputId(), this::answerLateTurn);
+          inputs.recognizeAgain(late.inputId(), this::answerStrayTurn);
       case TurnDecision.Discard discard -> inputs.discard(discard.inputId());
       case TurnDecision.CapabilityFailure failure -> recover(failure.reason());
       case TurnDecision.Respond _ -> {
-        answerWanted = true;
+        answerWanted |= !(respondPutOff && areTurnsAnswered());
+        respondPutOff = false;
         answerIfFree();
       }
       case TurnDecision.Yield stop -> {
         answerWanted = false;
+        respondPutOff = false;
         responder.interrupt(stop.responseId(), inputs::announce);
         tell(new TurnEvent.ResponseYielded(stop.responseId()));
       }
@@ -326,8 +350,8 @@ final class TurnDriver {
     }
   }
 
-  private void answerLateTurn() {
-    lateTurnUnanswered |= detection != null && detection.createResponse();
+  private void answerStrayTurn() {
+    strayTurn |= detection != null && detection.createResponse();
   }
 
   private void reportFloor(TurnSnapshot snapshot) {

@@ -40,6 +40,10 @@ class BargeInTest {
             | no-barge-in, sentences 3000, agent "Hello.", 0 respond, 500 say "Hi." \
             | 0 ask, 2920 done#1 completed "Hello.", 3101 started, 3101 committed, \
               3101 ask reply:"Hello." "Hi.", 6021 done#2 completed "Hello."
+          a turn that joins a waiting answer is not answered again after a cough \
+            | no-barge-in, sentences 3000, agent "Hello.", recognizer 100 / 3000 / 100, \
+              0 respond, 200 say "One.", 1400 say "Two.", 4500 noise 2500 \
+            | ask, ask reply:"Hello." "One. Two."
           """)
   void speechInterrupts(String name, String story, String expected) {
     Timeline.check(story, expected);

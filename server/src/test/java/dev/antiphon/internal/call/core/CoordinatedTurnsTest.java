@@ -95,6 +95,27 @@ class CoordinatedTurnsTest {
         """);
   }
 
+  @Test
+  void aResponseThatDoesNotSeeATurnLeavesItToBeAnswered() {
+    Timeline.check(
+        """
+        coordinator, streaming, recognizer 1000, 0 say "Book it.", 1500 noise 1000, \
+        2700 greet "Hello."
+        """,
+        """
+        ask "Book it." reply:"Hello."
+        """);
+  }
+
+  @Test
+  void speechWithNoAudioYetEndsWhenTheClientCommits() {
+    Timeline.check(
+        """
+        coordinator, agent never, 0 respond, 100 say 20000 "On and on.", 10000 mute, \
+        11500 commit""",
+        "started, stopped, started, stopped, refused nothing_to_commit");
+  }
+
   private static void check(String story, String expected) {
     Timeline.check("coordinator, " + story, expected);
     Timeline.check("coordinator, streaming, " + story, expected);

@@ -358,7 +358,7 @@ final class RandomCall {
     if (isRelay()) {
       call.microphone.open(); // An adapter sends silence in place of audio that has stopped.
     }
-    call.runFor(10_000);
+    call.runFor(call.microphone.unsaidMillis() + 10_000);
     if (has(Trouble.HANGING_STAGES)) {
       loseSession(); // An adapter has deadlines of its own for a service that has fallen silent.
     }

@@ -164,6 +164,11 @@ final class SimulatedMicrophone {
         position, requireNonNull(listener).published(position), stalledMillis);
   }
 
+  /// How much the caller has yet to say.
+  long unsaidMillis() {
+    return Samples.toMillis(endOfSound() - position());
+  }
+
   long soundMillis() {
     if (call.options.turnDetection() == null) {
       soundMillis = Math.min(call.clock.millis(), soundUntilMillis);
