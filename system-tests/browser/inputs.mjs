@@ -42,7 +42,7 @@ test("text and files need no microphone", async (t) => {
     await page.keyboard.press("Enter");
     await input.send("Input.insertText", { text: "你好" });
     await page.keyboard.press("Enter");
-    await shown(page, ".user", "你好");
+    await shown(page, "#latency .label", "你好");
     assert.deepEqual((await page.locator(".user .words").allTextContents()).slice(1), ["你好"]);
   });
 

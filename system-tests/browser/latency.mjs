@@ -54,3 +54,15 @@ test("a service's turn counts from the last loud frame", (t) => {
   meter.played(firstSound);
   assert.deepEqual(bars, [[600, 200, 150]]); // 6950 - 6000
 });
+
+test("a reply that came before a message was typed is not timed as its answer", (t) => {
+  const { meter, bars, setClock } = meterAfterSpeech(t, true);
+  const typed = { ...stages, speech_end_ms: null, detection_ms: 0, recognition_ms: 0, decision_ms: 0 };
+  setClock(6900);
+  meter.asked();
+  meter.take(typed);
+  meter.played(firstSound);
+  meter.take({ ...typed, item_id: "answer" });
+  meter.played({ itemId: "answer", receivedAt: 7300, at: 7450 });
+  assert.deepEqual(bars, [[200, 150, 50, 150]]); // 7450 - 6900
+});

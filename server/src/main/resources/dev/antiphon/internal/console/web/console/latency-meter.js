@@ -77,6 +77,7 @@ export class LatencyMeter {
     const first = this.#first;
     const server = this.#server;
     if (!first || (this.#cascade() && server?.item_id !== first.itemId)) return;
+    if (first.receivedAt < (this.#askedAt ?? 0)) return; // It answers an earlier turn.
     const parts = server ? this.#stages(server, first.receivedAt) : this.#service(first.receivedAt);
     this.#askedAt = this.#committedAt = undefined;
     if (parts) {
