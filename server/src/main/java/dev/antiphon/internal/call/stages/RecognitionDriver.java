@@ -25,11 +25,13 @@ final class RecognitionDriver {
   private final CallResources call;
   private final Inbox inbox;
   private final Recognizer recognizer;
-  private final CurrentSession<String, RecognitionSession> session;
+  private final CurrentSession<String, Opened> session;
   private final Tape tape;
 
   /// The audio of the attempts that follow live speech.
   private final Map<Long, TapeFeed> live = new ConcurrentHashMap<>();
+
+  private record Opened(RecognitionSession session, boolean streams) {}
 
   RecognitionDriver(CallResources call, Recognizer recognizer, Tape tape) {
     this.call = call;
@@ -37,10 +39,12 @@ final class RecognitionDriver {
 
     this.recognizer = recognizer;
     this.tape = tape;
-    session =
-        new CurrentSession<>(
-            call.scope(),
-            (language, scope) -> RecognitionSession.open(forLanguage(language), scope));
+    session = new CurrentSession<>(call.scope(), this::open);
+  }
+
+  private Opened open(String language, Scope scope) {
+    Recognizer chosen = forLanguage(language);
+    return new Opened(RecognitionSession.open(chosen, scope), chosen.streams());
   }
 
   void prepare(String language) {
@@ -84,20 +88,20 @@ final class RecognitionDriver {
 
   private void fork(
       long attempt, String itemId, String language, AudioSource audio, long samples, Scope scope) {
-    RecognitionSession chosen;
+    Opened chosen;
     try {
       chosen = session.get(language, scope);
     } catch (RuntimeException e) {
       inbox.post(new Input.Failed(attempt, Failure.of(e)));
       return;
     }
-    long copiedSamples = streams(language) ? 0 : samples;
+    long copiedSamples = chosen.streams() ? 0 : samples;
     scope.fork(
         call.id() + "-recognition",
         () -> {
           // The attempt's deadline bounds the wait for room.
           try (var _ = tape.awaitRoomForCopies(copiedSamples)) {
-            String text = chosen.recognize(itemId, audio, scope, listener(attempt));
+            String text = chosen.session().recognize(itemId, audio, scope, listener(attempt));
             inbox.post(new Input.Recognized(attempt, text, true, true));
           } catch (RuntimeException e) {
             inbox.post(new Input.Failed(attempt, Failure.of(e)));

@@ -29,11 +29,13 @@ import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /// What a vendor that holds a connection sees of a call.
 class CallSessionsTest {
   private final BlockingQueue<String> seen = new LinkedBlockingQueue<>();
+  private final AtomicInteger languageChoices = new AtomicInteger();
 
   private volatile CountDownLatch textReady = new CountDownLatch(0);
 
@@ -57,6 +59,7 @@ class CallSessionsTest {
 
     @Override
     public Recognizer withLanguage(String other) {
+      languageChoices.incrementAndGet();
       return new WatchedRecognizer(other);
     }
 
@@ -148,6 +151,22 @@ class CallSessionsTest {
           caller.takeTurn();
 
           assertThat(caller.await(CallEvent.Transcribed.class).text()).isEqualTo("hello");
+        });
+  }
+
+  @Test
+  void aTurnDoesNotChooseTheLanguageAgain() throws Exception {
+    onACall(
+        caller -> {
+          useLanguage(caller, "de");
+          caller.takeTurn();
+          caller.await(CallEvent.ResponseDone.class);
+          int choices = languageChoices.get();
+
+          caller.takeTurn();
+          caller.await(CallEvent.ResponseDone.class);
+
+          assertThat(languageChoices).hasValue(choices);
         });
   }
 
