@@ -19,7 +19,6 @@ import dev.antiphon.providers.internal.session.SynthesisSession;
 import dev.antiphon.providers.internal.speech.BatchRecognizer;
 import dev.antiphon.providers.internal.speech.RecognitionEngine;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
-import dev.antiphon.providers.internal.speech.SynthesisEngine;
 import dev.antiphon.turn.TurnManagerProvider;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -32,7 +31,7 @@ public final class TestCalls implements AutoCloseable {
   public static final int VOICE_RATE = 24_000;
 
   public volatile RecognitionEngine recognizer = (_, _) -> "hello";
-  public volatile SynthesisEngine synthesizer = speaking(300);
+  public volatile SynthesisSession synthesizer = speaking(300);
   public volatile Agent.Factory agents =
       _ -> (prompt, reply) -> reply.say("You said: " + prompt.userText());
 
@@ -81,9 +80,9 @@ public final class TestCalls implements AutoCloseable {
         new SegmentSynthesizer(synthesizer, 4096) {
           @Override
           protected SynthesisSession openSession(Scope call) {
-            return (id, attempt) ->
+            return (sentence, attempt, out) ->
                 SynthesisSession.open(wholeSynthesizer != null ? wholeSynthesizer : segments, call)
-                    .start(id, attempt);
+                    .speak(sentence, attempt, out);
           }
         };
     cascades =
@@ -113,7 +112,7 @@ public final class TestCalls implements AutoCloseable {
   }
 
   /// Speaks each sentence as a tone of this length.
-  public static SynthesisEngine speaking(int millis) {
+  public static SynthesisSession speaking(int millis) {
     return (_, _, out) -> out.audio(AudioFormat.pcm(VOICE_RATE), tone(millis, VOICE_RATE));
   }
 

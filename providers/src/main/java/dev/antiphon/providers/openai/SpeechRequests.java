@@ -5,7 +5,7 @@ import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Scope;
 import dev.antiphon.providers.internal.http.Json;
 import dev.antiphon.providers.internal.openai.ApiEndpoint;
-import dev.antiphon.providers.internal.speech.SynthesisEngine;
+import dev.antiphon.providers.internal.session.SynthesisSession;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -15,14 +15,14 @@ import java.util.regex.Pattern;
 /// @param format what a WAV file is converted to, and what bare samples are taken to be
 record SpeechRequests(
     OpenAiEndpoint endpoint, AudioFormat format, boolean asksForPcm, String voice, double speed)
-    implements SynthesisEngine {
+    implements SynthesisSession {
   private static final int MAX_BYTES = 64 << 20;
   private static final int MIN_CHARS_TO_HALVE = 100;
   private static final Pattern INPUT_TOO_LONG =
       Pattern.compile("(?i)too long|(?:input|text).{0,60}\\d characters");
 
   @Override
-  public void speak(String segment, Scope scope, SynthesisEngine.AudioOut out)
+  public void speak(String segment, Scope scope, SynthesisSession.AudioOut out)
       throws InterruptedException {
     ObjectNode body =
         Json.object()

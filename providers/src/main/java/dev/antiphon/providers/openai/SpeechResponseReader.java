@@ -9,7 +9,7 @@ import dev.antiphon.media.internal.codec.Pcm;
 import dev.antiphon.media.internal.codec.PcmSink;
 import dev.antiphon.providers.internal.openai.ApiRequest;
 import dev.antiphon.providers.internal.session.Failure;
-import dev.antiphon.providers.internal.speech.SynthesisEngine;
+import dev.antiphon.providers.internal.session.SynthesisSession;
 import java.io.ByteArrayOutputStream;
 import java.util.regex.Pattern;
 
@@ -32,10 +32,10 @@ final class SpeechResponseReader {
 
   private final ApiRequest request;
   private final AudioFormat format;
-  private final SynthesisEngine.AudioOut out;
+  private final SynthesisSession.AudioOut out;
   private final String mediaType;
 
-  SpeechResponseReader(ApiRequest request, AudioFormat format, SynthesisEngine.AudioOut out) {
+  SpeechResponseReader(ApiRequest request, AudioFormat format, SynthesisSession.AudioOut out) {
     this.request = request;
     this.format = format;
     this.out = out;

@@ -2,8 +2,8 @@ package dev.antiphon.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.antiphon.providers.internal.session.SynthesisSession;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
-import dev.antiphon.providers.internal.speech.SynthesisEngine;
 import dev.antiphon.testing.ScriptedSpeech;
 import dev.antiphon.testing.TestCalls;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -14,7 +14,7 @@ class LanguageSettingTest {
   @Test
   void splitsTheRepliesOfAClientThatNamesNoLanguage() {
     var requests = new CopyOnWriteArrayList<String>();
-    SynthesisEngine voice =
+    SynthesisSession voice =
         (segment, scope, out) -> {
           requests.add(segment);
           TestCalls.speaking(20).speak(segment, scope, out);

@@ -8,8 +8,8 @@ import dev.antiphon.media.Synthesizer;
 import dev.antiphon.providers.internal.local.english.Phonemizer;
 import dev.antiphon.providers.internal.local.store.ModelStore;
 import dev.antiphon.providers.internal.session.Failure;
+import dev.antiphon.providers.internal.session.SynthesisSession;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
-import dev.antiphon.providers.internal.speech.SynthesisEngine;
 import java.nio.file.Path;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +45,7 @@ public final class LocalSynthesis implements AutoCloseable {
     }
   }
 
-  private void speak(String segment, double speed, Scope scope, SynthesisEngine.AudioOut out)
+  private void speak(String segment, double speed, Scope scope, SynthesisSession.AudioOut out)
       throws InterruptedException {
     if (!Phonemizer.canRead(segment)) {
       String message =

@@ -17,12 +17,19 @@ public interface SpeechStream {
   @SuppressWarnings("ArrayRecordComponent") // A defensive copy would double the cost of audio.
   record Audio(AudioFormat format, byte[] bytes) implements Part {}
 
-  /// When a word of the current sentence is spoken, from the start of that sentence's audio. Only
-  /// some providers say.
-  record Word(String text, long startMillis, long endMillis) implements Part {}
-
-  /// All of a sentence's audio and words have come.
+  /// All of a sentence's audio has come.
   record SentenceEnd() implements Part {}
+
+  /// How long so many bytes play. Compressed audio is not decoded, but taken to be 320 kbit/s.
+  static double leastSeconds(AudioFormat format, long bytes) {
+    long bytesASecond =
+        switch (format.encoding()) {
+          case PCM, WAV -> 2L * format.rate() * format.channels();
+          case PCMU, PCMA -> (long) format.rate() * format.channels();
+          case OPUS, OGG_OPUS, MP3 -> 40_000;
+        };
+    return (double) bytes / bytesASecond;
+  }
 
   /// The speech in a transformer's output, where each route of audio is a sentence.
   static SpeechStream of(ChunkStream output) {

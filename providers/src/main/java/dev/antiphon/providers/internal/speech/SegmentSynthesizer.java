@@ -4,14 +4,14 @@ import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Scope;
 import dev.antiphon.providers.internal.session.SynthesisSession;
 
-/// A [Synthesizer] over an engine that speaks one segment at a time.
+/// A [Synthesizer] whose one session serves every call.
 public class SegmentSynthesizer extends SynthesisSession.Provider {
-  private final SynthesisEngine engine;
+  private final SynthesisSession engine;
   private final int maxChars;
 
   /// A synthesiser whose segments are at most `maxChars` long. To serve calls, that must be at
   /// least [SynthesisSession#MAX_SENTENCE_CHARS].
-  public SegmentSynthesizer(SynthesisEngine engine, int maxChars) {
+  public SegmentSynthesizer(SynthesisSession engine, int maxChars) {
     this.engine = engine;
     this.maxChars = maxChars;
   }
@@ -23,6 +23,6 @@ public class SegmentSynthesizer extends SynthesisSession.Provider {
 
   @Override
   protected SynthesisSession openSession(Scope call) {
-    return (_, attempt) -> new SegmentSynthesis(engine, attempt);
+    return engine;
   }
 }

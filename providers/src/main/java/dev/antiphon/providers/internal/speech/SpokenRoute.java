@@ -5,8 +5,10 @@ import dev.antiphon.media.Chunk;
 import dev.antiphon.media.OutputBuffer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
+import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.session.SpeechStream;
 import dev.antiphon.providers.internal.session.SynthesisSession;
+import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
 /// The audio channel of one synthesised route.
@@ -16,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class SpokenRoute {
   /// What a channel with no audio is declared as.
   private static final AudioFormat EMPTY_FORMAT = AudioFormat.pcm(24_000);
+
+  private static final int MAX_SECONDS = 600;
 
   private final Chunk route;
   private final OutputBuffer output;
@@ -41,18 +45,37 @@ final class SpokenRoute {
       return;
     }
     try (Scope attempt = scope.child()) {
-      SynthesisSession.Synthesis synthesis = session.start(id(), attempt);
-      synthesis.say(segment);
-      synthesis.end();
-      for (SpeechStream.Part part; (part = synthesis.speech().next()) != null; ) {
-        if (part instanceof SpeechStream.Audio audio) {
-          append(audio.format(), audio.bytes());
-        }
+      var done = new CountDownLatch(1);
+      attempt.own(done::countDown);
+      // On a thread of the attempt's, so that the route's end interrupts it and not the speaker.
+      attempt.fork(
+          "synthesis",
+          () -> {
+            try {
+              request(session, segment, attempt);
+            } catch (Error | InterruptedException e) {
+              end(Transforms.cancelled().failure());
+              throw e;
+            } finally {
+              done.countDown();
+            }
+          });
+      done.await(); // Each provider has its own deadlines.
+    }
+  }
+
+  private void request(SynthesisSession session, String segment, Scope attempt)
+      throws InterruptedException {
+    long before = bytesSent;
+    try {
+      session.speak(segment, attempt, this::append);
+      if (bytesSent == before) {
+        throw SynthesisSession.NO_AUDIO.toException();
       }
-    } catch (StreamException e) {
-      if (!scope.isCancelled()) {
-        end(e.failure());
-      }
+    } catch (SynthesisSession.NothingToSay _) {
+      // It is skipped.
+    } catch (RuntimeException e) {
+      end(Transforms.failure(e, attempt).failure());
     }
   }
 
@@ -72,13 +95,16 @@ final class SpokenRoute {
 
   private void append(AudioFormat given, byte[] bytes) {
     synchronized (output) {
-      if (ended) {
+      if (ended || bytes.length == 0) {
         return;
       }
       if (format != null && !format.equals(given)) {
         throw new StreamException("The audio changed from " + format + " to " + given);
       }
-      SegmentSynthesis.checkLength(given, bytesSent + bytes.length);
+      if (SpeechStream.leastSeconds(given, bytesSent + bytes.length) > MAX_SECONDS) {
+        String message = "The speech is over ten minutes long";
+        throw Failure.of(Failure.Kind.BAD_RESPONSE, "too_long", message).toException();
+      }
       Chunk chunk = route.audio(given, bytes);
       if (!output.append(format == null ? chunk.beginning() : chunk)) {
         throw new StreamException("The output has ended");

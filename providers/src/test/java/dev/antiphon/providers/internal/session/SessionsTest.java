@@ -11,7 +11,6 @@ import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Synthesizer;
-import dev.antiphon.providers.internal.session.SynthesisSession.Synthesis;
 import dev.antiphon.providers.internal.speech.BatchRecognizer;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
 import dev.antiphon.providers.testing.Streams;
@@ -22,6 +21,7 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,12 +63,13 @@ class SessionsTest {
     assertThat(scope.awaitEnd(Duration.ofMinutes(1))).isTrue();
   }
 
-  private SpeechStream speak(boolean adapted, String... sentences) {
+  /// The length of each piece of audio.
+  private List<Integer> speak(boolean adapted, String sentence) throws InterruptedException {
     Synthesizer users = builtIn::transform;
-    Synthesis synthesis = SynthesisSession.open(adapted ? users : builtIn, scope).start("m", scope);
-    List.of(sentences).forEach(synthesis::say);
-    synthesis.end();
-    return synthesis.speech();
+    var lengths = new ArrayList<Integer>();
+    SynthesisSession.open(adapted ? users : builtIn, scope)
+        .speak(sentence, scope, (_, bytes) -> lengths.add(bytes.length));
+    return lengths;
   }
 
   /// Each piece of audio as its length, and `|` for the end of a sentence.
@@ -83,53 +84,34 @@ class SessionsTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aSentenceIsSpokenAsItIs(boolean adapted) throws InterruptedException {
-    assertThat(describe(speak(adapted, "Go. Press *.", "Is it?"))).isEqualTo("12 | 6 |");
-    assertThat(requests).containsExactly("Go. Press *.", "Is it?");
+    assertThat(speak(adapted, "Go. Press *.")).containsExactly(12);
+    assertThat(requests).containsExactly("Go. Press *.");
   }
 
   @Test
   void aTransformCutsASentenceThatIsTooLongForTheEngine() throws InterruptedException {
-    assertThat(describe(speak(true, "It is far too long. Is it?"))).isEqualTo("19 6 |");
+    assertThat(speak(true, "It is far too long. Is it?")).containsExactly(19, 6);
     assertThat(requests).containsExactly("It is far too long.", "Is it?");
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void speechThatHasEndedStaysEnded(boolean adapted) throws InterruptedException {
-    SpeechStream speech = speak(adapted, "One.");
-    assertThat(describe(speech)).isEqualTo("4 |");
-    assertThat(speech.next()).isNull();
+  @CsvSource({"Fail., http_429", "Mute., no_audio", "Long., too_long"})
+  void aTransformsFailureKeepsItsCode(String sentence, String code) {
+    assertThat(Failure.of(catchThrowable(() -> speak(true, sentence))).code()).isEqualTo(code);
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "false, Fail., http_429",
-    "true, Fail., http_429",
-    "false, Mute., no_audio",
-    "true, Mute., no_audio",
-    "false, Long., too_long",
-    "true, Long., too_long"
-  })
-  void aFailureFollowsTheSpeechBeforeIt(boolean adapted, String sentence, String code)
-      throws InterruptedException {
-    SpeechStream speech = speak(adapted, "One.", sentence, "Three.");
-    assertThat(speech.next()).isInstanceOf(SpeechStream.Audio.class);
-    assertThat(speech.next()).isInstanceOf(SpeechStream.SentenceEnd.class);
-    assertThat(Failure.of(catchThrowable(speech::next)).code()).isEqualTo(code);
-  }
-
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void cancellingFailsTheReader(boolean adapted) throws InterruptedException {
-    SpeechStream speech = speak(adapted, "Stall.");
+  @Test
+  void cancellingFailsTheReaderOfATransform() throws InterruptedException {
+    var reader = new FutureTask<>(() -> speak(true, "Stall."));
+    Thread.startVirtualThread(reader);
     stalled.await();
     scope.close();
-    assertThatThrownBy(speech::next).isInstanceOf(StreamException.class);
+    assertThatThrownBy(reader::get).hasCauseInstanceOf(StreamException.class);
   }
 
   @Test
   void aBuiltInProvidersFailureKeepsItsType() {
-    assertThat(Failure.of(catchThrowable(speak(false, "Fail.")::next))).isEqualTo(BUSY);
+    assertThat(Failure.of(catchThrowable(() -> speak(false, "Fail.")))).isEqualTo(BUSY);
     var recognizer =
         new BatchRecognizer(
             (_, _) -> {

@@ -98,7 +98,6 @@ final class Framer implements AutoCloseable {
       inSentence = !(part instanceof SpeechStream.SentenceEnd);
       switch (part) {
         case SpeechStream.Audio audio -> decode(audio);
-        case SpeechStream.Word _ -> {} // History keeps whole sentences.
         case SpeechStream.SentenceEnd _ -> endSentence(utterance);
       }
     }

@@ -30,7 +30,7 @@ final class SynthesisDriver {
   private record Voice(String name, double speed) {}
 
   /// The core keeps two sentences ahead of playback, so there are never more captions.
-  private record Attempt(SynthesisSession.Synthesis synthesis, Queue<String> captions) {}
+  private record Attempt(SegmentSynthesis synthesis, Queue<String> captions) {}
 
   SynthesisDriver(CallResources call, Synthesizer synthesizer) {
     inbox = call.inbox();
@@ -49,7 +49,7 @@ final class SynthesisDriver {
   void start(Effect.StartSynthesis start, Scope scope) {
     try {
       var synthesis =
-          session.get(new Voice(start.voice(), start.speed()), scope).start(start.itemId(), scope);
+          new SegmentSynthesis(session.get(new Voice(start.voice(), start.speed()), scope), scope);
       attempts.put(start.attempt(), new Attempt(synthesis, new ConcurrentLinkedQueue<>()));
     } catch (RuntimeException e) {
       inbox.post(new Input.Failed(start.attempt(), Failure.of(e)));

@@ -7,7 +7,7 @@ import dev.antiphon.providers.internal.doubao.DoubaoErrors;
 import dev.antiphon.providers.internal.doubao.Service;
 import dev.antiphon.providers.internal.http.HttpCall;
 import dev.antiphon.providers.internal.http.SharedClient;
-import dev.antiphon.providers.internal.speech.SynthesisEngine;
+import dev.antiphon.providers.internal.session.SynthesisSession;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -25,7 +25,7 @@ public final class TtsRequest {
   private long deadline;
   private boolean accepted;
 
-  private TtsRequest(TtsConfig config, SynthesisEngine.AudioOut out, long deadline) {
+  private TtsRequest(TtsConfig config, SynthesisSession.AudioOut out, long deadline) {
     this.config = config;
     this.errors = new DoubaoErrors(config.account, Service.TTS, "");
     this.response = new TtsResponseReader(config, errors, out);
@@ -35,7 +35,7 @@ public final class TtsRequest {
   /// Speaks the segment. If the service accepts it and hangs up before any audio, it is asked once
   /// more, within the same deadline.
   public static void speak(
-      TtsConfig config, String segment, Scope scope, SynthesisEngine.AudioOut out)
+      TtsConfig config, String segment, Scope scope, SynthesisSession.AudioOut out)
       throws InterruptedException {
     long deadline = System.nanoTime() + config.account.timeout().toNanos();
     for (int attempt = 1; ; attempt++) {
@@ -45,7 +45,7 @@ public final class TtsRequest {
         return;
       } catch (DoubaoException e) {
         if (e.kind() == Kind.EMPTY) {
-          throw new SynthesisEngine.NothingToSay();
+          throw new SynthesisSession.NothingToSay();
         }
         if (attempt > 1
             || e.kind() != Kind.CONNECTION

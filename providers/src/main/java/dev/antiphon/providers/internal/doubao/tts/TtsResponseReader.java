@@ -9,7 +9,7 @@ import dev.antiphon.media.internal.codec.Mp3TagFilter;
 import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.internal.doubao.DoubaoErrors;
 import dev.antiphon.providers.internal.http.Json;
-import dev.antiphon.providers.internal.speech.SynthesisEngine;
+import dev.antiphon.providers.internal.session.SynthesisSession;
 import dev.antiphon.providers.internal.transform.SampleAligner;
 import java.io.ByteArrayOutputStream;
 import java.util.Base64;
@@ -24,14 +24,14 @@ final class TtsResponseReader {
   private final TtsConfig config;
   private final AudioFormat format;
   private final DoubaoErrors errors;
-  private final SynthesisEngine.AudioOut out;
+  private final SynthesisSession.AudioOut out;
   private final ByteArrayOutputStream line = new ByteArrayOutputStream();
   private final Mp3TagFilter tags = new Mp3TagFilter();
   private final SampleAligner samples = new SampleAligner();
   private long audioBytes;
   private volatile boolean complete;
 
-  TtsResponseReader(TtsConfig config, DoubaoErrors errors, SynthesisEngine.AudioOut out) {
+  TtsResponseReader(TtsConfig config, DoubaoErrors errors, SynthesisSession.AudioOut out) {
     this.config = config;
     this.format = config.format();
     this.errors = errors;

@@ -1,4 +1,4 @@
-package dev.antiphon.providers.internal.speech;
+package dev.antiphon.internal.call.stages;
 
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Scope;
@@ -12,13 +12,13 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 
-/// One message, spoken by a [SynthesisEngine].
+/// One message, spoken by a [SynthesisSession].
 ///
 /// **Threads.** A thread of its own makes the requests in order, and only appends what they give.
 ///
 /// **When full.** The message fails. Its sentences and their length are limited, so only audio that
 /// comes in tiny pieces could fill it.
-final class SegmentSynthesis implements SynthesisSession.Synthesis, SpeechStream {
+final class SegmentSynthesis implements SpeechStream {
   private static final int MAX_UNREAD_SENTENCES = 16;
   private static final int MAX_UNREAD_PARTS = 1 << 17;
   private static final int MAX_SECONDS = 600;
@@ -26,7 +26,7 @@ final class SegmentSynthesis implements SynthesisSession.Synthesis, SpeechStream
   /// Compressed audio is not decoded to be measured; it is taken to be 320 kbit/s.
   private static final int COMPRESSED_BYTES_A_SECOND = 40_000;
 
-  private final SynthesisEngine engine;
+  private final SynthesisSession engine;
   private final Scope scope;
 
   /// An empty element ends each of these.
@@ -37,26 +37,23 @@ final class SegmentSynthesis implements SynthesisSession.Synthesis, SpeechStream
   private volatile @Nullable StreamException failure;
   private long sentenceBytes;
 
-  SegmentSynthesis(SynthesisEngine engine, Scope scope) {
+  SegmentSynthesis(SynthesisSession engine, Scope scope) {
     this.engine = engine;
     this.scope = scope;
     scope.own(() -> parts.add(Optional.empty()));
     scope.fork("synthesis", this::run);
   }
 
-  @Override
   public void say(String sentence) {
     if (failure == null) {
       sentences.add(Optional.of(sentence));
     }
   }
 
-  @Override
   public void end() {
     sentences.add(Optional.empty());
   }
 
-  @Override
   public SpeechStream speech() {
     return this;
   }
@@ -68,7 +65,7 @@ final class SegmentSynthesis implements SynthesisSession.Synthesis, SpeechStream
       parts.add(part); // So that a later read ends in the same way.
     }
     if (scope.isCancelled()) {
-      throw Transforms.cancelled();
+      throw new StreamException("cancelled", "cancelled", false, null);
     }
     if (part.isEmpty() && failure != null) {
       throw failure;
@@ -83,11 +80,16 @@ final class SegmentSynthesis implements SynthesisSession.Synthesis, SpeechStream
         parts.add(Optional.of(new SentenceEnd()));
       }
     } catch (InterruptedException _) {
-      failure = Transforms.cancelled();
+      failure = new StreamException("cancelled", "cancelled", false, null);
     } catch (RuntimeException e) {
-      failure = Transforms.failure(e, scope);
+      failure = Failure.of(e).toException();
     } catch (Error e) {
-      failure = Transforms.cancelled(); // The scope reports it; the reader must not wait on.
+      failure =
+          new StreamException(
+              "cancelled",
+              "cancelled",
+              false,
+              null); // The scope reports it; the reader must not wait on.
       throw e;
     } finally {
       parts.add(Optional.empty());
@@ -99,7 +101,7 @@ final class SegmentSynthesis implements SynthesisSession.Synthesis, SpeechStream
     sentenceBytes = 0;
     try (Scope request = scope.child()) {
       engine.speak(sentence, request, this::append);
-    } catch (SynthesisEngine.NothingToSay _) {
+    } catch (SynthesisSession.NothingToSay _) {
       return;
     }
     if (sentenceBytes == 0) {
