@@ -3,10 +3,12 @@ package dev.antiphon;
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.agent.Agent;
+import dev.antiphon.agent.Phrases;
 import dev.antiphon.internal.assembly.CustomParts;
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.assembly.Server;
 import dev.antiphon.internal.assembly.Vendors;
+import dev.antiphon.internal.call.PhraseBook;
 import dev.antiphon.internal.cli.StartupCheck;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.SettingSources;
@@ -18,7 +20,9 @@ import dev.antiphon.turn.InterruptionClassifier;
 import dev.antiphon.turn.TurnManagerProvider;
 import dev.antiphon.turn.TurnPolicy;
 import java.net.URI;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.SequencedMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -97,6 +101,11 @@ public final class Antiphon implements AutoCloseable {
     private Agent.@Nullable Factory agents;
     private @Nullable Recognizer recognizer;
     private @Nullable Synthesizer synthesizer;
+    private @Nullable Agent model;
+    private @Nullable Recognizer fallbackRecognizer;
+    private @Nullable Synthesizer fallbackSynthesizer;
+    private @Nullable Agent fallbackModel;
+    private final Map<String, Phrases> phrases = new HashMap<>();
     private @Nullable TurnManagerProvider turnManager;
     private @Nullable EndOfTurnClassifier endOfTurn;
     private @Nullable InterruptionClassifier interruption;
@@ -134,6 +143,38 @@ public final class Antiphon implements AutoCloseable {
     /// Speaks in place of the configured provider. The server never closes it.
     public Builder synthesizer(Synthesizer provider) {
       synthesizer = requireNonNull(provider);
+      return this;
+    }
+
+    /// The language model behind `CallInfo.model()`, in place of the configured one. It serves
+    /// every call, may be asked more than once for one reply, and is never closed.
+    public Builder model(Agent provider) {
+      model = requireNonNull(provider);
+      return this;
+    }
+
+    /// Recognises speech when the recogniser fails or is silent. The server never closes it.
+    public Builder fallbackRecognizer(Recognizer provider) {
+      fallbackRecognizer = requireNonNull(provider);
+      return this;
+    }
+
+    /// Answers when the language model fails or is silent. The server never closes it.
+    public Builder fallbackModel(Agent provider) {
+      fallbackModel = requireNonNull(provider);
+      return this;
+    }
+
+    /// Speaks when the synthesiser fails or is silent. The server never closes it.
+    public Builder fallbackSynthesizer(Synthesizer provider) {
+      fallbackSynthesizer = requireNonNull(provider);
+      return this;
+    }
+
+    /// Replaces what the server says by itself to callers of one language, such as `de`. Those of
+    /// `en` also serve the languages that have none.
+    public Builder phrases(String language, Phrases replacement) {
+      phrases.put(PhraseBook.codeOf(language), requireNonNull(replacement));
       return this;
     }
 
@@ -184,7 +225,14 @@ public final class Antiphon implements AutoCloseable {
           readsEnvironment ? SettingSources.ofProcess().with(given) : SettingSources.of(given);
       var custom =
           new CustomParts(
-              agents, recognizer, synthesizer, turnManager, endOfTurn, interruption, policy);
+              agents,
+              new CustomParts.Stages(recognizer, model, synthesizer),
+              new CustomParts.Stages(fallbackRecognizer, fallbackModel, fallbackSynthesizer),
+              Map.copyOf(phrases),
+              turnManager,
+              endOfTurn,
+              interruption,
+              policy);
       Consumer<String> warnings = warning -> LOG.log(System.Logger.Level.WARNING, warning);
       Providers providers = new Providers(sources, Vendors.all(), custom, warnings).validated();
       return new Antiphon(Server.start(providers), StartupCheck.run(providers));

@@ -10,9 +10,9 @@ import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.call.ReplyOptions;
+import dev.antiphon.internal.call.Tiers;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.internal.call.admission.Calls;
-import dev.antiphon.internal.call.core.SlowToolAck;
 import dev.antiphon.internal.call.stages.CascadeStages;
 import dev.antiphon.internal.call.stages.Cascades;
 import dev.antiphon.media.AudioFormat;
@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Random;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
 /// One 20 ms frame of 24 kHz PCM through a live call: decoded, resampled, put on the tape, and
@@ -48,13 +49,13 @@ public class HearingBenchmark extends ShortRun {
         new Cascades(
             new CascadeStages(
                 NoSpeech::new,
-                (_, input) -> input,
-                (_, input) -> input,
+                Tiers.only((_, input) -> input),
+                Tiers.only((_, input) -> input),
                 _ -> mute,
-                _ -> mute,
+                Tiers.only(_ -> mute),
                 TurnManagerProvider.plain(),
                 Duration.ofMinutes(1),
-                SlowToolAck.OFF,
+                CascadeStages.Recovery.minimal(),
                 ""));
     calls =
         new Calls(

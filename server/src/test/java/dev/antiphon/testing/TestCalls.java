@@ -2,8 +2,8 @@ package dev.antiphon.testing;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.internal.call.CallLimits;
+import dev.antiphon.internal.call.Tiers;
 import dev.antiphon.internal.call.admission.Calls;
-import dev.antiphon.internal.call.core.SlowToolAck;
 import dev.antiphon.internal.call.stages.CascadeStages;
 import dev.antiphon.internal.call.stages.Cascades;
 import dev.antiphon.internal.telemetry.CallLogger;
@@ -89,13 +89,13 @@ public final class TestCalls implements AutoCloseable {
         new Cascades(
             new CascadeStages(
                 () -> new LoudnessModel(() -> LockSupport.parkNanos(detectorPass.toNanos())),
-                hearing,
-                voice,
+                Tiers.only(hearing),
+                Tiers.only(voice),
                 call -> agents.create(call),
-                _ -> (_, reply) -> reply.say("I am the model."),
+                Tiers.only(_ -> (_, reply) -> reply.say("I am the model.")),
                 turns,
                 stallTimeout,
-                SlowToolAck.OFF,
+                CascadeStages.Recovery.minimal(),
                 ""));
     calls = new Calls(limits, OpusCodec.best(), cascades);
     calls.observeWith(CallLogger.with(LogRedaction.NONE));

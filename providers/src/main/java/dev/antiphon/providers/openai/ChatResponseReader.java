@@ -180,6 +180,7 @@ final class ChatResponseReader {
       calls.forEach(reply::callTool);
       if (calls.isEmpty()) {
         reportWhatWasNotSaid();
+        requireAnswer();
       }
     } else if (AT_LIMIT.matcher(finishReason).matches()) {
       reply.markIncomplete();
@@ -187,7 +188,20 @@ final class ChatResponseReader {
     } else {
       String reason = request.endpoint().quote(finishReason);
       String code = reason.split("[: ]", -1)[0];
-      throw request.endpoint().failure(Failure.Kind.OTHER, code, "stopped the reply: " + reason);
+      Failure.Kind kind =
+          code.equals("content_filter") ? Failure.Kind.FILTERED : Failure.Kind.OTHER;
+      throw request.endpoint().failure(kind, code, "stopped the reply: " + reason);
+    }
+  }
+
+  /// A model may have nothing to add to a tool's result, if it spoke before it called the tool.
+  private void requireAnswer() {
+    boolean answeredAlready =
+        prompt.messages().reversed().stream()
+            .takeWhile(message -> !(message instanceof Message.User))
+            .anyMatch(Message.Assistant.class::isInstance);
+    if (!spoke && !answeredAlready) {
+      throw request.endpoint().failure(Failure.Kind.EMPTY, "empty_answer", "sent an empty answer");
     }
   }
 

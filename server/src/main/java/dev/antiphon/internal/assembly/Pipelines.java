@@ -4,7 +4,7 @@ import static java.lang.System.Logger.Level.INFO;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
-import dev.antiphon.internal.call.core.SlowToolAck;
+import dev.antiphon.internal.call.Tiers;
 import dev.antiphon.internal.call.runtime.Pipeline;
 import dev.antiphon.internal.call.stages.CascadeStages;
 import dev.antiphon.internal.call.stages.Cascades;
@@ -12,9 +12,13 @@ import dev.antiphon.internal.call.stages.service.SpeechService;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.telemetry.metrics.ProviderMeters;
+import dev.antiphon.internal.vendor.Provider;
+import dev.antiphon.media.Recognizer;
+import dev.antiphon.media.Synthesizer;
 import dev.antiphon.media.internal.text.SentenceSplitter;
 import dev.antiphon.turn.TurnManagerProvider;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
@@ -30,7 +34,7 @@ final class Pipelines {
   static Pipeline.Factory open(
       Providers providers, ProviderMeters meters, Consumer<Runnable> atClose) {
     if (providers.settings().isCascade()) {
-      var cascades = new Cascades(stages(providers, meters));
+      var cascades = new Cascades(stages(providers, meters, atClose));
       atClose.accept(cascades::close);
       return cascades;
     }
@@ -45,31 +49,36 @@ final class Pipelines {
     return service.relays(providers.stallTimeout());
   }
 
-  private static CascadeStages stages(Providers providers, ProviderMeters meters) {
+  private static CascadeStages stages(
+      Providers providers, ProviderMeters meters, Consumer<Runnable> atClose) {
     providers.audio().prepareVoiceModel();
     Settings settings = providers.settings();
     TurnManagerProvider turns = TurnManagers.choose(providers, meters);
-    Function<CallInfo, Agent> models = providers.model().create();
-    var synthesizer = new FutureTask<>(providers.synthesizer()::create);
-    Thread loader = Thread.ofVirtual().name("load-synthesizer").start(synthesizer);
+    Tiers<Function<CallInfo, Agent>> models = providers.models().map(Provider::create);
+    var loading = new FutureTask<>(() -> providers.synthesizers().map(Provider::create));
+    Thread loader = Thread.ofVirtual().name("load-synthesizer").start(loading);
     try {
+      Tiers<Recognizer> recognizers = recognizers(providers);
+      Tiers<Synthesizer> synthesizers = loading.get(); // Each step of a load has its own deadline.
+      var recovery = new RecoverySetup(providers, meters, atClose);
       var stages =
           new CascadeStages(
               providers.audio()::newVoiceModel,
-              providers.recognizer().create(),
-              synthesizer.get(), // Each step of a load has its own deadline.
+              recognizers,
+              synthesizers,
               Objects.requireNonNullElse(providers.custom().agents(), CallInfo::model),
               models,
               turns,
               providers.stallTimeout(),
-              new SlowToolAck(
-                  settings.get(Setting.SLOW_TOOL_ACK_DELAY),
-                  settings.find(Setting.SLOW_TOOL_ACK_TEXT).orElse("")),
+              recovery.over(recognizers, models, synthesizers),
               settings.find(Setting.ASR.language()).orElse(""));
       LOG.log(INFO, "Voice detection: " + providers.audio().describeVoiceModel());
       LOG.log(INFO, "Recognition: " + providers.recognizer().describe());
       LOG.log(INFO, "Agent: " + providers.agent().describe());
       LOG.log(INFO, "Synthesis: " + providers.synthesizer().describe());
+      logFallback("Recognition", providers.recognizers());
+      logFallback("Agent", providers.models());
+      logFallback("Synthesis", providers.synthesizers());
       return stages;
     } catch (ExecutionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
@@ -78,6 +87,25 @@ final class Pipelines {
       throw new IllegalStateException("Interrupted while starting", e);
     } finally {
       loader.interrupt();
+    }
+  }
+
+  /// The language is the caller's, so a fallback has the primary's unless it is given its own.
+  private static Tiers<Recognizer> recognizers(Providers providers) {
+    Tiers<Recognizer> made = providers.recognizers().map(Provider::create);
+    Settings settings = providers.settings();
+    Recognizer fallback = made.fallback();
+    if (fallback == null || settings.isSet(Setting.ASR_FALLBACK.language())) {
+      return made;
+    }
+    Optional<String> language = settings.find(Setting.ASR.language());
+    return new Tiers<>(made.primary(), language.map(fallback::withLanguage).orElse(fallback));
+  }
+
+  private static void logFallback(String stage, Tiers<? extends Provider<?>> providers) {
+    Provider<?> fallback = providers.fallback();
+    if (fallback != null) {
+      LOG.log(INFO, stage + " fallback: " + fallback.describe());
     }
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
+import dev.antiphon.internal.call.Tiers;
 import dev.antiphon.internal.call.stages.service.SpeechService;
 import dev.antiphon.internal.cli.demo.DemoAgent;
 import dev.antiphon.internal.console.PipelineInfo;
@@ -11,7 +12,10 @@ import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.SettingSources;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.settings.SettingsException;
+import dev.antiphon.internal.settings.StageSettings.Chat;
+import dev.antiphon.internal.settings.StageSettings.Recognition;
 import dev.antiphon.internal.settings.StageSettings.Service;
+import dev.antiphon.internal.settings.StageSettings.Synthesis;
 import dev.antiphon.internal.vendor.Catalog;
 import dev.antiphon.internal.vendor.Provider;
 import dev.antiphon.internal.vendor.Vendor;
@@ -43,9 +47,17 @@ import org.jspecify.annotations.Nullable;
 public final class Providers implements AutoCloseable {
   static final String CUSTOM = "this program's own";
 
+  static final String DEMO = "demo";
+
   private static final Duration SHORTEST_STALL = Duration.ofSeconds(60);
   private static final List<Service> STAGE_SERVICES =
-      List.of(Setting.ASR.service(), Setting.TTS.service(), Setting.LLM.service());
+      List.of(
+          Setting.ASR.service(),
+          Setting.TTS.service(),
+          Setting.LLM.service(),
+          Setting.ASR_FALLBACK.service(),
+          Setting.TTS_FALLBACK.service(),
+          Setting.LLM_FALLBACK.service());
 
   private final Catalog catalog = new Catalog();
   private final List<Vendor> vendors;
@@ -71,8 +83,12 @@ public final class Providers implements AutoCloseable {
     pipelines.addFirst(Setting.PIPELINE.byDefault());
     var rules = new ArrayList<Runnable>();
     rules.add(() -> settings.requireOneOf(Setting.PIPELINE, pipelines));
-    rules.add(() -> settings.requireOneOf(Setting.ASR.provider(), catalog.recognizers.keySet()));
-    rules.add(() -> settings.requireOneOf(Setting.TTS.provider(), catalog.synthesizers.keySet()));
+    for (var stage : List.of(Setting.ASR, Setting.ASR_FALLBACK)) {
+      rules.add(() -> settings.requireOneOf(stage.provider(), catalog.recognizers.keySet()));
+    }
+    for (var stage : List.of(Setting.TTS, Setting.TTS_FALLBACK)) {
+      rules.add(() -> settings.requireOneOf(stage.provider(), catalog.synthesizers.keySet()));
+    }
     rules.add(() -> settings.requireOneOf(Setting.EOT.provider(), catalog.endOfTurn.keySet()));
     rules.add(
         () ->
@@ -80,7 +96,7 @@ public final class Providers implements AutoCloseable {
     if (catalog.pipelines.containsKey(settings.get(Setting.PIPELINE))) {
       rules.add(this::pipeline);
     } else {
-      rules.addAll(List.of(this::turnManager, this::recognizer, this::synthesizer));
+      rules.addAll(List.of(this::turnManager, this::recognizers, this::synthesizers));
       rules.addAll(List.of(this::endOfTurn, this::interruption, this::warnOfLikelyMistakes));
     }
     settings.validate(rules);
@@ -100,15 +116,39 @@ public final class Providers implements AutoCloseable {
   }
 
   public Provider<Recognizer> recognizer() {
-    var chosen =
-        choose(catalog.recognizers, Setting.ASR.provider(), speechVendor(Setting.ASR.service()));
-    return customOr(custom.recognizer(), chosen.provider(settings, Setting.ASR));
+    return recognizer(Setting.ASR, custom.primary());
+  }
+
+  public Tiers<Provider<Recognizer>> recognizers() {
+    var stage = Setting.ASR_FALLBACK;
+    boolean chosen =
+        custom.fallback().recognizer() != null || isChosen(stage.provider(), stage.service());
+    return new Tiers<>(recognizer(), chosen ? recognizer(stage, custom.fallback()) : null);
+  }
+
+  private Provider<Recognizer> recognizer(Recognition stage, CustomParts.Stages own) {
+    var chosen = choose(catalog.recognizers, stage.provider(), speechVendor(stage.service()));
+    return customOr(own.recognizer(), chosen.provider(settings, stage));
   }
 
   public Provider<Synthesizer> synthesizer() {
-    var chosen =
-        choose(catalog.synthesizers, Setting.TTS.provider(), speechVendor(Setting.TTS.service()));
-    return customOr(custom.synthesizer(), chosen.provider(settings, Setting.TTS));
+    return synthesizer(Setting.TTS, custom.primary());
+  }
+
+  public Tiers<Provider<Synthesizer>> synthesizers() {
+    var stage = Setting.TTS_FALLBACK;
+    boolean chosen =
+        custom.fallback().synthesizer() != null || isChosen(stage.provider(), stage.service());
+    return new Tiers<>(synthesizer(), chosen ? synthesizer(stage, custom.fallback()) : null);
+  }
+
+  private Provider<Synthesizer> synthesizer(Synthesis stage, CustomParts.Stages own) {
+    var chosen = choose(catalog.synthesizers, stage.provider(), speechVendor(stage.service()));
+    return customOr(own.synthesizer(), chosen.provider(settings, stage));
+  }
+
+  private boolean isChosen(Setting<String> provider, Service service) {
+    return settings.isSet(provider) || settings.isSet(service.baseUrl());
   }
 
   /// The local voice, whichever provider speaks the replies.
@@ -119,15 +159,29 @@ public final class Providers implements AutoCloseable {
 
   /// Gives each call the language model, or the demo agent if there is none.
   public Provider<Function<CallInfo, Agent>> model() {
-    Setting<URI> url = Setting.LLM.service().baseUrl();
-    if (settings.isSet(url)) {
-      return requireNonNull(catalog.models.get(OpenAiCompatibleVendor.NAME))
-          .provider(settings, Setting.LLM);
+    Provider<Function<CallInfo, Agent>> chosen = model(Setting.LLM, custom.primary());
+    if (chosen != null) {
+      return chosen;
     }
+    Setting<URI> url = Setting.LLM.service().baseUrl();
     return new Provider<>(
-        "demo",
+        DEMO,
         () -> "the built-in demo; set " + url + " for a language model",
         () -> call -> new DemoAgent(call::hangUp, Clock.system(ZoneId.systemDefault())));
+  }
+
+  public Tiers<Provider<Function<CallInfo, Agent>>> models() {
+    return new Tiers<>(model(), model(Setting.LLM_FALLBACK, custom.fallback()));
+  }
+
+  private @Nullable Provider<Function<CallInfo, Agent>> model(Chat stage, CustomParts.Stages own) {
+    Agent given = own.model();
+    if (given != null) {
+      return custom(_ -> given);
+    }
+    return settings.isSet(stage.service().baseUrl())
+        ? requireNonNull(catalog.models.get(OpenAiCompatibleVendor.NAME)).provider(settings, stage)
+        : null;
   }
 
   /// Whose agent answers, for naming it. A custom one can still use [#model].
@@ -221,7 +275,8 @@ public final class Providers implements AutoCloseable {
       warnings.accept(Setting.DECISION_MODEL + " is sent to both " + String.join(" and ", names));
     }
     List<Setting<URI>> urlsInUse =
-        Stream.concat(remote.stream(), Stream.of(recognizer(), synthesizer()))
+        Stream.of(remote, recognizers().all(), synthesizers().all())
+            .<Provider<?>>flatMap(List::stream)
             .flatMap(provider -> provider.service().stream().map(Service::baseUrl))
             .toList();
     for (Service service : STAGE_SERVICES) {

@@ -10,6 +10,8 @@ public interface CallClient {
   /// Why the server ends a call.
   enum Ending {
     AGENT_HUNG_UP,
+    /// Too many turns in a row have failed, and the caller has been told goodbye.
+    TURNS_FAILED,
     EXPIRED,
     /// The client did not read its events, or the server could not keep up with it.
     OVERLOADED,

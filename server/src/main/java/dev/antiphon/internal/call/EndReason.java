@@ -23,7 +23,7 @@ public enum EndReason {
       case EXPIRED -> problem != null && problem.kind() == Problem.Kind.CALL_IDLE ? IDLE : EXPIRED;
       case OVERLOADED -> OVERLOADED;
       case TAKEN_OVER -> TAKEN_OVER;
-      case FAILED -> FAILED;
+      case FAILED, TURNS_FAILED -> FAILED;
     };
   }
 

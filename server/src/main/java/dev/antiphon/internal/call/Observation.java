@@ -13,6 +13,7 @@ public sealed interface Observation
         Observation.RecordsEnded,
         Observation.AttemptStarted,
         Observation.AttemptEnded,
+        Observation.Retrying,
         Observation.StageFailed,
         Observation.Reconnected,
         Observation.Synthesized,
@@ -28,11 +29,14 @@ public sealed interface Observation
   /// may come more than once.
   record RecordsEnded(EndReason reason, boolean resumable) implements Observation {}
 
-  record AttemptStarted(long attempt, Stage stage) implements Observation {}
+  record AttemptStarted(Attempt attempt) implements Observation {}
 
   /// The failure is null if it succeeded, and of the kind `INTERRUPTED` if the call gave it up.
-  record AttemptEnded(long attempt, Stage stage, long millis, @Nullable Failure failure)
+  record AttemptEnded(Attempt attempt, long millis, @Nullable Failure failure)
       implements Observation {}
+
+  /// An attempt has failed, or been silent, and another starts.
+  record Retrying(Attempt next, Failure cause) implements Observation {}
 
   /// A failure that is not retried. `name` is what the log calls the stage.
   record StageFailed(Stage stage, String name, Failure failure) implements Observation {}

@@ -4,8 +4,12 @@ package dev.antiphon.internal.call;
 public enum Stage {
   RECOGNITION("Speech recognition", Problem.Kind.RECOGNITION_FAILED),
   AGENT("The agent", Problem.Kind.AGENT_FAILED),
+  /// The language model, as the agent asks it.
+  MODEL("The language model", Problem.Kind.AGENT_FAILED),
   TOOL("The agent", Problem.Kind.AGENT_FAILED),
   SYNTHESIS("Speech synthesis", Problem.Kind.SYNTHESIS_FAILED),
+  /// The sending of a synthesised message, whose sentences each have attempts of their own.
+  PLAYBACK("Speech synthesis", Problem.Kind.SYNTHESIS_FAILED),
   /// A speech-to-speech service.
   SERVICE("The speech service", Problem.Kind.SERVICE_FAILED),
   /// The turn manager's classifiers.

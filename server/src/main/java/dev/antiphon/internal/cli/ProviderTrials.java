@@ -3,6 +3,8 @@ package dev.antiphon.internal.cli;
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
 import dev.antiphon.internal.assembly.Providers;
+import dev.antiphon.internal.call.Tier;
+import dev.antiphon.internal.call.Tiers;
 import dev.antiphon.internal.call.stages.service.SpeechService;
 import dev.antiphon.internal.vendor.Provider;
 import dev.antiphon.internal.vendor.TrialRequests;
@@ -18,7 +20,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.function.Function;
 
 /// One short request for each provider in use, for `check` and for the start-up check.
@@ -65,15 +66,24 @@ final class ProviderTrials {
       return List.of(new Trial<>("Pipeline", providers.pipeline(), this::converse));
     }
     var trials = new ArrayList<Trial<?>>();
-    trials.add(new Trial<>("Synthesis", providers.synthesizer(), this::speak));
-    trials.add(new Trial<>("Recognition", providers.recognizer(), this::transcribe));
-    trials.add(new Trial<>("Agent", providers.model(), this::ask));
+    add(trials, "Synthesis", providers.synthesizers(), this::speak);
+    add(trials, "Recognition", providers.recognizers(), this::transcribe);
+    add(trials, "Agent", providers.models(), this::ask);
     if (providers.turnManager().isEmpty()) {
       trials.add(new Trial<>("End of turn", providers.endOfTurn(), ProviderTrials::endOfTurn));
       trials.add(
           new Trial<>("Interruption", providers.interruption(), ProviderTrials::interruption));
     }
     return trials;
+  }
+
+  private static <T> void add(
+      List<Trial<?>> trials, String stage, Tiers<Provider<T>> tiers, Request<T> request) {
+    for (Tier tier : tiers.tiers()) {
+      trials.add(
+          new Trial<>(
+              tier == Tier.PRIMARY ? stage : stage + " fallback", tiers.get(tier), request));
+    }
   }
 
   private String converse(SpeechService service) throws InterruptedException {
@@ -83,9 +93,6 @@ final class ProviderTrials {
 
   private String speak(Synthesizer voice) throws InterruptedException {
     short[] spoken = TrialRequests.speak(voice, SENTENCE, limit);
-    if (spoken.length == 0) {
-      throw new StreamException(providers.synthesizer().describe() + " gave no audio");
-    }
     speech = spoken;
     return 1000L * spoken.length / TrialRequests.RATE + " ms of audio";
   }
@@ -95,8 +102,7 @@ final class ProviderTrials {
   }
 
   private String ask(Function<CallInfo, Agent> models) throws InterruptedException {
-    Agent model = new NoCall(models).model();
-    return "said " + quoted(TrialRequests.ask(model, "Say hello in one word.", limit));
+    return "said " + quoted(TrialRequests.ask(models, limit));
   }
 
   private static String endOfTurn(EndOfTurnClassifier classifier) throws Exception {
@@ -122,26 +128,5 @@ final class ProviderTrials {
     return '"'
         + (line.length() > MAX_QUOTED_CHARS ? line.substring(0, MAX_QUOTED_CHARS) + "..." : line)
         + '"';
-  }
-
-  /// What an agent is told of its call when there is none.
-  private record NoCall(Function<CallInfo, Agent> models) implements CallInfo {
-    @Override
-    public String id() {
-      return "check";
-    }
-
-    @Override
-    public Map<String, String> metadata() {
-      return Map.of();
-    }
-
-    @Override
-    public Agent model() {
-      return models.apply(this);
-    }
-
-    @Override
-    public void hangUp() {}
   }
 }

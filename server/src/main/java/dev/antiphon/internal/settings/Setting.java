@@ -80,6 +80,8 @@ public record Setting<T>(
       of("SLOW_TOOL_ACK_DELAY_MS", millis(0, 60_000), "500");
   public static final Setting<String> SLOW_TOOL_ACK_TEXT = of("SLOW_TOOL_ACK_TEXT", text());
 
+  public static final Setting<String> APOLOGY = of("APOLOGY", text());
+  public static final Setting<String> APOLOGY_GOODBYE = of("APOLOGY_GOODBYE", text());
   public static final Setting<String> TURN_MANAGER = of("TURN_MANAGER", choice(), "coordinator");
   public static final Setting<String> TURN_POLICY =
       of("TURN_POLICY", oneOf("standard", "hold"), "standard");
@@ -127,6 +129,11 @@ public record Setting<T>(
   public static final StageSettings.Recognition ASR = StageSettings.recognition(TABLE, "ASR");
   public static final StageSettings.Chat LLM = StageSettings.chat(TABLE, "LLM");
   public static final StageSettings.Synthesis TTS = StageSettings.synthesis(TABLE, "TTS");
+  public static final StageSettings.Recognition ASR_FALLBACK =
+      StageSettings.recognition(TABLE, "ASR_FALLBACK");
+  public static final StageSettings.Chat LLM_FALLBACK = StageSettings.chat(TABLE, "LLM_FALLBACK");
+  public static final StageSettings.Synthesis TTS_FALLBACK =
+      StageSettings.synthesis(TABLE, "TTS_FALLBACK");
   public static final Setting<Path> VAD_MODEL = of("VAD_MODEL", file());
 
   private static <T> Setting<T> of(String name, SettingType<T> type) {

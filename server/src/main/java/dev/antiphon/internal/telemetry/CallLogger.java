@@ -6,13 +6,13 @@ import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
 import dev.antiphon.internal.call.Account;
+import dev.antiphon.internal.call.Attempt;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallMetadata;
 import dev.antiphon.internal.call.CallObserver;
 import dev.antiphon.internal.call.EndReason;
 import dev.antiphon.internal.call.Item;
 import dev.antiphon.internal.call.Observation;
-import dev.antiphon.internal.call.Stage;
 import dev.antiphon.providers.internal.session.Failure;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -36,11 +36,21 @@ public record CallLogger(String callId, String dialect, Account account, LogReda
               (resumed ? "resumed (" : "started (") + dialect + ", account " + account.id() + ")");
       case Observation.Closed(EndReason reason, long millis) ->
           log(INFO, String.format(Locale.ROOT, "ended (%s, %.1f s)", reason.label(), millis / 1e3));
-      case Observation.AttemptEnded(long attempt, Stage stage, long millis, Failure failure)
+      case Observation.AttemptEnded(Attempt attempt, long millis, Failure failure)
           when LOG.isLoggable(DEBUG) -> {
         String outcome = failure == null ? "done" : failure.kind().name();
-        log(DEBUG, "attempt " + attempt + " (" + stage + ") took " + millis + " ms: " + outcome);
+        log(
+            DEBUG,
+            "attempt "
+                + attempt.id()
+                + " ("
+                + attempt.stage()
+                + ") took "
+                + millis
+                + " ms: "
+                + outcome);
       }
+      case Observation.Retrying(Attempt next, Failure cause) -> retrying(next, cause);
       case Observation.StageFailed(_, String name, Failure failure) -> failed(name, failure);
       case Observation.Reconnected(String name, Failure failure) ->
           log(WARNING, "reconnecting to " + name + ": " + redaction.describe(failure.message()));
@@ -52,6 +62,19 @@ public record CallLogger(String callId, String dialect, Account account, LogReda
       case CallEvent.MessageDone done -> quote("agent", done.item().text());
       default -> {}
     }
+  }
+
+  private void retrying(Attempt next, Failure cause) {
+    String provider = next.tier().name().toLowerCase(Locale.ROOT);
+    String why = cause.thrown() == null ? cause.message() : cause.thrown().toString();
+    log(
+        INFO,
+        "%s: asking the %s%s, after: %s"
+            .formatted(
+                next.stage().title(),
+                provider,
+                next.retry() ? " again" : "",
+                redaction.describe(why)));
   }
 
   private void failed(String name, Failure failure) {

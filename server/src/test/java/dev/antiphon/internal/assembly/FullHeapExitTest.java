@@ -26,7 +26,14 @@ class FullHeapExitTest {
     static void main() throws Exception {
       var parts =
           new CustomParts(
-              null, ScriptedSpeech.hearing(), ScriptedSpeech.beeps(), null, null, null, null);
+              null,
+              new CustomParts.Stages(ScriptedSpeech.hearing(), null, ScriptedSpeech.beeps()),
+              CustomParts.Stages.NONE,
+              Map.of(),
+              null,
+              null,
+              null,
+              null);
       var providers =
           new Providers(SettingSources.of(Map.of("PORT", "0")), Vendors.all(), parts, _ -> {});
       Logger.getLogger("")

@@ -71,7 +71,9 @@ public record ApiEndpoint(String label, URI uri, String key, Quirks quirks) {
     String reason = (code.isEmpty() ? "" : " (" + code + ")") + ": " + quote(message);
     Failure failure =
         Failure.of(
-            Kind.ofHttpStatus(status / 100 == 2 ? given.asInt(500) : status),
+            code.equals("content_filter")
+                ? Kind.FILTERED
+                : Kind.ofHttpStatus(status / 100 == 2 ? given.asInt(500) : status),
             code.isEmpty() ? "http_" + status : code,
             label + " answered HTTP " + status + reason);
     return new Refusal(failure.withRetryAfter(retryAfter).naming(namedIn(reason)), status, body);

@@ -48,6 +48,8 @@ public record Failure(
     BAD_RESPONSE(false),
     /// The request succeeded, with no content.
     EMPTY(true),
+    /// A content filter refused it, which another provider must not get round.
+    FILTERED(false),
     /// A barge-in cut it off.
     INTERRUPTED(false),
     OTHER(false);

@@ -20,6 +20,9 @@ public interface SpeechStream {
   /// All of a sentence's audio has come.
   record SentenceEnd() implements Part {}
 
+  /// The rest of a sentence's audio will not come. The next sentence may.
+  record SentenceCut() implements Part {}
+
   /// How long so many bytes play. Compressed audio is not decoded, but taken to be 320 kbit/s.
   static double leastSeconds(AudioFormat format, long bytes) {
     long bytesASecond =

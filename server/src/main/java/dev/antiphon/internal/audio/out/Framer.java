@@ -95,10 +95,11 @@ final class Framer implements AutoCloseable {
         String caption = Objects.requireNonNullElse(utterance.captions().get(), "");
         unannounced = new Cue(Cue.Kind.SENTENCE_BEGINS, utterance, epoch, caption, null);
       }
-      inSentence = !(part instanceof SpeechStream.SentenceEnd);
+      inSentence = part instanceof SpeechStream.Audio;
       switch (part) {
         case SpeechStream.Audio audio -> decode(audio);
         case SpeechStream.SentenceEnd _ -> endSentence(utterance);
+        case SpeechStream.SentenceCut _ -> cutSentence(utterance);
       }
     }
   }
@@ -124,6 +125,15 @@ final class Framer implements AutoCloseable {
     } finally {
       outbox.releaseBurst(); // Never wait for the synthesiser's next chunk.
     }
+  }
+
+  /// The decoder may hold part of a sample or a packet, which the next sentence must not get.
+  private void cutSentence(Utterance utterance) throws InterruptedException {
+    closeDecoder();
+    if (unannounced != null && gathered == 0) {
+      gather(new short[pcm.length], 0, pcm.length); // Every sentence has a frame.
+    }
+    endSentence(utterance);
   }
 
   private void endSentence(Utterance utterance) throws InterruptedException {

@@ -6,8 +6,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Phrase;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.Stage;
+import dev.antiphon.internal.call.Voice;
 import dev.antiphon.internal.call.history.Conversation;
 import dev.antiphon.internal.call.history.Prompts;
 import java.util.List;
@@ -15,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /// Decides when the cascade's agent is asked, and when its hang-up takes effect.
 final class AgentResponder {
-  private final CallSetup.Stages stages;
+  private final CallPhrases phrases;
+  private final Apologies apologies;
   private final Step step;
   private final Conversation conversation;
   private final Responses responses;
@@ -27,16 +30,18 @@ final class AgentResponder {
   private boolean lastTurnAsked;
   private boolean hangUpWanted;
 
-  /// The agent's factory has hung up, so no response may start and nothing keeps the call.
-  private boolean rejected;
+  /// Once this is set, no response may start and nothing keeps the call.
+  private CallClient.@Nullable Ending finalEnding;
 
   AgentResponder(
-      CallSetup.Stages stages,
       Step step,
       Conversation conversation,
       Responses responses,
-      ToolRuns tools) {
-    this.stages = stages;
+      ToolRuns tools,
+      CallPhrases phrases,
+      Apologies apologies) {
+    this.phrases = phrases;
+    this.apologies = apologies;
     this.step = step;
     this.conversation = conversation;
     this.responses = responses;
@@ -47,6 +52,7 @@ final class AgentResponder {
 
   void useOptions(CallOptions changed) {
     options = changed;
+    phrases.useLanguage(changed.language());
   }
 
   void choose(AgentChoices changed) {
@@ -71,11 +77,11 @@ final class AgentResponder {
   /// Answers the conversation as soon as possible, unless a response that will see it is waiting.
   void answer() {
     Response last = responses.prepared() != null ? responses.prepared() : responses.active();
-    answerOwed |= !rejected && (last == null || !last.willSeeNewInput());
+    answerOwed |= finalEnding == null && (last == null || !last.willSeeNewInput());
   }
 
   void request(Command.Respond request, @Nullable String requestId) {
-    if (rejected) {
+    if (finalEnding != null) {
       return;
     }
     String unknownId = Prompts.unknownReference(request, conversation);
@@ -112,15 +118,44 @@ final class AgentResponder {
 
   void greet(String configured) {
     String text = requireNonNullElse(choices.greeting(), configured);
-    if (!text.isBlank() && !isBusy() && !rejected) {
+    if (!text.isBlank() && !isBusy() && finalEnding == null) {
+      phrases.noteWords(text);
       // Its empty context keeps it from counting as the answer to a turn.
       newRun(add(new Command.Respond(options.reply(), false, List.of(), null))).sayVerbatim(text);
+    }
+    preparePhrases();
+  }
+
+  /// Has the phrases ready in the language and the voice that the call has by now.
+  private void preparePhrases() {
+    if (phrases.areRecorded() && finalEnding == null) {
+      Voice voice = Voice.of(phraseRequest(false).options());
+      step.run(new Effect.PreparePhrases(phrases.all(), voice));
+    }
+  }
+
+  private Command.Respond phraseRequest(boolean outOfBand) {
+    return choices.applyTo(
+        new Command.Respond(options.reply(), outOfBand, List.of(), null), options.reply());
+  }
+
+  /// Says one of the server's own phrases. No response may be under way.
+  void say(Phrase phrase) {
+    if (finalEnding != null || hangUpWanted || !options.reply().spoken()) {
+      return;
+    }
+    Response response =
+        phrase.kind() == Phrase.Kind.FILLER
+            ? responses.addAside(phraseRequest(true), stallLimit)
+            : responses.add(phraseRequest(false), stallLimit);
+    newRun(response).play(phrase);
+    if (phrase.kind() == Phrase.Kind.GOODBYE) {
+      finalEnding = CallClient.Ending.TURNS_FAILED;
     }
   }
 
   private AgentRun newRun(Response response) {
-    String language = options.language().isEmpty() ? stages.language() : options.language();
-    var run = new AgentRun(response, step, conversation, tools, stages.slowToolAck(), language);
+    var run = new AgentRun(response, step, conversation, tools, phrases);
     response.feedFrom(run);
     return run;
   }
@@ -130,22 +165,33 @@ final class AgentResponder {
     if (responses.isAudible(number)) {
       answerOwed = false;
       hangUpWanted = false;
+      noteAnswerHeard();
       responses.interrupt(number, announceSpeech);
     }
   }
 
   void cancelAll() {
     hangUpWanted = false;
+    noteAnswerHeard();
     responses.cancelAll();
+  }
+
+  /// A caller who cuts into every answer still has answers.
+  private void noteAnswerHeard() {
+    if (responses.active() instanceof Response active
+        && active.author() instanceof AgentRun run
+        && run.isBeingHeard()) {
+      apologies.answered();
+    }
   }
 
   /// Ends the call after the agent's greeting, if any. That starts at once, since a push-to-talk
   /// device never asks for it.
   void reject() {
-    if (stages.greets()) {
+    if (phrases.areRecorded()) {
       greet("");
     }
-    rejected = true;
+    finalEnding = CallClient.Ending.AGENT_HUNG_UP;
   }
 
   void hangUpAfterReply() {
@@ -161,16 +207,32 @@ final class AgentResponder {
         add(new Command.Respond(options.reply(), false, null, null));
       }
       generate(responses.active(), awaitingText);
-    } while (responses.advanceActive() != null || (answerOwed && responses.hasRoom()));
+    } while (advanceActive() || (answerOwed && responses.hasRoom()));
     generate(responses.prepared(), awaitingText);
     responses.background().forEach(response -> generate(response, awaitingText));
     responses.advanceOthers();
     if (!isBusy()) {
       responses.resume();
-      if (hangUpWanted || rejected) {
-        step.endCall(CallClient.Ending.AGENT_HUNG_UP, null);
+      if (hangUpWanted || finalEnding != null) {
+        step.endCall(requireNonNullElse(finalEnding, CallClient.Ending.AGENT_HUNG_UP), null);
       }
     }
+  }
+
+  /// Returns whether the active response has sent its last event.
+  private boolean advanceActive() {
+    Response finished = responses.advanceActive();
+    if (finished == null) {
+      return false;
+    }
+    boolean ofTurn = finished.request().context() == null;
+    Problem failure = finished.failure();
+    if (failure != null && !(finished.author() instanceof AgentRun run && run.isPhrase())) {
+      apologies.failed(failure.kind(), ofTurn);
+    } else if (ofTurn) {
+      apologies.answered();
+    }
+    return true;
   }
 
   private void generate(@Nullable Response response, boolean awaitingText) {
@@ -179,6 +241,7 @@ final class AgentResponder {
       if (!awaitingText) {
         lastTurnAsked |= response.willSeeNewInput();
         newRun(response).start();
+        preparePhrases();
       }
     }
   }

@@ -1,13 +1,17 @@
 package dev.antiphon.internal.call.core;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.internal.call.CallEvent.Outcome;
 import dev.antiphon.internal.call.Item;
+import dev.antiphon.internal.call.Phrase;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.Stage;
 import dev.antiphon.internal.call.history.Conversation;
 import dev.antiphon.internal.call.history.Prompts;
+import dev.antiphon.internal.call.history.SpokenReply;
 import dev.antiphon.media.internal.text.Transcripts;
 import dev.antiphon.providers.internal.session.Failure;
 import java.util.ArrayDeque;
@@ -21,17 +25,32 @@ import org.jspecify.annotations.Nullable;
 /// The agent's work on one response. It is asked, its own tools are run one after another, and it
 /// is asked again with their results, until it wants no tool or one of the client's.
 ///
-/// **When full.** A reply is cut at 100,000 characters, and fails past 32 tool calls.
+/// **When full.** A reply is cut at 100,000 characters, and fails past 32 tool calls. A spoken one
+/// that seems endless is cut much sooner.
 public final class AgentRun implements Response.Author {
   public static final int MAX_CHARS = 100_000;
   public static final int MAX_TOOL_CALLS = 32;
+
+  /// A reply this long that has still not come to an end, after this much speech, seems endless. A
+  /// long story is written in far less time than it takes to say.
+  private static final int ENDLESS_CHARS = 3_000;
+
+  private static final long ENDLESS_MILLIS = 60_000;
+  private static final Failure ENDLESS =
+      Failure.of(Failure.Kind.BAD_RESPONSE, "too_long", "The answer does not end");
+
+  /// How long a reply may be silent before a filler: a fallback that races has time to answer.
+  private static final long FILLER_MILLIS = Failover.RACE_MILLIS + 400;
+
+  /// A sentence that is being synthesised gets this much longer.
+  private static final long SYNTHESIS_GRACE_MILLIS = 300;
 
   private final Response response;
   private final Step step;
   private final Conversation conversation;
   private final ToolRuns tools;
-  private final SlowToolAck ack;
-  private final String language;
+  private final CallPhrases phrases;
+  private final ModelRequests model;
 
   /// The prompt's messages, with the rounds so far.
   private final List<Message> messages = new ArrayList<>();
@@ -43,7 +62,6 @@ public final class AgentRun implements Response.Author {
   private final Set<String> hungUp = new HashSet<>();
 
   private Prompt prompt = Prompt.of(List.of());
-  private String userText = "";
   private Set<String> serverTools = Set.of();
 
   /// The round that the agent is working on.
@@ -52,34 +70,58 @@ public final class AgentRun implements Response.Author {
   /// How the run ends once its tools have run; null if the agent is then asked again.
   private Response.@Nullable Result resultAfterTools;
 
-  private @Nullable SentenceSynthesis synthesis;
+  private @Nullable ReplySynthesis synthesis;
   private int roundStartChars;
   private int toolCalls;
   private boolean toolRunning;
   private boolean needsSeparator;
   private boolean incomplete;
   private boolean stopped;
-  private long ackDueMillis = Step.NO_DEADLINE;
+
+  /// Whether the text ended at a limit that nobody chose, and not by itself.
+  private boolean overran;
+
+  private boolean phrase;
+  private boolean filled;
+  private long slowToolDueMillis = Step.NO_DEADLINE;
+  private long fillerDueMillis = Step.NO_DEADLINE;
 
   AgentRun(
       Response response,
       Step step,
       Conversation conversation,
       ToolRuns tools,
-      SlowToolAck ack,
-      String language) {
+      CallPhrases phrases) {
     this.response = response;
     this.step = step;
     this.conversation = conversation;
     this.tools = tools;
-    this.ack = response.isSpoken() ? ack : SlowToolAck.OFF;
-    this.language = language;
+    this.phrases = phrases;
+    model = new ModelRequests(step);
   }
 
   /// Says this text, and does not ask the agent.
   void sayVerbatim(String text) {
     write(text);
     end(Response.Result.of(Outcome.COMPLETED));
+  }
+
+  /// Plays a recording of the phrase, and does not ask the agent.
+  void play(Phrase recorded) {
+    phrase = true;
+    response.write(recorded.text());
+    synthesis().playFirst(recorded, recorded.text());
+    end(Response.Result.of(Outcome.COMPLETED));
+  }
+
+  boolean isPhrase() {
+    return phrase;
+  }
+
+  /// Whether the agent's own words have begun to play, and not only a filler.
+  boolean isBeingHeard() {
+    SpokenReply spoken = response.spokenReply();
+    return !phrase && spoken != null && spoken.sentencesBegun() > (filled ? 1 : 0);
   }
 
   void start() {
@@ -90,20 +132,22 @@ public final class AgentRun implements Response.Author {
       return;
     }
     prompt = Prompts.of(context, response.request().options());
-    userText = prompt.userText();
+    phrases.noteWords(prompt.userText());
     messages.addAll(prompt.messages());
     ask();
   }
 
   private void ask() {
     attempt = step.attempts().start(Stage.AGENT, this::accept);
-    step.run(new Effect.AskAgent(attempt, response.number(), prompt));
+    step.run(new Effect.AskAgent(attempt, response.number(), prompt, response.isSpoken()));
   }
 
   private void accept(Input.OfAttempt news) {
     switch (news) {
       case Input.TextGenerated more when !stopped -> say(more.text());
       case Input.TokensUsed used -> response.addTokens(used.input(), used.output());
+      case Input.ModelAsked asked -> model.add(asked.request());
+      case Input.ModelAbandoned abandoned -> model.cancel(abandoned.request());
       case Input.Generated round -> endRound(round);
       case Input.Failed failed -> fail(failed.failure());
       default -> {}
@@ -116,17 +160,23 @@ public final class AgentRun implements Response.Author {
     int room = MAX_CHARS - response.text().length();
     write(text.substring(0, Math.min(room, text.length())));
     if (text.length() > room) {
+      overran = true;
+      model.endAll(ENDLESS);
       end(Response.Result.of(Outcome.TOKEN_LIMIT));
     }
   }
 
   private void write(String text) {
     if (response.write(text) && response.isSpoken()) {
-      if (synthesis == null) {
-        synthesis = new SentenceSynthesis(step, response, language);
-      }
-      synthesis.add(text);
+      synthesis().add(text);
     }
+  }
+
+  private ReplySynthesis synthesis() {
+    if (synthesis == null) {
+      synthesis = new ReplySynthesis(step, response, phrases.language());
+    }
+    return synthesis;
   }
 
   private void endRound(Input.Generated round) {
@@ -135,10 +185,12 @@ public final class AgentRun implements Response.Author {
       fail(Failure.of(Failure.Kind.OTHER, "tool_limit", "It asked for more than 32 tools", false));
       return;
     }
+    model.endAll(null);
     step.attempts().end(attempt, null);
     attempt = Attempts.NONE;
     serverTools = round.serverTools();
     incomplete |= round.incomplete();
+    overran |= round.incomplete() && response.request().options().maxOutputTokens() == 0;
     String said = response.text().toString().substring(roundStartChars).strip();
     roundStartChars = response.text().length();
     if (!said.isEmpty()) {
@@ -172,20 +224,62 @@ public final class AgentRun implements Response.Author {
   public void advance() {
     if (!stopped) {
       advanceRounds();
+      model.advance();
     }
     if (synthesis != null) {
+      cutIfEndless(synthesis);
       synthesis.advance();
+    }
+    if (response.isSpoken() && response.state() == Response.State.ACTIVE && !filled) {
+      fillSilence();
+    }
+  }
+
+  private void cutIfEndless(ReplySynthesis speaking) {
+    if ((overran || !stopped)
+        && response.text().length() > ENDLESS_CHARS
+        && requireNonNull(response.spokenReply()).sentMillis() >= ENDLESS_MILLIS) {
+      overran = false;
+      speaking.cutShort();
+      if (!stopped) {
+        model.endAll(ENDLESS);
+        end(Response.Result.of(Outcome.TOKEN_LIMIT));
+      }
+    }
+  }
+
+  /// Says a filler if the reply has made no sound for long, or a tool is slow. Only a recording can
+  /// stand in for a synthesiser that is slow.
+  private void fillSilence() {
+    boolean synthesizing = synthesis != null && synthesis.isSynthesizing();
+    if ((synthesis != null && !synthesis.isSilent())
+        || (synthesizing ? !phrases.areRecorded() : stopped)) {
+      return;
+    }
+    if (fillerDueMillis == Step.NO_DEADLINE) {
+      fillerDueMillis = phrases.fillerDue(step.millis(), FILLER_MILLIS);
+    }
+    long grace = synthesizing ? SYNTHESIS_GRACE_MILLIS : 0;
+    long due =
+        toolRunning && !synthesizing
+            ? Math.min(fillerDueMillis, slowToolDueMillis)
+            : fillerDueMillis;
+    if (due != Step.NO_DEADLINE && step.isDue(due + grace)) {
+      filled = true;
+      Phrase filler = phrases.get(Phrase.Kind.FILLER);
+      String caption = filler.text() + Transcripts.separator(filler.text(), filler.text());
+      if (phrases.areRecorded()) {
+        synthesis().playFirst(filler, caption);
+      } else {
+        synthesis().sayFirst(filler, caption);
+      }
+      synthesis().advance();
     }
   }
 
   private void advanceRounds() {
     while (!toolRunning && !toolsToRun.isEmpty() && response.state() == Response.State.ACTIVE) {
       runTool(toolsToRun.remove());
-    }
-    if (toolRunning && step.isDue(ackDueMillis)) {
-      ackDueMillis = Step.NO_DEADLINE;
-      say(ack.phraseFor(userText));
-      pauseText();
     }
     if (attempt != Attempts.NONE || toolRunning || !toolsToRun.isEmpty()) {
       return;
@@ -210,11 +304,7 @@ public final class AgentRun implements Response.Author {
     toolRunning = true;
     tools.start(
         response.number(), call, this::accept, (output, hangUp) -> toolEnded(call, output, hangUp));
-    boolean silent = response.text().codePoints().noneMatch(Character::isLetterOrDigit);
-    ackDueMillis =
-        silent && ack.delay().isPositive()
-            ? step.millis() + ack.delay().toMillis()
-            : Step.NO_DEADLINE;
+    slowToolDueMillis = phrases.fillerDue(step.millis(), 0);
   }
 
   /// This also comes after the response has ended, since the next one must know what the tool did.
@@ -243,12 +333,16 @@ public final class AgentRun implements Response.Author {
   }
 
   private void fail(Failure failure) {
-    stop(failure);
+    if (failure.kind() == Failure.Kind.EMPTY && !hungUp.isEmpty()) { // It need not say goodbye.
+      end(Response.Result.of(Outcome.COMPLETED));
+      return;
+    }
+    stopAgent(failure);
     response.failGeneration(Stage.AGENT, failure);
   }
 
   private void end(Response.Result result) {
-    stop(null);
+    stopAgent(null);
     if (synthesis != null) {
       synthesis.endText(true);
     }
@@ -256,13 +350,22 @@ public final class AgentRun implements Response.Author {
   }
 
   @Override
-  public void stop(@Nullable Failure failure) {
+  public void stop(@Nullable Failure stall) {
+    model.endAll(stall);
+    stopAgent(stall);
+    if (stall == null && synthesis != null) {
+      synthesis.stop();
+    }
+  }
+
+  private void stopAgent(@Nullable Failure failure) {
     if (stopped) {
       return;
     }
     stopped = true;
     // First, so that an agent that is interrupted finds its reply cancelled.
     step.run(new Effect.ReleaseAgent(response.number()));
+    model.endAll(null);
     if (failure == null) {
       step.attempts().cancel(attempt);
     } else {

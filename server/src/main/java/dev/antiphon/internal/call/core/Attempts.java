@@ -2,9 +2,12 @@ package dev.antiphon.internal.call.core;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.antiphon.internal.call.Attempt;
 import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.Stage;
+import dev.antiphon.internal.call.Tier;
 import dev.antiphon.providers.internal.session.Failure;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,10 +22,14 @@ final class Attempts {
   private static final Failure GIVEN_UP =
       Failure.of(Failure.Kind.INTERRUPTED, "", "No longer wanted", false);
 
-  private record Running(Stage stage, long startMillis, Consumer<Input.OfAttempt> owner) {}
+  private record Running(Attempt attempt, long startMillis, Consumer<Input.OfAttempt> owner) {}
 
   private final Step step;
   private final Map<Long, Running> running = new LinkedHashMap<>();
+
+  /// By stage: until when this call prefers the fallback.
+  private final Map<Stage, Long> primaryAvoidedUntil = new EnumMap<>(Stage.class);
+
   private long lastId;
 
   Attempts(Step step) {
@@ -31,14 +38,23 @@ final class Attempts {
 
   /// Returns the id for the effect that starts the work. `owner` gets its inputs until it ends.
   long start(Stage stage, Consumer<Input.OfAttempt> owner) {
-    adopt(++lastId, stage, owner);
-    return lastId;
+    return start(stage, Tier.PRIMARY, false, owner).id();
+  }
+
+  Attempt start(Stage stage, Tier tier, boolean retry, Consumer<Input.OfAttempt> owner) {
+    var attempt = new Attempt(++lastId, stage, tier, retry);
+    add(attempt, owner);
+    return attempt;
   }
 
   /// For an attempt that a service has started.
   void adopt(long id, Stage stage, Consumer<Input.OfAttempt> owner) {
-    running.put(id, new Running(stage, step.millis(), owner));
-    step.observe(new Observation.AttemptStarted(id, stage));
+    add(new Attempt(id, stage, Tier.PRIMARY, false), owner);
+  }
+
+  private void add(Attempt attempt, Consumer<Input.OfAttempt> owner) {
+    running.put(attempt.id(), new Running(attempt, step.millis(), owner));
+    step.observe(new Observation.AttemptStarted(attempt));
   }
 
   /// Returns false if the attempt has ended.
@@ -52,11 +68,11 @@ final class Attempts {
 
   /// Ends it with this failure or, given null, as a success. Only the first end counts.
   void end(long id, @Nullable Failure failure) {
-    Running attempt = running.remove(id);
-    if (attempt != null) {
-      long millis = step.millis() - attempt.startMillis();
+    Running ended = running.remove(id);
+    if (ended != null) {
+      long millis = step.millis() - ended.startMillis();
       step.run(new Effect.EndAttempt(id));
-      step.observe(new Observation.AttemptEnded(id, attempt.stage(), millis, failure));
+      step.observe(new Observation.AttemptEnded(ended.attempt(), millis, failure));
     }
   }
 
@@ -66,9 +82,17 @@ final class Attempts {
 
   void cancelAllButTools() {
     for (long id : List.copyOf(running.keySet())) {
-      if (requireNonNull(running.get(id)).stage() != Stage.TOOL) {
+      if (requireNonNull(running.get(id)).attempt().stage() != Stage.TOOL) {
         cancel(id);
       }
     }
+  }
+
+  void avoidPrimary(Stage stage, long untilMillis) {
+    primaryAvoidedUntil.put(stage, untilMillis);
+  }
+
+  boolean avoidsPrimary(Stage stage) {
+    return step.millis() < primaryAvoidedUntil.getOrDefault(stage, 0L);
   }
 }

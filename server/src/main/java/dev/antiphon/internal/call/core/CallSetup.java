@@ -1,8 +1,12 @@
 package dev.antiphon.internal.call.core;
 
 import dev.antiphon.internal.call.CallOptions;
+import dev.antiphon.internal.call.PhraseBook;
 import dev.antiphon.internal.call.RestoredCall;
+import dev.antiphon.internal.call.Stage;
 import dev.antiphon.turn.TurnManagerProvider;
+import java.time.Duration;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /// All that a call's core starts from.
@@ -30,10 +34,18 @@ public record CallSetup(
   /// Separate stages.
   ///
   /// @param turns the turn manager for clients that leave the choice to the server
+  /// @param slowToolDelay how long a tool may run before a filler is said; zero fills no wait at
+  ///   all
   /// @param language ISO 639-1, for a client that names none; or empty
-  /// @param greets whether the dialect greets its callers, as a telephone line does
+  /// @param voiceOnly whether the caller is on a telephone or a device, and so is greeted, and must
+  ///   hear of a failure
   public record Stages(
-      TurnManagerProvider turns, SlowToolAck slowToolAck, String language, boolean greets)
+      TurnManagerProvider turns,
+      Map<Stage, Redundancy> redundancy,
+      Duration slowToolDelay,
+      PhraseBook phrases,
+      String language,
+      boolean voiceOnly)
       implements Kind {}
 
   /// A speech-to-speech service.

@@ -1,6 +1,7 @@
 package dev.antiphon.internal.call.core;
 
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Phrase;
 import dev.antiphon.internal.call.RestoredCall;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.internal.call.history.Conversation;
@@ -18,6 +19,7 @@ final class Cascade implements Flow {
   private final Responses responses;
 
   private final IdlePrompt idlePrompt;
+  private final Apologies apologies;
 
   /// The client has ended a turn, which is answered if it proves to hold words.
   private boolean turnEnded;
@@ -32,8 +34,10 @@ final class Cascade implements Flow {
     this.step = step;
     this.conversation = conversation;
     this.responses = responses;
-    responder = new AgentResponder(stages, step, conversation, responses, tools);
-    inputs = new PendingInputs(step, conversation, responder::noteTurn);
+    var phrases = new CallPhrases(stages);
+    apologies = new Apologies(step, conversation, phrases);
+    responder = new AgentResponder(step, conversation, responses, tools, phrases, apologies);
+    inputs = new PendingInputs(step, conversation, responder::noteTurn, apologies);
     var managers =
         new TurnManagerFactory(step.setup().id(), stages.turns(), conversation, wakeTurnManager);
     turns = new TurnDriver(managers, step, inputs, responder, responses);
@@ -114,7 +118,9 @@ final class Cascade implements Flow {
   /// another.
   @Override
   public void advance() {
+    boolean afterAside;
     do {
+      afterAside = responses.hasAside(); // The turn manager does not hear of its end.
       turns.advance();
       boolean awaitingText = inputs.transcriber().isAwaitingText();
       // With more speech pending, the turn manager answers this turn together with that.
@@ -125,12 +131,29 @@ final class Cascade implements Flow {
         responder.answer();
       }
       responder.advance(awaitingText);
-    } while (turns.hasEvents());
+      sayPhraseIfDue(awaitingText);
+    } while (turns.hasEvents() || (afterAside && !responses.hasAside()));
     LatencyTimer.Part listening = turns.waitingFor();
     responses.latency().waitFor(listening != null ? listening : responses.waitingFor());
   }
 
+  private void sayPhraseIfDue(boolean awaitingText) {
+    Phrase phrase =
+        apologies.advance(
+            inputs.transcriber().isAudioFlowing(),
+            turns.waitingFor() == LatencyTimer.Part.RECOGNITION,
+            turns.isCallerQuiet() && !turns.hasEvents(),
+            responder.isBusy());
+    if (phrase != null) {
+      responder.say(phrase);
+      responder.advance(awaitingText);
+    }
+  }
+
   private void answerEndedTurn() {
+    if (responses.hasAside()) {
+      return;
+    }
     if (turnEnded && !responder.isBusy() && Prompts.endsWithWords(conversation.afterPlayback())) {
       responder.answer();
     }

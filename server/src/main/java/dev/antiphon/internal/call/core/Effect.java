@@ -1,12 +1,17 @@
 package dev.antiphon.internal.call.core;
 
 import dev.antiphon.agent.Message;
+import dev.antiphon.agent.Phrases;
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.Phrase;
 import dev.antiphon.internal.call.Problem;
+import dev.antiphon.internal.call.Tier;
+import dev.antiphon.internal.call.Voice;
 import dev.antiphon.media.AudioFormat;
+import dev.antiphon.providers.internal.session.Failure;
 import org.jspecify.annotations.Nullable;
 
 /// Something that the core wants done. Effects are carried out at once and in order, and none
@@ -38,14 +43,14 @@ public sealed interface Effect {
   ///
   /// @param language ISO 639-1, or empty
   /// @param to [#LIVE] to follow the audio until [EndAudio]
-  record Recognize(long attempt, String itemId, String language, long from, long to)
+  record Recognize(long attempt, Tier tier, String itemId, String language, long from, long to)
       implements ForStages {
     public static final long LIVE = Long.MAX_VALUE;
   }
 
   /// Starts an attempt on a recording.
   @SuppressWarnings("ArrayRecordComponent") // Nobody changes it.
-  record RecognizeClip(long attempt, String itemId, String language, byte[] pcm)
+  record RecognizeClip(long attempt, Tier tier, String itemId, String language, byte[] pcm)
       implements ForStages {}
 
   record EndAudio(long attempt, long position) implements ForStages {}
@@ -61,21 +66,40 @@ public sealed interface Effect {
   /// Starts an attempt: one call of the agent's `respond`. The prompt has only the client's tools.
   ///
   /// @param response the same for each round of one reply, until [ReleaseAgent]
-  record AskAgent(long attempt, long response, Prompt prompt) implements ForStages {}
+  record AskAgent(long attempt, long response, Prompt prompt, boolean spoken)
+      implements ForStages {}
+
+  /// Starts an attempt on a request that the agent has made of the language model.
+  record AskModel(long attempt, Tier tier, long request) implements ForStages {}
+
+  /// No attempt will answer the request, so the agent is thrown this failure.
+  record FailModelRequest(long request, Failure failure) implements ForStages {}
 
   /// Starts an attempt: one of the tools that the agent had for this response.
   record RunTool(long attempt, long response, Message.ToolCall call) implements ForStages {}
 
   record ReleaseAgent(long response) implements ForStages {}
 
-  /// Starts an attempt that speaks one message, or what is left of it. Its audio waits for [Play].
-  record StartSynthesis(long attempt, String itemId, String voice, double speed)
+  /// Starts an attempt that sends one message: the sentences that are queued for it, from [Play]
+  /// on.
+  record OpenSpeech(long attempt, String itemId) implements ForStages {}
+
+  /// Starts an attempt on one sentence. Its audio gathers, and is dropped unless it is queued.
+  record Synthesize(long attempt, Tier tier, String text, Voice voice) implements ForStages {}
+
+  /// Makes the audio of a [Synthesize] the message's next sentence. If that attempt then ends
+  /// unfinished, the sentence is cut there.
+  record QueueSentence(long speech, long attempt, String caption) implements ForStages {}
+
+  /// Makes a recording of the phrase the message's next sentence. This needs no synthesiser.
+  record QueuePhrase(long speech, Phrase phrase, Voice voice, String caption)
       implements ForStages {}
 
-  /// The next sentence: `spoken` is synthesised, and `written` is its caption.
-  record Synthesize(long attempt, String written, String spoken) implements ForStages {}
+  /// Has these recorded while the synthesiser works, unless they have been.
+  record PreparePhrases(Phrases phrases, Voice voice) implements ForStages {}
 
-  record EndText(long attempt) implements ForStages {}
+  /// No more sentences will be queued.
+  record CloseSpeech(long speech) implements ForStages {}
 
   /// Nobody will play this reply of the service's.
   record DropAudio(long attempt) implements ForStages {}

@@ -83,6 +83,24 @@ public sealed interface Input
   /// More of a reply's text.
   record TextGenerated(long attempt, String text) implements OfAttempt {}
 
+  /// The agent, in this round, has asked the language model, and waits for [Effect.AskModel].
+  record ModelAsked(long attempt, long request) implements OfAttempt {}
+
+  /// The agent has stopped waiting for the model.
+  record ModelAbandoned(long attempt, long request) implements OfAttempt {}
+
+  /// This attempt of the model's was the first with content, which is going to the agent.
+  record ModelAnswered(long attempt) implements OfAttempt {}
+
+  /// A sentence has audio, and perhaps more words with known times.
+  record Voiced(long attempt, List<Word> words) implements OfAttempt {
+    /// @param endMillis from the start of the sentence's audio
+    public record Word(String text, long endMillis) {}
+  }
+
+  /// The model or the synthesiser has given all that it was asked for.
+  record Completed(long attempt) implements OfAttempt {}
+
   /// More of a service's audio is waiting to be played. Not every piece is reported.
   record AudioGenerated(long attempt) implements OfAttempt {}
 

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 final class InputSegment {
   static final long UNSET = -1;
 
+  /// Longer than a cough.
+  private static final long SPEECH_MILLIS = 600;
+
   /// Told the final text, or why there is none.
   record Receiver(Consumer<String> transcribed, Consumer<Failure> failed) {}
 
@@ -26,12 +29,13 @@ final class InputSegment {
   @Nullable Recognition recognition;
   long dueMillis = Step.NO_DEADLINE;
   long closedMillis;
-  boolean retried;
+  boolean restarted;
+
+  /// How much of it the voice detector took for speech.
+  long speechSamples;
+
   String reportedText = "";
   boolean reportedEndpoint;
-
-  /// Whether a second attempt has yet to reach the text that the first one reported.
-  boolean catchingUp;
 
   InputSegment(String itemId) {
     this.itemId = itemId;
@@ -56,5 +60,10 @@ final class InputSegment {
 
   boolean isEmpty() {
     return clip == null && (from == UNSET || to <= from);
+  }
+
+  /// Whether a recogniser should find words in it.
+  boolean holdsSpeech() {
+    return Math.min(Samples.toMillis(speechSamples), durationMillis()) >= SPEECH_MILLIS;
   }
 }

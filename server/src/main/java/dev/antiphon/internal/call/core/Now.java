@@ -1,14 +1,20 @@
 package dev.antiphon.internal.call.core;
 
-/// The clocks, sampled once for each step.
+/// The clocks and what other calls share, sampled once for each step.
 ///
 /// @param millis the time since the call began
 /// @param playedNanos how much audio the client has played, by the pacing clock
 /// @param sentNanos how much it has been sent
 /// @param input how far the caller's audio has got
 /// @param soundMillis when push-to-talk audio last held any sound, or 0 if it never has
+/// @param providers which are down, and which may be retried
 public record Now(
-    long millis, long playedNanos, long sentNanos, InputProgress input, long soundMillis) {
+    long millis,
+    long playedNanos,
+    long sentNanos,
+    InputProgress input,
+    long soundMillis,
+    Availability providers) {
   /// How far the caller's audio has got.
   ///
   /// @param received the position up to which audio has come

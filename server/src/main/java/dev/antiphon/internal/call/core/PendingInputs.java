@@ -32,6 +32,7 @@ final class PendingInputs {
   private final ItemCommands items;
   private final Transcriber transcriber;
   private final Runnable turnEntered;
+  private final Apologies apologies;
 
   /// By the turn manager's ids, oldest first.
   private final SequencedMap<Long, InputSegment> segments = new LinkedHashMap<>();
@@ -49,7 +50,8 @@ final class PendingInputs {
   private long lastOverlapId;
 
   /// `turnEntered` is run as each turn that was committed with its text enters the history.
-  PendingInputs(Step step, Conversation conversation, Runnable turnEntered) {
+  PendingInputs(Step step, Conversation conversation, Runnable turnEntered, Apologies apologies) {
+    this.apologies = apologies;
     this.step = step;
     this.turnEntered = turnEntered;
     speechItems = new SpeechItems(step, conversation);
@@ -119,7 +121,12 @@ final class PendingInputs {
     }
     transcriber.finish(
         segment,
-        text -> tell.accept(new TurnEvent.FinalTranscript(inputId, text)),
+        text -> {
+          if (text.isBlank() && segment.holdsSpeech() && inputId > lastOverlapId) {
+            apologies.heardNoWords();
+          }
+          tell.accept(new TurnEvent.FinalTranscript(inputId, text));
+        },
         failure -> {
           step.send(new CallEvent.Failed(report(failure)));
           tell.accept(new TurnEvent.TranscriptFailed(inputId));
@@ -157,14 +164,14 @@ final class PendingInputs {
     }
   }
 
-  /// The turn manager has given up waiting for this input's text. Its audio is recognised once more
+  /// The turn manager has given up waiting for this input's text. It is awaited a little longer
   /// and, if it holds words, becomes a turn without the manager; `committed` is then run.
-  void recognizeAgain(long inputId, Runnable committed) {
+  void awaitLateText(long inputId, Runnable committed) {
     InputSegment segment = segments.remove(inputId);
     if (segment == null) {
       return;
     }
-    transcriber.finishAgain(
+    transcriber.finishLate(
         segment,
         text -> {
           if (text.isBlank()) {
@@ -282,6 +289,7 @@ final class PendingInputs {
   }
 
   private Problem report(Failure failure) {
+    apologies.failed(Problem.Kind.RECOGNITION_FAILED, true);
     return step.report(Stage.RECOGNITION, failure);
   }
 }

@@ -52,6 +52,9 @@ final class Response {
   /// @param millis how long the response may go without progress
   record StallLimit(Stage stage, long millis) {}
 
+  /// The number of a response that [#isAside].
+  static final long ASIDE = -1;
+
   private final long number;
   private final Command.Respond request;
   private final CallEvent.Part message;
@@ -63,6 +66,7 @@ final class Response {
   private @Nullable Author author;
   private @Nullable Speech speech;
   private @Nullable Result result;
+  private @Nullable Problem failure;
   private long lastProgressMillis;
   private long lastSentNanos;
 
@@ -127,6 +131,17 @@ final class Response {
 
   boolean isGenerated() {
     return result != null;
+  }
+
+  /// After its last event: why it failed, if it did.
+  @Nullable Problem failure() {
+    return failure;
+  }
+
+  /// Whether it only fills the wait for the caller's words. The turn manager is not told of such a
+  /// response, or it would take those words for an interruption.
+  boolean isAside() {
+    return number == ASIDE;
   }
 
   boolean hasCalledTool() {
@@ -199,13 +214,17 @@ final class Response {
 
   /// For a response that is prepared or active.
   void advance() {
-    if (author != null) {
-      author.advance();
-    }
+    advanceAuthor();
     if (state == State.ACTIVE) {
       checkStall();
       publish();
       finishIfSent();
+    }
+  }
+
+  private void advanceAuthor() {
+    if (author != null) {
+      author.advance();
     }
   }
 
@@ -243,6 +262,7 @@ final class Response {
         author.stop(stall);
       }
       failGeneration(stallLimit.stage(), stall);
+      advanceAuthor();
       step.wakeAt(step.millis() + stallLimit.millis());
     }
   }
@@ -274,6 +294,7 @@ final class Response {
 
   private void finish(Outcome outcome, @Nullable Problem problem) {
     state = State.PLAYING;
+    failure = problem;
     if (author != null) {
       author.stop(null);
     }

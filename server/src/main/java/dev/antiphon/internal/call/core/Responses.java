@@ -101,6 +101,23 @@ final class Responses {
     return response;
   }
 
+  /// Adds one that [Response#isAside]. No other may be under way.
+  Response addAside(Command.Respond request, Response.StallLimit stallLimit) {
+    var response = new Response(Response.ASIDE, request, stallLimit, step, conversation, usage);
+    activate(response);
+    return response;
+  }
+
+  boolean hasAside() {
+    return audible().stream().anyMatch(Response::isAside);
+  }
+
+  private void report(Response response, TurnEvent event) {
+    if (!response.isAside()) {
+      turnManager.accept(event);
+    }
+  }
+
   void addInBackground(Command.Respond request, Response.StallLimit stallLimit) {
     Response response = create(request, stallLimit);
     background.add(response);
@@ -116,7 +133,7 @@ final class Responses {
     sentencesBegun = 0;
     usage.giveUnclaimedTo(response);
     response.activate();
-    turnManager.accept(new TurnEvent.ResponseStarted(response.number()));
+    report(response, new TurnEvent.ResponseStarted(response.number()));
   }
 
   /// The client has asked for the next response, so its next cancel is no late one.
@@ -173,7 +190,7 @@ final class Responses {
     for (Response response : audible()) {
       response.abort(outcome, position);
       if (response.number() != yielded) {
-        turnManager.accept(new TurnEvent.ResponseEnded(response.number()));
+        report(response, new TurnEvent.ResponseEnded(response.number()));
       }
     }
     if (prepared != null) { // Its prompt assumed that the others would be heard to their end.
@@ -208,7 +225,7 @@ final class Responses {
 
   /// Tells a new turn manager what is under way.
   void reportAll() {
-    audible().forEach(each -> turnManager.accept(new TurnEvent.ResponseStarted(each.number())));
+    audible().forEach(each -> report(each, new TurnEvent.ResponseStarted(each.number())));
     reportProgress();
   }
 
@@ -216,7 +233,8 @@ final class Responses {
     for (Response response : audible()) {
       SpokenReply spoken = response.spokenReply();
       if (spoken != null && spoken.sentencesBegun() > 0) {
-        turnManager.accept(
+        report(
+            response,
             new TurnEvent.PlaybackProgress(
                 response.number(), spoken.heardText(), spoken.playingText()));
       }
@@ -247,7 +265,7 @@ final class Responses {
   private void noteSentence(Response response) {
     SpokenReply spoken = response.spokenReply();
     if (spoken != null && spoken.sentencesBegun() > sentencesBegun) {
-      if (sentencesBegun == 0) {
+      if (sentencesBegun == 0 && !response.isAside()) {
         latency.firstAudioSent(response.messageId());
       }
       sentencesBegun = spoken.sentencesBegun();
@@ -262,7 +280,8 @@ final class Responses {
     background.forEach(Response::advance);
     background.removeIf(response -> response.state() != Response.State.ACTIVE);
     while (!playing.isEmpty() && playing.getFirst().endIfHeard()) {
-      turnManager.accept(new TurnEvent.ResponseEnded(playing.removeFirst().number()));
+      Response heard = playing.removeFirst();
+      report(heard, new TurnEvent.ResponseEnded(heard.number()));
     }
   }
 

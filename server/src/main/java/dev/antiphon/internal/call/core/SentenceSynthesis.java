@@ -1,123 +1,149 @@
 package dev.antiphon.internal.call.core;
 
+import dev.antiphon.internal.call.Attempt;
 import dev.antiphon.internal.call.Observation;
-import dev.antiphon.internal.call.ReplyOptions;
 import dev.antiphon.internal.call.Stage;
-import dev.antiphon.media.internal.text.SentenceSplitter;
-import dev.antiphon.media.internal.text.SentenceSplitter.Segment;
+import dev.antiphon.internal.call.Tier;
+import dev.antiphon.internal.call.Voice;
+import dev.antiphon.internal.call.history.SpokenSentence;
 import dev.antiphon.providers.internal.session.Failure;
-import dev.antiphon.providers.internal.session.SynthesisSession;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/// Speaks an agent's text: splits it into sentences, and has each synthesised shortly before
-/// playback needs it, so that a barge-in wastes little.
+/// Gets the audio of one sentence, from one attempt.
+///
+/// The sentence is queued for playback once it is whole, or once the listener needs it. Until then
+/// a failure is tried again from its start. After that it only cuts the sentence short, so nothing
+/// is said twice and no voice changes in mid-sentence.
 final class SentenceSynthesis {
-  private static final int SENTENCES_AHEAD = 2;
-
-  /// How long a full stop waits for a next character that could make it part of a word.
-  private static final long FULL_STOP_WAIT_MILLIS = 250;
+  /// How long the listener may be left without audio in mid-sentence.
+  private static final long MAX_GAP_MILLIS = 2_500;
 
   private final Step step;
-  private final Response response;
-  private final Speech speech;
-  private final SentenceSplitter splitter;
-  private final Deque<Segment> waiting = new ArrayDeque<>();
+  private final long speech;
+  private final SpokenSentence sentence;
+  private final Failover failover;
+  private final long startMillis;
 
-  /// Text with nothing to say, which goes with the next sentence.
-  private final StringBuilder unspoken = new StringBuilder();
+  /// The attempt that has audio.
+  private long leader = Attempts.NONE;
 
-  private long attempt = Attempts.NONE;
-  private int submitted;
-  private boolean textEnded;
-  private boolean allSubmitted;
-  private long fullStopDueMillis = Step.NO_DEADLINE;
+  private Tier tier = Tier.PRIMARY;
+  private boolean queued;
+  private boolean whole;
+  private long lastSentNanos;
+  private long lastSoundMillis;
 
-  /// @param language ISO 639-1, or empty if it is not known
-  SentenceSynthesis(Step step, Response response, String language) {
+  /// @param speech the attempt that sends its message
+  SentenceSynthesis(
+      Step step, long speech, SpokenSentence sentence, String spoken, Voice voice, Tier preferred) {
     this.step = step;
-    this.response = response;
-    speech = response.speak(Stage.SYNTHESIS);
-    splitter = new SentenceSplitter(SynthesisSession.MAX_SENTENCE_CHARS, true, language);
+    this.speech = speech;
+    this.sentence = sentence;
+    startMillis = step.millis();
+    Consumer<Attempt> starter =
+        attempt -> {
+          step.run(new Effect.Synthesize(attempt.id(), attempt.tier(), spoken, voice));
+          step.observe(new Observation.Synthesized(spoken.codePointCount(0, spoken.length())));
+        };
+    failover =
+        new Failover(step, Stage.SYNTHESIS, preferred == Tier.FALLBACK, starter, this::accept);
   }
 
-  void add(String text) {
-    splitter.add(text, this::queue);
-    fullStopDueMillis =
-        text.endsWith(".") ? step.millis() + FULL_STOP_WAIT_MILLIS : Step.NO_DEADLINE;
+  SpokenSentence sentence() {
+    return sentence;
   }
 
-  /// No text will come for a while, so an unfinished sentence is spoken as it is.
-  void flush() {
-    splitter.flush(this::queue);
+  /// Whose voice it has.
+  Tier tier() {
+    return tier;
   }
 
-  /// No more text will come. Unless it is `whole`, its unfinished last sentence is left unsaid.
-  void endText(boolean whole) {
-    textEnded = true;
-    if (whole) {
-      flush();
-      speech.reply().completeText(unspoken.toString());
-    }
-    fullStopDueMillis = Step.NO_DEADLINE;
-    submit();
+  boolean isQueued() {
+    return queued;
   }
 
-  private void queue(Segment segment) {
-    unspoken.append(segment.written());
-    if (!segment.spoken().isEmpty()) {
-      String written = unspoken.toString();
-      unspoken.setLength(0);
-      speech.reply().addSentence(written);
-      waiting.add(new Segment(written, segment.spoken()));
-    }
+  boolean isOver() {
+    return whole || failure() != null;
   }
 
-  void advance() {
-    if (step.isDue(fullStopDueMillis)) {
-      fullStopDueMillis = Step.NO_DEADLINE;
-      splitter.stall(this::queue);
-    }
-    submit();
-  }
-
-  private void submit() {
-    if (speech.failure() != null) {
-      return;
-    }
-    while (!waiting.isEmpty() && submitted < speech.reply().sentencesBegun() + SENTENCES_AHEAD) {
-      if (submitted++ == 0) {
-        start();
-      }
-      Segment sentence = waiting.remove();
-      String spoken = sentence.spoken();
-      step.run(new Effect.Synthesize(attempt, sentence.written(), spoken));
-      step.observe(new Observation.Synthesized(spoken.codePointCount(0, spoken.length())));
-    }
-    if (textEnded && waiting.isEmpty() && submitted > 0 && !allSubmitted) {
-      allSubmitted = true;
-      step.run(new Effect.EndText(attempt));
-    }
-  }
-
-  private void start() {
-    attempt = step.attempts().start(Stage.SYNTHESIS, this::accept);
-    speech.takeAudioFrom(attempt);
-    ReplyOptions options = response.request().options();
-    step.run(
-        new Effect.StartSynthesis(attempt, response.messageId(), options.voice(), options.speed()));
+  @Nullable Failure failure() {
+    return failover.failure();
   }
 
   private void accept(Input.OfAttempt news) {
-    speech.accept(news);
-    if (news instanceof Input.Failed failed) {
-      speech.fail(failed.failure());
-    } else if (news instanceof Input.SendingEnded) {
-      if (!allSubmitted || speech.reply().hasUnsentSentences()) {
-        speech.fail(
-            Failure.of(Failure.Kind.OTHER, "", "The synthesiser ended its output early", false));
+    switch (news) {
+      case Input.Voiced(long attempt, List<Input.Voiced.Word> words) -> {
+        leader = attempt;
+        tier = failover.tierOf(attempt);
+        failover.settleOn(attempt);
+        words.forEach(word -> sentence.addWord(word.text(), word.endMillis()));
       }
-      step.attempts().end(attempt, null);
+      case Input.Completed(long attempt) -> {
+        whole = true;
+        queue();
+        failover.succeed(attempt);
+      }
+      case Input.Failed(long attempt, Failure failure) -> fail(attempt, failure);
+      default -> {}
+    }
+  }
+
+  private void fail(long attempt, Failure failure) {
+    if (!failure.retryable() && !failover.redundancy().hasFallback()) {
+      queue(); // What has come is all that there will be.
+    }
+    if (queued) {
+      sentence.markCut();
+      failover.breakOff(attempt, failure);
+    } else {
+      leader = Attempts.NONE;
+      sentence.clearWords();
+      failover.fail(attempt, failure);
+    }
+  }
+
+  private void queue() {
+    if (!queued && leader != Attempts.NONE) {
+      queued = true;
+      lastSoundMillis = step.millis();
+      step.run(new Effect.QueueSentence(speech, leader, sentence.written()));
+    }
+  }
+
+  /// @param needed whether all that comes before it has been sent
+  void advance(boolean needed) {
+    if (isOver()) {
+      return;
+    }
+    if (needed && leader == Attempts.NONE) {
+      failover.await(startMillis);
+    } else if (needed) {
+      queue();
+    }
+    failover.advance(true);
+    if (queued && failover.redundancy().hedges()) {
+      cutIfStalled();
+    }
+  }
+
+  private void cutIfStalled() {
+    if (step.playhead().isBusy() || step.now().sentNanos() > lastSentNanos) {
+      lastSoundMillis = step.millis();
+    }
+    lastSentNanos = step.now().sentNanos();
+    if (step.isDue(lastSoundMillis + MAX_GAP_MILLIS)) {
+      fail(leader, Failure.timeout("The audio stopped in mid-sentence"));
+    }
+  }
+
+  /// `cause` is null unless the synthesiser is at fault.
+  void stop(@Nullable Failure cause) {
+    if (cause == null) {
+      failover.cancel();
+    } else {
+      failover.giveUp(cause);
     }
   }
 }

@@ -11,7 +11,7 @@ import dev.antiphon.providers.internal.session.Failure;
 import org.jspecify.annotations.Nullable;
 
 /// One spoken message, from its first text until the client has heard it. Its audio is an
-/// attempt's: a [SentenceSynthesis]'s, or a [ServiceReply]'s.
+/// attempt's: a [ReplySynthesis]'s, or a [ServiceReply]'s.
 final class Speech {
   /// How long past the pacing clock a client's report of the end is waited for.
   private static final long REPORT_GRACE_MILLIS = 1_000;

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /// Divides the caller's audio into [InputSegment]s and gets the text of each, in order.
 ///
 /// A streaming recogniser follows the open segment. A batch one transcribes all of it at each
-/// speech stop, and that attempt becomes the final one if no speech follows. An attempt that fails
-/// is retried once, from the audio that is kept.
+/// speech stop, and that becomes the final one if no speech follows. The audio is kept until its
+/// text has come, so a [Recognition] can have it heard again.
 final class Transcriber {
   /// Audio after the last speech that still goes to the recogniser.
   private static final int TAIL_SAMPLES = 200 * Samples.PER_MILLI;
@@ -96,10 +96,11 @@ final class Transcriber {
     }
   }
 
-  void speechStopped(long sample, long knownAt) {
+  void speechStopped(long began, long sample, long knownAt) {
     audioFlowing = false;
     if (open != null && open.from != InputSegment.UNSET) {
       open.to = Math.min(sample + TAIL_SAMPLES, knownAt);
+      open.speechSamples += sample - began;
     }
   }
 
@@ -122,9 +123,8 @@ final class Transcriber {
       segment.closedMillis = step.millis();
       cutOpen(segment);
       Recognition live = segment.recognition;
-      if (live != null && live.to == Effect.Recognize.LIVE && !live.done) {
-        live.to = segment.to;
-        step.run(new Effect.EndAudio(live.attempt, segment.to));
+      if (live != null && live.isLive() && !live.done) {
+        live.endAudio(segment.to);
       }
     }
     if (!closed.contains(segment)) {
@@ -132,37 +132,31 @@ final class Transcriber {
     }
   }
 
-  /// For a segment whose text is overdue: retries it and waits as long again, unless its attempt
-  /// has not had its time yet.
-  void finishAgain(InputSegment segment, Consumer<String> transcribed, Consumer<Failure> failed) {
+  /// For a segment whose text is overdue: waits as long again, and no longer.
+  void finishLate(InputSegment segment, Consumer<String> transcribed, Consumer<Failure> failed) {
     finish(segment, transcribed, failed);
-    Recognition recognition = segment.recognition;
     long now = step.millis();
     // A streaming service takes a file at the speed of speech.
     long uploadMillis = streams ? segment.durationMillis() : 0;
-    if (recognition != null
-        && (uploadMillis == 0
-            || now - recognition.startMillis >= uploadMillis + MIN_SECOND_WAIT_MILLIS)) {
-      retry(segment);
+    if (segment.recognition != null) {
       segment.dueMillis =
           now + uploadMillis + Math.max(MIN_SECOND_WAIT_MILLIS, now - segment.closedMillis);
     }
   }
 
-  /// Has the segment's audio go to a new attempt, unless it has been retried already.
-  boolean retry(InputSegment segment) {
-    if (segment.retried) {
+  /// For speech that has long given no new text: has it recognised afresh, unless it has been.
+  boolean restart(InputSegment segment) {
+    if (segment.restarted) {
       return false;
     }
-    segment.retried = true;
-    segment.catchingUp = true;
+    segment.restarted = true;
     cancel(segment);
     return true;
   }
 
   private void cancel(InputSegment segment) {
     if (segment.recognition != null) {
-      step.attempts().cancel(segment.recognition.attempt);
+      segment.recognition.cancel();
     }
     segment.recognition = null;
     segment.dueMillis = Step.NO_DEADLINE;
@@ -224,16 +218,13 @@ final class Transcriber {
       return true;
     }
     Recognition recognition = recognize(segment, segment.to);
-    if (recognition.isWorthRetrying() && retry(segment)) {
-      recognition = recognize(segment, segment.to);
-    }
     giveUpAt(segment.dueMillis, recognition);
     return recognition.done;
   }
 
   private void giveUpAt(long dueMillis, Recognition recognition) {
     if (!recognition.done && step.isDue(dueMillis)) {
-      recognition.end(Failure.timeout("The recogniser gave no text"));
+      recognition.giveUp(Failure.timeout("The recogniser gave no text"));
     }
   }
 
@@ -256,44 +247,37 @@ final class Transcriber {
     }
     long to = streams ? Effect.Recognize.LIVE : segment.to;
     Recognition recognition = recognize(segment, to);
-    // A live attempt that ends before its audio is retried now or, the second time, at the cut.
-    boolean endedEarly = streams ? recognition.done : recognition.failure != null;
-    if (endedEarly && (streams || recognition.isWorthRetrying()) && retry(segment)) {
-      recognition = recognize(segment, to);
-    }
     if (!streams) {
       giveUpAt(recognition.startMillis + timeoutMillis + segment.durationMillis(), recognition);
     }
-    if (endedEarly || recognition.failure != null || (!streams && !recognition.done)) {
+    // A live recognition that has failed is made anew at the cut.
+    if (streams ? recognition.done || recognition.isCatchingUp() : !recognition.done) {
       return;
     }
-    // Old words heard again would count as new text, and put the turn manager's deadlines off.
-    segment.catchingUp &= recognition.text.length() < segment.reportedText.length();
+    // A failure leaves the text as it was. The turn manager need not wait for more, and hears of
+    // the failure when it asks for the final text.
+    String text = recognition.failure == null ? recognition.text : segment.reportedText;
     boolean endpoint = recognition.endpoint && (streams || !audioFlowing);
-    boolean changed = !recognition.text.equals(segment.reportedText);
-    if (!segment.catchingUp && (changed || (endpoint && !segment.reportedEndpoint))) {
-      segment.reportedText = recognition.text;
+    boolean changed = !text.equals(segment.reportedText);
+    if (changed || (endpoint && !segment.reportedEndpoint)) {
+      segment.reportedText = text;
       segment.reportedEndpoint = endpoint;
-      revisions.revised(segment, recognition.text, endpoint);
+      revisions.revised(segment, text, endpoint);
     }
   }
 
-  /// The attempt that covers the segment up to `to`, which replaces one that covers anything else.
+  /// Advances the recognition of the segment up to `to`, which replaces one of anything else.
   private Recognition recognize(InputSegment segment, long to) {
     if (segment.recognition != null && segment.recognition.to != to) {
       cancel(segment);
     }
     Recognition recognition = segment.recognition;
     if (recognition == null) {
-      recognition = new Recognition(step.attempts(), to, step.millis());
+      recognition = new Recognition(step, segment, to, language, streams);
       segment.recognition = recognition;
       segment.reportedEndpoint = false;
-      long attempt = recognition.attempt;
-      step.run(
-          segment.clip != null
-              ? new Effect.RecognizeClip(attempt, segment.itemId(), language, segment.clip)
-              : new Effect.Recognize(attempt, segment.itemId(), language, segment.from, to));
     }
+    recognition.advance(audioFlowing && isOpen(segment));
     if (segment.receiver != null && segment.dueMillis == Step.NO_DEADLINE) {
       segment.dueMillis = step.millis() + timeoutMillis + segment.durationMillis();
     }

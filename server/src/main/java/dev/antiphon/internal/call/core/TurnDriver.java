@@ -161,7 +161,8 @@ final class TurnDriver {
   }
 
   void speechStopped(Input.SpeechStopped stopped) {
-    transcriber.speechStopped(stopped.sample(), stopped.knownAt());
+    long began = speech == null ? stopped.sample() : speech.sample();
+    transcriber.speechStopped(began, stopped.sample(), stopped.knownAt());
     awaitingBatchText = !transcriber.streams();
     unclaimedDueMillis = step.millis() + UNCLAIMED_SPEECH_MILLIS;
     speech = null;
@@ -313,7 +314,7 @@ final class TurnDriver {
       }
       case TurnDecision.Discard late
           when ReasonCode.of(late.reason()) == ReasonCode.FINAL_TIMEOUT ->
-          inputs.recognizeAgain(late.inputId(), this::answerStrayTurn);
+          inputs.awaitLateText(late.inputId(), this::answerStrayTurn);
       case TurnDecision.Discard discard -> inputs.discard(discard.inputId());
       case TurnDecision.CapabilityFailure failure -> recover(failure.reason());
       case TurnDecision.Respond _ -> {
@@ -338,8 +339,9 @@ final class TurnDriver {
     ReasonCode code = ReasonCode.of(reason);
     boolean recovering =
         switch (code) {
-          case FINAL_TIMEOUT -> true; // Its discard follows, and has the input recognised again.
-          case RECOGNITION_STALLED -> transcriber.retry(transcriber.openSegment());
+          case FINAL_TIMEOUT ->
+              true; // Its discard follows, and has the call wait for the text itself.
+          case RECOGNITION_STALLED -> transcriber.restart(transcriber.openSegment());
           case RESPONSE_TIMEOUT -> responder.isBusy();
           case null, default -> false;
         };

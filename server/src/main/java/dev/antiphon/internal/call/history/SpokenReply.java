@@ -7,8 +7,8 @@ import java.util.function.LongSupplier;
 
 /// A spoken message's sentences, and how many of them the caller has heard.
 ///
-/// What was heard is the lesser of the pacing clock and the client's own figure. Only whole
-/// sentences count, since nothing aligns words with the audio.
+/// What was heard is the lesser of the pacing clock and the client's own figure. A sentence that
+/// was cut counts up to its last whole word if the synthesiser times words, and else not at all.
 public final class SpokenReply {
   private static final long UNKNOWN = Long.MAX_VALUE;
 
@@ -20,12 +20,13 @@ public final class SpokenReply {
 
   private final String itemId;
   private final LongSupplier clock;
-  private final List<String> sentences = new ArrayList<>();
-  private final List<Long> sentenceEnds = new ArrayList<>();
+  private final List<SpokenSentence> sentences = new ArrayList<>();
   private String unspokenTail = "";
   private boolean textComplete;
   private boolean sendingEnded;
+  private boolean sentencesLost;
   private int begun;
+  private final List<Long> sentenceEnds = new ArrayList<>();
   private long start = UNKNOWN;
   private long stoppedAt = UNKNOWN;
   private long clientNanos = UNKNOWN;
@@ -38,8 +39,26 @@ public final class SpokenReply {
     this.clock = clock;
   }
 
-  public void addSentence(String written) {
-    sentences.add(written);
+  public SpokenSentence addSentence(String written) {
+    sentences.add(new SpokenSentence(written));
+    return sentences.getLast();
+  }
+
+  /// Adds one ahead of the others, of which none may have begun.
+  public void addFirstSentence(String written) {
+    sentences.addFirst(new SpokenSentence(written));
+  }
+
+  /// Removes one that has not begun. Unless it is `lost`, it had nothing to say.
+  public void removeSentence(SpokenSentence sentence, boolean lost) {
+    sentences.remove(sentence);
+    sentencesLost |= lost;
+  }
+
+  /// Removes those from this index on, which will not be said.
+  public void loseSentencesFrom(int index) {
+    sentencesLost |= index < sentences.size();
+    sentences.subList(index, sentences.size()).clear();
   }
 
   /// The text is whole. `tail` is what follows its last spoken sentence, such as an emoji.
@@ -63,6 +82,15 @@ public final class SpokenReply {
 
   public int sentencesBegun() {
     return begun;
+  }
+
+  public int sentencesSent() {
+    return sentenceEnds.size();
+  }
+
+  /// How long the sentences that have been sent take to play.
+  public long sentMillis() {
+    return startNanos(sentenceEnds.size()) / 1_000_000;
   }
 
   public boolean hasUnsentSentences() {
@@ -137,9 +165,25 @@ public final class SpokenReply {
     return (int) sentenceEnds.stream().filter(end -> end <= heard).count();
   }
 
+  /// The text of these sentences, once all that was sent of them has played.
   String text(int from, int to) {
-    int size = sentences.size();
-    return String.join("", sentences.subList(Math.min(from, size), Math.min(to, size)));
+    var text = new StringBuilder();
+    for (int i = from; i < Math.min(to, sentences.size()); i++) {
+      SpokenSentence sentence = sentences.get(i);
+      text.append(sentence.isCut() ? sentence.wordsWithin(lengthNanos(i)) : sentence.written());
+    }
+    return text.toString();
+  }
+
+  private long startNanos(int sentence) {
+    return sentence == 0 ? 0 : sentenceEnds.get(sentence - 1);
+  }
+
+  /// Of a sentence that has not all been sent, it is unknown.
+  private long lengthNanos(int sentence) {
+    return sentence < sentenceEnds.size()
+        ? sentenceEnds.get(sentence) - startNanos(sentence)
+        : UNKNOWN;
   }
 
   public String heardText() {
@@ -154,24 +198,35 @@ public final class SpokenReply {
   /// The message as heard so far.
   public Item.Message heard() {
     int count = sentencesHeard();
-    return message(count, stoppedAt == UNKNOWN ? Item.Status.IN_PROGRESS : Item.Status.INCOMPLETE);
+    if (!isStopped()) {
+      return message(count, "", Item.Status.IN_PROGRESS);
+    }
+    String words =
+        count < Math.min(begun, sentences.size())
+            ? sentences.get(count).wordsWithin(heardNanos() - startNanos(count))
+            : "";
+    return message(count, words, Item.Status.INCOMPLETE);
   }
 
   /// Nothing more will be sent. Returns the message once what was sent has played.
   public Item.Message endSending() {
     sendingEnded = true;
-    return message(sentenceEnds.size(), Item.Status.INCOMPLETE);
+    return message(sentenceEnds.size(), "", Item.Status.INCOMPLETE);
   }
 
   /// The message as a response that plays after it will find it.
   Item.Message whenPlayed() {
     int count = sendingEnded ? sentenceEnds.size() : sentences.size();
-    return stoppedAt == UNKNOWN ? message(count, Item.Status.INCOMPLETE) : heard();
+    return stoppedAt == UNKNOWN ? message(count, "", Item.Status.INCOMPLETE) : heard();
   }
 
-  private Item.Message message(int count, Item.Status ifPartial) {
-    boolean whole = textComplete && count >= sentences.size();
-    String text = whole ? text(0, count) + unspokenTail : text(0, count).stripTrailing();
+  private Item.Message message(int count, String nextWords, Item.Status ifPartial) {
+    boolean whole =
+        textComplete
+            && count >= sentences.size()
+            && !sentencesLost
+            && sentences.stream().noneMatch(SpokenSentence::isCut);
+    String text = whole ? text(0, count) + unspokenTail : (text(0, count) + nextWords).strip();
     return new Item.Message(
         itemId, Item.Role.ASSISTANT, true, text, whole ? Item.Status.COMPLETED : ifPartial);
   }

@@ -133,14 +133,18 @@ final class CallThread {
             playback.playedNanos(),
             playback.sentNanos(),
             pipeline.progress(),
-            call.soundMillis());
+            call.soundMillis(),
+            pipeline.availability());
     deadlineMillis = Math.min(core.step(input, now, effects), now.millis() + LONGEST_WAIT_MILLIS);
   }
 
   private void carryOut(Effect effect) {
     switch (effect) {
       case Effect.Send(CallEvent event) -> outbox.post(event);
-      case Effect.Observe(Observation observation) -> call.observe(observation);
+      case Effect.Observe(Observation observation) -> {
+        pipeline.observe(observation);
+        call.observe(observation);
+      }
       case Effect.PausePlayback(boolean paused) -> resources.playback().pause(paused);
       case Effect.StopPlayback _ -> resources.playback().stop();
       case Effect.EndCall end -> call.end(end.why(), end.problem());

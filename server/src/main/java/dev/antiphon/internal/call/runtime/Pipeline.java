@@ -2,6 +2,8 @@ package dev.antiphon.internal.call.runtime;
 
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.core.Availability;
 import dev.antiphon.internal.call.core.CallSetup;
 import dev.antiphon.internal.call.core.Effect;
 import dev.antiphon.internal.call.core.Input;
@@ -43,6 +45,14 @@ public interface Pipeline {
 
   /// Call thread: sampled for each step.
   Now.InputProgress progress();
+
+  /// Call thread: sampled for each step.
+  default Availability availability() {
+    return Availability.ALL;
+  }
+
+  /// Call thread: is told what the core observes, to learn how its providers fare.
+  default void observe(Observation observation) {}
 
   /// Call thread: must not block.
   void run(Effect.ForStages effect);

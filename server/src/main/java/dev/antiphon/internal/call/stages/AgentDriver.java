@@ -6,6 +6,7 @@ import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Tool;
+import dev.antiphon.internal.call.Tiers;
 import dev.antiphon.internal.call.core.AgentChoices;
 import dev.antiphon.internal.call.core.Effect;
 import dev.antiphon.internal.call.core.Input;
@@ -27,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 final class AgentDriver implements CallInfo {
   private final CallResources call;
   private final Inbox inbox;
-  private final Function<CallInfo, Agent> models;
+  private final Tiers<Function<CallInfo, Agent>> models;
+  private final ModelDriver modelDriver;
   private final AtomicReference<AgentChoices> choices = new AtomicReference<>(AgentChoices.NONE);
   private final Runnable postChoices;
   private final Runnable postHangUp;
@@ -38,7 +40,9 @@ final class AgentDriver implements CallInfo {
   private @Nullable Agent agent;
   private volatile boolean hungUp;
 
-  AgentDriver(CallResources call, Function<CallInfo, Agent> models) {
+  AgentDriver(
+      CallResources call, Tiers<Function<CallInfo, Agent>> models, ModelDriver modelDriver) {
+    this.modelDriver = modelDriver;
     this.call = call;
     inbox = call.inbox();
     this.models = models;
@@ -67,7 +71,7 @@ final class AgentDriver implements CallInfo {
         id() + "-agent",
         () -> {
           try {
-            asked.respond(offer(reply.toolsOf(asked), ask.prompt()), reply);
+            ModelDriver.respondIn(ask, asked, offer(reply.toolsOf(asked), ask.prompt()), reply);
             reply.endRound();
           } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
             if (!scope.isCancelled()) {
@@ -126,7 +130,7 @@ final class AgentDriver implements CallInfo {
 
   @Override
   public Agent model() {
-    return models.apply(this);
+    return modelDriver.agentOver(models.map(model -> model.apply(this)));
   }
 
   @Override

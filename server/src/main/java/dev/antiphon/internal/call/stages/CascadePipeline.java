@@ -2,6 +2,7 @@ package dev.antiphon.internal.call.stages;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.antiphon.agent.Phrases;
 import dev.antiphon.internal.audio.in.AudioInput;
 import dev.antiphon.internal.audio.in.GateSettings;
 import dev.antiphon.internal.audio.in.Tape;
@@ -9,8 +10,12 @@ import dev.antiphon.internal.audio.in.VoiceDetector;
 import dev.antiphon.internal.call.CallMetadata;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.Problem;
+import dev.antiphon.internal.call.Stage;
 import dev.antiphon.internal.call.TurnDetection;
+import dev.antiphon.internal.call.Voice;
+import dev.antiphon.internal.call.core.Availability;
 import dev.antiphon.internal.call.core.CallSetup;
 import dev.antiphon.internal.call.core.Effect;
 import dev.antiphon.internal.call.core.Input;
@@ -39,7 +44,9 @@ final class CascadePipeline implements Pipeline {
   private final AudioInput audio;
   private final RecognitionDriver recognition;
   private final AgentDriver agent;
+  private final ModelDriver model;
   private final SynthesisDriver synthesis;
+  private final CascadeStages.Recovery recovery;
 
   /// The call thread's, by attempt.
   private final Map<Long, Scope> scopes = new HashMap<>();
@@ -56,9 +63,11 @@ final class CascadePipeline implements Pipeline {
     inbox = call.inbox();
     firstOptions = options;
     audio = new AudioInput(call, detector, tape, options.inputFormat(), gate(options));
-    recognition = new RecognitionDriver(call, stages.recognizer(), tape);
-    synthesis = new SynthesisDriver(call, stages.synthesizer());
-    agent = new AgentDriver(call, stages.models());
+    recognition = new RecognitionDriver(call, stages.recognizers(), tape);
+    recovery = stages.recovery();
+    synthesis = new SynthesisDriver(call, stages.synthesizers(), recovery.recordings());
+    model = new ModelDriver(call, recovery.health());
+    agent = new AgentDriver(call, stages.models(), model);
   }
 
   private @Nullable GateSettings gate(CallOptions options) {
@@ -76,8 +85,14 @@ final class CascadePipeline implements Pipeline {
 
   @Override
   public CallSetup.Kind kind() {
-    boolean greets = call.metadata().containsKey(CallMetadata.DIALECT);
-    return new CallSetup.Stages(stages.turns(), stages.slowToolAck(), stages.language(), greets);
+    boolean voiceOnly = call.metadata().containsKey(CallMetadata.DIALECT);
+    return new CallSetup.Stages(
+        stages.turns(),
+        recovery.redundancy(),
+        recovery.slowToolDelay(),
+        recovery.phrases(),
+        stages.language(),
+        voiceOnly);
   }
 
   @Override
@@ -127,15 +142,30 @@ final class CascadePipeline implements Pipeline {
         recognition.streams(firstOptions.language()), agent.choices(), agent.hasHungUp());
   }
 
+  /// Connects to the providers that the next turn will ask first.
   private void prepareSessions(CallOptions options) {
-    recognition.prepare(options.language());
+    ProviderHealth health = recovery.health();
+    recognition.prepare(
+        health.preferred(Stage.RECOGNITION, stages.recognizers()), options.language());
     String voice = Objects.requireNonNullElse(agent.choices().voice(), options.reply().voice());
-    synthesis.prepare(voice, options.reply().speed());
+    synthesis.prepare(
+        health.preferred(Stage.SYNTHESIS, stages.synthesizers()),
+        new Voice(voice, options.reply().speed()));
   }
 
   @Override
   public Now.InputProgress progress() {
     return new Now.InputProgress(tape.position(), tape.published(), audio.stalledMillis());
+  }
+
+  @Override
+  public Availability availability() {
+    return recovery.health().availability();
+  }
+
+  @Override
+  public void observe(Observation observation) {
+    recovery.health().observe(observation);
   }
 
   @Override
@@ -148,15 +178,21 @@ final class CascadePipeline implements Pipeline {
       case Effect.ReleaseClip(long samples) -> tape.releaseClip(samples);
       case Effect.EndSpeech _ -> audio.endSpeech();
       case Effect.AskAgent ask -> agent.ask(ask, begin(ask.attempt()));
+      case Effect.AskModel ask -> model.start(ask, begin(ask.attempt()));
+      case Effect.FailModelRequest end -> model.fail(end);
       case Effect.RunTool run -> {
         var outlastsCall = new Scope();
         scopes.put(run.attempt(), outlastsCall);
         agent.runTool(run, outlastsCall);
       }
       case Effect.ReleaseAgent(long response) -> agent.release(response);
-      case Effect.StartSynthesis start -> synthesis.start(start, begin(start.attempt()));
-      case Effect.Synthesize sentence -> synthesis.say(sentence);
-      case Effect.EndText(long attempt) -> synthesis.endText(attempt);
+      case Effect.OpenSpeech(long attempt, _) -> synthesis.open(attempt, begin(attempt));
+      case Effect.Synthesize sentence -> synthesis.start(sentence, begin(sentence.attempt()));
+      case Effect.QueueSentence sentence -> synthesis.queue(sentence);
+      case Effect.QueuePhrase phrase -> synthesis.queue(phrase);
+      case Effect.PreparePhrases(Phrases phrases, Voice voice) ->
+          recovery.recordings().prepare(phrases, voice);
+      case Effect.CloseSpeech(long speech) -> synthesis.close(speech);
       case Effect.Play play -> synthesis.play(play);
       case Effect.EndAttempt(long attempt) -> {
         synthesis.forget(attempt);

@@ -1,8 +1,12 @@
 package dev.antiphon.internal.call.stages;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.antiphon.internal.audio.in.Tape;
 import dev.antiphon.internal.audio.in.TapeFeed;
 import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.Tier;
+import dev.antiphon.internal.call.Tiers;
 import dev.antiphon.internal.call.core.Effect;
 import dev.antiphon.internal.call.core.Input;
 import dev.antiphon.internal.call.runtime.CallResources;
@@ -12,6 +16,7 @@ import dev.antiphon.media.Scope;
 import dev.antiphon.providers.internal.session.AudioSource;
 import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.session.RecognitionSession;
+import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
@@ -24,8 +29,8 @@ import org.jspecify.annotations.Nullable;
 final class RecognitionDriver {
   private final CallResources call;
   private final Inbox inbox;
-  private final Recognizer recognizer;
-  private final CurrentSession<String, Opened> session;
+  private final Tiers<Recognizer> recognizers;
+  private final Map<Tier, CurrentSession<String, Opened>> sessions = new EnumMap<>(Tier.class);
   private final Tape tape;
 
   /// The audio of the attempts that follow live speech.
@@ -33,30 +38,35 @@ final class RecognitionDriver {
 
   private record Opened(RecognitionSession session, boolean streams) {}
 
-  RecognitionDriver(CallResources call, Recognizer recognizer, Tape tape) {
+  RecognitionDriver(CallResources call, Tiers<Recognizer> recognizers, Tape tape) {
     this.call = call;
     this.inbox = call.inbox();
 
-    this.recognizer = recognizer;
+    this.recognizers = recognizers;
     this.tape = tape;
-    session = new CurrentSession<>(call.scope(), this::open);
+    for (Tier tier : recognizers.tiers()) {
+      sessions.put(
+          tier,
+          new CurrentSession<>(call.scope(), (language, scope) -> open(tier, language, scope)));
+    }
   }
 
-  private Opened open(String language, Scope scope) {
-    Recognizer chosen = forLanguage(language);
+  private Opened open(Tier tier, String language, Scope scope) {
+    Recognizer chosen = forLanguage(tier, language);
     return new Opened(RecognitionSession.open(chosen, scope), chosen.streams());
   }
 
-  void prepare(String language) {
-    session.prepare(language);
+  void prepare(Tier tier, String language) {
+    requireNonNull(sessions.get(tier)).prepare(language);
   }
 
-  /// Any thread.
+  /// Any thread. The primary decides; a fallback that does not stream then gives only final text.
   boolean streams(String language) {
-    return forLanguage(language).streams();
+    return forLanguage(Tier.PRIMARY, language).streams();
   }
 
-  private Recognizer forLanguage(String language) {
+  private Recognizer forLanguage(Tier tier, String language) {
+    Recognizer recognizer = recognizers.get(tier);
     return language.isEmpty() ? recognizer : recognizer.withLanguage(language);
   }
 
@@ -71,12 +81,20 @@ final class RecognitionDriver {
             tape.unfollow(feed);
           });
     }
-    fork(start.attempt(), start.itemId(), start.language(), feed, start.to() - start.from(), scope);
+    long samples = start.to() == Effect.Recognize.LIVE ? 0 : start.to() - start.from();
+    fork(start.attempt(), start.tier(), start.itemId(), start.language(), feed, samples, scope);
   }
 
   void start(Effect.RecognizeClip start, Scope scope) {
     AudioSource clip = AudioSource.of(start.pcm());
-    fork(start.attempt(), start.itemId(), start.language(), clip, start.pcm().length / 2, scope);
+    fork(
+        start.attempt(),
+        start.tier(),
+        start.itemId(),
+        start.language(),
+        clip,
+        start.pcm().length / 2,
+        scope);
   }
 
   void endAudio(long attempt, long position) {
@@ -87,10 +105,16 @@ final class RecognitionDriver {
   }
 
   private void fork(
-      long attempt, String itemId, String language, AudioSource audio, long samples, Scope scope) {
+      long attempt,
+      Tier tier,
+      String itemId,
+      String language,
+      AudioSource audio,
+      long samples,
+      Scope scope) {
     Opened chosen;
     try {
-      chosen = session.get(language, scope);
+      chosen = requireNonNull(sessions.get(tier)).get(language, scope);
     } catch (RuntimeException e) {
       inbox.post(new Input.Failed(attempt, Failure.of(e)));
       return;

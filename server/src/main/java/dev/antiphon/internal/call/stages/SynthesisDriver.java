@@ -1,7 +1,11 @@
 package dev.antiphon.internal.call.stages;
 
-import dev.antiphon.internal.audio.out.Playback;
+import static java.util.Objects.requireNonNull;
+
 import dev.antiphon.internal.audio.out.Utterance;
+import dev.antiphon.internal.call.Tier;
+import dev.antiphon.internal.call.Tiers;
+import dev.antiphon.internal.call.Voice;
 import dev.antiphon.internal.call.core.Effect;
 import dev.antiphon.internal.call.core.Input;
 import dev.antiphon.internal.call.runtime.CallResources;
@@ -10,74 +14,103 @@ import dev.antiphon.media.Scope;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.session.SynthesisSession;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 
-/// Runs one call's synthesis attempts on its [SynthesisSession]: passes on each message's
-/// sentences, and hands their speech to playback.
+/// Runs one call's synthesis attempts, each on a thread of its own, and hands playback the
+/// sentences that the core has queued.
 ///
-/// **Threads.** The call thread's. Playback pulls the speech and the captions.
+/// **Threads.** The call thread's.
 final class SynthesisDriver {
+  private final CallResources call;
   private final Inbox inbox;
-  private final Playback playback;
-  private final CurrentSession<Voice, SynthesisSession> session;
+  private final PhraseRecordings recordings;
+  private final Map<Tier, CurrentSession<Voice, SynthesisSession>> sessions =
+      new EnumMap<>(Tier.class);
 
-  /// By attempt. One that failed to start is absent.
-  private final Map<Long, Attempt> attempts = new HashMap<>();
+  // By attempt.
+  private final Map<Long, SentenceQueue> messages = new HashMap<>();
+  private final Map<Long, SentenceAudio> sentences = new HashMap<>();
 
-  private record Voice(String name, double speed) {}
-
-  /// The core keeps two sentences ahead of playback, so there are never more captions.
-  private record Attempt(SegmentSynthesis synthesis, Queue<String> captions) {}
-
-  SynthesisDriver(CallResources call, Synthesizer synthesizer) {
+  SynthesisDriver(
+      CallResources call, Tiers<Synthesizer> synthesizers, PhraseRecordings recordings) {
+    this.call = call;
+    this.recordings = recordings;
     inbox = call.inbox();
-    playback = call.playback();
-    session =
-        new CurrentSession<>(
-            call.scope(),
-            (voice, scope) ->
-                SynthesisSession.open(synthesizer.withVoice(voice.name(), voice.speed()), scope));
+    for (Tier tier : synthesizers.tiers()) {
+      sessions.put(
+          tier,
+          new CurrentSession<>(
+              call.scope(),
+              (voice, scope) -> SynthesisSession.open(voice.applyTo(synthesizers, tier), scope)));
+    }
   }
 
-  void prepare(String voice, double speed) {
-    session.prepare(new Voice(voice, speed));
+  void prepare(Tier tier, Voice voice) {
+    requireNonNull(sessions.get(tier)).prepare(voice);
   }
 
-  void start(Effect.StartSynthesis start, Scope scope) {
+  void open(long attempt, Scope scope) {
+    messages.put(attempt, new SentenceQueue(scope));
+  }
+
+  void start(Effect.Synthesize request, Scope scope) {
+    SynthesisSession session;
     try {
-      var synthesis =
-          new SegmentSynthesis(session.get(new Voice(start.voice(), start.speed()), scope), scope);
-      attempts.put(start.attempt(), new Attempt(synthesis, new ConcurrentLinkedQueue<>()));
+      session = requireNonNull(sessions.get(request.tier())).get(request.voice(), scope);
     } catch (RuntimeException e) {
-      inbox.post(new Input.Failed(start.attempt(), Failure.of(e)));
+      inbox.post(new Input.Failed(request.attempt(), Failure.of(e)));
+      return;
     }
+    var audio = new SentenceAudio(request, inbox);
+    sentences.put(request.attempt(), audio);
+    scope.own(() -> audio.end(false));
+    scope.fork(call.id() + "-synthesis", () -> inbox.post(speak(session, request, scope, audio)));
   }
 
-  void say(Effect.Synthesize sentence) {
-    Attempt running = attempts.get(sentence.attempt());
-    if (running != null) {
-      running.captions().add(sentence.written());
-      running.synthesis().say(sentence.spoken());
+  private static Input speak(
+      SynthesisSession session, Effect.Synthesize request, Scope scope, SentenceAudio audio)
+      throws InterruptedException {
+    try {
+      session.speak(request.text(), scope, audio);
+      if (audio.isEmpty()) {
+        return new Input.Failed(request.attempt(), SynthesisSession.NO_AUDIO);
+      }
+    } catch (SynthesisSession.NothingToSay _) {
+      // It is complete with no audio.
+    } catch (RuntimeException e) {
+      return new Input.Failed(request.attempt(), Failure.of(e));
     }
+    audio.end(true);
+    return new Input.Completed(request.attempt());
   }
 
-  void endText(long attempt) {
-    Attempt running = attempts.get(attempt);
-    if (running != null) {
-      running.synthesis().end();
-    }
+  void queue(Effect.QueueSentence sentence) {
+    message(sentence.speech())
+        .add(requireNonNull(sentences.get(sentence.attempt())), sentence.caption());
+  }
+
+  void queue(Effect.QueuePhrase phrase) {
+    message(phrase.speech())
+        .add(recordings.play(phrase.phrase(), phrase.voice()), phrase.caption());
+  }
+
+  void close(long speech) {
+    message(speech).close();
   }
 
   void play(Effect.Play play) {
-    if (attempts.get(play.attempt()) instanceof Attempt(var synthesis, var captions)) {
-      playback.play(new Utterance(play, synthesis.speech(), captions::poll, inbox::post));
-    }
+    SentenceQueue message = message(play.attempt());
+    call.playback().play(new Utterance(play, message, message::caption, inbox::post));
+  }
+
+  private SentenceQueue message(long attempt) {
+    return requireNonNull(messages.get(attempt));
   }
 
   void forget(long attempt) {
-    attempts.remove(attempt);
+    messages.remove(attempt);
+    sentences.remove(attempt);
   }
 }

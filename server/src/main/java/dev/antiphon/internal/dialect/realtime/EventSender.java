@@ -155,7 +155,7 @@ final class EventSender implements CallClient {
   @Override
   public void close(Ending why) {
     switch (why) {
-      case AGENT_HUNG_UP -> socket.close(1000, "The agent hung up");
+      case AGENT_HUNG_UP, TURNS_FAILED -> socket.close(1000, "The agent hung up");
       case EXPIRED -> socket.close(1001, "The session expired");
       case OVERLOADED -> socket.close(1013, "The client or the server fell too far behind");
       case TAKEN_OVER -> socket.close(4409, "The call goes on over another connection");

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /// the audio before it.
 ///
 /// Every burst of audio has a mark, since any may prove to end a sentence. History counts whole
-/// sentences, so few of the echoes are worth waking the call for.
+/// sentences or words, so only some of the echoes are worth waking the call for.
 ///
 /// **Threads.** The writer adds and forgets marks, and the reader takes their echoes.
 ///
@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class MarkTracker {
   private static final int CAPACITY = 256;
 
-  /// For a service that does not say where its sentences end: about every half second.
-  private static final int REPORT_EVERY = 8;
+  /// Within a sentence: about every quarter of a second, which is less than most words take.
+  private static final int REPORT_EVERY = 4;
 
   private record Mark(long number, String itemId, long millis) {}
 

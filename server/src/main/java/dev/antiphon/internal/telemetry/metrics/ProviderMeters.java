@@ -2,22 +2,39 @@ package dev.antiphon.internal.telemetry.metrics;
 
 import static dev.antiphon.internal.telemetry.metrics.Family.single;
 
+import dev.antiphon.internal.call.Attempt;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.Stage;
+import dev.antiphon.internal.call.Tier;
 import dev.antiphon.internal.telemetry.LogRedaction;
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.StreamException;
+import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import java.util.EnumMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 
 /// Counts what providers are used for, and how often they fail.
 public final class ProviderMeters {
+  /// The counters of one provider.
+  private record Watched(Counter attempts, Counter failures, Counter retries, Counter failovers) {}
+
+  private final MeterRegistry registry;
   private final LogRedaction redaction;
+
+  /// Filled before the first call.
+  private final Map<Stage, Map<Tier, Watched>> watched = new EnumMap<>(Stage.class);
+
   private final Map<Stage, Counter> stageErrors;
   private final Counter endOfTurnErrors;
   private final Counter interruptionErrors;
@@ -28,6 +45,7 @@ public final class ProviderMeters {
   private final Counter characters;
 
   public ProviderMeters(MeterRegistry registry, LogRedaction redaction) {
+    this.registry = registry;
     this.redaction = redaction;
     var errors = new Family(registry, "antiphon.provider.errors", "Failures of a stage", "stage");
     stageErrors =
@@ -50,10 +68,52 @@ public final class ProviderMeters {
     characters = single(registry, "antiphon.usage.synthesized.characters", "Text synthesised");
   }
 
+  /// Counts the attempts on one provider of the cascade, and shows its breaker.
+  public void watch(Stage stage, Tier tier, String name, BooleanSupplier down) {
+    Tags tags = Tags.of("stage", Family.label(stage), "tier", Family.label(tier), "provider", name);
+    BiFunction<String, String, Counter> counter =
+        (meter, help) ->
+            Counter.builder("antiphon.provider." + meter)
+                .description(help)
+                .tags(tags)
+                .register(registry);
+    watched
+        .computeIfAbsent(stage, _ -> new EnumMap<>(Tier.class))
+        .put(
+            tier,
+            new Watched(
+                counter.apply("attempts", "Requests that calls made of a provider"),
+                counter.apply("failures", "Attempts that failed, or lost a race by silence"),
+                counter.apply("retries", "Attempts that repeated a request to the same provider"),
+                counter.apply("failovers", "Requests that went to the fallback")));
+    Gauge.builder("antiphon.provider.breaker.open", () -> down.getAsBoolean() ? 1 : 0)
+        .description("Whether a provider is taken to be down")
+        .tags(tags)
+        .register(registry);
+  }
+
+  private Optional<Watched> countersOf(Attempt attempt) {
+    return Optional.ofNullable(watched.getOrDefault(attempt.stage(), Map.of()).get(attempt.tier()));
+  }
+
+  private static void countStart(Attempt attempt, Watched counters) {
+    counters.attempts().increment();
+    if (attempt.retry()) {
+      counters.retries().increment();
+    } else if (attempt.tier() == Tier.FALLBACK) {
+      counters.failovers().increment();
+    }
+  }
+
   void count(Observation observation) {
     switch (observation) {
       case Observation.StageFailed(Stage stage, _, _) when stageErrors.containsKey(stage) ->
           stageErrors.get(stage).increment();
+      case Observation.AttemptStarted(Attempt attempt) ->
+          countersOf(attempt).ifPresent(counters -> countStart(attempt, counters));
+      case Observation.AttemptEnded(Attempt attempt, _, Failure failure)
+          when failure != null && failure.kind() != Failure.Kind.INTERRUPTED ->
+          countersOf(attempt).ifPresent(counters -> counters.failures().increment());
       case Observation.Reconnected _ -> reconnects.increment();
       case Observation.Synthesized text -> characters.increment(text.characters());
       case CallEvent.Transcribed speech -> transcribed.increment(speech.seconds());

@@ -22,7 +22,7 @@ class AnsweringTest {
             | floor speak, done#1 completed "🎉🎉", floor idle, no synthesize
           synthesis stays two sentences ahead \
             | agent "One. Two. Three. Four. Five.", 0 respond \
-            | 0 synthesize "One.", 0 synthesize "Two.", 100 synthesize "Three.", \
+            | 0 synthesize "One.", 100 synthesize "Two.", 200 synthesize "Three.", \
               960 synthesize "Four.", 1960 synthesize "Five."
           sentences are those of the call's language \
             | language de, agent "Wir sind im 3. Stock. Wählen Sie *67.", 0 respond \
@@ -54,7 +54,7 @@ class AnsweringTest {
             | agent "Here it is. That is all." fails, 0 respond \
             | done#1 agent_failed "Here it is."
           failed synthesis keeps what was played, and the call goes on \
-            | agent "Good. Bad. Unsaid." / "Yes.", synthesizer 100 / 100 fails / 100, \
+            | agent "Good. Bad." / "Yes.", synthesizer 100 / 100 fails / 100, \
               0 respond, 3000 say "Hi." \
             | 0 ask, 920 done#1 synthesis_failed "Good.", 4100 ask cut:"Good." "Hi.", \
               5040 done#2 completed "Yes."
@@ -62,12 +62,12 @@ class AnsweringTest {
             | agent "Good. Bad.", synthesizer 100 / half 100 fails, 0 respond \
             | done#1 synthesis_failed "Good.", heard "Good."
           a retry straight after it is not told of unspoken words \
-            | lead 60000, agent "Good. Bad. Unsaid." / never, synthesizer 100 / 100 fails, \
+            | lead 60000, agent "Good. Bad. Unsaid." / never, synthesizer 100 / 50 fails, \
               0 respond, 300 respond \
             | 0 ask, 300 ask cut:"Good."
-          a synthesiser that cannot start fails the response \
-            | synthesizer-refuses, agent "One." never, 0 respond \
-            | 250 gave-up agent, 250 done#1 synthesis_failed ""
+          a synthesiser that refuses every sentence fails the response \
+            | synthesizer fails, agent "One. Two. And" never, 0 respond \
+            | 0 gave-up agent, 0 done#1 synthesis_failed ""
           an agent that never answers is given up on \
             | stall-limit 1000, agent never, 0 respond \
             | 1000 done#1 agent_failed

@@ -1,5 +1,6 @@
 package dev.antiphon.internal.call.core;
 
+import dev.antiphon.internal.call.Attempt;
 import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.Stage;
 import java.util.HashMap;
@@ -47,11 +48,13 @@ final class AttemptCheck extends Check {
 
   @Override
   void observation(Observation observation) {
-    if (observation instanceof Observation.AttemptStarted(long attempt, Stage stage)) {
+    if (observation
+        instanceof Observation.AttemptStarted(Attempt(long attempt, Stage stage, _, _))) {
       require(started.add(attempt), "an attempt's id is new", observation);
       running.put(attempt, stage);
     } else if (observation instanceof Observation.AttemptEnded end) {
-      require(running.remove(end.attempt()) == end.stage(), "an attempt ends once", end);
+      require(
+          running.remove(end.attempt().id()) == end.attempt().stage(), "an attempt ends once", end);
     }
   }
 

@@ -31,7 +31,7 @@ class BargeInTest {
           a reply cut before any audio leaves no trace, and its stages are stopped \
             | agent "One. Two. And" never / never, synthesizer never, 0 say "Hi.", \
               2000 say "Hello?", 9000 cancel \
-            | 1100 ask "Hi.", 2096 gave-up synthesis, 2096 gave-up agent, \
+            | 1100 ask "Hi.", 2096 gave-up playback, 2096 gave-up agent, 2096 gave-up synthesis, \
               3100 ask "Hi. Hello?", 9000 gave-up agent
           what a stage says after its end is dropped \
             | cancel-ignored, agent 1000 "Late.", 0 respond, 500 noise 5000, 2000 hang-up \

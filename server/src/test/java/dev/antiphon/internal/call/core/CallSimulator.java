@@ -8,14 +8,17 @@ import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.PhraseBook;
 import dev.antiphon.internal.call.ReplyOptions;
 import dev.antiphon.internal.call.RestoredCall;
 import dev.antiphon.internal.call.Samples;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.turn.TurnManagerProvider;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +62,9 @@ final class CallSimulator {
   long leadMillis = 200;
   boolean clientPausesAtOnce;
 
+  /// What other calls have learnt of the providers. A test may change it at any time.
+  Availability availability = Availability.ALL;
+
   /// How long each input waits for the call thread. Inputs keep their order.
   LongSupplier inboxDelay = () -> 0;
 
@@ -78,7 +84,7 @@ final class CallSimulator {
   private Effect.@Nullable EndCall ending;
 
   static CallSetup.Stages cascade(TurnManagerProvider turns) {
-    return new CallSetup.Stages(turns, SlowToolAck.OFF, "", false);
+    return new CallSetup.Stages(turns, Map.of(), Duration.ZERO, PhraseBook.BUILT_IN, "", false);
   }
 
   static ReplyOptions reply(boolean spoken, List<Tool.Spec> clientTools) {
@@ -231,7 +237,8 @@ final class CallSimulator {
             playback.playedNanos(),
             playback.sentNanos(),
             microphone.progress(),
-            microphone.soundMillis());
+            microphone.soundMillis(),
+            availability);
     var effects = new ArrayList<Effect>();
     try {
       deadline =

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Tier;
 import dev.antiphon.turn.TurnManagerProvider;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -55,15 +56,16 @@ class CallSimulatorTest {
     var part = new CallEvent.Part("response", 0, "item", true, false);
     cascade.start();
     call.microphone.uploadSilence(5_000);
-    cascade.run(new Effect.StartSynthesis(1, "item", "", 1));
-    cascade.run(new Effect.StartSynthesis(2, "item", "", 1));
+    cascade.run(new Effect.OpenSpeech(1, "item"));
+    cascade.run(new Effect.OpenSpeech(2, "item"));
     cascade.run(new Effect.Play(1, part, CallSimulator.FORMAT));
 
     assertThatThrownBy(() -> cascade.run(new Effect.Play(2, part, CallSimulator.FORMAT)))
         .hasMessageContaining("still being sent");
-    assertThatThrownBy(() -> cascade.run(new Effect.EndText(3)))
+    assertThatThrownBy(() -> cascade.run(new Effect.CloseSpeech(3)))
         .hasMessageContaining("unknown or has ended");
-    assertThatThrownBy(() -> cascade.run(new Effect.Recognize(4, "item", "", 0, 1_600)))
+    assertThatThrownBy(
+            () -> cascade.run(new Effect.Recognize(4, Tier.PRIMARY, "item", "", 0, 1_600)))
         .hasMessageContaining("released");
   }
 }

@@ -78,10 +78,10 @@ final class HeardCheck extends Check {
   @Override
   void effect(Effect effect) {
     switch (effect) {
-      case Effect.StartSynthesis start -> itemOfAttempt.put(start.attempt(), start.itemId());
-      case Effect.Synthesize sentence ->
-          tokens(sentence.written())
-              .forEach(token -> itemOfToken.put(token, itemOfAttempt.get(sentence.attempt())));
+      case Effect.OpenSpeech start -> itemOfAttempt.put(start.attempt(), start.itemId());
+      case Effect.QueueSentence sentence ->
+          tokens(sentence.caption())
+              .forEach(token -> itemOfToken.put(token, itemOfAttempt.get(sentence.speech())));
       case Effect.Play play -> itemOfAttempt.put(play.attempt(), play.part().itemId());
       case Effect.EndAttempt(long attempt) -> attemptsEnded.add(attempt);
       case Effect.AskAgent ask when responses.add(ask.response()) -> notePrompt(ask.prompt());
@@ -151,7 +151,15 @@ final class HeardCheck extends Check {
       long allowedMillis = Math.max(0, spoken.cutNanos - spoken.startNanos) / 1_000_000;
       require(call.playback.playedMillis(id) <= allowedMillis, "nothing cancelled plays", id);
     }
-    List<String> most = heard(id, TOLERANCE_MILLIS, Long.MAX_VALUE);
+    // A sentence may be given up just as it is completed.
+    List<String> doubted =
+        call.playback.sentences().stream()
+            .filter(sentence -> sentence.reading.takenForCut && !sentence.reading.cut)
+            .flatMap(sentence -> tokens(sentence.text).stream())
+            .filter(token -> !kept.contains(token))
+            .toList();
+    var most = new ArrayList<>(heard(id, TOLERANCE_MILLIS, Long.MAX_VALUE));
+    most.removeAll(doubted);
     require(
         kept.size() <= most.size() && most.subList(0, kept.size()).equals(kept),
         "the history was heard",
@@ -159,7 +167,8 @@ final class HeardCheck extends Check {
     // A service's text belongs to its audio only as a whole.
     boolean aligned = call.kind instanceof CallSetup.Stages || spoken.whole;
     if (aligned && !spoken.clientReported && !spoken.deleted) {
-      List<String> least = heard(id, 0, spoken.sent);
+      var least = new ArrayList<>(heard(id, 0, spoken.sent));
+      least.removeAll(doubted);
       require(
           kept.containsAll(least),
           "what was heard is in the history",
@@ -171,8 +180,7 @@ final class HeardCheck extends Check {
     return call.playback.sentences().stream()
         .filter(sentence -> sentence.itemId.equals(itemId))
         .limit(sentences)
-        .filter(sentence -> sentence.wasHeard(toleranceMillis))
-        .flatMap(sentence -> tokens(sentence.text).stream())
+        .flatMap(sentence -> tokens(sentence.heardText(toleranceMillis)).stream())
         .toList();
   }
 }

@@ -98,10 +98,11 @@ class ListeningTest {
           """
           a dropped attempt is repeated unseen \
             | recognizer 100 drops / 100, 0 say "Hi." \
-            | 1000 recognize 0-700, 1100 recognize 0-700, 1200 transcript "Hi."
-          but only once \
+            | 1000 recognize 0-700, 1200 recognize 0-700, 1300 transcript "Hi."
+          but only twice \
             | recognizer 100 drops, 0 say "Hi." \
-            | 1000 recognize 0-700, 1100 recognize 0-700, 1200 failed recognition_failed
+            | 1000 recognize 0-700, 1200 recognize 0-700, 1700 recognize 0-700, \
+              1800 failed recognition_failed
           a refusal is reported, and the next turn works \
             | recognizer 100 fails / 100, 0 say "Hi.", 2000 say "Again." \
             | 1100 failed recognition_failed, 3100 ask "Again."
@@ -119,18 +120,18 @@ class ListeningTest {
       delimiter = '|',
       textBlock =
           """
-          a missing final is asked for again, and the client never knows \
-            | recognizer never / 100, 0 say "What time is it?" \
-            | recognize 0-700, discard final_timeout, recognize 0-700, ask "What time is it?"
+          a late final is still waited for, and the client never knows \
+            | recognizer 15000, 0 say "What time is it?" \
+            | recognize 0-700, discard final_timeout, ask "What time is it?"
           it is answered once with the speech that has begun meanwhile \
-            | recognizer never / 100, 0 say "What time is it?", 10000 say 6000 "In Paris." \
+            | recognizer 14000 / 100, 0 say "What time is it?", 10000 say 6000 "In Paris." \
             | ask "What time is it? In Paris."
-          if that fails too the client is told, and the next turn works \
-            | recognizer never / 100 fails / 100, 0 say "Hello?", 60000 say "Who is it?" \
+          if it never comes the client is told, and the next turn works \
+            | recognizer never / 100, 0 say "Hello?", 60000 say "Who is it?" \
             | failed recognition_failed, ask "Who is it?"
-          a batch attempt that drops at a stop is repeated at once \
+          a batch attempt that drops at a stop is repeated \
             | recognizer 100 drops / 100, 0 say "What time is it?" \
-            | 756 recognize 0-700, 856 recognize 0-700, 956 transcript "What time is it?"
+            | 756 recognize 0-700, 956 recognize 0-700, 1056 transcript "What time is it?"
           a stream that stalls in mid-speech is reopened from the first sample \
             | streaming, recognizer never / 100, 0 say 12000 "Hello?" \
             | 96 recognize 0-live, 10096 recognize 0-live, 12356 transcript "Hello?"

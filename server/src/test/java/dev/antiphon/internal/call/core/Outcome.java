@@ -9,6 +9,7 @@ import dev.antiphon.internal.call.Item;
 import dev.antiphon.internal.call.JournalRecord;
 import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.Samples;
+import dev.antiphon.internal.call.Tier;
 import dev.antiphon.providers.internal.session.Failure;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -25,7 +26,7 @@ final class Outcome {
           started stopped partial committed transcript untranscribed cleared idle-timeout \
           created message delta called done truncated paused resumed silenced floor latency \
           open commit discard respond yield pause resume failed refused end \
-          recognize ask run synthesize gave-up cancel-service prompt-service answer-tool idle busy \
+          recognize ask model run synthesize gave-up cancel-service prompt-service answer-tool idle busy \
           timed-out stored tokens caption heard"""
               .split(" "));
 
@@ -61,8 +62,8 @@ final class Outcome {
     for (SimulatedPlayback.Sentence sentence : call.playback.sentences()) {
       String text = sentence.text.toString().strip();
       lines.add(new Line(sentence.beganMillis, "caption " + quote(text)));
-      if (sentence.wasHeard(0)) {
-        heard.add(text);
+      if (!sentence.heardText(0).isBlank()) {
+        heard.add(sentence.heardText(0).strip());
       }
     }
     lines.add(new Line(FINALLY, "heard " + quote(String.join(" ", heard))));
@@ -79,14 +80,17 @@ final class Outcome {
           "recognize "
               + Samples.toMillis(start.from())
               + "-"
-              + (start.to() == Effect.Recognize.LIVE ? "live" : Samples.toMillis(start.to()));
+              + (start.to() == Effect.Recognize.LIVE ? "live" : Samples.toMillis(start.to()))
+              + onFallback(start.tier());
       case Effect.AskAgent ask ->
           ask.prompt().messages().stream()
               .map(Outcome::describe)
               .collect(joining(" ", "ask ", ""))
               .strip();
       case Effect.RunTool run -> "run " + run.call().name();
-      case Effect.Synthesize sentence -> "synthesize " + quote(sentence.spoken());
+      case Effect.Synthesize sentence ->
+          "synthesize " + quote(sentence.text()) + onFallback(sentence.tier());
+      case Effect.AskModel ask -> "model" + onFallback(ask.tier());
       case Effect.CancelServiceReply _ -> "cancel-service";
       case Effect.PromptService _ -> "prompt-service";
       case Effect.AnswerTool answer -> "answer-tool " + result(answer.output());
@@ -147,10 +151,10 @@ final class Outcome {
     return switch (observation) {
       case Observation.AttemptEnded ended
           when ended.failure() != null && ended.failure().kind() == Failure.Kind.INTERRUPTED ->
-          "gave-up " + lower(ended.stage());
+          "gave-up " + lower(ended.attempt().stage());
       case Observation.AttemptEnded ended
           when ended.failure() != null && ended.failure().kind() == Failure.Kind.TIMEOUT ->
-          "timed-out " + lower(ended.stage());
+          "timed-out " + lower(ended.attempt().stage());
       case JournalRecord.Used used when used.inputTokens() + used.outputTokens() > 0 ->
           "tokens " + used.inputTokens() + " " + used.outputTokens();
       case JournalRecord.Added(Item.FunctionCall call, _, _, _) -> "stored call:" + call.name();
@@ -175,6 +179,10 @@ final class Outcome {
       case Message.ToolResult result -> "result:" + result(result.output());
       default -> "note";
     };
+  }
+
+  private static String onFallback(Tier tier) {
+    return tier == Tier.FALLBACK ? " on fallback" : "";
   }
 
   private static String result(String output) {

@@ -9,8 +9,11 @@ import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Item;
+import dev.antiphon.internal.call.PhraseBook;
 import dev.antiphon.internal.call.ReplyOptions;
 import dev.antiphon.internal.call.RestoredCall;
+import dev.antiphon.internal.call.Stage;
+import dev.antiphon.internal.call.Tier;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.internal.call.core.SimulatedStages.Answer;
 import dev.antiphon.media.Chunk;
@@ -21,8 +24,11 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
@@ -37,6 +43,7 @@ final class RandomCall {
     SLOW_STAGES,
     FAILING_STAGES,
     HANGING_STAGES,
+    OUTAGES,
     STAGES_IGNORE_CANCEL,
     SLOW_CALL_THREAD,
     TOOLS,
@@ -59,6 +66,8 @@ final class RandomCall {
   private static final List<String> PHRASES =
       List.of("What is # today?", "Book # for me.", "I want # to", "Stop, # now.", "#", "Yeah #");
   private static final List<String> NOISES = List.of("", "", "Mm-hmm.", "Stop.", "Okay.");
+  private static final List<Stage> PROVIDERS =
+      List.of(Stage.RECOGNITION, Stage.MODEL, Stage.SYNTHESIS);
   private static final int ACTIONS = 24;
   private static final long LONGEST_REST_MILLIS = 600_000;
 
@@ -68,6 +77,10 @@ final class RandomCall {
 
   private final SplittableRandom random;
   private final boolean coordinated;
+
+  /// Those whose every attempt fails or hangs just now.
+  private final Map<Availability.Key, Answer> outages = new HashMap<>();
+
   private int lastToken;
   private int logRead;
   private final List<String> itemIds = new ArrayList<>(List.of("item_unknown"));
@@ -129,9 +142,17 @@ final class RandomCall {
   }
 
   private CallSetup.Kind stages() {
-    var ack = new SlowToolAck(Duration.ofMillis(oneIn(2) ? 0 : 500), "One moment.");
+    var redundancy = new EnumMap<Stage, Redundancy>(Stage.class);
+    for (Stage stage : PROVIDERS) {
+      redundancy.put(stage, new Redundancy(oneIn(2), oneIn(4) ? Redundancy.NO_HEDGE : 4_000));
+    }
     return new CallSetup.Stages(
-        coordinated ? COORDINATOR : TurnManagerProvider.plain(), ack, "", oneIn(2));
+        coordinated ? COORDINATOR : TurnManagerProvider.plain(),
+        redundancy,
+        Duration.ofMillis(oneIn(3) ? 0 : 500),
+        PhraseBook.BUILT_IN,
+        "",
+        oneIn(2));
   }
 
   private TurnDetection detection() {
@@ -166,13 +187,41 @@ final class RandomCall {
     boolean streams = oneIn(2);
     stages.streams = language -> streams && language.isEmpty();
     stages.ignoresCancel = has(Trouble.STAGES_IGNORE_CANCEL);
-    stages.recognizer = this::answer;
-    stages.synthesizer = _ -> oneIn(4) ? answer().inMidSentence() : answer();
-    stages.synthesizerRefusal =
-        () -> has(Trouble.FAILING_STAGES) && oneIn(30) ? SimulatedStages.REFUSED : null;
+    stages.recognizer = () -> answer(Stage.RECOGNITION, Tier.PRIMARY);
+    stages.fallbackRecognizer = () -> answer(Stage.RECOGNITION, Tier.FALLBACK);
+    stages.synthesizer = _ -> speech(Tier.PRIMARY);
+    stages.fallbackSynthesizer = _ -> speech(Tier.FALLBACK);
+    stages.timesWords = oneIn(2);
+    stages.agentIsModel = !oneIn(3);
     stages.sentenceMillis = _ -> random.nextLong(30, 1_500);
     stages.tools.put("ours", _ -> answer());
-    stages.agent = (_, script) -> writeRound(script);
+    stages.agent = (_, script) -> writeRound(script, Tier.PRIMARY);
+    stages.fallbackModel = (_, script) -> writeRound(script, Tier.FALLBACK);
+  }
+
+  private Answer answer(Stage stage, Tier tier) {
+    Answer outage = outages.get(new Availability.Key(stage, tier));
+    return outage != null ? outage : answer();
+  }
+
+  private Answer speech(Tier tier) {
+    Answer answer = answer(Stage.SYNTHESIS, tier);
+    return oneIn(4) ? answer.inMidSentence() : answer;
+  }
+
+  /// A provider goes down or comes back. What other calls believe of it changes too, and may be
+  /// wrong.
+  private void changeOutage() {
+    if (isRelay()) {
+      return;
+    }
+    var provider = new Availability.Key(pick(PROVIDERS), oneIn(3) ? Tier.FALLBACK : Tier.PRIMARY);
+    if (outages.remove(provider) == null) {
+      outages.put(provider, oneIn(3) ? Answer.NEVER : Answer.after(delay()).failing(failure()));
+    }
+    Set<Availability.Key> known = Set.copyOf(outages.keySet());
+    call.availability =
+        new Availability(oneIn(2) ? known : call.availability.down(), oneIn(3) ? known : Set.of());
   }
 
   private long delay() {
@@ -188,11 +237,24 @@ final class RandomCall {
   }
 
   private Failure failure() {
-    return pick(List.of(SimulatedStages.DROPPED, SimulatedStages.REFUSED, Failure.timeout("Late")));
+    return pick(
+        List.of(
+            SimulatedStages.DROPPED,
+            SimulatedStages.REFUSED,
+            Failure.timeout("Late"),
+            oneIn(8)
+                ? SimulatedStages.FILTERED
+                : SimulatedStages.BUSY.withRetryAfter(Duration.ofSeconds(random.nextInt(7)))));
   }
 
-  private void writeRound(AgentScript script) {
-    script.pause(delay());
+  private void writeRound(AgentScript script, Tier tier) {
+    Answer start = answer(Stage.MODEL, tier);
+    if (start.equals(Answer.NEVER)) {
+      script.hang();
+    } else if (start.failure() != null) {
+      script.pause(start.delayMillis()).fail(start.failure());
+    }
+    script.pause(start.delayMillis());
     for (int left = oneIn(8) ? 0 : random.nextInt(1, 5); left > 0; left--) {
       String sentence =
           "It is s" + ++lastToken + pick(List.of(" now. ", " now.", "? ", "! 🎉 ", " and "));
@@ -223,6 +285,9 @@ final class RandomCall {
     call.start();
     if (oneIn(2)) {
       call.microphone.open();
+    }
+    if (has(Trouble.OUTAGES)) {
+      changeOutage();
     }
     if (oneIn(3)) {
       call.submit(new Command.Greet("Hello, s" + ++lastToken + " here."));
@@ -283,6 +348,7 @@ final class RandomCall {
       case NEW_OPTIONS -> call.submit(new Command.Configure(options(detection())));
       case EARLY_END -> call.hangUp();
       case FAILING_STAGES -> loseSession();
+      case OUTAGES -> changeOutage();
       case null, default -> {
         if (trouble == null) {
           takeTurn(pick(PHRASES));
@@ -376,9 +442,11 @@ final class RandomCall {
   boolean answersLastQuestion() {
     String answer = "That is the last.";
     troubles.clear();
+    outages.clear();
     call.stages.ignoresCancel = false;
     call.stages.agent =
         (prompt, script) -> script.say(prompt.userText().contains("last") ? answer : "");
+    call.stages.fallbackModel = call.stages.agent;
     TurnDetection detection = coordinated ? CallSimulator.SEMANTIC : CallSimulator.BY_SILENCE;
     call.submit(
         new Command.Configure(

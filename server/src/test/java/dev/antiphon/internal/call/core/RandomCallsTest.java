@@ -3,11 +3,11 @@ package dev.antiphon.internal.call.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.agent.Prompt;
+import dev.antiphon.internal.call.Attempt;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.JournalRecord;
 import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.RestoredCall;
-import dev.antiphon.internal.call.Stage;
 import dev.antiphon.internal.call.history.Restoration;
 import dev.antiphon.providers.internal.session.Failure;
 import java.util.ArrayList;
@@ -66,6 +66,19 @@ class RandomCallsTest {
               "TOOL done",
               "TOOL TIMEOUT",
               "SYNTHESIS TIMEOUT",
+              "RECOGNITION retry",
+              "RECOGNITION failover",
+              "RECOGNITION failover on silence",
+              "MODEL retry",
+              "MODEL retry on silence",
+              "MODEL failover",
+              "MODEL failover on silence",
+              "SYNTHESIS retry",
+              "SYNTHESIS failover",
+              "SYNTHESIS failover on silence",
+              "FILLER",
+              "APOLOGY",
+              "GOODBYE",
               "SERVICE done",
               "SERVICE TIMEOUT");
     }
@@ -128,6 +141,7 @@ class RandomCallsTest {
               new AttemptCheck(),
               new DeadlineCheck(),
               new ToolCheck(),
+              new RecoveryCheck(call),
               new TurnCheck(call, call.options),
               new HeardCheck(call),
               new Counter());
@@ -177,9 +191,21 @@ class RandomCallsTest {
         case CallEvent.ResponseDone done -> count("response " + done.outcome());
         case CallEvent.IdleTimeout _, CallEvent.FunctionCalled _, CallEvent.Refused _ ->
             count(observation.getClass().getSimpleName());
-        case Observation.AttemptEnded(_, Stage stage, _, Failure failure) ->
-            count(stage + " " + (failure == null ? "done" : failure.kind()));
+        case Observation.Retrying(Attempt next, Failure cause) ->
+            count(
+                next.stage()
+                    + (next.retry() ? " retry" : " failover")
+                    + (cause.kind() == Failure.Kind.TIMEOUT ? " on silence" : ""));
+        case Observation.AttemptEnded(Attempt attempt, _, Failure failure) ->
+            count(attempt.stage() + " " + (failure == null ? "done" : failure.kind()));
         default -> {}
+      }
+    }
+
+    @Override
+    void effect(Effect effect) {
+      if (effect instanceof Effect.QueuePhrase queued) {
+        count(queued.phrase().kind().name());
       }
     }
 
@@ -212,7 +238,7 @@ class RandomCallsTest {
     return effects.stream()
         .map(
             effect ->
-                effect instanceof Effect.AskAgent(long attempt, long response, Prompt prompt)
+                effect instanceof Effect.AskAgent(long attempt, long response, Prompt prompt, _)
                     ? List.of(
                         "AskAgent",
                         attempt,

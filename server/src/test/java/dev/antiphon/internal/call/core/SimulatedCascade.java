@@ -5,19 +5,22 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.antiphon.agent.Message;
+import dev.antiphon.agent.Prompt;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Samples;
+import dev.antiphon.internal.call.Tier;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.turn.TurnManagerProvider;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /// What `CascadePipeline` and its drivers do with each command and effect, on [SimulatedStages].
@@ -26,8 +29,7 @@ final class SimulatedCascade implements CallSimulator.Drivers, SimulatedMicropho
   private static final int SEMANTIC_PREFIX_MILLIS = 300;
   private static final long ONSET_LAG_SAMPLES = 224 * Samples.PER_MILLI;
 
-  /// The sentences that a synthesiser's input has room for.
-  private static final int MAX_WAITING_SENTENCES = 4;
+  private static final long PHRASE_MILLIS = 1_000;
 
   private class Attempt {
     final long id;
@@ -54,13 +56,14 @@ final class SimulatedCascade implements CallSimulator.Drivers, SimulatedMicropho
   }
 
   private final class Recognition extends Attempt {
-    private final SimulatedStages.Answer answer = stages.recognizer.get();
+    private final SimulatedStages.Answer answer;
     private final long from;
     private String partial = "";
     private boolean audioEnded;
 
-    Recognition(long id, long from) {
+    Recognition(long id, Tier tier, long from) {
       super(id);
+      answer = (tier == Tier.PRIMARY ? stages.recognizer : stages.fallbackRecognizer).get();
       this.from = from;
       if (answer.failure() != null) {
         audioEnded = true;
@@ -72,7 +75,8 @@ final class SimulatedCascade implements CallSimulator.Drivers, SimulatedMicropho
       if (audioEnded || stopped || answer.delayMillis() == VirtualClock.NEVER) {
         return;
       }
-      String words = microphone.words(from, published(microphone.position()));
+      String words =
+          "".equals(answer.text()) ? "" : microphone.words(from, published(microphone.position()));
       if (!words.equals(partial)) {
         partial = words;
         postAfter(answer.delayMillis(), new Input.Recognized(id, words, false, false));
@@ -89,71 +93,178 @@ final class SimulatedCascade implements CallSimulator.Drivers, SimulatedMicropho
     }
   }
 
-  /// Works on one sentence at a time.
-  private final class Synthesis extends Attempt {
-    private final Deque<Effect.Synthesize> waiting = new ArrayDeque<>();
+  /// One message on its way to playback.
+  private final class Speech extends Attempt {
     private final SimulatedPlayback.Source audio;
-    private final @Nullable Failure refusal = stages.synthesizerRefusal.get();
-    private boolean working;
-    private boolean textEnded;
+    private @Nullable Synthesis last;
+    private boolean closed;
 
-    Synthesis(long id) {
+    Speech(long id) {
       super(id);
       audio = call.playback.newSource(id);
-      if (refusal != null) {
-        post(new Input.Failed(id, refusal));
-      }
     }
 
-    void add(Effect.Synthesize sentence) {
-      call.require(!textEnded, "the text has ended", sentence);
-      call.require(waiting.size() < MAX_WAITING_SENTENCES, "too many sentences wait", sentence);
-      waiting.add(sentence);
-      takeNext();
-    }
-
-    void endText() {
-      textEnded = true;
-      takeNext();
-    }
-
-    private void takeNext() {
-      if (working || stopped || refusal != null) {
-        return;
-      }
-      if (!waiting.isEmpty()) {
-        synthesize(waiting.remove());
-      } else if (textEnded) {
-        audio.end(null);
-      }
-    }
-
-    private void synthesize(Effect.Synthesize sentence) {
-      working = true;
-      SimulatedStages.Answer answer = stages.synthesizer.apply(sentence.spoken());
-      long millis = stages.sentenceMillis.applyAsLong(sentence.spoken());
-      long atOnce = answer.midway() ? millis / 2 : 0;
-      if (atOnce > 0) {
-        audio.addAudio(sentence.written(), atOnce);
-      }
-      call.clock.after(
-          answer.delayMillis(),
-          () -> {
-            if (answer.failure() != null) {
-              audio.end(answer.failure());
-              return;
-            }
-            audio.addAudio(sentence.written(), millis - atOnce);
-            audio.endSentence();
-            working = false;
-            takeNext();
-          });
+    void requireRoom(Effect effect) {
+      call.require(!closed, "the message is closed", effect);
+      call.require(last == null || last.audioEnded, "a sentence is still open", effect);
     }
 
     @Override
     void stop() {
       super.stop();
       audio.abort();
+    }
+  }
+
+  /// One attempt on one sentence.
+  private final class Synthesis extends Attempt {
+    private final SimulatedPlayback.Reading reading = new SimulatedPlayback.Reading();
+    private final List<Input.Voiced.Word> words = new ArrayList<>();
+    private @Nullable Speech speech;
+    private String caption = "";
+    private long gatheredMillis;
+    private boolean voiced;
+    private boolean audioEnded;
+    private boolean completionHandled;
+
+    Synthesis(Effect.Synthesize request) {
+      super(request.attempt());
+      String text = request.text();
+      SimulatedStages.Answer answer =
+          (request.tier() == Tier.PRIMARY ? stages.synthesizer : stages.fallbackSynthesizer)
+              .apply(text);
+      long millis = stages.sentenceMillis.applyAsLong(text);
+      if (stages.timesWords) {
+        String[] spoken = text.split(" ");
+        reading.wordMillis = Math.ceilDiv(millis, spoken.length);
+        for (String word : spoken) {
+          words.add(new Input.Voiced.Word(word, (words.size() + 1) * reading.wordMillis));
+        }
+      }
+      long atOnce = answer.midway() ? millis / 2 : 0;
+      if (atOnce > 0) {
+        add(atOnce);
+      }
+      call.clock.after(
+          answer.delayMillis(),
+          () -> {
+            if (answer.failure() != null) {
+              post(new Input.Failed(id, answer.failure()));
+            } else if (!audioEnded) {
+              add(millis - atOnce);
+              endAudio();
+              call.afterHandled(() -> completionHandled = !stopped);
+              post(new Input.Completed(id));
+            }
+          });
+    }
+
+    private void add(long millis) {
+      if (speech == null) {
+        gatheredMillis += millis;
+      } else {
+        speech.audio.addAudio(caption, reading, millis);
+      }
+      if (!voiced) {
+        voiced = true;
+        post(new Input.Voiced(id, words));
+      }
+    }
+
+    private void endAudio() {
+      audioEnded = true;
+      if (speech != null) {
+        speech.audio.endSentence();
+      }
+    }
+
+    void queue(Effect.QueueSentence queued) {
+      call.require(voiced && speech == null, "it has no audio, or is queued already", queued);
+      speech = running(queued.speech(), Speech.class, queued);
+      speech.requireRoom(queued);
+      speech.last = this;
+      caption = queued.caption();
+      speech.audio.addAudio(caption, reading, gatheredMillis);
+      if (audioEnded) {
+        endAudio();
+      }
+    }
+
+    @Override
+    void stop() {
+      super.stop();
+      reading.takenForCut = !completionHandled;
+      if (!audioEnded) {
+        reading.cut = true;
+        endAudio();
+      }
+    }
+  }
+
+  /// One round of the agent's. Of a model's attempts, the first with content feeds it.
+  private final class Round extends Attempt {
+    private final Prompt prompt;
+    private final Set<String> own;
+    private final List<Message.ToolCall> toolCalls = new ArrayList<>();
+    private @Nullable Attempt winner;
+
+    Round(Effect.AskAgent ask) {
+      super(ask.attempt());
+      prompt = ask.prompt();
+      own = toolsOffered.computeIfAbsent(ask.response(), _ -> Set.copyOf(stages.tools.keySet()));
+      if (stages.agentIsModel) {
+        modelRequests.put(id, this);
+        post(new Input.ModelAsked(id, id));
+      } else {
+        play(stages.agent, this::act);
+      }
+    }
+
+    private void play(BiConsumer<Prompt, AgentScript> writer, Consumer<AgentScript.Action> actor) {
+      var script = new AgentScript();
+      writer.accept(prompt, script);
+      script.play(call.clock, actor);
+    }
+
+    private void act(AgentScript.Action action) {
+      switch (action) {
+        case AgentScript.Say(String text) -> post(new Input.TextGenerated(id, text));
+        case AgentScript.CallTool(Message.ToolCall toolCall) -> toolCalls.add(toolCall);
+        case AgentScript.CountTokens(int input, int output) ->
+            call.post(new Input.TokensUsed(id, input, output));
+        case AgentScript.HangUp _ -> post(new Input.AgentHungUp());
+        case AgentScript.End(Failure failure, boolean incomplete) ->
+            post(
+                failure != null
+                    ? new Input.Failed(id, failure)
+                    : new Input.Generated(id, toolCalls, own, incomplete));
+      }
+    }
+
+    void askModel(Effect.AskModel ask) {
+      var attempt = new Attempt(ask.attempt());
+      play(
+          ask.tier() == Tier.PRIMARY ? stages.agent : stages.fallbackModel,
+          action -> {
+            if (action instanceof AgentScript.End(Failure failure, _) && failure != null) {
+              attempt.post(new Input.Failed(attempt.id, failure));
+            } else if (action instanceof AgentScript.CountTokens) {
+              act(action);
+            } else if (wins(attempt)) {
+              if (action instanceof AgentScript.End) {
+                attempt.post(new Input.Completed(attempt.id));
+              }
+              act(action);
+            }
+          });
+    }
+
+    private boolean wins(Attempt attempt) {
+      if (winner == null && !attempt.stopped) {
+        winner = attempt;
+        attempt.post(new Input.ModelAnswered(attempt.id));
+      }
+      return attempt.equals(winner) && !attempt.stopped;
     }
   }
 
@@ -179,6 +290,8 @@ final class SimulatedCascade implements CallSimulator.Drivers, SimulatedMicropho
 
   /// By response, until it is released: the names of the agent's own tools.
   private final Map<Long, Set<String>> toolsOffered = new HashMap<>();
+
+  private final Map<Long, Round> modelRequests = new HashMap<>();
 
   private boolean detects;
   private long prefixSamples;
@@ -284,7 +397,8 @@ final class SimulatedCascade implements CallSimulator.Drivers, SimulatedMicropho
     switch (effect) {
       case Effect.Recognize start -> recognize(start);
       case Effect.RecognizeClip start ->
-          new Recognition(start.attempt(), 0).endAudio(new String(start.pcm(), UTF_8).strip());
+          new Recognition(start.attempt(), start.tier(), 0)
+              .endAudio(new String(start.pcm(), UTF_8).strip());
       case Effect.EndAudio(long attempt, long position) -> {
         Recognition live = running(attempt, Recognition.class, effect);
         live.endAudio(microphone.words(live.from, position));
@@ -295,25 +409,41 @@ final class SimulatedCascade implements CallSimulator.Drivers, SimulatedMicropho
         call.require(clipSamples >= 0, "more is released than was held", effect);
       }
       case Effect.EndSpeech _ -> microphone.endSpeech();
-      case Effect.AskAgent ask -> ask(ask);
+      case Effect.AskAgent ask -> {
+        var _ = new Round(ask);
+      }
+      case Effect.AskModel ask -> requireNonNull(modelRequests.get(ask.request())).askModel(ask);
+      case Effect.FailModelRequest(long request, Failure failure) ->
+          requireNonNull(modelRequests.remove(request)).post(new Input.Failed(request, failure));
       case Effect.RunTool run -> {
         Set<String> offered = toolsOffered.getOrDefault(run.response(), Set.of());
         call.require(offered.contains(run.call().name()), "the response has no such tool", run);
         var _ = new ToolRun(run);
       }
       case Effect.ReleaseAgent(long response) -> toolsOffered.remove(response);
-      case Effect.StartSynthesis start -> {
-        var _ = new Synthesis(start.attempt());
+      case Effect.OpenSpeech open -> {
+        var _ = new Speech(open.attempt());
       }
-      case Effect.Synthesize sentence ->
-          running(sentence.attempt(), Synthesis.class, effect).add(sentence);
-      case Effect.EndText(long attempt) -> running(attempt, Synthesis.class, effect).endText();
-      case Effect.Play play -> {
-        Synthesis synthesis = running(play.attempt(), Synthesis.class, effect);
-        if (synthesis.refusal == null) {
-          call.playback.play(synthesis.audio, play);
-        }
+      case Effect.Synthesize sentence -> {
+        var _ = new Synthesis(sentence);
       }
+      case Effect.QueueSentence queued ->
+          running(queued.attempt(), Synthesis.class, effect).queue(queued);
+      case Effect.QueuePhrase phrase -> {
+        Speech speech = running(phrase.speech(), Speech.class, effect);
+        speech.requireRoom(effect);
+        speech.audio.addAudio(phrase.caption(), PHRASE_MILLIS);
+        speech.audio.endSentence();
+      }
+      case Effect.PreparePhrases _ -> {}
+      case Effect.CloseSpeech(long attempt) -> {
+        Speech speech = running(attempt, Speech.class, effect);
+        speech.requireRoom(effect);
+        speech.closed = true;
+        speech.audio.end(null);
+      }
+      case Effect.Play play ->
+          call.playback.play(running(play.attempt(), Speech.class, effect).audio, play);
       case Effect.EndAttempt(long attempt) -> {
         running(attempt, Attempt.class, effect).stop();
         attempts.remove(attempt);
@@ -331,38 +461,12 @@ final class SimulatedCascade implements CallSimulator.Drivers, SimulatedMicropho
   private void recognize(Effect.Recognize start) {
     tape.advanceTo(microphone.position());
     call.require(tape.holds(start.from()), "the audio has been released", start);
-    var recognition = new Recognition(start.attempt(), start.from());
+    var recognition = new Recognition(start.attempt(), start.tier(), start.from());
     if (start.to() == Effect.Recognize.LIVE) {
       call.clock.after(0, recognition::follow);
     } else {
       recognition.endAudio(microphone.words(start.from(), start.to()));
     }
-  }
-
-  private void ask(Effect.AskAgent ask) {
-    var round = new Attempt(ask.attempt());
-    Set<String> own =
-        toolsOffered.computeIfAbsent(ask.response(), _ -> Set.copyOf(stages.tools.keySet()));
-    var toolCalls = new ArrayList<Message.ToolCall>();
-    var script = new AgentScript();
-    stages.agent.accept(ask.prompt(), script);
-    script.play(
-        call.clock,
-        action -> {
-          switch (action) {
-            case AgentScript.Say(String text) ->
-                round.post(new Input.TextGenerated(round.id, text));
-            case AgentScript.CallTool(Message.ToolCall toolCall) -> toolCalls.add(toolCall);
-            case AgentScript.CountTokens(int input, int output) ->
-                call.post(new Input.TokensUsed(round.id, input, output));
-            case AgentScript.HangUp _ -> round.post(new Input.AgentHungUp());
-            case AgentScript.End(Failure failure, boolean incomplete) ->
-                round.post(
-                    failure != null
-                        ? new Input.Failed(round.id, failure)
-                        : new Input.Generated(round.id, toolCalls, own, incomplete));
-          }
-        });
   }
 
   @Override

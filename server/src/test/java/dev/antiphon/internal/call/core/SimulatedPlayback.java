@@ -9,6 +9,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// The writer, its pacing clock and the listener. Audio goes out in frames of 20 ms, in bursts that
@@ -20,11 +21,22 @@ final class SimulatedPlayback {
 
   private sealed interface Piece {}
 
-  private record Audio(CharSequence sentence, long nanos) implements Piece {}
+  private record Audio(CharSequence sentence, Reading reading, long nanos) implements Piece {}
 
   private record SentenceEnd() implements Piece {}
 
   private record End(@Nullable Failure failure) implements Piece {}
+
+  /// How a synthesiser speaks one sentence.
+  static final class Reading {
+    /// How long each word takes, or 0 if the call is not told.
+    long wordMillis;
+
+    /// Whether the audio stops short, and whether the call has been led to think so.
+    boolean cut;
+
+    boolean takenForCut;
+  }
 
   /// One attempt's audio, as its stage makes it.
   final class Source {
@@ -39,7 +51,11 @@ final class SimulatedPlayback {
 
     /// More of a sentence, whose text may still grow.
     void addAudio(CharSequence sentence, long millis) {
-      add(new Audio(sentence, Math.max(1, millis) * MILLI));
+      addAudio(sentence, new Reading(), millis);
+    }
+
+    void addAudio(CharSequence sentence, Reading reading, long millis) {
+      add(new Audio(sentence, reading, Math.max(1, millis) * MILLI));
     }
 
     void endSentence() {
@@ -72,6 +88,7 @@ final class SimulatedPlayback {
   final class Sentence {
     final String itemId;
     final CharSequence text;
+    final Reading reading;
 
     /// When its caption and first frame were sent.
     final long beganMillis = call.clock.millis();
@@ -81,7 +98,8 @@ final class SimulatedPlayback {
     private long cutNanos = Long.MAX_VALUE;
     private long lastSentNanos;
 
-    private Sentence(String itemId, CharSequence text) {
+    private Sentence(String itemId, CharSequence text, Reading reading) {
+      this.reading = reading;
       this.itemId = itemId;
       this.text = text;
       startNanos = listener.sent();
@@ -97,7 +115,20 @@ final class SimulatedPlayback {
 
     /// Whether the listener has heard all of it, but for at most `toleranceMillis`.
     boolean wasHeard(long toleranceMillis) {
-      return reachedNanos() + toleranceMillis * MILLI >= endNanos;
+      return !reading.cut && reachedNanos() + toleranceMillis * MILLI >= endNanos;
+    }
+
+    /// All of it if it was heard, or else the words that are known to have been.
+    String heardText(long toleranceMillis) {
+      if (wasHeard(toleranceMillis)) {
+        return text.toString();
+      }
+      long words =
+          reading.wordMillis == 0 ? 0 : (playedMillis() + toleranceMillis) / reading.wordMillis;
+      return Stream.of(text.toString().strip().split(" +"))
+          .filter(word -> !word.contains("🎉"))
+          .limit(words)
+          .collect(joining(" "));
     }
   }
 
@@ -227,7 +258,7 @@ final class SimulatedPlayback {
         return false;
       }
       if (sending == null) {
-        sending = new Sentence(requireNonNull(source.itemId), audio.sentence());
+        sending = new Sentence(requireNonNull(source.itemId), audio.sentence(), audio.reading());
         sentences.add(sending);
         call.post(new Input.SentenceBegan(source.attempt, listener.sent()));
       }

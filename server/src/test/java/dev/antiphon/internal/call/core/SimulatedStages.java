@@ -24,6 +24,9 @@ final class SimulatedStages {
   static final Failure REFUSED =
       Failure.of(Failure.Kind.UNAUTHORIZED, "invalid_api_key", "Incorrect key sk-12");
 
+  static final Failure BUSY = Failure.of(Failure.Kind.RATE_LIMITED, "http_429", "Too many");
+  static final Failure FILTERED = Failure.of(Failure.Kind.FILTERED, "content_filter", "Filtered");
+
   static final Failure INTERRUPTED = Failure.of(Chunk.Failure.INTERRUPTED);
 
   /// How a stage takes one request.
@@ -55,6 +58,19 @@ final class SimulatedStages {
   /// failure comes that long after the attempt's start.
   Supplier<Answer> recognizer = () -> Answer.after(100);
 
+  /// The fallbacks, which are like the primaries unless they are set.
+  Supplier<Answer> fallbackRecognizer = () -> this.recognizer.get();
+
+  BiConsumer<Prompt, AgentScript> fallbackModel =
+      (prompt, reply) -> this.agent.accept(prompt, reply);
+  Function<String, Answer> fallbackSynthesizer = text -> this.synthesizer.apply(text);
+
+  /// Whether the agent is the language model, whose every attempt has a script of its own.
+  boolean agentIsModel;
+
+  /// Whether the synthesiser says when each word ends. A sentence's words are equally long.
+  boolean timesWords;
+
   /// By language: whether the recogniser gives text during speech.
   Predicate<String> streams = _ -> false;
 
@@ -72,9 +88,6 @@ final class SimulatedStages {
 
   /// Takes each sentence in turn.
   Function<String, Answer> synthesizer = _ -> Answer.after(100);
-
-  /// Why the synthesiser cannot even start on a message, or null if it can.
-  Supplier<@Nullable Failure> synthesizerRefusal = () -> null;
 
   ToLongFunction<String> sentenceMillis = _ -> 1_000;
 

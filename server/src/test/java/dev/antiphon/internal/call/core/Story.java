@@ -2,20 +2,27 @@ package dev.antiphon.internal.call.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.antiphon.agent.Phrases;
 import dev.antiphon.agent.Tool;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Item;
+import dev.antiphon.internal.call.PhraseBook;
 import dev.antiphon.internal.call.ReplyOptions;
+import dev.antiphon.internal.call.Stage;
+import dev.antiphon.internal.call.Tier;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.internal.call.core.SimulatedStages.Answer;
+import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.turn.TurnCoordinator;
-import dev.antiphon.turn.TurnManagerProvider;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -30,6 +37,8 @@ import org.jspecify.annotations.Nullable;
 /// fails at once.
 final class Story {
   private static final Pattern WORD = Pattern.compile("\"[^\"]*\"|\\S+");
+
+  private static final long HEDGE_MILLIS = 4_000;
 
   /// The rest of one entry.
   private record Words(Deque<String> left) {
@@ -82,6 +91,10 @@ final class Story {
 
   private final CallSimulator call;
   private final SimulatedStages stages;
+  private final Map<Stage, Redundancy> redundancy = new EnumMap<>(Stage.class);
+  private Duration slowToolDelay = Duration.ZERO;
+  private PhraseBook phrases = PhraseBook.BUILT_IN;
+  private boolean voiceOnly;
   private long lastMillis;
   private int items;
   private int results;
@@ -103,6 +116,11 @@ final class Story {
       call.clock.at(millis, () -> readAll(words, this::act));
     } else {
       readAll(words, this::set);
+      if (call.kind instanceof CallSetup.Stages old) {
+        call.kind =
+            new CallSetup.Stages(
+                old.turns(), redundancy, slowToolDelay, phrases, old.language(), voiceOnly);
+      }
     }
   }
 
@@ -122,12 +140,20 @@ final class Story {
       case "service-without-text" ->
           call.kind = new CallSetup.Service("Duplex", true, false, false);
       case "translator" -> call.kind = new CallSetup.Service("Translator", false, false, true);
-      case "telephone" ->
-          call.kind = new CallSetup.Stages(TurnManagerProvider.plain(), SlowToolAck.OFF, "", true);
+      case "telephone" -> voiceOnly = true;
       case "slow-tool-ack" -> {
-        var ack = new SlowToolAck(Duration.ofMillis(words.number()), words.text());
-        call.kind = new CallSetup.Stages(TurnManagerProvider.plain(), ack, "", false);
+        slowToolDelay = Duration.ofMillis(words.number());
+        String filler = words.text();
+        if (!filler.isEmpty()) {
+          phrases =
+              phrases.with(old -> new Phrases(filler, old.apology(), old.goodbye()), Map.of());
+        }
       }
+      case "remote" -> redundancy.put(stage(words), new Redundancy(false, HEDGE_MILLIS));
+      case "fallback" -> setFallback(stage(words), words);
+      case "down" -> call.availability = new Availability(primaryOf(words), Set.of());
+      case "over-budget" -> call.availability = new Availability(Set.of(), primaryOf(words));
+      case "timed-words" -> stages.timesWords = true;
       case "client-pauses" -> call.clientPausesAtOnce = true;
       case "lead" -> call.leadMillis = words.number();
       case "expiry" -> call.expiryMillis = words.number();
@@ -144,7 +170,6 @@ final class Story {
         Supplier<Answer> answers = words.parts(Story::answer);
         stages.synthesizer = _ -> answers.get();
       }
-      case "synthesizer-refuses" -> stages.synthesizerRefusal = () -> SimulatedStages.REFUSED;
       case "sentences" -> {
         Supplier<Integer> lengths = words.parts(Words::number);
         stages.sentenceMillis = _ -> lengths.get();
@@ -154,13 +179,40 @@ final class Story {
         Supplier<Answer> answers = words.parts(Story::answer);
         stages.tools.put(tool, _ -> answers.get());
       }
-      case "agent" -> {
+      case "agent", "model" -> {
+        stages.agentIsModel = name.equals("model");
         Supplier<Consumer<AgentScript>> rounds = words.parts(Story::round);
         stages.agent = (_, reply) -> rounds.get().accept(reply);
       }
       case "agent-greets" -> stages.choices = new AgentChoices(null, null, words.text());
       case "agent-turns-away" -> stages.turnsAway = true;
       default -> call.options = option(name, words);
+    }
+  }
+
+  private static Stage stage(Words words) {
+    return switch (words.next()) {
+      case "recognizer" -> Stage.RECOGNITION;
+      case "model" -> Stage.MODEL;
+      case "synthesizer" -> Stage.SYNTHESIS;
+      default -> throw new IllegalArgumentException("No such stage");
+    };
+  }
+
+  private static Set<Availability.Key> primaryOf(Words words) {
+    return Set.of(new Availability.Key(stage(words), Tier.PRIMARY));
+  }
+
+  private void setFallback(Stage stage, Words words) {
+    redundancy.put(stage, new Redundancy(true, HEDGE_MILLIS));
+    if (stage == Stage.MODEL) {
+      Supplier<Consumer<AgentScript>> rounds = words.parts(Story::round);
+      stages.fallbackModel = (_, reply) -> rounds.get().accept(reply);
+    } else if (stage == Stage.RECOGNITION) {
+      stages.fallbackRecognizer = words.parts(Story::answer);
+    } else {
+      Supplier<Answer> answers = words.parts(Story::answer);
+      stages.fallbackSynthesizer = _ -> answers.get();
     }
   }
 
@@ -195,19 +247,35 @@ final class Story {
         CallSimulator.FORMAT, call.options.language(), call.options.turnDetection(), reply);
   }
 
-  /// `half`, if half of the audio comes first; a delay or `never`; then any text, or `drops` for a
-  /// failure that may be retried, or `fails` for one that may not.
+  /// `half`, if half of the audio comes first; a delay or `never`; then any text, or a [#failure].
   private static Answer answer(Words words) {
     boolean half = words.take("half");
     Answer answer = words.take("never") ? Answer.NEVER : Answer.after(words.numberOr(0));
     answer = half ? answer.inMidSentence() : answer;
-    if (words.take("drops")) {
-      return answer.failing(SimulatedStages.DROPPED);
-    }
-    if (words.take("fails")) {
-      return answer.failing(SimulatedStages.REFUSED);
+    Failure failure = failure(words);
+    if (failure != null) {
+      return answer.failing(failure);
     }
     return words.hasText() ? answer.saying(words.text()) : answer;
+  }
+
+  /// `drops` and `times-out` may be retried, and `busy` after so long; `fails` and `filtered` not.
+  private static @Nullable Failure failure(Words words) {
+    if (words.take("busy")) {
+      return SimulatedStages.BUSY.withRetryAfter(Duration.ofMillis(words.number()));
+    }
+    return Map.of(
+            "drops", SimulatedStages.DROPPED,
+            "times-out", Failure.timeout("Late"),
+            "fails", SimulatedStages.REFUSED,
+            "filtered", SimulatedStages.FILTERED)
+        .entrySet()
+        .stream()
+        .filter(entry -> entry.getKey().equals(words.left().peek()))
+        .findFirst()
+        .filter(entry -> words.take(entry.getKey()))
+        .map(Map.Entry::getValue)
+        .orElse(null);
   }
 
   /// Pauses, texts and actions, in their order.
@@ -228,8 +296,20 @@ final class Story {
       String text = words.text();
       return reply -> reply.say(text);
     }
+    Failure failure = failure(words);
+    if (failure != null) {
+      return reply -> reply.fail(failure);
+    }
     String name = words.next();
     return switch (name) {
+      case "rambles" -> {
+        int gap = words.number();
+        yield reply -> {
+          for (int i = 0; i < 2_000; i++) {
+            reply.say("And so it goes on and on, as it did before that time. ").pause(gap);
+          }
+        };
+      }
       case "calls" -> {
         String tool = words.next();
         yield reply -> reply.callTool("call_0", tool);
@@ -240,7 +320,6 @@ final class Story {
         yield reply -> reply.countTokens(input, output);
       }
       case "hangs-up" -> AgentScript::hangUp;
-      case "fails" -> reply -> reply.fail(SimulatedStages.REFUSED);
       case "runs-out" -> AgentScript::reachTokenLimit;
       case "never" -> AgentScript::hang;
       default -> throw new IllegalArgumentException(name);

@@ -65,7 +65,7 @@ class ToolsTest {
             | slow-tool-ack 500 "Hold on." \
             | heard "Hold on. Done."
           a quick tool gets none \
-            | slow-tool-ack 2500 \
+            | slow-tool-ack 2500, tool book 1000 \
             | heard "Done."
           nor one after a preamble \
             | slow-tool-ack 500, agent "Surely." calls book / "Done." \

@@ -48,7 +48,7 @@ class CallLifeTest {
     server.synthesizer =
         (text, scope, out) -> {
           boolean forTheStalled = text.equals("stalled");
-          for (int i = 0; i < (forTheStalled ? 3_000 : 10); i++) {
+          for (int i = 0; i < (forTheStalled ? 500 : 10); i++) {
             TestCalls.speaking(20).speak(text, scope, out);
           }
           if (forTheStalled) {

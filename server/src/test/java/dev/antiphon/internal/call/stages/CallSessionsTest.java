@@ -8,8 +8,8 @@ import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Problem;
+import dev.antiphon.internal.call.Tiers;
 import dev.antiphon.internal.call.admission.Calls;
-import dev.antiphon.internal.call.core.SlowToolAck;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Scope;
@@ -90,13 +90,13 @@ class CallSessionsTest {
     var stages =
         new CascadeStages(
             LoudnessModel::new,
-            new WatchedRecognizer("any"),
-            new WatchedSynthesizer(),
+            Tiers.only(new WatchedRecognizer("any")),
+            Tiers.only(new WatchedSynthesizer()),
             _ -> agent,
-            _ -> agent,
+            Tiers.only(_ -> agent),
             TurnManagerProvider.plain(),
             Duration.ofMinutes(1),
-            SlowToolAck.OFF,
+            CascadeStages.Recovery.minimal(),
             "");
     var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO);
     try (var cascades = new Cascades(stages);

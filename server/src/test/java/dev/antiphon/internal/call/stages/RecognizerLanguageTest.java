@@ -6,9 +6,9 @@ import dev.antiphon.agent.Agent;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Tiers;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.internal.call.admission.Calls;
-import dev.antiphon.internal.call.core.SlowToolAck;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.ChunkStream;
 import dev.antiphon.media.Recognizer;
@@ -62,13 +62,13 @@ class RecognizerLanguageTest implements TurnManagerProvider {
     var stages =
         new CascadeStages(
             LoudnessModel::new,
-            new Multilingual(true),
-            new SegmentSynthesizer(TestCalls.speaking(20), 500),
+            Tiers.only(new Multilingual(true)),
+            Tiers.only(new SegmentSynthesizer(TestCalls.speaking(20), 500)),
             _ -> mute,
-            _ -> mute,
+            Tiers.only(_ -> mute),
             this,
             Duration.ofMinutes(1),
-            SlowToolAck.OFF,
+            CascadeStages.Recovery.minimal(),
             "");
     try (var cascades = new Cascades(stages);
         var calls = new Calls(limits, OpusCodec.best(), cascades);

@@ -161,7 +161,7 @@ class SynthesisDriverTest {
 
   @Test
   void failedSynthesisKeepsWhatWasPlayedAndTheCallGoesOn() throws Exception {
-    answer("Good one. Bad one. Never said.");
+    answer("Good one. Bad one. Bad too. Never said.");
     server.synthesizer =
         (text, scope, out) -> {
           if (text.startsWith("Bad")) {

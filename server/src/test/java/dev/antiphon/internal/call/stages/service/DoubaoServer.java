@@ -5,9 +5,9 @@ import dev.antiphon.agent.Agent;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.Tiers;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.internal.call.admission.Calls;
-import dev.antiphon.internal.call.core.SlowToolAck;
 import dev.antiphon.internal.call.runtime.Pipeline;
 import dev.antiphon.internal.call.stages.CascadeStages;
 import dev.antiphon.internal.call.stages.Cascades;
@@ -101,13 +101,13 @@ final class DoubaoServer implements AutoCloseable {
     return new Cascades(
         new CascadeStages(
             LoudnessModel::new,
-            new DoubaoRecognizer(client).withInterimResults(),
-            DoubaoSynthesizer.seed(client).withOutput(AudioFormat.Encoding.PCM),
+            Tiers.only(new DoubaoRecognizer(client).withInterimResults()),
+            Tiers.only(DoubaoSynthesizer.seed(client).withOutput(AudioFormat.Encoding.PCM)),
             _ -> parrot,
-            _ -> parrot,
+            Tiers.only(_ -> parrot),
             TurnManagerProvider.plain(),
             STALL,
-            SlowToolAck.OFF,
+            CascadeStages.Recovery.minimal(),
             ""));
   }
 

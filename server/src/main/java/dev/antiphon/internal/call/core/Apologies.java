@@ -1,0 +1,113 @@
+package dev.antiphon.internal.call.core;
+
+import dev.antiphon.internal.call.Item;
+import dev.antiphon.internal.call.Phrase;
+import dev.antiphon.internal.call.Problem;
+import dev.antiphon.internal.call.history.Conversation;
+import org.jspecify.annotations.Nullable;
+
+/// Keeps a caller on a telephone or a device from hearing nothing when a turn is slow to be
+/// recognised, or fails. Other callers have a client, which gets the error.
+final class Apologies {
+  private static final int MAX_FAILED_TURNS = 3;
+
+  /// From the end of speech: a fallback that races has had time to answer.
+  private static final long FILLER_MILLIS = Failover.RACE_MILLIS + 800;
+
+  /// A recogniser gets at least this long, however long the turn manager took before it.
+  private static final long LEAST_RECOGNITION_MILLIS = 1_200;
+
+  private static final long UNSET = -1;
+
+  private final Step step;
+  private final Conversation conversation;
+  private final CallPhrases phrases;
+
+  /// What the agent is to be told went wrong, if an apology is owed.
+  private @Nullable String cause;
+
+  private boolean counts;
+  private int failedTurns;
+  private int wordlessTurns;
+  private long speechEndMillis = UNSET;
+  private long awaitedSinceMillis = UNSET;
+  private boolean filled;
+
+  Apologies(Step step, Conversation conversation, CallPhrases phrases) {
+    this.step = step;
+    this.conversation = conversation;
+    this.phrases = phrases;
+  }
+
+  /// @param ofTurn false for a greeting
+  void failed(Problem.Kind kind, boolean ofTurn) {
+    counts |= ofTurn;
+    cause =
+        switch (kind) {
+          case RECOGNITION_FAILED -> "The caller spoke, but speech recognition failed.";
+          case SYNTHESIS_FAILED -> "The last reply could not be spoken to its end.";
+          default -> "The last reply failed.";
+        };
+  }
+
+  /// Speech gave no words. That may be noise, so it ends no call, and is not apologised for long.
+  void heardNoWords() {
+    if (cause == null && ++wordlessTurns < MAX_FAILED_TURNS) {
+      cause = "The caller seemed to speak, but no words were recognised.";
+    }
+  }
+
+  /// A reply has been said, and the call is well again.
+  void answered() {
+    cause = null;
+    counts = false;
+    failedTurns = 0;
+    wordlessTurns = 0;
+  }
+
+  /// Returns what must be said now, if anything.
+  ///
+  /// @param awaitingText whether the caller's last words are with the recogniser
+  /// @param quiet whether no words of the caller's are on their way to becoming a turn
+  @Nullable Phrase advance(
+      boolean speaking, boolean awaitingText, boolean quiet, boolean responding) {
+    if (!phrases.areRecorded()) {
+      return null;
+    }
+    if (isFillerDue(speaking || quiet, awaitingText && !responding)) {
+      return phrases.get(Phrase.Kind.FILLER);
+    }
+    if (cause == null || !quiet || responding) {
+      return null;
+    }
+    conversation.addHidden(
+        new Item.Message(step.newId("item"), Item.Role.SYSTEM, false, cause, Item.Status.COMPLETED),
+        null);
+    failedTurns += counts ? 1 : 0;
+    cause = null;
+    counts = false;
+    return phrases.get(failedTurns < MAX_FAILED_TURNS ? Phrase.Kind.APOLOGY : Phrase.Kind.GOODBYE);
+  }
+
+  private boolean isFillerDue(boolean noTurnWaits, boolean awaitingText) {
+    if (noTurnWaits) {
+      speechEndMillis = UNSET;
+      filled = false;
+    } else if (speechEndMillis == UNSET) {
+      speechEndMillis = step.millis();
+    }
+    if (noTurnWaits || !awaitingText || filled) {
+      awaitedSinceMillis = UNSET;
+      return false;
+    }
+    if (awaitedSinceMillis == UNSET) {
+      awaitedSinceMillis = step.millis();
+    }
+    filled =
+        step.isDue(
+            Math.max(
+                phrases.fillerDue(speechEndMillis, FILLER_MILLIS),
+                awaitedSinceMillis + LEAST_RECOGNITION_MILLIS));
+    return filled;
+  }
+}
