@@ -225,8 +225,9 @@ class ChatMarkupTest {
   }
 
   @Test
-  void aReplyThatIsAllReasoningIsLogged() throws InterruptedException {
-    assertThat(said("<think>The answer is yes.")).isEmpty();
+  void aReplyThatIsAllReasoningIsLoggedAndFails() {
+    assertThat(assertThrows(StreamException.class, () -> said("<think>The answer is yes.")))
+        .hasMessageContaining("empty answer");
     assertThat(log).singleElement().asString().contains("reasoning");
   }
 }

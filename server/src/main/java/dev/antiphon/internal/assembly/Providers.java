@@ -47,8 +47,6 @@ import org.jspecify.annotations.Nullable;
 public final class Providers implements AutoCloseable {
   static final String CUSTOM = "this program's own";
 
-  static final String DEMO = "demo";
-
   private static final Duration SHORTEST_STALL = Duration.ofSeconds(60);
   private static final List<Service> STAGE_SERVICES =
       List.of(
@@ -165,7 +163,7 @@ public final class Providers implements AutoCloseable {
     }
     Setting<URI> url = Setting.LLM.service().baseUrl();
     return new Provider<>(
-        DEMO,
+        "demo",
         () -> "the built-in demo; set " + url + " for a language model",
         () -> call -> new DemoAgent(call::hangUp, Clock.system(ZoneId.systemDefault())));
   }

@@ -25,7 +25,6 @@ import dev.antiphon.media.internal.codec.Pcm;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -105,7 +104,7 @@ final class RecoverySetup {
       Probe<T> probe) {
     boolean hasFallback = adapters.fallback() != null;
     long hedgeMillis =
-        Set.of(LocalVendor.NAME, Providers.DEMO).contains(described.primary().name())
+        stage == Stage.MODEL || described.primary().name().equals(LocalVendor.NAME)
             ? Redundancy.NO_HEDGE
             : Math.max(
                 SHORTEST_HEDGE.toMillis(),

@@ -111,7 +111,7 @@ class CallCommandTest {
   @Test
   @Execution(CONCURRENT)
   void theCallGoesOnAfterAFailedTurn() throws IOException {
-    try (var server = server("", "fail", "fine").start()) {
+    try (var server = server("", "", "fail", "fine").start()) {
       Run run = Run.of("call", hello(), hello(), hello(), "--url", server.uri(), "--json");
 
       assertThat(run.each("reply")).containsExactly("", "", "Reply 1.");

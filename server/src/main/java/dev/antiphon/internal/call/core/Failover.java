@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /// | That fails too, or would take long | The other provider is asked at once |
 /// | Nothing has come for [#RACE_MILLIS] | The other provider is asked as well, unless it is down |
 /// | Nothing has come for the stage's hedge delay | The same provider is asked once more |
+/// | The first attempt times out, with no hedge | It is retried, for [#PATIENCE_MILLIS] at most |
 ///
 /// The first attempt with content wins, and the others are cancelled.
 final class Failover {
@@ -77,6 +78,7 @@ final class Failover {
 
   private long silentSinceMillis = NEVER;
   private long patienceEndMillis = NEVER;
+  private long giveUpMillis = NEVER;
   private Failure lastFailure = SILENT;
   private boolean hedged;
   private boolean over;
@@ -143,6 +145,7 @@ final class Failover {
   void noteProgress() {
     silentSinceMillis = NEVER;
     patienceEndMillis = NEVER;
+    giveUpMillis = NEVER;
   }
 
   /// Starts the attempts that are due, or gives up.
@@ -163,9 +166,11 @@ final class Failover {
     if (mayHedge && !running.isEmpty()) {
       hedgeIfDue();
     }
-    if (running.isEmpty()
-        && first.dueMillis == NEVER
-        && (second == null || second.dueMillis == NEVER)) {
+    boolean spent =
+        running.isEmpty()
+            && first.dueMillis == NEVER
+            && (second == null || second.dueMillis == NEVER);
+    if (spent || step.isDue(giveUpMillis)) {
       giveUp(lastFailure);
     }
   }
@@ -261,6 +266,10 @@ final class Failover {
     }
     if (failure.kind() == Failure.Kind.TIMEOUT && now > patienceEndMillis) {
       abandon(lane); // Its hedge would keep the caller waiting for a second time-out.
+      if (!redundancy.hedges() && giveUpMillis == NEVER) {
+        giveUpMillis = now + PATIENCE_MILLIS;
+        patienceEndMillis = giveUpMillis;
+      }
     }
     long waitMillis = Math.max(backOffMillis(lane, attempt), failure.retryAfter().toMillis());
     boolean hasOther = lane.equals(first) && second != null && !secondIsDown;

@@ -4,6 +4,7 @@ import dev.antiphon.internal.call.Item;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 
 /// A spoken message's sentences, and how many of them the caller has heard.
 ///
@@ -186,13 +187,22 @@ public final class SpokenReply {
         : UNKNOWN;
   }
 
+  /// For the turn manager, which must know all that may have been said, even of a cut sentence.
+  private String written(int from, int to) {
+    return sentences.stream()
+        .limit(to)
+        .skip(from)
+        .map(SpokenSentence::written)
+        .collect(Collectors.joining());
+  }
+
   public String heardText() {
-    return text(0, sentencesHeard());
+    return written(0, sentencesHeard());
   }
 
   /// The sentences that have begun and were not heard to their end.
   public String playingText() {
-    return text(sentencesHeard(), begun);
+    return written(sentencesHeard(), begun);
   }
 
   /// The message as heard so far.

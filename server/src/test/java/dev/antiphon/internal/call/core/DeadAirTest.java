@@ -85,7 +85,7 @@ class DeadAirTest {
             | model 5000 "Yes.", 0 respond \
             | heard "Yes."
           a recording fills the synthesiser's \
-            | telephone, slow-tool-ack 500, agent "Yes.", synthesizer 10000 times-out, 0 respond \
+            | telephone, remote synthesizer, slow-tool-ack 500, agent "Yes.", synthesizer 10000 times-out, 0 respond \
             | 2200 caption "One moment.", \
               10000 caption "Sorry, something went wrong. Could you say that again?"
           and the recogniser's, whose words are then no interruption \

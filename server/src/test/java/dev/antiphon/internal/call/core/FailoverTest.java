@@ -49,15 +49,15 @@ class FailoverTest {
           and the first may still win \
             | model 1600 "A.", fallback model 200 "B.", 0 respond \
             | 1600 gave-up model, heard "A."
-          with no fallback, it is hedged \
-            | remote model, model never / "Hi.", 0 respond \
-            | 0 model, 4000 model, heard "Hi."
-          a model in this process is not \
-            | model 6000 "Hi.", 0 respond \
+          with no fallback, a slow model is not asked twice \
+            | model 9000 "Hi.", 0 respond \
             | 0 model, heard "Hi."
-          a time-out ends the hedge too \
-            | remote model, model 10000 times-out, 0 respond \
-            | 10000 done#1 agent_failed
+          but one that has timed out is \
+            | model 10000 times-out / 100 "Hi.", 0 respond \
+            | 0 model, 10100 model, heard "Hi."
+          for a shorter time \
+            | model 10000 times-out, 0 respond \
+            | 0 model, 10100 model, 15000 done#1 agent_failed
           a provider that is down is skipped \
             | down model, model "A.", fallback model 2000 "B.", 0 respond \
             | model on fallback, heard "B."
@@ -74,7 +74,7 @@ class FailoverTest {
             | model busy 2000 / "Hi.", 0 respond, 500 cancel \
             | 0 model, 500 done#1 cancelled
           an agent of the user's own is never asked again \
-            | remote model, agent drops, 0 respond \
+            | agent drops, 0 respond \
             | ask, done#1 agent_failed
           """)
   void theModel(String name, String story, String expected) {
@@ -99,7 +99,11 @@ class FailoverTest {
             | agent "One. Two.", synthesizer half 300 drops / 100, 0 respond \
             | synthesize "One.", synthesize "Two.", failed synthesis_failed, \
               done#1 completed "Two."
-          nor does its voice change \
+          and speech over it is an overlap \
+            | coordinator, sentences 8000, agent "One.", synthesizer half 300 drops, 0 respond, \
+              1000 say 200 "Mm-hmm." \
+            | no transcript
+          its voice does not change \
             | agent "One. Two.", synthesizer half 300 drops, fallback synthesizer 100, 0 respond \
             | synthesize "One.", synthesize "Two." on fallback, failed synthesis_failed
           audio that stops in mid-sentence is given up \
@@ -136,6 +140,9 @@ class FailoverTest {
           with no fallback, it is hedged \
             | remote recognizer, recognizer never / 100, 0 say "Hi." \
             | 5100 transcript "Hi."
+          a time-out ends the hedge too \
+            | remote recognizer, recognizer 10000 times-out, 0 say "Hi." \
+            | 11000 failed recognition_failed
           a stream that gives no text is raced during speech \
             | streaming, recognizer never, fallback recognizer 100, 0 say 4000 "Hi there." \
             | 96 recognize 0-live, 2596 recognize 0-live on fallback, 4600 transcript "Hi there."

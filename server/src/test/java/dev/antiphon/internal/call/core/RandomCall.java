@@ -144,7 +144,9 @@ final class RandomCall {
   private CallSetup.Kind stages() {
     var redundancy = new EnumMap<Stage, Redundancy>(Stage.class);
     for (Stage stage : PROVIDERS) {
-      redundancy.put(stage, new Redundancy(oneIn(2), oneIn(4) ? Redundancy.NO_HEDGE : 4_000));
+      redundancy.put(
+          stage,
+          new Redundancy(oneIn(2), stage == Stage.MODEL || oneIn(4) ? Redundancy.NO_HEDGE : 4_000));
     }
     return new CallSetup.Stages(
         coordinated ? COORDINATOR : TurnManagerProvider.plain(),

@@ -204,7 +204,8 @@ final class Story {
   }
 
   private void setFallback(Stage stage, Words words) {
-    redundancy.put(stage, new Redundancy(true, HEDGE_MILLIS));
+    redundancy.put(
+        stage, new Redundancy(true, stage == Stage.MODEL ? Redundancy.NO_HEDGE : HEDGE_MILLIS));
     if (stage == Stage.MODEL) {
       Supplier<Consumer<AgentScript>> rounds = words.parts(Story::round);
       stages.fallbackModel = (_, reply) -> rounds.get().accept(reply);

@@ -37,8 +37,8 @@ class PhoneAgentTest {
           .map(
               spoken ->
                   spoken.body().get("voice").asText() + ": " + spoken.body().get("input").asText())
-          .startsWith("nova: Bookshop.")
-          .endsWith("nova: Goodbye.");
+          .containsSubsequence("nova: Bookshop.", "nova: Goodbye.")
+          .allMatch(spoken -> spoken.startsWith("nova: "));
     }
   }
 

@@ -274,7 +274,8 @@ class XiaozhiCallsTest {
     "The agent, auto",
     "Speech synthesis, auto"
   })
-  void aFailureIsShownAndTheNextTurnWorks(String stage, String mode) throws Exception {
+  void aFailureIsShownAndApologisedForAndTheNextTurnWorks(String stage, String mode)
+      throws Exception {
     var failure = new StreamException("sk-secret");
     switch (stage) {
       case "Speech recognition" ->
@@ -302,7 +303,8 @@ class XiaozhiCallsTest {
       assertThat(device.through("alert").getLast())
           .startsWith("alert " + stage + " failed")
           .doesNotContain("secret");
-      assertThat(device.state()).isNotEqualTo(State.SPEAKING);
+      assertThat(device.through("say Sorry")).last().asString().contains("something went wrong");
+      device.through("stop");
 
       script();
       takeTurn(device.listen(mode), mode, 6);

@@ -1,0 +1,101 @@
+package dev.antiphon;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.antiphon.agent.Agent;
+import dev.antiphon.agent.Phrases;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.media.Synthesizer;
+import dev.antiphon.providers.internal.session.SynthesisSession;
+import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
+import dev.antiphon.testing.Eventually;
+import dev.antiphon.testing.ScriptedSpeech;
+import dev.antiphon.testing.SimulatedTwilio;
+import dev.antiphon.testing.TestCalls;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+/// Fallbacks and phrases, as the builder gives them to a whole server.
+class FallbacksTest {
+  private static final StreamException DOWN = new StreamException("Down", "http_503", true, null);
+
+  private final List<String> spoken = new CopyOnWriteArrayList<>();
+
+  private Synthesizer recording() {
+    SynthesisSession beeps = TestCalls.speaking(100);
+    return new SegmentSynthesizer(
+        (text, scope, out) -> {
+          spoken.add(text);
+          beeps.speak(text, scope, out);
+        },
+        500);
+  }
+
+  private static Agent failing(String first) {
+    return (_, reply) -> {
+      reply.say(first);
+      throw DOWN;
+    };
+  }
+
+  @Test
+  void theAgentRunsOnceThoughItsModelBreaksOffBeforeASentenceAndIsReplaced() throws Exception {
+    var runs = new AtomicInteger();
+    try (var server =
+            ScriptedSpeech.server("JOURNAL_URL", "none", "SLOW_TOOL_ACK_DELAY_MS", "0")
+                .synthesizer(recording())
+                .model(failing("It is never"))
+                .fallbackModel((_, reply) -> reply.say("It is noon."))
+                .agent(
+                    call ->
+                        (prompt, reply) -> {
+                          runs.incrementAndGet();
+                          call.model().respond(prompt, reply);
+                        })
+                .start();
+        var call = SimulatedTwilio.unsigned(server.port()).call()) {
+      call.press("1#");
+      Eventually.until("the answer", () -> spoken.contains("It is noon."));
+      assertThat(runs).hasValue(1);
+      assertThat(spoken).noneMatch(text -> text.contains("never"));
+    }
+  }
+
+  @Test
+  void aProgramsOwnPhrasesAreRecordedAndThreeFailedTurnsEndTheCall() throws Exception {
+    try (var server =
+            ScriptedSpeech.server("JOURNAL_URL", "none", "ASR_LANGUAGE", "de", "APOLOGY", "Unused.")
+                .synthesizer(recording())
+                .phrases("de-AT", new Phrases("Gleich.", "Wie bitte?", "Servus."))
+                .model(failing(""))
+                .start();
+        var call = SimulatedTwilio.unsigned(server.port()).call()) {
+      Eventually.until("the recordings", () -> spoken.size() == 3);
+      for (int turn = 1; call.isOpen(); turn++) {
+        long heard = call.heardMillis();
+        call.press("1#");
+        Eventually.until("a phrase", () -> call.heardMillis() >= heard + 100 || !call.isOpen());
+        assertThat(turn).isLessThan(50);
+        Thread.sleep(300);
+      }
+      assertThat(spoken).containsExactly("Gleich.", "Wie bitte?", "Servus.");
+    }
+  }
+
+  @Test
+  void withSynthesisDownFromTheStartTheApologyComesFromTheJar() throws Exception {
+    Synthesizer down =
+        new SegmentSynthesizer(
+            (_, _, _) -> {
+              throw DOWN;
+            },
+            500);
+    try (var server = ScriptedSpeech.server("JOURNAL_URL", "none").synthesizer(down).start();
+        var call = SimulatedTwilio.unsigned(server.port()).call()) {
+      call.press("1#");
+      Eventually.until("the apology", () -> call.receivedMillis() > 1_000);
+    }
+  }
+}
