@@ -1,12 +1,13 @@
 package dev.antiphon.providers.doubao;
 
 import dev.antiphon.media.ChunkStream;
-import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Usage;
 import dev.antiphon.providers.internal.doubao.OptionValues;
 import dev.antiphon.providers.internal.doubao.asr.AsrConfig;
 import dev.antiphon.providers.internal.doubao.asr.AsrTransform;
+import dev.antiphon.providers.internal.doubao.asr.PreconnectedRecognition;
+import dev.antiphon.providers.internal.session.RecognitionSession;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import java.time.Duration;
 import java.util.List;
@@ -17,7 +18,7 @@ import java.util.function.Consumer;
 ///
 /// By default each input route gets one transcript, which grows by whole utterances. A failure of
 /// the service ends the transform: an error EOS, and then a [DoubaoException].
-public final class DoubaoRecognizer implements Recognizer {
+public final class DoubaoRecognizer extends RecognitionSession.Provider {
   /// The languages that have to be named, and the region that the service has each in.
   private static final List<String> LOCALES =
       List.of(
@@ -80,6 +81,11 @@ public final class DoubaoRecognizer implements Recognizer {
   @Override
   public ChunkStream transform(Scope scope, ChunkStream input) {
     return EventLoop.start("doubao-asr", scope, input, loop -> new AsrTransform(loop, config));
+  }
+
+  @Override
+  protected RecognitionSession openSession(Scope call) {
+    return PreconnectedRecognition.open(config, call);
   }
 
   @Override

@@ -49,7 +49,12 @@ public abstract class DoubaoSession<E> {
   protected final WebSocketLink socket;
   protected final EventSource events;
   protected final Timer deadline;
-  private final String connectId = UUID.randomUUID().toString();
+
+  /// Whether the connection was open before the session, and so may have gone stale.
+  protected final boolean wasIdle;
+
+  private final String connectId;
+  private final boolean adopted;
   private final DoubaoAccount account;
   private final Service service;
   private final Listener<E> listener;
@@ -59,22 +64,46 @@ public abstract class DoubaoSession<E> {
   /// Null unless it allowed this session's start.
   private @Nullable StartLimiter limiter;
 
-  @SuppressWarnings("this-escape") // The loop runs timers and events only after this has returned.
   protected DoubaoSession(
       DoubaoAccount account, Service service, EventLoop loop, Listener<E> listener) {
+    this(account, service, loop, listener, null);
+  }
+
+  /// A session that takes over the spare connection, if that is still to be had.
+  @SuppressWarnings("this-escape") // The loop runs timers and events only after this has returned.
+  protected DoubaoSession(
+      DoubaoAccount account,
+      Service service,
+      EventLoop loop,
+      Listener<E> listener,
+      @Nullable SpareConnection spare) {
     this.account = account;
     this.service = service;
     this.listener = listener;
-    errors = new DoubaoErrors(account, service, connectId);
     events = loop.eventSource();
-    socket = new WebSocketLink(events.scope(), account.timeout(), new Receiver());
+    var receiver = new Receiver();
+    if (spare != null && spare.adopt(receiver)) {
+      adopted = true;
+      wasIdle = spare.hasOpened();
+      connectId = spare.connectId;
+      socket = spare.link;
+      events.scope().own(socket);
+    } else {
+      adopted = false;
+      wasIdle = false;
+      connectId = UUID.randomUUID().toString();
+      socket = new WebSocketLink(events.scope(), account.timeout(), receiver);
+    }
+    errors = new DoubaoErrors(account, service, connectId);
     deadline = loop.timer(() -> timeOut(timeoutMessage));
     setDeadline(account.timeout(), "did not answer");
   }
 
   /// Starts to connect. Messages may be sent at once, and wait for the connection.
   protected final void connect(String resourceId) {
-    socket.connect(account.uri(service), service.headers(account, resourceId, connectId));
+    if (!adopted) {
+      socket.connect(account.uri(service), service.headers(account, resourceId, connectId));
+    }
   }
 
   /// The same, for a session that is retried. While the account's [StartLimiter] has no start to

@@ -25,7 +25,7 @@ public final class StartLimiter {
 
   /// Takes the next start and returns null, or returns the refusal that still stands.
   synchronized @Nullable DoubaoException claim(long now) {
-    if (refusal == null || now - refusedAt > QUOTA_PERIOD_NANOS) {
+    if (!isLimiting(now)) {
       refusal = null;
     } else if (now - nextAt >= 0) {
       nextAt = now + gapNanos;
@@ -33,6 +33,11 @@ public final class StartLimiter {
       return refusal;
     }
     return null;
+  }
+
+  /// Whether a refusal for quota still stands.
+  synchronized boolean isLimiting(long now) {
+    return refusal != null && now - refusedAt <= QUOTA_PERIOD_NANOS;
   }
 
   synchronized void started() {

@@ -42,6 +42,9 @@ public final class WebSocketLink implements AutoCloseable {
 
   /// Only queues what it is given. A call already under way may follow [#failed] or a close.
   public interface Listener {
+    /// The upgrade has succeeded.
+    default void opened() {}
+
     /// The listener keeps the array.
     void binary(byte[] message);
 
@@ -358,6 +361,7 @@ public final class WebSocketLink implements AutoCloseable {
         opened.abort();
         return;
       }
+      listener.opened();
       opened.request(Long.MAX_VALUE);
       heartbeat.start(opened);
       startWriting();

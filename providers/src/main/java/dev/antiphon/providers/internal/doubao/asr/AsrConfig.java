@@ -5,8 +5,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.providers.internal.doubao.AdapterConfig;
 import dev.antiphon.providers.internal.doubao.DoubaoAccount;
 import dev.antiphon.providers.internal.doubao.Service;
+import dev.antiphon.providers.internal.doubao.SpareKeeper;
 import dev.antiphon.providers.internal.http.Json;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /// How a recogniser runs.
 public final class AsrConfig extends AdapterConfig<AsrConfig> {
@@ -24,6 +26,9 @@ public final class AsrConfig extends AdapterConfig<AsrConfig> {
 
   /// How long the result may take after the last packet.
   public Duration finalWait = Duration.ofSeconds(60);
+
+  /// Set only for the recognitions of one call.
+  @Nullable SpareKeeper spares;
 
   public AsrConfig(DoubaoAccount account) {
     super(account, "volc.bigasr.sauc.duration");

@@ -7,11 +7,15 @@ import dev.antiphon.providers.doubao.DoubaoException.Kind;
 import dev.antiphon.providers.internal.doubao.BinaryFrame;
 import dev.antiphon.providers.internal.doubao.DoubaoSession;
 import dev.antiphon.providers.internal.doubao.RecentAudio;
+import dev.antiphon.providers.internal.doubao.SpareConnection;
 import dev.antiphon.providers.internal.http.WebSocketLink;
 import dev.antiphon.providers.internal.transform.EventLoop;
 import java.net.http.WebSocket;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.SequencedSet;
+import org.jspecify.annotations.Nullable;
 
 /// One recognition.
 final class AsrSession extends DoubaoSession<AsrSession.Result> {
@@ -29,22 +33,71 @@ final class AsrSession extends DoubaoSession<AsrSession.Result> {
     DEFINITE
   }
 
-  final RecentAudio audio = new RecentAudio();
+  final RecentAudio audio;
   private final SequencedSet<Result> settled = new LinkedHashSet<>();
   private final AsrConfig config;
   private Latest latest = Latest.NOTHING;
   private long processedMillis;
 
+  /// What went down a connection that may be stale. The first response, or its deadline, ends it.
+  private final List<byte[]> unconfirmed = new ArrayList<>();
+
+  private boolean lastSent;
+
   AsrSession(AsrConfig config, EventLoop loop, Listener<Result> listener) {
-    super(config.account, config.service(), loop, listener);
+    this(
+        config,
+        loop,
+        listener,
+        config.spares == null ? null : config.spares.spare(),
+        new RecentAudio());
+  }
+
+  private AsrSession(
+      AsrConfig config,
+      EventLoop loop,
+      Listener<Result> listener,
+      @Nullable SpareConnection spare,
+      RecentAudio audio) {
+    super(config.account, config.service(), loop, listener, spare);
     this.config = config;
+    this.audio = audio;
     connect(config.model);
     socket.send(BinaryFrame.request(config.request()).encode());
   }
 
   void send(byte[] pcm) {
     audio.countUploaded(pcm);
-    socket.send(BinaryFrame.audio(pcm, false).encode());
+    byte[] frame = BinaryFrame.audio(pcm, false).encode();
+    if (wasIdle && latest == Latest.NOTHING) {
+      unconfirmed.add(frame);
+    }
+    socket.send(frame);
+  }
+
+  /// Whether its failure only shows that the service had given up on the idle connection.
+  boolean foundStaleConnection(DoubaoException cause) {
+    return wasIdle
+        && latest == Latest.NOTHING
+        && (cause.kind() == Kind.IDLE || cause.kind() == Kind.CONNECTION);
+  }
+
+  /// The same recognition so far, on a new connection.
+  AsrSession again(EventLoop loop, Listener<Result> listener) {
+    var next = new AsrSession(config, loop, listener, null, audio);
+    unconfirmed.forEach(next.socket::send);
+    if (lastSent) {
+      next.finish();
+    }
+    return next;
+  }
+
+  @Override
+  public void fail(DoubaoException cause) {
+    if (config.spares != null) {
+      config.spares.failed(cause);
+    }
+    super.fail(cause);
   }
 
   /// Sends the last packet, once.
@@ -52,6 +105,7 @@ final class AsrSession extends DoubaoSession<AsrSession.Result> {
   public void finish() {
     if (!isFinishing()) {
       super.finish();
+      lastSent = true;
       socket.send(BinaryFrame.audio(new byte[0], true).encode());
       if (latest != Latest.NOTHING) {
         awaitFinalResult();
@@ -111,6 +165,7 @@ final class AsrSession extends DoubaoSession<AsrSession.Result> {
             : response.path("result");
     if (latest == Latest.NOTHING) {
       latest = Latest.NO_TEXT;
+      unconfirmed.clear();
       errors.logId(result.path("additions").path("log_id").asText(""));
       if (isFinishing()) {
         awaitFinalResult();

@@ -222,7 +222,14 @@ public final class AsrTransform
 
   @Override
   public void failed(DoubaoException cause) {
-    boolean settled = requireNonNull(session).isSettled();
+    if (requireNonNull(session).foundStaleConnection(cause)) {
+      session = session.again(loop, this);
+      if (!session.isFinishing() && !session.isBacklogged()) {
+        uploader.resume();
+      }
+      return;
+    }
+    boolean settled = session.isSettled();
     session = null;
     if (cause.kind() != DoubaoException.Kind.IDLE || phase == Phase.AWAITING_FINAL) {
       loop.abortInput(cause);
