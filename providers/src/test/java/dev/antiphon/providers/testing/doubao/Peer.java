@@ -23,17 +23,17 @@ import java.util.function.LongConsumer;
 /// The server's end of one socket: just enough HTTP/1.1 and WebSocket.
 ///
 /// One thread reads; any may write. A write to a dead socket is dropped, and the reader finds out.
-final class Peer {
+public final class Peer {
   static final int MAX_MESSAGE = 1 << 20;
-  static final int TEXT = 1;
-  static final int BINARY = 2;
-  static final int CLOSE = 8;
+  public static final int TEXT = 1;
+  public static final int BINARY = 2;
+  public static final int CLOSE = 8;
 
   private static final int PING = 9;
   private static final int PONG = 10;
 
   @SuppressWarnings("ArrayRecordComponent")
-  record Message(int opcode, byte[] data) {}
+  public record Message(int opcode, byte[] data) {}
 
   private final Socket socket;
   private final DataInputStream in;
@@ -42,7 +42,7 @@ final class Peer {
   private boolean closeSent;
   private volatile long sendingSince;
 
-  Peer(Socket socket, LongConsumer sendNanos) throws IOException {
+  public Peer(Socket socket, LongConsumer sendNanos) throws IOException {
     this.socket = socket;
     this.sendNanos = sendNanos;
     socket.setTcpNoDelay(true);
@@ -51,7 +51,7 @@ final class Peer {
     in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
   }
 
-  Request readRequest() throws IOException {
+  public Request readRequest() throws IOException {
     String[] start = readLine().split(" ", -1);
     require(start.length == 3 && start[2].equals("HTTP/1.1"), "not HTTP/1.1");
     var headers = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
@@ -68,7 +68,7 @@ final class Peer {
   }
 
   /// The next whole data message or close.
-  Message readMessage() throws IOException {
+  public Message readMessage() throws IOException {
     var parts = new ByteArrayOutputStream(0);
     int opcode = 0;
     while (true) {
@@ -91,7 +91,7 @@ final class Peer {
     }
   }
 
-  void upgrade(Request request, String logId) {
+  public void upgrade(Request request, String logId) {
     String key = request.header("Sec-WebSocket-Key") + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
     try {
       byte[] hash = MessageDigest.getInstance("SHA-1").digest(key.getBytes(ISO_8859_1));
@@ -112,7 +112,7 @@ final class Peer {
     write(body);
   }
 
-  void writeHead(int status, String logId, String headers) {
+  public void writeHead(int status, String logId, String headers) {
     String head = "HTTP/1.1 %d \r\nX-Tt-Logid: %s\r\n%s\r\n\r\n".formatted(status, logId, headers);
     write(head.getBytes(ISO_8859_1));
   }
@@ -124,7 +124,7 @@ final class Peer {
             .getBytes(UTF_8));
   }
 
-  void send(int opcode, byte[] data) {
+  public void send(int opcode, byte[] data) {
     int extra = data.length < 126 ? 0 : data.length <= 0xffff ? 2 : 8;
     var frame = ByteBuffer.allocate(2 + extra + data.length).put((byte) (0x80 | opcode));
     switch (extra) {
@@ -143,7 +143,7 @@ final class Peer {
     }
   }
 
-  void sendClose(int code, String reason) {
+  public void sendClose(int code, String reason) {
     byte[] text = reason.getBytes(UTF_8);
     send(CLOSE, ByteBuffer.allocate(2 + text.length).putShort((short) code).put(text).array());
   }
@@ -154,7 +154,7 @@ final class Peer {
     return since == 0 ? 0 : System.nanoTime() - since;
   }
 
-  void close() {
+  public void close() {
     try {
       socket.close();
     } catch (IOException e) {
@@ -162,7 +162,7 @@ final class Peer {
     }
   }
 
-  private void write(byte[] bytes) {
+  public void write(byte[] bytes) {
     writing.lock();
     try {
       sendingSince = System.nanoTime();

@@ -6,9 +6,9 @@ import java.util.Map;
 ///
 /// @param headers by name, in any case; a repeated header's values are joined with commas
 @SuppressWarnings("ArrayRecordComponent")
-record Request(String method, String path, Map<String, String> headers, byte[] body) {
+public record Request(String method, String path, Map<String, String> headers, byte[] body) {
   /// Empty if absent.
-  String header(String name) {
+  public String header(String name) {
     return headers.getOrDefault(name, "");
   }
 }

@@ -1,0 +1,5 @@
+/// Streaming recognition by Deepgram: see [DeepgramRecognizer].
+@NullMarked
+package dev.antiphon.providers.deepgram;
+
+import org.jspecify.annotations.NullMarked;
