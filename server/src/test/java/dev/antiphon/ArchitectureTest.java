@@ -148,6 +148,9 @@ class ArchitectureTest {
         "dev.antiphon.internal.dialect..",
         "dev.antiphon.internal.transport..",
         "dev.antiphon.providers.openai..",
+        "dev.antiphon.providers.deepgram..",
+        "dev.antiphon.providers.cartesia..",
+        "dev.antiphon.providers.elevenlabs..",
         "dev.antiphon.providers..doubao..",
         "dev.antiphon.providers..local..",
         "io.helidon..");

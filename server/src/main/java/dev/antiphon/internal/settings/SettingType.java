@@ -89,6 +89,11 @@ public record SettingType<T>(String allowed, Function<String, T> parser, boolean
         false);
   }
 
+  public static SettingType<List<String>> phrases() {
+    return new SettingType<>(
+        "words or phrases separated by commas", value -> items(value).toList(), false);
+  }
+
   public static SettingType<InetAddress> address() {
     return new SettingType<>(
         "an IP address or a host name, with no port", SettingType::resolve, false);

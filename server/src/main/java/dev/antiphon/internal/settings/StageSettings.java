@@ -2,6 +2,7 @@ package dev.antiphon.internal.settings;
 
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 
 /// The settings that a stage has, whichever vendor serves it. A vendor reads them only through
 /// these records, so a second set under another prefix needs no change to any vendor.
@@ -13,7 +14,11 @@ public final class StageSettings {
       Setting<String> apiKey,
       Setting<Duration> timeout) {}
 
-  public record Recognition(Setting<String> provider, Service service, Setting<String> language) {}
+  public record Recognition(
+      Setting<String> provider,
+      Service service,
+      Setting<String> language,
+      Setting<List<String>> keyTerms) {}
 
   public record Chat(
       Service service,
@@ -25,6 +30,7 @@ public final class StageSettings {
       Setting<String> provider,
       Service service,
       Setting<String> voice,
+      Setting<String> language,
       Setting<String> format,
       Setting<Integer> sampleRate) {}
 
@@ -37,7 +43,8 @@ public final class StageSettings {
     return new Recognition(
         table.of(prefix + "_PROVIDER", SettingType.choice()),
         service(table, prefix),
-        table.of(prefix + "_LANGUAGE", SettingType.language()));
+        table.of(prefix + "_LANGUAGE", SettingType.language()),
+        table.of(prefix + "_KEY_TERMS", SettingType.phrases()));
   }
 
   public static Chat chat(SettingTable table, String prefix) {
@@ -53,6 +60,7 @@ public final class StageSettings {
         table.of(prefix + "_PROVIDER", SettingType.choice()),
         service(table, prefix),
         table.of(prefix + "_VOICE", SettingType.text()),
+        table.of(prefix + "_LANGUAGE", SettingType.language()),
         table.of(prefix + "_FORMAT", SettingType.oneOf("pcm", "wav")),
         table.of(prefix + "_SAMPLE_RATE", SettingType.number(8_000, 192_000)));
   }

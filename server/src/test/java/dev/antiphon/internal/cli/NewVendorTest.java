@@ -119,7 +119,7 @@ class NewVendorTest {
           ACME_API_KEY            | '' | ACME_API_KEY must be set when VOICEAGENT_ASR_PROVIDER is acme
           VOICEAGENT_ACME_BEAMS   | 9  | VOICEAGENT_ACME_BEAMS in the environment must be a whole number from 1 to 8
           VOICEAGENT_ACME_BEAM    | 1  | Did you mean VOICEAGENT_ACME_BEAMS?
-          VOICEAGENT_ASR_PROVIDER | x  | must be one of local, doubao, openai, acme
+          VOICEAGENT_ASR_PROVIDER | x  | must be one of local, doubao, openai, deepgram, acme
           """)
   void itsSettingsAreValidatedWithTheRest(String name, String value, String problem) {
     settings.put(name, value);

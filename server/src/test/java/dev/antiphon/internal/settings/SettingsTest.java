@@ -130,7 +130,7 @@ class SettingsTest {
           MAX_CALLS        | 0          | a whole number from 1 to 100000
           PROFILE          | edge       | must be one of local, cloud; it is 'edge'
           PIPELINE         | relay      | one of cascade, doubao-dialogue, doubao-duplex, doubao-translate
-          TTS_PROVIDER     | Nobody     | one of local, doubao, doubao-icl, openai; it is 'Nobody'
+          TTS_PROVIDER     | Nobody     | one of local, doubao, doubao-icl, openai, cartesia, elevenlabs; it is 'Nobody'
           TURN_PAUSE_DELAY_MS | -1      | a whole number from 0 to 3600000
           OPUS_CODEC       | fast       | one of auto, libopus, concentus
           TURN_MANAGER     | clever     | one of coordinator, plain, registered
