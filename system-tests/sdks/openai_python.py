@@ -18,6 +18,8 @@ from openai.resources.realtime.realtime import AsyncRealtimeConnection
 BYTES_PER_MS = 48
 FRAME_MS = 20
 FRAME_BYTES = FRAME_MS * BYTES_PER_MS
+# What a client still holds in its playback buffer when it is told of a barge-in.
+UNPLAYED_MS = 400
 WEATHER_TOOL: Any = {
     "type": "function",
     "name": "get_weather",
@@ -96,6 +98,24 @@ async def barge_in(caller: Caller) -> None:
     assert caller.received_ms[story] == received_ms, "the story went on after its end"
 
 
+async def late_barge_in(caller: Caller) -> None:
+    """Cuts in during the second sentence, and writes down how much of the story it had played."""
+    caller.say("story")
+    story = (await caller.until("response.output_audio.delta")).item_id
+    while caller.received_ms[story] < 2000:
+        await caller.until("response.output_audio.delta")
+    caller.say("greeting")
+    await caller.until("input_audio_buffer.speech_started")
+    heard_ms = caller.received_ms[story] - UNPLAYED_MS
+    await caller.connection.conversation.item.truncate(
+        item_id=story, content_index=0, audio_end_ms=heard_ms
+    )
+    assert (await caller.until("response.done")).response.status == "cancelled"
+    assert await caller.answer() == "Good morning to you."
+    assert caller.transcripts == ["Please tell me a story.", "Good morning everyone."]
+    (caller.lines / "heard-ms.txt").write_text(str(heard_ms))
+
+
 async def backchannel(caller: Caller) -> None:
     caller.say("fable")
     fable = (await caller.until("response.output_audio.delta")).item_id
@@ -149,6 +169,7 @@ async def main(base_url: str, scenario: str, lines: str) -> None:
     scenarios = {
         "voice-turn": voice_turn,
         "barge-in": barge_in,
+        "late-barge-in": late_barge_in,
         "backchannel": backchannel,
         "tool-call": tool_call,
     }
