@@ -185,8 +185,9 @@ class DeepgramSessionTest {
   @Test
   void withNoAnswerToFinalizeTheLastPartialStands() throws Exception {
     deepgram.ignoreFinalize();
-    Live live = new Live(open(LONG, 100)).say("one two three").awaitPartial().end();
-    assertThat(live.text()).isEqualTo("one two three");
+    Live live = new Live(open(LONG, 100)).say("one two three");
+    deepgram.await("the last partial", () -> live.partials.contains("one two three"));
+    assertThat(live.end().text()).isEqualTo("one two three");
   }
 
   @Test
@@ -263,7 +264,7 @@ class DeepgramSessionTest {
     Throwable thrown = new Live(session).say("anyone there").end().thrown();
 
     assertThat(Failure.of(thrown).kind()).isEqualTo(Kind.TIMEOUT);
-    deepgram.connection(1);
+    deepgram.await("another socket", () -> deepgram.upgrades() > 1);
   }
 
   @Test
@@ -271,9 +272,9 @@ class DeepgramSessionTest {
     deepgram.next(Fault.HANG);
     Live live = new Live(open(LONG, 50)).say("one").pause(2_800);
     deepgram.await("the audio", () -> deepgram.audioMillis() >= 3_000);
-    deepgram.connection(0).send(result(0, 0.3, "one", false));
+    deepgram.connection(0).send(result(0, 0.7, "one", false));
 
-    Throwable thrown = live.awaitPartial().pause(700).end().thrown();
+    Throwable thrown = live.pause(800).end().thrown();
 
     assertThat(thrown).hasMessageContaining("stopped answering");
   }

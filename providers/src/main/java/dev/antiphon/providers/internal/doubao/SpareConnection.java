@@ -78,21 +78,24 @@ public final class SpareConnection implements WebSocketLink.Listener {
 
   @Override
   public void binary(byte[] message) {
-    if (sessionOrGiveUp() instanceof WebSocketLink.Listener listener) {
+    WebSocketLink.Listener listener = sessionOrGiveUp();
+    if (listener != null) {
       listener.binary(message);
     }
   }
 
   @Override
   public void text(String message) {
-    if (sessionOrGiveUp() instanceof WebSocketLink.Listener listener) {
+    WebSocketLink.Listener listener = sessionOrGiveUp();
+    if (listener != null) {
       listener.text(message);
     }
   }
 
   @Override
   public void drained() {
-    if (session instanceof WebSocketLink.Listener listener) {
+    WebSocketLink.Listener listener = session;
+    if (listener != null) {
       listener.drained();
     }
   }
@@ -100,7 +103,8 @@ public final class SpareConnection implements WebSocketLink.Listener {
   @Override
   public void failed(Throwable cause) {
     failure = cause;
-    if (sessionOrGiveUp() instanceof WebSocketLink.Listener listener) {
+    WebSocketLink.Listener listener = sessionOrGiveUp();
+    if (listener != null) {
       listener.failed(cause);
     }
   }

@@ -78,7 +78,8 @@ public final class SpareKeeper {
       if (next.awaitAdoption(deadline - System.nanoTime())) {
         return;
       }
-      if (next.failure() instanceof Throwable cause) {
+      Throwable cause = next.failure();
+      if (cause != null) {
         failed(new DoubaoErrors(account, service, next.connectId).transport(cause));
       }
       if (!next.hasOpened()) {

@@ -42,7 +42,7 @@ public record SocketFailures(SocketProtocol protocol) {
     return Failure.of(kind, code, protocol.endpoint().vendor() + " " + what);
   }
 
-  /// @param what is followed by the length of the time-out
+  /// Says what the vendor did not do, and adds the length of the time-out.
   public Failure timeout(String what) {
     long millis = protocol.endpoint().timeout().toMillis();
     return of(Kind.TIMEOUT, "timeout", what + " within " + millis + " ms");

@@ -35,6 +35,7 @@ public abstract class VendorConnection {
   private final Scope scope;
   private final WebSocketLink link;
   private final long keepAliveNanos;
+  private final long handshakeNanos;
   private final long createdAt = System.nanoTime();
 
   /// Each is a message's `String`, or the `Throwable` that ended the link.
@@ -50,7 +51,7 @@ public abstract class VendorConnection {
   private boolean retired;
   private boolean ended;
 
-  /// @param keepAlive how long nothing may be sent before [#idle] is called
+  /// A connection that calls [#idle] whenever nothing has been sent for `keepAlive`.
   protected VendorConnection(CallSocket<?> owner, Duration keepAlive) {
     this.owner = owner;
     protocol = owner.protocol;
@@ -58,6 +59,8 @@ public abstract class VendorConnection {
     failures = new SocketFailures(protocol);
     patienceNanos = protocol.endpoint().patience().toNanos();
     keepAliveNanos = keepAlive.toNanos();
+    handshakeNanos =
+        Math.max(HANDSHAKE_PATIENCES * patienceNanos, protocol.endpoint().timeout().toNanos() / 3);
     link = new WebSocketLink(scope, protocol.endpoint().timeout(), new Receiver());
     link.setFinalMessage(protocol.farewell());
   }
@@ -173,7 +176,7 @@ public abstract class VendorConnection {
     long now = System.nanoTime();
     return open
         ? awaitingAnswer && Math.min(now - awaitedSince, now - openedAt) > patienceNanos
-        : now - createdAt > HANDSHAKE_PATIENCES * patienceNanos;
+        : now - createdAt > handshakeNanos;
   }
 
   private void read() throws InterruptedException {

@@ -240,11 +240,12 @@ public abstract class SocketSimulator implements AutoCloseable {
 
   private void read(Connection connection, Handler handler) throws IOException {
     try {
-      for (Peer.Message message;
-          (message = connection.peer.readMessage()).opcode() != Peer.CLOSE; ) {
+      Peer.Message message = connection.peer.readMessage();
+      while (message.opcode() != Peer.CLOSE) {
         if (connection.isOpen()) {
           handle(message, handler);
         }
+        message = connection.peer.readMessage();
       }
       connection.close(1000, "");
     } catch (SocketTimeoutException _) {
