@@ -18,7 +18,6 @@ import dev.antiphon.media.Synthesizer;
 import dev.antiphon.media.internal.text.SentenceSplitter;
 import dev.antiphon.turn.TurnManagerProvider;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
@@ -58,7 +57,7 @@ final class Pipelines {
     var loading = new FutureTask<>(() -> providers.synthesizers().map(Provider::create));
     Thread loader = Thread.ofVirtual().name("load-synthesizer").start(loading);
     try {
-      Tiers<Recognizer> recognizers = recognizers(providers);
+      Tiers<Recognizer> recognizers = providers.recognizers().map(Provider::create);
       Tiers<Synthesizer> synthesizers = loading.get(); // Each step of a load has its own deadline.
       var recovery = new RecoverySetup(providers, meters, atClose);
       var stages =
@@ -88,18 +87,6 @@ final class Pipelines {
     } finally {
       loader.interrupt();
     }
-  }
-
-  /// The language is the caller's, so a fallback has the primary's unless it is given its own.
-  private static Tiers<Recognizer> recognizers(Providers providers) {
-    Tiers<Recognizer> made = providers.recognizers().map(Provider::create);
-    Settings settings = providers.settings();
-    Recognizer fallback = made.fallback();
-    if (fallback == null || settings.isSet(Setting.ASR_FALLBACK.language())) {
-      return made;
-    }
-    Optional<String> language = settings.find(Setting.ASR.language());
-    return new Tiers<>(made.primary(), language.map(fallback::withLanguage).orElse(fallback));
   }
 
   private static void logFallback(String stage, Tiers<? extends Provider<?>> providers) {

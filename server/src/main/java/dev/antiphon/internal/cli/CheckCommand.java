@@ -61,7 +61,7 @@ final class CheckCommand implements Callable<Integer> {
   }
 
   private void report(String verdict, String stage, String detail) {
-    terminal.print("%-7s %-16s %s".formatted(verdict, stage, detail));
+    terminal.print("%-7s %-20s %s".formatted(verdict, stage, detail));
   }
 
   private static String checkCertificate(Settings settings) {

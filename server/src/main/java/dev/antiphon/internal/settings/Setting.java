@@ -130,7 +130,7 @@ public record Setting<T>(
   public static final StageSettings.Chat LLM = StageSettings.chat(TABLE, "LLM");
   public static final StageSettings.Synthesis TTS = StageSettings.synthesis(TABLE, "TTS");
   public static final StageSettings.Recognition ASR_FALLBACK =
-      StageSettings.recognition(TABLE, "ASR_FALLBACK");
+      StageSettings.fallback(TABLE, "ASR_FALLBACK", ASR);
   public static final StageSettings.Chat LLM_FALLBACK = StageSettings.chat(TABLE, "LLM_FALLBACK");
   public static final StageSettings.Synthesis TTS_FALLBACK =
       StageSettings.synthesis(TABLE, "TTS_FALLBACK");

@@ -47,6 +47,15 @@ public final class StageSettings {
         table.of(prefix + "_KEY_TERMS", SettingType.phrases()));
   }
 
+  /// What is said does not depend on who hears it, so those settings default to the primary's.
+  static Recognition fallback(SettingTable table, String prefix, Recognition primary) {
+    return new Recognition(
+        table.of(prefix + "_PROVIDER", SettingType.choice()),
+        service(table, prefix),
+        table.overriding(prefix + "_LANGUAGE", primary.language()),
+        table.overriding(prefix + "_KEY_TERMS", primary.keyTerms()));
+  }
+
   public static Chat chat(SettingTable table, String prefix) {
     return new Chat(
         service(table, prefix),

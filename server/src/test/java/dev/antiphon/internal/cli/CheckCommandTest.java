@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -58,6 +59,27 @@ class CheckCommandTest {
         .doesNotContain("hang_up");
     assertThat(simulator.requests(OpenAiSimulator.CHAT).getFirst().headers())
         .doesNotContainKey("Antiphon-Call-Id");
+  }
+
+  @Test
+  void triesTheFallbacksToo() {
+    try (var fallback = new OpenAiSimulator().requireKey("sk-right")) {
+      for (String stage : List.of("ASR", "LLM", "TTS")) {
+        String prefix = "VOICEAGENT_" + stage + "_FALLBACK";
+        settings.put(prefix + "_BASE_URL", fallback.baseUrl());
+        settings.put(prefix + "_MODEL", "spare");
+        settings.put(prefix + "_API_KEY", stage.equals("LLM") ? "sk-wrong" : "sk-right");
+      }
+      settings.put("VOICEAGENT_ASR_LANGUAGE", "zh");
+
+      assertThat(failedCheck().out())
+          .containsPattern("ok +Synthesis fallback .*spare")
+          .containsPattern("ok +Recognition fallback .*spare")
+          .containsPattern("FAILED +Agent fallback")
+          .contains("Check VOICEAGENT_LLM_FALLBACK_API_KEY.");
+      assertThat(fallback.requests(OpenAiSimulator.TRANSCRIPTION).getFirst().body().toString())
+          .contains("zh");
+    }
   }
 
   @Test

@@ -178,9 +178,8 @@ final class AgentResponder {
 
   /// A caller who cuts into every answer still has answers.
   private void noteAnswerHeard() {
-    if (responses.active() instanceof Response active
-        && active.author() instanceof AgentRun run
-        && run.isBeingHeard()) {
+    Response active = responses.active();
+    if (active != null && active.author() instanceof AgentRun run && run.isBeingHeard()) {
       apologies.answered();
     }
   }

@@ -120,7 +120,7 @@ final class Cascade implements Flow {
   public void advance() {
     boolean afterAside;
     do {
-      afterAside = responses.hasAside(); // The turn manager does not hear of its end.
+      afterAside = responses.hasOnlyAside(); // The turn manager does not hear of its end.
       turns.advance();
       boolean awaitingText = inputs.transcriber().isAwaitingText();
       // With more speech pending, the turn manager answers this turn together with that.
@@ -132,7 +132,7 @@ final class Cascade implements Flow {
       }
       responder.advance(awaitingText);
       sayPhraseIfDue(awaitingText);
-    } while (turns.hasEvents() || (afterAside && !responses.hasAside()));
+    } while (turns.hasEvents() || (afterAside && !responses.hasOnlyAside()));
     LatencyTimer.Part listening = turns.waitingFor();
     responses.latency().waitFor(listening != null ? listening : responses.waitingFor());
   }
@@ -151,7 +151,7 @@ final class Cascade implements Flow {
   }
 
   private void answerEndedTurn() {
-    if (responses.hasAside()) {
+    if (responses.hasOnlyAside()) {
       return;
     }
     if (turnEnded && !responder.isBusy() && Prompts.endsWithWords(conversation.afterPlayback())) {

@@ -94,6 +94,8 @@ public sealed interface Input
 
   /// A sentence has audio, and perhaps more words with known times.
   record Voiced(long attempt, List<Word> words) implements OfAttempt {
+    /// A word, and when it ends.
+    ///
     /// @param endMillis from the start of the sentence's audio
     public record Word(String text, long endMillis) {}
   }

@@ -102,9 +102,9 @@ final class ReplySynthesis {
     }
   }
 
-  /// Whether nothing has been queued for playback yet.
+  /// Whether nothing has been queued for playback, and something still may be.
   boolean isSilent() {
-    return queued == 0 && (current == null || !current.isQueued());
+    return queued == 0 && !closed && (current == null || !current.isQueued());
   }
 
   boolean isSynthesizing() {

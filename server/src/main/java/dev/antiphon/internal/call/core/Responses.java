@@ -108,8 +108,9 @@ final class Responses {
     return response;
   }
 
-  boolean hasAside() {
-    return audible().stream().anyMatch(Response::isAside);
+  boolean hasOnlyAside() {
+    Response first = playing.isEmpty() ? active : playing.getFirst();
+    return first != null && first.isAside() && prepared == null && audible().size() == 1;
   }
 
   private void report(Response response, TurnEvent event) {

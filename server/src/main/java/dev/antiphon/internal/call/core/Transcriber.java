@@ -102,6 +102,7 @@ final class Transcriber {
       open.to = Math.min(sample + TAIL_SAMPLES, knownAt);
       open.speechSamples += sample - began;
     }
+    resetIfEmpty();
   }
 
   /// The audio was cut at this position by the client, so none flows past it.
@@ -110,6 +111,10 @@ final class Transcriber {
       open.to = position;
     }
     audioFlowing = false;
+    resetIfEmpty();
+  }
+
+  private void resetIfEmpty() {
     if (open != null && open.from != InputSegment.UNSET && open.isEmpty()) {
       cancel(open);
       open.from = InputSegment.UNSET; // Or the next speech would take in the silence before it.

@@ -10,16 +10,18 @@
 ///    [PendingInputs] makes the turn an item.
 /// 3. [AgentResponder] adds a [Response] to the call's [Responses], and starts an [AgentRun] for
 ///    it.
-/// 4. [AgentRun] asks the agent, has [ToolRuns] run its tools, and writes the text to the response.
-/// 5. [SentenceSynthesis] splits that into sentences, and has them synthesised and played.
+/// 4. [AgentRun] asks the agent, has [ModelRequests] serve it and [ToolRuns] run its tools, and
+///    writes the text to the response.
+/// 5. [ReplySynthesis] splits that into sentences, and has each synthesised and played.
 /// 6. [ResponseOutput] gives the client its events, and the history its items.
 /// 7. [Speech] follows playback until the caller has heard the reply, or it is cut.
 ///
 /// With a speech-to-speech service, [ServiceTurns] takes the place of steps 1 and 2,
 /// [ServiceResponder] of 3, and [ServiceReply] of 4 and 5. The rest is the same.
 ///
-/// Each request to a stage is one of the [Attempts]. Whoever starts one gets its inputs, and
-/// decides whether a failure is tried again, as [Transcriber] does.
+/// Each request to a stage is one of the [Attempts]. Whoever starts one gets its inputs. A
+/// [Failover] decides when a provider is asked again, or its fallback is. If that fails too,
+/// [Apologies] has a telephone caller told.
 @NullMarked
 package dev.antiphon.internal.call.core;
 

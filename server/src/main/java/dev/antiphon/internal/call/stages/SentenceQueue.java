@@ -46,7 +46,8 @@ final class SentenceQueue implements SpeechStream {
 
   @Override
   public @Nullable Part next() throws InterruptedException {
-    if (current == null && waiting.take().orElse(null) instanceof Sentence next) {
+    Sentence next = current == null ? waiting.take().orElse(null) : null;
+    if (next != null) {
       current = next.audio();
       caption = next.caption();
     }

@@ -84,6 +84,10 @@ class DeadAirTest {
           nor if fillers are off \
             | model 5000 "Yes.", 0 respond \
             | heard "Yes."
+          nor once the reply has been given up \
+            | telephone, slow-tool-ack 500, agent "One. Two. And" never, synthesizer 1000 fails, \
+              0 respond \
+            | 2000 caption "Sorry, something went wrong. Could you say that again?"
           a recording fills the synthesiser's \
             | telephone, remote synthesizer, slow-tool-ack 500, agent "Yes.", synthesizer 10000 times-out, 0 respond \
             | 2200 caption "One moment.", \
@@ -91,6 +95,10 @@ class DeadAirTest {
           and the recogniser's, whose words are then no interruption \
             | coordinator, telephone, slow-tool-ack 500, recognizer 2500, 0 say "Yes." \
             | caption "One moment.", ask "Yes.", caption "You said: Yes."
+          nor answered twice \
+            | push-to-talk, telephone, slow-tool-ack 500, recognizer 2500, agent 700 fails, \
+              0 say "Yes.", 600 end-turn, 700 configure by-silence, 3200 respond \
+            | ask "Yes."
           nor lost in push-to-talk \
             | push-to-talk, telephone, slow-tool-ack 500, recognizer 2500, 0 say "Yes.", \
               600 end-turn \

@@ -141,6 +141,9 @@ class ListeningTest {
           a file that goes up at the speed of speech is not started over \
             | streaming, recognizer 29000, 0 upload 30000 "All of it.", 0 upload-silence 700 \
             | recognize 0-live, discard final_timeout, transcript "All of it."
+          speech that stops just before it is cut leaves no stale start for the next \
+            | recognizer 3000 / 100, 0 say 29770 "One.", 32000 say "Two." \
+            | recognize 0-30000, recognize 31700-32700
           a long gap in a file divides its turns and loses nothing \
             | 0 upload "One.", 0 upload-silence 8000, 0 upload "Two.", 0 upload-silence 1000 \
             | transcript "One.", transcript "Two."

@@ -135,7 +135,7 @@ final class SimulatedCascade implements CallSimulator.Drivers, SimulatedMicropho
               .apply(text);
       long millis = stages.sentenceMillis.applyAsLong(text);
       if (stages.timesWords) {
-        String[] spoken = text.split(" ");
+        String[] spoken = text.split(" ", -1);
         reading.wordMillis = Math.ceilDiv(millis, spoken.length);
         for (String word : spoken) {
           words.add(new Input.Voiced.Word(word, (words.size() + 1) * reading.wordMillis));
