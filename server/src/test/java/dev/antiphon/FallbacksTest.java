@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.Phrases;
-import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Synthesizer;
+import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.session.SynthesisSession;
 import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
 import dev.antiphon.testing.Eventually;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /// Fallbacks and phrases, as the builder gives them to a whole server.
 class FallbacksTest {
-  private static final StreamException DOWN = new StreamException("Down", "http_503", true, null);
+  private static final Failure DOWN = Failure.of(Failure.Kind.UNAVAILABLE, "http_503", "Down");
 
   private final List<String> spoken = new CopyOnWriteArrayList<>();
 
@@ -36,7 +36,7 @@ class FallbacksTest {
   private static Agent failing(String first) {
     return (_, reply) -> {
       reply.say(first);
-      throw DOWN;
+      throw DOWN.toException();
     };
   }
 
@@ -89,7 +89,7 @@ class FallbacksTest {
     Synthesizer down =
         new SegmentSynthesizer(
             (_, _, _) -> {
-              throw DOWN;
+              throw DOWN.toException();
             },
             500);
     try (var server = ScriptedSpeech.server("JOURNAL_URL", "none").synthesizer(down).start();
