@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.Phrases;
+import dev.antiphon.agent.Reply;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.session.SynthesisSession;
@@ -12,10 +13,15 @@ import dev.antiphon.testing.Eventually;
 import dev.antiphon.testing.ScriptedSpeech;
 import dev.antiphon.testing.SimulatedTwilio;
 import dev.antiphon.testing.TestCalls;
+import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /// Fallbacks and phrases, as the builder gives them to a whole server.
 class FallbacksTest {
@@ -46,7 +52,7 @@ class FallbacksTest {
     try (var server =
             ScriptedSpeech.server("JOURNAL_URL", "none", "SLOW_TOOL_ACK_DELAY_MS", "0")
                 .synthesizer(recording())
-                .model(failing("It is never"))
+                .model(failing("Sure, never"))
                 .fallbackModel((_, reply) -> reply.say("It is noon."))
                 .agent(
                     call ->
@@ -60,6 +66,65 @@ class FallbacksTest {
       Eventually.until("the answer", () -> spoken.contains("It is noon."));
       assertThat(runs).hasValue(1);
       assertThat(spoken).noneMatch(text -> text.contains("never"));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aProgramsOwnModelIsAskedAgainAfterAnEmptyAnswerOrALostConnection(boolean empty)
+      throws Exception {
+    var asked = new AtomicInteger();
+    Agent model =
+        (_, reply) -> {
+          if (asked.incrementAndGet() > 1) {
+            reply.say("It is noon.");
+          } else if (!empty) {
+            throw new IOException("Connection reset");
+          }
+        };
+    try (var server =
+            ScriptedSpeech.server("JOURNAL_URL", "none")
+                .synthesizer(recording())
+                .model(model)
+                .start();
+        var call = SimulatedTwilio.unsigned(server.port()).call()) {
+      call.press("1#");
+      Eventually.until("the answer", () -> spoken.contains("It is noon."));
+      assertThat(asked).hasValue(2);
+    }
+  }
+
+  @Test
+  void anAgentsOwnReplyIsWrittenToOnItsThreadAndMayThrow() throws Exception {
+    Agent.Factory guarded =
+        call ->
+            (prompt, reply) -> {
+              Thread own = Thread.currentThread();
+              InvocationHandler guard =
+                  (_, _, _) -> {
+                    throw new SecurityException(
+                        own.equals(Thread.currentThread()) ? "Own." : "Other.");
+                  };
+              try {
+                call.model()
+                    .respond(
+                        prompt,
+                        (Reply)
+                            Proxy.newProxyInstance(
+                                Reply.class.getClassLoader(), new Class<?>[] {Reply.class}, guard));
+              } catch (SecurityException e) {
+                reply.say(e.getMessage());
+              }
+            };
+    try (var server =
+            ScriptedSpeech.server("JOURNAL_URL", "none")
+                .synthesizer(recording())
+                .model((_, reply) -> reply.say("Secret."))
+                .agent(guarded)
+                .start();
+        var call = SimulatedTwilio.unsigned(server.port()).call()) {
+      call.press("1#");
+      Eventually.until("the agent's words", () -> spoken.contains("Own."));
     }
   }
 

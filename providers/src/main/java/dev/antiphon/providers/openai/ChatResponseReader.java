@@ -12,6 +12,7 @@ import dev.antiphon.providers.internal.openai.ChatEvents;
 import dev.antiphon.providers.internal.openai.MarkupFilter;
 import dev.antiphon.providers.internal.openai.MarkupFilter.Beginning;
 import dev.antiphon.providers.internal.openai.MessageContent;
+import dev.antiphon.providers.internal.session.EmptyAnswer;
 import dev.antiphon.providers.internal.session.Failure;
 import java.time.Duration;
 import java.util.List;
@@ -180,7 +181,9 @@ final class ChatResponseReader {
       calls.forEach(reply::callTool);
       if (calls.isEmpty()) {
         reportWhatWasNotSaid();
-        requireAnswer();
+        if (!spoke && EmptyAnswer.isFailure(prompt)) {
+          throw EmptyAnswer.of(request.endpoint().label()).toException();
+        }
       }
     } else if (AT_LIMIT.matcher(finishReason).matches()) {
       reply.markIncomplete();
@@ -191,17 +194,6 @@ final class ChatResponseReader {
       Failure.Kind kind =
           code.equals("content_filter") ? Failure.Kind.FILTERED : Failure.Kind.OTHER;
       throw request.endpoint().failure(kind, code, "stopped the reply: " + reason);
-    }
-  }
-
-  /// A model may have nothing to add to a tool's result, if it spoke before it called the tool.
-  private void requireAnswer() {
-    boolean answeredAlready =
-        prompt.messages().reversed().stream()
-            .takeWhile(message -> !(message instanceof Message.User))
-            .anyMatch(Message.Assistant.class::isInstance);
-    if (!spoke && !answeredAlready) {
-      throw request.endpoint().failure(Failure.Kind.EMPTY, "empty_answer", "sent an empty answer");
     }
   }
 

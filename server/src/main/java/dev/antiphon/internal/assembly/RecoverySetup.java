@@ -31,6 +31,7 @@ import java.util.function.Function;
 /// Puts together what a cascade does when a provider is slow or fails.
 final class RecoverySetup {
   private static final Duration PROBE_LIMIT = Duration.ofSeconds(5);
+  private static final Duration RECORDING_RETRY = Duration.ofSeconds(5);
   private static final Duration SHORTEST_HEDGE = Duration.ofSeconds(4);
 
   /// Whoever raises a time-out has a slow provider, which an early hedge would slow further.
@@ -81,7 +82,11 @@ final class RecoverySetup {
         synthesizers,
         voice -> TrialRequests.speak(voice, "Hello.", PROBE_LIMIT));
     PhraseBook phrases = PhraseBook.BUILT_IN.with(this::withSettings, providers.custom().phrases());
-    var recordings = new PhraseRecordings((text, voice) -> record(synthesizers, text, voice));
+    var recordings =
+        new PhraseRecordings(
+            (text, voice, tier) -> record(voice.applyTo(synthesizers, tier), text),
+            synthesizers.tiers(),
+            RECORDING_RETRY);
     atClose.accept(recordings::close);
     if (settings.isSet(Setting.TWILIO_AUTH_TOKEN) || settings.isSet(Setting.XIAOZHI_DEVICES)) {
       String language = settings.find(Setting.ASR.language()).orElse("");
@@ -123,18 +128,6 @@ final class RecoverySetup {
         settings.find(Setting.SLOW_TOOL_ACK_TEXT).orElse(builtIn.filler()),
         settings.find(Setting.APOLOGY).orElse(builtIn.apology()),
         settings.find(Setting.APOLOGY_GOODBYE).orElse(builtIn.goodbye()));
-  }
-
-  private byte[] record(Tiers<Synthesizer> synthesizers, String text, Voice voice)
-      throws InterruptedException {
-    try {
-      return record(voice.applyTo(synthesizers, Tier.PRIMARY), text);
-    } catch (RuntimeException e) {
-      if (synthesizers.fallback() == null) {
-        throw e;
-      }
-      return record(voice.applyTo(synthesizers, Tier.FALLBACK), text);
-    }
   }
 
   private byte[] record(Synthesizer synthesizer, String text) throws InterruptedException {

@@ -2,7 +2,9 @@ package dev.antiphon.providers.internal.session;
 
 import dev.antiphon.media.Chunk;
 import dev.antiphon.media.StreamException;
+import java.io.IOException;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -101,6 +103,8 @@ public record Failure(
     return switch (thrown) {
       case FailureException typed -> typed.typed;
       case StreamException coded -> of(coded.failure());
+      case IOException _, UncheckedIOException _ ->
+          new Failure(Kind.UNREACHABLE, "", "", true, Duration.ZERO, thrown, Set.of());
       default -> new Failure(Kind.OTHER, "", "", false, Duration.ZERO, thrown, Set.of());
     };
   }

@@ -26,7 +26,7 @@ public interface SynthesisSession {
         : new TransformerSynthesis(synthesizer);
   }
 
-  /// Speaks one sentence, and returns when all its audio is out. It never tries again by itself.
+  /// Speaks one sentence, and returns when all its audio is out. The call decides on retries.
   ///
   /// @param attempt ends with this request; to cancel it, the thread is also interrupted
   /// @throws StreamException if it fails; [Failure#of(Throwable)] says how

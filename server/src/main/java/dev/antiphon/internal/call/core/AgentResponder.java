@@ -140,12 +140,14 @@ final class AgentResponder {
   }
 
   /// Says one of the server's own phrases. No response may be under way.
-  void say(Phrase phrase) {
+  ///
+  /// @param aside whether the caller's words are still on their way: see [Response#isAside]
+  void say(Phrase phrase, boolean aside) {
     if (finalEnding != null || hangUpWanted || !options.reply().spoken()) {
       return;
     }
     Response response =
-        phrase.kind() == Phrase.Kind.FILLER
+        aside
             ? responses.addAside(phraseRequest(true), stallLimit)
             : responses.add(phraseRequest(false), stallLimit);
     newRun(response).play(phrase);
@@ -155,7 +157,7 @@ final class AgentResponder {
   }
 
   private AgentRun newRun(Response response) {
-    var run = new AgentRun(response, step, conversation, tools, phrases);
+    var run = new AgentRun(response, step, conversation, tools, phrases, apologies);
     response.feedFrom(run);
     return run;
   }
@@ -176,11 +178,16 @@ final class AgentResponder {
     responses.cancelAll();
   }
 
-  /// A caller who cuts into every answer still has answers.
+  /// A caller who cuts into every answer still has answers, unlike one who cuts into the wait.
   private void noteAnswerHeard() {
     Response active = responses.active();
-    if (active != null && active.author() instanceof AgentRun run && run.isBeingHeard()) {
-      apologies.answered();
+    if (active != null && active.author() instanceof AgentRun run) {
+      if (run.isBeingHeard()) {
+        apologies.answered(active.createdMillis());
+      } else if (run.awaitsProvider()
+          && step.millis() - active.createdMillis() >= Failover.PATIENCE_MILLIS) {
+        apologies.waitedInVain();
+      }
     }
   }
 
@@ -229,7 +236,7 @@ final class AgentResponder {
     if (failure != null && !(finished.author() instanceof AgentRun run && run.isPhrase())) {
       apologies.failed(failure.kind(), ofTurn);
     } else if (ofTurn) {
-      apologies.answered();
+      apologies.answered(finished.createdMillis());
     }
     return true;
   }

@@ -39,17 +39,13 @@ public final class AgentRun implements Response.Author {
   private static final Failure ENDLESS =
       Failure.of(Failure.Kind.BAD_RESPONSE, "too_long", "The answer does not end");
 
-  /// How long a reply may be silent before a filler: a fallback that races has time to answer.
-  private static final long FILLER_MILLIS = Failover.RACE_MILLIS + 400;
-
-  /// A sentence that is being synthesised gets this much longer.
-  private static final long SYNTHESIS_GRACE_MILLIS = 300;
-
   private final Response response;
   private final Step step;
   private final Conversation conversation;
   private final ToolRuns tools;
   private final CallPhrases phrases;
+  private final Apologies apologies;
+  private final Fillers fillers;
   private final ModelRequests model;
 
   /// The prompt's messages, with the rounds so far.
@@ -82,16 +78,16 @@ public final class AgentRun implements Response.Author {
   private boolean overran;
 
   private boolean phrase;
-  private boolean filled;
-  private long slowToolDueMillis = Step.NO_DEADLINE;
-  private long fillerDueMillis = Step.NO_DEADLINE;
 
   AgentRun(
       Response response,
       Step step,
       Conversation conversation,
       ToolRuns tools,
-      CallPhrases phrases) {
+      CallPhrases phrases,
+      Apologies apologies) {
+    this.apologies = apologies;
+    fillers = new Fillers(step, phrases);
     this.response = response;
     this.step = step;
     this.conversation = conversation;
@@ -110,7 +106,7 @@ public final class AgentRun implements Response.Author {
   void play(Phrase recorded) {
     phrase = true;
     response.write(recorded.text());
-    synthesis().playFirst(recorded, recorded.text());
+    synthesis().playNext(recorded, recorded.text());
     end(Response.Result.of(Outcome.COMPLETED));
   }
 
@@ -121,7 +117,7 @@ public final class AgentRun implements Response.Author {
   /// Whether the agent's own words have begun to play, and not only a filler.
   boolean isBeingHeard() {
     SpokenReply spoken = response.spokenReply();
-    return !phrase && spoken != null && spoken.sentencesBegun() > (filled ? 1 : 0);
+    return !phrase && spoken != null && spoken.sentencesBegun() > fillers.said();
   }
 
   void start() {
@@ -230,7 +226,7 @@ public final class AgentRun implements Response.Author {
       cutIfEndless(synthesis);
       synthesis.advance();
     }
-    if (response.isSpoken() && response.state() == Response.State.ACTIVE && !filled) {
+    if (response.isSpoken() && response.state() == Response.State.ACTIVE) {
       fillSilence();
     }
   }
@@ -248,33 +244,45 @@ public final class AgentRun implements Response.Author {
     }
   }
 
-  /// Says a filler if the reply has made no sound for long, or a tool is slow. Only a recording can
-  /// stand in for a synthesiser that is slow.
+  private Fillers.@Nullable Wait starvedBy() {
+    if (synthesis != null && !synthesis.isStarved()) {
+      return null;
+    }
+    if (synthesis != null && synthesis.isSynthesizing()) {
+      return Fillers.Wait.SYNTHESIS;
+    }
+    if (stopped) {
+      return null;
+    }
+    return toolRunning
+        ? Fillers.Wait.TOOL
+        : model.isEmpty() ? Fillers.Wait.AGENT : Fillers.Wait.MODEL;
+  }
+
+  boolean awaitsProvider() {
+    return !model.isEmpty() || (synthesis != null && synthesis.isSynthesizing());
+  }
+
   private void fillSilence() {
-    boolean synthesizing = synthesis != null && synthesis.isSynthesizing();
-    if ((synthesis != null && !synthesis.isSilent())
-        || (synthesizing ? !phrases.areRecorded() : stopped)) {
+    SpokenReply spoken = response.spokenReply();
+    boolean first = fillers.said() == 0 && (spoken == null || spoken.sentencesBegun() == 0);
+    if (!fillers.isDue(starvedBy(), first)) {
       return;
     }
-    if (fillerDueMillis == Step.NO_DEADLINE) {
-      fillerDueMillis = phrases.fillerDue(step.millis(), FILLER_MILLIS);
+    if (awaitsProvider() && apologies.isOutOfPatience() && !stopped) {
+      fail(Failure.timeout("The caller has waited in vain three times"));
+      advance();
+      return;
     }
-    long grace = synthesizing ? SYNTHESIS_GRACE_MILLIS : 0;
-    long due =
-        toolRunning && !synthesizing
-            ? Math.min(fillerDueMillis, slowToolDueMillis)
-            : fillerDueMillis;
-    if (due != Step.NO_DEADLINE && step.isDue(due + grace)) {
-      filled = true;
-      Phrase filler = phrases.get(Phrase.Kind.FILLER);
-      String caption = filler.text() + Transcripts.separator(filler.text(), filler.text());
-      if (phrases.areRecorded()) {
-        synthesis().playFirst(filler, caption);
-      } else {
-        synthesis().sayFirst(filler, caption);
-      }
-      synthesis().advance();
+    Phrase filler = phrases.get(Phrase.Kind.FILLER);
+    String space = Transcripts.separator(filler.text(), filler.text());
+    String caption = first ? filler.text() + space : space + filler.text();
+    if (phrases.areRecorded()) {
+      synthesis().playNext(filler, caption);
+    } else {
+      synthesis().sayFirst(filler, caption);
     }
+    synthesis().advance();
   }
 
   private void advanceRounds() {
@@ -304,7 +312,7 @@ public final class AgentRun implements Response.Author {
     toolRunning = true;
     tools.start(
         response.number(), call, this::accept, (output, hangUp) -> toolEnded(call, output, hangUp));
-    slowToolDueMillis = phrases.fillerDue(step.millis(), 0);
+    fillers.toolStarted();
   }
 
   /// This also comes after the response has ended, since the next one must know what the tool did.

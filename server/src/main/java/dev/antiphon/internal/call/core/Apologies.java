@@ -17,6 +17,9 @@ final class Apologies {
   /// A recogniser gets at least this long, however long the turn manager took before it.
   private static final long LEAST_RECOGNITION_MILLIS = 1_200;
 
+  /// Failures this close together, with no apology between, are of one turn.
+  private static final long SAME_TURN_MILLIS = 3_000;
+
   private static final long UNSET = -1;
 
   private final Step step;
@@ -26,7 +29,7 @@ final class Apologies {
   /// What the agent is to be told went wrong, if an apology is owed.
   private @Nullable String cause;
 
-  private boolean counts;
+  private long causeMillis;
   private int failedTurns;
   private int wordlessTurns;
   private long speechEndMillis = UNSET;
@@ -41,27 +44,43 @@ final class Apologies {
 
   /// @param ofTurn false for a greeting
   void failed(Problem.Kind kind, boolean ofTurn) {
-    counts |= ofTurn;
-    cause =
+    if (ofTurn && (cause == null || step.millis() - causeMillis >= SAME_TURN_MILLIS)) {
+      failedTurns++;
+    }
+    owe(
         switch (kind) {
           case RECOGNITION_FAILED -> "The caller spoke, but speech recognition failed.";
           case SYNTHESIS_FAILED -> "The last reply could not be spoken to its end.";
           default -> "The last reply failed.";
-        };
+        });
+  }
+
+  private void owe(String why) {
+    cause = why;
+    causeMillis = step.millis();
+  }
+
+  /// The caller has given up waiting for a provider, and has spoken again.
+  void waitedInVain() {
+    failedTurns++;
+  }
+
+  /// Whether a reply that is slow again is not worth waiting for.
+  boolean isOutOfPatience() {
+    return phrases.areRecorded() && failedTurns >= MAX_FAILED_TURNS;
   }
 
   /// Speech gave no words. That may be noise, so it ends no call, and is not apologised for long.
   void heardNoWords() {
     if (cause == null && ++wordlessTurns < MAX_FAILED_TURNS) {
-      cause = "The caller seemed to speak, but no words were recognised.";
+      owe("The caller seemed to speak, but no words were recognised.");
     }
   }
 
-  /// A reply has been said, and the call is well again.
-  void answered() {
-    cause = null;
-    counts = false;
-    failedTurns = 0;
+  /// A reply that began at this time has been said. It makes up for what failed before it.
+  void answered(long beganMillis) {
+    cause = causeMillis > beganMillis ? cause : null;
+    failedTurns = cause == null ? 0 : Math.min(1, failedTurns);
     wordlessTurns = 0;
   }
 
@@ -74,19 +93,18 @@ final class Apologies {
     if (!phrases.areRecorded()) {
       return null;
     }
-    if (isFillerDue(speaking || quiet, awaitingText && !responding)) {
-      return phrases.get(Phrase.Kind.FILLER);
+    boolean fillerDue = isFillerDue(speaking || quiet, awaitingText && !responding);
+    if (cause == null) {
+      return fillerDue ? phrases.get(Phrase.Kind.FILLER) : null;
     }
-    if (cause == null || !quiet || responding) {
+    if (responding || !(quiet || fillerDue || (isOutOfPatience() && !speaking))) {
       return null;
     }
     conversation.addHidden(
         new Item.Message(step.newId("item"), Item.Role.SYSTEM, false, cause, Item.Status.COMPLETED),
         null);
-    failedTurns += counts ? 1 : 0;
     cause = null;
-    counts = false;
-    return phrases.get(failedTurns < MAX_FAILED_TURNS ? Phrase.Kind.APOLOGY : Phrase.Kind.GOODBYE);
+    return phrases.get(isOutOfPatience() ? Phrase.Kind.GOODBYE : Phrase.Kind.APOLOGY);
   }
 
   private boolean isFillerDue(boolean noTurnWaits, boolean awaitingText) {

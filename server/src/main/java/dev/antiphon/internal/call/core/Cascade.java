@@ -138,14 +138,15 @@ final class Cascade implements Flow {
   }
 
   private void sayPhraseIfDue(boolean awaitingText) {
+    boolean quiet = turns.isCallerQuiet() && !turns.hasEvents();
     Phrase phrase =
         apologies.advance(
             inputs.transcriber().isAudioFlowing(),
             turns.waitingFor() == LatencyTimer.Part.RECOGNITION,
-            turns.isCallerQuiet() && !turns.hasEvents(),
+            quiet,
             responder.isBusy());
     if (phrase != null) {
-      responder.say(phrase);
+      responder.say(phrase, !quiet);
       responder.advance(awaitingText);
     }
   }

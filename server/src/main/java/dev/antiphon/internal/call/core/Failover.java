@@ -30,10 +30,13 @@ final class Failover {
   static final long RACE_MILLIS = 1_500;
 
   /// No retry starts once the caller has waited this long.
-  private static final long PATIENCE_MILLIS = 5_000;
+  static final long PATIENCE_MILLIS = 5_000;
 
   private static final int MAX_TRIES = 3;
-  private static final int MAX_TRIES_BEFORE_FAILOVER = 2;
+
+  /// Where there is another provider; and for an empty answer, which the prompt may have caused.
+  private static final int FEWER_TRIES = 2;
+
   private static final long FIRST_BACK_OFF_MILLIS = 100;
 
   /// A retry that is further off does not keep the other provider waiting.
@@ -275,7 +278,8 @@ final class Failover {
     boolean hasOther = lane.equals(first) && second != null && !secondIsDown;
     boolean again =
         failure.retryable()
-            && lane.tries < (hasOther ? MAX_TRIES_BEFORE_FAILOVER : MAX_TRIES)
+            && lane.tries
+                < (hasOther || failure.kind() == Failure.Kind.EMPTY ? FEWER_TRIES : MAX_TRIES)
             && now + waitMillis <= Math.min(patienceEndMillis, now + PATIENCE_MILLIS)
             && running.values().stream().noneMatch(other -> other.lane().equals(lane));
     lane.dueMillis = again ? now + waitMillis : NEVER;

@@ -51,6 +51,10 @@ final class ModelRequests {
     this.step = step;
   }
 
+  boolean isEmpty() {
+    return requests.isEmpty();
+  }
+
   void add(long request) {
     requests.put(request, new Request(request));
   }

@@ -2,6 +2,7 @@ package dev.antiphon.internal.call.core;
 
 import dev.antiphon.internal.call.Attempt;
 import dev.antiphon.internal.call.Stage;
+import dev.antiphon.providers.internal.session.EmptyAnswer;
 import dev.antiphon.providers.internal.session.Failure;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 final class Recognition {
   /// A streaming recogniser's first words come about this long after speech begins.
   private static final long FIRST_TEXT_MILLIS = 1_000;
+
+  /// One that has none so long after speech has ended is raced.
+  private static final long LAST_TEXT_MILLIS = 700;
 
   /// Up to this length, audio takes a recogniser no extra time, and is cheap to stream again.
   private static final long SHORT_MILLIS = 5_000;
@@ -104,7 +108,7 @@ final class Recognition {
       foundNoWords = true;
       boolean askAgain = !failover.redundancy().hasFallback();
       String message = "The recogniser found no words in speech";
-      fail(whole.attempt(), Failure.of(Failure.Kind.EMPTY, "empty_answer", message, askAgain));
+      fail(whole.attempt(), Failure.of(Failure.Kind.EMPTY, EmptyAnswer.CODE, message, askAgain));
       return;
     }
     text = whole.text();
@@ -136,7 +140,8 @@ final class Recognition {
     if (!isLive()) {
       failover.await(now + Math.max(0, segment.durationMillis() - SHORT_MILLIS) / SPEED);
     } else if (text.isEmpty()) {
-      failover.await(now + (speaking ? FIRST_TEXT_MILLIS : 0));
+      failover.await(
+          now + (speaking ? FIRST_TEXT_MILLIS : LAST_TEXT_MILLIS - Failover.RACE_MILLIS));
     }
     failover.advance(!isLive());
     noteFailure();

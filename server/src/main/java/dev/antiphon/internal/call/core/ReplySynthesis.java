@@ -102,19 +102,19 @@ final class ReplySynthesis {
     }
   }
 
-  /// Whether nothing has been queued for playback, and something still may be.
-  boolean isSilent() {
-    return queued == 0 && !closed && (current == null || !current.isQueued());
+  /// Whether all that has been queued was sent, and more may follow.
+  boolean isStarved() {
+    return reply.sentencesSent() >= queued && !closed && (current == null || !current.isQueued());
   }
 
   boolean isSynthesizing() {
     return current != null;
   }
 
-  /// Plays a recording of the phrase, ahead of all else. The reply must be silent so far.
-  void playFirst(Phrase phrase, String caption) {
+  /// Plays a recording of the phrase next. The reply must be starved.
+  void playNext(Phrase phrase, String caption) {
     open();
-    reply.addFirstSentence(caption);
+    reply.insertSentence(queued, caption);
     queued++;
     step.run(new Effect.QueuePhrase(attempt, phrase, voice, caption));
   }

@@ -61,6 +61,7 @@ final class Response {
   private final ResponseOutput output;
   private final StallLimit stallLimit;
   private final Step step;
+  private final long createdMillis;
   private final StringBuilder text = new StringBuilder();
   private State state = State.PREPARED;
   private @Nullable Author author;
@@ -82,6 +83,7 @@ final class Response {
     this.request = request;
     this.stallLimit = stallLimit;
     this.step = step;
+    createdMillis = step.millis();
     message =
         new CallEvent.Part(
             step.newId("resp"),
@@ -94,6 +96,10 @@ final class Response {
 
   long number() {
     return number;
+  }
+
+  long createdMillis() {
+    return createdMillis;
   }
 
   String id() {
@@ -138,8 +144,8 @@ final class Response {
     return failure;
   }
 
-  /// Whether it only fills the wait for the caller's words. The turn manager is not told of such a
-  /// response, or it would take those words for an interruption.
+  /// Whether it is a phrase that is said during the wait for the caller's words. The turn manager
+  /// is not told of such a response, or it would take those words for an interruption.
   boolean isAside() {
     return number == ASIDE;
   }

@@ -45,9 +45,9 @@ public final class SpokenReply {
     return sentences.getLast();
   }
 
-  /// Adds one ahead of the others, of which none may have begun.
-  public void addFirstSentence(String written) {
-    sentences.addFirst(new SpokenSentence(written));
+  /// Adds one ahead of others that have not begun.
+  public void insertSentence(int index, String written) {
+    sentences.add(index, new SpokenSentence(written));
   }
 
   /// Removes one that has not begun. Unless it is `lost`, it had nothing to say.

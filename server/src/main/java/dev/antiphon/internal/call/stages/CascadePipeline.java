@@ -165,7 +165,7 @@ final class CascadePipeline implements Pipeline {
 
   @Override
   public void observe(Observation observation) {
-    recovery.health().observe(observation);
+    recovery.health().observe(call.id(), observation);
   }
 
   @Override

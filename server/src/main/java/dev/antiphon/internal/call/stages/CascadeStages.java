@@ -7,11 +7,11 @@ import dev.antiphon.internal.call.Stage;
 import dev.antiphon.internal.call.Tiers;
 import dev.antiphon.internal.call.core.Redundancy;
 import dev.antiphon.media.Recognizer;
-import dev.antiphon.media.StreamException;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.providers.internal.vad.VoiceModel;
 import dev.antiphon.turn.TurnManagerProvider;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -51,11 +51,7 @@ public record CascadeStages(
 
     /// Retries alone, and the recordings in the jar.
     public static Recovery minimal() {
-      var recordings =
-          new PhraseRecordings(
-              (_, _) -> {
-                throw new StreamException("Nothing is recorded");
-              });
+      var recordings = new PhraseRecordings((_, _, _) -> new byte[0], List.of(), Duration.ZERO);
       return new Recovery(
           Map.of(), new ProviderHealth(), Duration.ZERO, PhraseBook.BUILT_IN, recordings);
     }

@@ -68,14 +68,14 @@ final class ModelDriver {
   }
 
   private void request(Effect.AskAgent round, Tiers<Agent> models, Prompt prompt, Reply reply)
-      throws InterruptedException {
+      throws Exception {
     long id = lastRequest.incrementAndGet();
     var request = new ModelRequest(models, prompt, reply, round.spoken(), inbox);
     requests.put(id, request);
     try {
       inbox.post(new Input.ModelAsked(round.attempt(), id));
       request.await();
-    } catch (InterruptedException e) {
+    } catch (Exception e) {
       inbox.post(new Input.ModelAbandoned(round.attempt(), id));
       throw e;
     } finally {

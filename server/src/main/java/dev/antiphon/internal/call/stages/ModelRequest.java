@@ -5,33 +5,45 @@ import dev.antiphon.agent.Message;
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Reply;
 import dev.antiphon.internal.call.Tiers;
+import dev.antiphon.internal.call.core.AgentRun;
 import dev.antiphon.internal.call.core.Effect;
 import dev.antiphon.internal.call.core.Input;
 import dev.antiphon.internal.call.runtime.Inbox;
 import dev.antiphon.media.Scope;
+import dev.antiphon.media.StreamException;
+import dev.antiphon.media.internal.text.SentenceSplitter;
+import dev.antiphon.providers.internal.session.EmptyAnswer;
 import dev.antiphon.providers.internal.session.Failure;
-import java.util.concurrent.CountDownLatch;
+import dev.antiphon.providers.internal.session.SynthesisSession;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /// One request of an agent's to the language model. The first attempt with content writes to the
 /// agent's reply, and what the others write is dropped.
 ///
-/// **Threads.** The agent waits. Attempts write from their own threads, under this object's lock.
+/// Speech cannot begin before its first sentence, so text is held back until then. An answer that
+/// breaks off that early can still be asked for again.
+///
+/// **Threads.** The agent waits. Attempts write from their own threads, under this object's lock. A
+/// reply of the agent's own making is written to on the agent's thread, as it would expect.
+///
+/// **When full.** The attempt fails.
 final class ModelRequest {
-  /// Speech cannot begin before the first punctuation, or so many characters. Text is held back
-  /// until then, so that an answer which breaks off that early can still be asked for again.
-  private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{M}\\p{N} '’]");
-
-  private static final int MAX_HELD_CHARS = 100;
+  private static final int MAX_WAITING_WRITES = 100_000;
 
   private final Tiers<Agent> models;
   private final Prompt prompt;
   private final Reply reply;
   private final boolean spoken;
   private final Inbox inbox;
-  private final CountDownLatch ended = new CountDownLatch(1);
+
+  /// For the agent's thread. An empty element ends the request.
+  private final BlockingQueue<Optional<Consumer<Reply>>> writes = new LinkedBlockingQueue<>();
+
+  private boolean ended;
   private @Nullable Writer winner;
   private @Nullable Failure failure;
 
@@ -44,22 +56,35 @@ final class ModelRequest {
   }
 
   /// The response's deadlines bound the wait, by interrupting it.
-  void await() throws InterruptedException {
+  void await() throws Exception {
     try {
-      ended.await();
+      for (Consumer<Reply> write; (write = writes.take().orElse(null)) != null; ) {
+        write.accept(reply);
+      }
     } finally {
       end(null);
     }
     if (failure != null) {
-      throw failure.toException();
+      throw failure.thrown() instanceof Exception own ? own : failure.toException();
     }
   }
 
   /// Only the first end counts.
   synchronized void end(@Nullable Failure cause) {
-    if (ended.getCount() > 0) {
+    if (!ended) {
+      ended = true;
       failure = cause;
-      ended.countDown();
+      writes.add(Optional.empty());
+    }
+  }
+
+  private synchronized void pass(Consumer<Reply> write) {
+    if (reply instanceof AgentReply) {
+      write.accept(reply);
+    } else if (writes.size() < MAX_WAITING_WRITES) {
+      writes.add(Optional.of(write));
+    } else {
+      throw new StreamException("The agent is too slow to take the answer");
     }
   }
 
@@ -67,11 +92,13 @@ final class ModelRequest {
     var writer = new Writer(ask.attempt(), scope);
     try {
       models.get(ask.tier()).respond(prompt, writer);
-      writer.write(
-          _ -> {
-            inbox.post(new Input.Completed(ask.attempt()));
-            end(null);
-          });
+      if (!writer.hasContent && EmptyAnswer.isFailure(prompt)) {
+        throw EmptyAnswer.of("The model").toException();
+      }
+      if (writer.wins()) {
+        inbox.post(new Input.Completed(ask.attempt()));
+        end(null);
+      }
     } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
       if (!scope.isCancelled()) {
         inbox.post(new Input.Failed(ask.attempt(), Failure.of(e)));
@@ -83,38 +110,51 @@ final class ModelRequest {
     private final long attempt;
     private final Scope scope;
     private final StringBuilder held = new StringBuilder();
+    private final SentenceSplitter splitter =
+        new SentenceSplitter(SynthesisSession.MAX_SENTENCE_CHARS, true);
+    private boolean canBeSpoken = !spoken;
+    volatile boolean hasContent;
 
     Writer(long attempt, Scope scope) {
       this.attempt = attempt;
       this.scope = scope;
     }
 
-    /// Does nothing if another attempt has won, or the request is over.
-    void write(Consumer<Reply> content) {
+    /// Takes the request unless another attempt has, or it is over.
+    boolean wins() {
       synchronized (ModelRequest.this) {
-        if (ended.getCount() == 0 || scope.isCancelled()) {
-          return;
+        if (ended || scope.isCancelled()) {
+          return false;
         }
         if (winner == null) {
           winner = this;
           inbox.post(new Input.ModelAnswered(attempt));
-          if (!held.isEmpty()) {
-            reply.say(held.toString());
+          String text = held.toString();
+          if (!text.isEmpty()) {
+            pass(out -> out.say(text));
           }
         }
-        if (equals(winner)) {
-          content.accept(reply);
-        }
+        return equals(winner);
+      }
+    }
+
+    private void write(Consumer<Reply> content) {
+      hasContent = true;
+      if (wins()) {
+        pass(content);
       }
     }
 
     @Override
     public void say(String text) {
       synchronized (ModelRequest.this) {
-        if (winner == null
-            && spoken
-            && held.length() + text.length() < MAX_HELD_CHARS
-            && !PUNCTUATION.matcher(text).find()) {
+        hasContent |= !text.isBlank();
+        if (!canBeSpoken) {
+          // A full stop may end a sentence once a moment has passed, which only the core can tell.
+          canBeSpoken = text.contains(".") || held.length() > SynthesisSession.MAX_SENTENCE_CHARS;
+          splitter.add(text, segment -> canBeSpoken |= !segment.spoken().isEmpty());
+        }
+        if (winner == null && !(canBeSpoken && hasContent) && held.length() <= AgentRun.MAX_CHARS) {
           held.append(text);
         } else {
           write(out -> out.say(text));
@@ -130,9 +170,7 @@ final class ModelRequest {
     /// An attempt that loses is billed too.
     @Override
     public void countTokens(int input, int output) {
-      synchronized (ModelRequest.this) {
-        reply.countTokens(input, output);
-      }
+      pass(out -> out.countTokens(input, output));
     }
 
     @Override
@@ -142,7 +180,7 @@ final class ModelRequest {
 
     @Override
     public boolean isCancelled() {
-      return scope.isCancelled() || reply.isCancelled();
+      return scope.isCancelled();
     }
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.agent.Phrases;
 import dev.antiphon.internal.call.Phrase;
+import dev.antiphon.internal.call.Tier;
 import dev.antiphon.internal.call.Voice;
 import dev.antiphon.media.AudioFormat;
 import dev.antiphon.media.Scope;
@@ -11,7 +12,9 @@ import dev.antiphon.providers.internal.session.SpeechStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SequencedMap;
@@ -35,13 +38,11 @@ public final class PhraseRecordings implements AutoCloseable {
   /// How long after it was first asked for a recording is waited for.
   private static final long WAIT_NANOS = 1_000_000_000L;
 
-  private static final long RETRY_NANOS = 5_000_000_000L;
-
   /// Speaks a text outside any call.
   @FunctionalInterface
   public interface Recorder {
     /// Returns samples in [#FORMAT], or throws a [RuntimeException], within a deadline.
-    byte[] record(String text, Voice voice) throws InterruptedException;
+    byte[] record(String text, Voice voice, Tier tier) throws InterruptedException;
   }
 
   private record Key(String text, Voice voice) {}
@@ -52,13 +53,21 @@ public final class PhraseRecordings implements AutoCloseable {
     final AtomicBoolean busy = new AtomicBoolean();
     volatile long retryNanos = askedNanos;
     volatile byte @Nullable [] pcm;
+
+    /// Whose voice it has, once it has one.
+    volatile @Nullable Tier tier;
   }
 
   private final Recorder recorder;
+  private final List<Tier> tiers;
+  private final Duration retryDelay;
   private final Scope scope = new Scope();
   private final SequencedMap<Key, Recording> recordings = new LinkedHashMap<>(16, 0.75f, true);
 
-  public PhraseRecordings(Recorder recorder) {
+  /// A recording that is missing, or has the fallback's voice, is tried again after `retryDelay`.
+  public PhraseRecordings(Recorder recorder, List<Tier> tiers, Duration retryDelay) {
+    this.tiers = tiers;
+    this.retryDelay = retryDelay;
     this.recorder = recorder;
   }
 
@@ -68,7 +77,7 @@ public final class PhraseRecordings implements AutoCloseable {
     for (Phrase.Kind kind : Phrase.Kind.values()) {
       var key = new Key(kind.of(phrases).text(), voice);
       Recording recording = find(key);
-      if (recording.pcm == null
+      if (recording.tier != Tier.PRIMARY
           && System.nanoTime() - recording.retryNanos >= 0
           && recording.busy.compareAndSet(false, true)) {
         missing.put(key, recording);
@@ -91,13 +100,25 @@ public final class PhraseRecordings implements AutoCloseable {
     for (Map.Entry<Key, Recording> each : missing.entrySet()) {
       Recording recording = each.getValue();
       try {
-        recording.pcm = recorder.record(each.getKey().text(), each.getKey().voice());
-      } catch (RuntimeException _) {
-        // The calls' own sentences fail too, and say why.
-        recording.retryNanos = System.nanoTime() + RETRY_NANOS;
+        record(each.getKey(), recording);
       } finally {
+        recording.retryNanos = System.nanoTime() + retryDelay.toNanos();
         recording.tried.countDown();
         recording.busy.set(false);
+      }
+    }
+  }
+
+  private void record(Key key, Recording recording) throws InterruptedException {
+    for (Tier tier : tiers) {
+      try {
+        if (recording.tier != tier) {
+          recording.pcm = recorder.record(key.text(), key.voice(), tier);
+          recording.tier = tier;
+        }
+        return;
+      } catch (RuntimeException _) {
+        // The calls' own sentences fail too, and say why.
       }
     }
   }

@@ -40,11 +40,20 @@ public final class ProviderHealth implements AutoCloseable {
     final Scope.@Nullable Task probe;
     double tokens = FIRST_TOKENS;
     int failures;
+    String lastFailedCall = "";
     boolean probing;
 
     State(String name, Scope.@Nullable Task probe) {
       this.name = name;
       this.probe = probe;
+    }
+
+    /// Empty answers count once for each call in turn.
+    void fail(String callId, Failure failure) {
+      if (failure.kind() != Failure.Kind.EMPTY || !callId.equals(lastFailedCall)) {
+        failures = Math.min(FAILURES_TO_OPEN, failures + 1);
+      }
+      lastFailedCall = callId;
     }
 
     boolean isDown() {
@@ -80,9 +89,14 @@ public final class ProviderHealth implements AutoCloseable {
     return skip && providers.fallback() != null ? Tier.FALLBACK : Tier.PRIMARY;
   }
 
-  void observe(Observation observation) {
+  void observe(String callId, Observation observation) {
     if (observation instanceof Observation.AttemptStarted(Attempt attempt)) {
       update(attempt, state -> state.tokens += attempt.retry() ? -1 : TOKENS_A_REQUEST);
+    } else if (observation instanceof Observation.Retrying(Attempt next, Failure cause)) {
+      // A prompt can cause an empty answer, and one client must not spend what all calls share.
+      if (next.retry() && cause.kind() == Failure.Kind.EMPTY) {
+        update(next, state -> state.tokens++);
+      }
     } else if (observation
         instanceof Observation.AttemptEnded(Attempt attempt, _, Failure failure)) {
       if (failure == null) {
@@ -93,7 +107,7 @@ public final class ProviderHealth implements AutoCloseable {
               state.tokens += attempt.retry() ? 1 : 0;
             });
       } else if (showsOutage(attempt.stage(), failure)) {
-        update(attempt, state -> state.failures = Math.min(FAILURES_TO_OPEN, state.failures + 1));
+        update(attempt, state -> state.fail(callId, failure));
       }
     }
   }

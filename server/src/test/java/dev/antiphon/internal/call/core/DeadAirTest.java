@@ -48,6 +48,23 @@ class DeadAirTest {
             | caption "Sorry, something went wrong. Could you say that again?", \
               caption "Sorry, something went wrong. Could you say that again?", caption "Yes.", \
               caption "Sorry, something went wrong. Could you say that again?"
+          so does a model that keeps a caller waiting until they speak again \
+            | telephone, slow-tool-ack 500, model never, 0 say "A.", 7000 say "B.", \
+              14000 say "C.", 21000 say "D." \
+            | ask "A.", ask "A." cut:"One moment." "B.", \
+              ask "A." cut:"One moment." "B." cut:"One moment." "C.", \
+              ask "A." cut:"One moment." "B." cut:"One moment." "C." cut:"One moment." "D.", \
+              end turns_failed
+          and a recogniser that always has more speech to fail on \
+            | telephone, slow-tool-ack 500, recognizer 9000 fails, 0 say "A.", 7000 say "B.", \
+              14000 say "C.", 21000 say "D." \
+            | failed recognition_failed, failed recognition_failed, failed recognition_failed, \
+              end turns_failed
+          words that are lost during a reply are apologised for after it \
+            | coordinator, telephone, sentences 5000, recognizer fails, agent "Yes.", 0 respond, \
+              1000 say "No, stop." \
+            | caption "Yes.", failed recognition_failed, \
+              caption "Sorry, something went wrong. Could you say that again?"
           speech with no words is apologised for twice, and ends no call \
             | telephone, 0 noise 1000, 5000 noise 1000, 10000 noise 1000, 15000 noise 1000 \
             | caption "Sorry, something went wrong. Could you say that again?", \
@@ -84,13 +101,19 @@ class DeadAirTest {
           nor if fillers are off \
             | model 5000 "Yes.", 0 respond \
             | heard "Yes."
+          a telephone caller's is filled in mid-reply too \
+            | telephone, slow-tool-ack 500, model "Sure. " 7000 "Yes.", 0 respond \
+            | heard "Sure. One moment. Yes."
+          but not a pause that an agent makes by itself \
+            | telephone, slow-tool-ack 500, agent "Breathe. " 7000 "Out.", 0 respond \
+            | heard "Breathe. Out."
           nor once the reply has been given up \
             | telephone, slow-tool-ack 500, agent "One. Two. And" never, synthesizer 1000 fails, \
               0 respond \
             | 2000 caption "Sorry, something went wrong. Could you say that again?"
           a recording fills the synthesiser's \
             | telephone, remote synthesizer, slow-tool-ack 500, agent "Yes.", synthesizer 10000 times-out, 0 respond \
-            | 2200 caption "One moment.", \
+            | 2200 caption "One moment.", 7200 caption "One moment.", \
               10000 caption "Sorry, something went wrong. Could you say that again?"
           and the recogniser's, whose words are then no interruption \
             | coordinator, telephone, slow-tool-ack 500, recognizer 2500, 0 say "Yes." \

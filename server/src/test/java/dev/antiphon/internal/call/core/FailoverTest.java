@@ -146,6 +146,9 @@ class FailoverTest {
           a stream that gives no text is raced during speech \
             | streaming, recognizer never, fallback recognizer 100, 0 say 4000 "Hi there." \
             | 96 recognize 0-live, 2596 recognize 0-live on fallback, 4600 transcript "Hi there."
+          or soon after it \
+            | coordinator, streaming, recognizer never, fallback recognizer 100, 0 say 1000 "Hi." \
+            | 96 recognize 0-live, 1956 recognize 0-live on fallback
           speech with no words gets a second opinion \
             | recognizer 100 "", fallback recognizer 100, 0 say 1000 "Hi." \
             | recognize 0-1200, recognize 0-1200 on fallback, transcript "Hi."

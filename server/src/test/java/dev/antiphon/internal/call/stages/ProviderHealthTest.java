@@ -27,8 +27,8 @@ class ProviderHealthTest {
 
   private void attempt(Stage stage, boolean retry, Failure failure) {
     var attempt = new Attempt(1, stage, Tier.PRIMARY, retry);
-    health.observe(new Observation.AttemptStarted(attempt));
-    health.observe(new Observation.AttemptEnded(attempt, 0, failure));
+    health.observe("call", new Observation.AttemptStarted(attempt));
+    health.observe("call", new Observation.AttemptEnded(attempt, 0, failure));
   }
 
   private boolean isDown(Stage stage) {
@@ -68,6 +68,7 @@ class ProviderHealthTest {
     "SYNTHESIS, NOT_FOUND",
     "MODEL, FILTERED",
     "MODEL, INTERRUPTED",
+    "MODEL, EMPTY",
     "RECOGNITION, EMPTY"
   })
   void whatOneCallerCanCauseOpensNoBreaker(Stage stage, Failure.Kind kind) {
@@ -89,6 +90,20 @@ class ProviderHealthTest {
       }
     }
     assertThat(retries).isBetween(215, 220);
+  }
+
+  @Test
+  void emptyAnswersSpendNoBudgetAndOpenTheBreakerOnceSeveralCallsHaveThem() {
+    health.add(Stage.MODEL, Tier.PRIMARY, "It", null);
+    Failure empty = Failure.of(Failure.Kind.EMPTY, "", "");
+    var retry = new Attempt(2, Stage.MODEL, Tier.PRIMARY, true);
+    for (int turn = 0; turn < 100; turn++) {
+      health.observe("call " + turn, new Observation.AttemptStarted(retry));
+      health.observe("call " + turn, new Observation.Retrying(retry, empty));
+      health.observe("call " + turn, new Observation.AttemptEnded(retry, 0, empty));
+    }
+    assertThat(mayRetry()).isTrue();
+    assertThat(isDown(Stage.MODEL)).isTrue();
   }
 
   @Test
