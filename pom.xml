@@ -132,6 +132,11 @@
         <version>${helidon.version}</version>
       </dependency>
       <dependency>
+        <groupId>io.helidon.http</groupId>
+        <artifactId>helidon-http-http2</artifactId>
+        <version>${helidon.version}</version>
+      </dependency>
+      <dependency>
         <groupId>org.xerial</groupId>
         <artifactId>sqlite-jdbc</artifactId>
         <version>3.54.1.0</version>

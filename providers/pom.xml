@@ -51,6 +51,12 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <!-- The simulators decode HTTP/2 headers with it. -->
+      <groupId>io.helidon.http</groupId>
+      <artifactId>helidon-http-http2</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -195,11 +195,12 @@ class DoubaoSynthesizerTest {
   }
 
   @Test
-  void aRequestThatIsNeverAnsweredIsSentAgainUnderANewId() throws Exception {
+  void aRequestOnAStaleConnectionIsSentAgainUnderANewId() throws Exception {
+    speak(pcm, "Hello.");
     doubao.next(Service.TTS, Fault.onStart(Session::kill));
 
     assertThat(speak(pcm, "Hi.").getLast().failure()).isNull();
-    assertThat(doubao.attempts(Service.TTS)).isEqualTo(2);
+    assertThat(doubao.attempts(Service.TTS)).isEqualTo(3);
   }
 
   @Test

@@ -72,6 +72,14 @@ class ConnectionTest {
     socket.getInputStream().readNBytes(Integer.parseInt(length.group(1)));
   }
 
+  private static void dropNextRequest(Socket socket) {
+    try (socket) {
+      readRequest(socket);
+    } catch (IOException _) {
+      // The test is over.
+    }
+  }
+
   private static void send(Socket socket, String type, int length, String body) throws IOException {
     String head = "HTTP/1.1 200 OK\r\nContent-Type: " + type + "\r\nContent-Length: " + length;
     socket.getOutputStream().write((head + "\r\n\r\n" + body).getBytes(UTF_8));
@@ -161,12 +169,27 @@ class ConnectionTest {
   }
 
   @Test
-  void givesUpOnAServerThatDropsEveryRequest() throws Exception {
+  void aRequestThatIsDroppedOnANewConnectionIsNotSentAgain() throws Exception {
     FutureTask<Void> chat = ask(endpoint);
-    for (int attempt = 0; attempt < 3; attempt++) {
-      accept().close();
-    }
+    accept().close();
     assertThatThrownBy(chat::get).hasMessageContaining("lost its connection");
+  }
+
+  @Test
+  void aRequestIsSentAgainOnlyOnce() throws Exception {
+    FutureTask<Void> first = ask(endpoint);
+    FutureTask<Void> second = ask(endpoint);
+    try (Socket one = accept();
+        Socket two = accept()) {
+      complete(one, "one");
+      complete(two, "two");
+      first.get();
+      second.get();
+      for (Socket pooled : List.of(one, two)) {
+        Thread.startVirtualThread(() -> dropNextRequest(pooled));
+      }
+      assertThatThrownBy(ask(endpoint)::get).hasMessageContaining("lost its connection");
+    }
   }
 
   @Test

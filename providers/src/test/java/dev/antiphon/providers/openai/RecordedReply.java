@@ -8,7 +8,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 
 /// Keeps what an agent wrote.
-final class RecordedReply implements Reply {
+public final class RecordedReply implements Reply {
   final List<String> pieces = new CopyOnWriteArrayList<>();
   final List<Message.ToolCall> calls = new ArrayList<>();
   final List<Integer> tokens = new ArrayList<>();
@@ -16,7 +16,7 @@ final class RecordedReply implements Reply {
   boolean incomplete;
   volatile boolean cancelled;
 
-  String text() {
+  public String text() {
     return String.join("", pieces);
   }
 

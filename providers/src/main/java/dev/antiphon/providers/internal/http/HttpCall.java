@@ -7,8 +7,8 @@ import static java.util.Objects.requireNonNull;
 import dev.antiphon.media.internal.ring.Signal;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.net.ConnectException;
 import java.net.ProtocolException;
+import java.net.http.HttpClient;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -18,15 +18,17 @@ import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Flow;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /// One request, whose response is pulled by the thread that wants it. Deadlines are in
@@ -34,10 +36,15 @@ import org.jspecify.annotations.Nullable;
 ///
 /// **Threads.** One thread sends and reads; any thread may [#close].
 ///
-/// **When full.** Only a few buffers are asked for ahead of the reader, so TCP pushes back.
+/// **When full.** Only so many buffers are asked for ahead of the reader, so the server is held
+/// back.
 public final class HttpCall implements AutoCloseable {
   private static final int BUFFERS_AHEAD = 8;
-  private static final int ATTEMPTS = 3;
+
+  /// A stream's whole window, which the JDK would hold anyway. But it discards what it holds if the
+  /// server closes the connection, as nginx does straight after the last response.
+  private static final int HTTP2_FRAMES_AHEAD = 1024;
+
   private static final int MAX_ERROR_BYTES = 16 << 10;
 
   private sealed interface Event {}
@@ -50,6 +57,8 @@ public final class HttpCall implements AutoCloseable {
 
   private final Queue<Event> events = new ConcurrentLinkedQueue<>();
   private final Signal arrived = new Signal();
+  private final Function<HttpRequest, CompletableFuture<Lease>> connections;
+  private volatile @Nullable Lease lease;
   private volatile @Nullable Future<?> pending;
   private volatile Flow.@Nullable Subscription body;
   private volatile boolean complete;
@@ -57,34 +66,72 @@ public final class HttpCall implements AutoCloseable {
   private boolean readToEnd;
   private byte[] rest = {};
 
+  public HttpCall() {
+    this(SharedClient::lease);
+  }
+
+  HttpCall(Function<HttpRequest, CompletableFuture<Lease>> connections) {
+    this.connections = connections;
+  }
+
   /// Sends the request and waits for the response's head.
   ///
   /// A pooled connection may have died unnoticed, and the client does not repeat a POST by itself.
-  /// So a request whose connection ends before any answer is sent again, and must be safe to
-  /// repeat. It is made anew for each attempt.
+  /// So a request that may have met such a connection is sent once more, and must be safe to
+  /// repeat. It is made anew each time.
   public HttpResponse.ResponseInfo send(Supplier<HttpRequest> request, long deadline)
       throws IOException, TimeoutException, InterruptedException {
-    for (int attempt = 1; ; attempt++) {
+    return send(request, true, deadline);
+  }
+
+  /// Like [#send], for a request that the server must not get twice.
+  public HttpResponse.ResponseInfo sendOnce(HttpRequest request, long deadline)
+      throws IOException, TimeoutException, InterruptedException {
+    return send(() -> request, false, deadline);
+  }
+
+  private HttpResponse.ResponseInfo send(
+      Supplier<HttpRequest> requests, boolean mayRepeat, long deadline)
+      throws IOException, TimeoutException, InterruptedException {
+    while (true) {
+      HttpRequest request = requests.get();
+      Lease place = awaitLease(request, deadline);
       try {
-        return sendOnce(request.get(), deadline);
-      } catch (ConnectException | SSLHandshakeException | ProtocolException e) {
-        throw e;
+        start(request, place);
+        if (next(deadline) instanceof Head(var info)) {
+          return info;
+        }
+        throw new ProtocolException("The response has no head");
       } catch (IOException e) {
-        if (attempt == ATTEMPTS) {
+        Lease.Loss loss = place.fail(e);
+        if (loss == Lease.Loss.STALE && mayRepeat) {
+          mayRepeat = false;
+        } else if (loss != Lease.Loss.UNSENT) {
           throw e;
         }
       }
     }
   }
 
-  /// Like [#send], for a request that is never repeated.
-  public HttpResponse.ResponseInfo sendOnce(HttpRequest request, long deadline)
+  private Lease awaitLease(HttpRequest request, long deadline)
       throws IOException, TimeoutException, InterruptedException {
-    start(request);
-    if (next(deadline) instanceof Head(var info)) {
-      return info;
+    CompletableFuture<Lease> wanted = connections.apply(request);
+    pending = wanted;
+    if (closed) {
+      wanted.cancel(false);
     }
-    throw new ProtocolException("The response has no head");
+    try {
+      return wanted.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+    } catch (CancellationException _) {
+      throw cancelled();
+    } catch (ExecutionException e) {
+      throw asIoException(requireNonNull(e.getCause()));
+    } catch (TimeoutException | InterruptedException e) {
+      if (!wanted.cancel(false) && wanted.state() == Future.State.SUCCESS) {
+        wanted.resultNow().release(false);
+      }
+      throw e;
+    }
   }
 
   /// The next bytes of the body, which the caller may keep, or null at its end.
@@ -96,7 +143,14 @@ public final class HttpCall implements AutoCloseable {
   /// The same, in whole units of so many bytes, and perhaps none. The rest waits for the next read.
   public byte @Nullable [] read(long deadline, int unit)
       throws IOException, TimeoutException, InterruptedException {
-    if (!(next(deadline) instanceof Data(var buffers))) {
+    Event event;
+    try {
+      event = next(deadline);
+    } catch (IOException e) {
+      requireNonNull(lease).fail(e);
+      throw e;
+    }
+    if (!(event instanceof Data(var buffers))) {
       readToEnd = true;
       return null;
     }
@@ -170,7 +224,8 @@ public final class HttpCall implements AutoCloseable {
     }
   }
 
-  /// Drops the connection, unless the response was complete, and interrupts the reader's wait.
+  /// Cancels a response that is not complete, and interrupts the reader's wait. In HTTP/1.1 that
+  /// drops the connection.
   @Override
   public void close() {
     closed = true;
@@ -182,27 +237,31 @@ public final class HttpCall implements AutoCloseable {
       } else if (response != null) {
         response.cancel(true);
       }
+      Lease place = lease;
+      if (place != null) {
+        place.release(false);
+      }
       post(new End(null));
     }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Its failure becomes an event.
-  private void start(HttpRequest request) {
-    CompletableFuture<HttpResponse<Void>> response =
-        SharedClient.get()
-            .sendAsync(
-                request,
-                info -> {
-                  post(new Head(info));
-                  return HttpResponse.BodySubscribers.fromSubscriber(new Receiver());
-                });
+  private void start(HttpRequest request, Lease place) throws InterruptedException {
+    lease = place;
+    if (closed) {
+      place.release(false);
+      throw cancelled();
+    }
+    var receiver = new Receiver(place);
+    CompletableFuture<HttpResponse<Void>> response = place.client().sendAsync(request, receiver);
     pending = response;
     response.whenComplete(
         (answer, failure) -> {
           if (failure != null) {
-            post(new End(failure instanceof CompletionException ? failure.getCause() : failure));
+            Throwable cause = failure instanceof CompletionException ? failure.getCause() : null;
+            receiver.onError(cause == null ? failure : cause);
           } else if (answer.statusCode() == 407) { // For a tunnel, the handler is never called.
-            post(new End(new ProtocolException("the proxy wants a valid user and password")));
+            post(new End(Proxies.refusal()));
           }
         });
     if (closed) {
@@ -224,26 +283,51 @@ public final class HttpCall implements AutoCloseable {
       arrived.awaitUntil(deadline);
     }
     if (closed) {
-      throw new InterruptedException("The request was cancelled");
+      throw cancelled();
     }
     if (event == null) {
       throw new TimeoutException();
     }
     if (event instanceof End(Throwable failure) && failure != null) {
-      throw failure instanceof IOException io ? io : new IOException(failure);
+      throw asIoException(failure);
     }
     return event;
   }
 
+  private static IOException asIoException(Throwable failure) {
+    return failure instanceof IOException io ? io : new IOException(failure);
+  }
+
+  private static InterruptedException cancelled() {
+    return new InterruptedException("The request was cancelled");
+  }
+
   /// Runs on the client's threads, and only queues.
-  private final class Receiver implements Flow.Subscriber<List<ByteBuffer>> {
+  private final class Receiver
+      implements HttpResponse.BodyHandler<Void>, Flow.Subscriber<List<ByteBuffer>> {
+    private final Lease place;
+    private volatile int ahead;
+    private volatile boolean ended;
+
+    Receiver(Lease place) {
+      this.place = place;
+    }
+
+    @Override
+    public HttpResponse.BodySubscriber<Void> apply(HttpResponse.ResponseInfo info) {
+      ahead = info.version() == HttpClient.Version.HTTP_2 ? HTTP2_FRAMES_AHEAD : BUFFERS_AHEAD;
+      place.answered();
+      post(new Head(info));
+      return HttpResponse.BodySubscribers.fromSubscriber(this);
+    }
+
     @Override
     public void onSubscribe(Flow.Subscription subscription) {
       body = subscription;
       if (closed) {
         subscription.cancel();
       } else {
-        subscription.request(BUFFERS_AHEAD);
+        subscription.request(ahead);
       }
     }
 
@@ -254,12 +338,16 @@ public final class HttpCall implements AutoCloseable {
 
     @Override
     public void onError(Throwable failure) {
-      post(new End(failure));
+      if (!ended) { // A client that closes after its last response may still fail that one.
+        post(new End(failure));
+      }
     }
 
     @Override
     public void onComplete() {
+      ended = true;
       complete = true;
+      place.release(true);
       post(new End(null));
     }
   }

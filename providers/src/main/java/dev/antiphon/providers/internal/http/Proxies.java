@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.antiphon.media.StreamException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.ProtocolException;
 import java.net.Proxy;
 import java.net.ProxySelector;
 import java.net.SocketAddress;
@@ -55,6 +56,11 @@ public final class Proxies extends ProxySelector {
         .map(URI::getUserInfo)
         .map(user -> user.contains(":") ? user : user + ":")
         .map(user -> "Basic " + Base64.getEncoder().encodeToString(user.getBytes(UTF_8)));
+  }
+
+  /// What a 407 means.
+  static ProtocolException refusal() {
+    return new ProtocolException("the proxy wants a valid user and password");
   }
 
   /// For a message: ` through the proxy in HTTPS_PROXY`, or empty.

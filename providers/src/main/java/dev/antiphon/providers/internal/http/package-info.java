@@ -1,4 +1,5 @@
-/// HTTP for every vendor: one client, and responses read in blocking style under deadlines.
+/// HTTP for every vendor: shared warm connections, and responses read in blocking style under
+/// deadlines. Read `HttpCall` first, then `HostConnections`.
 @NullMarked
 package dev.antiphon.providers.internal.http;
 
