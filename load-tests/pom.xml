@@ -38,8 +38,13 @@
       <groupId>dev.antiphon</groupId>
       <artifactId>antiphon-providers</artifactId>
       <type>test-jar</type>
-      <!-- The load test runs its Doubao simulator. -->
+      <!-- The load test runs its Doubao simulator and its HTTP server. -->
       <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <!-- That server needs it. -->
+      <groupId>io.helidon.http</groupId>
+      <artifactId>helidon-http-http2</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.antiphon</groupId>

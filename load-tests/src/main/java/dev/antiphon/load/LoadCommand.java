@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
     footer = {
       "",
       "docs/operate/load-testing.md has the method. Exit codes: 0 done, 1 a load of --calls",
-      "did not hold or a climb found none that does, 2 wrong input."
+      "did not hold, a climb found none that does or an outage was not survived, 2 wrong input."
     })
 final class LoadCommand implements Callable<Integer> {
   @Mixin final LoadOptions options = new LoadOptions();
@@ -85,12 +85,21 @@ final class LoadCommand implements Callable<Integer> {
     report.line("- Workload: " + options.workload());
     report.line(
         "- Speech: %s, %s s".formatted(speech.source, StepTable.number(speech.millis() / 1e3, 1)));
+    report.line("- Providers: " + options.providers());
     report.line("- Cores: " + cores.describe(options.url == null));
     if (options.url == null) {
       String command = options.serverCommand.isEmpty() ? "./antiphon serve" : options.serverCommand;
       report.line("- Server: `JAVA_OPTS='%s' %s`".formatted(TargetServers.javaOptions(), command));
     }
     var targets = new TargetServers(root, options, speech, cores, report);
+    if (options.outages) {
+      var providers = new RedundantSimulators(options.transport(), speech);
+      try (TargetServer target = targets.antiphon(providers)) {
+        boolean survived = OutageRun.of(target, providers, options, cycle, report);
+        report.progress("wrote load.md in " + report.folder);
+        return survived ? ExitCode.OK : ExitCode.SOFTWARE;
+      }
+    }
     if (pipecat == null) {
       measure(
           options.url == null ? targets.antiphon() : targets.running(options.url), cycle, report);

@@ -1,17 +1,16 @@
 package dev.antiphon.load;
 
-import java.io.BufferedInputStream;
+import dev.antiphon.load.OpenAiAnswers.Answer;
+import dev.antiphon.providers.testing.http.SimulatorRequest;
+import dev.antiphon.providers.testing.http.SimulatorResponse;
+import dev.antiphon.providers.testing.http.SimulatorServer;
+import dev.antiphon.providers.testing.http.Transport;
 import java.io.IOException;
-import java.net.BindException;
-import java.net.InetAddress;
 import java.net.ProtocolException;
-import java.net.ServerSocket;
-import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -19,51 +18,51 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /// OpenAI-compatible ASR, LLM and TTS, cheap enough to share a core with the driver. Each answers
-/// after 100 ms. A connection has a virtual thread, and is kept alive.
+/// after 100 ms.
 final class LoadOpenAiSimulator implements LoadSimulators {
+  static final List<String> STAGES = List.of("ASR", "LLM", "TTS");
+
   private static final Duration TOKEN_INTERVAL = Duration.ofMillis(10);
-  private static final int BACKLOG = 4096;
 
-  /// Far less than a sentence, so that writes block if the server stops reading.
-  private static final int SEND_BUFFER = 16 << 10;
+  final SimulatorServer server;
 
-  private final ServerSocket listener;
   private final OpenAiAnswers answers;
   private final int speechMillis;
-  private final Set<Socket> connections = ConcurrentHashMap.newKeySet();
-  private final Map<Socket, Long> writingSince = new ConcurrentHashMap<>();
+  private final Map<SimulatorResponse, Long> writingSince = new ConcurrentHashMap<>();
   private final AtomicLong longestWrite = new AtomicLong();
+  private final AtomicLong served = new AtomicLong();
   private final BlockingQueue<String> refusals = new ArrayBlockingQueue<>(100);
 
   /// @param port 0 for any free one
-  LoadOpenAiSimulator(int port, SpeechClip speech) throws IOException {
+  LoadOpenAiSimulator(int port, Transport transport, SpeechClip speech) throws IOException {
     answers = new OpenAiAnswers(speech.samples);
     speechMillis = speech.millis();
-    try {
-      listener = new ServerSocket(port, BACKLOG, InetAddress.ofLiteral("127.0.0.1"));
-    } catch (BindException e) {
-      throw new IOException("the simulators cannot have port " + port + ": " + e.getMessage(), e);
-    }
-    Thread.startVirtualThread(this::accept);
+    server = new SimulatorServer(port, transport, this::answer);
   }
 
   String baseUrl() {
-    return "http://127.0.0.1:" + listener.getLocalPort() + "/v1";
+    return server.origin() + "/v1";
+  }
+
+  /// How many transcripts, replies and sentences it has sent to their end.
+  long served() {
+    return served.get();
   }
 
   @Override
   public Map<String, String> settings() {
     var settings = new TreeMap<String, String>();
-    List.of("ASR", "LLM", "TTS").forEach(stage -> settings.putAll(settingsOf(stage)));
+    STAGES.forEach(stage -> settings.putAll(settingsOf(stage)));
     return settings;
   }
 
+  /// @param stage such as `TTS` or `TTS_FALLBACK`
   Map<String, String> settingsOf(String stage) {
     var settings = new TreeMap<String, String>();
     settings.put("VOICEAGENT_" + stage + "_BASE_URL", baseUrl());
     settings.put("VOICEAGENT_" + stage + "_MODEL", "simulated");
-    if (stage.equals("TTS")) {
-      settings.put("VOICEAGENT_TTS_FORMAT", "pcm");
+    if (stage.startsWith("TTS")) {
+      settings.put("VOICEAGENT_" + stage + "_FORMAT", "pcm");
     }
     return settings;
   }
@@ -79,85 +78,66 @@ final class LoadOpenAiSimulator implements LoadSimulators {
 
   @Override
   public List<String> takeRefusals() {
-    var taken = new ArrayList<String>();
+    var taken = new ArrayList<>(server.takeViolations());
     refusals.drainTo(taken);
     return taken;
   }
 
   @Override
   public void close() throws IOException {
-    listener.close();
-    for (Socket connection : connections) {
-      connection.close();
-    }
+    server.close();
   }
 
-  private void accept() {
+  private void answer(SimulatorRequest request, SimulatorResponse response)
+      throws IOException, InterruptedException {
+    if (request.method.equals("OPTIONS")) { // A gateway would answer it, at once.
+      write(answers.noContent, Duration.ZERO, response);
+      return;
+    }
+    Answer answer;
     try {
-      while (true) {
-        Socket connection = listener.accept();
-        connections.add(connection);
-        Thread.startVirtualThread(() -> serve(connection));
-      }
-    } catch (IOException e) {
-      refusals.offer("they stopped accepting connections: " + e.getMessage());
+      answer = answerTo(request);
+    } catch (ProtocolException e) {
+      String why = String.valueOf(e.getMessage());
+      refusals.offer(why);
+      write(OpenAiAnswers.refusal(why), Duration.ZERO, response);
+      return;
     }
-  }
-
-  private void serve(Socket connection) {
-    try (connection) {
-      connection.setTcpNoDelay(true);
-      connection.setSendBufferSize(SEND_BUFFER);
-      var in = new BufferedInputStream(connection.getInputStream());
-      try {
-        while (true) {
-          answer(new SimulatorRequest(in), connection);
-        }
-      } catch (ProtocolException e) {
-        String why = String.valueOf(e.getMessage());
-        refusals.offer(why);
-        write(OpenAiAnswers.refusal(why), Duration.ZERO, connection);
-      }
-    } catch (IOException | InterruptedException _) {
-      // A server may drop a connection at any time, as it does at a barge-in.
-    } finally {
-      connections.remove(connection);
-    }
-  }
-
-  private void answer(SimulatorRequest request, Socket connection)
-      throws IOException, InterruptedException {
-    Duration interval = Duration.ZERO;
-    List<byte[]> pieces =
-        switch (request.route) {
-          case "POST /v1/audio/transcriptions" -> {
-            OpenAiRequests.checkTranscription(request, speechMillis);
-            yield answers.transcript;
-          }
-          case "POST /v1/chat/completions" -> {
-            interval = TOKEN_INTERVAL;
-            yield OpenAiRequests.checkChat(request) ? answers.chatWithUsage : answers.chat;
-          }
-          case "POST /v1/audio/speech" -> answers.speech(OpenAiRequests.checkSpeech(request));
-          case "GET /v1/models" -> answers.models;
-          default -> throw new ProtocolException("a request has an unknown route");
-        };
     Thread.sleep(SimulatedDialogue.PROVIDER_DELAY);
-    write(pieces, interval, connection);
+    write(answer, request.path.endsWith("/completions") ? TOKEN_INTERVAL : Duration.ZERO, response);
+    if (request.method.equals("POST")) {
+      served.incrementAndGet();
+    }
   }
 
-  private void write(List<byte[]> pieces, Duration interval, Socket connection)
+  private Answer answerTo(SimulatorRequest request) throws IOException {
+    return switch (request.method + " " + request.path) {
+      case "POST /v1/audio/transcriptions" -> {
+        OpenAiRequests.checkTranscription(request, speechMillis);
+        yield answers.transcript;
+      }
+      case "POST /v1/chat/completions" ->
+          OpenAiRequests.checkChat(request) ? answers.chatWithUsage : answers.chat;
+      case "POST /v1/audio/speech" -> answers.speech(OpenAiRequests.checkSpeech(request));
+      case "GET /v1/models" -> answers.models;
+      default -> throw new ProtocolException("a request has an unknown route");
+    };
+  }
+
+  private void write(Answer answer, Duration interval, SimulatorResponse response)
       throws IOException, InterruptedException {
+    response.begin(answer.status(), answer.headers());
+    List<byte[]> pieces = answer.pieces();
     for (int i = 0; i < pieces.size(); i++) {
       if (i > 0 && interval.isPositive()) {
         Thread.sleep(interval);
       }
       long start = System.nanoTime();
-      writingSince.put(connection, start);
+      writingSince.put(response, start);
       try {
-        connection.getOutputStream().write(pieces.get(i));
+        response.write(pieces.get(i), i == pieces.size() - 1);
       } finally {
-        writingSince.remove(connection);
+        writingSince.remove(response);
         longestWrite.accumulateAndGet(System.nanoTime() - start, Math::max);
       }
     }

@@ -1,5 +1,6 @@
 package dev.antiphon.load;
 
+import dev.antiphon.providers.testing.http.Transport;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,6 +13,8 @@ import picocli.CommandLine.Option;
 /// The flags of `./antiphon load`.
 final class LoadOptions {
   static final int MOST_CALLS = 20_000;
+
+  private static final int OUTAGE_CALLS = 300;
 
   enum Opus {
     LIBOPUS,
@@ -35,7 +38,7 @@ final class LoadOptions {
   @Option(
       names = "--seconds",
       paramLabel = "S",
-      description = "How long each load of --calls is measured (24).")
+      description = "How long each load of --calls is measured, or each outage lasts (24).")
   int seconds = 24;
 
   @Option(
@@ -84,6 +87,16 @@ final class LoadOptions {
 
   @Option(names = "--tls", description = "Call through TLS.")
   boolean tls;
+
+  @Option(
+      names = "--plain-providers",
+      description = "The simulators speak plain HTTP/1.1, and not TLS and HTTP/2.")
+  boolean plainProviders;
+
+  @Option(
+      names = "--outages",
+      description = "Kill and restart each stage's first provider, under 300 calls or --calls.")
+  boolean outages;
 
   @Option(
       names = "--doubao",
@@ -139,13 +152,28 @@ final class LoadOptions {
     return String.join(", ", parts);
   }
 
+  /// Pipecat and a server that someone else started do not trust the run's certificate, and a
+  /// comparison gives both servers the same.
+  Transport transport() {
+    return plainProviders || compare || url != null ? Transport.PLAIN : Transport.HOSTED;
+  }
+
+  String providers() {
+    Transport transport = transport();
+    String openAi =
+        transport.tls()
+            ? "TLS and HTTP/2, with " + transport.maxStreams() + " streams to a connection"
+            : "plain HTTP/1.1";
+    return doubao == null ? openAi : "Doubao's is plain, and any other " + openAi;
+  }
+
   static String lowerCase(Enum<?> choice) {
     return choice.name().toLowerCase(Locale.ROOT);
   }
 
   /// The largest load that the run may try.
   int mostCalls() {
-    return calls.stream().max(Integer::compare).orElse(maxCalls);
+    return calls.stream().max(Integer::compare).orElse(outages ? OUTAGE_CALLS : maxCalls);
   }
 
   /// @throws IllegalArgumentException with the first thing that is wrong
@@ -170,6 +198,10 @@ final class LoadOptions {
     refuse(
         bargeIns && doubao == Doubao.TRANSLATE,
         "a translation takes no --barge-ins: it never stops");
+    refuse(
+        outages && (compare || url != null || doubao != null || slowConsumers || from > 0),
+        "--outages takes none of --compare, --url, --doubao, --slow-consumers and --from");
+    refuse(outages && calls.size() > 1, "--outages takes one number of --calls");
     refuse(url == null && !key.isEmpty(), "--key needs --url");
     refuse(!key.matches("\\p{Graph}*"), "--key must be ASCII, with no spaces");
     refuse(

@@ -1,11 +1,12 @@
 package dev.antiphon.load;
 
-import static dev.antiphon.load.SimulatorRequest.require;
+import static dev.antiphon.providers.testing.http.SimulatorRequest.require;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.antiphon.providers.testing.http.SimulatorRequest;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;

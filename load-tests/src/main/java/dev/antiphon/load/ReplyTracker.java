@@ -49,7 +49,7 @@ final class ReplyTracker {
   /// @param cutAfter how much later the caller will speak over the reply, or 0 for never
   void spoke(long at, long cutAfter) {
     if (waiting != null) {
-      fail(waiting, "a turn had no reply");
+      noReply(waiting);
     }
     waiting = new Turn(statsAt(at), at, cutAfter);
   }
@@ -87,12 +87,12 @@ final class ReplyTracker {
       long bargeInAt = turn.spokenAt + turn.cutAfter;
       turn.stats.replyStopped(turn.lastAudioAt - bargeInAt);
       if (missing <= LENGTH_TOLERANCE_NANOS) {
-        turn.stats.fault("a barge-in did not stop its reply");
+        turn.stats.replyFailed("a barge-in did not stop its reply");
       } else if (bargeInAt - turn.firstAudioAt > BUFFER_NANOS + turn.audioNanos) {
-        turn.stats.fault("a reply ran dry before its barge-in");
+        turn.stats.replyFailed("a reply ran dry before its barge-in");
       }
     } else if (Math.abs(missing) > LENGTH_TOLERANCE_NANOS) {
-      turn.stats.fault(missing > 0 ? "a reply was cut short" : "a reply was too long");
+      turn.stats.replyFailed(missing > 0 ? "a reply was cut short" : "a reply was too long");
     }
     turn.stats.turnClosed();
   }
@@ -104,11 +104,12 @@ final class ReplyTracker {
   /// Fails a turn whose reply has not begun, or not ended, in time.
   void tick(long now) {
     if (waiting != null && now - waiting.spokenAt > BEGIN_WITHIN_NANOS) {
-      fail(waiting, "a turn had no reply");
+      noReply(waiting);
       waiting = null;
     }
     if (playing != null && now - playing.spokenAt > END_WITHIN_NANOS) {
-      fail(playing, "a reply did not end");
+      playing.stats.replyFailed("a reply did not end");
+      playing.stats.turnClosed();
       playing = null;
     }
   }
@@ -118,8 +119,8 @@ final class ReplyTracker {
     return stats.covers(nanos) ? stats : unjudged;
   }
 
-  private static void fail(Turn turn, String why) {
-    turn.stats.fault(why);
+  private static void noReply(Turn turn) {
+    turn.stats.fault("a turn had no reply");
     turn.stats.turnClosed();
   }
 }

@@ -1,7 +1,10 @@
 package dev.antiphon.load;
 
+import dev.antiphon.providers.testing.http.LoopbackCertificate;
+import dev.antiphon.providers.testing.http.Transport;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.List;
@@ -30,29 +33,36 @@ record TargetServers(
 
   /// Antiphon, started as its users start it.
   TargetServer antiphon() throws IOException, InterruptedException, GeneralSecurityException {
-    Path folder = report.folder.resolve("antiphon");
-    LoadSimulators simulators = simulators(0);
+    return antiphon(simulators(0));
+  }
+
+  /// The same, with these for its providers.
+  TargetServer antiphon(LoadSimulators simulators)
+      throws IOException, InterruptedException, GeneralSecurityException {
+    Path folder = Files.createDirectories(report.folder.resolve("antiphon"));
+    LoopbackCertificate certificate = LoopbackCertificate.get();
     Map<String, String> settings = settings(simulators);
     settings.put("VOICEAGENT_PORT", "0");
-    settings.put("JAVA_OPTS", javaOptions());
-    SSLContext trust = SSLContext.getDefault();
+    settings.put("JAVA_OPTS", javaOptions() + " " + certificate.writeTrustStore(folder));
     if (options.tls) {
-      SelfSignedCertificate certificate = SelfSignedCertificate.create(folder);
-      settings.putAll(certificate.settings());
-      trust = certificate.trust();
+      Path cert = Files.writeString(folder.resolve("cert.pem"), certificate.certificatePem());
+      Path key = Files.writeString(folder.resolve("key.pem"), certificate.keyPem());
+      settings.put("VOICEAGENT_TLS_CERT_FILE", cert.toString());
+      settings.put("VOICEAGENT_TLS_KEY_FILE", key.toString());
     }
     List<String> command =
         options.serverCommand.isEmpty()
             ? List.of(root.resolve("antiphon").toString(), "serve")
             : List.of("bash", "-c", options.serverCommand);
     var child = new ChildServer(cores.pinned(command), settings, folder);
-    var dialler = new RealtimeDialler(URI.create(child.await(LISTENING)), "", trust);
+    var dialler =
+        new RealtimeDialler(URI.create(child.await(LISTENING)), "", certificate.context());
     return started("Antiphon", true, dialler, simulators, child);
   }
 
   TargetServer pipecat(PipecatBot pipecat)
       throws IOException, InterruptedException, GeneralSecurityException {
-    var simulators = new LoadOpenAiSimulator(0, speech);
+    var simulators = new LoadOpenAiSimulator(0, Transport.PLAIN, speech);
     List<String> command = cores.pinned(pipecat.command(simulators.baseUrl()));
     var child = new ChildServer(command, Map.of(), report.folder.resolve("pipecat"));
     var dialler =
@@ -89,7 +99,7 @@ record TargetServers(
   }
 
   private LoadSimulators simulators(int port) throws IOException {
-    var openAi = new LoadOpenAiSimulator(port, speech);
+    var openAi = new LoadOpenAiSimulator(port, options.transport(), speech);
     return options.doubao == null
         ? openAi
         : new LoadDoubaoSimulator(options.doubao, openAi, speech);

@@ -30,6 +30,7 @@ final class WindowStats {
   private final Map<String, Integer> faults = new LinkedHashMap<>();
   private int turns;
   private int openTurns;
+  private int failedReplies;
   private int lateReplies;
   private int gappedReplies;
   private long slippedFrames;
@@ -46,6 +47,13 @@ final class WindowStats {
   /// For the time between steps.
   static WindowStats unjudged() {
     return new WindowStats(System.nanoTime(), Duration.ZERO, 0, Double.NaN);
+  }
+
+  /// A window that takes every turn for as long as the driver judges by it, so that none falls
+  /// between two. It leaves waits unjudged.
+  static WindowStats untilReplaced() {
+    long from = System.nanoTime() - Duration.ofMinutes(1).toNanos();
+    return new WindowStats(from, Duration.ofDays(7), 0, Double.NaN);
   }
 
   boolean covers(long nanos) {
@@ -73,6 +81,12 @@ final class WindowStats {
   synchronized void replyBegan(long waitNanos) {
     waitMicros.recordValue(waitNanos / 1000);
     lateReplies += waitNanos / 1e6 > waitLimitMillis ? 1 : 0;
+  }
+
+  /// A reply began, but was not what it should be.
+  synchronized void replyFailed(String why) {
+    failedReplies++;
+    fault(why);
   }
 
   synchronized void replyGapped() {
@@ -153,6 +167,15 @@ final class WindowStats {
         millis(waitMicros, 99),
         millis(stopMicros, 95),
         millis(slipMicros, 99));
+  }
+
+  /// @param unanswered turns that have had no audio
+  /// @param failed turns whose reply began, but was not whole
+  record Losses(int unanswered, int failed, double longestWaitMillis) {}
+
+  synchronized Losses losses() {
+    return new Losses(
+        turns - (int) waitMicros.getTotalCount(), failedReplies, millis(waitMicros, 100));
   }
 
   private static double millis(Histogram micros, double percentile) {

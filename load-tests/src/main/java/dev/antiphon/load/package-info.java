@@ -3,7 +3,7 @@
 /// method.
 ///
 /// `LoadRun` measures one server, a `StepRunner` one number of calls, and the `LoadDriver` carries
-/// those calls on one thread.
+/// those calls on one thread. `OutageRun` kills providers under them.
 @NullMarked
 package dev.antiphon.load;
 

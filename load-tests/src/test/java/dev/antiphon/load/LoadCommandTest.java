@@ -42,7 +42,7 @@ class LoadCommandTest {
     options.seconds = 6;
     options.warmUp = 0;
     options.serverCommand =
-        "'%s' %s -cp '%s' dev.antiphon.internal.cli.Main serve"
+        "'%s' %s $JAVA_OPTS -cp '%s' dev.antiphon.internal.cli.Main serve"
             .formatted(
                 ExternalCommands.jdkTool("java"),
                 "--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
@@ -57,6 +57,7 @@ class LoadCommandTest {
         new TargetServers(folder, options, speech, CpuPinning.unpinned("a test"), report)
             .antiphon()) {
       server = target.child().orElseThrow().handle();
+      assertThat(target.simulators().settings().get("VOICEAGENT_LLM_BASE_URL")).startsWith("https");
       int tries = 0;
       do {
         result = LoadRun.of(target, options, cycle, report);
@@ -89,6 +90,8 @@ class LoadCommandTest {
           --calls 10,0          | --calls must be from 1 to 20000
           --no-idle             | --no-idle needs --calls
           --compare --tls       | --compare climbs with the stock protocol
+          --outages --compare   | --outages takes none of
+          --outages --calls 1,2 | --outages takes one number
           --url 127.0.0.1       | --url must be such as
           --speech missing.wav  | missing.wav
           --opus mp3            | --opus

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.antiphon.media.internal.codec.Wav;
+import dev.antiphon.providers.testing.http.LoopbackCertificate;
+import dev.antiphon.providers.testing.http.Transport;
 import java.io.ByteArrayOutputStream;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -81,7 +83,7 @@ class WorkloadTest {
 
   @Test
   void aReplyLastsAsLongHoweverItIsDivided() throws Exception {
-    try (var simulators = new LoadOpenAiSimulator(0, SpeechClip.bundled())) {
+    try (var simulators = new LoadOpenAiSimulator(0, Transport.PLAIN, SpeechClip.bundled())) {
       int bytes = 0;
       for (String part : SimulatedDialogue.REPLY.split("(?<=[.,]) ", -1)) {
         String request = "{'model':'m','voice':'v','response_format':'pcm','input':'" + part + "'}";
@@ -95,7 +97,7 @@ class WorkloadTest {
   @Test
   void simulatorsRefuseAServerThatLostSpeechOrWords() throws Exception {
     SpeechClip speech = SpeechClip.bundled();
-    try (var simulators = new LoadOpenAiSimulator(0, speech)) {
+    try (var simulators = new LoadOpenAiSimulator(0, Transport.HOSTED, speech)) {
       String chat = "{'model':'m','stream':true,'messages':[{'role':'user','content':'%s'}]}";
       int samples = speech.millis() * 16;
 
@@ -141,7 +143,8 @@ class WorkloadTest {
 
   private static HttpResponse<byte[]> post(
       LoadOpenAiSimulator to, String path, String type, byte[] body) throws Exception {
-    try (var client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()) {
+    try (var client =
+        HttpClient.newBuilder().sslContext(LoopbackCertificate.get().context()).build()) {
       return client.send(
           java.net.http.HttpRequest.newBuilder(URI.create(to.baseUrl() + path))
               .header("Content-Type", type)
