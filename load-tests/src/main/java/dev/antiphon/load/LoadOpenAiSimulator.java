@@ -1,6 +1,7 @@
 package dev.antiphon.load;
 
 import dev.antiphon.load.OpenAiAnswers.Answer;
+import dev.antiphon.load.OpenAiRequests.Chat;
 import dev.antiphon.providers.testing.http.SimulatorRequest;
 import dev.antiphon.providers.testing.http.SimulatorResponse;
 import dev.antiphon.providers.testing.http.SimulatorServer;
@@ -44,7 +45,7 @@ final class LoadOpenAiSimulator implements LoadSimulators {
     return server.origin() + "/v1";
   }
 
-  /// How many transcripts, replies and sentences it has sent to their end.
+  /// How many transcripts, replies and sentences it has sent to their end, for calls.
   long served() {
     return served.get();
   }
@@ -94,34 +95,39 @@ final class LoadOpenAiSimulator implements LoadSimulators {
       write(answers.noContent, Duration.ZERO, response);
       return;
     }
-    Answer answer;
     try {
-      answer = answerTo(request);
+      switch (request.method + " " + request.path) {
+        case "POST /v1/audio/transcriptions" -> {
+          boolean trial = OpenAiRequests.checkTranscription(request, speechMillis);
+          serve(trial ? answers.noWords : answers.transcript, Duration.ZERO, !trial, response);
+        }
+        case "POST /v1/chat/completions" -> {
+          Chat chat = OpenAiRequests.checkChat(request);
+          Answer answer = chat == Chat.REPLY_WITH_USAGE ? answers.chatWithUsage : answers.chat;
+          serve(answer, TOKEN_INTERVAL, chat != Chat.TRIAL, response);
+        }
+        case "POST /v1/audio/speech" -> {
+          String text = OpenAiRequests.checkSpeech(request);
+          boolean trial = text.equals(SimulatedDialogue.TRIAL_SENTENCE);
+          serve(answers.speech(text), Duration.ZERO, !trial, response);
+        }
+        case "GET /v1/models" -> serve(answers.models, Duration.ZERO, false, response);
+        default -> throw new ProtocolException("a request has an unknown route");
+      }
     } catch (ProtocolException e) {
       String why = String.valueOf(e.getMessage());
       refusals.offer(why);
       write(OpenAiAnswers.refusal(why), Duration.ZERO, response);
-      return;
-    }
-    Thread.sleep(SimulatedDialogue.PROVIDER_DELAY);
-    write(answer, request.path.endsWith("/completions") ? TOKEN_INTERVAL : Duration.ZERO, response);
-    if (request.method.equals("POST")) {
-      served.incrementAndGet();
     }
   }
 
-  private Answer answerTo(SimulatorRequest request) throws IOException {
-    return switch (request.method + " " + request.path) {
-      case "POST /v1/audio/transcriptions" -> {
-        OpenAiRequests.checkTranscription(request, speechMillis);
-        yield answers.transcript;
-      }
-      case "POST /v1/chat/completions" ->
-          OpenAiRequests.checkChat(request) ? answers.chatWithUsage : answers.chat;
-      case "POST /v1/audio/speech" -> answers.speech(OpenAiRequests.checkSpeech(request));
-      case "GET /v1/models" -> answers.models;
-      default -> throw new ProtocolException("a request has an unknown route");
-    };
+  private void serve(Answer answer, Duration interval, boolean forCall, SimulatorResponse response)
+      throws IOException, InterruptedException {
+    Thread.sleep(SimulatedDialogue.PROVIDER_DELAY);
+    write(answer, interval, response);
+    if (forCall) {
+      served.incrementAndGet();
+    }
   }
 
   private void write(Answer answer, Duration interval, SimulatorResponse response)

@@ -19,6 +19,7 @@ final class OpenAiAnswers {
 
   final Answer transcript = json(200, "{\"text\":\"" + SimulatedDialogue.QUESTION + "\"}");
   final Answer models = json(200, "{\"object\":\"list\",\"data\":[{\"id\":\"simulated\"}]}");
+  final Answer noWords = json(200, "{\"text\":\"\"}");
   final Answer noContent = new Answer(204, Map.of(), List.of(new byte[0]));
   final Answer chat = chat("");
   final Answer chatWithUsage = chat(event(USAGE));

@@ -13,9 +13,17 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /// What the [LoadOpenAiSimulator] refuses. Each check throws a [ProtocolException] that says why.
 final class OpenAiRequests {
+  /// What a chat request asks for.
+  enum Chat {
+    REPLY,
+    REPLY_WITH_USAGE,
+    TRIAL
+  }
+
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Pattern FORM = Pattern.compile("multipart/form-data; ?boundary=(.+)");
   private static final Pattern WAV_HEAD = Pattern.compile("(?s)RIFF.{4}WAVEfmt .{20}data");
@@ -23,8 +31,9 @@ final class OpenAiRequests {
 
   private OpenAiRequests() {}
 
-  /// A server that lost some of the speech must not get its transcript.
-  static void checkTranscription(SimulatorRequest request, int speechMillis)
+  /// A server that lost some of the speech must not get its transcript. Returns whether it is a
+  /// trial: pure silence, which callers never send.
+  static boolean checkTranscription(SimulatorRequest request, int speechMillis)
       throws ProtocolException {
     Matcher type = FORM.matcher(request.header("content-type"));
     require(type.matches(), "an upload is not a multipart form");
@@ -46,12 +55,15 @@ final class OpenAiRequests {
             && wav.getShort(34) == 16
             && wav.getInt(40) == length,
         "an upload is not a whole 16-bit mono WAV file");
+    boolean silent =
+        length > 0 && IntStream.range(0, length).allMatch(i -> wav.get(WAV_HEAD_BYTES + i) == 0);
     require(
-        length * 500L / wav.getInt(24) >= speechMillis, "an upload is too short for the speech");
+        silent || length * 500L / wav.getInt(24) >= speechMillis,
+        "an upload is too short for the speech");
+    return silent;
   }
 
-  /// Returns whether it asks for the count of tokens.
-  static boolean checkChat(SimulatorRequest request) throws IOException {
+  static Chat checkChat(SimulatorRequest request) throws IOException {
     JsonNode body = json(request);
     require(body.path("stream").asBoolean(), "a chat request does not stream");
     JsonNode messages = body.path("messages");
@@ -59,11 +71,16 @@ final class OpenAiRequests {
       require(message.hasNonNull("role") && message.hasNonNull("content"), "a message is empty");
     }
     JsonNode last = messages.path(messages.size() - 1);
+    if (last.path("content").asText().equals(SimulatedDialogue.TRIAL_PROMPT)) {
+      return Chat.TRIAL;
+    }
     require(
         last.path("role").asText().equals("user")
             && last.path("content").toString().contains(SimulatedDialogue.QUESTION),
         "a chat request does not end with the transcript");
-    return body.at("/stream_options/include_usage").asBoolean();
+    return body.at("/stream_options/include_usage").asBoolean()
+        ? Chat.REPLY_WITH_USAGE
+        : Chat.REPLY;
   }
 
   /// Returns the text to say.
@@ -73,7 +90,9 @@ final class OpenAiRequests {
     require(!body.path("voice").asText().isBlank(), "a speech request names no voice");
     require(body.path("response_format").asText().equals("pcm"), "only pcm is simulated");
     require(
-        SimulatedDialogue.spoken(input).isPositive() && SimulatedDialogue.REPLY.contains(input),
+        input.equals(SimulatedDialogue.TRIAL_SENTENCE)
+            || (SimulatedDialogue.spoken(input).isPositive()
+                && SimulatedDialogue.REPLY.contains(input)),
         "a speech request's text is no part of the reply");
     return input;
   }

@@ -44,7 +44,7 @@ final class OutageRun {
       LoadReport report)
       throws IOException, InterruptedException {
     int calls = options.mostCalls();
-    List<Outage> outages;
+    List<OutageResult> outages;
     try (var driver = new LoadDriver(target.dialler(), cycle, false)) {
       new StepRunner(driver, cycle, target.usage(), providers, report::progress)
           .warmUp(Duration.ofSeconds(options.warmUp), calls);
@@ -52,11 +52,11 @@ final class OutageRun {
           new OutageRun(driver, providers, Duration.ofSeconds(options.seconds), report).run(calls);
     }
     report.line("\n## Outages of %d s under %d calls\n".formatted(options.seconds, calls));
-    report.line(Outage.HEAD);
-    for (Outage outage : outages) {
+    report.line(OutageResult.HEAD);
+    for (OutageResult outage : outages) {
       report.line(outage.row());
     }
-    for (Outage outage : outages) {
+    for (OutageResult outage : outages) {
       if (!outage.notes().isEmpty()) {
         report.line("\n" + outage.stage() + ": " + String.join("; ", outage.notes()));
       }
@@ -64,7 +64,7 @@ final class OutageRun {
     return outages.stream().allMatch(outage -> outage.failure().isEmpty());
   }
 
-  private List<Outage> run(int calls) throws IOException, InterruptedException {
+  private List<OutageResult> run(int calls) throws IOException, InterruptedException {
     report.progress("dialling " + calls + " calls");
     try {
       driver.setCalls(calls);
@@ -74,7 +74,7 @@ final class OutageRun {
     driver.takeLostCalls(); // Those of the warm-up have been dialled again.
     Thread.sleep(SETTLE);
     providers.takeRefusals();
-    var outages = new ArrayList<Outage>();
+    var outages = new ArrayList<OutageResult>();
     for (Stage stage : providers.stages) {
       outages.add(interrupt(stage));
     }
@@ -87,10 +87,10 @@ final class OutageRun {
     return outages;
   }
 
-  private Outage interrupt(Stage stage) throws IOException, InterruptedException {
+  private OutageResult interrupt(Stage stage) throws IOException, InterruptedException {
     WindowStats turns = WindowStats.untilReplaced();
     driver.judgeBy(turns);
-    Outage.Served before = served(stage);
+    OutageResult.Served before = served(stage);
     Thread.sleep(LEAD);
     report.progress("killing the first " + stage.name() + " provider");
     stage.first().server.kill();
@@ -98,7 +98,7 @@ final class OutageRun {
     report.progress("restarting it");
     stage.first().server.restart();
     Optional<Duration> backAfter = awaitReturn(stage);
-    return new Outage(
+    return new OutageResult(
         stage.name(),
         turns,
         served(stage).since(before),
@@ -120,7 +120,7 @@ final class OutageRun {
     }
   }
 
-  private static Outage.Served served(Stage stage) {
-    return new Outage.Served(stage.first().served(), stage.fallback().served());
+  private static OutageResult.Served served(Stage stage) {
+    return new OutageResult.Served(stage.first().served(), stage.fallback().served());
   }
 }

@@ -8,18 +8,18 @@ import org.jspecify.annotations.Nullable;
 /// It reads no clock.
 final class ReturnWatch {
   private final Duration proof;
-  private Outage.Served seen;
+  private OutageResult.Served seen;
   private @Nullable Duration aloneSince;
 
   /// @param proof how long it must serve alone
-  ReturnWatch(Duration proof, Outage.Served atRestart) {
+  ReturnWatch(Duration proof, OutageResult.Served atRestart) {
     this.proof = proof;
     seen = atRestart;
   }
 
   /// Takes the totals so far, and returns that moment once it is proven. Times count from the
   /// restart.
-  Optional<Duration> observe(Duration now, Outage.Served served) {
+  Optional<Duration> observe(Duration now, OutageResult.Served served) {
     if (served.fallback() > seen.fallback()) {
       aloneSince = null;
     } else if (served.first() > seen.first() && aloneSince == null) {

@@ -10,6 +10,11 @@ final class SimulatedDialogue {
   static final Duration REPLY_LENGTH = Duration.ofMillis(4_600);
   static final Duration PROVIDER_DELAY = Duration.ofMillis(100);
 
+  /// With these, and with silence, the server tries whether a provider is back.
+  static final String TRIAL_PROMPT = "Say hello in one word.";
+
+  static final String TRIAL_SENTENCE = "Hello.";
+
   private SimulatedDialogue() {}
 
   /// How long a text takes to say. Only letters count, so the parts of [#REPLY] add up to its

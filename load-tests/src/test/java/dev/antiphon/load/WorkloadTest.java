@@ -130,7 +130,7 @@ class WorkloadTest {
     var form = new ByteArrayOutputStream();
     form.writeBytes((part + "\"model\"\r\n\r\nm\r\n").getBytes(UTF_8));
     form.writeBytes((part + "\"file\"; filename=\"a.wav\"\r\n\r\n").getBytes(UTF_8));
-    form.writeBytes(Wav.encode(new short[samples], samples, 16_000));
+    form.writeBytes(Wav.encode(AudioCycle.roomNoise(samples), samples, 16_000));
     form.writeBytes("\r\n--b--\r\n".getBytes(UTF_8));
     return post(to, "/audio/transcriptions", "multipart/form-data; boundary=b", form.toByteArray())
         .statusCode();

@@ -2,6 +2,11 @@ package dev.antiphon.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.antiphon.internal.vendor.TrialRequests;
+import dev.antiphon.providers.openai.OpenAiChat;
+import dev.antiphon.providers.openai.OpenAiEndpoint;
+import dev.antiphon.providers.openai.OpenAiRecognizer;
+import dev.antiphon.providers.openai.OpenAiSynthesizer;
 import dev.antiphon.providers.testing.http.Transport;
 import java.time.Duration;
 import java.util.List;
@@ -11,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /// How an outage is set up and judged.
-class OutageTest {
+class OutageScenarioTest {
   private static final long MILLI = 1_000_000;
 
   @Test
@@ -24,6 +29,22 @@ class OutageTest {
           .containsKeys("VOICEAGENT_ASR_FALLBACK_BASE_URL", "VOICEAGENT_LLM_FALLBACK_MODEL");
       assertThat(settings.values().stream().filter(it -> it.startsWith("https://")).distinct())
           .hasSize(6);
+    }
+  }
+
+  @Test
+  void theServersTrialsAreAnsweredButNotCounted() throws Exception {
+    try (var simulator = new LoadOpenAiSimulator(0, Transport.PLAIN, SpeechClip.bundled())) {
+      var limit = Duration.ofMinutes(1);
+      var endpoint = OpenAiEndpoint.of(simulator.baseUrl(), "m");
+
+      TrialRequests.transcribe(
+          new OpenAiRecognizer(endpoint), new short[TrialRequests.RATE], limit);
+      TrialRequests.ask(_ -> new OpenAiChat(endpoint), limit);
+      TrialRequests.speak(new OpenAiSynthesizer(endpoint).withSampleRate(24_000), "Hello.", limit);
+
+      assertThat(simulator.takeRefusals()).isEmpty();
+      assertThat(simulator.served()).isZero();
     }
   }
 
@@ -41,14 +62,14 @@ class OutageTest {
           nor is sharing the calls | 1b11b11b11 |
           """)
   void callsAreBackOnceTheFirstProviderAloneServesThem(String story, String seconds, Long back) {
-    var served = new Outage.Served(7, 9);
+    var served = new OutageResult.Served(7, 9);
     var watch = new ReturnWatch(Duration.ofSeconds(3), served);
     Optional<Duration> found = Optional.empty();
 
     for (int second = 0; second < seconds.length() && found.isEmpty(); second++) {
       char sign = seconds.charAt(second);
       served =
-          new Outage.Served(
+          new OutageResult.Served(
               served.first() + (sign == '1' || sign == 'b' ? 1 : 0),
               served.fallback() + (sign == '2' || sign == 'b' ? 1 : 0));
       found = watch.observe(Duration.ofSeconds(second), served);
@@ -83,7 +104,8 @@ class OutageTest {
     call.tick(20_000 * MILLI);
     Optional<Duration> back = Optional.of(Duration.ofMillis(1_500)).filter(_ -> returned);
 
-    var outage = new Outage("LLM", turns, new Outage.Served(3, 1), back, lostCalls, List.of());
+    var outage =
+        new OutageResult("LLM", turns, new OutageResult.Served(3, 1), back, lostCalls, List.of());
 
     assertThat(outage.row().replaceAll("[| ]+", " ").strip()).isEqualTo("LLM " + row);
   }

@@ -13,7 +13,7 @@ import java.util.Optional;
 /// @param served the stage's requests in that time
 /// @param backAfter from the restart; empty if calls did not return
 /// @param refusals by any simulator
-record Outage(
+record OutageResult(
     String stage,
     WindowStats turns,
     Served served,
