@@ -1,4 +1,4 @@
-package dev.antiphon.load;
+package dev.antiphon.providers.testing.http;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -11,45 +11,54 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
-/// One HTTP/1.1 request to a simulator.
-final class SimulatorRequest {
+/// One whole request to a [SimulatorServer].
+public final class SimulatorRequest {
+  static final int MAX_BODY = 25 << 20;
+
   private static final int MAX_LINE = 8 << 10;
   private static final int MAX_HEADERS = 100;
-  private static final int MAX_BODY = 25 << 20;
 
-  /// Such as `POST /v1/audio/speech`.
-  final String route;
+  public final String method;
+  public final String path;
+  public final byte[] body;
 
-  final byte[] body;
+  /// By lower-case name.
+  final Map<String, String> headers;
 
-  private final Map<String, String> headers = new TreeMap<>();
+  SimulatorRequest(String method, String path, Map<String, String> headers, byte[] body) {
+    this.method = method;
+    this.path = path;
+    this.headers = headers;
+    this.body = body;
+  }
 
   /// @throws EOFException if the client has gone
   /// @throws ProtocolException if it is malformed
-  SimulatorRequest(InputStream in) throws IOException {
-    String first = line(in);
-    require(first.endsWith(" HTTP/1.1"), "the request is not HTTP/1.1");
-    route = first.substring(0, first.lastIndexOf(' '));
+  static SimulatorRequest readHttp1(InputStream in) throws IOException {
+    String[] first = line(in).split(" ", -1);
+    require(first.length == 3 && first[2].equals("HTTP/1.1"), "the request is not HTTP/1.1");
+    var headers = new TreeMap<String, String>();
     for (String line = line(in); !line.isEmpty(); line = line(in)) {
       int colon = line.indexOf(':');
       require(colon > 0 && headers.size() < MAX_HEADERS, "the headers are malformed");
       headers.put(
           line.substring(0, colon).toLowerCase(Locale.ROOT), line.substring(colon + 1).strip());
     }
-    body =
-        header("transfer-encoding").equalsIgnoreCase("chunked")
+    byte[] body =
+        "chunked".equalsIgnoreCase(headers.get("transfer-encoding"))
             ? chunks(in)
             : bytes(in, headers.getOrDefault("content-length", "0"), 10);
+    return new SimulatorRequest(first[0], first[1], headers, body);
   }
 
-  static void require(boolean condition, String otherwise) throws ProtocolException {
+  public static void require(boolean condition, String otherwise) throws ProtocolException {
     if (!condition) {
       throw new ProtocolException(otherwise);
     }
   }
 
   /// By its lower-case name, and empty if absent.
-  String header(String name) {
+  public String header(String name) {
     return headers.getOrDefault(name, "");
   }
 
