@@ -33,6 +33,10 @@ final class HostConnections {
   /// one from the JDK's idle limit of 30 s and from those of balancers.
   static final Duration QUIET = Duration.ofSeconds(15);
 
+  /// A connection that has answered nothing for this long may have been dropped on the way, and a
+  /// retry must not follow the request that it replaces.
+  static final Duration OVERDUE = Duration.ofSeconds(2);
+
   /// How long connections outlast the peak that needed them.
   static final Duration SURPLUS_IDLE = Duration.ofMinutes(2);
 
@@ -84,6 +88,12 @@ final class HostConnections {
       http2TriedAt = usedAt;
       startOpening();
     }
+    for (Http2Streams streams : connections) {
+      if (streams.awaited && hasPassed(OVERDUE, streams.awaitedAt)) {
+        streams.suspect = true;
+        startProbe(streams);
+      }
+    }
     var lease = new CompletableFuture<Lease>();
     waiters.add(new Waiter(lease, usedAt));
     dispatch();
@@ -104,6 +114,8 @@ final class HostConnections {
         if (waiter.lease.complete(new StreamLease(streams, waiter.since))) {
           streams.start();
           streams.usedAt = clock.getAsLong();
+          streams.awaitedAt = streams.awaited ? streams.awaitedAt : streams.usedAt;
+          streams.awaited = true;
         }
       }
       if (streams.isWornOut()) {
@@ -232,10 +244,8 @@ final class HostConnections {
       streams.limit = limit;
       if (i >= 2 && isSurplus(streams) && isSurplus(connections.get(i - 1))) {
         retire(streams);
-      } else if (!streams.probing && hasPassed(QUIET, streams.heardAt)) {
-        streams.probing = true;
-        streams.start();
-        Thread.startVirtualThread(() -> probe(streams));
+      } else if (hasPassed(QUIET, streams.heardAt)) {
+        startProbe(streams);
       }
     }
     dispatch();
@@ -256,6 +266,14 @@ final class HostConnections {
     }
   }
 
+  private void startProbe(Http2Streams streams) {
+    if (!streams.probing) {
+      streams.probing = true;
+      streams.start();
+      Thread.startVirtualThread(() -> probe(streams));
+    }
+  }
+
   private void probe(Http2Streams streams) {
     boolean alive = true;
     try {
@@ -268,7 +286,7 @@ final class HostConnections {
       streams.probing = false;
       streams.ended++;
       if (alive) {
-        streams.heardAt = clock.getAsLong();
+        streams.heard(clock.getAsLong());
       } else {
         retire(streams);
       }
@@ -301,7 +319,7 @@ final class HostConnections {
     @Override
     public void answered() {
       synchronized (HostConnections.this) {
-        streams.heardAt = clock.getAsLong();
+        streams.heard(clock.getAsLong());
         useless = 0;
       }
     }

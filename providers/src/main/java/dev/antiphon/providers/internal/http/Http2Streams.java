@@ -14,6 +14,15 @@ final class Http2Streams {
   final long openedAt;
   long usedAt;
   long heardAt;
+
+  /// Whether a request has been sent since the server was last heard, and when the first was.
+  boolean awaited;
+
+  long awaitedAt;
+
+  /// Whether that was long ago, so that it takes no request until a probe has been answered.
+  boolean suspect;
+
   int limit;
   int open;
 
@@ -41,12 +50,18 @@ final class Http2Streams {
     started++;
   }
 
+  void heard(long now) {
+    heardAt = now;
+    awaited = false;
+    suspect = false;
+  }
+
   boolean hasRoom() {
-    return open < limit;
+    return open < limit && !suspect;
   }
 
   boolean isSpare() {
-    return open == (probing ? 1 : 0);
+    return open == (probing ? 1 : 0) && !suspect;
   }
 
   boolean isWornOut() {

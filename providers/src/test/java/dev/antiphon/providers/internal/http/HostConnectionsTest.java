@@ -15,6 +15,7 @@ import java.net.URI;
 import java.net.http.HttpClient.Version;
 import java.net.http.HttpRequest;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
@@ -245,6 +246,23 @@ class HostConnectionsTest {
     pass(HostConnections.QUIET);
 
     await(() -> server.acceptedConnections() > 2 && server.openConnections() > 0);
+  }
+
+  @Test
+  void aConnectionThatLeavesARequestUnansweredIsPassedOverUntilItAnswersAProbe() throws Exception {
+    serveWarm(Transport.HOSTED);
+    var held = new CountDownLatch(1);
+    onProbe = held::await;
+    Lease unanswered = host.lease().get();
+    skipped.addAndGet(HostConnections.OVERDUE.toNanos());
+
+    Lease retry = host.lease().get();
+    assertThat(retry.client()).isNotEqualTo(unanswered.client());
+    held.countDown();
+    await(host::isSettled);
+    Lease later = host.lease().get();
+    assertThat(later.client()).isEqualTo(unanswered.client());
+    List.of(unanswered, retry, later).forEach(lease -> lease.release(true));
   }
 
   @Test
