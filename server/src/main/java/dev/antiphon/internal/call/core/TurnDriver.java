@@ -205,7 +205,10 @@ final class TurnDriver {
   }
 
   boolean isCallerQuiet() {
-    return speech == null && inputs.isEmpty() && !transcriber.isAwaitingText();
+    return speech == null
+        && inputs.isEmpty()
+        && !inputs.holdsTurns()
+        && !transcriber.isAwaitingText();
   }
 
   /// What the caller's latest words are waiting for, or null if none are.

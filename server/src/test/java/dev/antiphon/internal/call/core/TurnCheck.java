@@ -5,6 +5,7 @@ import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.Phrase;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.Samples;
 import dev.antiphon.internal.call.Stage;
@@ -26,6 +27,7 @@ final class TurnCheck extends Check {
   private boolean answers;
 
   private boolean pushToTalk;
+  private boolean saidGoodbye;
 
   /// Whether anything has happened since the last answer that calls for another.
   private boolean newInput = true;
@@ -89,6 +91,9 @@ final class TurnCheck extends Check {
 
   @Override
   void effect(Effect effect) {
+    if (effect instanceof Effect.QueuePhrase said && said.phrase().kind() == Phrase.Kind.GOODBYE) {
+      saidGoodbye = true;
+    }
     if (effect instanceof Effect.AskAgent ask && responses.add(ask.response())) {
       for (Message message : ask.prompt().messages()) {
         if (message instanceof Message.User(String text) && !unanswered.isEmpty()) {
@@ -139,6 +144,9 @@ final class TurnCheck extends Check {
 
   @Override
   void atRest() {
+    if (saidGoodbye) {
+      return; // The call is about to end.
+    }
     require(unanswered.isEmpty(), "a turn is answered", unanswered);
     if (pushToTalk) {
       return; // The client need not commit what it has sent.
