@@ -16,6 +16,17 @@ public interface TurnEvent {
   /// Speech ended at `sample`, which the detector knew `agoMillis` of audio later.
   record SpeechStopped(long sample, int agoMillis) implements TurnEvent {}
 
+  /// An [AcousticClassifier] has judged the pause that began at `sample`. It may never do so.
+  ///
+  /// @param probability that the turn has ended there
+  record PauseScored(long sample, double probability) implements TurnEvent {}
+
+  /// The client, the agent or the settings have named the user's language. Until then, and if it is
+  /// empty, only the text shows it.
+  ///
+  /// @param language ISO 639-1, in lower case
+  record LanguageChosen(String language) implements TurnEvent {}
+
   /// The whole text so far of the audio since the last [TurnDecision.RequestFinal] or
   /// [TurnDecision.Discard]. With `endpoint`, the recogniser takes it for a finished utterance.
   record Transcript(String text, boolean endpoint) implements TurnEvent {}

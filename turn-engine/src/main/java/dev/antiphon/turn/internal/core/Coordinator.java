@@ -78,6 +78,7 @@ public final class Coordinator {
     switch (event) {
       case TurnEvent.SpeechStarted started -> inputTracker.speechStarted(started);
       case TurnEvent.SpeechStopped stopped -> inputTracker.speechStopped(stopped);
+      case TurnEvent.LanguageChosen(String language) -> state.language = language;
       case TurnEvent.Transcript(String text, boolean noteEndpoint) ->
           inputTracker.transcript(text, noteEndpoint);
       case TurnEvent.FinalTranscript(long id, String text) ->

@@ -18,6 +18,9 @@ final class TurnState {
   /// Uncommitted inputs, oldest first. Only the last can be open.
   final List<UserInput> inputs = new ArrayList<>();
 
+  /// ISO 639-1, or empty if nobody has named one.
+  String language = "";
+
   /// The response that is paused, or 0.
   long pausedId;
 

@@ -26,6 +26,8 @@ final class EventFormat {
     return switch (event) {
       case TurnEvent.SpeechStarted(long sample, int ago) -> line("speech_started", sample, ago);
       case TurnEvent.SpeechStopped(long sample, int ago) -> line("speech_stopped", sample, ago);
+      case TurnEvent.PauseScored(long sample, double ended) -> line("pause_scored", sample, ended);
+      case TurnEvent.LanguageChosen(String language) -> line("language", quote(language));
       case TurnEvent.Transcript(String text, boolean endpoint) ->
           line("transcript", endpoint ? "endpoint" : "partial", quote(text));
       case TurnEvent.FinalTranscript(long id, String text) -> line("final", id, quote(text));
@@ -58,6 +60,8 @@ final class EventFormat {
       case "tick" -> TurnEvent.TICK;
       case "speech_started" -> new TurnEvent.SpeechStarted(in.integer(), (int) in.integer());
       case "speech_stopped" -> new TurnEvent.SpeechStopped(in.integer(), (int) in.integer());
+      case "pause_scored" -> new TurnEvent.PauseScored(in.integer(), in.number());
+      case "language" -> new TurnEvent.LanguageChosen(in.text());
       case "transcript" -> {
         boolean endpoint = in.oneOf(HINTS);
         yield new TurnEvent.Transcript(in.text(), endpoint);
