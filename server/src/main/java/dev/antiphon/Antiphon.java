@@ -109,6 +109,7 @@ public final class Antiphon implements AutoCloseable {
     private @Nullable TurnManagerProvider turnManager;
     private @Nullable EndOfTurnClassifier endOfTurn;
     private @Nullable InterruptionClassifier interruption;
+    private @Nullable AcousticClassifier acoustic;
     private @Nullable Supplier<TurnPolicy> policy;
 
     private Builder() {}
@@ -196,6 +197,12 @@ public final class Antiphon implements AutoCloseable {
       return this;
     }
 
+    /// Judges by its sound whether a pause ends the turn, in place of the configured classifier.
+    public Builder acousticClassifier(AcousticClassifier classifier) {
+      acoustic = requireNonNull(classifier);
+      return this;
+    }
+
     /// Makes each call's policy for the coordinator, in place of the configured one.
     public Builder turnPolicy(Supplier<TurnPolicy> factory) {
       policy = requireNonNull(factory);
@@ -232,7 +239,7 @@ public final class Antiphon implements AutoCloseable {
               turnManager,
               endOfTurn,
               interruption,
-              policy);
+acoustic, policy);
       Consumer<String> warnings = warning -> LOG.log(System.Logger.Level.WARNING, warning);
       Providers providers = new Providers(sources, Vendors.all(), custom, warnings).validated();
       return new Antiphon(Server.start(providers), StartupCheck.run(providers));

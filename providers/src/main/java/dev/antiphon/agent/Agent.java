@@ -31,25 +31,20 @@ public interface Agent {
   /// Called once, when the call has ended.
   default void close() {}
 
+  /// Whether [#respond] may be called before the caller is known to have finished, so that the
+  /// answer is ready when they have. If they go on, that reply is cancelled unheard. Say so only if
+  /// `respond` has no effects of its own; tools run only once a reply is really given.
+  default boolean repliesEarly() {
+    return false;
+  }
+
+  /// This agent, which [replies early][#repliesEarly].
+  default Agent withEarlyReplies() {
+    return new ExtendedAgent(this, List.of(), true);
+  }
+
   /// This agent with more tools.
   default Agent withTools(Tool... more) {
-    Agent inner = this;
-    List<Tool> added = List.of(more);
-    return new Agent() {
-      @Override
-      public void respond(Prompt prompt, Reply reply) throws Exception {
-        inner.respond(prompt, reply);
-      }
-
-      @Override
-      public List<Tool> tools() {
-        return Stream.concat(inner.tools().stream(), added.stream()).toList();
-      }
-
-      @Override
-      public void close() {
-        inner.close();
-      }
-    };
+    return new ExtendedAgent(this, List.of(more), repliesEarly());
   }
 }

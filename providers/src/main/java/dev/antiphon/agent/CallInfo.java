@@ -28,6 +28,10 @@ public interface CallInfo {
   /// Sets the synthesiser's voice for later replies, in place of the server's and the session's.
   default void setVoice(String voice) {}
 
+  /// Sets the caller's language, such as `de`, in place of the server's and the session's. The
+  /// recogniser, the rules for turns and the server's own phrases follow it.
+  default void setLanguage(String language) {}
+
   /// Sets what a telephone caller or a device hears first; empty for nothing. It takes effect only
   /// from [Agent.Factory#create].
   default void setGreeting(String greeting) {}

@@ -35,6 +35,16 @@ public interface TurnContext {
     return false;
   }
 
+  /// Whether a [TurnEvent.PauseScored] usually follows a speech stop.
+  default boolean scoresPauses() {
+    return false;
+  }
+
+  /// Whether the agent may be asked early. If not, a [TurnDecision.Prepare] does nothing.
+  default boolean preparesResponses() {
+    return false;
+  }
+
   /// The latest lines as they were heard, oldest first. Only for the call's thread.
   default List<Line> history() {
     return List.of();

@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/// The turn manager that listens to the words: it waits out a pause in an unfinished sentence,
+/// The turn manager that listens to the words, and to how they were said: it waits out a pause in an unfinished sentence,
 /// talks on through "mm-hmm", and stops for "stop".
 ///
 /// Classifiers supply evidence, a [TurnPolicy] weighs it, and only the coordinator acts. It never
@@ -78,14 +78,21 @@ public final class TurnCoordinator implements TurnManagerProvider {
       return this;
     }
 
-    /// The wait after an unfinished sentence, unless the client asks for another; 3 s.
+    /// The wait after a sentence that is surely unfinished, or seems so and has no acoustic vote,
+    /// unless the client asks for another; 3 s.
     public Builder incompleteWait(Duration wait) {
       return set(Tunable.INCOMPLETE_WAIT, wait);
     }
 
-    /// The wait after a sentence that may be finished; 300 ms.
+    /// With no acoustic vote, the wait after a sentence that may be finished; 300 ms.
     public Builder uncertainWait(Duration wait) {
       return set(Tunable.UNCERTAIN_WAIT, wait);
+    }
+
+    /// From the end of speech, the wait when its sound and its text both say that the turn is over;
+    /// 500 ms. It doubles for each that does not.
+    public Builder voteWait(Duration wait) {
+      return set(Tunable.VOTE_WAIT, wait);
     }
 
     /// How long without new text counts as a stop when the detector has heard no speech; 1 s.

@@ -14,6 +14,8 @@ public interface TurnDecision {
       case RequestFinal _ -> "request_final";
       case Commit _ -> "commit";
       case Discard _ -> "discard";
+      case Prepare _ -> "prepare";
+      case DropPrepared _ -> "drop_prepared";
       case Respond _ -> "respond";
       case Yield _ -> "yield";
       case Pause _ -> "pause";
@@ -53,6 +55,14 @@ public interface TurnDecision {
 
   /// Forgets the input and its audio.
   record Discard(long inputId, Reason reason) implements TurnDecision {}
+
+  /// Has the answer made in case the input is committed with this text, in place of any other that
+  /// is being prepared. Nothing of it is seen before the next [Respond], which plays it if the
+  /// conversation is then as it assumed. It does nothing while a response is under way.
+  record Prepare(long inputId, String text, Reason reason) implements TurnDecision {}
+
+  /// The answer that was being prepared is not wanted.
+  record DropPrepared(long inputId, Reason reason) implements TurnDecision {}
 
   /// Answers the conversation as it stands, after any response that is still running. After a
   /// [Commit] it does nothing if the agent has already been asked with that turn.

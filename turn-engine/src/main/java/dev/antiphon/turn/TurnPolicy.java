@@ -12,8 +12,9 @@ public interface TurnPolicy {
 
   /// How long after the end of speech to wait for more. The recovery deadline bounds it.
   ///
-  /// @param result the judgement, which is `UNCERTAIN` if it was not confident enough
-  /// @param configuredMillis the coordinator's wait for that status
+  /// @param result the judgement, which is `UNCERTAIN` if it was not confident enough, or if sound
+  ///   and text do not agree
+  /// @param configuredMillis the coordinator's wait for it
   default long waitMillis(EndOfTurnClassifier.Result result, long configuredMillis) {
     long suggested = result.waitMillis();
     return suggested > 0 ? Math.min(suggested, configuredMillis) : configuredMillis;

@@ -23,9 +23,10 @@ public record CustomParts(
     @Nullable TurnManagerProvider turnManager,
     @Nullable EndOfTurnClassifier endOfTurn,
     @Nullable InterruptionClassifier interruption,
+    @Nullable AcousticClassifier acoustic,
     @Nullable Supplier<TurnPolicy> policy) {
   public static final CustomParts NONE =
-      new CustomParts(null, Stages.NONE, Stages.NONE, Map.of(), null, null, null, null);
+      new CustomParts(null, Stages.NONE, Stages.NONE, Map.of(), null, null, null, null, null);
 
   /// One tier's providers.
   public record Stages(

@@ -68,6 +68,7 @@ final class Pipelines {
               Objects.requireNonNullElse(providers.custom().agents(), CallInfo::model),
               models,
               turns,
+ pauseScorer(providers, meters, atClose),
               providers.stallTimeout(),
               recovery.over(recognizers, models, synthesizers),
               settings.find(Setting.ASR.language()).orElse(""));
@@ -87,6 +88,18 @@ final class Pipelines {
     } finally {
       loader.interrupt();
     }
+  }
+
+  private static @Nullable PauseScorer pauseScorer(
+      Providers providers, ProviderMeters meters, Consumer<Runnable> atClose) {
+    Provider<AcousticClassifier> provider = providers.acoustic().orElse(null);
+    if (provider == null) {
+      return null;
+    }
+    var scorer = new PauseScorer(provider.create(), meters::countPause);
+    atClose.accept(scorer::close);
+    LOG.log(INFO, "Sound of a pause: " + provider.describe());
+    return scorer;
   }
 
   private static void logFallback(String stage, Tiers<? extends Provider<?>> providers) {

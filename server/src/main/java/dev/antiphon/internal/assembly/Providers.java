@@ -197,6 +197,18 @@ public final class Providers implements AutoCloseable {
     return customOr(custom.interruption(), chosen.provider(settings, Setting.INTERRUPTION));
   }
 
+  /// What judges pauses by their sound. The plain turn manager has no use for one.
+  public Optional<Provider<AcousticClassifier>> acoustic() {
+    if (custom.acoustic() != null) {
+      return Optional.of(custom(custom.acoustic()));
+    }
+    String name = settings.get(Setting.ACOUSTIC_PROVIDER);
+    boolean plain = turnManager().filter(other -> other.name().equals("plain")).isPresent();
+    return name.equals("none") || plain
+        ? Optional.empty()
+        : Optional.of(new Provider<>(name, () -> SmartTurn.load().toString(), SmartTurn::load));
+  }
+
   /// The chosen turn manager, or empty for the coordinator, which uses the two classifiers.
   public Optional<TurnManagerProvider> turnManager() {
     Optional<TurnManagerProvider> named = TurnManagers.named(settings);

@@ -91,6 +91,7 @@ public final class TurnManagers {
             .policy(() -> policy)
             .incompleteWait(settings.get(Setting.INCOMPLETE_WAIT))
             .uncertainWait(settings.get(Setting.UNCERTAIN_WAIT))
+            .voteWait(settings.get(Setting.VOTE_WAIT))
             .pauseDelay(settings.get(Setting.PAUSE_DELAY))
             .recoveryTimeout(settings.get(Setting.RECOVERY_TIMEOUT))
             .endOfTurnTimeout(settings.get(Setting.EOT_TIMEOUT))

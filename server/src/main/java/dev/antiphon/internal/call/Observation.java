@@ -14,6 +14,7 @@ public sealed interface Observation
         Observation.AttemptStarted,
         Observation.AttemptEnded,
         Observation.Retrying,
+        Observation.PreparationEnded,
         Observation.StageFailed,
         Observation.Reconnected,
         Observation.Synthesized,
@@ -37,6 +38,11 @@ public sealed interface Observation
 
   /// An attempt has failed, or been silent, and another starts.
   record Retrying(Attempt next, Failure cause) implements Observation {}
+
+  /// An answer that was made during the wait for a turn's end has been given, or dropped.
+  ///
+  /// @param wastedTokens what a dropped one used
+  record PreparationEnded(boolean used, int wastedTokens) implements Observation {}
 
   /// A failure that is not retried. `name` is what the log calls the stage.
   record StageFailed(Stage stage, String name, Failure failure) implements Observation {}

@@ -89,6 +89,8 @@ public record Setting<T>(
       turnMillis("TURN_INCOMPLETE_WAIT_MS", Tunable.INCOMPLETE_WAIT);
   public static final Setting<Duration> UNCERTAIN_WAIT =
       turnMillis("TURN_UNCERTAIN_WAIT_MS", Tunable.UNCERTAIN_WAIT);
+  public static final Setting<Duration> VOTE_WAIT = turnMillis("TURN_VOTE_WAIT_MS", Tunable.VOTE_WAIT);
+  public static final Setting<String> ACOUSTIC_PROVIDER = of("ACOUSTIC_PROVIDER", oneOf("smart-turn", "none"), "smart-turn");
   public static final Setting<Duration> PAUSE_DELAY =
       turnMillis("TURN_PAUSE_DELAY_MS", Tunable.PAUSE_DELAY);
   public static final Setting<Duration> RECOVERY_TIMEOUT =
@@ -134,6 +136,7 @@ public record Setting<T>(
   public static final StageSettings.Chat LLM_FALLBACK = StageSettings.chat(TABLE, "LLM_FALLBACK");
   public static final StageSettings.Synthesis TTS_FALLBACK =
       StageSettings.synthesis(TABLE, "TTS_FALLBACK");
+  public static final Setting<Boolean> EARLY_REPLIES = of("LLM_EARLY_REPLIES", flag());
   public static final Setting<Path> VAD_MODEL = of("VAD_MODEL", file());
 
   private static <T> Setting<T> of(String name, SettingType<T> type) {

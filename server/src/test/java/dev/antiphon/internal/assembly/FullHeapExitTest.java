@@ -29,7 +29,7 @@ class FullHeapExitTest {
               null,
               new CustomParts.Stages(ScriptedSpeech.hearing(), null, ScriptedSpeech.beeps()),
               CustomParts.Stages.NONE,
-              Map.of(),
+              Map.of(), null,
               null,
               null,
               null,

@@ -8,8 +8,13 @@ import org.jspecify.annotations.Nullable;
 
 /// What an agent has chosen for its call; null where it has not.
 public record AgentChoices(
-    @Nullable String instructions, @Nullable String voice, @Nullable String greeting) {
-  public static final AgentChoices NONE = new AgentChoices(null, null, null);
+    @Nullable String instructions, @Nullable String voice, @Nullable String greeting, @Nullable String language) {
+  public static final AgentChoices NONE = new AgentChoices(null, null, null, null);
+
+  /// The options with the agent's language, if it has chosen one.
+  public CallOptions applyTo(CallOptions session) {
+ return language == null ? session : new CallOptions(session.inputFormat(), language, session.turnDetection(), session.reply());
+}
 
   /// Replaces what the request took from `session`, and keeps what was asked of this response
   /// alone.

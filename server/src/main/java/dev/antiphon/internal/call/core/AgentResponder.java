@@ -30,6 +30,11 @@ final class AgentResponder {
   private boolean lastTurnAsked;
   private boolean hangUpWanted;
 
+  /// Whether the caller spoke over the reply that was to end the call.
+  private boolean goodbyeCut;
+
+  private @Nullable Preparation preparation;
+
   /// Once this is set, no response may start and nothing keeps the call.
   private CallClient.@Nullable Ending finalEnding;
 
@@ -76,8 +81,84 @@ final class AgentResponder {
 
   /// Answers the conversation as soon as possible, unless a response that will see it is waiting.
   void answer() {
+    if (goodbyeCut && PhraseRules.isFarewell(lastWords(), phrases.language())) {
+      finalEnding = CallClient.Ending.AGENT_HUNG_UP;
+    }
+    goodbyeCut = false;
     Response last = responses.prepared() != null ? responses.prepared() : responses.active();
     answerOwed |= finalEnding == null && (last == null || !last.willSeeNewInput());
+  }
+
+  private String lastWords() {
+    List<Item> last = conversation.lastHeard(1, Item.Message.class::isInstance);
+    return !last.isEmpty() && last.getFirst() instanceof Item.Message said && said.role() == Item.Role.USER
+        ? requireNonNullElse(said.text(), "")
+        : "";
+  }
+
+  /// Starts on the answer to a turn that may end with these words.
+  void prepare(String text) {
+    dropPreparation();
+    if (isBusy() || finalEnding != null || goodbyeCut || hangUpWanted || text.isBlank()) {
+      return;
+    }
+    var context = new ArrayList<>(conversation.afterPlayback());
+    context.add(new Item.Message("", Item.Role.USER, true, text, Item.Status.COMPLETED));
+    Response response = responses.create(answerRequest(), stallLimit);
+    AgentRun run = newRun(response);
+    run.start(context);
+    preparation = new Preparation(response, run.promptMessages());
+  }
+
+  /// Drops the prepared answer, unless one is about to be given.
+  void releasePreparation() {
+    if (!answerOwed) {
+      dropPreparation();
+    }
+  }
+
+  void dropPreparation() {
+    Preparation dropped = preparation;
+    preparation = null;
+    if (dropped != null) {
+      hangUpWanted = false; // That reply was never given.
+      step.observe(new Observation.PreparationEnded(false, dropped.tokens()));
+      dropped.response().discard();
+    }
+  }
+
+  private Command.Respond answerRequest() {
+    return choices.applyTo(new Command.Respond(options.reply(), false, null, null), options.reply());
+  }
+
+  private void addAnswer(boolean awaitingText) {
+    Command.Respond request = answerRequest();
+    Preparation ready = preparation;
+    if (ready == null
+        || awaitingText
+        || !ready.answers(
+            request, Prompts.of(conversation.afterPlayback(), request.options()).messages())) {
+      add(request);
+      return;
+    }
+    preparation = null;
+    lastTurnAsked = true;
+    step.observe(new Observation.PreparationEnded(true, 0));
+    Response response = ready.response();
+    ((AgentRun) requireNonNull(response.author())).noteHeadStart(step.millis() - response.createdMillis());
+    responses.activate(response);
+    preparePhrases();
+  }
+
+  private void advancePreparation() {
+    if (preparation != null) {
+      Response response = preparation.response();
+      if (step.isDue(response.createdMillis() + Preparation.MAX_AGE_MILLIS)) {
+        dropPreparation();
+      } else {
+        response.advance();
+      }
+    }
   }
 
   void request(Command.Respond request, @Nullable String requestId) {
@@ -113,6 +194,7 @@ final class AgentResponder {
   }
 
   private Response add(Command.Respond request) {
+    dropPreparation();
     return responses.add(choices.applyTo(request, options.reply()), stallLimit);
   }
 
@@ -146,6 +228,7 @@ final class AgentResponder {
     if (finalEnding != null || hangUpWanted || !options.reply().spoken()) {
       return;
     }
+    dropPreparation();
     Response response =
         aside
             ? responses.addAside(phraseRequest(true), stallLimit)
@@ -166,6 +249,7 @@ final class AgentResponder {
   void interrupt(long number, Runnable announceSpeech) {
     if (responses.isAudible(number)) {
       answerOwed = false;
+      goodbyeCut = hangUpWanted;
       hangUpWanted = false;
       noteAnswerHeard();
       responses.interrupt(number, announceSpeech);
@@ -210,16 +294,17 @@ final class AgentResponder {
     do {
       if (answerOwed && responses.hasRoom()) {
         answerOwed = false;
-        add(new Command.Respond(options.reply(), false, null, null));
+        addAnswer(awaitingText);
       }
       generate(responses.active(), awaitingText);
     } while (advanceActive() || (answerOwed && responses.hasRoom()));
     generate(responses.prepared(), awaitingText);
     responses.background().forEach(response -> generate(response, awaitingText));
     responses.advanceOthers();
+    advancePreparation();
     if (!isBusy()) {
       responses.resume();
-      if (hangUpWanted || finalEnding != null) {
+      if ((hangUpWanted && preparation == null) || finalEnding != null) {
         step.endCall(requireNonNullElse(finalEnding, CallClient.Ending.AGENT_HUNG_UP), null);
       }
     }
@@ -246,7 +331,7 @@ final class AgentResponder {
       response.noteProgress(); // Recognition has a deadline of its own.
       if (!awaitingText) {
         lastTurnAsked |= response.willSeeNewInput();
-        newRun(response).start();
+        newRun(response).start(Prompts.context(response.request(), conversation));
         preparePhrases();
       }
     }

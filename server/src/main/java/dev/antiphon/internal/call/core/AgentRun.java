@@ -120,8 +120,16 @@ public final class AgentRun implements Response.Author {
     return !phrase && spoken != null && spoken.sentencesBegun() > fillers.said();
   }
 
-  void start() {
-    List<Item> context = Prompts.context(response.request(), conversation);
+  /// Its first words have had this long already, which counts against the wait for a filler.
+  void noteHeadStart(long millis) {
+    fillers.noteHeadStart(millis);
+  }
+
+  List<Message> promptMessages() {
+    return prompt.messages();
+  }
+
+  void start(List<Item> context) {
     if (Prompts.endsUntranscribed(context)) {
       String reason = "The caller's last turn could not be transcribed, so it was not answered.";
       end(Response.Result.failed(new Problem(Problem.Kind.RECOGNITION_FAILED, reason)));

@@ -73,7 +73,6 @@ public final class CallCore implements AutoCloseable {
   private void handle(Input input) {
     switch (input) {
       case Input.Started started -> {
-        flow.configure(new Input.Configured(setup.options(), 0, started.transcriptsStream()));
         flow.start(started);
       }
       case Input.TimePassed _ -> {}
@@ -153,6 +152,7 @@ public final class CallCore implements AutoCloseable {
     step.run(new Effect.StopPlayback());
     conversation.cutOff(step.playhead().playedNanos());
     responses.abandon();
+    flow.abandon();
     usage.recordRest();
     step.attempts().cancelAllButTools();
   }

@@ -34,6 +34,7 @@ public record CallSetup(
   /// Separate stages.
   ///
   /// @param turns the turn manager for clients that leave the choice to the server
+  /// @param scoresPauses whether that manager is told how each pause sounded
   /// @param slowToolDelay how long a tool may run before a filler is said; zero fills no wait at
   ///   all
   /// @param language ISO 639-1, for a client that names none; or empty
@@ -41,6 +42,7 @@ public record CallSetup(
   ///   hear of a failure
   public record Stages(
       TurnManagerProvider turns,
+ boolean scoresPauses,
       Map<Stage, Redundancy> redundancy,
       Duration slowToolDelay,
       PhraseBook phrases,

@@ -20,6 +20,12 @@ final class Cascade implements Flow {
 
   private final IdlePrompt idlePrompt;
   private final Apologies apologies;
+  private final CallPhrases phrases;
+
+  /// The client's options, and what the agent has chosen over them.
+  private Input.Configured configured;
+
+  private AgentChoices choices = AgentChoices.NONE;
 
   /// The client has ended a turn, which is answered if it proves to hold words.
   private boolean turnEnded;
@@ -34,12 +40,13 @@ final class Cascade implements Flow {
     this.step = step;
     this.conversation = conversation;
     this.responses = responses;
-    var phrases = new CallPhrases(stages);
+    configured = new Input.Configured(step.setup().options(), 0, false);
+ phrases = new CallPhrases(stages);
     apologies = new Apologies(step, conversation, phrases);
     responder = new AgentResponder(step, conversation, responses, tools, phrases, apologies);
     inputs = new PendingInputs(step, conversation, responder::noteTurn, apologies);
     var managers =
-        new TurnManagerFactory(step.setup().id(), stages.turns(), conversation, wakeTurnManager);
+        new TurnManagerFactory(step.setup().id(), stages.turns(), stages.scoresPauses(), conversation, wakeTurnManager);
     turns = new TurnDriver(managers, step, inputs, responder, responses);
     items = new ItemCommands(step, conversation);
     idlePrompt = new IdlePrompt(step, conversation);
@@ -47,7 +54,12 @@ final class Cascade implements Flow {
 
   @Override
   public void start(Input.Started started) {
-    responder.choose(started.choices());
+    if (started.repliesEarly()) {
+      turns.allowPreparation();
+    }
+    choices = started.choices();
+    responder.choose(choices);
+    configure(new Input.Configured(step.setup().options(), 0, started.transcriptsStream()));
 
     if (started.hungUp()) {
       responder.reject();
@@ -61,10 +73,29 @@ final class Cascade implements Flow {
   }
 
   @Override
-  public void configure(Input.Configured configured) {
-    responder.useOptions(configured.options());
-    idlePrompt.configure(configured.options().turnDetection());
-    turns.configure(configured);
+  public void configure(Input.Configured changed) {
+    configured = changed;
+    idlePrompt.configure(changed.options().turnDetection());
+    applyOptions();
+  }
+
+  private void choose(AgentChoices changed) {
+    choices = changed;
+    responder.choose(changed);
+    applyOptions();
+  }
+
+  private void applyOptions() {
+    CallOptions options = choices.applyTo(configured.options());
+    responder.useOptions(options);
+    turns.configure(
+        new Input.Configured(options, configured.position(), configured.transcriptsStream()),
+        PhraseBook.codeOf(phrases.language()));
+  }
+
+  @Override
+  public void abandon() {
+    responder.dropPreparation();
   }
 
   @Override
@@ -101,10 +132,11 @@ final class Cascade implements Flow {
         responses.latency().speechEnded(stopped.sample(), stopped.knownAt());
         turns.speechStopped(stopped);
       }
+      case Input.PauseScored scored -> turns.pauseScored(scored);
       case Input.AudioBegan(long from) -> inputs.transcriber().audioStarted(from);
       case Input.ClipAdded clip -> inputs.addClip(clip);
       case Input.TurnManagerWoke _ -> turns.requestTick();
-      case Input.AgentChose(AgentChoices choices) -> responder.choose(choices);
+      case Input.AgentChose(AgentChoices changed) -> choose(changed);
       case Input.AgentHungUp _ -> responder.hangUpAfterReply();
     }
   }

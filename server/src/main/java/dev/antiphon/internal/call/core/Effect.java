@@ -60,6 +60,9 @@ public sealed interface Effect {
 
   record ReleaseClip(long samples) implements ForStages {}
 
+  /// Has the pause that began at `sample` judged by the audio between two positions.
+  record ScorePause(long sample, long from, long to) implements ForStages {}
+
   /// Has the voice detector end speech whose audio has stopped coming.
   record EndSpeech() implements ForStages {}
 

@@ -13,6 +13,7 @@ final class Fillers {
   /// A sentence that is being synthesised gets this much longer.
   private static final long SYNTHESIS_GRACE_MILLIS = 300;
 
+  private static final long LEAST_MILLIS = 500;
   private static final long LATER_MILLIS = 4_000;
 
   /// A filler counts as progress, so without a limit a stage that hangs would never be given up.
@@ -30,6 +31,7 @@ final class Fillers {
   private final CallPhrases phrases;
   private long dueMillis = Step.NO_DEADLINE;
   private long toolDueMillis = Step.NO_DEADLINE;
+  private long headStartMillis;
   private int said;
 
   Fillers(Step step, CallPhrases phrases) {
@@ -40,6 +42,10 @@ final class Fillers {
   int said() {
     return said;
   }
+
+  void noteHeadStart(long millis) {
+ headStartMillis = millis;
+}
 
   void toolStarted() {
     toolDueMillis = phrases.fillerDue(step.millis(), 0);
@@ -58,7 +64,7 @@ final class Fillers {
     if (dueMillis == Step.NO_DEADLINE) {
       long unplayedMillis = (step.now().sentNanos() - step.playhead().playedNanos()) / 1_000_000;
       dueMillis =
-          phrases.fillerDue(step.millis(), first ? FIRST_MILLIS : unplayedMillis + LATER_MILLIS);
+          phrases.fillerDue(step.millis(), first ? Math.max(LEAST_MILLIS, FIRST_MILLIS - headStartMillis) : unplayedMillis + LATER_MILLIS);
     }
     if (dueMillis == Step.NO_DEADLINE || (wait == Wait.SYNTHESIS && !phrases.areRecorded())) {
       return false;

@@ -17,6 +17,9 @@ interface Flow {
   /// The client has cancelled the active response, and so all that plays or waits with it.
   void cancelResponse();
 
+  /// The call has ended, and what was being made for it is given up.
+  default void abandon() {}
+
   void advance();
 
   default void close() {}

@@ -27,7 +27,8 @@ public sealed interface Input
   /// @param transcriptsStream whether the recogniser gives text during speech
   /// @param choices what the agent's factory chose
   /// @param hungUp whether it rejected the call
-  record Started(boolean transcriptsStream, AgentChoices choices, boolean hungUp)
+  /// @param repliesEarly whether the agent may be asked before a turn has ended
+  record Started(boolean transcriptsStream, AgentChoices choices, boolean hungUp, boolean repliesEarly)
       implements Input {}
 
   /// The deadline of the last step has come.
@@ -53,6 +54,9 @@ public sealed interface Input
   record SpeechStarted(long from, long sample, long knownAt) implements ForCascade {}
 
   record SpeechStopped(long sample, long knownAt) implements ForCascade {}
+
+  /// The answer to an [Effect.ScorePause], if it came in time.
+  record PauseScored(long sample, double probability) implements ForCascade {}
 
   /// In push-to-talk, the first audio since the last commit or clear.
   record AudioBegan(long from) implements ForCascade {}

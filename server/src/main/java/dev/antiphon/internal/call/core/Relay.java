@@ -45,6 +45,7 @@ final class Relay implements Flow {
 
   @Override
   public void start(Input.Started started) {
+    configure(new Input.Configured(step.setup().options(), 0, started.transcriptsStream()));
 
     RestoredCall restored = step.setup().restored();
     // The service keeps its own history, under the call's id, and answers only new input.

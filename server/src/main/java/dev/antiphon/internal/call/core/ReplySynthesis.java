@@ -38,6 +38,9 @@ final class ReplySynthesis {
   /// Text with nothing to say, which goes with the next sentence.
   private final StringBuilder unspoken = new StringBuilder();
 
+  /// Sentences that failed, of which a client hears only once the response is active.
+  private final List<Problem> untold = new ArrayList<>();
+
   /// The attempt that sends the message.
   private long attempt = Attempts.NONE;
 
@@ -129,9 +132,16 @@ final class ReplySynthesis {
       fullStopDueMillis = Step.NO_DEADLINE;
       splitter.stall(this::addSegment);
     }
-    if (closed || speech.failure() != null) {
-      return;
+    if (!closed && speech.failure() == null) {
+      advanceSentences();
     }
+    if (response.state() == Response.State.ACTIVE) {
+      untold.forEach(problem -> step.send(new CallEvent.Failed(problem)));
+      untold.clear();
+    }
+  }
+
+  private void advanceSentences() {
     for (SentenceSynthesis sentence; (sentence = currentOrNext()) != null; ) {
       sentence.advance(
           response.state() == Response.State.ACTIVE && reply.sentencesSent() >= queued);
@@ -176,7 +186,7 @@ final class ReplySynthesis {
     if (failure == null) {
       tier = sentence.tier();
       if (lastFailure != null) {
-        step.send(new CallEvent.Failed(step.report(Stage.SYNTHESIS, lastFailure)));
+        untold.add(step.report(Stage.SYNTHESIS, lastFailure));
       }
     } else if (lastFailure != null
         || (failure.kind() == Failure.Kind.TIMEOUT && !sentence.isQueued())) {

@@ -199,6 +199,10 @@ final class Response {
     output.addTokens(inputTokens, outputTokens);
   }
 
+  int tokens() {
+ return output.tokens();
+}
+
   /// No more text will come. The response goes on until its audio has been sent.
   void endGeneration(Result ending) {
     noteProgress();
@@ -296,6 +300,18 @@ final class Response {
       finish(outcome, null);
     }
     state = State.ENDED;
+  }
+
+  /// Ends one that is prepared, and that nobody is waiting for, with no trace but its cost.
+  void discard() {
+    state = State.ENDED;
+    if (speech != null) {
+      speech.stop(0);
+    }
+    if (author != null) {
+      author.stop(null);
+    }
+    output.discard();
   }
 
   private void finish(Outcome outcome, @Nullable Problem problem) {

@@ -74,6 +74,15 @@ final class ResponseOutput {
     outputTokens += output;
   }
 
+  int tokens() {
+    return inputTokens + outputTokens;
+  }
+
+  /// For a response that was never announced: records only what it cost.
+  void discard() {
+    usage.record(null, inputTokens, outputTokens);
+  }
+
   /// The text is final. Its audio may take long yet, so it is recorded now. Repeats do nothing.
   void endGeneration(CharSequence text, boolean whole, List<Message.ToolCall> clientCalls) {
     if (generationEnded) {

@@ -77,6 +77,14 @@ final class Responses {
     return !playing.isEmpty() || (active != null && !active.willSeeNewInput());
   }
 
+  /// Whether a reply that the turn manager knows of has begun to be heard, and has not ended.
+  boolean isSounding() {
+    return audible().stream()
+        .filter(response -> !response.isAside())
+        .map(Response::spokenReply)
+        .anyMatch(spoken -> spoken != null && spoken.sentencesBegun() > 0);
+  }
+
   /// Whether [#add] may be called. The next response needs all of the active one's text.
   boolean hasRoom() {
     return active == null || (prepared == null && active.isGenerated());
@@ -125,11 +133,13 @@ final class Responses {
     response.activate();
   }
 
-  private Response create(Command.Respond request, Response.StallLimit stallLimit) {
+  /// Makes one that is not among these until it is [activated][#activate].
+  Response create(Command.Respond request, Response.StallLimit stallLimit) {
     return new Response(++lastNumber, request, stallLimit, step, conversation, usage);
   }
 
-  private void activate(Response response) {
+  /// No other may be active.
+  void activate(Response response) {
     active = response;
     sentencesBegun = 0;
     usage.giveUnclaimedTo(response);

@@ -79,6 +79,11 @@ final class Transcriber {
         : Samples.toMillis(position - open.from);
   }
 
+  /// Where the open segment's audio begins, or [InputSegment#UNSET].
+  long openFrom() {
+ return open == null ? InputSegment.UNSET : open.from;
+}
+
   boolean isAudioFlowing() {
     return audioFlowing;
   }

@@ -57,6 +57,8 @@ final class TurnDriver {
   private long overlapDueMillis = Step.NO_DEADLINE;
   private long lastTickMillis = -1;
   private long onsetFrom = NO_ONSET;
+  private String language = "";
+  private boolean prepares;
   private boolean tickWanted;
   private boolean answerWanted;
 
@@ -83,7 +85,17 @@ final class TurnDriver {
     responses.reportTo(this::responseChanged);
   }
 
-  void configure(Input.Configured configured) {
+  /// Before the first [#configure]: the agent may be asked before a turn has ended.
+  void allowPreparation() {
+    prepares = true;
+  }
+
+  /// @param named the caller's language, or empty if nobody has named it
+  void configure(Input.Configured configured, String named) {
+    if (!named.equals(language)) {
+      language = named;
+      tell(new TurnEvent.LanguageChosen(language));
+    }
     boolean streamed = transcriber.streams();
     transcriber.configure(configured.options().language(), configured.transcriptsStream());
     TurnDetection changed = configured.options().turnDetection();
@@ -106,9 +118,13 @@ final class TurnDriver {
     close();
     events.clear();
     respondPutOff = false;
+    responder.dropPreparation();
     responses.resume();
     if (changed != null) {
-      manager = managers.open(changed, transcriber.streams());
+      manager = managers.open(changed, transcriber.streams(), prepares);
+      if (!language.isEmpty()) {
+ tell(new TurnEvent.LanguageChosen(language));
+}
       responses.reportAll();
       if (speech != null) {
         tell(speech);
@@ -167,6 +183,15 @@ final class TurnDriver {
     unclaimedDueMillis = step.millis() + UNCLAIMED_SPEECH_MILLIS;
     speech = null;
     tell(new TurnEvent.SpeechStopped(stopped.sample(), lag(stopped.sample(), stopped.knownAt())));
+    long from = transcriber.openFrom();
+    // Speech over a reply is not asked whether it has ended.
+    if (managers.scoresPausesFor(detection) && from != InputSegment.UNSET && !responses.isSounding()) {
+      step.run(new Effect.ScorePause(stopped.sample(), from, stopped.knownAt()));
+    }
+  }
+
+  void pauseScored(Input.PauseScored scored) {
+    tell(new TurnEvent.PauseScored(scored.sample(), scored.probability()));
   }
 
   private static int lag(long sample, long knownAt) {
@@ -304,7 +329,12 @@ final class TurnDriver {
   }
 
   private void carryOut(TurnDecision decision) {
-    step.send(new CallEvent.Decided(decision.action(), decision.reason(), step.millis()));
+    var decided = new CallEvent.Decided(decision.action(), decision.reason(), step.millis());
+    if (decision instanceof TurnDecision.Prepare || decision instanceof TurnDecision.DropPrepared) {
+      step.observe(decided); // The client sees nothing of an answer that may never be given.
+    } else {
+      step.send(decided);
+    }
     switch (decision) {
       case TurnDecision.OpenInput open -> {
         takeOnset();
@@ -324,7 +354,11 @@ final class TurnDriver {
         answerWanted |= !(respondPutOff && areTurnsAnswered());
         respondPutOff = false;
         answerIfFree();
+        responder.releasePreparation();
       }
+      case TurnDecision.Prepare early when prepares && !inputs.holdsTurns() ->
+          responder.prepare(early.text());
+      case TurnDecision.DropPrepared _ -> responder.dropPreparation();
       case TurnDecision.Yield stop -> {
         answerWanted = false;
         respondPutOff = false;

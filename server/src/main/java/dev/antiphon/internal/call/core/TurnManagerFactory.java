@@ -17,18 +17,27 @@ import java.util.Optional;
 ///
 /// @param configured for a client that leaves the choice to the server
 record TurnManagerFactory(
-    String callId, TurnManagerProvider configured, Conversation conversation, Runnable wake) {
+    String callId, TurnManagerProvider configured, boolean scoresPauses, Conversation conversation, Runnable wake) {
   private static final int HISTORY_LINES = 24;
 
-  TurnManager open(TurnDetection detection, boolean transcriptsStream) {
+  TurnManager open(TurnDetection detection, boolean transcriptsStream, boolean preparesResponses) {
     TurnManagerProvider provider =
         detection instanceof TurnDetection.Silence ? TurnManagerProvider.plain() : configured;
-    return provider.open(new Context(callId, this, detection, transcriptsStream));
+    return provider.open(new Context(callId, this, detection, transcriptsStream, preparesResponses));
   }
 
+  boolean scoresPausesFor(@Nullable TurnDetection detection) {
+ return scoresPauses && detection instanceof TurnDetection.Semantic;
+}
+
   private record Context(
-      String callId, TurnManagerFactory call, TurnDetection detection, boolean transcriptsStream)
+      String callId, TurnManagerFactory call, TurnDetection detection, boolean transcriptsStream, boolean preparesResponses)
       implements TurnContext {
+    @Override
+ public boolean scoresPauses() {
+ return call.scoresPausesFor(detection);
+}
+
     @Override
     public boolean createsResponses() {
       return detection.createResponse();

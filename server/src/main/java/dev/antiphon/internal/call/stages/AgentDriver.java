@@ -58,6 +58,10 @@ final class AgentDriver implements CallInfo {
     return choices.get();
   }
 
+  boolean repliesEarly() {
+ return requireNonNull(agent).repliesEarly();
+}
+
   boolean hasHungUp() {
     return hungUp;
   }
@@ -141,19 +145,26 @@ final class AgentDriver implements CallInfo {
 
   @Override
   public void setInstructions(String instructions) {
-    choices.updateAndGet(old -> new AgentChoices(instructions, old.voice(), old.greeting()));
+    choices.updateAndGet(old -> new AgentChoices(instructions, old.voice(), old.greeting(), old.language()));
     postChoices.run();
   }
 
   @Override
   public void setVoice(String voice) {
-    choices.updateAndGet(old -> new AgentChoices(old.instructions(), voice, old.greeting()));
+    choices.updateAndGet(old -> new AgentChoices(old.instructions(), voice, old.greeting(), old.language()));
     postChoices.run();
   }
 
   @Override
   public void setGreeting(String greeting) {
-    choices.updateAndGet(old -> new AgentChoices(old.instructions(), old.voice(), greeting));
+    choices.updateAndGet(old -> new AgentChoices(old.instructions(), old.voice(), greeting, old.language()));
+    postChoices.run();
+  }
+
+  @Override
+  public void setLanguage(String language) {
+    String code = PhraseBook.codeOf(language);
+    choices.updateAndGet(old -> new AgentChoices(old.instructions(), old.voice(), old.greeting(), code));
     postChoices.run();
   }
 }

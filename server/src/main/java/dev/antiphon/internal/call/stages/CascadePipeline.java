@@ -88,6 +88,7 @@ final class CascadePipeline implements Pipeline {
     boolean voiceOnly = call.metadata().containsKey(CallMetadata.DIALECT);
     return new CallSetup.Stages(
         stages.turns(),
+ stages.pauses() != null,
         recovery.redundancy(),
         recovery.slowToolDelay(),
         recovery.phrases(),
@@ -108,7 +109,7 @@ final class CascadePipeline implements Pipeline {
             audio.useFormat(options.inputFormat());
             long position = audio.useGate(gate(options));
             inbox.afterHandled(() -> prepareSessions(options));
-            yield new Input.Configured(options, position, recognition.streams(options.language()));
+            yield new Input.Configured(options, position, recognition.streams(languageOf(options)));
           }
           case Command.CommitInput _, Command.EndTurn _, Command.ClearInput _ ->
               new Input.Commanded(command, requestId, audio.cut());
@@ -139,14 +140,18 @@ final class CascadePipeline implements Pipeline {
     agent.create(stages.agents());
     prepareSessions(firstOptions);
     return new Input.Started(
-        recognition.streams(firstOptions.language()), agent.choices(), agent.hasHungUp());
+        recognition.streams(languageOf(firstOptions)), agent.choices(), agent.hasHungUp(), agent.repliesEarly());
   }
+
+  private String languageOf(CallOptions options) {
+ return agent.choices().applyTo(options).language();
+}
 
   /// Connects to the providers that the next turn will ask first.
   private void prepareSessions(CallOptions options) {
     ProviderHealth health = recovery.health();
     recognition.prepare(
-        health.preferred(Stage.RECOGNITION, stages.recognizers()), options.language());
+        health.preferred(Stage.RECOGNITION, stages.recognizers()), languageOf(options));
     String voice = Objects.requireNonNullElse(agent.choices().voice(), options.reply().voice());
     synthesis.prepare(
         health.preferred(Stage.SYNTHESIS, stages.synthesizers()),
@@ -176,6 +181,7 @@ final class CascadePipeline implements Pipeline {
       case Effect.EndAudio(long attempt, long position) -> recognition.endAudio(attempt, position);
       case Effect.ReleaseAudio(long position) -> tape.release(position);
       case Effect.ReleaseClip(long samples) -> tape.releaseClip(samples);
+      case Effect.ScorePause pause -> score(pause, requireNonNull(stages.pauses()));
       case Effect.EndSpeech _ -> audio.endSpeech();
       case Effect.AskAgent ask -> agent.ask(ask, begin(ask.attempt()));
       case Effect.AskModel ask -> model.start(ask, begin(ask.attempt()));
@@ -200,6 +206,13 @@ final class CascadePipeline implements Pipeline {
       }
       default -> throw new IllegalArgumentException("Not the cascade's: " + effect.getClass());
     }
+  }
+
+  private void score(Effect.ScorePause pause, PauseScorer scorer) {
+    long from = Math.max(pause.from(), pause.to() - scorer.windowSamples());
+    scorer.submit(
+        Pcm.toSamples(tape.read(from, pause.to())),
+        probability -> inbox.post(new Input.PauseScored(pause.sample(), probability)));
   }
 
   private Scope begin(long attempt) {

@@ -24,6 +24,7 @@ import java.util.function.Supplier;
 /// @param agents makes each call's agent
 /// @param models give the configured language models for a call
 /// @param turns the turn manager for clients that leave the choice to the server
+/// @param pauses judges pauses by their sound for that manager; null if nothing does
 /// @param stallTimeout when a stage that has made no progress is given up on
 /// @param recovery what is done when a provider is slow or fails
 /// @param language ISO 639-1, for calls whose client names none; or empty
@@ -34,6 +35,7 @@ public record CascadeStages(
     Agent.Factory agents,
     Tiers<Function<CallInfo, Agent>> models,
     TurnManagerProvider turns,
+ @Nullable PauseScorer pauses,
     Duration stallTimeout,
     Recovery recovery,
     String language) {

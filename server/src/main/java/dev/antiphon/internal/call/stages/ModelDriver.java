@@ -64,6 +64,11 @@ final class ModelDriver {
       public List<Tool> tools() {
         return models.primary().tools();
       }
+
+      @Override
+      public boolean repliesEarly() {
+        return models.primary().repliesEarly();
+      }
     };
   }
 

@@ -39,6 +39,9 @@ public final class ProviderMeters {
   private final Counter endOfTurnErrors;
   private final Counter interruptionErrors;
   private final Counter reconnects;
+ private final Family pauses;
+ private final Family prepared;
+ private final Counter wastedTokens;
   private final Counter inputTokens;
   private final Counter outputTokens;
   private final Counter transcribed;
@@ -61,6 +64,11 @@ public final class ProviderMeters {
             registry,
             "antiphon.provider.reconnects",
             "Connections to a provider that failed and were tried again");
+    pauses = new Family(registry, "antiphon.pauses", "Pauses given to the acoustic classifier", "outcome");
+    Stream.of(PauseScorer.Outcome.values()).map(Family::label).forEach(pauses::of);
+    prepared = new Family(registry, "antiphon.prepared.replies", "Replies made before their turn ended", "outcome");
+    Stream.of("used", "dropped").forEach(prepared::of);
+    wastedTokens = single(registry, "antiphon.prepared.wasted.tokens", "Tokens of those that were dropped");
     var tokens = new Family(registry, "antiphon.usage.tokens", "Tokens reported", "direction");
     inputTokens = tokens.of("input");
     outputTokens = tokens.of("output");
@@ -105,6 +113,10 @@ public final class ProviderMeters {
     }
   }
 
+  public void countPause(PauseScorer.Outcome outcome) {
+ pauses.of(Family.label(outcome)).increment();
+}
+
   void count(Observation observation) {
     switch (observation) {
       case Observation.StageFailed(Stage stage, _, _) when stageErrors.containsKey(stage) ->
@@ -114,6 +126,10 @@ public final class ProviderMeters {
       case Observation.AttemptEnded(Attempt attempt, _, Failure failure)
           when failure != null && failure.kind() != Failure.Kind.INTERRUPTED ->
           countersOf(attempt).ifPresent(counters -> counters.failures().increment());
+      case Observation.PreparationEnded(boolean used, int tokens) -> {
+        prepared.of(used ? "used" : "dropped").increment();
+        wastedTokens.increment(Math.max(0, tokens));
+      }
       case Observation.Reconnected _ -> reconnects.increment();
       case Observation.Synthesized text -> characters.increment(text.characters());
       case CallEvent.Transcribed speech -> transcribed.increment(speech.seconds());

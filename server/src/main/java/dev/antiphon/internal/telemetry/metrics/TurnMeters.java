@@ -34,6 +34,8 @@ final class TurnMeters {
           "request_final",
           "commit",
           "discard",
+          "prepare",
+          "drop_prepared",
           "respond",
           "yield",
           "pause",

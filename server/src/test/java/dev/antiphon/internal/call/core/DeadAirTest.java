@@ -75,6 +75,9 @@ class DeadAirTest {
           the language is the client's \
             | telephone, language de, model fails, 0 say "Hallo." \
             | caption "Entschuldigung, da ist etwas schiefgegangen. Können Sie das wiederholen?"
+          or the agent's \
+            | telephone, language de, agent-language es, model fails, 0 say "Hola." \
+            | caption "Lo siento, ha habido un problema. ¿Puede repetirlo?"
           or that of the caller's script \
             | telephone, model fails, 0 say "你好。" \
             | caption "抱歉，刚才出了点问题。请您再说一遍好吗？"

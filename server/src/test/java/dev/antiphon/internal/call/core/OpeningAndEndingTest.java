@@ -90,7 +90,7 @@ class OpeningAndEndingTest {
   void theAgentsInstructionsReplaceTheSessionsButNotOneResponsesOwn() {
     var call = new CallSimulator();
     var own = new CallDefaults("Summarise.", "").reply(CallSimulator.FORMAT);
-    call.stages.choices = new AgentChoices("Speak French.", null, null);
+    call.stages.choices = new AgentChoices("Speak French.", null, null, null);
     call.clock.at(5_000, () -> call.submit(new Command.Respond(own, false, null, null)));
     Timeline.run(call, "0 say \"Hi.\"");
 

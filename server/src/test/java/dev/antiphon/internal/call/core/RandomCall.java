@@ -150,6 +150,7 @@ final class RandomCall {
     }
     return new CallSetup.Stages(
         coordinated ? COORDINATOR : TurnManagerProvider.plain(),
+ !oneIn(3),
         redundancy,
         Duration.ofMillis(oneIn(3) ? 0 : 500),
         PhraseBook.BUILT_IN,
@@ -193,6 +194,8 @@ final class RandomCall {
     stages.fallbackRecognizer = () -> answer(Stage.RECOGNITION, Tier.FALLBACK);
     stages.synthesizer = _ -> speech(Tier.PRIMARY);
     stages.fallbackSynthesizer = _ -> speech(Tier.FALLBACK);
+    stages.repliesEarly = !oneIn(3);
+    stages.sound = () -> oneIn(8) ? Double.NaN : random.nextDouble();
     stages.timesWords = oneIn(2);
     stages.agentIsModel = !oneIn(3);
     stages.sentenceMillis = _ -> random.nextLong(30, 1_500);

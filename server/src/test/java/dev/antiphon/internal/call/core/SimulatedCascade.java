@@ -309,7 +309,7 @@ final class SimulatedCascade implements CallSimulator.Drivers, SimulatedMicropho
     useGate(call.options.turnDetection());
     microphone.listen(this);
     return new Input.Started(
-        stages.streams.test(call.options.language()), stages.choices, stages.turnsAway);
+        stages.streams.test(call.options.language()), stages.choices, stages.turnsAway, stages.repliesEarly);
   }
 
   private void useGate(@Nullable TurnDetection detection) {
@@ -407,6 +407,13 @@ final class SimulatedCascade implements CallSimulator.Drivers, SimulatedMicropho
       case Effect.ReleaseClip(long samples) -> {
         clipSamples -= samples;
         call.require(clipSamples >= 0, "more is released than was held", effect);
+      }
+      case Effect.ScorePause pause -> {
+        call.require(tape.holds(pause.from()), "the audio has been released", pause);
+        double score = requireNonNull(stages.sound).get();
+        if (!Double.isNaN(score)) {
+          call.clock.after(10, () -> call.post(new Input.PauseScored(pause.sample(), score)));
+        }
       }
       case Effect.EndSpeech _ -> microphone.endSpeech();
       case Effect.AskAgent ask -> {

@@ -55,7 +55,7 @@ final class SimulatedRelay implements CallSimulator.Drivers, SimulatedMicrophone
     useEndWindow();
     microphone.listen(this);
     microphone.onNextAudio(this::beforeAudio);
-    return new Input.Started(false, AgentChoices.NONE, false);
+    return new Input.Started(false, AgentChoices.NONE, false, false);
   }
 
   private boolean isPushToTalk() {

@@ -83,6 +83,11 @@ final class SimulatedStages {
 
   boolean turnsAway;
 
+ boolean repliesEarly;
+
+  /// The acoustic score of each pause, which comes after 10 ms or, as NaN, never.
+  @Nullable Supplier<Double> sound;
+
   /// The agent's own tools, by name.
   final Map<String, Function<Message.ToolCall, Answer>> tools = new HashMap<>();
 

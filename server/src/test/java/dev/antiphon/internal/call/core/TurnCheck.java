@@ -24,6 +24,8 @@ final class TurnCheck extends Check {
 
   private final Set<Long> responses = new HashSet<>();
   private boolean managerCommits;
+  private boolean preparing;
+ private Effect.AskAgent prepared;
   private boolean answers;
 
   private boolean pushToTalk;
@@ -52,6 +54,7 @@ final class TurnCheck extends Check {
   @Override
   void input(Input input) {
     managerCommits = false;
+ preparing = false;
     switch (input) {
       case Input.Configured configured -> {
         use(configured.options());
@@ -95,6 +98,16 @@ final class TurnCheck extends Check {
       saidGoodbye = true;
     }
     if (effect instanceof Effect.AskAgent ask && responses.add(ask.response())) {
+      if (preparing) {
+        prepared = ask;
+        preparing = false;
+      } else {
+        asked(ask);
+      }
+    }
+  }
+
+  private void asked(Effect.AskAgent ask) {
       for (Message message : ask.prompt().messages()) {
         if (message instanceof Message.User(String text) && !unanswered.isEmpty()) {
           tokens(text).forEach(unanswered::remove);
@@ -104,7 +117,6 @@ final class TurnCheck extends Check {
         require(newInput, "a turn is answered once", ask.prompt().userText());
         newInput = false;
       }
-    }
   }
 
   @Override
@@ -112,6 +124,7 @@ final class TurnCheck extends Check {
     switch (observation) {
       case CallEvent.InputCommitted _ -> newInput = true;
       case CallEvent.Decided decided -> decided(decided);
+ case Observation.PreparationEnded(boolean used, _) when used -> asked(prepared);
       case CallEvent.Transcribed whole -> {
         for (String token : tokens(whole.text())) {
           require(transcribed.add(token), "a word is in one turn", token);
@@ -129,6 +142,7 @@ final class TurnCheck extends Check {
   }
 
   private void decided(CallEvent.Decided decided) {
+ preparing = false;
     switch (decided.action()) {
       case "commit" -> managerCommits = true;
       case "discard" -> {
@@ -137,6 +151,7 @@ final class TurnCheck extends Check {
           unanswered.clear();
         }
       }
+      case "prepare" -> preparing = true;
       case "yield" -> newInput = true;
       default -> {}
     }

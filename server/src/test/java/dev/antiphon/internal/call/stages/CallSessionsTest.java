@@ -94,7 +94,7 @@ class CallSessionsTest {
             Tiers.only(new WatchedSynthesizer()),
             _ -> agent,
             Tiers.only(_ -> agent),
-            TurnManagerProvider.plain(),
+            TurnManagerProvider.plain(), null,
             Duration.ofMinutes(1),
             CascadeStages.Recovery.minimal(),
             "");

@@ -1,5 +1,7 @@
 package dev.antiphon.turn.internal.core;
 
+import dev.antiphon.turn.EndOfTurnClassifier.Result;
+import dev.antiphon.turn.EndOfTurnClassifier.Status;
 import dev.antiphon.turn.TurnDecision.Reason;
 import dev.antiphon.turn.TurnPolicy.Admission;
 import dev.antiphon.turn.TurnPolicy.Disposition;
@@ -11,8 +13,8 @@ final class Classification {
   /// `stable` is whether the text was stable when the query was sent.
   record InFlight(long token, long askedMillis, boolean stable) {}
 
-  /// How long the policy waits after an end-of-turn result.
-  record EndOfTurnWait(long waitMillis, Reason reason) {}
+  /// How long the policy waits, what sound and text say together, and what the text says alone.
+  record EndOfTurnWait(long waitMillis, Status status, Reason reason, Result text, Reason textReason) {}
 
   /// What the policy decided about speech over the assistant.
   record Ruling(Disposition disposition, boolean stable, Reason reason) {

@@ -26,6 +26,7 @@ public final class Coordinator {
   private final CommitRules commitRules;
   private final PauseRules pauseRules;
   private final ResponseRules responseRules;
+  private final PreparationRules preparationRules;
   private int decided;
 
   public Coordinator(
@@ -48,6 +49,7 @@ public final class Coordinator {
     commitRules = new CommitRules(state);
     pauseRules = new PauseRules(state);
     responseRules = new ResponseRules(state);
+    preparationRules = new PreparationRules(state);
   }
 
   public void step(TurnEvent event, long nowMillis) {
@@ -76,8 +78,15 @@ public final class Coordinator {
 
   private void note(TurnEvent event) {
     switch (event) {
-      case TurnEvent.SpeechStarted started -> inputTracker.speechStarted(started);
-      case TurnEvent.SpeechStopped stopped -> inputTracker.speechStopped(stopped);
+      case TurnEvent.SpeechStarted started -> {
+inputTracker.speechStarted(started);
+endOfTurnRules.speechStarted();
+}
+      case TurnEvent.SpeechStopped stopped -> {
+inputTracker.speechStopped(stopped);
+endOfTurnRules.speechStopped(stopped.sample());
+}
+ case TurnEvent.PauseScored(long sample, double probability) -> endOfTurnRules.pauseScored(sample, probability);
       case TurnEvent.LanguageChosen(String language) -> state.language = language;
       case TurnEvent.Transcript(String text, boolean noteEndpoint) ->
           inputTracker.transcript(text, noteEndpoint);
@@ -88,7 +97,10 @@ public final class Coordinator {
         inputTracker.withdrawAll();
         pauseRules.withdrawn();
       }
-      case TurnEvent.ResponseStarted(long id) -> responseRules.started(id);
+      case TurnEvent.ResponseStarted(long id) -> {
+responseRules.started(id);
+preparationRules.forget();
+}
       case TurnEvent.PlaybackProgress progress -> state.responses.progress(progress);
       case TurnEvent.ResponseEnded(long id) -> responseRules.ended(id);
       case TurnEvent.ResponseYielded(long id) -> responseRules.ended(id);
@@ -131,7 +143,10 @@ public final class Coordinator {
     }
     commitRules.settle();
     pauseRules.apply();
-    responseRules.respond();
+    if (responseRules.respond()) {
+ preparationRules.forget();
+}
+ preparationRules.apply();
   }
 
   private void judge(UserInput input) {

@@ -13,14 +13,50 @@ final class EndOfTurnRules {
   private static final Result UNFINISHED = new Result(Status.INCOMPLETE, 1, 0, "coordinator");
   private static final Result UNKNOWN = new Result(Status.UNCERTAIN, 0, 0, "classifier_error");
 
+  /// The longest pause of a client's that leaves the votes' waits as they are.
+  private static final double USUAL_LONGEST_PAUSE_MILLIS = 4_000;
+
   private final TurnState state;
   private final TurnPolicy policy;
   private final ClassifierQueries queries;
+
+  /// Where the latest pause began, and the probability by its sound that it ends the turn.
+  private long pauseSample = -1;
+
+  private double pauseScore = Double.NaN;
 
   EndOfTurnRules(TurnState state, TurnPolicy policy, ClassifierQueries queries) {
     this.state = state;
     this.policy = policy;
     this.queries = queries;
+  }
+
+  void speechStarted() {
+    pauseSample = -1;
+    pauseScore = Double.NaN;
+  }
+
+  void speechStopped(long sample) {
+    if (sample != pauseSample) {
+      pauseSample = sample;
+      pauseScore = Double.NaN;
+    }
+    reconsider();
+  }
+
+  void pauseScored(long sample, double probability) {
+    if (sample == pauseSample) {
+      pauseScore = probability;
+      reconsider();
+    }
+  }
+
+  private void reconsider() {
+    UserInput input = state.open();
+    EndOfTurnWait wait = input == null ? null : input.classification.endOfTurnWait;
+    if (input != null && wait != null && state.tuning.is(Tunable.SCORES_PAUSES)) {
+      conclude(input, wait.text(), wait.textReason());
+    }
   }
 
   /// The user spoke before the response's first audio, so their words cancel it.
@@ -83,33 +119,66 @@ final class EndOfTurnRules {
     conclude(input, UNKNOWN, ReasonCode.CLASSIFIER_FAILED.because(cause));
   }
 
-  private void conclude(UserInput input, Result result, Reason reason) {
+  private void conclude(UserInput input, Result text, Reason textReason) {
+    boolean scored = state.tuning.is(Tunable.SCORES_PAUSES) && input.voice.hasStopped();
+    Votes votes = scored ? Votes.of(text, pauseScore) : null;
+    Result result = text;
+    Reason reason = textReason;
+    long configured = textWaitMillis(input, text.status());
+    if (votes != null) {
+      result = new Result(votes.status(), text.confidence(), 0, text.source());
+      reason =
+          code(votes.status())
+              .because(textReason.evidence() + "; sound: " + Math.round(pauseScore * 100) + "%");
+      configured = voteWaitMillis(input, votes.waitFactor());
+    } else if (scored) { // No vote could end the turn sooner, so the sound has this long to come.
+      configured = Math.max(configured, voteWaitMillis(input, 1));
+    }
     input.classification.inFlight = null;
-    input.classification.endOfTurnWait = new EndOfTurnWait(waitMillis(input, result), reason);
+    input.classification.endOfTurnWait =
+        new EndOfTurnWait(
+            waitMillis(input, result, configured), result.status(), reason, text, textReason);
   }
 
   /// The wait after the input's speech stops. Text that is not classified yet counts as unfinished.
   long longestWaitMillis(UserInput input) {
     EndOfTurnWait wait = input.classification.endOfTurnWait;
     return wait == null || input.transcript.lagsSpeech()
-        ? waitMillis(input, UNFINISHED)
+        ? waitMillis(input, UNFINISHED, textWaitMillis(input, Status.INCOMPLETE))
         : wait.waitMillis();
   }
 
-  private long waitMillis(UserInput input, Result result) {
+  private long textWaitMillis(UserInput input, Status status) {
+    return switch (status) {
+      case COMPLETE -> 0;
+      case UNCERTAIN -> state.tuning.millis(Tunable.UNCERTAIN_WAIT);
+      case INCOMPLETE ->
+          state.tuning.is(Tunable.LONGEST_PAUSE)
+              ? limitMillis(input)
+              : state.tuning.millis(Tunable.INCOMPLETE_WAIT);
+    };
+  }
+
+  /// It counts from the end of speech, which the detector reports a little later.
+  private long voteWaitMillis(UserInput input, double factor) {
     Tuning tuning = state.tuning;
-    boolean clientChose = tuning.is(Tunable.LONGEST_PAUSE);
-    long longest =
-        clientChose
-            ? Math.max(0, tuning.millis(Tunable.LONGEST_PAUSE) - input.voice.detectorMillis())
-            : Tunable.HOUR_MILLIS;
-    long configured =
-        switch (result.status()) {
-          case COMPLETE -> 0;
-          case UNCERTAIN -> tuning.millis(Tunable.UNCERTAIN_WAIT);
-          case INCOMPLETE -> clientChose ? longest : tuning.millis(Tunable.INCOMPLETE_WAIT);
-        };
-    return Math.clamp(policy.waitMillis(result, configured), 0, longest);
+    double eagerness =
+        tuning.is(Tunable.LONGEST_PAUSE)
+            ? tuning.get(Tunable.LONGEST_PAUSE) / USUAL_LONGEST_PAUSE_MILLIS
+            : 1;
+    long millis = Math.round(tuning.get(Tunable.VOTE_WAIT) * eagerness * factor);
+    return Math.clamp(
+        millis - input.voice.detectorMillis(), 0, textWaitMillis(input, Status.INCOMPLETE));
+  }
+
+  private long limitMillis(UserInput input) {
+    return state.tuning.is(Tunable.LONGEST_PAUSE)
+        ? Math.max(0, state.tuning.millis(Tunable.LONGEST_PAUSE) - input.voice.detectorMillis())
+        : Tunable.HOUR_MILLIS;
+  }
+
+  private long waitMillis(UserInput input, Result result, long configuredMillis) {
+    return Math.clamp(policy.waitMillis(result, configuredMillis), 0, limitMillis(input));
   }
 
   private static ReasonCode code(Status status) {

@@ -73,15 +73,16 @@ final class ResponseRules {
     state.decide(new TurnDecision.CapabilityFailure(reason));
   }
 
-  /// If the user has gone on speaking, one answer follows all of it.
-  void respond() {
+  /// If the user has gone on speaking, one answer follows all of it. Returns whether the answer is
+  /// due no more.
+  boolean respond() {
     Reason respondReason = turn.respondReason;
     if (respondReason == null || !state.responsesHaveStopped() || isUserStillSpeaking()) {
-      return;
+      return false;
     }
     turn.clearResponseDue();
     if (!state.tuning.is(Tunable.CREATES_RESPONSES)) {
-      return;
+      return true;
     }
     if (state.interrupts()) {
       turn.askedMillis = state.now();
@@ -89,6 +90,7 @@ final class ResponseRules {
       turn.close(); // This response cannot be taken back, so nothing can continue its turn.
     }
     state.decide(new TurnDecision.Respond(respondReason));
+    return true;
   }
 
   private boolean isUserStillSpeaking() {

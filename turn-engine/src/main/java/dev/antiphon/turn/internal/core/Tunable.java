@@ -5,6 +5,7 @@ package dev.antiphon.turn.internal.core;
 public enum Tunable {
   INCOMPLETE_WAIT("incomplete_wait_ms", 3_000, Range.WAIT),
   UNCERTAIN_WAIT("uncertain_wait_ms", 300, Range.WAIT),
+  VOTE_WAIT("vote_wait_ms", 500, Range.WAIT),
   TEXT_IDLE("text_idle_ms", 1_000, Range.TIMEOUT),
   PAUSE_DELAY("pause_delay_ms", 300, Range.WAIT),
   RECOVERY_TIMEOUT("recovery_timeout_ms", 10_000, Range.TIMEOUT),
@@ -22,7 +23,9 @@ public enum Tunable {
   LONGEST_PAUSE("longest_pause_ms", 0, Range.WAIT),
   CREATES_RESPONSES("creates_responses", 1, Range.UNIT),
   INTERRUPTS_RESPONSES("interrupts_responses", 1, Range.UNIT),
-  TRANSCRIPTS_STREAM("transcripts_stream", 0, Range.UNIT);
+  TRANSCRIPTS_STREAM("transcripts_stream", 0, Range.UNIT),
+  SCORES_PAUSES("scores_pauses", 0, Range.UNIT),
+  PREPARES_RESPONSES("prepares_responses", 0, Range.UNIT);
 
   static final int HOUR_MILLIS = 3_600_000;
 

@@ -24,6 +24,8 @@ public record RecordedDecision(
           case TurnDecision.Discard it -> it.inputId();
           case TurnDecision.EndOfTurnObserved it -> it.inputId();
           case TurnDecision.InterruptionObserved it -> it.inputId();
+          case TurnDecision.Prepare it -> it.inputId();
+          case TurnDecision.DropPrepared it -> it.inputId();
           case TurnDecision.Yield it -> it.responseId();
           case TurnDecision.Pause it -> it.responseId();
           case TurnDecision.Resume it -> it.responseId();

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record TurnRecording(
     String callId, String policy, Tuning tuning, List<Step> steps, boolean complete) {
   static final String MAGIC = "antiphon-turns";
-  static final int VERSION = 1;
+  static final int VERSION = 2;
 
   /// Many hours of talk.
   static final long MAX_BYTES = 64L << 20;

@@ -35,6 +35,7 @@ final class SimulatedCall {
   private final StringBuilder log;
   private TurnRecorder recorder;
   private int steps;
+  private boolean preparing;
 
   /// With a `log`, the timeline is written to it.
   SimulatedCall(long seed, Consumer<TurnDecision> tally, StringBuilder log) {
@@ -47,6 +48,8 @@ final class SimulatedCall {
             .with(Tunable.TRANSCRIPTS_STREAM, pick(0, 1))
             .with(Tunable.CREATES_RESPONSES, chance(92) ? 1 : 0)
             .with(Tunable.INTERRUPTS_RESPONSES, chance(92) ? 1 : 0)
+            .with(Tunable.SCORES_PAUSES, pick(0, 1))
+            .with(Tunable.PREPARES_RESPONSES, pick(0, 1))
             .with(Tunable.LONGEST_PAUSE, pick(0, 0, 0, 2_000, 8_000))
             .with(Tunable.RECOVERY_TIMEOUT, pick(10_000, 10_000, 10_000, 1_500));
     policy = pick(BuiltInPolicy.values());
@@ -83,6 +86,7 @@ final class SimulatedCall {
       agenda.at(0, responses::start);
     }
     agenda.run(this::nextTick, () -> step(TurnEvent.TICK));
+    Invariants.check(!preparing, "a prepared answer is left over");
     invariants.callIsOver(agenda.now() - end);
   }
 
@@ -118,6 +122,7 @@ final class SimulatedCall {
     Invariants.check(++steps < MAX_STEPS, "the call never comes to rest");
     note("", event);
     invariants.event(event, agenda.now());
+    preparing &= !(event instanceof TurnEvent.ResponseStarted);
     decided.clear();
     core.step(event, agenda.now());
     invariants.stepIsOver(core.deadlineMillis(), core.snapshot());
@@ -137,7 +142,21 @@ final class SimulatedCall {
     note("  > ", decision);
     tally.accept(decision);
     invariants.decision(decision);
+    checkPreparation(decision);
     decided.add(decision);
+  }
+
+  /// One answer is prepared at a time, only if the call allows it, and none is left over.
+  private void checkPreparation(TurnDecision decision) {
+    if (decision instanceof TurnDecision.Prepare) {
+      Invariants.check(tuning.is(Tunable.PREPARES_RESPONSES) && !preparing, "a stray preparation");
+      preparing = true;
+    } else if (decision instanceof TurnDecision.DropPrepared) {
+      Invariants.check(preparing, "nothing was being prepared");
+      preparing = false;
+    } else if (decision instanceof TurnDecision.Respond) {
+      preparing = false;
+    }
   }
 
   private void carryOut(TurnDecision decision) {

@@ -78,6 +78,10 @@ final class SimulatedCaller {
   private void stop(long audioMillis) {
     speaking = false;
     call.send(new TurnEvent.SpeechStopped(audioMillis * 16, 256), 0);
+    if (call.tuning.is(Tunable.SCORES_PAUSES)) {
+      var score = new TurnEvent.PauseScored(audioMillis * 16, call.random.nextDouble());
+      call.send(score, call.pick(10, 10, 400));
+    }
     if (!streams()) {
       batchRuns++;
       report(call.pick(30, 100, 100, 700, 4_000), () -> !speaking);

@@ -44,6 +44,7 @@ import java.util.stream.Stream;
 /// |---|---|
 /// | `0-800 say TEXT` | Speech. Its text streams at 800, or comes in a batch with the stop at 1056 |
 /// | `0 start`, `0 stop` | The detector's events alone; optionally with a position in the audio |
+/// | `0 sound PROBABILITY` | The acoustic score of the latest pause |
 /// | `0 text TEXT`, `0 hint TEXT` | A transcript, without or with an endpoint |
 /// | `0 speak ID HEARD/PLAYING` | That response has started, and has been played so far |
 /// | `0 started ID`, `ended ID`, `yielded ID`, `final ID TEXT`, `failed ID`, `withdrawn` | Those events |
@@ -67,6 +68,7 @@ final class Timeline implements ClassifierQuery.Dispatcher {
   private TurnSnapshot shown = new TurnSnapshot(TurnSnapshot.Floor.USER, 0, 0, 0, false);
   private long recognitionMillis;
   private long lastResponse;
+  private long lastStopSample;
   private boolean speaking;
   private String take = "";
   private int cuts;
@@ -136,6 +138,7 @@ final class Timeline implements ClassifierQuery.Dispatcher {
           case "stop" -> () -> stop(id < 0 ? at - 256 : id);
           case "text", "hint" -> () -> hear(rest, what.equals("hint"));
           case "speak" -> () -> speak(id, text.split("/", 2));
+          case "sound" -> () -> send(new TurnEvent.PauseScored(lastStopSample, Double.parseDouble(rest)));
           case "started" -> () -> started(id);
           case "ended" -> () -> send(new ResponseEnded(id));
           case "yielded" -> () -> send(new ResponseYielded(id));
@@ -179,6 +182,7 @@ final class Timeline implements ClassifierQuery.Dispatcher {
 
   private void stop(long audioMillis) {
     speaking = false;
+    lastStopSample = audioMillis * 16;
     send(new SpeechStopped(audioMillis * 16, 256));
   }
 
@@ -247,6 +251,8 @@ final class Timeline implements ClassifierQuery.Dispatcher {
       case OpenInput it -> " " + it.inputId();
       case RequestFinal it -> " " + it.inputId();
       case Discard it -> " " + it.inputId();
+ case TurnDecision.Prepare it -> " " + it.inputId() + " '" + it.text() + "'";
+ case TurnDecision.DropPrepared it -> " " + it.inputId();
       case Commit(long id, String text, long continued, _) ->
           " " + id + " '" + text + "'" + (continued == 0 ? "" : " after " + continued);
       case Yield it -> " " + it.responseId();

@@ -179,7 +179,7 @@ final class RelayPipeline implements Pipeline {
   /// The connection opens with the first input, and ends with the call's scope.
   @Override
   public Input.Started start() {
-    return new Input.Started(false, AgentChoices.NONE, false);
+    return new Input.Started(false, AgentChoices.NONE, false, false);
   }
 
   @Override
