@@ -1,5 +1,6 @@
 package dev.antiphon.internal.call.stages;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.agent.Phrases;
@@ -24,18 +25,18 @@ class PhraseRecordingsTest {
           if (tier == Tier.PRIMARY && down.get()) {
             throw new StreamException("Down");
           }
-          return new byte[] {(byte) tier.ordinal(), 0};
+          return tier.name().getBytes(UTF_8);
         };
     try (var recordings = new PhraseRecordings(recorder, List.of(Tier.values()), Duration.ZERO)) {
       for (Tier expected : List.of(Tier.FALLBACK, Tier.PRIMARY)) {
-        int first = -1;
-        for (int tries = 0; tries < 3_000 && first != expected.ordinal(); tries++) {
+        String heard = "";
+        for (int tries = 0; tries < 3_000 && !heard.equals(expected.name()); tries++) {
           recordings.prepare(PHRASES, Voice.CONFIGURED);
           Thread.sleep(10);
           SpeechStream played = recordings.play(Phrase.Kind.APOLOGY.of(PHRASES), Voice.CONFIGURED);
-          first = ((SpeechStream.Audio) played.next()).bytes()[0];
+          heard = new String(((SpeechStream.Audio) played.next()).bytes(), UTF_8);
         }
-        assertThat(first).isEqualTo(expected.ordinal());
+        assertThat(heard).isEqualTo(expected.name());
         down.set(false);
       }
     }
