@@ -341,7 +341,7 @@ class DoubaoRecognizerTest {
   @ParameterizedTest(name = "{index} {1}")
   @MethodSource("failures")
   void aCallsRecognitionFailsWithTheTypedCause(Fault fault, Kind kind, String code) {
-    doubao.next(Service.ASR, fault);
+    doubao.always(Service.ASR, fault); // The connection that is made ahead may meet it first.
     AudioSource audio = AudioSource.of(Tones.pcm(1, 16_000, 200));
     try (var scope = new Scope()) {
       assertThatThrownBy(
