@@ -21,10 +21,6 @@ public final class AudioInput implements AutoCloseable {
   /// The most that the tape runs ahead of the ring.
   private static final int SLICE_SAMPLES = 1024;
 
-  /// How far back an onset can be when the detector finds it.
-  private static final int ONSET_LAG_SAMPLES =
-      SpeechGate.ONSET_SAMPLES + SpeechGate.LEAD_IN_SAMPLES;
-
   private final CallResources call;
   private final Tape tape;
 
@@ -117,7 +113,7 @@ public final class AudioInput implements AutoCloseable {
   private void applyGate(@Nullable GateSettings changed) {
     gate = changed;
     if (changed != null) {
-      tape.keepPast(changed.prefixSamples() + ONSET_LAG_SAMPLES);
+      tape.keepPast(changed.prefixSamples() + CallerGate.ONSET_LAG_SAMPLES);
       lane.configure(changed);
     }
   }
@@ -133,6 +129,15 @@ public final class AudioInput implements AutoCloseable {
     long position = tape.position();
     tape.limitHold(position);
     return position;
+  }
+
+  /// Like [#cut], for a client that says that the caller has spoken. Quiet speech that was still in
+  /// doubt is then taken for theirs.
+  public long cutTurn() throws InterruptedException {
+    flushDecoder();
+    lane.catchUp();
+    lane.judgeHeldSpeech();
+    return cut();
   }
 
   private void flushDecoder() throws InterruptedException {

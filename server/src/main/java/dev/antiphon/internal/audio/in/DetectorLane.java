@@ -15,11 +15,14 @@ import java.util.function.Consumer;
 /// this object's lock, so its events reach the call thread in order, whoever causes them.
 ///
 /// **When full.** The reader waits, with a deadline: speech is never dropped.
-final class DetectorLane implements SpeechGate.Listener {
+final class DetectorLane implements CallerGate.Listener {
   /// 256 ms.
   static final int RING_SAMPLES = 4096;
 
   private static final Duration ROOM_TIMEOUT = Duration.ofSeconds(10);
+
+  /// Held speech is judged once its audio has stopped coming for this long.
+  private static final long STALL_MILLIS = 2_000;
 
   final VoiceModel.State modelState;
 
@@ -28,7 +31,7 @@ final class DetectorLane implements SpeechGate.Listener {
 
   private final SampleRing ring = new SampleRing(RING_SAMPLES);
   private final AtomicBoolean queued = new AtomicBoolean();
-  private final SpeechGate gate = new SpeechGate(this);
+  private final CallerGate gate = new CallerGate(this);
   private final Consumer<DetectorLane> enqueue;
   private final Runnable wakeDetector;
   private final CallResources call;
@@ -39,6 +42,8 @@ final class DetectorLane implements SpeechGate.Listener {
   /// The tape's position less the ring's; they drift apart while detection is off.
   private long offset;
 
+  private long keptFrom = CallerGate.NONE;
+  private boolean watchingForStall;
   private volatile long scoredNanos;
 
   DetectorLane(
@@ -96,11 +101,18 @@ final class DetectorLane implements SpeechGate.Listener {
 
   /// Reader only, after [#catchUp].
   synchronized void forgetSpeech() {
-    gate.reset();
+    gate.reset(offset + ring.written());
+    updateTape();
+  }
+
+  /// Reader only, after [#catchUp].
+  synchronized void judgeHeldSpeech() {
+    gate.judgeHeld(offset + ring.written());
   }
 
   synchronized void endSpeech() {
     gate.stop(offset + ring.written());
+    updateTape();
   }
 
   /// Any thread: how long there has been no audio to score. Audio that waits for a slow detector is
@@ -128,15 +140,44 @@ final class DetectorLane implements SpeechGate.Listener {
   }
 
   /// Detector only.
-  void takeScore(float probability) {
+  void takeScore(float probability, float level) {
+    scoredNanos = System.nanoTime();
     synchronized (this) {
       long end = offset + ring.read() + VoiceModel.WINDOW_SAMPLES;
-      gate.step(probability, end, settings);
-      tape.publish(end);
+      gate.step(probability, level, end, settings);
+      updateTape();
     }
-    scoredNanos = System.nanoTime();
     ring.skip(VoiceModel.WINDOW_SAMPLES);
     finishPass();
+  }
+
+  private void updateTape() {
+    if (gate.heldFrom() != keptFrom) {
+      keptFrom = gate.heldFrom();
+      tape.keepFrom(keptFrom);
+    }
+    tape.publish(gate.settled());
+    if (!watchingForStall && gate.awaitsPause()) {
+      watchingForStall = true;
+      call.scope().fork("held-speech", this::watchForStall);
+    }
+  }
+
+  /// A client may send no silence after its speech. The core would end that speech, but it has not
+  /// been told of speech that is held.
+  private void watchForStall() throws InterruptedException {
+    while (true) {
+      Thread.sleep(Math.max(1, STALL_MILLIS - stalledMillis()));
+      synchronized (this) {
+        if (gate.awaitsPause() && stalledMillis() >= STALL_MILLIS) {
+          endSpeech();
+        }
+        if (!gate.awaitsPause()) {
+          watchingForStall = false;
+          return;
+        }
+      }
+    }
   }
 
   /// Detector only: the model failed, and a call that cannot hear must not stay open.
@@ -160,6 +201,16 @@ final class DetectorLane implements SpeechGate.Listener {
   public void speechStopped(long sample, long knownAt) {
     tape.limitHold(sample);
     postBehindFence(new Input.SpeechStopped(sample, knownAt));
+  }
+
+  @Override
+  public void mute(long from, long to) {
+    tape.mute(from, to);
+  }
+
+  @Override
+  public void unmuteFrom(long position) {
+    tape.unmuteFrom(position);
   }
 
   /// A turn can end at a stop or, after a long gap in audio that came at once, at the next start.

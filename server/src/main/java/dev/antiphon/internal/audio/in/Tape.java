@@ -10,7 +10,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /// A call's recent audio by position: a short past for pre-roll, and all that is held for
-/// recognition. It grows with an utterance, and shrinks when that is released.
+/// recognition. It grows with an utterance, and shrinks when that is released. Background speech is
+/// read as silence.
 ///
 /// **Threads.** The reader writes; whoever finds speech holds; the call thread releases;
 /// recognisers read.
@@ -27,7 +28,9 @@ public final class Tape {
   private final AudioReservation reservation;
   private final Signal room = new Signal();
   private final PagedSamples samples;
+  private final MutedRanges muted = new MutedRanges();
   private long heldFrom = NONE;
+  private long keptFrom = NONE;
   private long heldUntil;
   private long clipSamples;
   private int pastSamples;
@@ -45,6 +48,20 @@ public final class Tape {
   /// Counted back from what is published, which is as far as the detector has got.
   synchronized void keepPast(int count) {
     pastSamples = count;
+  }
+
+  /// Also keeps the audio from this position on, which no input has claimed yet. [Long#MAX_VALUE]
+  /// keeps none.
+  synchronized void keepFrom(long position) {
+    keptFrom = position;
+  }
+
+  synchronized void mute(long from, long to) {
+    muted.mute(from, to);
+  }
+
+  synchronized void unmuteFrom(long position) {
+    muted.unmuteFrom(position);
   }
 
   void write(short[] source, int offset, int count) throws InterruptedException {
@@ -95,7 +112,9 @@ public final class Tape {
   }
 
   private void forget() {
-    samples.forgetBefore(Math.min(heldFrom, publishable - pastSamples));
+    long needed = Math.min(heldFrom, Math.min(keptFrom, publishable) - pastSamples);
+    samples.forgetBefore(needed);
+    muted.forgetBefore(needed);
   }
 
   public synchronized long position() {
@@ -125,7 +144,9 @@ public final class Tape {
 
   /// The samples in this range that are still kept, as 16-bit little-endian bytes.
   synchronized byte[] read(long from, long to) {
-    return samples.read(from, to);
+    byte[] pcm = samples.read(from, to);
+    muted.apply(pcm, Math.max(from, samples.written() - samples.size()));
+    return pcm;
   }
 
   /// Lets a streaming recogniser read up to here, once no fence stands.

@@ -150,7 +150,7 @@ public final class VoiceDetector implements AutoCloseable {
       }
       failuresInARow = 0;
       for (int i = 0; i < batch.size(); i++) {
-        batch.get(i).takeScore(probabilities[i]);
+        batch.get(i).takeScore(probabilities[i], RecentWindows.levelOf(windows[i]));
       }
     }
   }

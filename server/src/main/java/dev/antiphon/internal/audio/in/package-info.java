@@ -8,10 +8,13 @@
 /// 3. *Reader.* It goes on the [Tape], which keeps what may still be transcribed, and into the ring
 ///    of the call's [DetectorLane].
 /// 4. *Detector.* The [VoiceDetector] scores a window of 32 ms from each call in one batch.
-/// 5. *Detector.* The [SpeechGate] finds starts and stops in those scores, and the lane posts them
-///    to the core. Most frames end here, and never wake the call thread.
+/// 5. *Detector.* The [CallerGate] finds the caller's starts and stops in those scores and the
+///    windows' levels, and mutes background speech on the tape. The lane posts them to the core.
+///    Most frames end here, and never wake the call thread.
 /// 6. *The attempt's own.* When the core asks for a recognition, a [TapeFeed] reads that stretch of
 ///    the tape to the recogniser.
+///
+/// [SpeechScan] takes a whole recording through steps 4 and 5, with no call.
 ///
 /// `audio.out` has the path out.
 @NullMarked

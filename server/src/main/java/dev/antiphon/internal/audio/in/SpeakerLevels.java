@@ -1,0 +1,107 @@
+package dev.antiphon.internal.audio.in;
+
+import dev.antiphon.internal.call.Samples;
+
+/// Says from its level whether speech is the caller's. Levels are in dBFS, and margins in dB.
+///
+/// A caller may drop their voice by 12 dB, and a background may come within 20 dB of them. The
+/// margins lie between the two.
+final class SpeakerLevels {
+  /// Speech that is this far below the caller's, over half a second, is the room's.
+  private static final float FAR_BELOW = 16;
+
+  /// A syllable within this of the caller's level is theirs. Syllables peak some 6 dB over the
+  /// level of their speech.
+  private static final float NEAR = 13;
+
+  /// What a window must exceed the background's peak by, to count at all.
+  private static final float AUDIBLE_MARGIN = 1;
+
+  /// The least and most that a syllable must exceed a well-known background by, to start speech.
+  private static final float LEAST_MARGIN = 2;
+
+  private static final float MOST_MARGIN = 6;
+
+  /// The most while the background is new, and may not have shown its peak. It falls 1 dB a second.
+  private static final float FIRST_MARGIN = 13;
+
+  private static final float MARGIN_FALL_PER_WINDOW = 0.032f;
+
+  /// 256 ms: less says nothing of the background's peak.
+  private static final int LEAST_BACKGROUND_WINDOWS = 8;
+
+  /// Before the caller is known, a syllable this loud is theirs, whatever else has been heard.
+  private static final float CLOSE_TO_MICROPHONE = -20;
+
+  /// What speech must reach if it was going on as the call began. The longer the line was free of
+  /// speech, the less it must reach, and after two seconds any will do.
+  private static final float OPENING_LEVEL = -24;
+
+  private static final float OPENING_FALL_PER_SECOND = 15;
+  private static final int OPENING_SAMPLES = 350 * Samples.PER_MILLI;
+  private static final int OPENING_END_SAMPLES = 2 * Samples.RATE;
+
+  /// A caller who has not been heard for so long may have moved away from the microphone. That is
+  /// less likely if the background has talked for twelve seconds.
+  private static final int PATIENCE_SAMPLES = 15 * Samples.RATE;
+
+  private static final int LONG_PATIENCE_SAMPLES = 60 * Samples.RATE;
+  private static final int TALKATIVE_WINDOWS = 375;
+
+  final CallerLevel caller = new CallerLevel();
+  final BackgroundLevel background = new BackgroundLevel();
+
+  /// Whether a window has nothing in it that is louder than the background.
+  boolean isMasked(float level) {
+    return background.isPresent() && !isAboveBackground(level);
+  }
+
+  boolean isAboveBackground(float level) {
+    return level > background.peak() + AUDIBLE_MARGIN;
+  }
+
+  /// Whether this syllable starts the caller's speech. The speech that it is part of began so many
+  /// samples into the call.
+  boolean starts(float syllable, long began) {
+    if (standsOut(syllable)) {
+      return true;
+    }
+    if (caller.isKnown()) {
+      return syllable >= caller.level() - NEAR
+          && (!background.isPresent() || syllable >= background.peak() + LEAST_MARGIN);
+    }
+    if (background.isPresent()) {
+      return syllable >= CLOSE_TO_MICROPHONE;
+    }
+    float seconds = (float) Math.max(0, began - OPENING_SAMPLES) / Samples.RATE;
+    return began >= OPENING_END_SAMPLES
+        || syllable >= OPENING_LEVEL - OPENING_FALL_PER_SECOND * seconds;
+  }
+
+  /// Whether this syllable is too loud to be of the same voice as the background.
+  boolean standsOut(float syllable) {
+    int windows = background.windows();
+    float margin = Math.max(MOST_MARGIN, FIRST_MARGIN - MARGIN_FALL_PER_WINDOW * windows);
+    return windows >= LEAST_BACKGROUND_WINDOWS && syllable >= background.peak() + margin;
+  }
+
+  /// Whether this syllable shows that the caller is still speaking.
+  boolean continues(float syllable, SpeechLevel utterance) {
+    return syllable >= caller.levelWith(utterance) - NEAR + LEAST_MARGIN;
+  }
+
+  boolean isFarBelow(SpeechLevel speech, SpeechLevel utterance) {
+    return speech.level() < caller.levelWith(utterance) - FAR_BELOW;
+  }
+
+  /// Whether speech that gave no start may be the caller's all the same.
+  boolean mayBeCallers(SpeechLevel speech) {
+    return speech.level() >= caller.confirmed() - FAR_BELOW;
+  }
+
+  /// Whether the caller has gone unheard for so long that their level is in doubt.
+  boolean isOverdue(long unheardSamples) {
+    boolean talkative = background.windows() >= TALKATIVE_WINDOWS;
+    return unheardSamples >= (talkative ? LONG_PATIENCE_SAMPLES : PATIENCE_SAMPLES);
+  }
+}
