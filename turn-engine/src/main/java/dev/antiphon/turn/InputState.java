@@ -9,6 +9,7 @@ package dev.antiphon.turn;
 /// @param speechMillis how long the user has spoken in this input, or [#UNKNOWN]
 /// @param silenceMillis the silence measured since then, or [#UNKNOWN]
 /// @param audioMillis the position in the call's audio, or [#UNKNOWN]
+/// @param language the caller's, as an ISO 639-1 code; empty if nobody has named one
 public record InputState(
     int revision,
     Boundary boundary,
@@ -16,7 +17,8 @@ public record InputState(
     boolean speechActive,
     long speechMillis,
     long silenceMillis,
-    long audioMillis) {
+    long audioMillis,
+    String language) {
   public static final long UNKNOWN = -1;
 
   /// How settled the end of an input is.
@@ -27,6 +29,18 @@ public record InputState(
     SENTENCE_END,
     /// The text is the recogniser's last word.
     FINAL
+  }
+
+  /// A state with no language named.
+  public InputState(
+      int revision,
+      Boundary boundary,
+      TurnSnapshot.State dialogue,
+      boolean speechActive,
+      long speechMillis,
+      long silenceMillis,
+      long audioMillis) {
+    this(revision, boundary, dialogue, speechActive, speechMillis, silenceMillis, audioMillis, "");
   }
 
   /// The state of a text that comes with no audio, as in a test.

@@ -2,8 +2,9 @@ package dev.antiphon.turn;
 
 import dev.antiphon.turn.TurnDecision.Reason;
 import dev.antiphon.turn.TurnSnapshot.Floor;
-import java.util.HashSet;
-import java.util.Set;
+import dev.antiphon.turn.internal.language.Transcripts;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /// Silence ends a turn, and speech interrupts.
@@ -11,13 +12,18 @@ import java.util.function.Consumer;
 /// It needs no timer: the detector measures the silence in samples, and the call answers every
 /// request for a final transcript within a deadline.
 final class PlainTurnManager implements TurnManager {
+  private static final int SAMPLES_PER_MILLI = 16;
   private static final Reason SPEECH = Reason.of("speech");
   private static final Reason SILENCE = Reason.of("silence");
   private static final Reason NO_TEXT = Reason.of("no_text");
   private static final Reason RECOGNITION_FAILED = Reason.of("recognition_failed");
 
   private final TurnContext context;
-  private final Set<Long> awaitingFinal = new HashSet<>();
+
+  /// The length of each such input's sound in milliseconds, by its id.
+  private final Map<Long, Long> awaitingFinal = new HashMap<>();
+
+  private long onsetSample;
   private long lastInputId;
   private long openInputId;
   private long responseId;
@@ -37,8 +43,8 @@ final class PlainTurnManager implements TurnManager {
   @Override
   public void send(TurnEvent event, long nowMillis, Consumer<TurnDecision> out) {
     switch (event) {
-      case TurnEvent.SpeechStarted _ -> open(out);
-      case TurnEvent.SpeechStopped _ -> requestFinal(out);
+      case TurnEvent.SpeechStarted started -> open(started.sample(), out);
+      case TurnEvent.SpeechStopped stopped -> requestFinal(stopped.sample(), out);
       case TurnEvent.FinalTranscript(long id, String text) -> resolve(id, text, NO_TEXT, out);
       case TurnEvent.TranscriptFailed(long id) -> resolve(id, "", RECOGNITION_FAILED, out);
       case TurnEvent.InputsWithdrawn _ -> {
@@ -59,11 +65,12 @@ final class PlainTurnManager implements TurnManager {
     }
   }
 
-  private void open(Consumer<TurnDecision> out) {
+  private void open(long sample, Consumer<TurnDecision> out) {
     if (openInputId != 0) {
       return;
     }
     openInputId = ++lastInputId;
+    onsetSample = sample;
     out.accept(new TurnDecision.OpenInput(openInputId, SPEECH));
     if (responseId != 0 && responseId != yieldingId && context.interruptsResponses()) {
       yieldingId = responseId;
@@ -73,19 +80,21 @@ final class PlainTurnManager implements TurnManager {
     }
   }
 
-  private void requestFinal(Consumer<TurnDecision> out) {
+  private void requestFinal(long sample, Consumer<TurnDecision> out) {
     if (openInputId != 0) {
-      awaitingFinal.add(openInputId);
+      awaitingFinal.put(openInputId, (sample - onsetSample) / SAMPLES_PER_MILLI);
       out.accept(new TurnDecision.RequestFinal(openInputId, SILENCE));
       openInputId = 0;
     }
   }
 
-  private void resolve(long inputId, String text, Reason ifEmpty, Consumer<TurnDecision> out) {
-    if (!awaitingFinal.remove(inputId)) {
+  private void resolve(long inputId, String reported, Reason ifEmpty, Consumer<TurnDecision> out) {
+    Long soundMillis = awaitingFinal.remove(inputId);
+    if (soundMillis == null) {
       return;
     }
-    if (text.isBlank()) {
+    String text = Transcripts.withoutLabels(reported);
+    if (!Transcripts.hasWords(text) || Transcripts.isTooLongFor(text, soundMillis)) {
       out.accept(new TurnDecision.Discard(inputId, ifEmpty));
     } else {
       out.accept(new TurnDecision.Commit(inputId, text, 0, SILENCE));

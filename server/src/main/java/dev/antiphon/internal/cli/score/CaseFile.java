@@ -104,7 +104,8 @@ final class CaseFile {
         false,
         speech.asLong(InputState.UNKNOWN),
         InputState.UNKNOWN,
-        InputState.UNKNOWN);
+        InputState.UNKNOWN,
+        Locale.forLanguageTag(string(json, "language", "").replace('_', '-')).getLanguage());
   }
 
   private static List<TurnContext.Line> history(JsonNode lines) {

@@ -3,6 +3,7 @@ package dev.antiphon.internal.cli.score;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
 import dev.antiphon.turn.internal.language.PhraseRules;
+import dev.antiphon.turn.internal.language.QuestionMarks;
 import java.util.Locale;
 import java.util.Objects;
 
@@ -48,12 +49,12 @@ public record Predictor(
   }
 
   private Answer interruption(Case subject) throws Exception {
-    PhraseRules.Match match = PhraseRules.match(subject.transcript());
+    PhraseRules.Match match = PhraseRules.match(subject.transcript(), subject.state().language());
     if (match == PhraseRules.Match.STOP
         || (match == PhraseRules.Match.AMBIGUOUS_STOP && subject.state().isStable())) {
       return new Answer("stop", "rule");
     }
-    boolean asked = subject.assistantText().contains("?") || subject.assistantText().contains("？");
+    boolean asked = QuestionMarks.occurIn(subject.assistantText());
     if (match == PhraseRules.Match.BACKCHANNEL && !asked) {
       return new Answer("backchannel", "rule");
     }

@@ -33,6 +33,7 @@ final class ClassifierQueries {
         input.transcript.revision(),
         input.transcript.isFinal() ? Boundary.FINAL : open,
         state.snapshot().state(),
+        state.language,
         state.now());
   }
 

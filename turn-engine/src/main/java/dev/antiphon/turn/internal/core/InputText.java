@@ -19,6 +19,9 @@ final class InputText {
   private boolean endpointed;
   private boolean isFinal;
 
+  /// The latest text, if it was set aside as too long for the sound so far.
+  String tooLong = "";
+
   /// With a batch recogniser: whether there is speech that the text does not cover yet, and when
   /// speech first stopped after the last report.
   private boolean lagsSpeech;
@@ -31,7 +34,7 @@ final class InputText {
   }
 
   /// Returns whether the text has changed. `played` is what the text may be an echo of.
-  boolean revise(String revised, String played, long now) {
+  boolean revise(String revised, String played, String language, long now) {
     reportedMillis = now;
     awaitedSinceMillis = NEVER;
     if (revised.equals(text)) {
@@ -40,7 +43,7 @@ final class InputText {
     text = revised;
     withoutEcho = (played.isEmpty() ? revised : EchoFilter.remove(revised, played)).strip();
     hasWords = TextOps.hasWords(withoutEcho);
-    match = hasWords ? PhraseRules.match(withoutEcho) : PhraseRules.Match.NONE;
+    match = hasWords ? PhraseRules.match(withoutEcho, language) : PhraseRules.Match.NONE;
     couldBeBackchannel = null;
     revision++;
     revisedMillis = now;
@@ -66,7 +69,7 @@ final class InputText {
     awaitedSinceMillis = Math.min(awaitedSinceMillis, now);
   }
 
-  /// As the recogniser wrote it.
+  /// As the recogniser wrote it, less what it wrote for noise.
   String text() {
     return text;
   }
@@ -88,9 +91,9 @@ final class InputText {
     return match;
   }
 
-  boolean couldBeBackchannel() {
+  boolean couldBeBackchannel(String language) {
     if (couldBeBackchannel == null) {
-      couldBeBackchannel = PhraseRules.couldBeBackchannel(withoutEcho);
+      couldBeBackchannel = PhraseRules.couldBeBackchannel(withoutEcho, language);
     }
     return couldBeBackchannel;
   }

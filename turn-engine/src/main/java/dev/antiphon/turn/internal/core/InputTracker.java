@@ -7,6 +7,7 @@ import dev.antiphon.turn.TurnDecision.Reason;
 import dev.antiphon.turn.TurnEvent;
 import dev.antiphon.turn.TurnPolicy.Admission;
 import dev.antiphon.turn.internal.language.PhraseRules;
+import dev.antiphon.turn.internal.language.Transcripts;
 import org.jspecify.annotations.Nullable;
 
 /// Opens a [UserInput] for new speech or text, updates it, and closes it.
@@ -77,6 +78,9 @@ final class InputTracker {
     UserInput input = state.open();
     if (input != null && !input.voice.hasStopped()) {
       input.voice.stop(event, state.now());
+      if (state.streams() && !input.transcript.tooLong.isEmpty()) {
+        revise(input, input.transcript.tooLong); // Only now is the sound's length known.
+      }
       input.transcript.speechStopped(state.now());
     }
   }
@@ -84,7 +88,7 @@ final class InputTracker {
   void transcript(String text, boolean endpoint) {
     UserInput input = state.open();
     if (input == null) {
-      if (!TextOps.hasWords(text)) {
+      if (!TextOps.hasWords(Transcripts.withoutLabels(text))) {
         return;
       }
       input = open(ReasonCode.TEXT, state.now() - ECHO_TEXT_MILLIS);
@@ -95,13 +99,24 @@ final class InputTracker {
     input.transcript.noteEndpoint(endpoint, input.voice.isActive());
   }
 
-  private boolean revise(UserInput input, String text) {
+  private boolean revise(UserInput input, String reported) {
+    String text = withoutNoise(input, reported);
     String played = state.responses.echoSource(text, input.echoFromMillis);
-    boolean changed = input.transcript.revise(text, played, state.now());
+    boolean changed = input.transcript.revise(text, played, state.language, state.now());
     if (input.overlap != null && input.transcript.isEcho()) {
       input.overlap.response.echoes = true;
     }
     return changed;
+  }
+
+  /// Text that grows word by word is speech, even if the detector missed most of it.
+  private String withoutNoise(UserInput input, String reported) {
+    String text = Transcripts.withoutLabels(reported);
+    boolean growing = state.streams() && input.transcript.hasWords();
+    boolean noise =
+        !growing && Transcripts.isTooLongFor(text, input.voice.soundMillis(state.now()));
+    input.transcript.tooLong = noise ? text : "";
+    return noise ? "" : text;
   }
 
   void finalTranscript(long inputId, String text) {
@@ -109,8 +124,9 @@ final class InputTracker {
     if (input == null) {
       return;
     }
-    boolean nothingNew = TextOps.sameWords(input.transcript.text(), text);
+    String before = input.transcript.text();
     revise(input, text);
+    boolean nothingNew = TextOps.sameWords(before, input.transcript.text());
     input.transcript.markFinal();
     input.finalMillis = state.now();
     if (!nothingNew && !staysAdmitted(input)) {

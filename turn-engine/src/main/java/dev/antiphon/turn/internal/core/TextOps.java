@@ -1,5 +1,7 @@
 package dev.antiphon.turn.internal.core;
 
+import dev.antiphon.turn.internal.language.QuestionMarks;
+import dev.antiphon.turn.internal.language.Transcripts;
 import java.util.Arrays;
 
 /// The coordinator's string helpers. Lengths are in code points.
@@ -22,9 +24,8 @@ public final class TextOps {
     return first + (Character.isIdeographic(second.codePointAt(0)) ? "" : " ") + second;
   }
 
-  /// Recognisers write a lone full stop for a cough.
   static boolean hasWords(String text) {
-    return text.codePoints().anyMatch(Character::isLetterOrDigit);
+    return Transcripts.hasWords(text);
   }
 
   /// Whether they differ only in case, spacing and punctuation.
@@ -40,14 +41,10 @@ public final class TextOps {
   }
 
   static boolean containsQuestion(String text) {
-    return lastQuestionMark(text) >= 0;
+    return QuestionMarks.occurIn(text);
   }
 
   static boolean endsInQuestion(String text) {
-    return containsQuestion(text) && !hasWords(text.substring(lastQuestionMark(text)));
-  }
-
-  private static int lastQuestionMark(String text) {
-    return Math.max(text.lastIndexOf('?'), text.lastIndexOf('？'));
+    return QuestionMarks.end(text);
   }
 }

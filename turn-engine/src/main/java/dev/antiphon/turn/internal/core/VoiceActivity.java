@@ -12,6 +12,10 @@ final class VoiceActivity {
 
   private boolean active;
   private boolean carriedOver;
+
+  /// Whether the input began in the middle of a sound.
+  private boolean tookOver;
+
   private long onsetMillis;
   private long soundBeganMillis;
   private long stoppedMillis = NEVER;
@@ -43,6 +47,7 @@ final class VoiceActivity {
     soundBeganMillis = last.soundBeganMillis;
     active = true;
     carriedOver = true;
+    tookOver = true;
   }
 
   void stop(TurnEvent.SpeechStopped event, long now) {
@@ -109,8 +114,19 @@ final class VoiceActivity {
     return firstPosition == InputState.UNKNOWN ? 0 : position - firstPosition;
   }
 
+  /// How long the sound has lasted, pauses included, or 0 if that is unknown.
+  long soundMillis(long now) {
+    return firstPosition == InputState.UNKNOWN || tookOver
+        ? 0
+        : Math.max(spokenMillis, spanMillis()) + (active ? now - onsetMillis : 0);
+  }
+
   InputState describe(
-      int revision, InputState.Boundary boundary, TurnSnapshot.State dialogue, long now) {
+      int revision,
+      InputState.Boundary boundary,
+      TurnSnapshot.State dialogue,
+      String language,
+      long now) {
     long speech = active ? spokenMillis + now - onsetMillis : spokenMillis;
     return new InputState(
         revision,
@@ -119,6 +135,7 @@ final class VoiceActivity {
         active,
         speech > 0 ? speech : InputState.UNKNOWN,
         hasStopped() ? detectorMillis + now - stoppedMillis : InputState.UNKNOWN,
-        position);
+        position,
+        language);
   }
 }

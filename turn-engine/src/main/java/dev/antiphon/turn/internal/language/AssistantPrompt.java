@@ -13,7 +13,7 @@ record AssistantPrompt(String text) {
   private static final int LONGEST = 240;
   private static final Pattern QUESTION =
       Pattern.compile(
-          "\\?|\\b(please|tell me|let me know|i need your|go ahead)\\b|请|吗|呢|告诉我|还是|哪|什么|多少|几");
+          "\\b(please|tell me|let me know|i need your|go ahead)\\b|请|吗|呢|告诉我|还是|哪|什么|多少|几");
 
   private static final Pattern INVITATION = Phrasings.get("invitation");
   private static final Pattern OPEN_QUESTION =
@@ -30,7 +30,7 @@ record AssistantPrompt(String text) {
 
   /// Whether it asks for something in particular.
   boolean asks() {
-    return contains(QUESTION) && !contains(INVITATION);
+    return (QuestionMarks.occurIn(text) || contains(QUESTION)) && !contains(INVITATION);
   }
 
   boolean asksYesOrNo() {

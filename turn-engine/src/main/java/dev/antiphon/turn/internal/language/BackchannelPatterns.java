@@ -26,6 +26,6 @@ final class BackchannelPatterns {
   /// Whether every word is one that a remark of approval may hold.
   static boolean mayBegin(List<String> words) {
     var lists = List.of(APPROVAL, REMARK, PhraseRules.BACKCHANNELS);
-    return WordList.covered(words, lists)[words.size()];
+    return WordList.covers(words, lists);
   }
 }

@@ -48,7 +48,7 @@ final class CorrectionPatterns {
     if (RequestPatterns.asks(words)) {
       return false;
     }
-    boolean answers = Words.hasQuestionMark(assistantText);
+    boolean answers = QuestionMarks.occurIn(assistantText);
     if (CONTRASTS.matcher(text).find()
         || (DENIES.matcher(text).find() && !(answers && PhraseRules.afterPhrases(words).isEmpty()))
         || (RETRACTS.matcher(text).find() && (statesAFact(text) || isFragment(words)))) {

@@ -17,8 +17,10 @@ public final class EchoFilter {
           "and", "oh", "point", "dollar", "dollars", "cents", "pounds", "euros", "percent",
           "degrees", "o'clock", "点", "块", "元", "度", "分");
 
-  private static final Pattern SENTENCE_END = Pattern.compile("(?<=[.!?])\\s|(?<=[。！？])");
-  private static final Pattern CHOICE = Pattern.compile("[?？]|\\bor\\b|还是|或者");
+  private static final Pattern SENTENCE_END =
+      Pattern.compile("(?<=[.!" + QuestionMarks.ALL + "])\\s|(?<=[。！？])");
+  private static final Pattern CHOICE =
+      Pattern.compile("[" + QuestionMarks.ALL + "]|\\bor\\b|还是|或者");
   private static final int LONGEST_HEARD = 1500;
   private static final int LONGEST_PLAYED = 2000;
 
@@ -123,7 +125,7 @@ public final class EchoFilter {
     if (length > LONGEST_REPEAT) {
       return false;
     }
-    boolean checks = Words.hasQuestionMark(heard) && !Words.hasQuestionMark(played);
+    boolean checks = QuestionMarks.occurIn(heard) && !QuestionMarks.occurIn(played);
     boolean answers = CHOICE.matcher(played).find() && !ASKING_WORDS.occursIn(repeated);
     boolean opensStatement =
         SENTENCE_END

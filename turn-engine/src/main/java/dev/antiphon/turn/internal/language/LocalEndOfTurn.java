@@ -5,7 +5,8 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /// Takes a text for finished unless a rule finds what it lacks. Full stops and question marks are
-/// no evidence, since recognisers guess them.
+/// no evidence, since recognisers guess them. In a language with no rules it abstains, unless the
+/// text ends in a question mark.
 final class LocalEndOfTurn implements EndOfTurnClassifier {
   private static final Result COMPLETE = result(Status.COMPLETE, 0.9);
   private static final Result INCOMPLETE = result(Status.INCOMPLETE, 0.9);
@@ -28,6 +29,10 @@ final class LocalEndOfTurn implements EndOfTurnClassifier {
     List<String> words = Words.of(text);
     if (words.isEmpty()) {
       return UNCERTAIN;
+    }
+    if (!Languages.hasRules(
+        Languages.of(request.state().language(), text, request.history(), ""))) {
+      return QuestionMarks.end(text) ? COMPLETE : UNCERTAIN;
     }
     AssistantPrompt prompt = AssistantPrompt.of(request.history());
     boolean whole =

@@ -1,6 +1,7 @@
 package dev.antiphon.turn.internal.language;
 
 import dev.antiphon.turn.InterruptionClassifier;
+import dev.antiphon.turn.internal.language.PhraseRules.Match;
 import java.util.List;
 
 /// Takes speech over the assistant for a new request, unless a rule finds a backchannel, a stop or
@@ -31,37 +32,38 @@ final class LocalInterruption implements InterruptionClassifier {
       return UNCERTAIN;
     }
     boolean stable = request.state().isStable();
-    boolean asked = Words.hasQuestionMark(request.assistantText());
-    PhraseRules.Match match = PhraseRules.match(text);
-    if (match == PhraseRules.Match.AMBIGUOUS_STOP) {
+    boolean asked = QuestionMarks.occurIn(request.assistantText());
+    String named = request.state().language();
+    String language = Languages.of(named, text, request.history(), request.assistantText());
+    boolean hasRules = Languages.hasRules(language);
+    Match match = PhraseRules.match(text, named);
+    if (match == Match.NONE && !hasRules) {
+      match = PhraseRules.match(text, language);
+    }
+    if (match == Match.AMBIGUOUS_STOP) {
       return stable ? STOP : UNCERTAIN;
     }
-    if (match == PhraseRules.Match.STOP || StopPatterns.matches(words, asked)) {
+    if (match == Match.STOP || (hasRules && StopPatterns.matches(words, asked))) {
       return STOP;
     }
-    boolean isShort = ShortSounds.isShort(words, request.state());
-    if (isShort && ShortSounds.soundsLikeStop(words)) {
-      return stable ? STOP : UNCERTAIN;
-    }
-    if (match == PhraseRules.Match.BACKCHANNEL || BackchannelPatterns.matches(words)) {
+    if (match == Match.BACKCHANNEL || (hasRules && BackchannelPatterns.matches(words))) {
       return !asked ? BACKCHANNEL : stable ? INTERRUPT : UNCERTAIN;
     }
-    if (!stable && mayBecomeBackchannelOrStop(words, request)) {
+    if (!stable && mayBecomeBackchannelOrStop(text, words, language)) {
       return UNCERTAIN;
     }
-    if (isShort && !asked && !ShortSounds.carriesCue(words, request)) {
-      return stable ? BACKCHANNEL : UNCERTAIN;
-    }
-    return CorrectionPatterns.corrects(words, Words.tail(request.assistantText(), LONGEST_TEXT))
+    return hasRules
+            && CorrectionPatterns.corrects(words, Words.tail(request.assistantText(), LONGEST_TEXT))
         ? CORRECTION
         : INTERRUPT;
   }
 
   /// Whether a partial text may still end as a backchannel or a pure stop.
-  private static boolean mayBecomeBackchannelOrStop(List<String> words, Request request) {
-    return PhraseRules.couldBePhrase(request.transcript())
-        || BackchannelPatterns.mayBegin(words)
-        || (words.size() == 1 && !ShortSounds.carriesCue(words, request));
+  private static boolean mayBecomeBackchannelOrStop(
+      String text, List<String> words, String language) {
+    return PhraseRules.couldBePhrase(text, language)
+        || (Languages.hasRules(language) && BackchannelPatterns.mayBegin(words))
+        || (words.size() == 1 && !RequestPatterns.CUES.occursIn(words));
   }
 
   private static Verdict verdict(Label label, double confidence) {

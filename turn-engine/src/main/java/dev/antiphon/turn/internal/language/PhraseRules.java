@@ -5,7 +5,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/// The exact rules, tried before any classifier: is the whole text a backchannel, or a stop?
+/// The exact rules, tried before any classifier: is the whole text a backchannel, a stop or a
+/// farewell? A `language` is an ISO 639-1 code, or empty to try every language.
 public final class PhraseRules {
   /// What a text consists of.
   public enum Match {
@@ -29,6 +30,10 @@ public final class PhraseRules {
   private static final List<WordList> STOPPING =
       List.of(BACKCHANNELS, FILLERS, PADDING, STOP_PADDING, STOPS, AMBIGUOUS_STOPS);
 
+  private static final WordList FAREWELLS = LISTS.get("farewell");
+  private static final List<WordList> LEAVING =
+      List.of(FAREWELLS, LISTS.get("farewell padding"), BACKCHANNELS, FILLERS, PADDING);
+
   private static final int LONGEST_TEXT = 200;
   private static final Pattern REPEATED_LETTER = Pattern.compile("([a-z])\\1+");
 
@@ -42,19 +47,49 @@ public final class PhraseRules {
 
   private PhraseRules() {}
 
-  public static Match match(String text) {
+  public static Match match(String text, String language) {
     if (text.length() > LONGEST_TEXT) {
       return Match.NONE;
     }
+    Match byRules = usesRules(language) ? matchEnglishOrChinese(text) : Match.NONE;
+    if (byRules != Match.NONE || Languages.hasRules(language)) {
+      return byRules;
+    }
+    List<String> words = Words.of(text);
+    // "¿Sí?" and "네?" ask what was said.
+    Match unwanted = QuestionMarks.occurIn(text) ? Match.BACKCHANNEL : Match.NONE;
+    return PhraseBook.toTry(language, words)
+        .map(book -> book.match(words))
+        .filter(match -> match != Match.NONE && match != unwanted)
+        .findFirst()
+        .orElse(Match.NONE);
+  }
+
+  /// Whether the whole text is a farewell, thanks or "you too". English ones count in any language.
+  public static boolean isFarewell(String text, String language) {
+    if (text.length() > LONGEST_TEXT) {
+      return false;
+    }
+    List<String> words = Words.of(text);
+    return (WordList.covers(words, LEAVING)
+            && FAREWELLS.occursIn(words)
+            && !RESUMING.occursIn(words))
+        || PhraseBook.toTry(language, words).anyMatch(book -> book.isFarewell(words));
+  }
+
+  private static boolean usesRules(String language) {
+    return language.isEmpty() || Languages.hasRules(language);
+  }
+
+  private static Match matchEnglishOrChinese(String text) {
     List<String> words = unstretched(Words.of(text));
-    if (WordList.covered(words, LISTENING)[words.size()]) {
+    if (WordList.covers(words, LISTENING)) {
       boolean listening = BACKCHANNELS.occursIn(words) || FILLERS.occursIn(words);
       return listening && !NOT_LISTENING.matcher(Words.plain(text)).find()
           ? Match.BACKCHANNEL
           : Match.NONE;
     }
-    if (!WordList.covered(words, STOPPING)[words.size()]
-        || NEGATED_STOP.matcher(Words.join(words)).find()) {
+    if (!WordList.covers(words, STOPPING) || NEGATED_STOP.matcher(Words.join(words)).find()) {
       return Match.NONE;
     }
     if (RESUMING.ends(PADDING.stripEnd(words))) {
@@ -67,13 +102,16 @@ public final class PhraseRules {
   }
 
   /// Whether the text is a backchannel, or may become one as the user goes on. An empty text may.
-  public static boolean couldBeBackchannel(String partial) {
-    return match(partial) == Match.BACKCHANNEL || couldGrowInto(partial, LISTENING);
+  public static boolean couldBeBackchannel(String partial, String language) {
+    return match(partial, language) == Match.BACKCHANNEL
+        || couldGrowInto(
+            partial, usesRules(language) ? LISTENING : PhraseBook.of(language).listening());
   }
 
   /// Whether the text may become a backchannel or a pure stop as the user goes on.
-  static boolean couldBePhrase(String partial) {
-    return couldGrowInto(partial, STOPPING);
+  static boolean couldBePhrase(String partial, String language) {
+    return couldGrowInto(
+        partial, usesRules(language) ? STOPPING : PhraseBook.of(language).stopping());
   }
 
   /// What follows the backchannels, stops and padding that the words begin with.

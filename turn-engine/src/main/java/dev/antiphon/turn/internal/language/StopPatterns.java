@@ -24,7 +24,7 @@ final class StopPatterns {
       marked = STOPS_OR_ANSWERS.matcher(marked).replaceAll(" stop ");
     }
     String rest = EXCUSE.matcher(DISTRACTION.matcher(marked).replaceAll(" ")).replaceAll(" ");
-    return switch (PhraseRules.match(rest)) {
+    return switch (PhraseRules.match(rest, "en")) {
       case STOP, AMBIGUOUS_STOP -> true;
       case NONE -> !asked && endsInAStop(words);
       case BACKCHANNEL -> false;

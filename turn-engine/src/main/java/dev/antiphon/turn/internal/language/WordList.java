@@ -160,6 +160,11 @@ final class WordList {
     return words.subList(0, end);
   }
 
+  /// Whether the words are a run of entries from the lists.
+  static boolean covers(List<String> words, List<WordList> lists) {
+    return covered(words, lists)[words.size()];
+  }
+
   /// For each count of leading words, whether they are a run of entries from the lists.
   static boolean[] covered(List<String> words, List<WordList> lists) {
     var covered = new boolean[words.size() + 1];

@@ -5,11 +5,19 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/// Cuts a transcript into lower-case words. Each Chinese character counts as one.
+/// Cuts a transcript into lower-case words. Each Chinese character or kana counts as one.
 final class Words {
+  private static final String UNSPACED = "[\\p{IsHan}\\p{IsHiragana}\\p{IsKatakana}ー]";
   private static final Pattern WORD =
       Pattern.compile(
-          "\\p{IsHan}|\\d+(?:st|nd|rd|th)?(?![a-z])|\\d+|[\\p{L}&&\\P{IsHan}]+(?:'[a-z]+)*");
+          UNSPACED
+              + "|\\d+(?:st|nd|rd|th)?(?![a-z])|\\d+|\\p{L}[\\p{L}\\p{M}&&[^"
+              + UNSPACED
+              + "]]*(?:'[a-z]+)*");
+
+  /// Arabic's short vowels and its stretching stroke, which most writers leave out.
+  private static final Pattern OPTIONAL_MARK = Pattern.compile("[\\u064b-\\u0652\\u0640]");
+
   private static final Pattern LOST_APOSTROPHE =
       Pattern.compile(
           "\\b(?:(that|what|there|where|how)(s)|(don|didn|doesn|isn|can)(t)|(i)(m|ve)|(you)(re))\\b");
@@ -19,7 +27,7 @@ final class Words {
   /// In lower case, with full-width forms and curly apostrophes made plain.
   static String plain(String text) {
     String plain =
-        Normalizer.normalize(text, Normalizer.Form.NFKC)
+        Normalizer.normalize(OPTIONAL_MARK.matcher(text).replaceAll(""), Normalizer.Form.NFKC)
             .toLowerCase(Locale.ROOT)
             .replace('’', '\'');
     return LOST_APOSTROPHE.matcher(plain).replaceAll("$1$3$5$7'$2$4$6$8");
@@ -51,10 +59,6 @@ final class Words {
   /// About how many English words they amount to.
   static double englishLength(List<String> words) {
     return words.stream().mapToDouble(word -> isChinese(word) ? 0.625 : 1).sum();
-  }
-
-  static boolean hasQuestionMark(String text) {
-    return text.indexOf('?') >= 0 || text.indexOf('？') >= 0;
   }
 
   /// The end of a text, which bounds the work on a long one.

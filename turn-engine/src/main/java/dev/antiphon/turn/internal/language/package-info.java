@@ -1,5 +1,6 @@
-/// What English and Chinese words say about whose turn it is. Everything here is stateless, and
-/// safe on any thread. Read [PhraseRules] and [LocalClassifiers] first.
+/// What words say about whose turn it is: rules for English and Chinese, and short lists for other
+/// languages. Everything here is stateless, and safe on any thread. Read [PhraseRules] and
+/// [LocalClassifiers] first.
 @NullMarked
 package dev.antiphon.turn.internal.language;
 

@@ -19,7 +19,7 @@ class AnyTextTest {
       what who where how if when that the a my i you it is do can to for on in like not and or um no \
       yes stop wait need book turn last one two oh double hundred 7 415 3rd b o dot at @ ? . ... ' 's \
       i'm what's number email spell may point first well okay sooo 的 把 个 一 十 是 不 我 你 想 查 了 吗 \
-      那 嗯 停 别 从 如果 但是 手机号 后四位 还是 一下 明天 ， ？ ２ ٣ é 𠀀 😀 \uD83D"""
+      那 嗯 停 别 从 如果 但是 手机号 后四位 还是 一下 明天 ， ？ ２ ٣ é 𠀀 😀 \uD83D は ー sí जी ؟ [ * as in birth june 年 月"""
           .split(" ", -1);
 
   @Test
@@ -34,7 +34,9 @@ class AnyTextTest {
           new InputState(1, boundary, TurnSnapshot.State.DUAL, false, random.nextInt(1500), 0, 0);
       assertThatCode(
               () -> {
-                PhraseRules.couldBeBackchannel(user);
+                PhraseRules.couldBeBackchannel(user, "");
+                PhraseRules.couldBeBackchannel(user, "ja");
+                PhraseRules.isFarewell(Transcripts.withoutLabels(user), "");
                 EchoFilter.remove(user, assistant);
                 EchoFilter.remove(assistant + " " + user, assistant);
                 LocalClassifiers.endOfTurn()

@@ -54,7 +54,7 @@ class LocalInterruptionTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"yes", "mm-hmm", "sounds good", "With him.", "嗯", "好的"})
+  @ValueSource(strings = {"yes", "mm-hmm", "sounds good", "Claro", "嗯", "好的"})
   void aShortAnswerToAQuestionIsNoBackchannel(String text) throws Exception {
     assertThat(label("Shall I book it? It is cheap.", text, 400)).isEqualTo(Label.INTERRUPT);
     assertThat(label("需要预订吗？", text, 400)).isEqualTo(Label.INTERRUPT);
@@ -63,20 +63,22 @@ class LocalInterruptionTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"Leave him.", "One.", "Mum, um", "Amendment.", "And they came.", "Better"})
-  void aMisheardHumIsABackchannelOnlyIfTheSoundWasShort(String text) throws Exception {
-    Verdict verdict = classify(STATEMENT, text, Boundary.SENTENCE_END, 550);
-    assertThat(verdict.label()).isEqualTo(Label.BACKCHANNEL);
-    assertThat(verdict.confidence()).isGreaterThanOrEqualTo(0.95);
-    assertThat(verdict.source()).isEqualTo("local");
-    assertThat(label(STATEMENT, text, 1500)).isEqualTo(Label.INTERRUPT);
-    assertThat(label(STATEMENT, text, UNKNOWN)).isEqualTo(Label.INTERRUPT);
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {"No.", "Why?", "Louder.", "Friday.", "Four.", "Antiphon!", "Leeds?", "上海"})
-  void aShortSoundWithACueTakesTheFloor(String text) throws Exception {
+      strings = {
+        "Refund",
+        "Billing",
+        "Top",
+        "Stock",
+        "Nein",
+        "No.",
+        "Why?",
+        "Louder.",
+        "Friday.",
+        "Four.",
+        "Antiphon!",
+        "Leeds?",
+        "上海"
+      })
+  void aBriefWordThatIsNoBackchannelTakesTheFloor(String text) throws Exception {
     assertThat(label(STATEMENT, text, 400)).isIn(Label.INTERRUPT, Label.CORRECTION);
   }
 
@@ -118,17 +120,6 @@ class LocalInterruptionTest {
       throws Exception {
     assertThat(label(assistant, fact, UNKNOWN)).isEqualTo(Label.CORRECTION);
     assertThat(label(assistant, command, UNKNOWN)).isEqualTo(Label.INTERRUPT);
-  }
-
-  @Test
-  void oneMayCorrectANumber() throws Exception {
-    assertThat(label("That is two tickets.", "One.", 400)).isIn(Label.INTERRUPT, Label.CORRECTION);
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"Stup.", "Top.", "Goled on.", "Short up."})
-  void aMisheardStopStillStops(String text) throws Exception {
-    assertThat(label(STATEMENT, text, 450)).isEqualTo(Label.STOP);
   }
 
   @ParameterizedTest

@@ -34,7 +34,7 @@ class PhraseRulesTest {
         "别停"
       })
   void aBackchannelIsKnownInItsUsualSpellings(String text) {
-    assertThat(PhraseRules.match(text)).isEqualTo(Match.BACKCHANNEL);
+    assertThat(PhraseRules.match(text, "")).isEqualTo(Match.BACKCHANNEL);
   }
 
   @ParameterizedTest
@@ -51,13 +51,13 @@ class PhraseRulesTest {
         "请先停一下"
       })
   void aStopMayCarryRepeatsFillersAndPoliteness(String text) {
-    assertThat(PhraseRules.match(text)).isEqualTo(Match.STOP);
+    assertThat(PhraseRules.match(text, "")).isEqualTo(Match.STOP);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"stop", "Stup.", "ｓｔｏｐ", "okay, stop", "Wait!", "no, wait", "停", "等等"})
   void aStopWordThatBeginsOtherSentencesIsAmbiguous(String text) {
-    assertThat(PhraseRules.match(text)).isEqualTo(Match.AMBIGUOUS_STOP);
+    assertThat(PhraseRules.match(text, "")).isEqualTo(Match.AMBIGUOUS_STOP);
   }
 
   @ParameterizedTest
@@ -86,7 +86,7 @@ class PhraseRulesTest {
         "好的，发给我"
       })
   void anythingMoreOrLessIsNoMatch(String text) {
-    assertThat(PhraseRules.match(text)).isEqualTo(Match.NONE);
+    assertThat(PhraseRules.match(text, "")).isEqualTo(Match.NONE);
   }
 
   @ParameterizedTest
@@ -107,6 +107,6 @@ class PhraseRulesTest {
           不是         | false
           """)
   void aPartialTextMayBeOnItsWayToABackchannel(String partial, boolean could) {
-    assertThat(PhraseRules.couldBeBackchannel(partial)).isEqualTo(could);
+    assertThat(PhraseRules.couldBeBackchannel(partial, "")).isEqualTo(could);
   }
 }
