@@ -1,5 +1,7 @@
 package dev.antiphon;
 
+import dev.antiphon.turn.AcousticClassifier;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.agent.Agent;

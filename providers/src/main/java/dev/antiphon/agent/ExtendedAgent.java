@@ -1,5 +1,8 @@
 package dev.antiphon.agent;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 /// Another agent with more tools, or with early replies.
 record ExtendedAgent(Agent inner, List<Tool> added, boolean repliesEarly) implements Agent {
   @Override

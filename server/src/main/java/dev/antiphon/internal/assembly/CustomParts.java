@@ -1,5 +1,7 @@
 package dev.antiphon.internal.assembly;
 
+import dev.antiphon.turn.AcousticClassifier;
+
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.Phrases;
 import dev.antiphon.media.Recognizer;

@@ -1,5 +1,9 @@
 package dev.antiphon.internal.assembly;
 
+import dev.antiphon.internal.audio.in.PauseScorer;
+import org.jspecify.annotations.Nullable;
+import dev.antiphon.turn.AcousticClassifier;
+
 import static java.lang.System.Logger.Level.INFO;
 
 import dev.antiphon.agent.Agent;

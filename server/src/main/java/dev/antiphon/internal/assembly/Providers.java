@@ -1,5 +1,8 @@
 package dev.antiphon.internal.assembly;
 
+import dev.antiphon.providers.internal.acoustic.SmartTurn;
+import dev.antiphon.turn.AcousticClassifier;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.agent.Agent;

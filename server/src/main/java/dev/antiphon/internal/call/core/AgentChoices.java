@@ -1,5 +1,7 @@
 package dev.antiphon.internal.call.core;
 
+import dev.antiphon.internal.call.CallOptions;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.antiphon.internal.call.Command;

@@ -1,5 +1,10 @@
 package dev.antiphon.internal.call.core;
 
+import dev.antiphon.internal.call.Item;
+import dev.antiphon.turn.internal.language.PhraseRules;
+import java.util.ArrayList;
+import dev.antiphon.internal.call.Observation;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 

@@ -1,5 +1,8 @@
 package dev.antiphon.internal.call.core;
 
+import dev.antiphon.internal.call.PhraseBook;
+import dev.antiphon.internal.call.CallOptions;
+
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Phrase;
 import dev.antiphon.internal.call.RestoredCall;

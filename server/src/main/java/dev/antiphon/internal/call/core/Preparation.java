@@ -1,5 +1,10 @@
 package dev.antiphon.internal.call.core;
 
+import dev.antiphon.internal.call.Command;
+import java.util.regex.Pattern;
+import dev.antiphon.agent.Message;
+import java.util.List;
+
 /// An answer that is being made before its turn has ended, and what it assumes.
 ///
 /// @param messages its prompt's, which end with the caller's words so far

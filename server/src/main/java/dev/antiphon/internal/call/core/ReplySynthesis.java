@@ -1,5 +1,9 @@
 package dev.antiphon.internal.call.core;
 
+import java.util.List;
+import java.util.ArrayList;
+import dev.antiphon.internal.call.Problem;
+
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.Phrase;
 import dev.antiphon.internal.call.Stage;

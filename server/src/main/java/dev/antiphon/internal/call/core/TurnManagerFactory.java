@@ -1,5 +1,8 @@
 package dev.antiphon.internal.call.core;
 
+import org.jspecify.annotations.Nullable;
+import dev.antiphon.soak.Line;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.internal.call.Item;

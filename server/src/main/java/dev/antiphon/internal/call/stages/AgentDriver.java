@@ -1,5 +1,7 @@
 package dev.antiphon.internal.call.stages;
 
+import dev.antiphon.internal.call.PhraseBook;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.agent.Agent;

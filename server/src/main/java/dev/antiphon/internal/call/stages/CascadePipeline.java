@@ -1,5 +1,8 @@
 package dev.antiphon.internal.call.stages;
 
+import dev.antiphon.internal.audio.in.PauseScorer;
+import dev.antiphon.media.internal.codec.Pcm;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.agent.Phrases;
@@ -33,9 +36,6 @@ import org.jspecify.annotations.Nullable;
 /// One call's cascade: gives the client's audio to the [AudioInput], and each of the core's effects
 /// to the driver of its stage.
 final class CascadePipeline implements Pipeline {
-  private static final double DEFAULT_THRESHOLD = 0.5;
-  private static final int DEFAULT_PREFIX_MILLIS = 300;
-
   private final CallResources call;
   private final Inbox inbox;
   private final CascadeStages stages;
@@ -76,10 +76,7 @@ final class CascadePipeline implements Pipeline {
       case TurnDetection.Silence silence ->
           new GateSettings(silence.threshold(), silence.prefixMillis(), silence.silenceMillis());
       case TurnDetection.Semantic _ ->
-          new GateSettings(
-              DEFAULT_THRESHOLD,
-              DEFAULT_PREFIX_MILLIS,
-              (int) stages.turns().speechGap().toMillis());
+GateSettings.withSilence(stages.turns().speechGap());
     };
   }
 

@@ -1,5 +1,8 @@
 package dev.antiphon.internal.call.stages;
 
+import dev.antiphon.internal.audio.in.PauseScorer;
+import org.jspecify.annotations.Nullable;
+
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
 import dev.antiphon.internal.call.PhraseBook;

@@ -1,5 +1,9 @@
 package dev.antiphon.internal.telemetry.metrics;
 
+import java.util.stream.Stream;
+import dev.antiphon.providers.deepgram.Result;
+import dev.antiphon.internal.audio.in.PauseScorer;
+
 import static dev.antiphon.internal.telemetry.metrics.Family.single;
 
 import dev.antiphon.internal.call.Attempt;

@@ -1,5 +1,9 @@
 package dev.antiphon.internal.call.core;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.Test;
+
 /// Speech ends at 500, and its text comes at 856.
 class EarlyRepliesTest {
   @ParameterizedTest(name = "{0}")

@@ -1,5 +1,8 @@
 package dev.antiphon.internal.call.core;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+
 class FarewellTest {
   @ParameterizedTest(name = "{0}")
   @CsvSource(

@@ -1,5 +1,12 @@
 package dev.antiphon.internal.call.core;
 
+import dev.antiphon.internal.call.JournalRecord;
+import java.util.Set;
+import java.util.HashSet;
+import java.util.Collections;
+import dev.antiphon.internal.call.Observation;
+import dev.antiphon.internal.call.CallEvent;
+
 /// An answer that is made during the wait leaves no trace unless it is used: no event, no history,
 /// no audio and no tool.
 final class PreparationCheck extends Check {

@@ -1,5 +1,9 @@
 package dev.antiphon.turn.internal.core;
 
+import org.jspecify.annotations.Nullable;
+import dev.antiphon.turn.TurnDecision;
+import dev.antiphon.turn.EndOfTurnClassifier;
+
 /// Has the answer to a turn made during the wait for its end, and dropped if the turn goes on.
 final class PreparationRules {
   /// Bounds what one turn can waste.

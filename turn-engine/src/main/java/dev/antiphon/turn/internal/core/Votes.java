@@ -1,5 +1,7 @@
 package dev.antiphon.turn.internal.core;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.antiphon.turn.EndOfTurnClassifier.Result;
 import dev.antiphon.turn.EndOfTurnClassifier.Status;
 
