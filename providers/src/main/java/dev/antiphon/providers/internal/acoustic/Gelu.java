@@ -11,8 +11,8 @@ final class Gelu {
     for (int i = 0; i < length; i++) {
       float size = Math.abs(values[i]);
       float z = size * SQRT_HALF;
-      float p = (0.0000430638f * z + 0.0002765672f) * z + 0.0001520143f;
-      p = (((p * z + 0.0092705272f) * z + 0.0422820123f) * z + 0.0705230784f) * z + 1;
+      float p = (4.30638e-5f * z + 2.765672e-4f) * z + 1.520143e-4f;
+      p = (((p * z + 0.009270527f) * z + 0.04228201f) * z + 0.070523076f) * z + 1;
       p *= p;
       p *= p;
       p *= p;

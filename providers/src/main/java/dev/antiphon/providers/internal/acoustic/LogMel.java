@@ -13,8 +13,9 @@ final class LogMel {
   static final int HOP = 160;
   static final int SAMPLES = FRAMES * HOP;
 
-  /// The model was trained on 8 s scaled to unit variance, any zeros in front included.
-  static final double SPREAD = 2;
+  /// The model was trained on 8 s scaled to unit variance, any zeros in front included. The speech
+  /// before a pause then has a variance of 1 to 6, so the window is scaled to this.
+  static final double VARIANCE = 3;
 
   private static final int PAIRS = FRAMES / 2;
   private static final float[] HANN = new float[POINTS];
@@ -88,8 +89,8 @@ final class LogMel {
       squares += (long) audio[i] * audio[i];
     }
     float mean = (float) sum / SAMPLES;
-    double variance = Math.max(0, (double) squares / SAMPLES - (double) mean * mean) / SPREAD;
-    float gain = (float) (1 / Math.sqrt(variance + 1e-7 * 32_768 * 32_768));
+    double variance = Math.max(0, (double) squares / SAMPLES - (double) mean * mean);
+    float gain = (float) (1 / Math.sqrt(variance / VARIANCE + 1e-7 * 32_768 * 32_768));
     int end = POINTS / 2 + SAMPLES;
     Arrays.fill(signal, 0, end - length, -mean * gain);
     for (int i = 0; i < length; i++) {

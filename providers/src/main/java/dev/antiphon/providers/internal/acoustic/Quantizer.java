@@ -2,13 +2,12 @@ package dev.antiphon.providers.internal.acoustic;
 
 /// Rounds a tensor to 8 bits, as ONNX's `QuantizeLinear` does, and takes the zero point off.
 record Quantizer(float scale, int zeroPoint) {
-  /// Adding this leaves a float's nearest integer in its low bits. Unlike a cast, that is cheap in
-  /// vectors.
+  /// Floats of this size are whole numbers, so adding it rounds, with ties to even.
   private static final float ROUNDER = 0x1.8p23f;
 
   /// @param steps a value divided by the scale, within ±4 million
   int round(float steps) {
-    int nearest = Float.floatToRawIntBits(steps + ROUNDER) - Float.floatToRawIntBits(ROUNDER);
+    int nearest = (int) (steps + ROUNDER) - (int) ROUNDER;
     return Math.min(Math.max(nearest, -zeroPoint), 255 - zeroPoint);
   }
 

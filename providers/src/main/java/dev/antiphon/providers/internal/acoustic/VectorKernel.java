@@ -8,6 +8,7 @@ import static jdk.incubator.vector.VectorOperators.LSHL;
 
 import dev.antiphon.media.internal.vector.JitWarmUp;
 import dev.antiphon.media.internal.vector.Lanes;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import jdk.incubator.vector.IntVector;
@@ -17,7 +18,7 @@ import jdk.incubator.vector.VectorSpecies;
 /// The kernel on the Vector API. It sums in 16 bits, which have twice the lanes of floats.
 ///
 /// That is exact, because inputs are taken in runs too small to overflow whatever the weights, and
-/// each run is then added to 32-bit sums. Most values are near zero, so a run has dozens.
+/// each run is then added to 32-bit sums. Most values are near zero, so runs are long.
 final class VectorKernel implements Kernel {
   private static final VectorSpecies<Short> SHORTS = Lanes.SPECIES.withLanes(short.class);
   private static final VectorSpecies<Integer> INTS = Lanes.SPECIES.withLanes(int.class);
@@ -25,11 +26,17 @@ final class VectorKernel implements Kernel {
   /// Outputs that are summed together: a vector of bytes, two of shorts or four of ints.
   private static final int PANEL = 4 * LANES;
 
-  /// The most that the magnitudes of a row's values may add up to in one run.
-  private static final int RUN_LIMIT = Short.MAX_VALUE / -Byte.MIN_VALUE;
+  /// In a run, the magnitudes of a row's values add up to 255 at most, since 255 times any weight
+  /// fits a short. These bits show that one of four such sums has gone over.
+  private static final long OVER_LIMIT = 0xff00_ff00_ff00_ff00L;
 
   /// An entry is an input's place in [#panel], then its value in each row of the tile.
   private static final int ENTRY = 1 + TILE_ROWS;
+
+  private static final long RUN_BYTES = 2 * TILE_ROWS * BYTES;
+
+  /// The low short of each pair starts from this, so that it can be read as unsigned.
+  private static final int LOW_BIAS = 0x8000;
 
   private static final int MAX_TILE_INPUTS = Network.TOKENS / TILE_ROWS * Network.HIDDEN;
 
@@ -40,17 +47,20 @@ final class VectorKernel implements Kernel {
   private final int[] runs = new int[MAX_TILE_INPUTS + 1];
 
   private final int[] tiles = new int[LogMel.FRAMES / TILE_ROWS + 1];
-  private final int[] tileSums = new int[TILE_ROWS * PANEL];
+
+  /// The sums of each of a tile's runs. At worst a run has one input.
+  private final MemorySegment runSums = Arena.ofAuto().allocate(Network.HIDDEN * RUN_BYTES, BYTES);
+
   private int tileCount;
 
   /// Waits until C2 has compiled the kernel, and returns false if it has not in time.
   static boolean warmUp() {
     var kernel = new VectorKernel();
     Matrix matrix = kernel.newMatrix(16, 16 * PANEL);
-    int[][] rows = new int[TILE_ROWS][matrix.inputs];
+    int[][] rows = new int[2 * TILE_ROWS][matrix.inputs]; // The second tile's one run is empty.
     Arrays.setAll(rows[0], input -> 4 * input);
-    int[][] sums = new int[TILE_ROWS][matrix.outputs];
-    kernel.load(rows, TILE_ROWS, 0, matrix.inputs);
+    int[][] sums = new int[rows.length][matrix.outputs];
+    kernel.load(rows, rows.length, 0, matrix.inputs);
     return JitWarmUp.await(() -> kernel.multiply(matrix, sums));
   }
 
@@ -82,7 +92,6 @@ final class VectorKernel implements Kernel {
     int[] d = rows[row + 3];
     int at = runs[run];
     long sizes = 0; // Four sums of 16 bits each.
-    long overLimit = (0xffff & ~RUN_LIMIT) * 0x0001_0001_0001_0001L;
     for (int i = from; i < from + inputs; i++) {
       if ((a[i] | b[i] | c[i] | d[i]) == 0) {
         continue;
@@ -90,7 +99,7 @@ final class VectorKernel implements Kernel {
       long size = Math.abs(a[i]) | Math.abs(b[i]) << 16;
       size |= (long) (Math.abs(c[i]) | Math.abs(d[i]) << 16) << 32;
       sizes += size;
-      if ((sizes & overLimit) != 0) {
+      if ((sizes & OVER_LIMIT) != 0) {
         runs[++run] = at;
         sizes = size;
       }
@@ -115,11 +124,13 @@ final class VectorKernel implements Kernel {
     for (int output = 0; output < matrix.outputs; output += PANEL) {
       widen(matrix.bytes, (long) output * matrix.inputs, matrix.inputs);
       for (int tile = 0; tile < tileCount; tile++) {
-        for (int run = tiles[tile]; run < tiles[tile + 1]; run++) {
-          addRun(runs[run], runs[run + 1]);
+        int first = tiles[tile];
+        int count = tiles[tile + 1] - first;
+        for (int run = 0; run < count; run++) {
+          sumRun(runs[first + run], runs[first + run + 1], run * RUN_BYTES);
         }
         for (int row = 0; row < TILE_ROWS; row++) {
-          takeSums(row, sums[tile * TILE_ROWS + row], output);
+          addRuns(count, row, sums[tile * TILE_ROWS + row], output);
         }
       }
     }
@@ -134,8 +145,8 @@ final class VectorKernel implements Kernel {
   }
 
   /// Four rows, `a` to `d`, by one panel: eight sums, which even AVX2's registers can hold.
-  private void addRun(int from, int to) {
-    var a0 = ShortVector.zero(SHORTS);
+  private void sumRun(int from, int to, long out) {
+    var a0 = IntVector.broadcast(INTS, LOW_BIAS).reinterpretAsShorts();
     var a1 = a0;
     var b0 = a0;
     var b1 = a0;
@@ -159,33 +170,35 @@ final class VectorKernel implements Kernel {
       d0 = d0.add(w0.mul(x));
       d1 = d1.add(w1.mul(x));
     }
-    a0.intoArray(runSums, 0);
-    a1.intoArray(runSums, 2 * LANES);
-    b0.intoArray(runSums, 4 * LANES);
-    b1.intoArray(runSums, 6 * LANES);
-    c0.intoArray(runSums, 8 * LANES);
-    c1.intoArray(runSums, 10 * LANES);
-    d0.intoArray(runSums, 12 * LANES);
-    d1.intoArray(runSums, 14 * LANES);
-    carry();
+    a0.intoMemorySegment(runSums, out, LITTLE_ENDIAN);
+    a1.intoMemorySegment(runSums, out + BYTES, LITTLE_ENDIAN);
+    b0.intoMemorySegment(runSums, out + 2 * BYTES, LITTLE_ENDIAN);
+    b1.intoMemorySegment(runSums, out + 3 * BYTES, LITTLE_ENDIAN);
+    c0.intoMemorySegment(runSums, out + 4 * BYTES, LITTLE_ENDIAN);
+    c1.intoMemorySegment(runSums, out + 5 * BYTES, LITTLE_ENDIAN);
+    d0.intoMemorySegment(runSums, out + 6 * BYTES, LITTLE_ENDIAN);
+    d1.intoMemorySegment(runSums, out + 7 * BYTES, LITTLE_ENDIAN);
   }
 
-  private final short[] runSums = new short[TILE_ROWS * PANEL];
-
-  private void carry() {
-    for (int at = 0; at < TILE_ROWS * PANEL; at += 2 * LANES) {
-      var pairs = ShortVector.fromArray(SHORTS, runSums, at).reinterpretAsInts();
-      var low = pairs.lanewise(LSHL, 16).lanewise(ASHR, 16);
-      var high = pairs.lanewise(ASHR, 16);
-      low.add(IntVector.fromArray(INTS, tileSums, at)).intoArray(tileSums, at);
-      high.add(IntVector.fromArray(INTS, tileSums, at + LANES)).intoArray(tileSums, at + LANES);
+  /// Adds up one row's runs. Pairs of shorts are summed whole, and so are their high halves: the
+  /// difference is the sum of the low halves.
+  private void addRuns(int count, int row, int[] out, int to) {
+    var whole0 = IntVector.broadcast(INTS, -count * LOW_BIAS);
+    var whole1 = whole0;
+    var high0 = IntVector.zero(INTS);
+    var high1 = high0;
+    for (int run = 0; run < count; run++) {
+      long at = run * RUN_BYTES + 2 * BYTES * row;
+      var pairs0 = IntVector.fromMemorySegment(INTS, runSums, at, LITTLE_ENDIAN);
+      var pairs1 = IntVector.fromMemorySegment(INTS, runSums, at + BYTES, LITTLE_ENDIAN);
+      whole0 = whole0.add(pairs0);
+      whole1 = whole1.add(pairs1);
+      high0 = high0.add(pairs0.lanewise(ASHR, 16));
+      high1 = high1.add(pairs1.lanewise(ASHR, 16));
     }
-  }
-
-  private void takeSums(int row, int[] out, int to) {
-    for (int i = 0; i < PANEL; i += LANES) {
-      IntVector.fromArray(INTS, tileSums, row * PANEL + i).intoArray(out, to + i);
-      IntVector.zero(INTS).intoArray(tileSums, row * PANEL + i);
-    }
+    whole0.sub(high0.lanewise(LSHL, 16)).intoArray(out, to);
+    high0.intoArray(out, to + LANES);
+    whole1.sub(high1.lanewise(LSHL, 16)).intoArray(out, to + 2 * LANES);
+    high1.intoArray(out, to + 3 * LANES);
   }
 }

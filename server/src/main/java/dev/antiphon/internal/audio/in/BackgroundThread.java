@@ -55,10 +55,11 @@ final class BackgroundThread implements AutoCloseable {
     return restNanos.getAndSet(0);
   }
 
-  /// At low priority, a thread rests for as long as others kept it waiting: not at all on an idle
+  /// At low priority, a thread rests twice as long as others kept it waiting: not at all on an idle
   /// processor. At ordinary priority it works a quarter of the time.
   static long restAfter(long elapsedNanos, long cpuNanos, boolean lowered) {
-    return Math.clamp(lowered ? elapsedNanos - cpuNanos : 3 * elapsedNanos, 0, MAX_REST_NANOS);
+    return Math.clamp(
+        lowered ? 2 * (elapsedNanos - cpuNanos) : 3 * elapsedNanos, 0, MAX_REST_NANOS);
   }
 
   @Override

@@ -44,6 +44,9 @@ public final class PauseScorer implements AutoCloseable {
   /// A score that takes longer than this comes after the turn's wait has been chosen.
   private static final Duration MAX_RUN = Duration.ofSeconds(1);
 
+  /// So long a rest means a busy processor, on which a whole batch would finish too late.
+  private static final Duration LONG_REST = Duration.ofMillis(100);
+
   private static final Duration MAX_WINDOW = Duration.ofSeconds(8);
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
   private static final int CORES_PER_WORKER = 2;
@@ -133,12 +136,15 @@ public final class PauseScorer implements AutoCloseable {
   private void work() {
     try (var background =
         new BackgroundThread(Thread.currentThread().getName() + "-model", clock)) {
+      int limit = MAX_BATCH;
       while (!closed) {
         arrivals.acquire();
-        List<Pause> batch = takeBatch();
+        List<Pause> batch = takeBatch(limit);
         if (!batch.isEmpty()) {
           score(batch, background);
-          NANOSECONDS.sleep(background.takeRestNanos());
+          long rest = background.takeRestNanos();
+          limit = rest < LONG_REST.toNanos() ? MAX_BATCH : 1;
+          NANOSECONDS.sleep(rest);
         }
       }
     } catch (InterruptedException e) {
@@ -149,8 +155,8 @@ public final class PauseScorer implements AutoCloseable {
   }
 
   /// Takes the newest pauses, and drops those that are late. The caller has claimed one arrival.
-  private List<Pause> takeBatch() {
-    var batch = new ArrayList<Pause>(MAX_BATCH);
+  private List<Pause> takeBatch(int limit) {
+    var batch = new ArrayList<Pause>(limit);
     do {
       Pause pause = isLate(waiting.peekLast()) ? waiting.pollLast() : waiting.pollFirst();
       if (pause == null) {
@@ -162,7 +168,7 @@ public final class PauseScorer implements AutoCloseable {
       } else {
         batch.add(pause);
       }
-    } while (batch.size() < MAX_BATCH && arrivals.tryAcquire());
+    } while (batch.size() < limit && arrivals.tryAcquire());
     return batch;
   }
 
