@@ -41,7 +41,8 @@ final class BackgroundThread implements AutoCloseable {
   /// A task that has started runs on after the timeout, and holds up the next.
   <T> T call(Callable<T> task, Duration timeout)
       throws InterruptedException, ExecutionException, TimeoutException {
-    var future = new FutureTask<>(() -> timed(task));
+    long start = clock.getAsLong();
+    var future = new FutureTask<>(() -> timed(task, start));
     next.add(future);
     try {
       return future.get(timeout.toNanos(), NANOSECONDS);
@@ -68,8 +69,7 @@ final class BackgroundThread implements AutoCloseable {
     thread.interrupt();
   }
 
-  private <T> T timed(Callable<T> task) throws Exception {
-    long start = clock.getAsLong();
+  private <T> T timed(Callable<T> task, long start) throws Exception {
     long cpuStart = THREADS.getCurrentThreadCpuTime();
     try {
       return task.call();
