@@ -41,7 +41,8 @@ final class BackgroundThread implements AutoCloseable {
   /// A task that has started runs on after the timeout, and holds up the next.
   <T> T call(Callable<T> task, Duration timeout)
       throws InterruptedException, ExecutionException, TimeoutException {
-    var future = new FutureTask<>(() -> timed(task));
+    long start = clock.getAsLong();
+    var future = new FutureTask<>(() -> timed(task, start));
     next.add(future);
     try {
       return future.get(timeout.toNanos(), NANOSECONDS);
@@ -55,10 +56,11 @@ final class BackgroundThread implements AutoCloseable {
     return restNanos.getAndSet(0);
   }
 
-  /// At low priority, a thread rests for as long as others kept it waiting: not at all on an idle
+  /// At low priority, a thread rests twice as long as others kept it waiting: not at all on an idle
   /// processor. At ordinary priority it works a quarter of the time.
   static long restAfter(long elapsedNanos, long cpuNanos, boolean lowered) {
-    return Math.clamp(lowered ? elapsedNanos - cpuNanos : 3 * elapsedNanos, 0, MAX_REST_NANOS);
+    return Math.clamp(
+        lowered ? 2 * (elapsedNanos - cpuNanos) : 3 * elapsedNanos, 0, MAX_REST_NANOS);
   }
 
   @Override
@@ -67,8 +69,7 @@ final class BackgroundThread implements AutoCloseable {
     thread.interrupt();
   }
 
-  private <T> T timed(Callable<T> task) throws Exception {
-    long start = clock.getAsLong();
+  private <T> T timed(Callable<T> task, long start) throws Exception {
     long cpuStart = THREADS.getCurrentThreadCpuTime();
     try {
       return task.call();
