@@ -2,6 +2,9 @@ package dev.antiphon.internal.audio.in;
 
 /// The peak level, in dBFS, of the speech that was not taken for the caller's.
 final class BackgroundLevel {
+  /// 256 ms of speech: less says nothing of its peak.
+  private static final int HEARD_WINDOWS = 8;
+
   /// One second of speech: less may be a caller's soft start.
   private static final int PRESENT_WINDOWS = 31;
 
@@ -11,12 +14,17 @@ final class BackgroundLevel {
   /// Once it is present it rises slowly, so that it does not follow a caller's first words up.
   private static final float RISE_PER_WINDOW = 0.5f;
 
-  private static final float FALL_PER_WINDOW = 0.005f;
+  private static final float FALL_PER_WINDOW = 0.01f;
 
   private float peak = RecentWindows.SILENCE;
   private int windows;
   private int windowsWithout;
 
+  boolean isHeard() {
+    return windows >= HEARD_WINDOWS;
+  }
+
+  /// Whether it has gone on for long enough to be masked.
   boolean isPresent() {
     return windows >= PRESENT_WINDOWS;
   }
@@ -30,9 +38,10 @@ final class BackgroundLevel {
     return windows;
   }
 
-  void heard(float level) {
+  /// Its peak does not rise past `ceiling`.
+  void heard(float level, float ceiling) {
     float limited = isPresent() ? Math.min(level, peak + RISE_PER_WINDOW) : level;
-    peak = Math.max(limited, peak - FALL_PER_WINDOW);
+    peak = Math.max(Math.min(limited, ceiling), peak - FALL_PER_WINDOW);
     windows++;
     windowsWithout = 0;
   }

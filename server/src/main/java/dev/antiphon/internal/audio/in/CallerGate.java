@@ -12,19 +12,21 @@ import dev.antiphon.internal.call.Samples;
 /// teaches the background's level. A person waits for an answer and a television does not, so held
 /// speech that may be the caller's is passed on after all, late, when a long pause follows it.
 final class CallerGate {
-  /// 288 ms: how far a start is dated back through a sound that leads into the voice.
-  private static final int SOFT_START_WINDOWS = 9;
-
   /// How far back a start can be when it is found, unless its speech was held.
   static final int ONSET_LAG_SAMPLES =
-      SpeechGate.ONSET_SAMPLES + SpeechGate.LEAD_IN_SAMPLES + SOFT_START_WINDOWS * WINDOW_SAMPLES;
+      SpeechGate.ONSET_SAMPLES
+          + SpeechGate.LEAD_IN_SAMPLES
+          + SoftStart.MOST_WINDOWS * WINDOW_SAMPLES;
 
   static final long NONE = Long.MAX_VALUE;
 
-  /// A soft start is within so many dB of the voice, and so many above the quiet before it.
-  private static final float SOFT_START_BELOW_VOICE = 25;
+  /// After a soft start of 192 ms, one window that the model is so sure of is an onset.
+  private static final float SURE = 0.85f;
 
-  private static final float SOFT_START_ABOVE_QUIET = 15;
+  private static final int LONG_SOFT_START_WINDOWS = 6;
+
+  /// 96 ms: after the caller's sound, the room's is left to the model, which hears weak endings.
+  private static final int HANGOVER_SAMPLES = 3 * WINDOW_SAMPLES;
 
   /// The pause after which held speech counts as waiting for an answer.
   private static final int WAITING_SAMPLES = 2_500 * Samples.PER_MILLI;
@@ -34,8 +36,12 @@ final class CallerGate {
 
   private static final int SHORT_HOLD_SAMPLES = 5 * Samples.RATE;
 
-  /// 768 ms of speech that is far below the caller's ends theirs, even if it is new to the call.
-  private static final int FADED_WINDOWS = 24;
+  /// 2.5 s of speech that is far below the caller's ends theirs, even if it is new to the call.
+  /// Less could be their own voice, trailing off.
+  private static final int FADED_WINDOWS = 78;
+
+  /// 900 ms will do if the caller spoke before the room could be heard alone.
+  private static final int OPENING_FADED_WINDOWS = 28;
 
   /// 512 ms: a window teaches the background's level only if no start has claimed it by then.
   private static final int LEARNING_AGE = 16;
@@ -59,8 +65,8 @@ final class CallerGate {
 
   private final SpeechLevel utterance = new SpeechLevel();
 
-  /// The end of the utterance, since its last syllable that was clearly the caller's.
-  private final SpeechLevel fading = new SpeechLevel();
+  /// The windows of speech since the last that was clearly of the louder voice.
+  private int fadedWindows;
 
   private final SpeechLevel held = new SpeechLevel();
 
@@ -68,6 +74,10 @@ final class CallerGate {
   private int voiced;
 
   private boolean speaking;
+
+  /// Whether the speech began as the call did, before any of the caller's.
+  private boolean opening = true;
+
   private long end;
   private long scoredSamples;
   private long candidateFrom = NONE;
@@ -90,9 +100,10 @@ final class CallerGate {
     boolean speech = probability >= settings.threshold();
     boolean masked = levels.isMasked(level);
     voiced = voiced << 1 | (speech ? 1 : 0);
-    gate.step(masked ? 0 : probability, end, settings);
-    if (!speaking && speech && !masked && candidateFrom != NONE) {
-      startIfCallers();
+    boolean hangover = speaking && end - lastAudible <= HANGOVER_SAMPLES;
+    gate.step(masked && !hangover ? 0 : probability, end, settings);
+    if (!speaking && speech && !masked) {
+      considerStart(probability);
     }
     if (speaking) {
       followCaller(speech, masked);
@@ -128,20 +139,25 @@ final class CallerGate {
 
   /// Takes held speech for the caller's if it may be, and ends it.
   void judgeHeld(long position) {
-    boolean callers = awaitsPause();
-    long from = heldFrom;
-    heldFrom = NONE;
-    if (callers) {
+    if (awaitsPause()) {
       gate.reset();
       candidateFrom = NONE;
-      levels.caller.restartFrom(held);
-      levels.background.clear();
       voiced = 0;
-      lastStop = heldTo;
-      listener.unmuteFrom(from - MARGIN_SAMPLES);
-      listener.speechStarted(from, position);
+      startHeld(heldTo, position);
       listener.speechStopped(heldTo, position);
     }
+    heldFrom = NONE;
+  }
+
+  /// The held speech, up to `stop`, was the caller's, and so what it taught was wrong.
+  private void startHeld(long stop, long knownAt) {
+    levels.caller.restartFrom(held);
+    levels.background.clear();
+    listener.unmuteFrom(heldFrom - MARGIN_SAMPLES);
+    listener.speechStarted(heldFrom, knownAt);
+    heldFrom = NONE;
+    fadedWindows = 0;
+    lastStop = stop;
   }
 
   /// Ends any speech without saying so, as the audio is cut at this position.
@@ -152,42 +168,58 @@ final class CallerGate {
     }
     candidateFrom = NONE;
     heldFrom = NONE;
+    voiced = 0;
     lastStop = position;
     settled = position;
   }
 
-  private void startIfCallers() {
+  private void considerStart(float probability) {
     float syllable = Math.max(recent.syllable(0), recent.syllable(1));
-    long began = Math.min(heldFrom, candidateFrom);
-    if (!levels.starts(syllable, scoredSamples - (end - began))) {
+    if (candidateFrom == NONE
+        && probability >= SURE
+        && !levels.background.isHeard()
+        && SoftStart.windows(recent, 1) >= LONG_SOFT_START_WINDOWS) {
+      gate.confirmOnset(end);
+      syllable = recent.level(0);
+    }
+    if (candidateFrom == NONE) {
       return;
     }
-    long sample;
-    if (heldFrom != NONE && !levels.standsOut(syllable) && isHeldSameVoice()) {
-      sample = began;
-      levels.background.clear();
-    } else if (levels.background.windows() > 0) {
-      sample = firstAboveBackground();
-    } else {
-      sample = softStart(syllable);
+    long began = Math.min(heldFrom, candidateFrom);
+    long intoCall = scoredSamples - (end - began);
+    if (!levels.starts(syllable, intoCall)) {
+      return;
     }
-    sample = Math.max(sample, lastStop);
+    long sample = Math.max(dateStart(syllable), lastStop);
+    if (sample <= heldFrom && heldFrom != NONE && !levels.caller.isKnown()) {
+      levels.background.clear(); // It was the caller's own voice.
+    }
     speaking = true;
+    opening = levels.isOpening(intoCall) && !levels.background.isPresent();
     heldFrom = NONE;
     lastAudible = end;
     lastClear = end;
     utterance.clear();
-    fading.clear();
+    fadedWindows = 0;
     listener.unmuteFrom(sample - MARGIN_SAMPLES);
     listener.speechStarted(sample, end);
   }
 
+  private long dateStart(float syllable) {
+    if (levels.background.isHeard()) {
+      return continuesHeld(syllable) ? heldFrom : firstAboveBackground();
+    }
+    int voiceWindows = (int) ((end - candidateFrom) / WINDOW_SAMPLES);
+    long sample = candidateFrom - (long) SoftStart.windows(recent, voiceWindows) * WINDOW_SAMPLES;
+    return continuesHeld(syllable) ? Math.min(heldFrom, sample) : sample;
+  }
+
   /// Whether the held speech was only the quiet beginning of what is now heard.
-  private boolean isHeldSameVoice() {
-    boolean present = levels.background.isPresent();
-    return levels.caller.isKnown()
-        ? held.level() >= levels.caller.level() - 16 && end - heldFrom < SHORT_HOLD_SAMPLES
-        : !present || recent.syllable(0) < levels.background.peak() + 3;
+  private boolean continuesHeld(float syllable) {
+    return heldFrom != NONE
+        && !levels.standsOut(syllable)
+        && !levels.background.isPresent()
+        && levels.mayBeCallers(held);
   }
 
   private long firstAboveBackground() {
@@ -198,22 +230,6 @@ final class CallerGate {
     return end - (age + 1L) * WINDOW_SAMPLES;
   }
 
-  /// Dates a start back through a breath or an "h" that rose out of the quiet, which the model does
-  /// not take for speech. Steady noise did not rise, so it is left out.
-  private long softStart(float syllable) {
-    int first = (int) ((end - candidateFrom) / WINDOW_SAMPLES);
-    if (first + SOFT_START_WINDOWS >= RecentWindows.COUNT) {
-      return candidateFrom;
-    }
-    float least =
-        Math.max(syllable - SOFT_START_BELOW_VOICE, recent.quietest() + SOFT_START_ABOVE_QUIET);
-    int windows = 0;
-    while (windows < SOFT_START_WINDOWS && recent.level(first + windows) >= least) {
-      windows++;
-    }
-    return candidateFrom - (windows < 2 ? 0 : (long) windows * WINDOW_SAMPLES);
-  }
-
   private void followCaller(boolean speech, boolean masked) {
     if (masked) {
       return;
@@ -222,31 +238,41 @@ final class CallerGate {
     if (!speech) {
       return;
     }
-    utterance.add(recent.level(0));
-    if (levels.continues(recent.syllable(0), utterance)) {
-      lastClear = end;
-      fading.clear();
-      return;
-    }
-    fading.add(recent.level(0));
-    if (fading.windows() >= FADED_WINDOWS && levels.isFarBelow(fading, utterance)) {
+    float syllable = recent.syllable(0);
+    utterance.add(syllable);
+    if (hasFaded(levels.continues(syllable, utterance))) {
       long sample = lastClear + MARGIN_SAMPLES;
-      int unclaimed = (int) Math.min(RecentWindows.COUNT - 1, (end - sample) / WINDOW_SAMPLES);
-      int rest = voiced & ((1 << unclaimed) - 1);
-      candidateFrom = sample;
-      listener.mute(sample, end);
       endUtterance(sample);
-      voiced = rest;
-      for (int age = unclaimed - 1; age > LEARNING_AGE; age--) {
-        learnBackground(age);
-      }
-      listener.speechStopped(sample, end);
+      leaveToRoom(sample);
     }
+  }
+
+  /// Takes a window of speech, and says whether a much quieter voice is all that is left.
+  private boolean hasFaded(boolean clear) {
+    lastClear = clear ? end : lastClear;
+    fadedWindows = clear ? 0 : fadedWindows + 1;
+    return fadedWindows >= fadedLimit();
+  }
+
+  private int fadedLimit() {
+    return opening ? OPENING_FADED_WINDOWS : FADED_WINDOWS;
+  }
+
+  /// The caller stopped at this sample, and what the model has heard since was the room.
+  private void leaveToRoom(long sample) {
+    int windows = (int) Math.min(RecentWindows.COUNT - 1, (end - sample) / WINDOW_SAMPLES);
+    voiced &= (1 << windows) - 1;
+    for (int age = windows - 1; age > LEARNING_AGE; age--) {
+      learnBackground(age);
+    }
+    candidateFrom = candidateFrom == NONE ? NONE : sample;
+    listener.mute(sample, end);
+    listener.speechStopped(sample, end);
   }
 
   private void endUtterance(long sample) {
     speaking = false;
-    voiced = 0;
+    fadedWindows = 0;
     lastStop = sample;
     levels.caller.learn(utterance);
   }
@@ -259,10 +285,15 @@ final class CallerGate {
       held.clear();
     }
     if (sustained) {
-      held.add(recent.level(0));
+      held.add(recent.syllable(0));
       heldTo = end;
       int longest = levels.mayBeCallers(held) ? LONG_HOLD_SAMPLES : SHORT_HOLD_SAMPLES;
       heldFrom = Math.max(heldFrom, end - longest);
+      if (!levels.caller.isKnown() && hasFaded(SpeakerLevels.isNear(recent.syllable(0), held))) {
+        long sample = lastClear + MARGIN_SAMPLES;
+        startHeld(sample, end);
+        leaveToRoom(sample);
+      }
     } else if (end - heldTo >= WAITING_SAMPLES) {
       judgeHeld(end);
     }
@@ -270,7 +301,7 @@ final class CallerGate {
 
   private void learnBackground(int age) {
     if ((voiced >>> age & 1) == 1) {
-      levels.background.heard(recent.level(age));
+      levels.learnBackground(recent.level(age));
     } else {
       levels.background.notHeard();
     }
@@ -279,7 +310,7 @@ final class CallerGate {
   private void settle() {
     boolean present = levels.background.isPresent();
     long upTo = end;
-    if (speaking && fading.windows() >= FADED_WINDOWS / 2 && levels.isFarBelow(fading, utterance)) {
+    if (speaking && fadedWindows >= fadedLimit() / 2) {
       upTo = settled;
     } else if (speaking && present) {
       upTo = muteBetween(lastAudible + MARGIN_SAMPLES, end - MARGIN_SAMPLES);
@@ -310,6 +341,7 @@ final class CallerGate {
       candidateFrom = NONE;
       if (speaking) {
         endUtterance(sample);
+        voiced = 0;
         if (levels.background.isPresent()) {
           muteBetween(lastAudible + MARGIN_SAMPLES, knownAt);
         }

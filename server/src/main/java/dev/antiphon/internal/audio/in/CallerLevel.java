@@ -6,13 +6,15 @@ package dev.antiphon.internal.audio.in;
 /// falls slowly, so that a little of the room, taken by mistake, does not let in the rest.
 final class CallerLevel {
   /// Only a shout is louder, and ordinary speech must not seem far below it.
-  private static final float LOUDEST = -14;
+  private static final float LOUDEST = -8;
 
-  /// 256 ms: anything shorter may be a cough or a bang.
-  private static final int LEAST_WINDOWS = 8;
+  /// 192 ms: anything shorter may be a cough or a bang.
+  private static final int LEAST_WINDOWS = 6;
 
-  /// One second: a first utterance that is shorter may be a shout.
-  private static final int CONVINCING_WINDOWS = 31;
+  /// A shorter utterance may be a shout: 768 ms for the first, and two seconds for a later one.
+  private static final int FIRST_CONVINCING_WINDOWS = 24;
+
+  private static final int CONVINCING_WINDOWS = 62;
 
   /// A quieter utterance of this length, four seconds, takes the level half way down to its own.
   private static final int FALL_WINDOWS = 125;
@@ -35,7 +37,7 @@ final class CallerLevel {
         : Math.max(level, Math.min(utterance.level(), LOUDEST));
   }
 
-  /// The level without a rise that only one utterance has shown.
+  /// The level without a rise that only one short utterance has shown.
   float confirmed() {
     return confirmed;
   }
@@ -46,7 +48,8 @@ final class CallerLevel {
       return;
     }
     float heard = Math.min(utterance.level(), LOUDEST);
-    float before = !isKnown() && windows >= CONVINCING_WINDOWS ? heard : level;
+    boolean convincing = windows >= (isKnown() ? CONVINCING_WINDOWS : FIRST_CONVINCING_WINDOWS);
+    float before = convincing ? Math.max(heard, level) : level;
     level = heard > level ? heard : level + (heard - level) * windows / (windows + FALL_WINDOWS);
     confirmed = Math.min(before, level);
   }

@@ -7,12 +7,14 @@ import dev.antiphon.internal.call.Samples;
 /// A caller may drop their voice by 12 dB, and a background may come within 20 dB of them. The
 /// margins lie between the two.
 final class SpeakerLevels {
-  /// Speech that is this far below the caller's, over half a second, is the room's.
-  private static final float FAR_BELOW = 16;
+  /// A syllable within this of the caller's level starts their speech.
+  private static final float NEAR = 17;
 
-  /// A syllable within this of the caller's level is theirs. Syllables peak some 6 dB over the
-  /// level of their speech.
-  private static final float NEAR = 13;
+  /// One within this keeps it going, and quieter speech is not theirs even if it waits.
+  private static final float FAR = 19;
+
+  /// Speech that is nearer than this to the caller's is never learnt as background.
+  private static final float NEAREST_BACKGROUND = 12;
 
   /// What a window must exceed the background's peak by, to count at all.
   private static final float AUDIBLE_MARGIN = 1;
@@ -26,9 +28,6 @@ final class SpeakerLevels {
   private static final float FIRST_MARGIN = 13;
 
   private static final float MARGIN_FALL_PER_WINDOW = 0.032f;
-
-  /// 256 ms: less says nothing of the background's peak.
-  private static final int LEAST_BACKGROUND_WINDOWS = 8;
 
   /// Before the caller is known, a syllable this loud is theirs, whatever else has been heard.
   private static final float CLOSE_TO_MICROPHONE = -20;
@@ -74,29 +73,38 @@ final class SpeakerLevels {
       return syllable >= CLOSE_TO_MICROPHONE;
     }
     float seconds = (float) Math.max(0, began - OPENING_SAMPLES) / Samples.RATE;
-    return began >= OPENING_END_SAMPLES
-        || syllable >= OPENING_LEVEL - OPENING_FALL_PER_SECOND * seconds;
+    return !isOpening(began) || syllable >= OPENING_LEVEL - OPENING_FALL_PER_SECOND * seconds;
+  }
+
+  /// Whether speech that began so many samples into the call may have been going on before it.
+  boolean isOpening(long began) {
+    return !caller.isKnown() && began < OPENING_END_SAMPLES;
   }
 
   /// Whether this syllable is too loud to be of the same voice as the background.
   boolean standsOut(float syllable) {
     int windows = background.windows();
     float margin = Math.max(MOST_MARGIN, FIRST_MARGIN - MARGIN_FALL_PER_WINDOW * windows);
-    return windows >= LEAST_BACKGROUND_WINDOWS && syllable >= background.peak() + margin;
+    return background.isHeard() && syllable >= background.peak() + margin;
   }
 
   /// Whether this syllable shows that the caller is still speaking.
   boolean continues(float syllable, SpeechLevel utterance) {
-    return syllable >= caller.levelWith(utterance) - NEAR + LEAST_MARGIN;
+    return syllable >= caller.levelWith(utterance) - FAR;
   }
 
-  boolean isFarBelow(SpeechLevel speech, SpeechLevel utterance) {
-    return speech.level() < caller.levelWith(utterance) - FAR_BELOW;
+  /// Whether a syllable may be of the same voice as this speech.
+  static boolean isNear(float syllable, SpeechLevel speech) {
+    return syllable >= speech.level() - NEAR;
+  }
+
+  void learnBackground(float level) {
+    background.heard(level, caller.isKnown() ? caller.level() - NEAREST_BACKGROUND : 0);
   }
 
   /// Whether speech that gave no start may be the caller's all the same.
   boolean mayBeCallers(SpeechLevel speech) {
-    return speech.level() >= caller.confirmed() - FAR_BELOW;
+    return speech.level() >= caller.confirmed() - FAR;
   }
 
   /// Whether the caller has gone unheard for so long that their level is in doubt.

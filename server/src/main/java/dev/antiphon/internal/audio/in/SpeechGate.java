@@ -44,9 +44,8 @@ final class SpeechGate {
     if (!speaking) {
       onset = probability < threshold ? NONE : onset == NONE ? Math.max(0, start) : onset;
       leadIn = probability < threshold / 2 ? NONE : leadIn == NONE ? Math.max(0, start) : leadIn;
-      if (onset != NONE && end - onset >= ONSET_SAMPLES) {
-        speaking = true;
-        listener.speechStarted(Math.max(leadIn, onset - LEAD_IN_SAMPLES), end);
+      if (end - onset >= ONSET_SAMPLES) {
+        confirmOnset(end);
       }
       return;
     }
@@ -60,6 +59,14 @@ final class SpeechGate {
     if (silence >= (long) settings.silenceMillis() * Samples.PER_MILLI
         || end - onset >= LONGEST_SPEECH_SAMPLES) {
       stop(end);
+    }
+  }
+
+  /// Starts speech if the last window held any, for there is other evidence that it is no click.
+  void confirmOnset(long end) {
+    if (!speaking && onset != NONE) {
+      speaking = true;
+      listener.speechStarted(Math.max(leadIn, onset - LEAD_IN_SAMPLES), end);
     }
   }
 

@@ -1,22 +1,27 @@
 package dev.antiphon.internal.audio.in;
 
-/// How loud a stretch of speech is: the mean level of its loudest half second, in dBFS. Decibels
-/// are averaged, not powers, so that a bang in the middle counts for little.
+/// How loud a stretch of speech is: the level of its loudest syllable, in dBFS. That is some 6 dB
+/// over its RMS level, and depends less on the speaker and the words.
 final class SpeechLevel {
-  private static final int SPAN_WINDOWS = 16;
+  /// A syllable that is further above the loudest half second had a bang in it.
+  private static final float MOST_OVER_MEAN = 10;
+
+  private static final int MEAN_WINDOWS = 16;
 
   private int windows;
   private float mean;
+  private float loudestMean;
   private float loudest;
 
   SpeechLevel() {
     clear();
   }
 
-  void add(float level) {
+  void add(float syllable) {
     windows++;
-    mean += (level - mean) / Math.min(windows, SPAN_WINDOWS);
-    loudest = windows <= SPAN_WINDOWS ? mean : Math.max(loudest, mean);
+    mean += (syllable - mean) / Math.min(windows, MEAN_WINDOWS);
+    loudestMean = windows <= MEAN_WINDOWS ? mean : Math.max(loudestMean, mean);
+    loudest = Math.max(loudest, syllable);
   }
 
   int windows() {
@@ -24,12 +29,13 @@ final class SpeechLevel {
   }
 
   float level() {
-    return loudest;
+    return Math.min(loudest, loudestMean + MOST_OVER_MEAN);
   }
 
   void clear() {
     windows = 0;
     mean = RecentWindows.SILENCE;
+    loudestMean = RecentWindows.SILENCE;
     loudest = RecentWindows.SILENCE;
   }
 }
