@@ -8,6 +8,7 @@ import dev.antiphon.media.testing.Prerequisites;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.NullMarked;
@@ -24,10 +25,18 @@ public final class RoomAudio {
     mix = new double[millis * PER_MILLI];
   }
 
-  /// A recording of a person, from the outside data.
+  /// A recording of a person, from the outside data, or `hello` in the local voice.
   public static short[] recording(String name) throws IOException, InterruptedException {
-    byte[] file = Files.readAllBytes(Prerequisites.outsideData("speech/" + name + ".wav"));
-    return decode(file, AudioFormat.of(AudioFormat.Encoding.WAV), RATE);
+    Path file =
+        name.equals("hello")
+            ? ScriptedSpeech.hello()
+            : Prerequisites.outsideData("speech/" + name + ".wav");
+    return decode(Files.readAllBytes(file), AudioFormat.of(AudioFormat.Encoding.WAV), RATE);
+  }
+
+  /// Thirteen seconds of a person reading aloud.
+  public static List<short[]> programme() throws IOException, InterruptedException {
+    return List.of(recording("austen-0870"), recording("austen-0880"), recording("austen-0930"));
   }
 
   public RoomAudio say(int atMillis, short[] sound, double level) {

@@ -21,7 +21,7 @@ final class CallerGate {
   static final long NONE = Long.MAX_VALUE;
 
   /// After a soft start of 192 ms, one window that the model is so sure of is an onset.
-  private static final float SURE = 0.85f;
+  private static final float SURE = 0.65f;
 
   private static final int LONG_SOFT_START_WINDOWS = 6;
 
@@ -65,10 +65,10 @@ final class CallerGate {
 
   private final SpeechLevel utterance = new SpeechLevel();
 
+  private final SpeechLevel held = new SpeechLevel();
+
   /// The windows of speech since the last that was clearly of the louder voice.
   private int fadedWindows;
-
-  private final SpeechLevel held = new SpeechLevel();
 
   /// One bit for each recent window that held speech, the newest lowest.
   private int voiced;
@@ -78,13 +78,24 @@ final class CallerGate {
   /// Whether the speech began as the call did, before any of the caller's.
   private boolean opening = true;
 
+  /// The end of the latest window.
   private long end;
+
   private long scoredSamples;
+
+  /// The start of the speech that the [SpeechGate] hears, whoever's it is.
   private long candidateFrom = NONE;
+
   private long heldFrom = NONE;
   private long heldTo;
+  private long lastHeldSound;
+
+  /// The end of the caller's latest window that was not masked.
   private long lastAudible;
+
+  /// The end of the latest window that was clearly of the louder voice.
   private long lastClear;
+
   private long lastStop;
   private long settled;
 
@@ -201,6 +212,9 @@ final class CallerGate {
     lastClear = end;
     utterance.clear();
     fadedWindows = 0;
+    if (levels.background.isPresent()) {
+      muteBetween(settled, sample - MARGIN_SAMPLES);
+    }
     listener.unmuteFrom(sample - MARGIN_SAMPLES);
     listener.speechStarted(sample, end);
   }
@@ -274,7 +288,7 @@ final class CallerGate {
     speaking = false;
     fadedWindows = 0;
     lastStop = sample;
-    levels.caller.learn(utterance);
+    levels.caller.learn(utterance, levels.background.isPresent());
   }
 
   private void followRoom() {
@@ -290,13 +304,23 @@ final class CallerGate {
       int longest = levels.mayBeCallers(held) ? LONG_HOLD_SAMPLES : SHORT_HOLD_SAMPLES;
       heldFrom = Math.max(heldFrom, end - longest);
       if (!levels.caller.isKnown() && hasFaded(SpeakerLevels.isNear(recent.syllable(0), held))) {
-        long sample = lastClear + MARGIN_SAMPLES;
+        long sample = Math.max(lastClear, heldFrom) + MARGIN_SAMPLES;
         startHeld(sample, end);
         leaveToRoom(sample);
       }
-    } else if (end - heldTo >= WAITING_SAMPLES) {
+    } else if (heldFrom != NONE && hasPaused()) {
       judgeHeld(end);
     }
+  }
+
+  /// The model can miss faint speech for seconds, so sound that is like the held speech puts off
+  /// its pause.
+  private boolean hasPaused() {
+    if (SpeakerLevels.soundsLike(recent, held)) {
+      lastHeldSound = end;
+    }
+    return end - Math.max(heldTo, lastHeldSound) >= WAITING_SAMPLES
+        || end - heldTo >= 2 * WAITING_SAMPLES;
   }
 
   private void learnBackground(int age) {

@@ -42,13 +42,17 @@ final class CallerLevel {
     return confirmed;
   }
 
-  void learn(SpeechLevel utterance) {
+  /// A first utterance needs no length to convince if it was heard `overBackground`.
+  void learn(SpeechLevel utterance, boolean overBackground) {
     int windows = utterance.windows();
     if (windows < LEAST_WINDOWS) {
       return;
     }
     float heard = Math.min(utterance.level(), LOUDEST);
-    boolean convincing = windows >= (isKnown() ? CONVINCING_WINDOWS : FIRST_CONVINCING_WINDOWS);
+    boolean convincing =
+        isKnown()
+            ? windows >= CONVINCING_WINDOWS
+            : overBackground || windows >= FIRST_CONVINCING_WINDOWS;
     float before = convincing ? Math.max(heard, level) : level;
     level = heard > level ? heard : level + (heard - level) * windows / (windows + FALL_WINDOWS);
     confirmed = Math.min(before, level);

@@ -14,6 +14,9 @@ final class RecentWindows {
   private static final double FULL_SCALE_POWER = 32768.0 * 32768.0;
   private static final double SILENT_POWER = 1e-10;
 
+  /// A cheap microphone's DC offset is within 3% of full scale.
+  private static final double MOST_OFFSET = 1_000;
+
   private final float[] levels = new float[COUNT];
   private int newest;
 
@@ -21,7 +24,7 @@ final class RecentWindows {
     clear();
   }
 
-  /// The window's RMS level, less any constant offset.
+  /// The window's RMS level, less any DC offset.
   static float levelOf(short[] window) {
     int sum = 0;
     long squares = 0;
@@ -30,8 +33,8 @@ final class RecentWindows {
       sum += sample;
       squares += (long) sample * sample;
     }
-    double mean = (double) sum / WINDOW_SAMPLES;
-    double power = (double) squares / WINDOW_SAMPLES - mean * mean;
+    double offset = Math.min(Math.abs((double) sum / WINDOW_SAMPLES), MOST_OFFSET);
+    double power = (double) squares / WINDOW_SAMPLES - offset * offset;
     return (float) (10 * Math.log10(Math.max(SILENT_POWER, power / FULL_SCALE_POWER)));
   }
 

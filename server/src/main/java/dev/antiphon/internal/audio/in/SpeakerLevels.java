@@ -16,6 +16,9 @@ final class SpeakerLevels {
   /// Speech that is nearer than this to the caller's is never learnt as background.
   private static final float NEAREST_BACKGROUND = 12;
 
+  /// Most syllables are within this of the loudest, and further above the gaps between them.
+  private static final float SPEECH_RANGE = 10;
+
   /// What a window must exceed the background's peak by, to count at all.
   private static final float AUDIBLE_MARGIN = 1;
 
@@ -96,6 +99,13 @@ final class SpeakerLevels {
   /// Whether a syllable may be of the same voice as this speech.
   static boolean isNear(float syllable, SpeechLevel speech) {
     return syllable >= speech.level() - NEAR;
+  }
+
+  /// Whether the latest sound is about as loud as this speech, and is no steady noise.
+  static boolean soundsLike(RecentWindows recent, SpeechLevel speech) {
+    float syllable = recent.syllable(0);
+    return syllable >= speech.level() - SPEECH_RANGE
+        && syllable >= recent.quietest() + SPEECH_RANGE;
   }
 
   void learnBackground(float level) {

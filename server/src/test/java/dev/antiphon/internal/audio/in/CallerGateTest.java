@@ -1,0 +1,81 @@
+package dev.antiphon.internal.audio.in;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/// Times count windows of 32 ms. `50x-20` is 50 windows of speech at -20 dBFS, `50n-20` the same of
+/// a noise, and `50` silence. `3..9@5,17` is speech from 3 to 9, whose start was known at 5 and
+/// whose stop at 17.
+@NullMarked
+class CallerGateTest implements CallerGate.Listener {
+  private static final GateSettings SETTINGS = new GateSettings(0.5, 300, 256);
+
+  private final List<String> speech = new ArrayList<>();
+  private long start;
+  private long startKnownAt;
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          a caller may speak at once         | 50x-20 20                               | 0..50@3,58
+          a quiet one who does is heard late | 50x-40 90                               | 0..50@129,129
+          from their first word              | 20x-30 30x-20 20                        | 0..50@22,58
+          even in steady noise               | 50x-40 90n-45                           | 0..50@129,129
+          a quiet one who waits is not late  | 70 50x-50 20                            | 70..120@73,128
+          a television is no caller          | 500x-40                                 | ''
+          nor is one with gaps               | 60x-40 60 60x-40 60 60x-40 60           | ''
+          nor one that the model loses       | 60x-40 30n-40 5 30n-40 5 30n-40 60x-40  | ''
+          a caller speaks over it            | 100x-40 50x-20 200x-40                  | 100..153@103,161
+          before it has been heard alone     | 50x-20 200x-40                          | 0..57@3,80
+          a quiet caller does so             | 50x-46 200x-66                          | 0..57@80,80
+          it is turned on later              | 50x-20 20 200x-40 100                   | 0..50@3,58
+          it was taken for the caller        | 70 100x-40 50x-20 300x-40               | 70..227@73,300
+          a voice drops by 12 dB             | 50x-20 20 200x-32 20                    | 0..50@3,58 70..270@73,278
+          and over a television              | 100x-40 50x-20 50x-40 50x-32 50x-40     | 100..153@103,161 200..253@203,261
+          a bang in speech raises nothing    | 70 20x-40 2x-3 20x-40 20 50x-42 20      | 70..112@73,120 132..182@135,190
+          a shout hides no ordinary voice    | 70 70x-2 20 50x-22 20                   | 70..140@73,148 160..210@163,218
+          and a quiet one only once          | 70 30x-40 9 30x-9 9 30x-40 90 30x-40 9  | 70..100@73,108 109..139@112,147 148..178@257,257 268..298@271,306
+          a caller moves away                | 50x-20 500 50x-45 90                    | 0..50@3,58 550..600@679,679
+          a soft start counts                | 70 8n-50 50x-25 20                      | 70..128@79,136
+          steady noise is no soft start      | 70 20n-50 50x-25 20                     | 90..140@93,148
+          """)
+  void findsTheCallersSpeech(String story, String heard, String found) {
+    var gate = new CallerGate(this);
+    long end = 0;
+    for (String stretch : heard.split(" ", -1)) {
+      String[] parts = stretch.split("[xn]", -1);
+      float level = parts.length > 1 ? Float.parseFloat(parts[1]) : RecentWindows.SILENCE;
+      for (int i = Integer.parseInt(parts[0]); i > 0; i--) {
+        end += 512;
+        gate.step(stretch.contains("x") ? 0.9f : 0, level, end, SETTINGS);
+      }
+    }
+    assertThat(String.join(" ", speech) + (startKnownAt == 0 ? "" : " and a start"))
+        .isEqualTo(found);
+  }
+
+  @Override
+  public void speechStarted(long sample, long knownAt) {
+    start = sample / 512;
+    startKnownAt = knownAt / 512;
+  }
+
+  @Override
+  public void speechStopped(long sample, long knownAt) {
+    speech.add(start + ".." + sample / 512 + "@" + startKnownAt + "," + knownAt / 512);
+    startKnownAt = 0;
+  }
+
+  @Override
+  public void mute(long from, long to) {}
+
+  @Override
+  public void unmuteFrom(long position) {}
+}
