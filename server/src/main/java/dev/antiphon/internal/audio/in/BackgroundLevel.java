@@ -19,6 +19,7 @@ final class BackgroundLevel {
   private float peak = RecentWindows.SILENCE;
   private int windows;
   private int windowsWithout;
+  private boolean spokenOver;
 
   boolean isHeard() {
     return windows >= HEARD_WINDOWS;
@@ -46,6 +47,15 @@ final class BackgroundLevel {
     windowsWithout = 0;
   }
 
+  /// Whether the caller has spoken while it was present, which shows that it is someone else's.
+  boolean wasSpokenOver() {
+    return spokenOver;
+  }
+
+  void callerSpoke() {
+    spokenOver |= isPresent();
+  }
+
   void notHeard() {
     if (windows > 0 && ++windowsWithout >= GONE_WINDOWS) {
       clear();
@@ -56,5 +66,6 @@ final class BackgroundLevel {
     peak = RecentWindows.SILENCE;
     windows = 0;
     windowsWithout = 0;
+    spokenOver = false;
   }
 }

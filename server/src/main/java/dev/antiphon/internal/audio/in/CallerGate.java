@@ -288,7 +288,7 @@ final class CallerGate {
     speaking = false;
     fadedWindows = 0;
     lastStop = sample;
-    levels.caller.learn(utterance, levels.background.isPresent());
+    levels.learnCaller(utterance);
   }
 
   private void followRoom() {

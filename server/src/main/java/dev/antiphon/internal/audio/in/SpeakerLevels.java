@@ -108,13 +108,19 @@ final class SpeakerLevels {
         && syllable >= recent.quietest() + SPEECH_RANGE;
   }
 
+  void learnCaller(SpeechLevel utterance) {
+    caller.learn(utterance, background.isPresent());
+    background.callerSpoke();
+  }
+
   void learnBackground(float level) {
     background.heard(level, caller.isKnown() ? caller.level() - NEAREST_BACKGROUND : 0);
   }
 
   /// Whether speech that gave no start may be the caller's all the same.
   boolean mayBeCallers(SpeechLevel speech) {
-    return speech.level() >= caller.confirmed() - FAR;
+    boolean known = background.wasSpokenOver() && speech.level() < background.peak() + LEAST_MARGIN;
+    return !known && speech.level() >= caller.confirmed() - FAR;
   }
 
   /// Whether the caller has gone unheard for so long that their level is in doubt.

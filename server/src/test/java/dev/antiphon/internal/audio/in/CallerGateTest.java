@@ -33,6 +33,7 @@ class CallerGateTest implements CallerGate.Listener {
           nor is one with gaps               | 60x-40 60 60x-40 60 60x-40 60           | ''
           nor one that the model loses       | 60x-40 30n-40 5 30n-40 5 30n-40 60x-40  | ''
           a caller speaks over it            | 100x-40 50x-20 200x-40                  | 100..153@103,161
+          and it then pauses                 | 100x-38 50x-20 100x-38 100              | 100..153@103,161
           before it has been heard alone     | 50x-20 200x-40                          | 0..57@3,80
           a quiet caller does so             | 50x-46 200x-66                          | 0..57@80,80
           it is turned on later              | 50x-20 20 200x-40 100                   | 0..50@3,58
