@@ -88,6 +88,7 @@ class LiveTurnsTest {
   @Test
   void echoOfTheReplyIsNoTurn() throws Exception {
     call(Protocol.STOCK).echoes(true);
+    caller.microphone.finish(2_000); // Faint speech that starts with the call is background.
     String story = caller.ask(Stage.TELL_STORY);
     assertThat(caller.client.typesThrough("response.done")).doesNotContain(SPEECH_STARTED);
     caller.echoes(false);
