@@ -16,7 +16,10 @@ class PlainTurnManagerTest {
           """
           silence ends a turn          | start, stop, final 1 hi | open 1, request_final 1, commit 1 hi, respond
           a cough starts nothing       | start, stop, final 1 | open 1, request_final 1, discard 1
-          so does failed recognition   | start, stop, failed 1 | open 1, request_final 1, discard 1
+          nor does its label           | start, stop, final 1 [Music] | open 1, request_final 1, discard 1
+          nor words it could not hold  | start, stop 400, final 1 Subtitles_by_the_Amara.org_community | open 1, request_final 1, discard 1
+          a label is not committed     | start, stop 400, final 1 *cough*hi | open 1, request_final 1, commit 1 hi, respond
+          nor does failed recognition  | start, stop, failed 1 | open 1, request_final 1, discard 1
           a repeated final counts once | start, stop, final 1 hi, final 1 hi | open 1, request_final 1, commit 1 hi, respond
           a final not asked for        | start, final 1 hi | open 1
           speech interrupts            | response 7, playing 7, start | open 1, yield 7
@@ -77,7 +80,7 @@ class PlainTurnManagerTest {
     long id = words.length > 1 ? Long.parseLong(words[1]) : 0;
     return switch (words[0]) {
       case "start" -> new TurnEvent.SpeechStarted(0, 96);
-      case "stop" -> new TurnEvent.SpeechStopped(0, 500);
+      case "stop" -> new TurnEvent.SpeechStopped(id * 16, 500);
       case "final" -> new TurnEvent.FinalTranscript(id, words.length > 2 ? words[2] : "");
       case "failed" -> new TurnEvent.TranscriptFailed(id);
       case "withdrawn" -> new TurnEvent.InputsWithdrawn();

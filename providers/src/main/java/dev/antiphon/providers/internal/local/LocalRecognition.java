@@ -64,9 +64,16 @@ public final class LocalRecognition implements RecognitionEngine, AutoCloseable 
     var text = new StringJoiner(" ");
     for (short[] passage : Passages.split(heard)) {
       text.add(
-          hosted.run(scope, (models, run) -> models.moonshine.transcribe(passage, speech, run)));
+          hosted.run(scope, (models, run) -> transcribe(models.moonshine, passage, speech, run)));
     }
     return text.toString().strip();
+  }
+
+  private static String transcribe(Moonshine moonshine, short[] pcm, boolean speech, RunOptions run)
+      throws OrtException {
+    Moonshine.Hypothesis heard = moonshine.transcribe(pcm, speech, run);
+    return ShortSounds.correct(
+        heard, pcm.length, pieces -> moonshine.probability(pcm, pieces, run));
   }
 
   private static float[] score(SileroVad vad, short[] pcm) {

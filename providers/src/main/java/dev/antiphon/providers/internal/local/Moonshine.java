@@ -36,6 +36,7 @@ final class Moonshine implements AutoCloseable {
   private static final int RATE = 16_000;
   private static final int START = 1;
   private static final int END = 2;
+  private static final float NEGLIGIBLE_LOGIT = -16;
   private static final String PAST = "past_key_values.";
   private static final long[] EMPTY_PAST_SHAPE = {1, 8, 0, 36};
 
@@ -45,6 +46,18 @@ final class Moonshine implements AutoCloseable {
   /// The model learned from old books, and writes "to-day", which no agent looks for.
   private static final Pattern OLD_HYPHEN =
       Pattern.compile("(?i)(?<=(?<![-\\w])to)-(?=(?:day|morrow|night)\\b)|(?<=\\bgood)-(?=bye\\b)");
+
+  /// What was heard.
+  ///
+  /// @param confidence the probability that the decoder gives to all its words, from 0 to 1
+  record Hypothesis(String text, double confidence) {}
+
+  private record Token(int id, double probability) {}
+
+  /// Picks the token at an index of the text.
+  private interface Search {
+    int next(FloatBuffer logits, int index);
+  }
 
   private final OrtEnvironment environment = Onnx.environment();
   private final Vocabulary vocabulary;
@@ -71,45 +84,69 @@ final class Moonshine implements AutoCloseable {
   ///
   /// @param surelySpeech forbids an empty answer, which the model often gives for a short word.
   ///   Noise would then be heard as words.
-  String transcribe(short[] pcm, boolean surelySpeech, RunOptions run) throws OrtException {
+  Hypothesis transcribe(short[] pcm, boolean surelySpeech, RunOptions run) throws OrtException {
+    // More than anyone says in the time, so only a decoder that loops meets it.
+    int maxTokens = 6 + (int) (6.5 * pcm.length / RATE);
+    List<Token> tokens =
+        hear(pcm, maxTokens, (logits, index) -> likeliest(logits, surelySpeech && index == 0), run);
+    String text = vocabulary.text(tokens.stream().map(Token::id).toList());
+    return new Hypothesis(OLD_HYPHEN.matcher(text).replaceAll(""), confidence(tokens));
+  }
+
+  /// The probability that the audio begins with these pieces of the vocabulary.
+  double probability(short[] pcm, List<String> pieces, RunOptions run) throws OrtException {
+    int[] ids = pieces.stream().mapToInt(vocabulary::id).toArray();
+    return hear(pcm, ids.length, (_, index) -> index < ids.length ? ids[index] : END, run).stream()
+        .mapToDouble(Token::probability)
+        .reduce(1, (all, next) -> all * next);
+  }
+
+  private List<Token> hear(short[] pcm, int maxTokens, Search search, RunOptions run)
+      throws OrtException {
     float[] samples = new float[pcm.length + PADDING_SAMPLES];
     for (int i = 0; i < pcm.length; i++) {
       samples[i] = pcm[i] / 32768f;
     }
-    // More than anyone says in the time, so only a decoder that loops meets it.
-    int maxTokens = 6 + (int) (6.5 * pcm.length / RATE);
     try (var audio = OnnxTensor.createTensor(environment, new float[][] {samples});
         var encoded = encoder.run(Map.of("input_values", audio), run)) {
-      String text =
-          vocabulary.text(decode((OnnxTensor) encoded.get(0), maxTokens, surelySpeech, run));
-      return OLD_HYPHEN.matcher(text).replaceAll("");
+      return decode((OnnxTensor) encoded.get(0), maxTokens, search, run);
     }
   }
 
-  private List<Integer> decode(
-      OnnxTensor encoded, int maxTokens, boolean surelySpeech, RunOptions run) throws OrtException {
+  /// Punctuation is a guess even when the words are clear, so it is left out.
+  private double confidence(List<Token> tokens) {
+    return tokens.stream()
+        .filter(
+            token ->
+                vocabulary.text(List.of(token.id)).chars().anyMatch(Character::isLetterOrDigit))
+        .mapToDouble(Token::probability)
+        .reduce(1, (all, next) -> all * next);
+  }
+
+  private List<Token> decode(OnnxTensor encoded, int maxTokens, Search search, RunOptions run)
+      throws OrtException {
     var inputs = new HashMap<String, OnnxTensor>();
     inputs.put("encoder_hidden_states", encoded);
-    var tokens = new ArrayList<Integer>();
+    var tokens = new ArrayList<Token>();
     try (var empty =
         OnnxTensor.createTensor(environment, FloatBuffer.allocate(0), EMPTY_PAST_SHAPE)) {
       pastNames.forEach(name -> inputs.put(name, empty));
       // Only the first step computes the attention over the audio, so its result outlives the rest.
       try (var first = step(inputs, START, false, run)) {
         feedBack(first, ".", inputs);
-        int token = likeliest(first, surelySpeech);
+        Token token = choose(first, search, 0);
         OrtSession.Result previous = null;
         try {
-          while (token != END && tokens.size() < maxTokens) {
+          while (token.id != END && tokens.size() < maxTokens) {
             tokens.add(token);
-            OrtSession.Result next = step(inputs, token, true, run);
+            OrtSession.Result next = step(inputs, token.id, true, run);
             OrtSession.Result spent = previous;
             previous = next;
             if (spent != null) {
               spent.close();
             }
             feedBack(next, ".decoder.", inputs);
-            token = likeliest(next, false);
+            token = choose(next, search, tokens.size());
           }
         } finally {
           if (previous != null) {
@@ -140,8 +177,19 @@ final class Moonshine implements AutoCloseable {
     }
   }
 
-  private static int likeliest(OrtSession.Result result, boolean forbidEnd) {
+  private static Token choose(OrtSession.Result result, Search search, int index) {
     FloatBuffer logits = ((OnnxTensor) result.get("logits").orElseThrow()).getFloatBuffer();
+    int chosen = search.next(logits, index);
+    double odds = 0;
+    // An empty answer is left out, since the model gives it even for a clear short word.
+    for (int token = index == 0 ? END + 1 : END; token < logits.limit(); token++) {
+      float lead = logits.get(token) - logits.get(chosen);
+      odds += lead > NEGLIGIBLE_LOGIT ? Math.exp(lead) : 0;
+    }
+    return new Token(chosen, 1 / Math.max(1, odds));
+  }
+
+  private static int likeliest(FloatBuffer logits, boolean forbidEnd) {
     int best = forbidEnd ? END + 1 : END;
     for (int token = best + 1; token < logits.limit(); token++) {
       if (logits.get(token) > logits.get(best)) {

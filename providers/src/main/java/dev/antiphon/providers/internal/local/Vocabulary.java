@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 
@@ -32,6 +33,10 @@ final class Vocabulary {
       }
     }
     return vocabulary;
+  }
+
+  int id(String piece) {
+    return Arrays.asList(pieces).indexOf(piece);
   }
 
   String text(List<Integer> tokens) {

@@ -51,6 +51,40 @@ class LocalRecognitionTest {
   }
 
   @Test
+  void writesAHumAsAHum() throws Exception {
+    for (short[] hum : List.of(LocalModels.speak("Mm-hmm.", RATE), hum(110), hum(150), hum(210))) {
+      assertThat(hear(join(silence(1), hum, silence(1)), RATE)).isEqualTo("mm hmm");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"Refund", "Billing", "Menu", "Money", "Human", "Roaming", "Help", "Stock"})
+  void takesNoShortRequestForAHumOrAStop(String word) throws Exception {
+    short[] audio = join(silence(1), LocalModels.speak(word + ".", RATE), silence(1));
+
+    assertThat(hear(audio, RATE)).isNotIn("", "mm hmm", "stop");
+  }
+
+  /// Two notes through closed lips: the harmonics of a voice, fading above 280 Hz.
+  private static short[] hum(int hertz) {
+    short[] samples = new short[RATE * 6 / 10];
+    double phase = 0;
+    for (int i = 0; i < samples.length; i++) {
+      double time = (double) i / RATE;
+      boolean first = time < 0.3;
+      phase += 2 * Math.PI * hertz * (first ? 1 - 0.2 * time : 0.92 + 0.6 * time) / RATE;
+      double swell = Math.sin(Math.PI * (first ? time / 0.24 : (time - 0.3) / 0.3));
+      double wave = 0;
+      for (int harmonic = 1; harmonic < 20; harmonic++) {
+        wave += Math.sin(harmonic * phase) / (1 + Math.pow(harmonic * hertz / 280.0, 3));
+      }
+      samples[i] = (short) (5_000 * Math.sqrt(Math.max(0, swell)) * wave);
+    }
+    return samples;
+  }
+
+  @Test
   void hearsBothSidesOfALongPause() throws Exception {
     short[] audio = join(Clips.read("cards-001.wav"), silence(8), Clips.read("austen-0880.wav"));
 

@@ -34,7 +34,19 @@ class LocalAccuracyTest {
         Case.Task.COMPLETENESS);
   }
 
+  @Test
+  void realConsultationsStayNearTheirMeasuredAccuracy() throws Exception {
+    assertFloor(
+        0.83, Prerequisites.outsideData("turns/primock-pauses.jsonl"), Case.Task.COMPLETENESS);
+    assertFloor(
+        0.88, Prerequisites.outsideData("turns/primock-overlaps.jsonl"), Case.Task.INTERRUPTION);
+  }
+
   private static void assertFloor(Path file, Case.Task... tasks) throws Exception {
+    assertFloor(FLOOR, file, tasks);
+  }
+
+  private static void assertFloor(double floor, Path file, Case.Task... tasks) throws Exception {
     var predictor =
         new Predictor(LocalClassifiers.endOfTurn(), LocalClassifiers.interruption(), 0.8, 0.8);
     var outcomes = new ArrayList<CaseResult>();
@@ -46,7 +58,7 @@ class LocalAccuracyTest {
     for (Case.Task task : tasks) {
       List<CaseResult> ofTask = outcomes.stream().filter(o -> o.subject().task() == task).toList();
       double right = (double) ofTask.stream().filter(CaseResult::isRight).count();
-      assertThat(right / ofTask.size()).as("%s of %s", task, file).isBetween(FLOOR, 1.0);
+      assertThat(right / ofTask.size()).as("%s of %s", task, file).isBetween(floor, 1.0);
     }
   }
 }

@@ -35,6 +35,9 @@ final class InputTracker {
   private final ClassifierQuery.Dispatcher dispatcher;
   private long lastId;
 
+  /// Whether speech has stopped outside any input. Its words may come with the next one's.
+  private boolean missedOnset;
+
   InputTracker(
       TurnState state, EndOfTurnRules endOfTurnRules, ClassifierQuery.Dispatcher dispatcher) {
     this.state = state;
@@ -82,6 +85,10 @@ final class InputTracker {
         revise(input, input.transcript.tooLong); // Only now is the sound's length known.
       }
       input.transcript.speechStopped(state.now());
+    } else if (input != null) {
+      input.voice.missOnset();
+    } else {
+      missedOnset = true;
     }
   }
 
@@ -109,10 +116,10 @@ final class InputTracker {
     return changed;
   }
 
-  /// Text that grows word by word is speech, even if the detector missed most of it.
+  /// Text that grows from earlier words is speech, even if the detector missed most of it.
   private String withoutNoise(UserInput input, String reported) {
     String text = Transcripts.withoutLabels(reported);
-    boolean growing = state.streams() && input.transcript.hasWords();
+    boolean growing = input.transcript.hasWords();
     boolean noise =
         !growing && Transcripts.isTooLongFor(text, input.voice.soundMillis(state.now()));
     input.transcript.tooLong = noise ? text : "";
@@ -200,6 +207,10 @@ final class InputTracker {
     input.overlap = state.responses.overlap();
     input.hasSomethingToStop =
         answerComing || (stopped != null && now - stopped.yieldedMillis < REPEATED_STOP_MILLIS);
+    if (missedOnset) {
+      input.voice.missOnset();
+      missedOnset = false;
+    }
     state.inputs.add(input);
     String over = input.overlap == null ? "" : "over response " + input.overlap.response.id;
     state.decide(new TurnDecision.OpenInput(input.id, code.because(over)));

@@ -145,7 +145,7 @@ final class OverlapRules {
   /// partial text may lack the "but how much?" that follows.
   @Nullable Reason reasonToClose(UserInput input) {
     Ruling ruling = input.classification.ruling;
-    if (ruling == null || !state.hasStoppedWithText(input)) {
+    if (ruling == null || !state.hasStoppedWithText(input) || PauseRules.awaitsMore(state, input)) {
       return null;
     }
     return !ruling.takesFloor() || state.responsesHaveStopped() ? ruling.reason() : null;

@@ -15,6 +15,9 @@ final class PauseRules {
   private static final long AFTER_STOP_MILLIS = 100;
   private static final long WORDLESS_SOUND_MILLIS = 2_000;
 
+  /// The most silence that a backchannel costs when its text comes in time.
+  private static final long BACKCHANNEL_PAUSE_MILLIS = 560;
+
   /// A response that noise has paused for this long is not paused again by sound without words.
   private static final long NOISY_MILLIS = 5_000;
 
@@ -75,7 +78,7 @@ final class PauseRules {
     }
     Ruling ruling = input.classification.ruling;
     if (ruling != null) {
-      return ruling.takesFloor() && isPastPauseDelay(input);
+      return ruling.takesFloor() ? isPastPauseDelay(input) : awaitsMore(state, input);
     }
     boolean backchannel = transcript.match() == PhraseRules.Match.BACKCHANNEL;
     if (backchannel && !state.isStable(input)) {
@@ -84,8 +87,24 @@ final class PauseRules {
     return input.holdsPlayback || (!overlap.talkedOver && !backchannel && isPastPauseDelay(input));
   }
 
+  /// With a batch recogniser, whether a pause goes on after a backchannel, in case "yeah" is
+  /// followed by "but how much?". Resuming in the gap would play a scrap of the reply over that.
+  static boolean awaitsMore(TurnState state, UserInput input) {
+    Ruling ruling = input.classification.ruling;
+    long pauseEnds = state.tuning.millis(Tunable.PAUSE_DELAY) + BACKCHANNEL_PAUSE_MILLIS;
+    return !state.streams()
+        && input.holdsPlayback
+        && input.closeReason == null
+        && ruling != null
+        && ReasonCode.of(ruling.reason()) == ReasonCode.BACKCHANNEL
+        && !state.timers.elapsed(input.voice.firstOnsetMillis(), pauseEnds);
+  }
+
+  /// Words that follow a backchannel add to its length, so they need not last as long themselves.
   private boolean isPastPauseDelay(UserInput input) {
-    return input.holdsPlayback || state.elapsed(input.voice.onsetMillis(), Tunable.PAUSE_DELAY);
+    VoiceActivity voice = input.voice;
+    long since = input.transcript.hasWords() ? voice.firstOnsetMillis() : voice.onsetMillis();
+    return input.holdsPlayback || state.elapsed(since, Tunable.PAUSE_DELAY);
   }
 
   /// Whether a sound that has no text yet should pause playback.

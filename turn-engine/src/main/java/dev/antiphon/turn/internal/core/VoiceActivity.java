@@ -12,10 +12,8 @@ final class VoiceActivity {
 
   private boolean active;
   private boolean carriedOver;
-
-  /// Whether the input began in the middle of a sound.
-  private boolean tookOver;
-
+  private int onsets;
+  private long firstOnsetMillis;
   private long onsetMillis;
   private long soundBeganMillis;
   private long stoppedMillis = NEVER;
@@ -28,12 +26,15 @@ final class VoiceActivity {
   private long position = InputState.UNKNOWN;
 
   VoiceActivity(long openedMillis) {
+    firstOnsetMillis = openedMillis;
     onsetMillis = openedMillis;
   }
 
   void start(TurnEvent.SpeechStarted event, long now) {
     active = true;
+    onsets++;
     onsetMillis = now - event.agoMillis();
+    firstOnsetMillis = Math.min(firstOnsetMillis, onsetMillis);
     soundBeganMillis = onsetMillis;
     stoppedMillis = NEVER;
     position = event.sample() / SAMPLES_PER_MILLI;
@@ -47,7 +48,6 @@ final class VoiceActivity {
     soundBeganMillis = last.soundBeganMillis;
     active = true;
     carriedOver = true;
-    tookOver = true;
   }
 
   void stop(TurnEvent.SpeechStopped event, long now) {
@@ -59,6 +59,11 @@ final class VoiceActivity {
     position = end;
     detectorMillis = event.agoMillis();
     end(now);
+  }
+
+  /// There was speech whose start was not reported.
+  void missOnset() {
+    onsets++;
   }
 
   /// The input's audio ends here, in the middle of speech.
@@ -83,6 +88,10 @@ final class VoiceActivity {
 
   boolean hasStopped() {
     return stoppedMillis != NEVER;
+  }
+
+  long firstOnsetMillis() {
+    return firstOnsetMillis;
   }
 
   /// When the latest stretch of speech began, by its first sample.
@@ -114,11 +123,11 @@ final class VoiceActivity {
     return firstPosition == InputState.UNKNOWN ? 0 : position - firstPosition;
   }
 
-  /// How long the sound has lasted, pauses included, or 0 if that is unknown.
+  /// How long the input's sound has lasted, or 0 unless it is one sound, heard from its start.
   long soundMillis(long now) {
-    return firstPosition == InputState.UNKNOWN || tookOver
-        ? 0
-        : Math.max(spokenMillis, spanMillis()) + (active ? now - onsetMillis : 0);
+    return onsets == 1 && firstOnsetMillis == onsetMillis
+        ? spokenMillis + (active ? now - onsetMillis : 0)
+        : 0;
   }
 
   InputState describe(

@@ -46,22 +46,14 @@ final class AuxiliaryEndings {
             && MODALS.has(last)
             && (prompt.asks() || clause.dropLast(3).hasVerb())
             && !clause.back(3).matches("wonder.*|know|ask|see|check|sure|decide|me");
-    boolean contrasts =
-        last.matches("can|can't|do|did|will")
-            && clause.has("but")
-            && clause.dropLast(2).has("can't", "don't", "didn't", "won't")
-            && prompt.asks();
-    return answers || contrasts || contradicts || qualifies;
+    return answers || contradicts || qualifies;
   }
 
   /// "What can you do", "how long will it be".
   private static boolean endsAQuestion(Clause clause) {
     Clause question = FrontedObjects.question(clause);
     return switch (clause.last()) {
-      case "do", "had" -> FrontedObjects.fillsVerb(clause);
-      case "have" ->
-          FrontedObjects.fillsVerb(clause)
-              || (clause.previous().equals("you") && clause.back(3).endsWith("est"));
+      case "do", "have", "had" -> FrontedObjects.fillsVerb(clause);
       case "be", "been" ->
           FrontedObjects.fillsVerb(clause)
               || (question.size() > 3 && question.at(0).matches("how|where"));

@@ -1,11 +1,7 @@
 package dev.antiphon.turn.internal.language;
 
-import static dev.antiphon.turn.internal.language.Chinese.FRAME;
 import static dev.antiphon.turn.internal.language.Chinese.LISTS;
-import static dev.antiphon.turn.internal.language.Chinese.NUMERAL;
-import static dev.antiphon.turn.internal.language.Chinese.PLACES;
 import static dev.antiphon.turn.internal.language.Chinese.QUESTION;
-import static dev.antiphon.turn.internal.language.Chinese.TIMES;
 import static dev.antiphon.turn.internal.language.Chinese.contains;
 import static dev.antiphon.turn.internal.language.Chinese.pattern;
 
@@ -16,7 +12,6 @@ import java.util.regex.Pattern;
 /// Judges whether a Chinese sentence still lacks a part, though its last word could end one.
 final class ChineseClauses {
   private static final WordList NOUNS = LISTS.get("noun");
-  private static final WordList PEOPLE = LISTS.get("person");
 
   /// A construction: the word that opens it, and what must come after that word.
   private record Construction(Pattern opening, Pattern closing) {
@@ -44,11 +39,9 @@ final class ChineseClauses {
   /// A fragment of these kinds can answer a question.
   private static final List<Construction> SUBORDINATE =
       List.of(
-          new Construction(START + "从.{2,6}到", "[要有是的走坐开飞都票车]|导航|路线|距离"),
           new Construction(START + "(因为|由于)", "所以|因此|导致|只[能好]|..我们?.{3,}了$|" + MAIN_CLAUSE),
           new Construction(
-              START + "(等到?(?![一等下会于])|当(?![然前地天])|一旦|自从|趁着?|为了|每次|每当)", "[后时候了]..|" + MAIN_CLAUSE),
-          new Construction("(?:^|一[点下]|还有|另外|那么?)(关于|至于|对于)", "[我你请是有]..|帮|[吧了]$|的.."),
+              START + "(等到?(?![一等下会于])|当(?![然前地天])|一旦|趁着?|为了|每次|每当)", "[后时候了]..|" + MAIN_CLAUSE),
           new Construction(START + "(根据|按照|依据|鉴于|考虑到|随着)", "[来就请帮给应该可要会能算办做推选排]|处理|[吧了]$"));
 
   private static final List<Construction> CONSTRUCTIONS =
@@ -64,28 +57,18 @@ final class ChineseClauses {
           new Construction("之所以", "因为|由于|是"),
           new Construction(START + "(无论|不管(?!了))", "都|也|总"),
           new Construction(START + ".{0,6}?(?<![删清解排消])除了", "还|都|也|其他|别的"),
-          new Construction("(?<!另)一方面", "另"),
-          new Construction("(?<![距分隔逃远脱偏])离(?![开婚职线谱子不])", "[远近有就只也还不很太挺米里]|分钟"),
-          new Construction(START + "自从", "就|都|一直|开始|[后来]"),
-          new Construction("^(其实|不过)?(我|我们|他|她)对(?![了的吗不比])", "[很挺不太有没还比非特感都]|满意|过敏|失望|熟悉|了解"),
-          new Construction("(?<![代交])替(我[妈爸儿女老朋同].?|[他她])", "[问查订买办取交约拿挂退签付说谢打发]|咨询|处理|高兴"),
           new Construction("要么", "要么|或者"),
           new Construction("(?<![一两几拖门])把(?![握手])", ACTION),
-          new Construction("(?<![棉植])被(?![子套单窝动])", ACTION + "|[坏掉住走]"),
+          new Construction("(?<![棉植])被(?![子套单窝动])", ACTION + "|[坏掉住走混误]"),
           new Construction("(?<![自服])从(?![来不没小头未])", "[到去往飞回至走来起出开转取扣删选找发寄拿搬查就都了]|一直"),
           new Construction(
               "(帮我|请|麻烦你?|想|要|替我)(给|跟|向)(?!我)", ACTION + "|商量|[报办付交充添租借选约聊谈问确订点买请道联沟汇反留捎准过挑选]"),
-          new Construction("(比较|对比)一下(?=.)", "[和跟与两几们些]|区别|价"),
           new Construction(
               "(订|买|查|查询|找)(?![不得到])(一?下|[一两二三四\\d]?[张个趟班])?[^去到飞从]{0,8}(去|到|飞)(?=..)",
               "的.|票|班|车|机|高铁|路|酒店|店|时间|距离|攻略|[吧了]$"));
 
   private static final Pattern LAST_CLAUSE =
       pattern(".(但是|可是|不过|而且|因为|所以|只是|至于|然后|(?<=我)(?:觉得|感觉|认为|以为|怀疑|担心)(?=.{2}))(.{1,5})$");
-  private static final Pattern SUBJECT =
-      pattern(
-          "^(嗯|呃|那个|就是|你好|喂)*([我你]们?家?|.{2,3}[里上](?=的[这那])|([我你]|[昨前今]天|刚才|上次|之前)[^想要是了把帮]{0,8}[买订说下单寄发点办到荐来送我用约选租交])的(这个|那个|那[两几]?.)?(?<noun>.{2,4})$");
-  private static final Pattern TOPIC = pattern("想(问|说|知道)的是(你们|我)?的?(这个|那个)?(?<noun>.{2,4})$");
   private static final Pattern PREDICATE =
       pattern(
           ACTION
@@ -94,11 +77,6 @@ final class ChineseClauses {
   private static final Pattern OPEN_PHRASE = Phrasings.get("open phrase");
   private static final Pattern SETTING_END =
       pattern("(的话|的时候|之后|以后|之前|以前|的同时|之外|以外|的情况下|来说|而言|期间|的路上|的过程中|[完到]了?.{0,3}后)$");
-  private static final Pattern CLOCK = pattern(NUMERAL + "+(点钟?(半|" + NUMERAL + "+分?)?|月|[号日])");
-
-  /// What needs more than a time and a place after it.
-  private static final Pattern SETTING_VERB =
-      pattern("^(查|查查|查询|看|看看|问|问问|了解|知道|搜|搜索|订|预订|买|找|读|念|播报|说|提醒我|告诉我)(一?下)?([一两二三\\d][张个间家])?");
 
   private ChineseClauses() {}
 
@@ -106,12 +84,10 @@ final class ChineseClauses {
     String text = Words.join(words);
     String withoutNouns = withoutNouns(words);
     if (CONSTRUCTIONS.stream().anyMatch(construction -> construction.isOpenIn(withoutNouns))
-        && !answersWhere(text, prompt)) {
+        && !(prompt.asks() && text.matches("我?从.+"))) {
       return true;
     }
-    if (contains(text, OPEN_PHRASE)
-        || lastClauseLacksPredicate(withoutNouns)
-        || beginsNextEvent(words)) {
+    if (contains(text, OPEN_PHRASE) || lastClauseLacksPredicate(withoutNouns)) {
       return true;
     }
     if (contains(text, SETTING_END)) {
@@ -119,10 +95,7 @@ final class ChineseClauses {
       return !afterthought && !(prompt.asks() && !text.endsWith("的话") && text.length() <= 8);
     }
     return !prompt.asks()
-        && (text.matches("我们?是在[^的了吗呢]{1,6}[上里]")
-            || SUBORDINATE.stream().anyMatch(construction -> construction.isOpenIn(text))
-            || isOnlyASetting(words, prompt)
-            || (!prompt.setsTopic() && isOnlyASubject(withoutNouns)));
+        && SUBORDINATE.stream().anyMatch(construction -> construction.isOpenIn(text));
   }
 
   /// 但是价格, 因为我的手机: a conjunction and a subject.
@@ -131,49 +104,6 @@ final class ChineseClauses {
     return clause.find()
         && !contains(clause.group(2), PREDICATE)
         && !contains(clause.group(2), QUESTION);
-  }
-
-  /// 我去了营业厅，那边的客服: after one event, only the subject of the next.
-  private static boolean beginsNextEvent(List<String> words) {
-    int length = PEOPLE.lengthAtEnd(words);
-    return length > 0
-        && Words.join(words.subList(0, words.size() - length))
-            .matches(".*[了过].{2,}(那边的?|那里的?|那个|他们的?|结果)");
-  }
-
-  /// 我的订单, 我昨天买的那个手机.
-  private static boolean isOnlyASubject(String text) {
-    Matcher subject = SUBJECT.matcher(text);
-    Matcher topic = TOPIC.matcher(text);
-    String noun = subject.find() ? subject.group("noun") : topic.find() ? topic.group("noun") : "";
-    return !noun.isEmpty() && !contains(noun, PREDICATE) && !contains(text, QUESTION);
-  }
-
-  private static boolean answersWhere(String text, AssistantPrompt prompt) {
-    return prompt.asks()
-        && text.matches("我?从.+")
-        && prompt.text().matches(".*(从哪|出发).*")
-        && !prompt.text().contains("到哪");
-  }
-
-  /// 明天下午三点, 帮我查一下后天杭州: a time or a place, and nothing that happens there.
-  private static boolean isOnlyASetting(List<String> words, AssistantPrompt prompt) {
-    List<String> request = FRAME.stripStart(words);
-    Matcher verb = SETTING_VERB.matcher(Words.join(request));
-    boolean hasVerb = verb.find();
-    List<String> rest = Words.of(CLOCK.matcher(verb.replaceFirst("")).replaceAll("今天"));
-    boolean timed = false;
-    int index = 0;
-    while (index < rest.size()) {
-      int time = TIMES.lengthAt(rest, index);
-      int length = Math.max(time, PLACES.lengthAt(rest, index));
-      if (length == 0 && !rest.get(index).matches("[在我的一二三四五六]")) {
-        return false;
-      }
-      timed |= time > 0;
-      index += Math.max(1, length);
-    }
-    return timed && (hasVerb || !prompt.setsTopic());
   }
 
   /// The text with a blank for each noun that could be mistaken for a verb.

@@ -16,6 +16,7 @@ final class ChineseEnding {
   private static final WordList DANGLING = LISTS.get("dangling");
   private static final WordList CLOSING = LISTS.get("closing");
   private static final WordList HOLDING = LISTS.get("holding");
+  private static final WordList WORD_STARTS = LISTS.get("word start");
   private static final WordList FILLERS = LISTS.get("filler");
   private static final WordList MEASURES = LISTS.get("measure");
 
@@ -35,7 +36,11 @@ final class ChineseEnding {
       pattern(
           "(不到|忘了|丢了|输入|提示|显示|发现)[我你他她]们?的$ | .{3}(剩下|其余|所有)的$ | 是(去年|今年|上个?月|下个?月)的$(?<!这是..的|还是..的)");
 
-  private static final Pattern DE_AFTER_CORRECTION = pattern("(说|指|问|要|想|找|关心|需要)的是.+的$");
+  /// 如何提高我的, 有没有针对这门课的: a question, but about a noun that is still to come.
+  private static final Pattern ASKS_FOR_A_KIND =
+      pattern(
+          "(如何|怎么|怎样|能否|能不能).{2,}[我你您]们?的$ | (关于|针对|有关|对于).{2,}的$ | (哪些|一些|一份|一个)[^是]{2,6}的$(?<![一点些]的|[换要来选].{2,8}的)");
+
   private static final Pattern LOOKS_UP =
       pattern("查|问|了解|知道|关于|告诉|介绍|把|将|看看|看一?下|搜|但是|不过|因为|还有|另外|然后|[和跟]");
 
@@ -81,15 +86,12 @@ final class ChineseEnding {
     if ((FILLERS.ends(words) && !text.matches(".*[金余总名配份差限面全]额|嗯嗯+")) || asksForTime()) {
       return true;
     }
-    if (prompt.contains(ASKS_WHEN) && text.matches("从?(周.|星期.|.{1,2}[号月])到")) {
-      return true;
-    }
     int dangling = DANGLING.lengthAtEnd(words);
     int closing = CLOSING.lengthAtEnd(words);
     if (closing > 0 && closing >= dangling) {
       return false;
     }
-    if (!prompt.setsTopic() && contains(text, OPEN_CLAUSE)) {
+    if ((!prompt.setsTopic() && contains(text, OPEN_CLAUSE)) || breaksOffInsideAWord()) {
       return true;
     }
     if (dangling > 0
@@ -101,6 +103,13 @@ final class ChineseEnding {
       return modifierLacksNoun();
     }
     return verbLacksObject() || ChineseVerbs.lacksObject(words, prompt) || measureLacksNoun();
+  }
+
+  /// A name may end in any character, and a name is usually asked for or announced.
+  private boolean breaksOffInsideAWord() {
+    return WORD_STARTS.has(words.getLast())
+        && !prompt.asks()
+        && !text.matches(".*([叫姓给找是]|联系).{1,3}");
   }
 
   /// Whether it has its question word, as against a polite opening or 几 in the sense of "a few".
@@ -117,16 +126,10 @@ final class ChineseEnding {
   }
 
   private boolean modifierLacksNoun() {
-    if (contains(text, DE_AFTER_CORRECTION)) {
-      return !prompt.setsTopic();
-    }
-    if (contains(text, DE_OPENS)) {
+    if (contains(text, DE_OPENS) || contains(text, ASKS_FOR_A_KIND)) {
       return true;
     }
     if (contains(text, DE_CLOSES) || isQuestion()) {
-      return false;
-    }
-    if (prompt.asks() && text.matches(".{1,4}(介绍|推荐|告诉我|给|送|说)的")) {
       return false;
     }
     boolean answers = prompt.asks() || (prompt.setsTopic() && contains(text, PICKS));
@@ -169,11 +172,7 @@ final class ChineseEnding {
     }
     if (before.matches(".*[这那]一?")) {
       // With nothing to point at, 那个 is a hesitation.
-      return prompt.setsTopic()
-          ? contains(text, HESITATES)
-          : (!contains(text, POINTS)
-              || (before.endsWith("那") && !contains(text, PICKS) && !text.matches("(对|没错|是的)+就是.*"))
-              || text.matches("我想?要那."));
+      return prompt.setsTopic() ? contains(text, HESITATES) : !contains(text, POINTS);
     }
     if (!contains(before, COUNTED)) {
       return text.endsWith("个") && !before.matches(".*[各整个挨逐换]");

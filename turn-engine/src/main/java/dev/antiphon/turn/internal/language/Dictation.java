@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/// Judges a number, a spelling or an e-mail address that the user is reading out.
+/// Judges a number, a date of birth, a spelling or an e-mail address that the user is reading out.
 final class Dictation {
   /// A kind of number: the words that announce it, and whether given digits are a whole one.
   private record NumberKind(Pattern name, Predicate<String> isWhole) {
@@ -67,6 +67,9 @@ final class Dictation {
       Pattern.compile(
           "\\b(no|not|yes|yeah|sure|same|one|i|you|why|what|skip|use|wrong|correct)\\b|n't|[不没对用吗么啥多]");
   private static final Pattern SPELLING = Pattern.compile("\\bspel[lt]|拼");
+  private static final Pattern CODE_WORD =
+      Pattern.compile(
+          "(?<![\\w'])([a-z]) (?:as in( \\w+)?|(?:as )?for \\1\\w+|(?<!i )like \\1\\w+)");
   private static final int SHORTEST_SPELLING = 4;
 
   /// How many words may stand between a number and the words that announce it.
@@ -79,7 +82,31 @@ final class Dictation {
 
   /// Whether what is being dictated is whole, or nothing if the text does not end in dictation.
   static Optional<Boolean> isWhole(String text, List<String> words, AssistantPrompt prompt) {
-    return email(Words.plain(text), words, prompt).or(() -> symbols(words, prompt));
+    return email(Words.plain(text), words, prompt)
+        .or(() -> BirthDates.isWhole(words, prompt))
+        .or(() -> codeWords(words, prompt))
+        .or(() -> symbols(withoutCodeWords(words), prompt));
+  }
+
+  /// "K as in king" leaves room for more, unless it completes a name or a code of known length.
+  private static Optional<Boolean> codeWords(List<String> words, AssistantPrompt prompt) {
+    List<String> bare = withoutCodeWords(words);
+    boolean firstLetter = bare.size() == 1 && prompt.contains(SPELLING);
+    if (bare.isEmpty()
+        || !isLetter(bare.getLast())
+        || (isLetter(words.getLast()) && !firstLetter)) {
+      return Optional.empty();
+    }
+    int start = new Clause(bare).lastIndex(word -> !isSymbol(word)) + 1;
+    List<String> run = bare.subList(start, bare.size());
+    return Optional.of(
+        run.stream().anyMatch(NumberWords::isNumber)
+            ? symbols(bare, prompt).orElse(true)
+            : bare.subList(0, start).contains(String.join("", run)));
+  }
+
+  private static List<String> withoutCodeWords(List<String> words) {
+    return Words.of(CODE_WORD.matcher(String.join(" ", words)).replaceAll("$1"));
   }
 
   private static Optional<Boolean> email(String text, List<String> words, AssistantPrompt prompt) {

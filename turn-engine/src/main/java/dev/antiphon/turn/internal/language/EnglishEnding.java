@@ -8,7 +8,6 @@ import static dev.antiphon.turn.internal.language.English.PRONOUNS;
 import static dev.antiphon.turn.internal.language.English.QUESTION_WORDS;
 import static dev.antiphon.turn.internal.language.English.isAuxiliary;
 import static dev.antiphon.turn.internal.language.English.isContraction;
-import static dev.antiphon.turn.internal.language.English.isNoun;
 
 import java.util.regex.Pattern;
 
@@ -23,6 +22,8 @@ final class EnglishEnding {
           """
           \\b(let me|while i) (just |go |quickly )*(find|get|grab|check|look|pull|see|think|open)\\b\
           ( \\S+){0,4}$""");
+  private static final Pattern IDIOM =
+      Pattern.compile("what \\w+ meant?$|^not quite$|(seat|apartment|flat|gate|room) \\w+ a$");
   private static final Pattern HUMMED_YES = Pattern.compile("^(mm|um) hmm?$");
   private static final Pattern ASKS_DURATION = Pattern.compile("how long");
 
@@ -36,7 +37,7 @@ final class EnglishEnding {
       return true;
     }
     if (closing > 0 || dangling > 0) {
-      return dangling > closing && !isIdiom(clause);
+      return dangling > closing && !clause.matches(IDIOM);
     }
     if (FILLERS.has(last)) {
       return !clause.matches(HUMMED_YES);
@@ -74,18 +75,6 @@ final class EnglishEnding {
             || (PRONOUNS.has(before) && length == 1)
             || before.matches("i'll|we'll|the|a|long|\\w+ty");
     return (length > 0 && !governed && !prompt.contains(ASKS_DURATION)) || clause.matches(FETCHING);
-  }
-
-  /// "That's what I meant", "seat 12 A", "not quite", "ten miles, roughly".
-  private static boolean isIdiom(Clause clause) {
-    return switch (clause.last()) {
-      case "mean", "meant" -> clause.back(2).equals("what");
-      case "a" -> clause.back(2).matches("seat|apartment|flat|gate|room");
-      case "quite" -> clause.previous().equals("not") && clause.size() <= 3;
-      case "approximately", "roughly" -> clause.size() > 2 && isNoun(clause.previous());
-      case "of" -> clause.withoutOpeners().size() == 2;
-      default -> false;
-    };
   }
 
   /// "Do you know where" waits for its question; "I don't know why" and a bare "how much" do not.

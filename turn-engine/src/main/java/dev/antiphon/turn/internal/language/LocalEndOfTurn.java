@@ -2,6 +2,7 @@ package dev.antiphon.turn.internal.language;
 
 import dev.antiphon.turn.EndOfTurnClassifier;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /// Takes a text for finished unless a rule finds what it lacks. Full stops and question marks are
@@ -11,6 +12,12 @@ final class LocalEndOfTurn implements EndOfTurnClassifier {
   private static final Result COMPLETE = result(Status.COMPLETE, 0.9);
   private static final Result INCOMPLETE = result(Status.INCOMPLETE, 0.9);
   private static final Result UNCERTAIN = result(Status.UNCERTAIN, 0.5);
+
+  /// Sure enough to overrule a voice that sounds finished.
+  private static final Result SURELY_INCOMPLETE = result(Status.INCOMPLETE, 0.97);
+
+  private static final List<WordList> HANGING =
+      List.of(English.LISTS.get("hanging"), Chinese.LISTS.get("hanging"));
 
   /// How much of the end of a text is read.
   private static final int LONGEST_TEXT = 300;
@@ -35,10 +42,14 @@ final class LocalEndOfTurn implements EndOfTurnClassifier {
       return QuestionMarks.end(text) ? COMPLETE : UNCERTAIN;
     }
     AssistantPrompt prompt = AssistantPrompt.of(request.history());
-    boolean whole =
-        Dictation.isWhole(text, words, prompt)
-            .orElseGet(() -> !TRAILS_OFF.matcher(text).find() && isFinished(words, prompt));
-    return whole ? COMPLETE : INCOMPLETE;
+    Optional<Boolean> dictated = Dictation.isWhole(text, words, prompt);
+    if (dictated.isPresent()) {
+      return dictated.get() ? COMPLETE : SURELY_INCOMPLETE;
+    }
+    if (isFinished(words, prompt)) {
+      return TRAILS_OFF.matcher(text).find() ? INCOMPLETE : COMPLETE;
+    }
+    return HANGING.stream().anyMatch(list -> list.ends(words)) ? SURELY_INCOMPLETE : INCOMPLETE;
   }
 
   private static boolean isFinished(List<String> words, AssistantPrompt prompt) {
@@ -47,7 +58,9 @@ final class LocalEndOfTurn implements EndOfTurnClassifier {
     }
     if (Words.anyChinese(words)) {
       return !new ChineseEnding(words, prompt).isUnfinished()
-          && !ChineseClauses.lacksAPart(words, prompt);
+          && !ChineseClauses.lacksAPart(words, prompt)
+          && !ChineseStatements.isUnfinished(words, prompt)
+          && !ChineseQuestions.isUnasked(Words.join(words), prompt);
     }
     var clause = new Clause(words);
     return !EnglishEnding.isUnfinished(clause, prompt)

@@ -2,10 +2,7 @@ package dev.antiphon.turn.internal.language;
 
 import static dev.antiphon.turn.internal.language.English.ADJECTIVES;
 import static dev.antiphon.turn.internal.language.English.ADVERBS;
-import static dev.antiphon.turn.internal.language.English.BE;
-import static dev.antiphon.turn.internal.language.English.DAYS;
 import static dev.antiphon.turn.internal.language.English.MODALS;
-import static dev.antiphon.turn.internal.language.English.MONTHS;
 import static dev.antiphon.turn.internal.language.English.PREPOSITIONS;
 import static dev.antiphon.turn.internal.language.English.SUBJECTS;
 import static dev.antiphon.turn.internal.language.English.isAuxiliary;
@@ -17,23 +14,10 @@ import static dev.antiphon.turn.internal.language.English.isPast;
 
 import java.util.regex.Pattern;
 
-/// Judges an English text that ends on an adverb, an adjective, a quantifier or a number.
+/// Judges an English text that ends on an adverb, an adjective or a quantifier.
 final class ModifierEndings {
-  private static final Pattern NEEDS_A_UNIT = Phrasings.get("needs a unit");
-  private static final Pattern NEEDS_A_NOUN =
-      Pattern.compile(
-          "\\b(need|have|get|order|buy|add|book|want|bought|ordered|like) (?!\\d{3})\\S+$");
-
-  /// "I bought it two months" waits for its "ago".
-  private static final Pattern NEEDS_AGO =
-      Pattern.compile(
-          """
-          \\b(bought|ordered|placed|sent|called|started|happened|paid|booked|received|applied|arrived)\\b\
-          (?!.*\\b(for|in|within|after|every|been|last)\\b).* (\\d+|a|few|couple|of|two|three|four|five|six|ten) (day|week|month|year)s?$""");
-
-  private static final Pattern HALF_A_NAME = Phrasings.get("half a name");
   private static final Pattern ADJECTIVE_BY_FORM =
-      Pattern.compile("very|really|pretty|\\w{3,}(ous|ful|ical)");
+      Pattern.compile("very|really|pretty|\\w{3,}(ous|ful|ical|ional|ental|able|ible)");
   private static final int LONGEST_PICK = 6;
 
   private ModifierEndings() {}
@@ -41,8 +25,7 @@ final class ModifierEndings {
   static boolean isUnfinished(Clause clause, AssistantPrompt prompt) {
     return adverbIsUnfinished(clause, prompt)
         || determinerIsUnfinished(clause, prompt)
-        || adjectiveIsUnfinished(clause, prompt)
-        || numberIsUnfinished(clause, prompt);
+        || adjectiveIsUnfinished(clause, prompt);
   }
 
   private static boolean adverbIsUnfinished(Clause clause, AssistantPrompt prompt) {
@@ -85,21 +68,15 @@ final class ModifierEndings {
       case "another" -> !prompt.setsTopic();
       case "each", "both" -> previous.matches("between|of|about");
       case "more", "less" -> isCopula(previous) || clause.has("something");
-      case "his" -> !BE.has(previous);
+      case "his" -> !isCopula(previous);
       case "next", "last" ->
           PREPOSITIONS.has(previous)
               || previous.equals("it")
               || ((isNoun(previous) || isPast(previous))
                   && FrontedObjects.question(clause).size() == 0);
-      case "doctor", "professor" -> previous.matches("with|see|to|for");
-      default -> last.endsWith("'s") && !prompt.asks() && isPossessor(clause);
+      case "point" -> !previous.isEmpty() && NumberWords.isNumber(previous);
+      default -> last.endsWith("'s") && !prompt.asks() && previous.matches("my|your|the|our");
     };
-  }
-
-  /// "My sister's", "tomorrow's"; but "at my sister's" names a place.
-  private static boolean isPossessor(Clause clause) {
-    return DAYS.has(clause.last().replace("'s", ""))
-        || (clause.previous().matches("my|your|the|our") && !clause.back(2).matches("to|at"));
   }
 
   /// "A cheap", "the nearest": an adjective between a determiner and a noun that has not come.
@@ -121,10 +98,6 @@ final class ModifierEndings {
                 && last.matches("more|better|good|cheaper|earlier|later|faster"))
             || (last.matches("bad|favou?rite|vegetarian|vegan|front|final|average")
                 && !clause.has("what's", "what"));
-    // "A little slower" and "a bit late" measure a degree.
-    boolean degree =
-        clause.previous().equals("little")
-            && last.matches("\\w+er|late|early|slow|fast|expensive|loud|warm|hot");
     boolean compares = determiner.equals("the") && clause.has("which");
     boolean picks =
         prompt.asks()
@@ -133,25 +106,6 @@ final class ModifierEndings {
             && (determiner.equals("the")
                 || prompt.text().contains(last)
                 || prompt.text().contains("size"));
-    return !standsAlone && !degree && !compares && !picks;
-  }
-
-  /// "On March", "three point", "a timer for ten".
-  private static boolean numberIsUnfinished(Clause clause, AssistantPrompt prompt) {
-    String last = clause.last();
-    String previous = clause.previous();
-    if (MONTHS.has(last)) {
-      return previous.equals("on") || clause.back(2).equals("birth");
-    }
-    if (last.equals("percent")) {
-      return clause.at(0).startsWith("what") && clause.size() <= 4;
-    }
-    if (last.equals("point")) {
-      return !previous.isEmpty() && NumberWords.isNumber(previous) && !previous.equals("one");
-    }
-    if (!NumberWords.isNumber(last) || last.matches("one|\\d{4}")) {
-      return clause.matches(NEEDS_AGO) || clause.matches(HALF_A_NAME);
-    }
-    return clause.matches(NEEDS_A_UNIT) || (!prompt.setsTopic() && clause.matches(NEEDS_A_NOUN));
+    return !standsAlone && !clause.previous().equals("little") && !compares && !picks;
   }
 }

@@ -64,7 +64,7 @@ final class NumberWords {
             default -> DIGITS.getOrDefault(word, word.replaceAll("\\D", ""));
           };
       boolean fillsTens = before.endsWith("ty") || before.equals("十");
-      if (fillsTens && DIGITS.containsKey(word) && value.length() == 1 && !digits.isEmpty()) {
+      if (fillsTens && isNumber(word) && value.length() == 1 && !digits.isEmpty()) {
         digits.setLength(digits.length() - 1);
       }
       digits.repeat(value, before.equals("double") ? 2 : before.equals("triple") ? 3 : 1);

@@ -1,10 +1,8 @@
 package dev.antiphon.turn.internal.language;
 
-import static dev.antiphon.turn.internal.language.English.BE;
 import static dev.antiphon.turn.internal.language.English.LISTS;
 import static dev.antiphon.turn.internal.language.English.PARTICLES;
 import static dev.antiphon.turn.internal.language.English.PREPOSITIONS;
-import static dev.antiphon.turn.internal.language.English.isAuxiliary;
 import static dev.antiphon.turn.internal.language.English.isCopula;
 import static dev.antiphon.turn.internal.language.English.isForm;
 import static dev.antiphon.turn.internal.language.English.isNoun;
@@ -19,7 +17,6 @@ final class PrepositionEndings {
   private static final WordList ON_VERBS = LISTS.get("on verb");
   private static final WordList IN_VERBS = LISTS.get("in verb");
   private static final WordList PATH_VERBS = LISTS.get("path verb");
-  private static final WordList SWITCHED_THINGS = LISTS.get("switched thing");
   private static final int LONGEST_OBJECT = 3;
 
   private static final Pattern ELIDED_VERB =
@@ -48,10 +45,12 @@ final class PrepositionEndings {
     }
     if (isPair(previous, last, PHRASAL_VERBS)) {
       boolean passive = isPast(previous) && isCopula(clause.at(clause.before(clause.size() - 2)));
-      return !passive && !isDoneByAThing(clause) && !FrontedObjects.fillsVerb(clause.dropLast(1));
+      return !passive
+          && !clause.has("it", "won't")
+          && !FrontedObjects.fillsVerb(clause.dropLast(1));
     }
     return switch (last) {
-      case "on" -> !followsItsVerb(clause, ON_VERBS) && !isSwitchedOn(clause);
+      case "on" -> !followsItsVerb(clause, ON_VERBS) && !previous.matches("still|back|is");
       case "in" ->
           !followsItsVerb(clause, IN_VERBS)
               && (!previous.equals("back") || clause.back(2).equals("was"));
@@ -63,26 +62,13 @@ final class PrepositionEndings {
     };
   }
 
-  /// "The screen won't turn on", as against "could you turn on".
-  private static boolean isDoneByAThing(Clause clause) {
-    int subject = clause.before(clause.size() - 2);
-    while (isAuxiliary(clause.at(subject)) || clause.at(subject).matches("keeps?|kept")) {
-      subject = clause.before(subject);
-    }
-    String word = clause.at(subject);
-    return word.matches("it|it's|it'll")
-        || isNoun(word)
-        || (word.equals("to") && clause.at(subject - 1).matches("it|refuses|fails"));
-  }
-
   /// Whether the particle belongs to the nearest verb, with at most a short object between them.
   private static boolean followsItsVerb(Clause clause, WordList verbs) {
     for (int places = 1; places <= LONGEST_OBJECT + 1; places++) {
       String word = clause.back(places);
       if (isForm(word, verbs) && clause.isVerbAt(clause.size() - 1 - places)) {
         boolean mayNeedAPlace = word.matches("(stay|eat|get|leav|left|put).*");
-        boolean needsNone =
-            clause.has("can't", "won't", "it") || SWITCHED_THINGS.occursIn(clause.words());
+        boolean needsNone = clause.has("can't", "won't", "it");
         return (!mayNeedAPlace || needsNone) && !clause.back(places - 1).matches("an?|some");
       }
       if (PREPOSITIONS.has(word)) {
@@ -90,12 +76,5 @@ final class PrepositionEndings {
       }
     }
     return false;
-  }
-
-  /// "Is the heating on", "the light is still on".
-  private static boolean isSwitchedOn(Clause clause) {
-    return clause.previous().matches("still|back|already")
-        || (SWITCHED_THINGS.occursIn(clause.words())
-            && (BE.has(clause.previous()) || BE.has(clause.at(0))));
   }
 }

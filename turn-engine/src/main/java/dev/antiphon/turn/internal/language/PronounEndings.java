@@ -45,7 +45,6 @@ final class PronounEndings {
       case "that" -> opensAClause(clause) || followsANoun(clause);
       case "this" -> followsANoun(clause) || previous.equals("it");
       case "you" -> previous.matches("think|thought|guess|hope|suppose|wish|want|like|said");
-      case "there" -> isForm(previous, REPORTING);
       default -> previous.matches("think|thought|guess|hope|suppose|wish|put|let|says|said");
     };
   }
@@ -53,12 +52,9 @@ final class PronounEndings {
   /// "Give me", as against "call me" and "what did you send me".
   private static boolean lacksSecondObject(Clause clause, AssistantPrompt prompt) {
     String verb = clause.previous();
-    boolean understood =
-        (clause.last().equals("them") && !verb.matches("tell|let|ask|give|remind"))
-            || (verb.matches("show|tell") && prompt.setsTopic() && clause.size() <= 3);
     return isForm(verb, DITRANSITIVE)
         && clause.isVerbAt(clause.size() - 2)
-        && !understood
+        && !(prompt.setsTopic() && clause.size() <= 3)
         && !FrontedObjects.fillsVerb(clause.dropLast(1));
   }
 

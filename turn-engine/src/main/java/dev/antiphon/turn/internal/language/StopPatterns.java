@@ -1,11 +1,19 @@
 package dev.antiphon.turn.internal.language;
 
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /// Recognises a request for silence that is worded too freely for [PhraseRules].
 final class StopPatterns {
   private static final Pattern ASKS_FOR_SILENCE = Phrasings.get("asks for silence");
+
+  private static final Pattern MEANS_SILENCE = Phrasings.get("means silence");
+  private static final List<WordList> POLITE =
+      List.of(
+          RequestPatterns.LISTS.get("around silence"),
+          PhraseRules.STOPS,
+          PhraseRules.AMBIGUOUS_STOPS);
 
   /// After a question these answer it.
   private static final Pattern STOPS_OR_ANSWERS =
@@ -19,6 +27,9 @@ final class StopPatterns {
   /// Whether the text asks for silence and for nothing else.
   static boolean matches(List<String> words, boolean asked) {
     String text = Words.join(words);
+    if (isPoliteRequest(text)) {
+      return true;
+    }
     String marked = ASKS_FOR_SILENCE.matcher(text).replaceAll(" stop ");
     if (!asked) {
       marked = STOPS_OR_ANSWERS.matcher(marked).replaceAll(" stop ");
@@ -29,6 +40,17 @@ final class StopPatterns {
       case NONE -> !asked && endsInAStop(words);
       case BACKCHANNEL -> false;
     };
+  }
+
+  /// "I'd be grateful if you stopped talking", 我想静一静: words that can only mean silence, among words
+  /// that ask for nothing else.
+  private static boolean isPoliteRequest(String text) {
+    Matcher silence = MEANS_SILENCE.matcher(text);
+    if (!silence.find()) {
+      return false;
+    }
+    String rest = EXCUSE.matcher(silence.replaceAll(" please ")).replaceAll(" ");
+    return WordList.covers(Words.of(rest), POLITE);
   }
 
   /// "Dude, shut up", 求你别说了: a word or two that ask for nothing, and then a clear stop.

@@ -21,6 +21,9 @@ public final class Transcripts {
   /// For the soft start and end of a sound, which the detector misses.
   private static final int SPARE_LETTERS = 12;
 
+  /// A sound counts as at least this long, so that no short request is ever too long.
+  private static final long SHORTEST_MILLIS = 400;
+
   /// A longer sound is believed, since the detector may have missed much of a quiet speaker.
   private static final long LONGEST_NOISE_MILLIS = 750;
 
@@ -42,7 +45,7 @@ public final class Transcripts {
     return soundMillis > 0
         && soundMillis <= LONGEST_NOISE_MILLIS
         && text.codePoints().filter(Character::isLetterOrDigit).map(Transcripts::letters).sum()
-            > SPARE_LETTERS + LETTERS_PER_SECOND * soundMillis / 1000;
+            > SPARE_LETTERS + LETTERS_PER_SECOND * Math.max(soundMillis, SHORTEST_MILLIS) / 1000;
   }
 
   /// How many Latin letters take as long to say.

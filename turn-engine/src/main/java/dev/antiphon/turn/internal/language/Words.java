@@ -20,7 +20,7 @@ final class Words {
 
   private static final Pattern LOST_APOSTROPHE =
       Pattern.compile(
-          "\\b(?:(that|what|there|where|how)(s)|(don|didn|doesn|isn|can)(t)|(i)(m|ve)|(you)(re))\\b");
+          "\\b(?:(that|what|there|where|how)(s)|(don|didn|doesn|isn|can)(t)|(i)(m|ve)|(you|they)(re|ve))\\b");
 
   private Words() {}
 

@@ -27,8 +27,23 @@ class OverlapTest {
         > 1300 pause 1: overlap
         streaming: > 1500 resume 1: backchannel
         streaming: > 1756 discard 1: backchannel
-        batch: > 1856 resume 1: backchannel
-        batch: > 1856 discard 1: backchannel
+        batch: > 1860 resume 1: backchannel
+        batch: > 1860 discard 1: backchannel
+        """);
+  }
+
+  @Test
+  void aPauseLastsThroughTheGapBetweenABackchannelAndARequest() {
+    BATCH.plays(
+        SPEAKING
+            + """
+        recognition 50
+        1000-1350 say Yeah,
+        1750-2400 say but how much?
+        > 1300 pause 1: overlap
+        > 2706 yield 1: interrupt
+        > 2706 commit 1 'Yeah, but how much?': interrupt
+        > 2706 respond: committed
         """);
   }
 
@@ -101,8 +116,10 @@ class OverlapTest {
         streaming: 1700 text uh huh
         batch: 1700 hint uh huh
         > 1300 pause 1: overlap
-        > 1700 resume 1: backchannel
-        > 1700 discard 1: backchannel
+        streaming: > 1700 resume 1: backchannel
+        streaming: > 1700 discard 1: backchannel
+        batch: > 1860 resume 1: backchannel
+        batch: > 1860 discard 1: backchannel
         """);
   }
 
@@ -269,6 +286,7 @@ class OverlapTest {
       """)
   void theAssistantTalksOn(String tuning, String verdict, String reason) {
     for (Recogniser recogniser : Recogniser.values()) {
+      boolean held = recogniser == BATCH && reason.equals("backchannel");
       recogniser.plays(
           SPEAKING
               + """
@@ -278,10 +296,10 @@ class OverlapTest {
           1000-1500 say leave him
           > 1300 pause 1: overlap
           > 1756 interruption_model_result_observed: %s
-          > 1756 resume 1: %3$s
-          > 1756 discard 1: %3$s
+          > %4$d resume 1: %3$s
+          > %4$d discard 1: %3$s
           """
-                  .formatted(tuning, verdict, reason));
+                  .formatted(tuning, verdict, reason, held ? 1860 : 1756));
     }
   }
 
@@ -339,8 +357,9 @@ class OverlapTest {
         > 1756 resume 1: uncertain
         > 3300 pause 1: overlap
         streaming: > 3400 resume 1: backchannel
-        batch: > 3656 resume 1: backchannel
-        > 3656 discard 2: backchannel
+        batch: > 3860 resume 1: backchannel
+        streaming: > 3656 discard 2: backchannel
+        batch: > 3860 discard 2: backchannel
         > 9000 commit 1 'the blue door': uncertain
         > 9000 respond: committed
         """);

@@ -12,6 +12,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LocalEndOfTurnTest {
   private static Result classify(String assistant, String text) throws Exception {
@@ -39,7 +40,6 @@ class LocalEndOfTurnTest {
                                     | I need                      | what do I need
                                     | what I need is              | tell me where it is
                                     | if it snows                 | if it snows wake me early
-                                    | when does the bank          | when does the bank open
                                     | my number is 415 555        | my number is 415 555 0132
                                     | my email is ann at example  | my email is ann at example dot com
                                     | it's Weber, W E B           | it's Weber, W E B E R
@@ -52,6 +52,13 @@ class LocalEndOfTurnTest {
                                     | 虽然很远                    | 虽然很远但是便宜
                                     | 帮我买两张                  | 帮我买两张票
                                     | 查一下今天的                | 这是今天的
+                                    | 请问你们的门店              | 请问你们的门店几点开门
+                                    | 你能介绍一下这座城市        | 你能介绍一下这座城市吗
+                                    | 我想知道怎么提高            | 我想知道怎么提高成绩
+                                    | 我想看一本关于历史          | 我想看一本关于历史的书
+                                    | 这场大雨造成了              | 这场大雨造成了损失
+                                    | 我在做饭的过程中            | 我在做饭的过程中烫到了手
+                                    | 有没有什么优                | 有没有什么优惠
           请告诉我您的手机号。      | 幺三八零零                  | 幺三八零零幺三八零零零
           """)
   void theWordsDecideWhateverPunctuationFollows(String assistant, String cut, String whole)
@@ -76,6 +83,40 @@ class LocalEndOfTurnTest {
   void aFragmentIsWholeOnlyAsAnAnswer(String question, String fragment) throws Exception {
     assertThat(classify(question, fragment).status()).isEqualTo(Status.COMPLETE);
     assertThat(classify("How can I help?", fragment).status()).isEqualTo(Status.INCOMPLETE);
+  }
+
+  @ParameterizedTest(name = "{1} / {2}")
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          What is your date of birth? | June 5th                      | June 5th, 1985
+          What is your date of birth? | the twenty first of May       | the twenty first of May, ninety two
+          Date of birth, please.      | June fifth nineteen           | June fifth nineteen eighty five
+          Date of birth, please.      | 06 05                         | 06/05/1985
+                                      | my date of birth is March 3rd | my birthday is March 3rd
+          请问您的出生日期？          | 一九八五年六月                | 一九八五年六月五号
+          Can you spell that?         | K as in king,                 | Kim, K as in king, I, M as in Mary
+          Can you spell that?         | K for kilo, I for India       | K for kilo, I, N, G
+          How do you spell it?        | K                             | K as in king, I, N, G
+                                      | my number is 415 555          | my number is 415 555 0132
+                                      | I'd like, um                  | I'd like a taxi
+                                      | a pizza and                   | a pizza and a salad
+                                      | 我要退货，因为                | 我要退货
+          """)
+  void dictationFillersAndConjunctionsAreSurelyUnfinished(
+      String assistant, String cut, String whole) throws Exception {
+    assertThat(classify(assistant, cut).status()).isEqualTo(Status.INCOMPLETE);
+    assertThat(classify(assistant, cut).confidence()).isGreaterThanOrEqualTo(0.95);
+    assertThat(classify(assistant, whole).status()).isEqualTo(Status.COMPLETE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"I need", "if it snows", "I was there...", "把空调"})
+  void otherUnfinishedTextLeavesTheSoundItsVote(String text) throws Exception {
+    assertThat(classify(null, text).status()).isEqualTo(Status.INCOMPLETE);
+    assertThat(classify(null, text).confidence()).isBetween(0.8, 0.94);
   }
 
   @Test

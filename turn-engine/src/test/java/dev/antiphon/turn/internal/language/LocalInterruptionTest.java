@@ -40,6 +40,11 @@ class LocalInterruptionTest {
           听起来挺不错的                    | BACKCHANNEL
           you don't need to read the rest   | STOP
           等一下，我接个电话                | STOP
+          I'd be grateful if you were quiet | STOP
+          would you mind not talking        | STOP
+          I need some peace and quiet       | STOP
+          我想静一静                        | STOP
+          我有点累，改天再聊吧              | STOP
           no, I said York                   | CORRECTION
           不是利兹，是约克                  | CORRECTION
           Yeah, but how much?               | INTERRUPT
@@ -96,6 +101,16 @@ class LocalInterruptionTest {
         "a happy one",
         "save it",
         "mute the TV",
+        "stop your emails",
+        "I need a quiet room",
+        "why did you stop talking",
+        "I need to talk to a person",
+        "I don't want to talk to you",
+        "stop talking and call Ann",
+        "我要一个安静的房间",
+        "别说英文",
+        "手机静音",
+        "不要打扰他",
         "hold on, my son is sick",
         "讲个好笑的",
         "简单点说",

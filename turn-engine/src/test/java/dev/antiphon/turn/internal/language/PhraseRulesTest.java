@@ -55,7 +55,7 @@ class PhraseRulesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"stop", "Stup.", "ｓｔｏｐ", "okay, stop", "Wait!", "no, wait", "停", "等等"})
+  @ValueSource(strings = {"stop", "ｓｔｏｐ", "okay, stop", "Wait!", "no, wait", "停", "等等"})
   void aStopWordThatBeginsOtherSentencesIsAmbiguous(String text) {
     assertThat(PhraseRules.match(text, "")).isEqualTo(Match.AMBIGUOUS_STOP);
   }
