@@ -70,6 +70,7 @@ final class InputTracker {
     }
     long gap = input.voice.gapBefore(next);
     if (gap > 0 && gap - input.voice.detectorMillis() >= endOfTurnRules.longestWaitMillis(input)) {
+      input.voice.missOnset(); // The recogniser lags such audio, and may find speech in the gap.
       return close(input, ReasonCode.AUDIO_GAP.because(gap + " ms of silence"));
     }
     long span = input.voice.spanMillis();

@@ -61,7 +61,7 @@ final class VoiceActivity {
     end(now);
   }
 
-  /// There was speech whose start was not reported.
+  /// There may be speech whose start was not reported.
   void missOnset() {
     onsets++;
   }
