@@ -199,7 +199,7 @@ class HostConnectionsTest {
   @Test
   void aRequestOnAConnectionThatBreaksIsSentOnceMore() throws Exception {
     serveWarm(Transport.HOSTED);
-    onRequest = server::resetConnections;
+    onRequest = SimulatorServer::resetOwnConnection;
 
     assertThatThrownBy(this::ask).isInstanceOf(IOException.class);
     assertThat(requests).hasValue(1 + 2);
@@ -208,7 +208,7 @@ class HostConnectionsTest {
   @Test
   void unlessItMustNotBeRepeated() throws Exception {
     serveWarm(Transport.HOSTED);
-    onRequest = server::resetConnections;
+    onRequest = SimulatorServer::resetOwnConnection;
 
     assertThatThrownBy(this::askOnce).isInstanceOf(IOException.class);
     assertThat(requests).hasValue(1 + 1);
@@ -217,7 +217,7 @@ class HostConnectionsTest {
   @Test
   void orItsConnectionWasNew() throws Exception {
     serve(Transport.HOSTED);
-    onRequest = server::resetConnections;
+    onRequest = SimulatorServer::resetOwnConnection;
 
     assertThatThrownBy(this::ask).isInstanceOf(IOException.class);
     assertThat(requests).hasValue(1);

@@ -28,6 +28,9 @@ public final class SimulatorServer implements Closeable {
   /// Far less than a sentence, so that writes block if the client stops reading.
   private static final int SEND_BUFFER = 16 << 10;
 
+  /// A connection's thread passes it on to the threads of its streams.
+  private static final ThreadLocal<Socket> SERVED = new InheritableThreadLocal<>();
+
   /// Answers a request. If it throws, the stream is reset, or in HTTP/1.1 the connection is closed.
   /// Its thread is interrupted if the client cancels the stream.
   @FunctionalInterface
@@ -88,12 +91,19 @@ public final class SimulatorServer implements Closeable {
 
   /// Any thread may call it.
   public void resetConnections() {
-    for (Socket socket : List.copyOf(sockets)) {
-      try (socket) {
-        socket.setSoLinger(true, 0);
-      } catch (IOException _) {
-        // It had closed already.
-      }
+    List.copyOf(sockets).forEach(SimulatorServer::reset);
+  }
+
+  /// For a handler: resets the connection that its request came on, and no other.
+  public static void resetOwnConnection() {
+    reset(SERVED.get());
+  }
+
+  private static void reset(Socket socket) {
+    try (socket) {
+      socket.setSoLinger(true, 0);
+    } catch (IOException _) {
+      // It had closed already.
     }
   }
 
@@ -139,6 +149,7 @@ public final class SimulatorServer implements Closeable {
   }
 
   private void serve(Socket socket) {
+    SERVED.set(socket);
     try (socket) {
       socket.setTcpNoDelay(true);
       Socket connection = transport.tls() ? handshake(socket) : socket;
