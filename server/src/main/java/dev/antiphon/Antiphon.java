@@ -1,7 +1,5 @@
 package dev.antiphon;
 
-import dev.antiphon.turn.AcousticClassifier;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.agent.Agent;
@@ -17,6 +15,7 @@ import dev.antiphon.internal.settings.SettingSources;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.Synthesizer;
+import dev.antiphon.turn.AcousticClassifier;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
 import dev.antiphon.turn.TurnManagerProvider;
@@ -241,7 +240,8 @@ public final class Antiphon implements AutoCloseable {
               turnManager,
               endOfTurn,
               interruption,
-acoustic, policy);
+              acoustic,
+              policy);
       Consumer<String> warnings = warning -> LOG.log(System.Logger.Level.WARNING, warning);
       Providers providers = new Providers(sources, Vendors.all(), custom, warnings).validated();
       return new Antiphon(Server.start(providers), StartupCheck.run(providers));

@@ -53,7 +53,8 @@ public class HearingBenchmark extends ShortRun {
                 Tiers.only((_, input) -> input),
                 _ -> mute,
                 Tiers.only(_ -> mute),
-                TurnManagerProvider.plain(), null,
+                TurnManagerProvider.plain(),
+                null,
                 Duration.ofMinutes(1),
                 CascadeStages.Recovery.minimal(),
                 ""));

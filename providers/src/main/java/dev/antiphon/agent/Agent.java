@@ -1,7 +1,6 @@
 package dev.antiphon.agent;
 
 import java.util.List;
-import java.util.stream.Stream;
 
 /// Answers one call.
 ///

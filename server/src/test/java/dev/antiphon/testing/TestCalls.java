@@ -93,7 +93,8 @@ public final class TestCalls implements AutoCloseable {
                 Tiers.only(voice),
                 call -> agents.create(call),
                 Tiers.only(_ -> (_, reply) -> reply.say("I am the model.")),
-                turns, null,
+                turns,
+                null,
                 stallTimeout,
                 CascadeStages.Recovery.minimal(),
                 ""));

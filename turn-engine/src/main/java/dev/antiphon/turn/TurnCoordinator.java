@@ -14,8 +14,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/// The turn manager that listens to the words, and to how they were said: it waits out a pause in an unfinished sentence,
-/// talks on through "mm-hmm", and stops for "stop".
+/// The turn manager that listens to the words, and to how they were said: it waits out a pause in
+/// an unfinished sentence, talks on through "mm-hmm", and stops for "stop".
 ///
 /// Classifiers supply evidence, a [TurnPolicy] weighs it, and only the coordinator acts. It never
 /// closes its classifiers: they belong to whoever made them.

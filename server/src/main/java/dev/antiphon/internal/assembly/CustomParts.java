@@ -1,11 +1,10 @@
 package dev.antiphon.internal.assembly;
 
-import dev.antiphon.turn.AcousticClassifier;
-
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.Phrases;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Synthesizer;
+import dev.antiphon.turn.AcousticClassifier;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
 import dev.antiphon.turn.TurnManagerProvider;

@@ -1,13 +1,10 @@
 package dev.antiphon.internal.assembly;
 
-import dev.antiphon.internal.audio.in.PauseScorer;
-import org.jspecify.annotations.Nullable;
-import dev.antiphon.turn.AcousticClassifier;
-
 import static java.lang.System.Logger.Level.INFO;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
+import dev.antiphon.internal.audio.in.PauseScorer;
 import dev.antiphon.internal.call.Tiers;
 import dev.antiphon.internal.call.runtime.Pipeline;
 import dev.antiphon.internal.call.stages.CascadeStages;
@@ -20,12 +17,14 @@ import dev.antiphon.internal.vendor.Provider;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Synthesizer;
 import dev.antiphon.media.internal.text.SentenceSplitter;
+import dev.antiphon.turn.AcousticClassifier;
 import dev.antiphon.turn.TurnManagerProvider;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /// Loads the pipeline that the settings name, and says what it is made of.
 final class Pipelines {
@@ -72,7 +71,7 @@ final class Pipelines {
               Objects.requireNonNullElse(providers.custom().agents(), CallInfo::model),
               models,
               turns,
- pauseScorer(providers, meters, atClose),
+              pauseScorer(providers, meters, atClose),
               providers.stallTimeout(),
               recovery.over(recognizers, models, synthesizers),
               settings.find(Setting.ASR.language()).orElse(""));
@@ -102,7 +101,7 @@ final class Pipelines {
     }
     var scorer = new PauseScorer(provider.create(), meters::countPause);
     atClose.accept(scorer::close);
-    LOG.log(INFO, "Sound of a pause: " + provider.describe());
+    LOG.log(INFO, "Acoustic classifier: " + provider.describe());
     return scorer;
   }
 

@@ -1,8 +1,5 @@
 package dev.antiphon.internal.assembly;
 
-import dev.antiphon.providers.internal.acoustic.SmartTurn;
-import dev.antiphon.turn.AcousticClassifier;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.agent.Agent;
@@ -28,6 +25,8 @@ import dev.antiphon.internal.vendor.local.LocalVendor;
 import dev.antiphon.internal.vendor.openai.OpenAiCompatibleVendor;
 import dev.antiphon.media.Recognizer;
 import dev.antiphon.media.Synthesizer;
+import dev.antiphon.providers.internal.acoustic.SmartTurn;
+import dev.antiphon.turn.AcousticClassifier;
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
 import dev.antiphon.turn.TurnManagerProvider;

@@ -7,8 +7,11 @@ import dev.antiphon.internal.cli.dial.SpeechFinder;
 import dev.antiphon.internal.settings.Setting;
 import dev.antiphon.internal.settings.Settings;
 import dev.antiphon.internal.transport.ServerIdentity;
+import dev.antiphon.internal.vendor.Provider;
 import dev.antiphon.providers.internal.vad.VoiceModel;
+import dev.antiphon.turn.AcousticClassifier;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -38,6 +41,10 @@ final class CheckCommand implements Callable<Integer> {
       attempt("Journal", () -> Journals.check(settings), _ -> "");
       if (settings.isCascade()) {
         attempt("Voice detection", () -> checkDetector(providers.audio()), _ -> "");
+        providers
+            .acoustic()
+            .ifPresent(
+                sound -> attempt("Acoustic classifier", () -> checkAcoustic(sound), _ -> ""));
       }
       for (var trial : new ProviderTrials(providers, providers.stallTimeout()).all()) {
         attempt(trial.stage(), trial::run, trial::advice);
@@ -78,5 +85,10 @@ final class CheckCommand implements Callable<Integer> {
       var _ = new SpeechFinder(model).find(new short[0]);
       return audio.describeVoiceModel();
     }
+  }
+
+  private static String checkAcoustic(Provider<AcousticClassifier> provider) throws Exception {
+    var _ = provider.create().classify(List.of(new short[AcousticClassifier.SAMPLE_RATE / 10]));
+    return provider.describe();
   }
 }

@@ -89,8 +89,10 @@ public record Setting<T>(
       turnMillis("TURN_INCOMPLETE_WAIT_MS", Tunable.INCOMPLETE_WAIT);
   public static final Setting<Duration> UNCERTAIN_WAIT =
       turnMillis("TURN_UNCERTAIN_WAIT_MS", Tunable.UNCERTAIN_WAIT);
-  public static final Setting<Duration> VOTE_WAIT = turnMillis("TURN_VOTE_WAIT_MS", Tunable.VOTE_WAIT);
-  public static final Setting<String> ACOUSTIC_PROVIDER = of("ACOUSTIC_PROVIDER", oneOf("smart-turn", "none"), "smart-turn");
+  public static final Setting<Duration> VOTE_WAIT =
+      turnMillis("TURN_VOTE_WAIT_MS", Tunable.VOTE_WAIT);
+  public static final Setting<String> ACOUSTIC_PROVIDER =
+      of("ACOUSTIC_PROVIDER", oneOf("smart-turn", "none"), "smart-turn");
   public static final Setting<Duration> PAUSE_DELAY =
       turnMillis("TURN_PAUSE_DELAY_MS", Tunable.PAUSE_DELAY);
   public static final Setting<Duration> RECOVERY_TIMEOUT =

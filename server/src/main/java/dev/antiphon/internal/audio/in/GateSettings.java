@@ -1,8 +1,7 @@
 package dev.antiphon.internal.audio.in;
 
-import java.time.Duration;
-
 import dev.antiphon.internal.call.Samples;
+import java.time.Duration;
 
 /// How speech is told from silence.
 ///

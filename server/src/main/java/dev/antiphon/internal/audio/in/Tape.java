@@ -143,7 +143,7 @@ public final class Tape {
   }
 
   /// The samples in this range that are still kept, as 16-bit little-endian bytes.
-  synchronized byte[] read(long from, long to) {
+  public synchronized byte[] read(long from, long to) {
     byte[] pcm = samples.read(from, to);
     muted.apply(pcm, Math.max(from, samples.written() - samples.size()));
     return pcm;

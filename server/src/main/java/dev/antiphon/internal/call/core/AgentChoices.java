@@ -1,22 +1,27 @@
 package dev.antiphon.internal.call.core;
 
-import dev.antiphon.internal.call.CallOptions;
-
 import static java.util.Objects.requireNonNullElse;
 
+import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.ReplyOptions;
 import org.jspecify.annotations.Nullable;
 
 /// What an agent has chosen for its call; null where it has not.
 public record AgentChoices(
-    @Nullable String instructions, @Nullable String voice, @Nullable String greeting, @Nullable String language) {
+    @Nullable String instructions,
+    @Nullable String voice,
+    @Nullable String greeting,
+    @Nullable String language) {
   public static final AgentChoices NONE = new AgentChoices(null, null, null, null);
 
   /// The options with the agent's language, if it has chosen one.
   public CallOptions applyTo(CallOptions session) {
- return language == null ? session : new CallOptions(session.inputFormat(), language, session.turnDetection(), session.reply());
-}
+    return language == null
+        ? session
+        : new CallOptions(
+            session.inputFormat(), language, session.turnDetection(), session.reply());
+  }
 
   /// Replaces what the request took from `session`, and keeps what was asked of this response
   /// alone.

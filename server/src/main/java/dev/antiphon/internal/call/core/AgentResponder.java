@@ -1,22 +1,21 @@
 package dev.antiphon.internal.call.core;
 
-import dev.antiphon.internal.call.Item;
-import dev.antiphon.turn.internal.language.PhraseRules;
-import java.util.ArrayList;
-import dev.antiphon.internal.call.Observation;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.antiphon.internal.call.CallClient;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
+import dev.antiphon.internal.call.Item;
+import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.Phrase;
 import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.Stage;
 import dev.antiphon.internal.call.Voice;
 import dev.antiphon.internal.call.history.Conversation;
 import dev.antiphon.internal.call.history.Prompts;
+import dev.antiphon.turn.internal.language.PhraseRules;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -96,7 +95,9 @@ final class AgentResponder {
 
   private String lastWords() {
     List<Item> last = conversation.lastHeard(1, Item.Message.class::isInstance);
-    return !last.isEmpty() && last.getFirst() instanceof Item.Message said && said.role() == Item.Role.USER
+    return !last.isEmpty()
+            && last.getFirst() instanceof Item.Message said
+            && said.role() == Item.Role.USER
         ? requireNonNullElse(said.text(), "")
         : "";
   }
@@ -133,7 +134,8 @@ final class AgentResponder {
   }
 
   private Command.Respond answerRequest() {
-    return choices.applyTo(new Command.Respond(options.reply(), false, null, null), options.reply());
+    return choices.applyTo(
+        new Command.Respond(options.reply(), false, null, null), options.reply());
   }
 
   private void addAnswer(boolean awaitingText) {
@@ -150,7 +152,8 @@ final class AgentResponder {
     lastTurnAsked = true;
     step.observe(new Observation.PreparationEnded(true, 0));
     Response response = ready.response();
-    ((AgentRun) requireNonNull(response.author())).noteHeadStart(step.millis() - response.createdMillis());
+    ((AgentRun) requireNonNull(response.author()))
+        .noteHeadStart(step.millis() - response.createdMillis());
     responses.activate(response);
     preparePhrases();
   }

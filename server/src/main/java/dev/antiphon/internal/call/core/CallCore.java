@@ -72,9 +72,7 @@ public final class CallCore implements AutoCloseable {
 
   private void handle(Input input) {
     switch (input) {
-      case Input.Started started -> {
-        flow.start(started);
-      }
+      case Input.Started started -> flow.start(started);
       case Input.TimePassed _ -> {}
       case Input.Ended _ -> end();
       case Input.Configured configured -> flow.configure(configured);

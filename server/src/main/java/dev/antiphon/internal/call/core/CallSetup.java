@@ -42,7 +42,7 @@ public record CallSetup(
   ///   hear of a failure
   public record Stages(
       TurnManagerProvider turns,
- boolean scoresPauses,
+      boolean scoresPauses,
       Map<Stage, Redundancy> redundancy,
       Duration slowToolDelay,
       PhraseBook phrases,

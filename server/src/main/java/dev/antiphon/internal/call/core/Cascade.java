@@ -1,10 +1,9 @@
 package dev.antiphon.internal.call.core;
 
-import dev.antiphon.internal.call.PhraseBook;
 import dev.antiphon.internal.call.CallOptions;
-
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Phrase;
+import dev.antiphon.internal.call.PhraseBook;
 import dev.antiphon.internal.call.RestoredCall;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.internal.call.history.Conversation;
@@ -44,12 +43,17 @@ final class Cascade implements Flow {
     this.conversation = conversation;
     this.responses = responses;
     configured = new Input.Configured(step.setup().options(), 0, false);
- phrases = new CallPhrases(stages);
+    phrases = new CallPhrases(stages);
     apologies = new Apologies(step, conversation, phrases);
     responder = new AgentResponder(step, conversation, responses, tools, phrases, apologies);
     inputs = new PendingInputs(step, conversation, responder::noteTurn, apologies);
     var managers =
-        new TurnManagerFactory(step.setup().id(), stages.turns(), stages.scoresPauses(), conversation, wakeTurnManager);
+        new TurnManagerFactory(
+            step.setup().id(),
+            stages.turns(),
+            stages.scoresPauses(),
+            conversation,
+            wakeTurnManager);
     turns = new TurnDriver(managers, step, inputs, responder, responses);
     items = new ItemCommands(step, conversation);
     idlePrompt = new IdlePrompt(step, conversation);

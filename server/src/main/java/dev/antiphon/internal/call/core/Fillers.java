@@ -44,8 +44,8 @@ final class Fillers {
   }
 
   void noteHeadStart(long millis) {
- headStartMillis = millis;
-}
+    headStartMillis = millis;
+  }
 
   void toolStarted() {
     toolDueMillis = phrases.fillerDue(step.millis(), 0);
@@ -64,7 +64,11 @@ final class Fillers {
     if (dueMillis == Step.NO_DEADLINE) {
       long unplayedMillis = (step.now().sentNanos() - step.playhead().playedNanos()) / 1_000_000;
       dueMillis =
-          phrases.fillerDue(step.millis(), first ? Math.max(LEAST_MILLIS, FIRST_MILLIS - headStartMillis) : unplayedMillis + LATER_MILLIS);
+          phrases.fillerDue(
+              step.millis(),
+              first
+                  ? Math.max(LEAST_MILLIS, FIRST_MILLIS - headStartMillis)
+                  : unplayedMillis + LATER_MILLIS);
     }
     if (dueMillis == Step.NO_DEADLINE || (wait == Wait.SYNTHESIS && !phrases.areRecorded())) {
       return false;

@@ -28,7 +28,8 @@ public sealed interface Input
   /// @param choices what the agent's factory chose
   /// @param hungUp whether it rejected the call
   /// @param repliesEarly whether the agent may be asked before a turn has ended
-  record Started(boolean transcriptsStream, AgentChoices choices, boolean hungUp, boolean repliesEarly)
+  record Started(
+      boolean transcriptsStream, AgentChoices choices, boolean hungUp, boolean repliesEarly)
       implements Input {}
 
   /// The deadline of the last step has come.

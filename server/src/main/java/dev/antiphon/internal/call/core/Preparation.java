@@ -1,9 +1,9 @@
 package dev.antiphon.internal.call.core;
 
-import dev.antiphon.internal.call.Command;
-import java.util.regex.Pattern;
 import dev.antiphon.agent.Message;
+import dev.antiphon.internal.call.Command;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /// An answer that is being made before its turn has ended, and what it assumes.
 ///

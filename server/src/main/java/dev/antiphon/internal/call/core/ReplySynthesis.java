@@ -1,11 +1,8 @@
 package dev.antiphon.internal.call.core;
 
-import java.util.List;
-import java.util.ArrayList;
-import dev.antiphon.internal.call.Problem;
-
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.Phrase;
+import dev.antiphon.internal.call.Problem;
 import dev.antiphon.internal.call.Stage;
 import dev.antiphon.internal.call.Tier;
 import dev.antiphon.internal.call.Voice;
@@ -15,7 +12,9 @@ import dev.antiphon.media.internal.text.SentenceSplitter;
 import dev.antiphon.providers.internal.session.Failure;
 import dev.antiphon.providers.internal.session.SynthesisSession;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// Speaks an agent's text: splits it into sentences, and has each synthesised shortly before

@@ -200,8 +200,8 @@ final class Response {
   }
 
   int tokens() {
- return output.tokens();
-}
+    return output.tokens();
+  }
 
   /// No more text will come. The response goes on until its audio has been sent.
   void endGeneration(Result ending) {

@@ -81,8 +81,8 @@ final class Transcriber {
 
   /// Where the open segment's audio begins, or [InputSegment#UNSET].
   long openFrom() {
- return open == null ? InputSegment.UNSET : open.from;
-}
+    return open == null ? InputSegment.UNSET : open.from;
+  }
 
   boolean isAudioFlowing() {
     return audioFlowing;

@@ -123,8 +123,8 @@ final class TurnDriver {
     if (changed != null) {
       manager = managers.open(changed, transcriber.streams(), prepares);
       if (!language.isEmpty()) {
- tell(new TurnEvent.LanguageChosen(language));
-}
+        tell(new TurnEvent.LanguageChosen(language));
+      }
       responses.reportAll();
       if (speech != null) {
         tell(speech);
@@ -185,7 +185,9 @@ final class TurnDriver {
     tell(new TurnEvent.SpeechStopped(stopped.sample(), lag(stopped.sample(), stopped.knownAt())));
     long from = transcriber.openFrom();
     // Speech over a reply is not asked whether it has ended.
-    if (managers.scoresPausesFor(detection) && from != InputSegment.UNSET && !responses.isSounding()) {
+    if (managers.scoresPausesFor(detection)
+        && from != InputSegment.UNSET
+        && !responses.isSounding()) {
       step.run(new Effect.ScorePause(stopped.sample(), from, stopped.knownAt()));
     }
   }

@@ -1,8 +1,5 @@
 package dev.antiphon.internal.call.core;
 
-import org.jspecify.annotations.Nullable;
-import dev.antiphon.soak.Line;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.internal.call.Item;
@@ -15,31 +12,41 @@ import dev.antiphon.turn.TurnSnapshot;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /// Opens one call's turn managers, and shows them the call.
 ///
 /// @param configured for a client that leaves the choice to the server
 record TurnManagerFactory(
-    String callId, TurnManagerProvider configured, boolean scoresPauses, Conversation conversation, Runnable wake) {
+    String callId,
+    TurnManagerProvider configured,
+    boolean scoresPauses,
+    Conversation conversation,
+    Runnable wake) {
   private static final int HISTORY_LINES = 24;
 
   TurnManager open(TurnDetection detection, boolean transcriptsStream, boolean preparesResponses) {
     TurnManagerProvider provider =
         detection instanceof TurnDetection.Silence ? TurnManagerProvider.plain() : configured;
-    return provider.open(new Context(callId, this, detection, transcriptsStream, preparesResponses));
+    return provider.open(
+        new Context(callId, this, detection, transcriptsStream, preparesResponses));
   }
 
   boolean scoresPausesFor(@Nullable TurnDetection detection) {
- return scoresPauses && detection instanceof TurnDetection.Semantic;
-}
+    return scoresPauses && detection instanceof TurnDetection.Semantic;
+  }
 
   private record Context(
-      String callId, TurnManagerFactory call, TurnDetection detection, boolean transcriptsStream, boolean preparesResponses)
+      String callId,
+      TurnManagerFactory call,
+      TurnDetection detection,
+      boolean transcriptsStream,
+      boolean preparesResponses)
       implements TurnContext {
     @Override
- public boolean scoresPauses() {
- return call.scoresPausesFor(detection);
-}
+    public boolean scoresPauses() {
+      return call.scoresPausesFor(detection);
+    }
 
     @Override
     public boolean createsResponses() {

@@ -1,13 +1,12 @@
 package dev.antiphon.internal.call.stages;
 
-import dev.antiphon.internal.call.PhraseBook;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
 import dev.antiphon.agent.Prompt;
 import dev.antiphon.agent.Tool;
+import dev.antiphon.internal.call.PhraseBook;
 import dev.antiphon.internal.call.Tiers;
 import dev.antiphon.internal.call.core.AgentChoices;
 import dev.antiphon.internal.call.core.Effect;
@@ -61,8 +60,8 @@ final class AgentDriver implements CallInfo {
   }
 
   boolean repliesEarly() {
- return requireNonNull(agent).repliesEarly();
-}
+    return requireNonNull(agent).repliesEarly();
+  }
 
   boolean hasHungUp() {
     return hungUp;
@@ -147,26 +146,30 @@ final class AgentDriver implements CallInfo {
 
   @Override
   public void setInstructions(String instructions) {
-    choices.updateAndGet(old -> new AgentChoices(instructions, old.voice(), old.greeting(), old.language()));
+    choices.updateAndGet(
+        old -> new AgentChoices(instructions, old.voice(), old.greeting(), old.language()));
     postChoices.run();
   }
 
   @Override
   public void setVoice(String voice) {
-    choices.updateAndGet(old -> new AgentChoices(old.instructions(), voice, old.greeting(), old.language()));
+    choices.updateAndGet(
+        old -> new AgentChoices(old.instructions(), voice, old.greeting(), old.language()));
     postChoices.run();
   }
 
   @Override
   public void setGreeting(String greeting) {
-    choices.updateAndGet(old -> new AgentChoices(old.instructions(), old.voice(), greeting, old.language()));
+    choices.updateAndGet(
+        old -> new AgentChoices(old.instructions(), old.voice(), greeting, old.language()));
     postChoices.run();
   }
 
   @Override
   public void setLanguage(String language) {
     String code = PhraseBook.codeOf(language);
-    choices.updateAndGet(old -> new AgentChoices(old.instructions(), old.voice(), old.greeting(), code));
+    choices.updateAndGet(
+        old -> new AgentChoices(old.instructions(), old.voice(), old.greeting(), code));
     postChoices.run();
   }
 }

@@ -1,13 +1,11 @@
 package dev.antiphon.internal.call.stages;
 
-import dev.antiphon.internal.audio.in.PauseScorer;
-import dev.antiphon.media.internal.codec.Pcm;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.antiphon.agent.Phrases;
 import dev.antiphon.internal.audio.in.AudioInput;
 import dev.antiphon.internal.audio.in.GateSettings;
+import dev.antiphon.internal.audio.in.PauseScorer;
 import dev.antiphon.internal.audio.in.Tape;
 import dev.antiphon.internal.audio.in.VoiceDetector;
 import dev.antiphon.internal.call.CallMetadata;
@@ -28,6 +26,7 @@ import dev.antiphon.internal.call.runtime.Inbox;
 import dev.antiphon.internal.call.runtime.Pipeline;
 import dev.antiphon.media.Scope;
 import dev.antiphon.media.StreamException;
+import dev.antiphon.media.internal.codec.Pcm;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -75,8 +74,7 @@ final class CascadePipeline implements Pipeline {
       case null -> null;
       case TurnDetection.Silence silence ->
           new GateSettings(silence.threshold(), silence.prefixMillis(), silence.silenceMillis());
-      case TurnDetection.Semantic _ ->
-GateSettings.withSilence(stages.turns().speechGap());
+      case TurnDetection.Semantic _ -> GateSettings.withSilence(stages.turns().speechGap());
     };
   }
 
@@ -85,7 +83,7 @@ GateSettings.withSilence(stages.turns().speechGap());
     boolean voiceOnly = call.metadata().containsKey(CallMetadata.DIALECT);
     return new CallSetup.Stages(
         stages.turns(),
- stages.pauses() != null,
+        stages.pauses() != null,
         recovery.redundancy(),
         recovery.slowToolDelay(),
         recovery.phrases(),
@@ -108,8 +106,9 @@ GateSettings.withSilence(stages.turns().speechGap());
             inbox.afterHandled(() -> prepareSessions(options));
             yield new Input.Configured(options, position, recognition.streams(languageOf(options)));
           }
-          case Command.CommitInput _, Command.EndTurn _, Command.ClearInput _ ->
-              new Input.Commanded(command, requestId, audio.cut());
+          case Command.CommitInput _, Command.EndTurn _ ->
+              new Input.Commanded(command, requestId, audio.cutTurn());
+          case Command.ClearInput _ -> new Input.Commanded(command, requestId, audio.cut());
           case Command.AddItem add when add.speech() != null -> decodeClip(add, requestId);
           default -> new Input.Commanded(command, requestId, 0);
         });
@@ -137,12 +136,15 @@ GateSettings.withSilence(stages.turns().speechGap());
     agent.create(stages.agents());
     prepareSessions(firstOptions);
     return new Input.Started(
-        recognition.streams(languageOf(firstOptions)), agent.choices(), agent.hasHungUp(), agent.repliesEarly());
+        recognition.streams(languageOf(firstOptions)),
+        agent.choices(),
+        agent.hasHungUp(),
+        agent.repliesEarly());
   }
 
   private String languageOf(CallOptions options) {
- return agent.choices().applyTo(options).language();
-}
+    return agent.choices().applyTo(options).language();
+  }
 
   /// Connects to the providers that the next turn will ask first.
   private void prepareSessions(CallOptions options) {

@@ -1,10 +1,8 @@
 package dev.antiphon.internal.call.stages;
 
-import dev.antiphon.internal.audio.in.PauseScorer;
-import org.jspecify.annotations.Nullable;
-
 import dev.antiphon.agent.Agent;
 import dev.antiphon.agent.CallInfo;
+import dev.antiphon.internal.audio.in.PauseScorer;
 import dev.antiphon.internal.call.PhraseBook;
 import dev.antiphon.internal.call.Stage;
 import dev.antiphon.internal.call.Tiers;
@@ -18,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /// What every cascade is made of.
 ///
@@ -38,7 +37,7 @@ public record CascadeStages(
     Agent.Factory agents,
     Tiers<Function<CallInfo, Agent>> models,
     TurnManagerProvider turns,
- @Nullable PauseScorer pauses,
+    @Nullable PauseScorer pauses,
     Duration stallTimeout,
     Recovery recovery,
     String language) {

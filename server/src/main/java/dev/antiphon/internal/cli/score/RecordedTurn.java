@@ -1,20 +1,19 @@
 package dev.antiphon.internal.cli.score;
 
-import java.util.Map;
 import dev.antiphon.internal.audio.in.GateSettings;
-import java.time.Duration;
-import dev.antiphon.internal.call.core.Speech;
-import dev.antiphon.media.Recognizer;
-import java.util.List;
-import java.util.HashMap;
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 import dev.antiphon.internal.audio.in.SpeechScan;
 import dev.antiphon.internal.call.Samples;
+import dev.antiphon.internal.vendor.TrialRequests;
+import dev.antiphon.media.Recognizer;
 import dev.antiphon.providers.internal.vad.VoiceModel;
 import dev.antiphon.turn.AcousticClassifier;
-import dev.antiphon.internal.vendor.TrialRequests;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /// A [SpokenTurn] in real audio. Each question goes to the recogniser or the classifier once,
 /// however often the turn is played.
@@ -46,7 +45,8 @@ final class RecordedTurn implements SpokenTurn {
   }
 
   /// The turns of a recording: one, unless labels divide it. A turn may have no speech.
-  static List<SpokenTurn> in(short[] recording, List<TurnLabels.TurnEnd> ends, Listeners listeners) {
+  static List<SpokenTurn> in(
+      short[] recording, List<TurnLabels.TurnEnd> ends, Listeners listeners) {
     // The detector needs silence after the last word.
     short[] padded = Arrays.copyOf(recording, recording.length + Samples.RATE);
     SpeechScan scan = SpeechScan.of(padded, listeners.detector(), listeners.gate());

@@ -1,44 +1,38 @@
 package dev.antiphon.internal.cli.score;
 
-import dev.antiphon.internal.audio.in.GateSettings;
-import java.time.Duration;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import dev.antiphon.internal.vendor.Provider;
-import java.util.List;
-import java.nio.file.Path;
-import dev.antiphon.providers.testing.doubao.Request;
-import java.util.stream.Stream;
-import dev.antiphon.providers.deepgram.Result;
-import java.util.TreeMap;
-import dev.antiphon.internal.settings.Setting;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.antiphon.internal.assembly.Providers;
 import dev.antiphon.internal.assembly.TurnManagers;
-import dev.antiphon.media.internal.codec.AudioFiles;
-import dev.antiphon.providers.internal.vad.VoiceModel;
+import dev.antiphon.internal.audio.in.GateSettings;
 import dev.antiphon.internal.call.Samples;
-import java.util.Map;
-import dev.antiphon.turn.TurnCoordinator;
-import java.util.Locale;
+import dev.antiphon.internal.settings.Setting;
+import dev.antiphon.internal.vendor.Provider;
 import dev.antiphon.media.StreamException;
-import java.util.HashMap;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.ArrayList;
-import java.io.IOException;
-import java.nio.file.Files;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.util.LinkedHashMap;
-import java.io.PrintWriter;
+import dev.antiphon.media.internal.codec.AudioFiles;
+import dev.antiphon.media.internal.codec.BadAudioException;
+import dev.antiphon.providers.internal.vad.VoiceModel;
 import dev.antiphon.turn.EndOfTurnClassifier;
-import static java.util.Objects.requireNonNull;
+import dev.antiphon.turn.TurnCoordinator;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /// The work of the `score` command on a folder: plays each recorded turn through the detector, the
 /// recogniser and the coordinator, under several waits, and prints cut-ins against the wait.
 public final class RecordingsRun {
-  private static final int MAX_FILES = 10_000;
   private static final List<Double> WAIT_FACTORS = List.of(0.6, 0.8, 1.0, 1.2, 1.6, 2.0);
-  private static final Pattern NOT_AUDIO =
-      Pattern.compile("(?i)\\..*|thumbs\\.db|desktop\\.ini|.*\\.(txt|md|csv|json|jsonl|aup3)");
 
   private final Providers providers;
   private final TurnPlayer.Delays delays;
@@ -59,17 +53,13 @@ public final class RecordingsRun {
   public int run(Path folder, boolean json, PrintWriter out, PrintWriter err)
       throws InterruptedException {
     try (VoiceModel detector = providers.audio().newVoiceModel()) {
-      var labelled = new LinkedHashMap<Path, List<TurnLabels.TurnEnd>>();
-      for (Path file : recordingsIn(folder)) {
-        Path labels = file.resolveSibling(file.getFileName().toString().replaceFirst("(\\.[^.]*)?$", ".txt"));
-        labelled.put(file, Files.exists(labels) ? TurnLabels.read(labels) : List.of());
-      }
+      Map<Path, List<TurnLabels.TurnEnd>> labelled = RecordingFolder.read(folder);
       play(labelled, detector, json ? out : new PrintWriter(Writer.nullWriter()));
       if (!json) {
         print(labelled.size(), out);
       }
       return 0;
-    } catch (IOException e) {
+    } catch (IOException | BadAudioException e) {
       err.println(ScoreReport.oneLine("Cannot score " + e.getMessage()));
       return 2;
     } catch (StreamException e) {
@@ -81,23 +71,8 @@ public final class RecordingsRun {
     }
   }
 
-  private static List<Path> recordingsIn(Path folder) throws IOException {
-    try (Stream<Path> files = Files.list(folder)) {
-      List<Path> found =
-          files
-              .filter(file -> !NOT_AUDIO.matcher(file.getFileName().toString()).matches())
-              .filter(Files::isRegularFile)
-              .limit(MAX_FILES + 1)
-              .sorted()
-              .toList();
-      if (found.isEmpty() || found.size() > MAX_FILES) {
-        throw new IOException(folder + ": the folder must hold from 1 to 10,000 recordings");
-      }
-      return found;
-    }
-  }
-
-  private void play(Map<Path, List<TurnLabels.TurnEnd>> labelled, VoiceModel detector, PrintWriter json)
+  private void play(
+      Map<Path, List<TurnLabels.TurnEnd>> labelled, VoiceModel detector, PrintWriter json)
       throws IOException, InterruptedException {
     TurnCoordinator.Builder coordinator =
         TurnManagers.coordinator(providers).endOfTurn(askedOnce(providers.endOfTurn().create()));
@@ -113,7 +88,8 @@ public final class RecordingsRun {
       short[] audio = AudioFiles.read(each.getKey(), Samples.RATE);
       int number = 0;
       for (SpokenTurn turn : RecordedTurn.in(audio, each.getValue(), listeners)) {
-        for (long wait : WAIT_FACTORS.stream().map(f -> Math.round(f * configuredWait)).distinct().toList()) {
+        for (long wait :
+            WAIT_FACTORS.stream().map(f -> Math.round(f * configuredWait)).distinct().toList()) {
           TurnCoordinator managers = coordinator.voteWait(Duration.ofMillis(wait)).build();
           byWait
               .computeIfAbsent(wait, _ -> new ArrayList<>())

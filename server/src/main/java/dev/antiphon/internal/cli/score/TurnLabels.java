@@ -1,17 +1,18 @@
 package dev.antiphon.internal.cli.score;
 
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import java.util.Comparator;
-import java.util.Locale;
-import java.util.List;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/// Reads where a recording's turns end, from the labels that Audacity exports: a line for each, with
-/// its start and its end in seconds, and its name.
+/// Reads where a recording's turns end, from the labels that Audacity exports: a line for each,
+/// with its start and its end in seconds, and its name.
 final class TurnLabels {
   private static final long MAX_BYTES = 1 << 20;
 
@@ -28,7 +29,12 @@ final class TurnLabels {
     if (Files.size(file) > MAX_BYTES) {
       throw new IOException(file + ": the file is over 1 MiB, which no labels are");
     }
-    List<String> lines = TEXT;
+    List<String> lines;
+    try {
+      lines = Files.readString(file).replace("\uFEFF", "").lines().toList();
+    } catch (CharacterCodingException e) {
+      throw new IOException(file + ": the labels must be saved as UTF-8", e);
+    }
     var ends = new ArrayList<TurnEnd>();
     for (int i = 0; i < lines.size(); i++) {
       String line = lines.get(i).strip();

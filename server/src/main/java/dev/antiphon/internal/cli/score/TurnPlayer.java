@@ -1,16 +1,17 @@
 package dev.antiphon.internal.cli.score;
 
+import dev.antiphon.internal.call.Samples;
+import dev.antiphon.media.Scope;
 import dev.antiphon.turn.TurnContext;
-import dev.antiphon.turn.TurnManager;
-import java.util.ArrayList;
 import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnEvent;
-import dev.antiphon.media.Scope;
-import java.util.Comparator;
+import dev.antiphon.turn.TurnManager;
 import dev.antiphon.turn.TurnManagerProvider;
-import dev.antiphon.internal.call.Samples;
-import java.util.Queue;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.OptionalLong;
 import java.util.PriorityQueue;
+import java.util.Queue;
 
 /// Plays a [SpokenTurn] to a turn manager in virtual time, with a batch recogniser and a reply that
 /// each take a fixed time. The manager's classifiers must be instant.
@@ -37,7 +38,8 @@ public final class TurnPlayer {
   private final Delays delays;
   private final TurnManager manager;
   private final Queue<Planned> agenda =
-      new PriorityQueue<>(Comparator.comparingLong(Planned::millis).thenComparingInt(Planned::order));
+      new PriorityQueue<>(
+          Comparator.comparingLong(Planned::millis).thenComparingInt(Planned::order));
 
   private int planned;
   private long now;

@@ -1,11 +1,8 @@
 package dev.antiphon.internal.telemetry.metrics;
 
-import java.util.stream.Stream;
-import dev.antiphon.providers.deepgram.Result;
-import dev.antiphon.internal.audio.in.PauseScorer;
-
 import static dev.antiphon.internal.telemetry.metrics.Family.single;
 
+import dev.antiphon.internal.audio.in.PauseScorer;
 import dev.antiphon.internal.call.Attempt;
 import dev.antiphon.internal.call.CallEvent;
 import dev.antiphon.internal.call.Observation;
@@ -27,6 +24,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /// Counts what providers are used for, and how often they fail.
 public final class ProviderMeters {
@@ -43,9 +41,9 @@ public final class ProviderMeters {
   private final Counter endOfTurnErrors;
   private final Counter interruptionErrors;
   private final Counter reconnects;
- private final Family pauses;
- private final Family prepared;
- private final Counter wastedTokens;
+  private final Family pauses;
+  private final Family prepared;
+  private final Counter wastedTokens;
   private final Counter inputTokens;
   private final Counter outputTokens;
   private final Counter transcribed;
@@ -68,11 +66,19 @@ public final class ProviderMeters {
             registry,
             "antiphon.provider.reconnects",
             "Connections to a provider that failed and were tried again");
-    pauses = new Family(registry, "antiphon.pauses", "Pauses given to the acoustic classifier", "outcome");
+    pauses =
+        new Family(
+            registry, "antiphon.pauses", "Pauses given to the acoustic classifier", "outcome");
     Stream.of(PauseScorer.Outcome.values()).map(Family::label).forEach(pauses::of);
-    prepared = new Family(registry, "antiphon.prepared.replies", "Replies made before their turn ended", "outcome");
+    prepared =
+        new Family(
+            registry,
+            "antiphon.prepared.replies",
+            "Replies made before their turn ended",
+            "outcome");
     Stream.of("used", "dropped").forEach(prepared::of);
-    wastedTokens = single(registry, "antiphon.prepared.wasted.tokens", "Tokens of those that were dropped");
+    wastedTokens =
+        single(registry, "antiphon.prepared.wasted.tokens", "Tokens of those that were dropped");
     var tokens = new Family(registry, "antiphon.usage.tokens", "Tokens reported", "direction");
     inputTokens = tokens.of("input");
     outputTokens = tokens.of("output");
@@ -118,8 +124,8 @@ public final class ProviderMeters {
   }
 
   public void countPause(PauseScorer.Outcome outcome) {
- pauses.of(Family.label(outcome)).increment();
-}
+    pauses.of(Family.label(outcome)).increment();
+  }
 
   void count(Observation observation) {
     switch (observation) {

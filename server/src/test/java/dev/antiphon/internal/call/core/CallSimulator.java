@@ -84,7 +84,8 @@ final class CallSimulator {
   private Effect.@Nullable EndCall ending;
 
   static CallSetup.Stages cascade(TurnManagerProvider turns) {
-    return new CallSetup.Stages(turns, false, Map.of(), Duration.ZERO, PhraseBook.BUILT_IN, "", false);
+    return new CallSetup.Stages(
+        turns, false, Map.of(), Duration.ZERO, PhraseBook.BUILT_IN, "", false);
   }
 
   static ReplyOptions reply(boolean spoken, List<Tool.Spec> clientTools) {

@@ -1,8 +1,8 @@
 package dev.antiphon.internal.call.core;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /// Speech ends at 500, and its text comes at 856.
 class EarlyRepliesTest {
@@ -48,6 +48,7 @@ class EarlyRepliesTest {
 
   @Test
   void anAgentThatHasNotOptedInIsAskedAtTheCommit() {
-    Timeline.check("coordinator, sound 10, 0 say \"What time is it?\"", "1500 ask \"What time is it?\"");
+    Timeline.check(
+        "coordinator, sound 10, 0 say \"What time is it?\"", "1500 ask \"What time is it?\"");
   }
 }

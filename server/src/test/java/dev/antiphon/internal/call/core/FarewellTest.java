@@ -1,7 +1,7 @@
 package dev.antiphon.internal.call.core;
 
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class FarewellTest {
   @ParameterizedTest(name = "{0}")
@@ -20,7 +20,7 @@ class FarewellTest {
             | ask, ask "Wait, one more thing."
           """)
   void speechOverTheGoodbye(String name, String story, String expected) {
-    Timeline.check("sentences 4000, agent hangs-up \"Goodbye.\" / \"Yes?\", 0 respond, " + story, expected);
+    Timeline.check(
+        "sentences 4000, agent hangs-up \"Goodbye.\" / \"Yes?\", 0 respond, " + story, expected);
   }
-
 }

@@ -1,11 +1,11 @@
 package dev.antiphon.internal.call.core;
 
-import dev.antiphon.internal.call.JournalRecord;
-import java.util.Set;
-import java.util.HashSet;
-import java.util.Collections;
-import dev.antiphon.internal.call.Observation;
 import dev.antiphon.internal.call.CallEvent;
+import dev.antiphon.internal.call.JournalRecord;
+import dev.antiphon.internal.call.Observation;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
 
 /// An answer that is made during the wait leaves no trace unless it is used: no event, no history,
 /// no audio and no tool.

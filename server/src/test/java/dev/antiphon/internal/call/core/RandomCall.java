@@ -150,7 +150,7 @@ final class RandomCall {
     }
     return new CallSetup.Stages(
         coordinated ? COORDINATOR : TurnManagerProvider.plain(),
- !oneIn(3),
+        !oneIn(3),
         redundancy,
         Duration.ofMillis(oneIn(3) ? 0 : 500),
         PhraseBook.BUILT_IN,
@@ -364,8 +364,9 @@ final class RandomCall {
 
   private void takeTurn(String phrase) {
     String token = "w" + ++lastToken;
-    long millis = random.nextLong(400, 1_500);
-    call.microphone.speak(millis, phrase.replace("#", token));
+    String words = phrase.replace("#", token);
+    long millis = Math.max(random.nextLong(400, 1_500), 25L * words.length()); // Or it is noise.
+    call.microphone.speak(millis, words);
     if (call.options.turnDetection() == null) {
       call.clock.after(millis, () -> call.submit(new Command.EndTurn()));
     }

@@ -77,8 +77,8 @@ class RandomCallsTest {
               "SYNTHESIS failover",
               "SYNTHESIS failover on silence",
               "prepared and used",
- "prepared and dropped",
-"FILLER",
+              "prepared and dropped",
+              "FILLER",
               "APOLOGY",
               "GOODBYE",
               "SERVICE done",
@@ -143,7 +143,7 @@ class RandomCallsTest {
               new AttemptCheck(),
               new DeadlineCheck(),
               new ToolCheck(),
- new PreparationCheck(),
+              new PreparationCheck(),
               new RecoveryCheck(call),
               new TurnCheck(call, call.options),
               new HeardCheck(call),
@@ -194,7 +194,8 @@ class RandomCallsTest {
         case CallEvent.ResponseDone done -> count("response " + done.outcome());
         case CallEvent.IdleTimeout _, CallEvent.FunctionCalled _, CallEvent.Refused _ ->
             count(observation.getClass().getSimpleName());
-        case Observation.PreparationEnded(boolean used, _) -> count(used ? "prepared and used" : "prepared and dropped");
+        case Observation.PreparationEnded(boolean used, _) ->
+            count(used ? "prepared and used" : "prepared and dropped");
         case Observation.Retrying(Attempt next, Failure cause) ->
             count(
                 next.stage()

@@ -309,7 +309,10 @@ final class SimulatedCascade implements CallSimulator.Drivers, SimulatedMicropho
     useGate(call.options.turnDetection());
     microphone.listen(this);
     return new Input.Started(
-        stages.streams.test(call.options.language()), stages.choices, stages.turnsAway, stages.repliesEarly);
+        stages.streams.test(call.options.language()),
+        stages.choices,
+        stages.turnsAway,
+        stages.repliesEarly);
   }
 
   private void useGate(@Nullable TurnDetection detection) {

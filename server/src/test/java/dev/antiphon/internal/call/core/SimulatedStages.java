@@ -83,7 +83,7 @@ final class SimulatedStages {
 
   boolean turnsAway;
 
- boolean repliesEarly;
+  boolean repliesEarly;
 
   /// The acoustic score of each pause, which comes after 10 ms or, as NaN, never.
   @Nullable Supplier<Double> sound;

@@ -119,7 +119,13 @@ final class Story {
       if (call.kind instanceof CallSetup.Stages old) {
         call.kind =
             new CallSetup.Stages(
-                old.turns(), stages.sound != null, redundancy, slowToolDelay, phrases, old.language(), voiceOnly);
+                old.turns(),
+                stages.sound != null,
+                redundancy,
+                slowToolDelay,
+                phrases,
+                old.language(),
+                voiceOnly);
       }
     }
   }
@@ -185,9 +191,9 @@ final class Story {
         stages.agent = (_, reply) -> rounds.get().accept(reply);
       }
       case "agent-greets" -> stages.choices = new AgentChoices(null, null, words.text(), null);
- case "agent-language" -> stages.choices = new AgentChoices(null, null, null, words.next());
- case "replies-early" -> stages.repliesEarly = true;
- case "sound" -> stages.sound = words.parts(each -> each.number() / 100.0);
+      case "agent-language" -> stages.choices = new AgentChoices(null, null, null, words.next());
+      case "replies-early" -> stages.repliesEarly = true;
+      case "sound" -> stages.sound = words.parts(each -> each.number() / 100.0);
       case "agent-turns-away" -> stages.turnsAway = true;
       default -> call.options = option(name, words);
     }

@@ -25,7 +25,7 @@ final class TurnCheck extends Check {
   private final Set<Long> responses = new HashSet<>();
   private boolean managerCommits;
   private boolean preparing;
- private Effect.AskAgent prepared;
+  private Effect.AskAgent prepared;
   private boolean answers;
 
   private boolean pushToTalk;
@@ -54,7 +54,7 @@ final class TurnCheck extends Check {
   @Override
   void input(Input input) {
     managerCommits = false;
- preparing = false;
+    preparing = false;
     switch (input) {
       case Input.Configured configured -> {
         use(configured.options());
@@ -108,15 +108,15 @@ final class TurnCheck extends Check {
   }
 
   private void asked(Effect.AskAgent ask) {
-      for (Message message : ask.prompt().messages()) {
-        if (message instanceof Message.User(String text) && !unanswered.isEmpty()) {
-          tokens(text).forEach(unanswered::remove);
-        }
+    for (Message message : ask.prompt().messages()) {
+      if (message instanceof Message.User(String text) && !unanswered.isEmpty()) {
+        tokens(text).forEach(unanswered::remove);
       }
-      if (ask.prompt().instructions().equals(RandomCall.SESSION_INSTRUCTIONS)) {
-        require(newInput, "a turn is answered once", ask.prompt().userText());
-        newInput = false;
-      }
+    }
+    if (ask.prompt().instructions().equals(RandomCall.SESSION_INSTRUCTIONS)) {
+      require(newInput, "a turn is answered once", ask.prompt().userText());
+      newInput = false;
+    }
   }
 
   @Override
@@ -124,7 +124,7 @@ final class TurnCheck extends Check {
     switch (observation) {
       case CallEvent.InputCommitted _ -> newInput = true;
       case CallEvent.Decided decided -> decided(decided);
- case Observation.PreparationEnded(boolean used, _) when used -> asked(prepared);
+      case Observation.PreparationEnded(boolean used, _) when used -> asked(prepared);
       case CallEvent.Transcribed whole -> {
         for (String token : tokens(whole.text())) {
           require(transcribed.add(token), "a word is in one turn", token);
@@ -142,7 +142,7 @@ final class TurnCheck extends Check {
   }
 
   private void decided(CallEvent.Decided decided) {
- preparing = false;
+    preparing = false;
     switch (decided.action()) {
       case "commit" -> managerCommits = true;
       case "discard" -> {

@@ -94,7 +94,8 @@ class CallSessionsTest {
             Tiers.only(new WatchedSynthesizer()),
             _ -> agent,
             Tiers.only(_ -> agent),
-            TurnManagerProvider.plain(), null,
+            TurnManagerProvider.plain(),
+            null,
             Duration.ofMinutes(1),
             CascadeStages.Recovery.minimal(),
             "");

@@ -66,7 +66,8 @@ class RecognizerLanguageTest implements TurnManagerProvider {
             Tiers.only(new SegmentSynthesizer(TestCalls.speaking(20), 500)),
             _ -> mute,
             Tiers.only(_ -> mute),
-            this, null,
+            this,
+            null,
             Duration.ofMinutes(1),
             CascadeStages.Recovery.minimal(),
             "");

@@ -14,7 +14,8 @@ final class Classification {
   record InFlight(long token, long askedMillis, boolean stable) {}
 
   /// How long the policy waits, what sound and text say together, and what the text says alone.
-  record EndOfTurnWait(long waitMillis, Status status, Reason reason, Result text, Reason textReason) {}
+  record EndOfTurnWait(
+      long waitMillis, Status status, Reason reason, Result text, Reason textReason) {}
 
   /// What the policy decided about speech over the assistant.
   record Ruling(Disposition disposition, boolean stable, Reason reason) {

@@ -79,14 +79,15 @@ public final class Coordinator {
   private void note(TurnEvent event) {
     switch (event) {
       case TurnEvent.SpeechStarted started -> {
-inputTracker.speechStarted(started);
-endOfTurnRules.speechStarted();
-}
+        inputTracker.speechStarted(started);
+        endOfTurnRules.speechStarted();
+      }
       case TurnEvent.SpeechStopped stopped -> {
-inputTracker.speechStopped(stopped);
-endOfTurnRules.speechStopped(stopped.sample());
-}
- case TurnEvent.PauseScored(long sample, double probability) -> endOfTurnRules.pauseScored(sample, probability);
+        inputTracker.speechStopped(stopped);
+        endOfTurnRules.speechStopped(stopped.sample());
+      }
+      case TurnEvent.PauseScored(long sample, double probability) ->
+          endOfTurnRules.pauseScored(sample, probability);
       case TurnEvent.LanguageChosen(String language) -> state.language = language;
       case TurnEvent.Transcript(String text, boolean noteEndpoint) ->
           inputTracker.transcript(text, noteEndpoint);
@@ -98,9 +99,9 @@ endOfTurnRules.speechStopped(stopped.sample());
         pauseRules.withdrawn();
       }
       case TurnEvent.ResponseStarted(long id) -> {
-responseRules.started(id);
-preparationRules.forget();
-}
+        responseRules.started(id);
+        preparationRules.forget();
+      }
       case TurnEvent.PlaybackProgress progress -> state.responses.progress(progress);
       case TurnEvent.ResponseEnded(long id) -> responseRules.ended(id);
       case TurnEvent.ResponseYielded(long id) -> responseRules.ended(id);
@@ -144,9 +145,9 @@ preparationRules.forget();
     commitRules.settle();
     pauseRules.apply();
     if (responseRules.respond()) {
- preparationRules.forget();
-}
- preparationRules.apply();
+      preparationRules.forget();
+    }
+    preparationRules.apply();
   }
 
   private void judge(UserInput input) {

@@ -16,6 +16,9 @@ final class EndOfTurnRules {
   /// The longest pause of a client's that leaves the votes' waits as they are.
   private static final double USUAL_LONGEST_PAUSE_MILLIS = 4_000;
 
+  /// The sound has at least this long to come, however eager the client is.
+  private static final long SCORING_MILLIS = 100;
+
   private final TurnState state;
   private final TurnPolicy policy;
   private final ClassifierQueries queries;
@@ -132,7 +135,7 @@ final class EndOfTurnRules {
               .because(textReason.evidence() + "; sound: " + Math.round(pauseScore * 100) + "%");
       configured = voteWaitMillis(input, votes.waitFactor());
     } else if (scored) { // No vote could end the turn sooner, so the sound has this long to come.
-      configured = Math.max(configured, voteWaitMillis(input, 1));
+      configured = Math.max(configured, Math.max(SCORING_MILLIS, voteWaitMillis(input, 1)));
     }
     input.classification.inFlight = null;
     input.classification.endOfTurnWait =

@@ -1,8 +1,8 @@
 package dev.antiphon.turn.internal.core;
 
-import org.jspecify.annotations.Nullable;
-import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.EndOfTurnClassifier;
+import dev.antiphon.turn.TurnDecision;
+import org.jspecify.annotations.Nullable;
 
 /// Has the answer to a turn made during the wait for its end, and dropped if the turn goes on.
 final class PreparationRules {
@@ -22,7 +22,8 @@ final class PreparationRules {
     this.state = state;
   }
 
-  /// A response has been asked for or has started. The call has taken the prepared one, or dropped it.
+  /// A response has been asked for or has started. The call has taken the prepared one, or dropped
+  /// it.
   void forget() {
     prepared = null;
   }

@@ -29,8 +29,8 @@ public final class Tuning {
         .with(Tunable.CREATES_RESPONSES, call.createsResponses() ? 1 : 0)
         .with(Tunable.INTERRUPTS_RESPONSES, call.interruptsResponses() ? 1 : 0)
         .with(Tunable.TRANSCRIPTS_STREAM, call.transcriptsStream() ? 1 : 0)
-.with(Tunable.SCORES_PAUSES, call.scoresPauses() ? 1 : 0)
-.with(Tunable.PREPARES_RESPONSES, call.preparesResponses() ? 1 : 0);
+        .with(Tunable.SCORES_PAUSES, call.scoresPauses() ? 1 : 0)
+        .with(Tunable.PREPARES_RESPONSES, call.preparesResponses() ? 1 : 0);
   }
 
   public double get(Tunable tunable) {

@@ -1,9 +1,8 @@
 package dev.antiphon.turn.internal.core;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.antiphon.turn.EndOfTurnClassifier.Result;
 import dev.antiphon.turn.EndOfTurnClassifier.Status;
+import org.jspecify.annotations.Nullable;
 
 /// What the text and the sound of a pause say of whether the turn is over. Each has one vote, and a
 /// text that is uncertain gives half of its own.

@@ -58,7 +58,7 @@ public final class PhraseRules {
     List<String> words = Words.of(text);
     // "¿Sí?" and "네?" ask what was said.
     Match unwanted = QuestionMarks.occurIn(text) ? Match.BACKCHANNEL : Match.NONE;
-    return PhraseBook.toTry(language, words)
+    return ShortPhrases.toTry(language, words)
         .map(book -> book.match(words))
         .filter(match -> match != Match.NONE && match != unwanted)
         .findFirst()
@@ -74,7 +74,7 @@ public final class PhraseRules {
     return (WordList.covers(words, LEAVING)
             && FAREWELLS.occursIn(words)
             && !RESUMING.occursIn(words))
-        || PhraseBook.toTry(language, words).anyMatch(book -> book.isFarewell(words));
+        || ShortPhrases.toTry(language, words).anyMatch(book -> book.isFarewell(words));
   }
 
   private static boolean usesRules(String language) {
@@ -105,13 +105,13 @@ public final class PhraseRules {
   public static boolean couldBeBackchannel(String partial, String language) {
     return match(partial, language) == Match.BACKCHANNEL
         || couldGrowInto(
-            partial, usesRules(language) ? LISTENING : PhraseBook.of(language).listening());
+            partial, usesRules(language) ? LISTENING : ShortPhrases.of(language).listening());
   }
 
   /// Whether the text may become a backchannel or a pure stop as the user goes on.
   static boolean couldBePhrase(String partial, String language) {
     return couldGrowInto(
-        partial, usesRules(language) ? STOPPING : PhraseBook.of(language).stopping());
+        partial, usesRules(language) ? STOPPING : ShortPhrases.of(language).stopping());
   }
 
   /// What follows the backchannels, stops and padding that the words begin with.

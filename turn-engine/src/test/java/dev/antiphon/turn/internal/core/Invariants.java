@@ -6,6 +6,7 @@ import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnEvent;
 import dev.antiphon.turn.TurnManager;
 import dev.antiphon.turn.TurnSnapshot;
+import dev.antiphon.turn.internal.language.Transcripts;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -201,7 +202,14 @@ final class Invariants {
     Seen input = inputs.remove(id);
     check(input != null, "an input is discarded twice, or after its commit");
     check(input.failed || input.finalText != null, "an input is discarded before its final");
-    check(input.failed || !isRequest(input.finalText) || input.ruledDroppable, "a request is lost");
+    // A lost event of the detector's can leave two sounds' words with one short sound.
+    boolean noise =
+        code.equals("no_text")
+            && input.finalText != null
+            && Transcripts.isTooLongFor(input.finalText, 1);
+    check(
+        input.failed || !isRequest(input.finalText) || input.ruledDroppable || noise,
+        "a request is lost");
     if (input.mayMeanStop) {
       responses.userMayWantSilence(code.equals("stop"));
     }

@@ -138,7 +138,8 @@ final class Timeline implements ClassifierQuery.Dispatcher {
           case "stop" -> () -> stop(id < 0 ? at - 256 : id);
           case "text", "hint" -> () -> hear(rest, what.equals("hint"));
           case "speak" -> () -> speak(id, text.split("/", 2));
-          case "sound" -> () -> send(new TurnEvent.PauseScored(lastStopSample, Double.parseDouble(rest)));
+          case "sound" ->
+              () -> send(new TurnEvent.PauseScored(lastStopSample, Double.parseDouble(rest)));
           case "started" -> () -> started(id);
           case "ended" -> () -> send(new ResponseEnded(id));
           case "yielded" -> () -> send(new ResponseYielded(id));
@@ -251,8 +252,8 @@ final class Timeline implements ClassifierQuery.Dispatcher {
       case OpenInput it -> " " + it.inputId();
       case RequestFinal it -> " " + it.inputId();
       case Discard it -> " " + it.inputId();
- case TurnDecision.Prepare it -> " " + it.inputId() + " '" + it.text() + "'";
- case TurnDecision.DropPrepared it -> " " + it.inputId();
+      case TurnDecision.Prepare it -> " " + it.inputId() + " '" + it.text() + "'";
+      case TurnDecision.DropPrepared it -> " " + it.inputId();
       case Commit(long id, String text, long continued, _) ->
           " " + id + " '" + text + "'" + (continued == 0 ? "" : " after " + continued);
       case Yield it -> " " + it.responseId();

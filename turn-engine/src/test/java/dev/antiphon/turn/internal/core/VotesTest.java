@@ -3,8 +3,8 @@ package dev.antiphon.turn.internal.core;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/// Sound and text choose the wait, and the answer is prepared during it. Speech ends at 800, and the
-/// detector reports that at 1056.
+/// Sound and text choose the wait, and the answer is prepared during it. Speech ends at 800, and
+/// the detector reports that at 1056.
 class VotesTest {
   @ParameterizedTest(name = "{0}")
   @CsvSource(

@@ -105,7 +105,8 @@ final class DoubaoServer implements AutoCloseable {
             Tiers.only(DoubaoSynthesizer.seed(client).withOutput(AudioFormat.Encoding.PCM)),
             _ -> parrot,
             Tiers.only(_ -> parrot),
-            TurnManagerProvider.plain(), null,
+            TurnManagerProvider.plain(),
+            null,
             STALL,
             CascadeStages.Recovery.minimal(),
             ""));

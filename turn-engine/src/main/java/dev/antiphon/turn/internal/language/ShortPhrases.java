@@ -5,18 +5,18 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /// The backchannels, stops and farewells of one language that has no rules.
-record PhraseBook(
+record ShortPhrases(
     String language, WordList backchannels, WordList stops, WordList farewells, WordList padding) {
   private static final WordList HOMOGRAPHS = Languages.LISTS.get("homograph");
-  private static final PhraseBook ANY = read("any", "any backchannel");
-  private static final List<PhraseBook> ALL =
+  private static final ShortPhrases ANY = read("any", "any backchannel");
+  private static final List<ShortPhrases> ALL =
       Stream.of("es", "fr", "de", "pt", "it", "ru", "ja", "ko", "hi", "ar")
           .map(language -> read(language, language + " padding"))
           .toList();
 
-  private static PhraseBook read(String language, String padding) {
+  private static ShortPhrases read(String language, String padding) {
     WordList.File lists = Languages.LISTS;
-    return new PhraseBook(
+    return new ShortPhrases(
         language,
         lists.get(language + " backchannel"),
         lists.get(language + " stop"),
@@ -25,13 +25,13 @@ record PhraseBook(
   }
 
   /// For a language with no lists of its own, the few phrases that every language shares.
-  static PhraseBook of(String language) {
+  static ShortPhrases of(String language) {
     return ALL.stream().filter(book -> book.language.equals(language)).findAny().orElse(ANY);
   }
 
   /// The books in which to look these words up. With no language that is all of them, since a word
   /// or two seldom show which it is.
-  static Stream<PhraseBook> toTry(String language, List<String> words) {
+  static Stream<ShortPhrases> toTry(String language, List<String> words) {
     if (language.isEmpty()) {
       return HOMOGRAPHS.isAll(words) ? Stream.empty() : ALL.stream();
     }
