@@ -84,25 +84,28 @@ public final class TurnManagers {
 
   /// The coordinator as the settings describe it. The caller adds the classifiers.
   public static TurnCoordinator.Builder coordinator(Providers providers) {
+    TurnCoordinator.Builder coordinator = unrecordedCoordinator(providers);
+    providers.settings().find(Setting.TURN_RECORDING_DIR).ifPresent(coordinator::recordTo);
+    return coordinator;
+  }
+
+  public static TurnCoordinator.Builder unrecordedCoordinator(Providers providers) {
     Settings settings = providers.settings();
     TurnPolicy policy = BuiltInPolicy.named(settings.get(Setting.TURN_POLICY)).orElseThrow();
-    TurnCoordinator.Builder coordinator =
-        TurnCoordinator.builder()
-            .policy(() -> policy)
-            .incompleteWait(settings.get(Setting.INCOMPLETE_WAIT))
-            .uncertainWait(settings.get(Setting.UNCERTAIN_WAIT))
-            .voteWait(settings.get(Setting.VOTE_WAIT))
-            .pauseDelay(settings.get(Setting.PAUSE_DELAY))
-            .recoveryTimeout(settings.get(Setting.RECOVERY_TIMEOUT))
-            .endOfTurnTimeout(settings.get(Setting.EOT_TIMEOUT))
-            .interruptionTimeout(interruptionTimeout(providers))
-            .endOfTurnConfidence(settings.get(Setting.EOT_CONFIDENCE))
-            .interruptionConfidence(settings.get(Setting.INTERRUPTION_CONFIDENCE))
-            .backchannelConfidence(settings.get(Setting.BACKCHANNEL_CONFIDENCE))
-            .historyMessages(settings.get(Setting.HISTORY_MESSAGES))
-            .historyCharacters(settings.get(Setting.HISTORY_CHARS));
-    settings.find(Setting.TURN_RECORDING_DIR).ifPresent(coordinator::recordTo);
-    return coordinator;
+    return TurnCoordinator.builder()
+        .policy(() -> policy)
+        .incompleteWait(settings.get(Setting.INCOMPLETE_WAIT))
+        .uncertainWait(settings.get(Setting.UNCERTAIN_WAIT))
+        .voteWait(settings.get(Setting.VOTE_WAIT))
+        .pauseDelay(settings.get(Setting.PAUSE_DELAY))
+        .recoveryTimeout(settings.get(Setting.RECOVERY_TIMEOUT))
+        .endOfTurnTimeout(settings.get(Setting.EOT_TIMEOUT))
+        .interruptionTimeout(interruptionTimeout(providers))
+        .endOfTurnConfidence(settings.get(Setting.EOT_CONFIDENCE))
+        .interruptionConfidence(settings.get(Setting.INTERRUPTION_CONFIDENCE))
+        .backchannelConfidence(settings.get(Setting.BACKCHANNEL_CONFIDENCE))
+        .historyMessages(settings.get(Setting.HISTORY_MESSAGES))
+        .historyCharacters(settings.get(Setting.HISTORY_CHARS));
   }
 
   private static Duration interruptionTimeout(Providers providers) {

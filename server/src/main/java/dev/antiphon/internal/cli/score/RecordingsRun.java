@@ -75,7 +75,8 @@ public final class RecordingsRun {
       Map<Path, List<TurnLabels.TurnEnd>> labelled, VoiceModel detector, PrintWriter json)
       throws IOException, InterruptedException {
     TurnCoordinator.Builder coordinator =
-        TurnManagers.coordinator(providers).endOfTurn(askedOnce(providers.endOfTurn().create()));
+        TurnManagers.unrecordedCoordinator(providers)
+            .endOfTurn(askedOnce(providers.endOfTurn().create()));
     var listeners =
         new RecordedTurn.Listeners(
             detector,
