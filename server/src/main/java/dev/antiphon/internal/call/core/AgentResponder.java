@@ -85,7 +85,7 @@ final class AgentResponder {
 
   /// Answers the conversation as soon as possible, unless a response that will see it is waiting.
   void answer() {
-    if (goodbyeCut && PhraseRules.isFarewell(lastWords(), phrases.language())) {
+    if (goodbyeCut && PhraseRules.isFarewell(lastWords(), phrases.languageCode())) {
       finalEnding = CallClient.Ending.AGENT_HUNG_UP;
     }
     goodbyeCut = false;

@@ -2,6 +2,7 @@ package dev.antiphon.internal.call.core;
 
 import dev.antiphon.agent.Phrases;
 import dev.antiphon.internal.call.Phrase;
+import dev.antiphon.internal.call.PhraseBook;
 import org.jspecify.annotations.Nullable;
 
 /// The server's own phrases for one call, in the caller's language.
@@ -48,5 +49,11 @@ final class CallPhrases {
   long fillerDue(long nowMillis, long waitMillis) {
     long delay = stages.slowToolDelay().toMillis();
     return delay == 0 ? Step.NO_DEADLINE : nowMillis + Math.max(delay, waitMillis);
+  }
+
+  /// ISO 639-1, or empty if the text has to show the language, as it has for Deepgram's `mul`.
+  String languageCode() {
+    String code = PhraseBook.codeOf(language());
+    return code.length() == 2 ? code : "";
   }
 }

@@ -3,7 +3,6 @@ package dev.antiphon.internal.call.core;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
 import dev.antiphon.internal.call.Phrase;
-import dev.antiphon.internal.call.PhraseBook;
 import dev.antiphon.internal.call.RestoredCall;
 import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.internal.call.history.Conversation;
@@ -97,7 +96,7 @@ final class Cascade implements Flow {
     responder.useOptions(options);
     turns.configure(
         new Input.Configured(options, configured.position(), configured.transcriptsStream()),
-        PhraseBook.codeOf(phrases.language()));
+        phrases.languageCode());
   }
 
   @Override

@@ -62,6 +62,8 @@ public final class TurnPlayer {
     this.manager = manager;
   }
 
+  /// Plays it until it is answered.
+  ///
   /// @param scored whether the manager is to expect the sound's vote
   public static Result play(
       SpokenTurn turn, TurnManagerProvider managers, String language, boolean scored, Delays delays)

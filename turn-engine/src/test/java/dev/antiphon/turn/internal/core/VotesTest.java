@@ -36,8 +36,9 @@ class VotesTest {
           %s
           > %4$d commit 1 'book it': %5$s
           > %4$d respond: committed
-          """;
-      new Timeline(recogniser, story.formatted(longestPause, text, sound, commit, reason)).check();
+          """
+              .formatted(longestPause, text, sound, commit, reason);
+      new Timeline(recogniser, story).check();
     }
   }
 
