@@ -122,6 +122,7 @@ abstract class RealtimeContractSuite extends RealtimeFixture {
   private List<byte[]> upload(Chunk... chunks) throws InterruptedException {
     doubao.manual(service());
     assertThat(start(adapter()).send(chunks).finish()).isEqualTo("EOF");
+    session(0).awaitClosed();
     assertThat(session(0).isFinished()).isTrue();
     return uploaded(session(0));
   }

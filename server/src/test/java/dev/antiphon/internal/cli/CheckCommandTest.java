@@ -47,7 +47,7 @@ class CheckCommandTest {
 
     Run run = Run.with(settings, "check").succeeded();
 
-    assertThat(run.out().lines()).hasSize(9).allMatch(line -> line.startsWith("ok"));
+    assertThat(run.out().lines()).hasSize(10).allMatch(line -> line.startsWith("ok"));
     assertThat(run.out())
         .containsIgnoringCase("concentus")
         .containsPattern("heard \"hello\" in \\d+ ms \\(asr-1 at");

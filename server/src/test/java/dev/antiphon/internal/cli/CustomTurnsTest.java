@@ -17,6 +17,7 @@ import dev.antiphon.providers.internal.speech.SegmentSynthesizer;
 import dev.antiphon.providers.testing.ClassifierSimulator;
 import dev.antiphon.providers.testing.OpenAiSimulator;
 import dev.antiphon.testing.Recordings;
+import dev.antiphon.turn.AcousticClassifier;
 import dev.antiphon.turn.EndOfTurnClassifier.Result;
 import dev.antiphon.turn.EndOfTurnClassifier.Status;
 import dev.antiphon.turn.InterruptionClassifier.Label;
@@ -28,7 +29,10 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -36,6 +40,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /// Live calls with a classifier, policy or turn manager that is not built in.
 class CustomTurnsTest {
@@ -184,5 +190,57 @@ class CustomTurnsTest {
             .start()) {
       assertThat(call(server.uri()).each("reply")).containsExactly("Hold on. Found.");
     }
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void theBuildersAcousticClassifierHearsItsWindowOfEachPause() throws Exception {
+    var heard = new CompletableFuture<short[]>();
+    var classifier =
+        new AcousticClassifier() {
+          @Override
+          public Duration window() {
+            return Duration.ofMillis(500);
+          }
+
+          @Override
+          public double[] classify(List<short[]> pauses) {
+            heard.complete(pauses.getFirst());
+            return new double[pauses.size()];
+          }
+        };
+    try (var server = serverHearing("Hello there.").acousticClassifier(classifier).start()) {
+      for (int tries = 0; tries < 5 && !heard.isDone(); tries++) {
+        call(server.uri()); // A busy server passes a pause over.
+      }
+
+      assertThat(heard.getNow(null)).hasSize(8_000);
+    }
+  }
+
+  @ParameterizedTest
+  @Execution(CONCURRENT)
+  @CsvSource({
+    "LLM_MODEL, any, true",
+    "LLM_EARLY_REPLIES, false, false",
+    "LLM_CALL_CONTROL, true, false",
+    "LLM_FALLBACK_CALL_CONTROL, true, false"
+  })
+  void aConfiguredModelRepliesEarlyUnlessItMayAct(String name, String value, boolean early) {
+    var seen = new CopyOnWriteArrayList<Boolean>();
+    try (var chat = new OpenAiSimulator()) {
+      Antiphon.Builder builder = serverHearing("Hello there.");
+      Simulated.settings(chat, "LLM", "LLM_FALLBACK").forEach(builder::setting);
+      builder.agent(
+          call -> {
+            seen.add(call.model().withTools().repliesEarly());
+            return (_, reply) -> reply.say("Hi.");
+          });
+      try (var server = builder.setting(name, value).start()) {
+        call(server.uri());
+      }
+    }
+
+    assertThat(seen).containsExactly(early);
   }
 }

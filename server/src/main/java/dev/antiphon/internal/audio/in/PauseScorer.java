@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 ///
 /// **When full.** A pause that finds the queue full, or has waited too long, is dropped as late.
 public final class PauseScorer implements AutoCloseable {
-  /// What became of a pause. Only one that is scored has a result.
+  /// What became of a pause. A late one may still have had a result, after the shortest wait.
   public enum Outcome {
     SCORED,
     LATE,
@@ -197,7 +197,7 @@ public final class PauseScorer implements AutoCloseable {
   private Outcome deliver(Pause pause, double score) {
     try {
       pause.result().accept(score);
-      return Outcome.SCORED;
+      return isLate(pause) ? Outcome.LATE : Outcome.SCORED;
     } catch (RuntimeException e) { // One call's fault must not stop the server.
       LOG.log(ERROR, "A call did not take its pause's score", e);
       return Outcome.FAILED;

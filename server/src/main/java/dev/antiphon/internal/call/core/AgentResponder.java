@@ -37,6 +37,8 @@ final class AgentResponder {
   /// Whether the caller spoke over the reply that was to end the call.
   private boolean goodbyeCut;
 
+  private int turnsSinceCut;
+
   private @Nullable Preparation preparation;
 
   /// Once this is set, no response may start and nothing keeps the call.
@@ -76,6 +78,7 @@ final class AgentResponder {
   /// A turn has entered the history.
   void noteTurn() {
     lastTurnAsked = false;
+    turnsSinceCut++;
   }
 
   /// Whether the agent has been asked with the whole conversation since the last [#noteTurn].
@@ -85,21 +88,21 @@ final class AgentResponder {
 
   /// Answers the conversation as soon as possible, unless a response that will see it is waiting.
   void answer() {
-    if (goodbyeCut && PhraseRules.isFarewell(lastWords(), phrases.languageCode())) {
+    if (goodbyeCut
+        && turnsSinceCut > 0
+        && conversation.lastHeard(turnsSinceCut, Item.Message.class::isInstance).stream()
+            .allMatch(this::isFarewell)) {
       finalEnding = CallClient.Ending.AGENT_HUNG_UP;
     }
     goodbyeCut = false;
-    Response last = responses.prepared() != null ? responses.prepared() : responses.active();
+    Response last = responses.queued() != null ? responses.queued() : responses.active();
     answerOwed |= finalEnding == null && (last == null || !last.willSeeNewInput());
   }
 
-  private String lastWords() {
-    List<Item> last = conversation.lastHeard(1, Item.Message.class::isInstance);
-    return !last.isEmpty()
-            && last.getFirst() instanceof Item.Message said
-            && said.role() == Item.Role.USER
-        ? requireNonNullElse(said.text(), "")
-        : "";
+  private boolean isFarewell(Item item) {
+    return item instanceof Item.Message said
+        && said.role() == Item.Role.USER
+        && PhraseRules.isFarewell(requireNonNullElse(said.text(), ""), phrases.languageCode());
   }
 
   /// Starts on the answer to a turn that may end with these words.
@@ -113,7 +116,7 @@ final class AgentResponder {
     Response response = responses.create(answerRequest(), stallLimit);
     AgentRun run = newRun(response);
     run.start(context);
-    preparation = new Preparation(response, run.promptMessages());
+    preparation = new Preparation(response, run.promptMessages(), false);
   }
 
   /// Drops the prepared answer, unless one is about to be given.
@@ -127,7 +130,6 @@ final class AgentResponder {
     Preparation dropped = preparation;
     preparation = null;
     if (dropped != null) {
-      hangUpWanted = false; // That reply was never given.
       step.observe(new Observation.PreparationEnded(false, dropped.tokens()));
       dropped.response().discard();
     }
@@ -155,6 +157,7 @@ final class AgentResponder {
     ((AgentRun) requireNonNull(response.author()))
         .noteHeadStart(step.millis() - response.createdMillis());
     responses.activate(response);
+    hangUpWanted |= ready.hangsUp();
     preparePhrases();
   }
 
@@ -248,7 +251,9 @@ final class AgentResponder {
   }
 
   private AgentRun newRun(Response response) {
-    var run = new AgentRun(response, step, conversation, tools, phrases, apologies);
+    var run =
+        new AgentRun(
+            response, step, conversation, tools, phrases, apologies, () -> hangUpAfter(response));
     response.feedFrom(run);
     return run;
   }
@@ -258,6 +263,7 @@ final class AgentResponder {
     if (responses.isAudible(number)) {
       answerOwed = false;
       goodbyeCut = hangUpWanted;
+      turnsSinceCut = 0;
       hangUpWanted = false;
       noteAnswerHeard();
       responses.interrupt(number, announceSpeech);
@@ -292,6 +298,14 @@ final class AgentResponder {
     finalEnding = CallClient.Ending.AGENT_HUNG_UP;
   }
 
+  private void hangUpAfter(Response response) {
+    if (preparation != null && preparation.response().equals(response)) {
+      preparation = preparation.thatHangsUp();
+    } else {
+      hangUpAfterReply();
+    }
+  }
+
   void hangUpAfterReply() {
     hangUpWanted = true;
     tools.noteHangUp();
@@ -306,13 +320,13 @@ final class AgentResponder {
       }
       generate(responses.active(), awaitingText);
     } while (advanceActive() || (answerOwed && responses.hasRoom()));
-    generate(responses.prepared(), awaitingText);
+    generate(responses.queued(), awaitingText);
     responses.background().forEach(response -> generate(response, awaitingText));
     responses.advanceOthers();
     advancePreparation();
     if (!isBusy()) {
       responses.resume();
-      if ((hangUpWanted && preparation == null) || finalEnding != null) {
+      if (hangUpWanted || finalEnding != null) {
         step.endCall(requireNonNullElse(finalEnding, CallClient.Ending.AGENT_HUNG_UP), null);
       }
     }

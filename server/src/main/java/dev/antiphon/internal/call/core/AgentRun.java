@@ -45,6 +45,7 @@ public final class AgentRun implements Response.Author {
   private final ToolRuns tools;
   private final CallPhrases phrases;
   private final Apologies apologies;
+  private final Runnable hangUp;
   private final Fillers fillers;
   private final ModelRequests model;
 
@@ -85,7 +86,9 @@ public final class AgentRun implements Response.Author {
       Conversation conversation,
       ToolRuns tools,
       CallPhrases phrases,
-      Apologies apologies) {
+      Apologies apologies,
+      Runnable hangUp) {
+    this.hangUp = hangUp;
     this.apologies = apologies;
     fillers = new Fillers(step, phrases);
     this.response = response;
@@ -150,6 +153,7 @@ public final class AgentRun implements Response.Author {
     switch (news) {
       case Input.TextGenerated more when !stopped -> say(more.text());
       case Input.TokensUsed used -> response.addTokens(used.input(), used.output());
+      case Input.RoundHungUp _ -> hangUp.run();
       case Input.ModelAsked asked -> model.add(asked.request());
       case Input.ModelAbandoned abandoned -> model.cancel(abandoned.request());
       case Input.Generated round -> endRound(round);
@@ -319,7 +323,10 @@ public final class AgentRun implements Response.Author {
     }
     toolRunning = true;
     tools.start(
-        response.number(), call, this::accept, (output, hangUp) -> toolEnded(call, output, hangUp));
+        response.number(),
+        call,
+        this::accept,
+        (output, hangsUp) -> toolEnded(call, output, hangsUp));
     fillers.toolStarted();
   }
 

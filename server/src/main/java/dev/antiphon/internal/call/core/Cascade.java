@@ -85,9 +85,14 @@ final class Cascade implements Flow {
     applyOptions();
   }
 
-  private void choose(AgentChoices changed) {
-    choices = changed;
-    responder.choose(changed);
+  private void choose(Input.AgentChose chose) {
+    choices = chose.choices();
+    responder.choose(choices);
+    if (choices.language() != null) {
+      configured =
+          new Input.Configured(
+              configured.options(), configured.position(), chose.transcriptsStream());
+    }
     applyOptions();
   }
 
@@ -142,7 +147,7 @@ final class Cascade implements Flow {
       case Input.AudioBegan(long from) -> inputs.transcriber().audioStarted(from);
       case Input.ClipAdded clip -> inputs.addClip(clip);
       case Input.TurnManagerWoke _ -> turns.requestTick();
-      case Input.AgentChose(AgentChoices changed) -> choose(changed);
+      case Input.AgentChose chose -> choose(chose);
       case Input.AgentHungUp _ -> responder.hangUpAfterReply();
     }
   }

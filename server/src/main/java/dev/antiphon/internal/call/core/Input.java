@@ -70,7 +70,8 @@ public sealed interface Input
   /// The turn manager has asked for a tick.
   record TurnManagerWoke() implements ForCascade {}
 
-  record AgentChose(AgentChoices choices) implements ForCascade {}
+  /// @param transcriptsStream whether the recogniser does in the chosen language, if there is one
+  record AgentChose(AgentChoices choices, boolean transcriptsStream) implements ForCascade {}
 
   record AgentHungUp() implements ForCascade {}
 
@@ -87,6 +88,9 @@ public sealed interface Input
 
   /// More of a reply's text.
   record TextGenerated(long attempt, String text) implements OfAttempt {}
+
+  /// An agent that replies early has hung up in this round, which may never be heard.
+  record RoundHungUp(long attempt) implements OfAttempt {}
 
   /// The agent, in this round, has asked the language model, and waits for [Effect.AskModel].
   record ModelAsked(long attempt, long request) implements OfAttempt {}

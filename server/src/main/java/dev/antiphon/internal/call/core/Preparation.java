@@ -8,12 +8,16 @@ import java.util.regex.Pattern;
 /// An answer that is being made before its turn has ended, and what it assumes.
 ///
 /// @param messages its prompt's, which end with the caller's words so far
-record Preparation(Response response, List<Message> messages) {
+record Preparation(Response response, List<Message> messages, boolean hangsUp) {
   /// A turn manager of the user's own may never say what became of it.
   static final long MAX_AGE_MILLIS = 30_000;
 
   /// A recogniser's final text often differs from its last partial in these alone.
   private static final Pattern CLOSING_MARKS = Pattern.compile("[.,!?。，！？]+(?=\\s|$)");
+
+  Preparation thatHangsUp() {
+    return new Preparation(response, messages, true);
+  }
 
   /// Whether it is the answer to this request and these messages.
   boolean answers(Command.Respond request, List<Message> actual) {

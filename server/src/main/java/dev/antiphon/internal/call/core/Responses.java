@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /// A call's responses that have not ended, in the order in which they are heard.
 ///
-/// Any number are *playing*, one is *active* and one may be *prepared* behind it: see
+/// Any number are *playing*, one is *active* and one may be queued, *prepared*, behind it: see
 /// [Response.State]. Out-of-band text needs no voice, and is active in the background.
 final class Responses {
   /// Some Realtime clients cancel whatever is running when they are told of speech. For a round
@@ -32,7 +32,7 @@ final class Responses {
   private final List<Response> background = new ArrayList<>();
   private Consumer<TurnEvent> turnManager = _ -> {};
   private @Nullable Response active;
-  private @Nullable Response prepared;
+  private @Nullable Response queued;
   private long lastNumber;
   private long lateCancelsUntilMillis;
 
@@ -60,8 +60,8 @@ final class Responses {
     return active;
   }
 
-  @Nullable Response prepared() {
-    return prepared;
+  @Nullable Response queued() {
+    return queued;
   }
 
   List<Response> background() {
@@ -87,7 +87,7 @@ final class Responses {
 
   /// Whether [#add] may be called. The next response needs all of the active one's text.
   boolean hasRoom() {
-    return active == null || (prepared == null && active.isGenerated());
+    return active == null || (queued == null && active.isGenerated());
   }
 
   boolean isSpeaking(String itemId) {
@@ -104,7 +104,7 @@ final class Responses {
     if (active == null) {
       activate(response);
     } else {
-      prepared = response;
+      queued = response;
     }
     return response;
   }
@@ -118,7 +118,7 @@ final class Responses {
 
   boolean hasOnlyAside() {
     Response first = playing.isEmpty() ? active : playing.getFirst();
-    return first != null && first.isAside() && prepared == null && audible().size() == 1;
+    return first != null && first.isAside() && queued == null && audible().size() == 1;
   }
 
   private void report(Response response, TurnEvent event) {
@@ -204,12 +204,12 @@ final class Responses {
         report(response, new TurnEvent.ResponseEnded(response.number()));
       }
     }
-    if (prepared != null) { // Its prompt assumed that the others would be heard to their end.
-      prepared.abort(outcome, position);
+    if (queued != null) { // Its prompt assumed that the others would be heard to their end.
+      queued.abort(outcome, position);
     }
     playing.clear();
     active = null;
-    prepared = null;
+    queued = null;
   }
 
   private List<Response> audible() {
@@ -252,8 +252,8 @@ final class Responses {
     }
   }
 
-  /// Returns the active response if it has just sent its last event. The prepared one then takes
-  /// its place, and this must be called again.
+  /// Returns the active response if it has just sent its last event. The queued one then takes its
+  /// place, and this must be called again.
   @Nullable Response advanceActive() {
     Response response = active;
     if (response == null) {
@@ -266,9 +266,9 @@ final class Responses {
     }
     playing.add(response);
     active = null;
-    if (prepared != null) {
-      activate(prepared);
-      prepared = null;
+    if (queued != null) {
+      activate(queued);
+      queued = null;
     }
     return response;
   }
@@ -285,8 +285,8 @@ final class Responses {
   }
 
   void advanceOthers() {
-    if (prepared != null) {
-      prepared.advance();
+    if (queued != null) {
+      queued.advance();
     }
     background.forEach(Response::advance);
     background.removeIf(response -> response.state() != Response.State.ACTIVE);
@@ -298,7 +298,7 @@ final class Responses {
 
   /// The call has ended.
   void abandon() {
-    Stream.concat(Stream.of(active, prepared).filter(Objects::nonNull), background.stream())
+    Stream.concat(Stream.of(active, queued).filter(Objects::nonNull), background.stream())
         .forEach(Response::abandon);
   }
 }

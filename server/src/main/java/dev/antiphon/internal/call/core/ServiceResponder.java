@@ -109,7 +109,7 @@ final class ServiceResponder {
 
   void request(Command.Respond request, @Nullable String requestId) {
     Response active = responses.active();
-    if (active != null && (responses.prepared() != null || !active.hasCalledTool())) {
+    if (active != null && (responses.queued() != null || !active.hasCalledTool())) {
       String message = "The conversation already has an active response.";
       step.refuse(Problem.Kind.RESPONSE_ALREADY_ACTIVE, message, requestId);
     } else if (answerOwed || active != null) {

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,19 +41,31 @@ final class AgentDriver implements CallInfo {
 
   private @Nullable Agent agent;
   private volatile boolean hungUp;
+  private volatile boolean repliesEarly;
 
+  /// @param streamsIn whether the recogniser gives text during speech in a language
   AgentDriver(
-      CallResources call, Tiers<Function<CallInfo, Agent>> models, ModelDriver modelDriver) {
+      CallResources call,
+      Tiers<Function<CallInfo, Agent>> models,
+      ModelDriver modelDriver,
+      Predicate<String> streamsIn) {
     this.modelDriver = modelDriver;
     this.call = call;
     inbox = call.inbox();
     this.models = models;
-    postChoices = inbox.coalescing(() -> new Input.AgentChose(choices.get()));
+    postChoices =
+        inbox.coalescing(
+            () -> {
+              AgentChoices chosen = choices.get();
+              String language = chosen.language();
+              return new Input.AgentChose(chosen, language != null && streamsIn.test(language));
+            });
     postHangUp = inbox.coalescing(Input.AgentHungUp::new);
   }
 
   void create(Agent.Factory factory) throws Exception {
     agent = requireNonNull(factory.create(this), "The agent factory returned null");
+    repliesEarly = agent.repliesEarly();
   }
 
   AgentChoices choices() {
@@ -60,7 +73,7 @@ final class AgentDriver implements CallInfo {
   }
 
   boolean repliesEarly() {
-    return requireNonNull(agent).repliesEarly();
+    return repliesEarly;
   }
 
   boolean hasHungUp() {
@@ -140,8 +153,13 @@ final class AgentDriver implements CallInfo {
 
   @Override
   public void hangUp() {
-    hungUp = true;
-    postHangUp.run();
+    Effect.AskAgent round = ModelDriver.currentRound();
+    if (repliesEarly && round != null) {
+      inbox.post(new Input.RoundHungUp(round.attempt()));
+    } else {
+      hungUp = true;
+      postHangUp.run();
+    }
   }
 
   @Override

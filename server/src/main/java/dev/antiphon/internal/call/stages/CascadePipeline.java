@@ -66,7 +66,7 @@ final class CascadePipeline implements Pipeline {
     recovery = stages.recovery();
     synthesis = new SynthesisDriver(call, stages.synthesizers(), recovery.recordings());
     model = new ModelDriver(call, recovery.health());
-    agent = new AgentDriver(call, stages.models(), model);
+    agent = new AgentDriver(call, stages.models(), model, recognition::streams);
   }
 
   private @Nullable GateSettings gate(CallOptions options) {

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /// Runs the attempts on what one call's agent asks of the language model.
 ///
@@ -47,6 +48,11 @@ final class ModelDriver {
             });
   }
 
+  /// Null unless this thread is in an agent's `respond`.
+  static Effect.@Nullable AskAgent currentRound() {
+    return ROUND.isBound() ? ROUND.get() : null;
+  }
+
   /// The model as an agent sees it. Outside a round, as in a tool, the core has no part, and the
   /// provider that is up is asked once.
   Agent agentOver(Tiers<Agent> models) {
@@ -67,7 +73,7 @@ final class ModelDriver {
 
       @Override
       public boolean repliesEarly() {
-        return models.primary().repliesEarly();
+        return models.tiers().stream().map(models::get).allMatch(Agent::repliesEarly);
       }
     };
   }

@@ -49,6 +49,11 @@ public final class DemoAgent implements Agent {
   }
 
   @Override
+  public boolean repliesEarly() {
+    return true;
+  }
+
+  @Override
   public void respond(Prompt prompt, Reply reply) {
     String heard = sinceLastReply(prompt);
     if (GOODBYE.matcher(heard).find()) {

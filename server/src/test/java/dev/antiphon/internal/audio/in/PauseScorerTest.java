@@ -69,7 +69,8 @@ class PauseScorerTest {
     answer(0);
 
     assertThat(next(batches)).containsExactly(2);
-    assertThat(outcomes).containsExactly(SCORED, LATE);
+    assertThat(outcomes).containsExactly(LATE, LATE);
+    assertThat(results).as("A late score may still be of use").containsExactly("0=0.0");
   }
 
   @Test
@@ -95,7 +96,7 @@ class PauseScorerTest {
     assertThat(outcomes).containsExactly(LATE);
     clock.addAndGet(Duration.ofSeconds(1).toNanos());
     answer(0);
-    assertThat(next(outcomes, PauseScorer.CAPACITY + 2)).containsOnlyOnce(SCORED);
+    assertThat(next(outcomes, PauseScorer.CAPACITY + 2)).containsOnly(LATE);
 
     submit(2);
 

@@ -35,6 +35,12 @@ class EarlyRepliesTest {
             | sound 10 / 90, agent hangs-up "Bye." / "Fine.", 0 say "That is all.", \
               1200 say "Wait." \
             | heard "Fine."
+          but does once it has played \
+            | sound 10, agent hangs-up "Bye.", 0 say "That is all." \
+            | 1500 committed, 2501 end agent_hung_up
+          a hang-up from elsewhere is not dropped with it \
+            | sound 10 / 90, 0 say "Book a table.", 1000 agent-hangs-up, 1200 say "For two." \
+            | 1000 end agent_hung_up
           what it cost is recorded \
             | sound 10 / 90, agent counts 30 5 "A." / "B.", 0 say "Book a table.", 1200 say "No." \
             | tokens 30 5

@@ -15,6 +15,9 @@ class FarewellTest {
           in Chinese too \
             | coordinator, 1000 say "再见" \
             | ask, end agent_hung_up
+          a request keeps it though thanks follow \
+            | recognizer 700, 1000 say "I also need a refund.", 2100 say "Thanks." \
+            | ask, ask "I also need a refund. Thanks."
           a request keeps it \
             | 1000 say "Wait, one more thing." \
             | ask, ask "Wait, one more thing."

@@ -232,7 +232,8 @@ final class SimulatedCascade implements CallSimulator.Drivers, SimulatedMicropho
         case AgentScript.CallTool(Message.ToolCall toolCall) -> toolCalls.add(toolCall);
         case AgentScript.CountTokens(int input, int output) ->
             call.post(new Input.TokensUsed(id, input, output));
-        case AgentScript.HangUp _ -> post(new Input.AgentHungUp());
+        case AgentScript.HangUp _ ->
+            post(call.stages.repliesEarly ? new Input.RoundHungUp(id) : new Input.AgentHungUp());
         case AgentScript.End(Failure failure, boolean incomplete) ->
             post(
                 failure != null

@@ -345,6 +345,7 @@ final class Story {
       case "upload-silence" -> call.microphone.uploadSilence(words.number());
       case "mute" -> call.microphone.mute();
       case "hang-up" -> call.hangUp();
+      case "agent-hangs-up" -> call.post(new Input.AgentHungUp());
       case "session-lost" -> call.service().loseSession(SimulatedStages.DROPPED, null);
       default -> call.submit(command(name, words));
     }

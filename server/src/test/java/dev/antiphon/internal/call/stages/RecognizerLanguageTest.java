@@ -3,6 +3,7 @@ package dev.antiphon.internal.call.stages;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.agent.Agent;
+import dev.antiphon.agent.CallInfo;
 import dev.antiphon.internal.call.CallLimits;
 import dev.antiphon.internal.call.CallOptions;
 import dev.antiphon.internal.call.Command;
@@ -24,8 +25,10 @@ import dev.antiphon.turn.TurnManagerProvider;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RecognizerLanguageTest implements TurnManagerProvider {
   private final List<Boolean> toldThatItStreams = new CopyOnWriteArrayList<>();
@@ -54,9 +57,12 @@ class RecognizerLanguageTest implements TurnManagerProvider {
     }
   }
 
-  @Test
-  void theTurnManagerLearnsWhenALanguageChangesWhetherTextStreams() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theTurnManagerLearnsWhenALanguageChangesWhetherTextStreams(boolean byAgent)
+      throws Exception {
     var semantic = new TurnDetection.Semantic(0, true, true);
+    var agentsView = new CompletableFuture<CallInfo>();
     Agent mute = (_, _) -> {};
     var limits = new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO);
     var stages =
@@ -64,7 +70,10 @@ class RecognizerLanguageTest implements TurnManagerProvider {
             LoudnessModel::new,
             Tiers.only(new Multilingual(true)),
             Tiers.only(new SegmentSynthesizer(TestCalls.speaking(20), 500)),
-            _ -> mute,
+            call -> {
+              agentsView.complete(call);
+              return mute;
+            },
             Tiers.only(_ -> mute),
             this,
             null,
@@ -75,8 +84,13 @@ class RecognizerLanguageTest implements TurnManagerProvider {
         var calls = new Calls(limits, OpusCodec.best(), cascades);
         var caller = new TestCaller(calls, Map.of(), semantic, TestCaller.SPOKEN)) {
       AudioFormat format = AudioFormat.pcm(TestCaller.RATE);
-      caller.submit(
-          new Command.Configure(new CallOptions(format, "ja", semantic, TestCaller.SPOKEN)));
+      if (byAgent) {
+        caller.settle();
+        agentsView.get().setLanguage("ja-JP");
+      } else {
+        caller.submit(
+            new Command.Configure(new CallOptions(format, "ja", semantic, TestCaller.SPOKEN)));
+      }
       caller.settle();
 
       assertThat(toldThatItStreams).containsExactly(true, false);

@@ -129,7 +129,8 @@ final class EndOfTurnRules {
     Reason reason = textReason;
     long configured = textWaitMillis(input, text.status());
     if (votes != null) {
-      result = new Result(votes.status(), text.confidence(), 0, text.source());
+      long suggested = text.status() == Status.COMPLETE ? 0 : text.waitMillis();
+      result = new Result(votes.status(), text.confidence(), suggested, text.source());
       reason =
           code(votes.status())
               .because(textReason.evidence() + "; sound: " + Math.round(pauseScore * 100) + "%");

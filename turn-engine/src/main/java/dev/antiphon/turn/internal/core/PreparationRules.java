@@ -11,10 +11,10 @@ final class PreparationRules {
 
   private final TurnState state;
 
-  /// The input whose answer is being prepared, and the revision of its text.
+  /// The input whose answer is being prepared, and the text that it answers.
   private @Nullable UserInput prepared;
 
-  private int revision;
+  private String text = "";
   private long lastInputId;
   private int count;
 
@@ -40,8 +40,8 @@ final class PreparationRules {
       count = open.id == lastInputId ? count + 1 : 1;
       lastInputId = open.id;
       prepared = open;
-      revision = open.transcript.revision();
-      state.decide(new TurnDecision.Prepare(open.id, open.transcript.text(), wait.reason()));
+      text = open.transcript.text();
+      state.decide(new TurnDecision.Prepare(open.id, text, wait.reason()));
     }
   }
 
@@ -50,7 +50,7 @@ final class PreparationRules {
     if (open != null && (open.id != input.id || open.voice.isActive())) {
       return ReasonCode.SPEECH;
     }
-    if (open != null && open.transcript.revision() != revision) {
+    if (open != null && !TextOps.sameWords(open.transcript.text(), text)) {
       return ReasonCode.TEXT;
     }
     return state.inputs.contains(input) || state.turn.respondReason != null

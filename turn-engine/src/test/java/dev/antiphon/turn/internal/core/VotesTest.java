@@ -1,5 +1,6 @@
 package dev.antiphon.turn.internal.core;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -58,6 +59,23 @@ class VotesTest {
             > 2256 prepare 1 'book it for two': complete
             > 2500 commit 1 'book it for two': complete
             > 2500 respond: committed
+            """)
+        .check();
+  }
+
+  @Test
+  void aChangeOfPunctuationKeepsThePreparedAnswer() {
+    new Timeline(
+            Recogniser.STREAMING,
+            """
+            set scores_pauses 1
+            set prepares_responses 1
+            0-800 say book it
+            1070 sound 0.1
+            1200 hint Book it.
+            > 1056 prepare 1 'book it': complete
+            > 1800 commit 1 'Book it.': uncertain
+            > 1800 respond: committed
             """)
         .check();
   }

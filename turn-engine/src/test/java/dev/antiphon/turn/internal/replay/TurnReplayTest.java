@@ -251,7 +251,7 @@ class TurnReplayTest {
       textBlock =
           """
       antiphon-turns 1        | RIFF                    | 1  | not a recording
-      antiphon-turns 2        | antiphon-turns 3        | 1  | up to version 2, not 3
+      antiphon-turns 1        | antiphon-turns 3        | 1  | up to version 2, not 3
       pause_delay_ms 300      | pause_delay_ms -1       | 7  | pause_delay_ms must be from 0
       at 96 speech_started 0  | at 96 speech_begun 0    | 22 | expected an event
       at 96 speech_started 0  | at 96 speech_started x  | 22 | expected a whole number
