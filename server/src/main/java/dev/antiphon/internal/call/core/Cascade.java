@@ -198,7 +198,10 @@ final class Cascade implements Flow {
     if (responses.hasOnlyAside()) {
       return;
     }
-    if (turnEnded && !responder.isBusy() && Prompts.endsWithWords(conversation.afterPlayback())) {
+    if (turnEnded
+        && !responder.isBusy()
+        && !responder.wasLastTurnAsked()
+        && Prompts.endsWithWords(conversation.afterPlayback())) {
       responder.answer();
     }
     turnEnded = false;

@@ -151,11 +151,17 @@ final class HeardCheck extends Check {
       long allowedMillis = Math.max(0, spoken.cutNanos - spoken.startNanos) / 1_000_000;
       require(call.playback.playedMillis(id) <= allowedMillis, "nothing cancelled plays", id);
     }
-    // A sentence may be given up just as it is completed.
+    // A sentence may be given up just as it is completed, or just short of a word.
     List<String> doubted =
         call.playback.sentences().stream()
-            .filter(sentence -> sentence.reading.takenForCut && !sentence.reading.cut)
-            .flatMap(sentence -> tokens(sentence.text).stream())
+            .filter(sentence -> sentence.reading.takenForCut)
+            .flatMap(
+                sentence ->
+                    tokens(sentence.text).stream()
+                        .filter(
+                            token ->
+                                !sentence.reading.cut
+                                    || !tokens(sentence.heardText(0)).contains(token)))
             .filter(token -> !kept.contains(token))
             .toList();
     var most = new ArrayList<>(heard(id, TOLERANCE_MILLIS, Long.MAX_VALUE));

@@ -83,6 +83,9 @@ class ListeningTest {
           an ended turn is answered if it holds words \
             | push-to-talk, 0 noise, 500 end-turn, 1000 say "Hi.", 1500 end-turn \
             | 1600 created#1, 1600 ask "Hi."
+          but not again because its answer failed \
+            | agent fails, 0 say "Hi.", 3000 end-turn \
+            | ask "Hi."
           a clear calls that answer off \
             | push-to-talk, 0 say "Hi.", 500 end-turn, 550 clear \
             | 600 transcript "Hi.", no created
