@@ -283,8 +283,10 @@ public final class AgentRun implements Response.Author {
     }
     if (awaitsProvider() && apologies.isOutOfPatience() && !stopped) {
       fail(Failure.timeout("The caller has waited in vain three times"));
-      advance();
-      return;
+      if (synthesis == null || !synthesis.isSynthesizing()) {
+        advance();
+        return;
+      }
     }
     Phrase filler = phrases.get(Phrase.Kind.FILLER);
     String space = Transcripts.separator(filler.text(), filler.text());

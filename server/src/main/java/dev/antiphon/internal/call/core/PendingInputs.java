@@ -49,7 +49,7 @@ final class PendingInputs {
   /// The latest input that began during a response.
   private long lastOverlapId;
 
-  /// `turnEntered` is run as each turn that was committed with its text enters the history.
+  /// `turnEntered` is run as each turn enters the history.
   PendingInputs(Step step, Conversation conversation, Runnable turnEntered, Apologies apologies) {
     this.apologies = apologies;
     this.step = step;
@@ -265,6 +265,7 @@ final class PendingInputs {
     awaitTranscript(segment);
     stopAnnouncing(segment);
     speechItems.commitUntranscribed(segment.itemId());
+    turnEntered.run();
   }
 
   void addClip(Input.ClipAdded added) {

@@ -140,7 +140,9 @@ final class ResponseOutput {
     if (messageOpen) {
       var status = outcome == Outcome.COMPLETED ? Item.Status.COMPLETED : Item.Status.INCOMPLETE;
       Item.Message item = spoken != null ? spoken : written(text, status);
-      conversation.update(item);
+      if (!request.outOfBand()) {
+        conversation.update(item);
+      }
       step.send(
           new CallEvent.MessageDone(message, item, conversation.previousId(message.itemId())));
       output.add(item);

@@ -104,7 +104,8 @@ final class Transcriber {
   void speechStopped(long began, long sample, long knownAt) {
     audioFlowing = false;
     if (open != null && open.from != InputSegment.UNSET) {
-      open.to = Math.min(sample + TAIL_SAMPLES, knownAt);
+      // After a cut, the speech may prove to have ended before it.
+      open.to = sample <= open.from ? open.from : Math.min(sample + TAIL_SAMPLES, knownAt);
       open.speechSamples += sample - began;
     }
     resetIfEmpty();

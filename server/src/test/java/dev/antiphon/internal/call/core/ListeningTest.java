@@ -85,7 +85,10 @@ class ListeningTest {
             | 1600 created#1, 1600 ask "Hi."
           but not again because its answer failed \
             | agent fails, 0 say "Hi.", 3000 end-turn \
-            | ask "Hi."
+            | ask "Hi.", refused nothing_to_commit
+          a typed turn that takes the id of an out-of-band reply is not replaced by it \
+            | 0 respond out-of-band, 200 type #1 "Mine.", 5000 respond \
+            | ask, ask "Mine."
           a clear calls that answer off \
             | push-to-talk, 0 say "Hi.", 500 end-turn, 550 clear \
             | 600 transcript "Hi.", no created

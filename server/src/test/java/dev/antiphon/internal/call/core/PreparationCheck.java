@@ -47,6 +47,7 @@ final class PreparationCheck extends Check {
   void observation(Observation observation) {
     switch (observation) {
       case CallEvent.Decided decision -> decided = decision.action().equals("prepare");
+      case CallEvent.ResponseCreated _ -> decided = false;
       case Observation.PreparationEnded(boolean used, _) -> {
         require(current != 0, "it ends once", observation);
         if (used) {

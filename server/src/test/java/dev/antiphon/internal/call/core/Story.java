@@ -365,7 +365,11 @@ final class Story {
       case "type" ->
           add(
               new Item.Message(
-                  newItemId(), Item.Role.USER, false, words.text(), Item.Status.COMPLETED));
+                  words.hasNumber() ? messageId(words.number()) : newItemId(),
+                  Item.Role.USER,
+                  false,
+                  words.text(),
+                  Item.Status.COMPLETED));
       case "result" -> {
         int number = words.hasText() ? ++results : words.number();
         String callId =

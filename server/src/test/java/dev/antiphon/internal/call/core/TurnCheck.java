@@ -123,6 +123,7 @@ final class TurnCheck extends Check {
   void observation(Observation observation) {
     switch (observation) {
       case CallEvent.InputCommitted _ -> newInput = true;
+      case CallEvent.ResponseCreated _ -> preparing = false;
       case CallEvent.Decided decided -> decided(decided);
       case Observation.PreparationEnded(boolean used, _) when used -> asked(prepared);
       case CallEvent.Transcribed whole -> {
