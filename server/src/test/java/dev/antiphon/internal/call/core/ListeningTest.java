@@ -87,7 +87,7 @@ class ListeningTest {
             | agent fails, 0 say "Hi.", 3000 end-turn \
             | ask "Hi.", refused nothing_to_commit
           a typed turn that takes the id of an out-of-band reply is not replaced by it \
-            | 0 respond out-of-band, 200 type #1 "Mine.", 5000 respond \
+            | 0 respond out-of-band, 200 type 1 "Mine.", 5000 respond \
             | ask, ask "Mine."
           a clear calls that answer off \
             | push-to-talk, 0 say "Hi.", 500 end-turn, 550 clear \
