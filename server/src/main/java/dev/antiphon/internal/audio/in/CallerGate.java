@@ -254,7 +254,7 @@ final class CallerGate {
     }
     float syllable = recent.syllable(0);
     utterance.add(syllable);
-    if (hasFaded(levels.continues(syllable, utterance))) {
+    if (hasFaded(levels.continues(syllable, utterance, opening))) {
       long sample = lastClear + MARGIN_SAMPLES;
       endUtterance(sample);
       leaveToRoom(sample);
@@ -288,7 +288,7 @@ final class CallerGate {
     speaking = false;
     fadedWindows = 0;
     lastStop = sample;
-    levels.learnCaller(utterance);
+    levels.learnCaller(utterance, opening);
   }
 
   private void followRoom() {

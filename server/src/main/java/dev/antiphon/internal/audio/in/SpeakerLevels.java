@@ -92,8 +92,8 @@ final class SpeakerLevels {
   }
 
   /// Whether this syllable shows that the caller is still speaking.
-  boolean continues(float syllable, SpeechLevel utterance) {
-    return syllable >= caller.levelWith(utterance) - FAR;
+  boolean continues(float syllable, SpeechLevel utterance, boolean opening) {
+    return syllable >= caller.levelWith(utterance, opening || background.isPresent()) - FAR;
   }
 
   /// Whether a syllable may be of the same voice as this speech.
@@ -108,8 +108,8 @@ final class SpeakerLevels {
         && syllable >= recent.quietest() + SPEECH_RANGE;
   }
 
-  void learnCaller(SpeechLevel utterance) {
-    caller.learn(utterance, background.isPresent());
+  void learnCaller(SpeechLevel utterance, boolean opening) {
+    caller.learn(utterance, opening, background.isPresent());
     background.callerSpoke();
   }
 

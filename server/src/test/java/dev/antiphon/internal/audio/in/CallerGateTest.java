@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -36,18 +38,56 @@ class CallerGateTest implements CallerGate.Listener {
           and it then pauses                 | 100x-38 50x-20 100x-38 100              | 100..153@103,161
           before it has been heard alone     | 50x-20 200x-40                          | 0..57@3,80
           a quiet caller does so             | 50x-46 200x-66                          | 0..57@80,80
-          it is turned on later              | 50x-20 20 200x-40 100                   | 0..50@3,58
+          it is turned on later              | 70x-20 20 200x-40 100                   | 0..70@3,78
           it was taken for the caller        | 70 100x-40 50x-20 300x-40               | 70..227@73,300
           a voice drops by 12 dB             | 50x-20 20 200x-32 20                    | 0..50@3,58 70..270@73,278
           and over a television              | 100x-40 50x-20 50x-40 50x-32 50x-40     | 100..153@103,161 200..253@203,261
           a bang in speech raises nothing    | 70 20x-40 2x-3 20x-40 20 50x-42 20      | 70..112@73,120 132..182@135,190
           a shout hides no ordinary voice    | 70 70x-2 20 50x-22 20                   | 70..140@73,148 160..210@163,218
-          and a quiet one only once          | 70 30x-40 9 30x-9 9 30x-40 90 30x-40 9  | 70..100@73,108 109..139@112,147 148..178@257,257 268..298@271,306
-          a caller moves away                | 50x-20 500 50x-45 90                    | 0..50@3,58 550..600@679,679
+          nor a quiet one                    | 70 30x-40 9 25x-9 9 30x-40 9            | 70..100@73,108 109..134@112,142 143..173@146,181
+          a long one does, only once         | 70 30x-40 9 40x-9 9 30x-40 90 30x-40 9  | 70..100@73,108 109..149@112,157 158..188@267,267 278..308@281,316
+          a laugh ends a sentence            | 70 70x-30 20x-8 100 60x-30 100          | 70..160@73,168 260..320@263,328
+          or is in the middle of one         | 70 40x-38 16x-12 150x-38 20             | 70..276@73,284
+          or of the call's opening words     | 40x-23 16x-1 150x-28 20                 | 0..206@3,214
+          a long laugh loses no request      | 70 70x-38 45x-8 20 60x-38 90            | 70..185@73,193 205..265@344,344
+          a caller moves away                | 70x-20 480 50x-45 90                    | 0..70@3,78 550..600@679,679
           a soft start counts                | 70 8n-50 50x-25 20                      | 70..128@79,136
           steady noise is no soft start      | 70 20n-50 50x-25 20                     | 90..140@93,148
           """)
   void findsTheCallersSpeech(String story, String heard, String found) {
+    assertThat(hear(heard)).isEqualTo(found);
+  }
+
+  @Test
+  void aSteadyCallerIsHeardOnTimeAfterOneShortLoudSound() {
+    var random = new Random(1);
+    for (int i = 0; i < 500; i++) {
+      int level = random.nextInt(-50, -19);
+      int turns = random.nextInt(3, 7);
+      int loudTurn = random.nextInt(turns - 1);
+      var call = new StringBuilder("70");
+      var expected = new ArrayList<String>();
+      for (int turn = 0, at = 70; turn < turns; turn++) {
+        int from = at;
+        for (int part = 0; part < 3; part++) {
+          boolean loud = turn == loudTurn && part == 1;
+          int windows = loud ? random.nextInt(3, 29) : random.nextInt(3) * random.nextInt(4, 60);
+          windows = part == 1 ? Math.max(windows, 3) : windows;
+          call.append(" " + windows + "x" + (loud ? random.nextInt(-15, -1) : level));
+          at += windows;
+        }
+        expected.add(from + ".." + at + "@" + (from + 3) + "," + (at + 8));
+        int gap = random.nextInt(12, 200);
+        call.append(" " + gap);
+        at += gap;
+      }
+
+      assertThat(hear(call.toString())).as("%s", call).isEqualTo(String.join(" ", expected));
+    }
+  }
+
+  private String hear(String heard) {
+    speech.clear();
     var gate = new CallerGate(this);
     long end = 0;
     for (String stretch : heard.split(" ", -1)) {
@@ -58,8 +98,7 @@ class CallerGateTest implements CallerGate.Listener {
         gate.step(stretch.contains("x") ? 0.9f : 0, level, end, SETTINGS);
       }
     }
-    assertThat(String.join(" ", speech) + (startKnownAt == 0 ? "" : " and a start"))
-        .isEqualTo(found);
+    return String.join(" ", speech) + (startKnownAt == 0 ? "" : " and a start");
   }
 
   @Override
