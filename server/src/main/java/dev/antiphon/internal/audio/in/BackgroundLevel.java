@@ -53,7 +53,7 @@ final class BackgroundLevel {
   }
 
   void callerSpoke() {
-    spokenOver |= isPresent();
+    spokenOver = true;
   }
 
   void notHeard() {

@@ -138,7 +138,7 @@ final class CallerGate {
 
   /// Whether a long pause would make the held speech the caller's.
   boolean awaitsPause() {
-    return heldFrom != NONE && (levels.mayBeCallers(held) || levels.isOverdue(heldFrom - lastStop));
+    return heldFrom != NONE && (levels.mayBeCallers(held) || levels.mayHaveMoved(held, heldFrom - lastStop));
   }
 
   /// Ends any speech, as the audio has ended at this position.

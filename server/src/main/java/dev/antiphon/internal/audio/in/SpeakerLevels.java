@@ -43,15 +43,15 @@ final class SpeakerLevels {
   private static final int OPENING_SAMPLES = 350 * Samples.PER_MILLI;
   private static final int OPENING_END_SAMPLES = 2 * Samples.RATE;
 
-  /// A caller who has not been heard for so long may have moved away from the microphone. That is
-  /// less likely if the background has talked for twelve seconds.
+  /// A caller who has not been heard for so long may have moved away from the microphone.
   private static final int PATIENCE_SAMPLES = 15 * Samples.RATE;
-
-  private static final int LONG_PATIENCE_SAMPLES = 60 * Samples.RATE;
-  private static final int TALKATIVE_WINDOWS = 375;
 
   final CallerLevel caller = new CallerLevel();
   final BackgroundLevel background = new BackgroundLevel();
+
+  /// The peak of the last background that the caller spoke over for a second. It outlasts the
+  /// background's pauses, however long.
+  private float room = RecentWindows.SILENCE;
 
   /// Whether a window has nothing in it that is louder than the background.
   boolean isMasked(float level) {
@@ -65,7 +65,7 @@ final class SpeakerLevels {
   /// Whether this syllable starts the caller's speech. The speech that it is part of began so many
   /// samples into the call.
   boolean starts(float syllable, long began) {
-    if (standsOut(syllable)) {
+    if (standsOut(syllable) && !isRooms(syllable)) {
       return true;
     }
     if (caller.isKnown()) {
@@ -110,7 +110,11 @@ final class SpeakerLevels {
 
   void learnCaller(SpeechLevel utterance, boolean opening) {
     caller.learn(utterance, opening, background.isPresent());
-    background.callerSpoke();
+    // What is near the confirmed level may be the caller's own voice, held after a long laugh.
+    if (background.isPresent() && background.peak() <= caller.confirmed() - NEAREST_BACKGROUND) {
+      background.callerSpoke();
+      room = utterance.windows() >= SpeechLevel.SUSTAINED_WINDOWS ? background.peak() : room;
+    }
   }
 
   void learnBackground(float level) {
@@ -120,12 +124,15 @@ final class SpeakerLevels {
   /// Whether speech that gave no start may be the caller's all the same.
   boolean mayBeCallers(SpeechLevel speech) {
     boolean known = background.wasSpokenOver() && speech.level() < background.peak() + LEAST_MARGIN;
-    return !known && speech.level() >= caller.confirmed() - FAR;
+    return !known && !isRooms(speech.level()) && speech.level() >= caller.confirmed() - FAR;
   }
 
-  /// Whether the caller has gone unheard for so long that their level is in doubt.
-  boolean isOverdue(long unheardSamples) {
-    boolean talkative = background.windows() >= TALKATIVE_WINDOWS;
-    return unheardSamples >= (talkative ? LONG_PATIENCE_SAMPLES : PATIENCE_SAMPLES);
+  /// Whether this speech may be from a caller who has moved away, and gone unheard for so long.
+  boolean mayHaveMoved(SpeechLevel speech, long unheardSamples) {
+    return unheardSamples >= PATIENCE_SAMPLES && !isRooms(speech.level());
+  }
+
+  private boolean isRooms(float level) {
+    return level < Math.min(room + MOST_MARGIN, caller.confirmed() - NEAR);
   }
 }

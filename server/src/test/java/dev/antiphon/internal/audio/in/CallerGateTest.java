@@ -49,8 +49,13 @@ class CallerGateTest implements CallerGate.Listener {
           a laugh ends a sentence            | 70 70x-30 20x-8 100 60x-30 100          | 70..160@73,168 260..320@263,328
           or is in the middle of one         | 70 40x-38 16x-12 150x-38 20             | 70..276@73,284
           or of the call's opening words     | 40x-23 16x-1 150x-28 20                 | 0..206@3,214
+          or comes before any word           | 70 20x-8 60 60x-30 60                   | 70..90@73,98 150..210@153,218
           a long laugh loses no request      | 70 70x-38 45x-8 20 60x-38 90            | 70..185@73,193 205..265@344,344
           a caller moves away                | 70x-20 480 50x-45 90                    | 0..70@3,78 550..600@679,679
+          a television does not become them  | 100x-50 70x-20 500 50x-50 150           | 100..170@103,178
+          nor does a louder line of it       | 100x-50 70x-20 200 250x-54 50x-47 150   | 100..170@103,178
+          but they may move away over it     | 100x-60 70x-20 500 50x-45 90            | 100..170@103,178 670..720@799,799
+          one shout bars no voice for good   | 50x-40 20x-12 500 50x-40 90             | 50..70@52,78 570..620@699,699
           a soft start counts                | 70 8n-50 50x-25 20                      | 70..128@79,136
           steady noise is no soft start      | 70 20n-50 50x-25 20                     | 90..140@93,148
           """)
@@ -83,6 +88,23 @@ class CallerGateTest implements CallerGate.Listener {
       }
 
       assertThat(hear(call.toString())).as("%s", call).isEqualTo(String.join(" ", expected));
+    }
+  }
+
+  @Test
+  void speech30DecibelsDownStartsNoTurnOnceTheCallerHasBeenHeardWithIt() {
+    var random = new Random(2);
+    for (int i = 0; i < 200; i++) {
+      int level = random.nextInt(-28, -9);
+      int before = random.nextInt(50, 200);
+      var call = new StringBuilder(before + "x" + (level - 30));
+      call.append(" " + random.nextInt(35, 150) + "x" + level);
+      for (int line = 0; line < 30; line++) {
+        call.append(" " + random.nextInt(300));
+        call.append(" " + random.nextInt(5, 200) + "x" + (level - 30 + random.nextInt(-3, 4)));
+      }
+
+      assertThat(hear(call + " 200")).as("%s", call).matches(before + "\\.\\.\\S+");
     }
   }
 
