@@ -184,6 +184,42 @@ class AudioInputTest {
     }
   }
 
+  /// Speech so quiet, as the call begins, may be the room's.
+  private static byte[] doubtfulSpeech(int millis) {
+    short[] samples = Pcm.toSamples(TestCalls.tone(millis, TestCaller.RATE));
+    for (int i = 0; i < samples.length; i++) {
+      samples[i] = (short) (samples[i] * 0.21);
+    }
+    return Pcm.toBytes(samples, 0, samples.length);
+  }
+
+  @Test
+  void aCommitTakesQuietSpeechThatWasStillInDoubt() throws Exception {
+    byte[] speech = doubtfulSpeech(1_600);
+    try (var caller = new TestCaller(server, TestCaller.BY_SILENCE)) {
+      caller.hear(speech);
+      caller.submit(new Command.CommitInput());
+      caller.await(Transcribed.class);
+
+      assertThat(recognised).containsExactly(Pcm.toSamples(speech));
+      assertThat(caller.all(Refused.class)).isEmpty();
+    }
+  }
+
+  @Test
+  void aClearDropsQuietSpeechThatWasStillInDoubt() throws Exception {
+    try (var caller = new TestCaller(server, TestCaller.BY_SILENCE)) {
+      caller.hear(doubtfulSpeech(1_600));
+      caller.submit(new Command.ClearInput());
+      caller.stayQuiet(5_000);
+      caller.takeTurn();
+      caller.await(ResponseDone.class);
+
+      assertThat(caller.all(SpeechStarted.class)).hasSize(1);
+      assertThat(recognised).hasSize(1);
+    }
+  }
+
   @Test
   void aFullPushToTalkBufferRefusesMoreAndCanStillBeCommitted() throws Exception {
     try (var caller = new TestCaller(server, null)) {
