@@ -50,6 +50,7 @@ class BackgroundSpeechTest {
             new Room(-16, 20, 0),
             new Room(-26, 20, 1_200),
             new Room(-16, 30, 1_200),
+            new Room(-21, 20, 3_000),
             new Room(-26, 30, 0));
     List<short[]> programme = RoomAudio.programme();
     short[] question = RoomAudio.recording("cards-003");

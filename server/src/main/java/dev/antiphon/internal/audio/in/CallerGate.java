@@ -28,8 +28,9 @@ final class CallerGate {
   /// 96 ms: after the caller's sound, the room's is left to the model, which hears weak endings.
   private static final int HANGOVER_SAMPLES = 3 * WINDOW_SAMPLES;
 
-  /// The pause after which held speech counts as waiting for an answer.
-  private static final int WAITING_SAMPLES = 2_500 * Samples.PER_MILLI;
+  /// The pause after which held speech counts as waiting for an answer. A television's gap of three
+  /// seconds is shorter, even with the faint sounds at its edges.
+  private static final int WAITING_SAMPLES = 3_750 * Samples.PER_MILLI;
 
   /// How much held speech is kept, if it may be the caller's and if not.
   private static final int LONG_HOLD_SAMPLES = 30 * Samples.RATE;
@@ -138,7 +139,8 @@ final class CallerGate {
 
   /// Whether a long pause would make the held speech the caller's.
   boolean awaitsPause() {
-    return heldFrom != NONE && (levels.mayBeCallers(held) || levels.mayHaveMoved(held, heldFrom - lastStop));
+    return heldFrom != NONE
+        && (levels.mayBeCallers(held) || levels.mayHaveMoved(held, heldFrom - lastStop));
   }
 
   /// Ends any speech, as the audio has ended at this position.

@@ -1,5 +1,8 @@
 package dev.antiphon.internal.audio.in;
 
+import static dev.antiphon.internal.audio.in.SpeechLevel.LEAST_WINDOWS;
+import static dev.antiphon.internal.audio.in.SpeechLevel.SUSTAINED_WINDOWS;
+
 /// How loud the caller speaks, in dBFS, from the utterances that were taken for theirs.
 ///
 /// It rises after a second of a louder voice, which shows that an earlier one may have been the
@@ -9,11 +12,8 @@ final class CallerLevel {
   /// Only a shout is louder, and ordinary speech must not seem far below it.
   private static final float LOUDEST = -8;
 
-  /// 192 ms: anything shorter may be a cough or a bang.
-  private static final int LEAST_WINDOWS = 6;
-
-  /// Two seconds, so that the louder half is longer than a laugh.
-  private static final int CONVINCING_WINDOWS = 2 * SpeechLevel.SUSTAINED_WINDOWS;
+  /// Two seconds, which is longer than even a long laugh.
+  private static final int CONVINCING_WINDOWS = 2 * SUSTAINED_WINDOWS;
 
   /// A quieter utterance of this length, four seconds, takes the level half way down to its own.
   private static final int FALL_WINDOWS = 125;
@@ -29,9 +29,14 @@ final class CallerLevel {
     return level;
   }
 
-  /// The level, counting an utterance that is still going on.
-  float levelWith(SpeechLevel utterance, boolean amidSpeech) {
-    return Math.max(level, shownBy(utterance, amidSpeech));
+  /// The level, counting an utterance that is still going on. Until the caller is known, less than
+  /// a second of it counts too, up to `firstWordLimit`.
+  float levelWith(SpeechLevel utterance, float firstWordLimit) {
+    float shown = utterance.borneOutBy(SUSTAINED_WINDOWS);
+    if (!isKnown() && utterance.windows() >= LEAST_WINDOWS) {
+      shown = Math.max(shown, Math.min(utterance.level(), firstWordLimit));
+    }
+    return Math.max(level, Math.min(shown, LOUDEST));
   }
 
   /// The level without a rise that a long laugh may have caused.
@@ -40,23 +45,16 @@ final class CallerLevel {
   }
 
   /// A first utterance needs no length to convince if it was heard `overBackground`.
-  void learn(SpeechLevel utterance, boolean opening, boolean overBackground) {
+  void learn(SpeechLevel utterance, float firstWordLimit, boolean overBackground) {
     int windows = utterance.windows();
     if (windows < LEAST_WINDOWS) {
       return;
     }
-    if (windows >= CONVINCING_WINDOWS || (overBackground && !isKnown())) {
-      confirmed = Math.max(confirmed, utterance.typical());
-    }
+    float convincing =
+        overBackground && !isKnown() ? utterance.level() : utterance.borneOutBy(CONVINCING_WINDOWS);
     float fall = Math.max(0, level - utterance.level()) * windows / (windows + FALL_WINDOWS);
-    level = Math.max(level - fall, shownBy(utterance, opening || overBackground));
-    confirmed = Math.min(confirmed, level);
-  }
-
-  /// A short first word counts only `amidSpeech`, where the room must be told from it at once.
-  private float shownBy(SpeechLevel utterance, boolean amidSpeech) {
-    boolean first = amidSpeech && !isKnown() && utterance.windows() >= LEAST_WINDOWS;
-    return Math.min(first ? utterance.level() : utterance.sustained(), LOUDEST);
+    level = levelWith(utterance, firstWordLimit) - fall;
+    confirmed = Math.min(Math.max(confirmed, convincing), level);
   }
 
   /// The estimate was wrong, and this was the caller.

@@ -23,7 +23,7 @@ final class SpeakerLevels {
   private static final float AUDIBLE_MARGIN = 1;
 
   /// The least and most that a syllable must exceed a well-known background by, to start speech.
-  private static final float LEAST_MARGIN = 2;
+  private static final float LEAST_MARGIN = 3;
 
   private static final float MOST_MARGIN = 6;
 
@@ -37,7 +37,7 @@ final class SpeakerLevels {
 
   /// What speech must reach if it was going on as the call began. The longer the line was free of
   /// speech, the less it must reach, and after two seconds any will do.
-  private static final float OPENING_LEVEL = -24;
+  private static final float OPENING_LEVEL = -27;
 
   private static final float OPENING_FALL_PER_SECOND = 15;
   private static final int OPENING_SAMPLES = 350 * Samples.PER_MILLI;
@@ -93,7 +93,7 @@ final class SpeakerLevels {
 
   /// Whether this syllable shows that the caller is still speaking.
   boolean continues(float syllable, SpeechLevel utterance, boolean opening) {
-    return syllable >= caller.levelWith(utterance, opening || background.isPresent()) - FAR;
+    return syllable >= caller.levelWith(utterance, firstWordLimit(opening)) - FAR;
   }
 
   /// Whether a syllable may be of the same voice as this speech.
@@ -108,8 +108,17 @@ final class SpeakerLevels {
         && syllable >= recent.quietest() + SPEECH_RANGE;
   }
 
+  /// The most that a short first word may show of the caller's level, since it may be a shout. It
+  /// counts only where the room must be told from it at once.
+  private float firstWordLimit(boolean opening) {
+    if (background.isPresent()) {
+      return background.peak() + FAR + MOST_MARGIN;
+    }
+    return opening ? 0 : RecentWindows.SILENCE;
+  }
+
   void learnCaller(SpeechLevel utterance, boolean opening) {
-    caller.learn(utterance, opening, background.isPresent());
+    caller.learn(utterance, firstWordLimit(opening), background.isPresent());
     // What is near the confirmed level may be the caller's own voice, held after a long laugh.
     if (background.isPresent() && background.peak() <= caller.confirmed() - NEAREST_BACKGROUND) {
       background.callerSpoke();

@@ -36,6 +36,7 @@ class SpeechScanTest {
     "austen-0880, -16, 20, 1200, true",
     "austen-0880, -26, 30,    0, false",
     "cards-003,   -21, 20, 1200, false",
+    "cards-003,   -16, 30, 3000, true",
     "zh-complete, -26, 20,  600, false",
     "zh-complete, -16, 30,    0, true"
   })
@@ -70,8 +71,28 @@ class SpeechScanTest {
 
     assertThat(scan.speech()).hasSize(1);
     Speech speech = scan.speech().getFirst();
-    assertThat(speech.stopKnownAt()).isLessThan(7_000 * PER_MILLI);
+    assertThat(speech.stopKnownAt()).isLessThan(7_500 * PER_MILLI);
     assertThat(energy(scan.audio(speech.from(), speech.stop())) / energy(mix)).isGreaterThan(0.98);
+  }
+
+  @ParameterizedTest(name = "gaps of {0} ms")
+  @ValueSource(ints = {500, 2_500, 3_000})
+  void aTelevisionWithGapsIsNoCaller(int gapMillis) throws Exception {
+    var room = new RoomAudio(18_000).television(0, RoomAudio.programme(), -40, gapMillis);
+
+    assertThat(scan(room.say(15_000, recording("cards-003"), -20).samples()).speech())
+        .singleElement()
+        .satisfies(speech -> assertThat(millis(speech.start())).isBetween(15_000, 15_400));
+  }
+
+  @ParameterizedTest(name = "{0} at {1} dBFS from {2} ms")
+  @CsvSource({"austen-0880, -30, 0", "zh-complete, -30, 0", "cards-003, -33, 250"})
+  void anOrdinaryCallerWhoSpeaksAtOnceStopsOnTime(String voice, int level, int atMillis)
+      throws Exception {
+    short[] mix = new RoomAudio(5_000).say(atMillis, recording(voice), level).samples();
+
+    assertThat(scan(mix).speech().getLast().stopKnownAt())
+        .isEqualTo(withoutLevels(mix).getLast().stopKnownAt());
   }
 
   @ParameterizedTest(name = "television: {0}")
