@@ -23,7 +23,7 @@ final class SpeakerLevels {
   private static final float AUDIBLE_MARGIN = 1;
 
   /// The least and most that a syllable must exceed a well-known background by, to start speech.
-  private static final float LEAST_MARGIN = 2;
+  private static final float LEAST_MARGIN = 3;
 
   private static final float MOST_MARGIN = 6;
 
@@ -37,21 +37,21 @@ final class SpeakerLevels {
 
   /// What speech must reach if it was going on as the call began. The longer the line was free of
   /// speech, the less it must reach, and after two seconds any will do.
-  private static final float OPENING_LEVEL = -24;
+  private static final float OPENING_LEVEL = -27;
 
   private static final float OPENING_FALL_PER_SECOND = 15;
   private static final int OPENING_SAMPLES = 350 * Samples.PER_MILLI;
   private static final int OPENING_END_SAMPLES = 2 * Samples.RATE;
 
-  /// A caller who has not been heard for so long may have moved away from the microphone. That is
-  /// less likely if the background has talked for twelve seconds.
+  /// A caller who has not been heard for so long may have moved away from the microphone.
   private static final int PATIENCE_SAMPLES = 15 * Samples.RATE;
-
-  private static final int LONG_PATIENCE_SAMPLES = 60 * Samples.RATE;
-  private static final int TALKATIVE_WINDOWS = 375;
 
   final CallerLevel caller = new CallerLevel();
   final BackgroundLevel background = new BackgroundLevel();
+
+  /// The peak of the last background that the caller spoke over for a second. It outlasts the
+  /// background's pauses, however long.
+  private float room = RecentWindows.SILENCE;
 
   /// Whether a window has nothing in it that is louder than the background.
   boolean isMasked(float level) {
@@ -65,7 +65,7 @@ final class SpeakerLevels {
   /// Whether this syllable starts the caller's speech. The speech that it is part of began so many
   /// samples into the call.
   boolean starts(float syllable, long began) {
-    if (standsOut(syllable)) {
+    if (standsOut(syllable) && !isRooms(syllable)) {
       return true;
     }
     if (caller.isKnown()) {
@@ -92,8 +92,8 @@ final class SpeakerLevels {
   }
 
   /// Whether this syllable shows that the caller is still speaking.
-  boolean continues(float syllable, SpeechLevel utterance) {
-    return syllable >= caller.levelWith(utterance) - FAR;
+  boolean continues(float syllable, SpeechLevel utterance, boolean opening) {
+    return syllable >= caller.levelWith(utterance, firstWordLimit(opening)) - FAR;
   }
 
   /// Whether a syllable may be of the same voice as this speech.
@@ -108,9 +108,22 @@ final class SpeakerLevels {
         && syllable >= recent.quietest() + SPEECH_RANGE;
   }
 
-  void learnCaller(SpeechLevel utterance) {
-    caller.learn(utterance, background.isPresent());
-    background.callerSpoke();
+  /// The most that a short first word may show of the caller's level, since it may be a shout. It
+  /// counts only where the room must be told from it at once.
+  private float firstWordLimit(boolean opening) {
+    if (background.isPresent()) {
+      return background.peak() + FAR + MOST_MARGIN;
+    }
+    return opening ? 0 : RecentWindows.SILENCE;
+  }
+
+  void learnCaller(SpeechLevel utterance, boolean opening) {
+    caller.learn(utterance, firstWordLimit(opening), background.isPresent());
+    // What is near the confirmed level may be the caller's own voice, held after a long laugh.
+    if (background.isPresent() && background.peak() <= caller.confirmed() - NEAREST_BACKGROUND) {
+      background.callerSpoke();
+      room = utterance.windows() >= SpeechLevel.SUSTAINED_WINDOWS ? background.peak() : room;
+    }
   }
 
   void learnBackground(float level) {
@@ -120,12 +133,15 @@ final class SpeakerLevels {
   /// Whether speech that gave no start may be the caller's all the same.
   boolean mayBeCallers(SpeechLevel speech) {
     boolean known = background.wasSpokenOver() && speech.level() < background.peak() + LEAST_MARGIN;
-    return !known && speech.level() >= caller.confirmed() - FAR;
+    return !known && !isRooms(speech.level()) && speech.level() >= caller.confirmed() - FAR;
   }
 
-  /// Whether the caller has gone unheard for so long that their level is in doubt.
-  boolean isOverdue(long unheardSamples) {
-    boolean talkative = background.windows() >= TALKATIVE_WINDOWS;
-    return unheardSamples >= (talkative ? LONG_PATIENCE_SAMPLES : PATIENCE_SAMPLES);
+  /// Whether this speech may be from a caller who has moved away, and gone unheard for so long.
+  boolean mayHaveMoved(SpeechLevel speech, long unheardSamples) {
+    return unheardSamples >= PATIENCE_SAMPLES && !isRooms(speech.level());
+  }
+
+  private boolean isRooms(float level) {
+    return level < Math.min(room + MOST_MARGIN, caller.confirmed() - NEAR);
   }
 }
