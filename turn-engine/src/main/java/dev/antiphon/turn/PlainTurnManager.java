@@ -2,7 +2,7 @@ package dev.antiphon.turn;
 
 import dev.antiphon.turn.TurnDecision.Reason;
 import dev.antiphon.turn.TurnSnapshot.Floor;
-import dev.antiphon.turn.internal.language.Transcripts;
+import dev.antiphon.turn.internal.language.NoiseText;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -93,8 +93,8 @@ final class PlainTurnManager implements TurnManager {
     if (soundMillis == null) {
       return;
     }
-    String text = Transcripts.withoutLabels(reported);
-    if (!Transcripts.hasWords(text) || Transcripts.isTooLongFor(text, soundMillis)) {
+    String text = NoiseText.withoutLabels(reported);
+    if (!NoiseText.hasWords(text) || NoiseText.isTooLongFor(text, soundMillis)) {
       out.accept(new TurnDecision.Discard(inputId, ifEmpty));
     } else {
       out.accept(new TurnDecision.Commit(inputId, text, 0, SILENCE));

@@ -3,6 +3,7 @@ package dev.antiphon.turn.internal.core;
 import static dev.antiphon.turn.internal.core.Timers.NEVER;
 
 import dev.antiphon.turn.internal.language.EchoFilter;
+import dev.antiphon.turn.internal.language.NoiseText;
 import dev.antiphon.turn.internal.language.PhraseRules;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +43,7 @@ final class InputText {
     }
     text = revised;
     withoutEcho = (played.isEmpty() ? revised : EchoFilter.remove(revised, played)).strip();
-    hasWords = TextOps.hasWords(withoutEcho);
+    hasWords = NoiseText.hasWords(withoutEcho);
     match = hasWords ? PhraseRules.match(withoutEcho, language) : PhraseRules.Match.NONE;
     couldBeBackchannel = null;
     revision++;
@@ -84,7 +85,7 @@ final class InputText {
   }
 
   boolean isEcho() {
-    return !hasWords && TextOps.hasWords(text);
+    return !hasWords && NoiseText.hasWords(text);
   }
 
   PhraseRules.Match match() {

@@ -6,8 +6,8 @@ import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnDecision.Reason;
 import dev.antiphon.turn.TurnEvent;
 import dev.antiphon.turn.TurnPolicy.Admission;
+import dev.antiphon.turn.internal.language.NoiseText;
 import dev.antiphon.turn.internal.language.PhraseRules;
-import dev.antiphon.turn.internal.language.Transcripts;
 import org.jspecify.annotations.Nullable;
 
 /// Opens a [UserInput] for new speech or text, updates it, and closes it.
@@ -96,7 +96,7 @@ final class InputTracker {
   void transcript(String text, boolean endpoint) {
     UserInput input = state.open();
     if (input == null) {
-      if (!TextOps.hasWords(Transcripts.withoutLabels(text))) {
+      if (!NoiseText.hasWords(NoiseText.withoutLabels(text))) {
         return;
       }
       input = open(ReasonCode.TEXT, state.now() - ECHO_TEXT_MILLIS);
@@ -119,10 +119,9 @@ final class InputTracker {
 
   /// Text that grows from earlier words is speech, even if the detector missed most of it.
   private String withoutNoise(UserInput input, String reported) {
-    String text = Transcripts.withoutLabels(reported);
+    String text = NoiseText.withoutLabels(reported);
     boolean growing = input.transcript.hasWords();
-    boolean noise =
-        !growing && Transcripts.isTooLongFor(text, input.voice.soundMillis(state.now()));
+    boolean noise = !growing && NoiseText.isTooLongFor(text, input.voice.soundMillis(state.now()));
     input.transcript.tooLong = noise ? text : "";
     return noise ? "" : text;
   }

@@ -1,7 +1,6 @@
 package dev.antiphon.turn.internal.core;
 
 import dev.antiphon.turn.internal.language.QuestionMarks;
-import dev.antiphon.turn.internal.language.Transcripts;
 import java.util.Arrays;
 
 /// The coordinator's string helpers. Lengths are in code points.
@@ -22,10 +21,6 @@ public final class TextOps {
       return first + second;
     }
     return first + (Character.isIdeographic(second.codePointAt(0)) ? "" : " ") + second;
-  }
-
-  static boolean hasWords(String text) {
-    return Transcripts.hasWords(text);
   }
 
   /// Whether they differ only in case, spacing and punctuation.

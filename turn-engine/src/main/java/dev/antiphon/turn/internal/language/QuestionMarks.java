@@ -13,7 +13,7 @@ public final class QuestionMarks {
 
   /// Whether no word follows the last one.
   public static boolean end(String text) {
-    return occurIn(text) && !Transcripts.hasWords(text.substring(last(text)));
+    return occurIn(text) && !NoiseText.hasWords(text.substring(last(text)));
   }
 
   private static int last(String text) {

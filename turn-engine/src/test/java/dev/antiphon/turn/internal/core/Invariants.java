@@ -6,7 +6,7 @@ import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnEvent;
 import dev.antiphon.turn.TurnManager;
 import dev.antiphon.turn.TurnSnapshot;
-import dev.antiphon.turn.internal.language.Transcripts;
+import dev.antiphon.turn.internal.language.NoiseText;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -206,7 +206,7 @@ final class Invariants {
     boolean noise =
         code.equals("no_text")
             && input.finalText != null
-            && Transcripts.isTooLongFor(input.finalText, 1);
+            && NoiseText.isTooLongFor(input.finalText, 1);
     check(
         input.failed || !isRequest(input.finalText) || input.ruledDroppable || noise,
         "a request is lost");

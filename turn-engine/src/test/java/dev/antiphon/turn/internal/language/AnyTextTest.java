@@ -36,7 +36,7 @@ class AnyTextTest {
               () -> {
                 PhraseRules.couldBeBackchannel(user, "");
                 PhraseRules.couldBeBackchannel(user, "ja");
-                PhraseRules.isFarewell(Transcripts.withoutLabels(user), "");
+                PhraseRules.isFarewell(NoiseText.withoutLabels(user), "");
                 EchoFilter.remove(user, assistant);
                 EchoFilter.remove(assistant + " " + user, assistant);
                 LocalClassifiers.endOfTurn()

@@ -3,7 +3,7 @@ package dev.antiphon.turn.internal.language;
 import java.util.regex.Pattern;
 
 /// Tells the words in a transcript from what a recogniser writes for noise.
-public final class Transcripts {
+public final class NoiseText {
   /// `[Music]`, `(door slams)`, `*cough*`, `<unk>`, `♪ lyrics ♪`, and a label that has only begun.
   /// None holds a digit, so "(415) 555 0132" stays whole.
   private static final Pattern LABEL =
@@ -27,7 +27,7 @@ public final class Transcripts {
   /// A longer sound is believed, since the detector may have missed much of a quiet speaker.
   private static final long LONGEST_NOISE_MILLIS = 750;
 
-  private Transcripts() {}
+  private NoiseText() {}
 
   /// Recognisers write a lone full stop for a cough.
   public static boolean hasWords(String text) {
@@ -44,7 +44,7 @@ public final class Transcripts {
   public static boolean isTooLongFor(String text, long soundMillis) {
     return soundMillis > 0
         && soundMillis <= LONGEST_NOISE_MILLIS
-        && text.codePoints().filter(Character::isLetterOrDigit).map(Transcripts::letters).sum()
+        && text.codePoints().filter(Character::isLetterOrDigit).map(NoiseText::letters).sum()
             > SPARE_LETTERS + LETTERS_PER_SECOND * Math.max(soundMillis, SHORTEST_MILLIS) / 1000;
   }
 
