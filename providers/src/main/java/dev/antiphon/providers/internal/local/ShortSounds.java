@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /// Corrects what Moonshine makes of a brief sound. It learned from read speech, so it hears
-/// "mm-hmm" as "With him" or "You", and a clipped "stop" as "Top".
+/// "mm-hmm" as "The helm" or "You", and a clipped "stop" as "Top".
 ///
 /// Doubt alone changes nothing, since a misheard request is doubtful too, and must not be lost.
 final class ShortSounds {
@@ -33,15 +33,22 @@ final class ShortSounds {
   /// The model seldom writes a hum, so even this is far more than it gives to a word.
   private static final double LIKELY_HUM = 0.0006;
 
-  /// Spellings of a hum that ask for nothing: "And him", "The helm", "Mumham", "Wow, huh".
+  /// Spellings of a hum that nobody gives as an answer: "The helm", "Minhem", "Wow, huh".
   private static final Pattern SPELLS_A_HUM =
       Pattern.compile(
-          "(an?|and|the|my|i'm|with|leave|wow|well|m[aeiu]?[mn]) ?(h[aeiu]l?m+|hel[lp]|huh|m[eou]m)|m+e?( m+)*");
+          "(the|la|my|i'm) hel[lmp]e?|mahal|(and|wow) huh|m[aeiu]?[mn]?h[aeiu]l?m+|m+( m+)+");
+
+  /// For those, the hum need be only this likely, as a share of what was heard.
+  private static final double FAINT_HUM = 0.00002;
+
+  /// Answers that are so nearly a hum that the sound cannot tell them from one.
+  private static final Pattern HUMMING_ANSWER =
+      Pattern.compile("me|mine|no|none|noon|nine|new|one");
 
   /// A second of sound, with the margins that [Passages] keeps.
   private static final int LONGEST_SAMPLES = 22_400;
 
-  /// Words that the decoder is surer of than this stand, unless they spell a hum.
+  /// Words that the decoder is surer of than this are never taken for a hum.
   private static final double DOUBTFUL = 0.6;
 
   private static final double CERTAIN = 0.9;
@@ -60,9 +67,11 @@ final class ShortSounds {
         return stop.phrase;
       }
     }
-    boolean hum =
-        SPELLS_A_HUM.matcher(words).matches()
-            || (heard.confidence() < DOUBTFUL && sound.probability(HUM_PIECES) >= LIKELY_HUM);
-    return hum ? HUM : heard.text();
+    if (heard.confidence() >= DOUBTFUL || HUMMING_ANSWER.matcher(words).matches()) {
+      return heard.text();
+    }
+    double needed =
+        SPELLS_A_HUM.matcher(words).matches() ? FAINT_HUM * heard.confidence() : LIKELY_HUM;
+    return sound.probability(HUM_PIECES) >= needed ? HUM : heard.text();
   }
 }

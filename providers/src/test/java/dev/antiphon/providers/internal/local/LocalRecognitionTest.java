@@ -66,6 +66,14 @@ class LocalRecognitionTest {
     assertThat(hear(audio, RATE)).isNotIn("", "mm hmm", "stop");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"Me.", "My mom.", "My mum.", "And mom.", "With him.", "Well, help!"})
+  void takesNoAnswerThatSoundsLikeAHumForOne(String answer) throws Exception {
+    short[] audio = join(silence(1), LocalModels.speak(answer, RATE), silence(1));
+
+    assertThat(hear(audio, RATE)).isNotIn("", "mm hmm");
+  }
+
   /// Two notes through closed lips: the harmonics of a voice, fading above 280 Hz.
   private static short[] hum(int hertz) {
     short[] samples = new short[RATE * 6 / 10];

@@ -11,9 +11,20 @@ class ShortSoundsTest {
       delimiter = '|',
       textBlock =
           """
-          the spelling of a hum    | With him.  | 0.7  | 600  | 0       | Mm-hmm.
-          the same, said clearly   | With him.  | 0.95 | 600  | 0       | With him.
-          the same, in a long one  | With him.  | 0.7  | 2000 | 0       | With him.
+          the spelling of a hum    | The helm.  | 0.2  | 600  | 0.00001 | Mm-hmm.
+          another spelling         | La Helm.   | 0.1  | 600  | 0.00001 | Mm-hmm.
+          the same, with no hum    | The helm.  | 0.2  | 600  | 0       | The helm.
+          the same, said clearly   | The helm.  | 0.7  | 600  | 0.0001  | The helm.
+          the same, in a long one  | The helm.  | 0.2  | 2000 | 0.0001  | The helm.
+          an answer that hums      | Me.        | 0.3  | 600  | 0.03    | Me.
+          a letter                 | M.         | 0.5  | 600  | 0.0001  | M.
+          a person                 | My mom.    | 0.5  | 600  | 0.0003  | My mom.
+          another                  | My mum.    | 0.89 | 600  | 0.0003  | My mum.
+          company                  | With him.  | 0.5  | 600  | 0.0001  | With him.
+          more company             | And him.   | 0.5  | 600  | 0.0001  | And him.
+          a command                | Leave him. | 0.5  | 600  | 0.0001  | Leave him.
+          a plea                   | Well help! | 0.2  | 600  | 0.0001  | Well help!
+          an order                 | The ham.   | 0.4  | 600  | 0.0001  | The ham.
           a word that sounds like  | Amendment. | 0.3  | 600  | 0.01    | Mm-hmm.
           a word that does not     | Amendment. | 0.3  | 600  | 0.00001 | Amendment.
           a word with little doubt | Moon.      | 0.8  | 600  | 0.01    | Moon.
