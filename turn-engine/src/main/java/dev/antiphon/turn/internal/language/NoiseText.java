@@ -1,19 +1,28 @@
 package dev.antiphon.turn.internal.language;
 
+import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /// Tells the words in a transcript from what a recogniser writes for noise.
 public final class NoiseText {
-  /// `[Music]`, `(door slams)`, `*cough*`, `<unk>`, `♪ lyrics ♪`, and a label that has only begun.
-  /// None holds a digit, so "(415) 555 0132" stays whole.
-  private static final Pattern LABEL =
+  /// What may be a label: `[Music]`, `(door slams)`, `*cough*`, `<unk>`, `♪ lyrics ♪`, and one that
+  /// has only begun. None holds a digit or an `@`, so "(415) 555 0132" and an address stay whole.
+  private static final Pattern MARKED =
       Pattern.compile(
           """
-          \\s?(?: [\\[(<【（] \\s? \\p{L} [^\\])>】）\\d]{0,40} [\\])>】）]
-            | (?<![\\p{L}\\p{N}*]) \\*{1,2} \\p{L} [^*\\d]{0,40} \\*{1,2}
+          \\s?(?: [\\[(<【（] \\s? \\p{L} [^\\])>】）\\d@]{0,40} [\\])>】）]
+            | (?<![\\p{L}\\p{N}*]) \\*{1,2} \\p{L} [^*\\d@]{0,40} \\*{1,2}
             | [♪♫] [^♪♫]{0,200} [♪♫]
             | \\[ [\\p{L}_]{0,20} $ )""",
           Pattern.COMMENTS);
+
+  private static final WordList NOISES = PhraseRules.LISTS.get("noise");
+  private static final List<WordList> LABEL_WORDS =
+      List.of(NOISES, PhraseRules.LISTS.get("noise padding"));
+
+  /// "(B)" and "(No)" are answers.
+  private static final int SHORTEST_UNKNOWN_LABEL = 3;
 
   /// Half as fast again as fast speech.
   private static final int LETTERS_PER_SECOND = 30;
@@ -35,8 +44,25 @@ public final class NoiseText {
   }
 
   public static String withoutLabels(String text) {
-    String words = LABEL.matcher(text).replaceAll("");
+    Matcher marked = MARKED.matcher(text);
+    if (!marked.find()) {
+      return text;
+    }
+    boolean alone = !hasWords(marked.replaceAll(""));
+    String words = marked.replaceAll(span -> isLabel(span.group().strip(), alone) ? "" : "$0");
     return words.length() == text.length() ? text : words.strip();
+  }
+
+  /// Recognisers keep square brackets for labels, but put the other marks round spoken words too.
+  private static boolean isLabel(String span, boolean alone) {
+    boolean square = span.startsWith("[");
+    if (span.startsWith("♪") || span.startsWith("♫") || (square && !span.endsWith("]"))) {
+      return true;
+    }
+    List<String> words = Words.of(span);
+    return (NOISES.occursIn(words) && WordList.covers(words, LABEL_WORDS))
+        || ((alone || square)
+            && span.codePoints().filter(Character::isLetter).count() >= SHORTEST_UNKNOWN_LABEL);
   }
 
   /// Whether a brief sound could not have held the text, as when a recogniser writes a line of
