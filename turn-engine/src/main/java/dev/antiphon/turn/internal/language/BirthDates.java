@@ -10,6 +10,9 @@ final class BirthDates {
       Pattern.compile(
           "date of birth|birth ?date|\\bd ?o ?b\\b|when were you born|was born on|出生(日期|年月日)");
 
+  /// Some give their age instead.
+  private static final Pattern AGE = Pattern.compile("\\b(i'm|i am|aged?) (\\w+ty )?\\w+$");
+
   /// The day and the year have at least this many digits, and with the month one more.
   private static final int FEWEST_DIGITS = 3;
 
@@ -31,6 +34,9 @@ final class BirthDates {
         words.stream().map(BirthDates::cardinal).filter(BirthDates::isDigits).toList();
     boolean monthNamed = English.MONTHS.occursIn(words);
     if (Words.isChinese(last) || !(English.MONTHS.has(last) || isDigits(cardinal(last)))) {
+      return Optional.empty();
+    }
+    if (AGE.matcher(text).find()) {
       return Optional.empty();
     }
     int digits = NumberWords.digits(numbers).length();

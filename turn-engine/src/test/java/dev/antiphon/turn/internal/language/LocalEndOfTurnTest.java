@@ -94,6 +94,7 @@ class LocalEndOfTurnTest {
           What is your date of birth? | June 5th                      | June 5th, 1985
           What is your date of birth? | the twenty first of May       | the twenty first of May, ninety two
           Date of birth, please.      | June fifth nineteen           | June fifth nineteen eighty five
+          Your name and birth date?   | I'm Ann, born June 5th        | I'm April and I'm forty
           Date of birth, please.      | 06 05                         | 06/05/1985
                                       | my date of birth is March 3rd | my birthday is March 3rd
           请问您的出生日期？          | 一九八五年六月                | 一九八五年六月五号
