@@ -37,9 +37,11 @@ public final class PhraseRules {
   private static final int LONGEST_TEXT = 200;
   private static final Pattern REPEATED_LETTER = Pattern.compile("([a-z])\\1+");
 
-  /// "Don't stop" and its like hold a stop word and mean the opposite.
-  private static final Pattern NEGATED_STOP =
-      Pattern.compile("(don't |(?<!别)别|(?<!不)不要?|不用)(stop|停)");
+  /// "Don't stop" and its like hold a stop word and mean the opposite. 你停了 and "so quiet" are
+  /// remarks.
+  private static final Pattern NOT_A_STOP =
+      Pattern.compile(
+          "(don't |(?<!别)别|(?<!不)不要?|不用)(stop|停)|^[你您](停|停止|暂停|安静)了$|^(so quiet$|好安静啊)");
 
   /// Made of backchannel words, yet a denial or a question: "uh-uh", 你呢, 可以了, 啊？
   private static final Pattern NOT_LISTENING =
@@ -89,7 +91,7 @@ public final class PhraseRules {
           ? Match.BACKCHANNEL
           : Match.NONE;
     }
-    if (!WordList.covers(words, STOPPING) || NEGATED_STOP.matcher(Words.join(words)).find()) {
+    if (!WordList.covers(words, STOPPING) || NOT_A_STOP.matcher(Words.join(words)).find()) {
       return Match.NONE;
     }
     if (RESUMING.ends(PADDING.stripEnd(words))) {

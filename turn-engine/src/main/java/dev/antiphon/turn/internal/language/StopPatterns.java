@@ -8,6 +8,7 @@ import java.util.regex.Pattern;
 final class StopPatterns {
   private static final Pattern ASKS_FOR_SILENCE = Phrasings.get("asks for silence");
 
+  private static final Pattern WANTS_A_REPLY = Phrasings.get("wants a reply");
   private static final Pattern MEANS_SILENCE = Phrasings.get("means silence");
   private static final List<WordList> POLITE =
       List.of(
@@ -27,6 +28,9 @@ final class StopPatterns {
   /// Whether the text asks for silence and for nothing else.
   static boolean matches(List<String> words, boolean asked) {
     String text = Words.join(words);
+    if (WANTS_A_REPLY.matcher(text).find()) {
+      return false;
+    }
     if (isPoliteRequest(text)) {
       return true;
     }

@@ -44,7 +44,13 @@ class LocalInterruptionTest {
           would you mind not talking        | STOP
           I need some peace and quiet       | STOP
           我想静一静                        | STOP
-          我有点累，改天再聊吧              | STOP
+          我有点累，先别聊了                | STOP
+          why don't you just stop talking   | STOP
+          I wish you were quiet             | STOP
+          I'm busy, could you keep quiet    | STOP
+          can I have some silence           | STOP
+          你能不说话吗                      | STOP
+          我希望你不说话                    | STOP
           no, I said York                   | CORRECTION
           不是利兹，是约克                  | CORRECTION
           Yeah, but how much?               | INTERRUPT
@@ -59,7 +65,7 @@ class LocalInterruptionTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"yes", "mm-hmm", "sounds good", "Claro", "嗯", "好的"})
+  @ValueSource(strings = {"yes", "mm-hmm", "sounds good", "はい", "嗯", "好的"})
   void aShortAnswerToAQuestionIsNoBackchannel(String text) throws Exception {
     assertThat(label("Shall I book it? It is cheap.", text, 400)).isEqualTo(Label.INTERRUPT);
     assertThat(label("需要预订吗？", text, 400)).isEqualTo(Label.INTERRUPT);
@@ -120,6 +126,82 @@ class LocalInterruptionTest {
       })
   void aRequestInTheWordsOfARemarkOrAStopIsNotLost(String text) throws Exception {
     assertThat(label(STATEMENT, text, UNKNOWN)).isIn(Label.INTERRUPT, Label.CORRECTION);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "You're not speaking",
+        "You stopped talking",
+        "You are being quiet",
+        "Sorry, you keep going silent",
+        "Are you being quiet?",
+        "Are you done with talking?",
+        "Did you stop talking?",
+        "Have you stopped talking?",
+        "Why don't you talk",
+        "Do you need a break?",
+        "Do you want me to stop talking?",
+        "Should I be quiet?",
+        "Is the conversation over?",
+        "I am not talking",
+        "You were silent for a while",
+        "You don't say anything",
+        "So quiet",
+        "好安静啊",
+        "太安静了",
+        "你不说话了吗",
+        "你不说话了",
+        "不说了吗",
+        "你怎么不说话",
+        "你是不是静音了",
+        "你很安静",
+        "你静音了",
+        "我静音了",
+        "你停了",
+        "结束了吗"
+      })
+  void aQuestionOrRemarkAboutSilenceIsAnswered(String text) throws Exception {
+    assertThat(label(STATEMENT, text, UNKNOWN)).isIn(Label.INTERRUPT, Label.CORRECTION);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Can we talk later?",
+        "I'd like to talk later",
+        "Let's continue this another time",
+        "End the conversation",
+        "Please end this chat",
+        "This conversation is over",
+        "结束对话",
+        "请终止本次聊天",
+        "对话结束吧",
+        "下次再说",
+        "我有点累，改天再聊吧"
+      })
+  void aRequestToTalkLaterOrToEndTheCallIsAnswered(String text) throws Exception {
+    assertThat(label(STATEMENT, text, UNKNOWN)).isIn(Label.INTERRUPT, Label.CORRECTION);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Don't stop talking",
+        "Do not be quiet",
+        "Please don't leave me alone",
+        "I don't want you to stop talking",
+        "I don't need a break",
+        "No need to be silent",
+        "Stop being quiet",
+        "不要静音",
+        "停止静音",
+        "别不说话",
+        "不要保持沉默",
+        "不用停止说话"
+      })
+  void aRequestNotToBeSilentIsNoStop(String text) throws Exception {
+    assertThat(label(STATEMENT, text, UNKNOWN)).isNotEqualTo(Label.STOP);
   }
 
   @ParameterizedTest
