@@ -2,6 +2,7 @@ package dev.antiphon.internal.cli.score;
 
 import dev.antiphon.turn.EndOfTurnClassifier;
 import dev.antiphon.turn.InterruptionClassifier;
+import dev.antiphon.turn.internal.language.Languages;
 import dev.antiphon.turn.internal.language.PhraseRules;
 import dev.antiphon.turn.internal.language.QuestionMarks;
 import java.util.Locale;
@@ -49,7 +50,13 @@ public record Predictor(
   }
 
   private Answer interruption(Case subject) throws Exception {
-    PhraseRules.Match match = PhraseRules.match(subject.transcript(), subject.state().language());
+    String language =
+        Languages.forPhrases(
+            subject.state().language(),
+            subject.transcript(),
+            subject.history(),
+            subject.assistantText());
+    PhraseRules.Match match = PhraseRules.match(subject.transcript(), language);
     if (match == PhraseRules.Match.STOP
         || (match == PhraseRules.Match.AMBIGUOUS_STOP && subject.state().isStable())) {
       return new Answer("stop", "rule");

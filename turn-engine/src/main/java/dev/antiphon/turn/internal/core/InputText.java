@@ -3,8 +3,10 @@ package dev.antiphon.turn.internal.core;
 import static dev.antiphon.turn.internal.core.Timers.NEVER;
 
 import dev.antiphon.turn.internal.language.EchoFilter;
+import dev.antiphon.turn.internal.language.Languages;
 import dev.antiphon.turn.internal.language.NoiseText;
 import dev.antiphon.turn.internal.language.PhraseRules;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// What the recogniser has reported about one input.
@@ -12,6 +14,7 @@ final class InputText {
   private String text = "";
   private String withoutEcho = "";
   private boolean hasWords;
+  private String language = "";
   private PhraseRules.Match match = PhraseRules.Match.NONE;
   private @Nullable Boolean couldBeBackchannel;
   private int revision;
@@ -35,7 +38,9 @@ final class InputText {
   }
 
   /// Returns whether the text has changed. `played` is what the text may be an echo of.
-  boolean revise(String revised, String played, String language, long now) {
+  ///
+  /// @param named the call's language; if it is empty, the latest `conversation` may show one
+  boolean revise(String revised, String played, String named, String conversation, long now) {
     reportedMillis = now;
     awaitedSinceMillis = NEVER;
     if (revised.equals(text)) {
@@ -44,6 +49,7 @@ final class InputText {
     text = revised;
     withoutEcho = (played.isEmpty() ? revised : EchoFilter.remove(revised, played)).strip();
     hasWords = NoiseText.hasWords(withoutEcho);
+    language = Languages.forPhrases(named, withoutEcho, List.of(), conversation);
     match = hasWords ? PhraseRules.match(withoutEcho, language) : PhraseRules.Match.NONE;
     couldBeBackchannel = null;
     revision++;
@@ -92,7 +98,7 @@ final class InputText {
     return match;
   }
 
-  boolean couldBeBackchannel(String language) {
+  boolean couldBeBackchannel() {
     if (couldBeBackchannel == null) {
       couldBeBackchannel = PhraseRules.couldBeBackchannel(withoutEcho, language);
     }

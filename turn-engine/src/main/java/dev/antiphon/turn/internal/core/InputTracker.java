@@ -35,6 +35,9 @@ final class InputTracker {
   private final ClassifierQuery.Dispatcher dispatcher;
   private long lastId;
 
+  /// The latest final transcript that was more than a backchannel or a stop.
+  private String lastSaid = "";
+
   /// Whether speech has stopped outside any input. Its words may come with the next one's.
   private boolean missedOnset;
 
@@ -110,11 +113,18 @@ final class InputTracker {
   private boolean revise(UserInput input, String reported) {
     String text = withoutNoise(input, reported);
     String played = state.responses.echoSource(text, input.echoFromMillis);
-    boolean changed = input.transcript.revise(text, played, state.language, state.now());
+    boolean changed =
+        input.transcript.revise(text, played, state.language, conversation(), state.now());
     if (input.overlap != null && input.transcript.isEcho()) {
       input.overlap.response.echoes = true;
     }
     return changed;
+  }
+
+  /// The latest words of each side.
+  private String conversation() {
+    TrackedResponse reply = state.responses.newest(response -> !response.begun().isEmpty());
+    return reply == null ? lastSaid : TextOps.join(lastSaid, reply.begun());
   }
 
   /// Text that grows from earlier words is speech, even if the detector missed most of it.
@@ -136,6 +146,9 @@ final class InputTracker {
     boolean nothingNew = TextOps.sameWords(before, input.transcript.text());
     input.transcript.markFinal();
     input.finalMillis = state.now();
+    if (input.transcript.hasWords() && input.transcript.match() == PhraseRules.Match.NONE) {
+      lastSaid = input.transcript.withoutEcho();
+    }
     if (!nothingNew && !staysAdmitted(input)) {
       input.classification.clear();
     }

@@ -82,7 +82,7 @@ final class OverlapRules {
   }
 
   private boolean isWorthAskingEarly(InputText transcript, Overlap overlap) {
-    if (transcript.match() != Match.NONE || transcript.couldBeBackchannel(state.language)) {
+    if (transcript.match() != Match.NONE || transcript.couldBeBackchannel()) {
       return false;
     }
     // A batch recogniser's text may be unchanged only because it lags the speech.

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /// Tells which language a text is in, by its script and its common words.
-final class Languages {
+public final class Languages {
   static final WordList.File LISTS = WordList.read("languages.txt");
 
   /// A language that has no lists.
@@ -36,14 +36,38 @@ final class Languages {
     if (!named.isEmpty() && !hasRules(named)) {
       return named;
     }
+    String context = context(history, playing);
+    String expected = named.isEmpty() ? guess(context, "") : named;
+    String language = guess(text, expected);
+    return language.isEmpty() || (!named.isEmpty() && LATIN.contains(language)) ? "en" : language;
+  }
+
+  /// The language whose exact phrases apply to the text. It is empty if the conversation does not
+  /// show one, since a word or two in Latin script seldom do.
+  public static String forPhrases(
+      String named, String text, List<TurnContext.Line> history, String playing) {
+    String language = of(named, Words.tail(text, LONGEST_CONTEXT), history, playing);
+    boolean needsContext = named.isEmpty() && LATIN.contains(language);
+    return needsContext && !showsOneLanguage(context(history, playing)) ? "" : language;
+  }
+
+  private static String context(List<TurnContext.Line> history, String playing) {
     String earlier =
         history.subList(Math.max(0, history.size() - 2), history.size()).stream()
             .map(line -> Words.tail(line.text(), LONGEST_CONTEXT))
             .collect(Collectors.joining(" "));
-    String context = Words.tail(earlier + " " + playing, LONGEST_CONTEXT);
-    String expected = named.isEmpty() ? guess(context, "") : named;
-    String language = guess(text, expected);
-    return language.isEmpty() || (!named.isEmpty() && LATIN.contains(language)) ? "en" : language;
+    return Words.tail(earlier + " " + playing, LONGEST_CONTEXT);
+  }
+
+  /// "No hay problema" does not: its one common word is as English as it is Spanish.
+  private static boolean showsOneLanguage(String context) {
+    String likeliest = guess(context, "");
+    if (!LATIN.contains(likeliest)) {
+      return !likeliest.isEmpty();
+    }
+    List<String> words = withoutLetters(Words.of(context));
+    long best = score(likeliest, words, "");
+    return LATIN.stream().filter(language -> score(language, words, "") == best).count() == 1;
   }
 
   private static String guess(String text, String expected) {
@@ -78,16 +102,15 @@ final class Languages {
   }
 
   private static String ofLatinWords(List<String> words, String expected) {
-    boolean accented = words.stream().anyMatch(word -> word.chars().anyMatch(c -> c > 'z'));
     String best =
         LATIN.stream()
-            .max(Comparator.comparingLong(language -> score(language, words, accented, expected)))
+            .max(Comparator.comparingLong(language -> score(language, words, expected)))
             .orElseThrow();
-    return score(best, words, accented, expected) > 0 ? best : expected;
+    return score(best, words, expected) > 0 ? best : expected;
   }
 
-  private static long score(
-      String language, List<String> words, boolean accented, String expected) {
+  private static long score(String language, List<String> words, String expected) {
+    boolean accented = words.stream().anyMatch(word -> word.chars().anyMatch(c -> c > 'z'));
     return WORD_WEIGHT * words.stream().filter(LISTS.get(language + " common")::has).count()
         + (accented && !language.equals("en") ? 1 : 0)
         + (language.equals(expected) ? CONTEXT_WEIGHT : 0);

@@ -36,10 +36,10 @@ final class LocalInterruption implements InterruptionClassifier {
     String named = request.state().language();
     String language = Languages.of(named, text, request.history(), request.assistantText());
     boolean hasRules = Languages.hasRules(language);
-    Match match = PhraseRules.match(text, named);
-    if (match == Match.NONE && !hasRules) {
-      match = PhraseRules.match(text, language);
-    }
+    // Other languages are not guessed at: the exact rules, which also see the sentence that is
+    // playing, have had their turn.
+    String shown = Languages.forPhrases(named, text, request.history(), request.assistantText());
+    Match match = PhraseRules.match(text, shown.isEmpty() ? "en" : shown);
     if (match == Match.AMBIGUOUS_STOP) {
       return stable ? STOP : UNCERTAIN;
     }

@@ -81,7 +81,9 @@ class LanguagesTest {
       throws Exception {
     for (String language : List.of(code, "")) {
       assertThat(PhraseRules.match(backchannel, language)).isEqualTo(Match.BACKCHANNEL);
-      assertThat(overlap(language, "", stop)).isEqualTo(Label.STOP);
+      assertThat(PhraseRules.match(stop, language)).isEqualTo(Match.AMBIGUOUS_STOP);
+      assertThat(PhraseRules.match(request, language)).isEqualTo(Match.NONE);
+      assertThat(overlap(code, "", stop)).isEqualTo(Label.STOP);
       assertThat(overlap(language, "", request)).isIn(Label.INTERRUPT, Label.CORRECTION);
       assertThat(PhraseRules.isFarewell(farewell, language)).isTrue();
       assertThat(List.of(backchannel, stop, request, farewell + " " + request, ""))
@@ -93,6 +95,7 @@ class LanguagesTest {
   void aWordOfTwoLanguagesIsReadInTheCallsOwn() throws Exception {
     assertThat(overlap("", "I can help with your phone.", "SIM")).isEqualTo(Label.INTERRUPT);
     assertThat(overlap("", "Eu posso ajudar com isso.", "Sim")).isEqualTo(Label.BACKCHANNEL);
+    assertThat(overlap("", "Eu posso ajudar com isso.", "Um")).isEqualTo(Label.INTERRUPT);
     assertThat(overlap("it", "", "Fine")).isEqualTo(Label.INTERRUPT);
     assertThat(overlap("nl", "", "Mm-hmm")).isEqualTo(Label.BACKCHANNEL);
   }
