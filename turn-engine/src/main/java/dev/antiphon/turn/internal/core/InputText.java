@@ -3,7 +3,10 @@ package dev.antiphon.turn.internal.core;
 import static dev.antiphon.turn.internal.core.Timers.NEVER;
 
 import dev.antiphon.turn.internal.language.EchoFilter;
+import dev.antiphon.turn.internal.language.Languages;
+import dev.antiphon.turn.internal.language.NoiseText;
 import dev.antiphon.turn.internal.language.PhraseRules;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// What the recogniser has reported about one input.
@@ -11,6 +14,7 @@ final class InputText {
   private String text = "";
   private String withoutEcho = "";
   private boolean hasWords;
+  private String language = "";
   private PhraseRules.Match match = PhraseRules.Match.NONE;
   private @Nullable Boolean couldBeBackchannel;
   private int revision;
@@ -34,7 +38,9 @@ final class InputText {
   }
 
   /// Returns whether the text has changed. `played` is what the text may be an echo of.
-  boolean revise(String revised, String played, String language, long now) {
+  ///
+  /// @param named the call's language; if it is empty, the latest `conversation` may show one
+  boolean revise(String revised, String played, String named, String conversation, long now) {
     reportedMillis = now;
     awaitedSinceMillis = NEVER;
     if (revised.equals(text)) {
@@ -42,7 +48,8 @@ final class InputText {
     }
     text = revised;
     withoutEcho = (played.isEmpty() ? revised : EchoFilter.remove(revised, played)).strip();
-    hasWords = TextOps.hasWords(withoutEcho);
+    hasWords = NoiseText.hasWords(withoutEcho);
+    language = Languages.forPhrases(named, withoutEcho, List.of(), conversation);
     match = hasWords ? PhraseRules.match(withoutEcho, language) : PhraseRules.Match.NONE;
     couldBeBackchannel = null;
     revision++;
@@ -84,14 +91,14 @@ final class InputText {
   }
 
   boolean isEcho() {
-    return !hasWords && TextOps.hasWords(text);
+    return !hasWords && NoiseText.hasWords(text);
   }
 
   PhraseRules.Match match() {
     return match;
   }
 
-  boolean couldBeBackchannel(String language) {
+  boolean couldBeBackchannel() {
     if (couldBeBackchannel == null) {
       couldBeBackchannel = PhraseRules.couldBeBackchannel(withoutEcho, language);
     }

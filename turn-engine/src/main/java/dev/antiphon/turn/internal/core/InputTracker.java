@@ -6,8 +6,8 @@ import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnDecision.Reason;
 import dev.antiphon.turn.TurnEvent;
 import dev.antiphon.turn.TurnPolicy.Admission;
+import dev.antiphon.turn.internal.language.NoiseText;
 import dev.antiphon.turn.internal.language.PhraseRules;
-import dev.antiphon.turn.internal.language.Transcripts;
 import org.jspecify.annotations.Nullable;
 
 /// Opens a [UserInput] for new speech or text, updates it, and closes it.
@@ -34,6 +34,9 @@ final class InputTracker {
   private final EndOfTurnRules endOfTurnRules;
   private final ClassifierQuery.Dispatcher dispatcher;
   private long lastId;
+
+  /// The latest final transcript that was more than a backchannel or a stop.
+  private String lastSaid = "";
 
   /// Whether speech has stopped outside any input. Its words may come with the next one's.
   private boolean missedOnset;
@@ -96,7 +99,7 @@ final class InputTracker {
   void transcript(String text, boolean endpoint) {
     UserInput input = state.open();
     if (input == null) {
-      if (!TextOps.hasWords(Transcripts.withoutLabels(text))) {
+      if (!NoiseText.hasWords(NoiseText.withoutLabels(text))) {
         return;
       }
       input = open(ReasonCode.TEXT, state.now() - ECHO_TEXT_MILLIS);
@@ -110,19 +113,25 @@ final class InputTracker {
   private boolean revise(UserInput input, String reported) {
     String text = withoutNoise(input, reported);
     String played = state.responses.echoSource(text, input.echoFromMillis);
-    boolean changed = input.transcript.revise(text, played, state.language, state.now());
+    boolean changed =
+        input.transcript.revise(text, played, state.language, conversation(), state.now());
     if (input.overlap != null && input.transcript.isEcho()) {
       input.overlap.response.echoes = true;
     }
     return changed;
   }
 
+  /// The latest words of each side.
+  private String conversation() {
+    TrackedResponse reply = state.responses.newest(response -> !response.begun().isEmpty());
+    return reply == null ? lastSaid : TextOps.join(lastSaid, reply.begun());
+  }
+
   /// Text that grows from earlier words is speech, even if the detector missed most of it.
   private String withoutNoise(UserInput input, String reported) {
-    String text = Transcripts.withoutLabels(reported);
+    String text = NoiseText.withoutLabels(reported);
     boolean growing = input.transcript.hasWords();
-    boolean noise =
-        !growing && Transcripts.isTooLongFor(text, input.voice.soundMillis(state.now()));
+    boolean noise = !growing && NoiseText.isTooLongFor(text, input.voice.soundMillis(state.now()));
     input.transcript.tooLong = noise ? text : "";
     return noise ? "" : text;
   }
@@ -137,6 +146,9 @@ final class InputTracker {
     boolean nothingNew = TextOps.sameWords(before, input.transcript.text());
     input.transcript.markFinal();
     input.finalMillis = state.now();
+    if (input.transcript.hasWords() && input.transcript.match() == PhraseRules.Match.NONE) {
+      lastSaid = input.transcript.withoutEcho();
+    }
     if (!nothingNew && !staysAdmitted(input)) {
       input.classification.clear();
     }
