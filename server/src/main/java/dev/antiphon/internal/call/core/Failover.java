@@ -60,6 +60,9 @@ final class Failover {
     int budgetWaits;
     long dueMillis = NEVER;
 
+    /// What any of its attempts was told by `Retry-After`.
+    long notBeforeMillis;
+
     Lane(Tier tier) {
       this.tier = tier;
     }
@@ -274,7 +277,8 @@ final class Failover {
         patienceEndMillis = giveUpMillis;
       }
     }
-    long waitMillis = Math.max(backOffMillis(lane, attempt), failure.retryAfter().toMillis());
+    lane.notBeforeMillis = Math.max(lane.notBeforeMillis, now + failure.retryAfter().toMillis());
+    long waitMillis = Math.max(backOffMillis(lane, attempt), lane.notBeforeMillis - now);
     boolean hasOther = lane.equals(first) && second != null && !secondIsDown;
     boolean again =
         failure.retryable()

@@ -106,6 +106,10 @@ class FailoverTest {
           its voice does not change \
             | agent "One. Two.", synthesizer half 300 drops, fallback synthesizer 100, 0 respond \
             | synthesize "One.", synthesize "Two." on fallback, failed synthesis_failed
+          Retry-After still holds when the hedge fails otherwise \
+            | remote synthesizer, agent "One.", synthesizer 4100 busy 2000 / 200 drops / 100, \
+              0 respond \
+            | 0 synthesize "One.", 4000 synthesize "One."
           audio that stops in mid-sentence is given up \
             | remote synthesizer, agent "One. Two.", synthesizer half never / 100, 0 respond \
             | 0 caption "One.", 5100 failed synthesis_failed, 5100 caption "Two."

@@ -70,6 +70,7 @@ final class RecoveryCheck extends Check {
           asked(ask.attempt(), tokens(ask.text()), ask.tier());
       case Effect.AskAgent ask when ask.spoken() && silentResponse != null ->
           silentSince = Math.min(silentSince, step.now().millis());
+      case Effect.CloseSpeech _ -> endSilence(); // It has failed, and the apology follows.
       case Effect.QueueSentence sentence -> {
         endSilence();
         for (String token : tokens(sentence.caption())) {
