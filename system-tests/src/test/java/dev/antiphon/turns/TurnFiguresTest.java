@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.providers.internal.local.PiperSpeaker;
 import dev.antiphon.providers.testing.LocalModels;
+import dev.antiphon.testing.RoomAudio;
 import dev.antiphon.turn.TurnEvent;
 import dev.antiphon.turn.internal.replay.TurnRecording;
 import dev.antiphon.turns.LiveCaller.Protocol;
@@ -34,6 +35,10 @@ class TurnFiguresTest {
   private static final long CUT = Long.MIN_VALUE;
   private static final List<String> VOICES = List.of("ljspeech", "john", "cori");
   private static final int TAKES = 8;
+
+  /// Until then, a quiet voice may be the room's.
+  private static final int SETTLED_MILLIS = 2_000;
+
   private static final int JITTER_MILLIS = 100;
   private static final int JITTER_SEEDS = 100;
   private static final List<String> FINISHED =
@@ -88,7 +93,9 @@ class TurnFiguresTest {
     SCRIPTED.put("streaming", new Stage(SCRIPT.streaming(), recordings, _ -> Stage::respond));
     Sound warmUp = SCRIPT.learn(Sound.spoken("Wait, tell me the time."));
     for (Stage stage : SCRIPTED.values()) {
-      Trials.run(List.of(Protocol.values()), (_, each) -> timeToSilence(stage, each, 0, warmUp));
+      Trials.run(
+          List.of(Protocol.values()),
+          (_, each) -> timeToSilence(stage, each, phaseMillis(0), warmUp));
     }
   }
 
@@ -172,7 +179,7 @@ class TurnFiguresTest {
   @Test
   void commit() throws Exception {
     List<Sound> sentences = inEveryVoice(FINISHED);
-    heading("Last sample to commit", "Trials", "Median ms", "Most ms", "Over 400 ms");
+    heading("Last sample to commit", "Trials", "Median ms", "Most ms", "Over 600 ms");
     for (var stage : SCRIPTED.entrySet()) {
       List<Long> nanos =
           Trials.run(sentences, (i, each) -> timeToCommit(stage.getValue(), i, each));
@@ -181,7 +188,7 @@ class TurnFiguresTest {
           stage.getKey(),
           IntStream.of(whole).mapToObj(sentences::get).toList(),
           IntStream.of(whole).mapToObj(nanos::get).toList(),
-          400);
+          600);
     }
   }
 
@@ -209,17 +216,29 @@ class TurnFiguresTest {
   }
 
   @Test
+  @Timeout(480)
   void silence() throws Exception {
-    silence("First sample to silence", inEveryVoice(INTERRUPTIONS));
-    silence("The same, opening with a backchannel", inEveryVoice(AFTER_A_BACKCHANNEL));
+    silence("First sample to silence", SETTLED_MILLIS, inEveryVoice(INTERRUPTIONS));
+    silence("The same, as the call begins", 0, inEveryVoice(INTERRUPTIONS));
+    silence(
+        "The same, opening with a backchannel", SETTLED_MILLIS, inEveryVoice(AFTER_A_BACKCHANNEL));
+    short[] person = Sound.resample(RoomAudio.recording("austen-0880"), RoomAudio.RATE, Sound.RATE);
+    Sound softStart = SCRIPT.learn(new Sound("He was not an ill disposed young man.", person));
+    silence(
+        "The same, by a person with a soft start",
+        SETTLED_MILLIS,
+        Collections.nCopies(12, softStart));
   }
 
-  private static void silence(String title, List<Sound> sounds) throws Exception {
+  private static void silence(String title, int quietMillis, List<Sound> sounds) throws Exception {
     heading(title, "Trials", "Median ms", "Most ms", "Over the target");
     for (Protocol protocol : Protocol.values()) {
       for (var stage : SCRIPTED.entrySet()) {
         List<Long> nanos =
-            Trials.run(sounds, (i, each) -> timeToSilence(stage.getValue(), protocol, i, each));
+            Trials.run(
+                sounds,
+                (i, each) ->
+                    timeToSilence(stage.getValue(), protocol, quietMillis + phaseMillis(i), each));
         times(
             name(protocol) + ", " + stage.getKey(),
             sounds,
@@ -229,11 +248,11 @@ class TurnFiguresTest {
     }
   }
 
-  private static long timeToSilence(Stage stage, Protocol protocol, int index, Sound sound)
+  private static long timeToSilence(Stage stage, Protocol protocol, int afterMillis, Sound sound)
       throws Exception {
     try (var caller = stage.call(protocol)) {
       caller.ask(Stage.TELL_ENDLESS_STORY);
-      long first = caller.microphone.say(phaseMillis(index), sound).firstNanos();
+      long first = caller.microphone.say(afterMillis, sound).firstNanos();
       caller.client.await(LiveCaller.SPEECH_STARTED);
       return new ModelledSpeaker(caller.arrivals(), 0).lastSampleNanos() - first;
     }
