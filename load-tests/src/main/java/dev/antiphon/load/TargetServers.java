@@ -109,6 +109,8 @@ record TargetServers(
     var settings = new TreeMap<>(simulators.settings());
     settings.put("VOICEAGENT_MAX_CALLS", String.valueOf(options.mostCalls() + SPARE_SLOTS));
     settings.put("VOICEAGENT_MAX_CALL_SECONDS", "86400");
+    // Or a full server, which skips the sound's vote, could seem quicker than an idle one.
+    settings.put("VOICEAGENT_TURN_VOTE_WAIT_MS", "250");
     if (options.opus != null) {
       settings.put("VOICEAGENT_OPUS_CODEC", LoadOptions.lowerCase(options.opus));
     }
