@@ -1,20 +1,15 @@
 package dev.antiphon.providers.internal.acoustic;
 
-import static java.nio.ByteOrder.LITTLE_ENDIAN;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.protobuf.CodedInputStream;
-import com.google.protobuf.WireFormat;
+import dev.antiphon.providers.internal.onnx.OnnxGraph;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -24,20 +19,8 @@ final class GraphReader {
   private static final String RESOURCE = "smart-turn-v3.2-cpu.onnx";
   private static final int RESOURCE_BYTES = 8_679_182;
 
-  // Field numbers of onnx.proto.
-  static final int MODEL_GRAPH = 7;
-  static final int GRAPH_INITIALIZER = 5;
-  static final int TENSOR_NAME = 8;
-  static final int TENSOR_RAW_DATA = 9;
-  private static final int GRAPH_NODE = 1;
-  private static final int NODE_INPUT = 1;
-  private static final int NODE_OUTPUT = 2;
-  private static final int NODE_OPERATOR = 4;
-  private static final int TENSOR_FLOAT_DATA = 4;
-  private static final int TENSOR_INT_DATA = 5;
-
   private final Kernel kernel;
-  private final Map<String, ByteBuffer> tensors = new HashMap<>();
+  private final OnnxGraph graph = new OnnxGraph(bytes());
   private final Queue<Quantizer> quantizers = new ArrayDeque<>();
 
   /// For each MatMul with weights, the names of those and of their scales.
@@ -45,18 +28,14 @@ final class GraphReader {
 
   GraphReader(Kernel kernel) {
     this.kernel = kernel;
-    ByteBuffer graph = fields(ByteBuffer.wrap(bytes()), MODEL_GRAPH).getFirst();
-    for (ByteBuffer tensor : fields(graph, GRAPH_INITIALIZER)) {
-      tensors.put(strings(tensor, TENSOR_NAME).getFirst(), tensor);
-    }
     var weights = new HashMap<String, List<String>>();
-    for (ByteBuffer node : fields(graph, GRAPH_NODE)) {
-      List<String> inputs = strings(node, NODE_INPUT);
-      String operator = strings(node, NODE_OPERATOR).getFirst();
+    for (OnnxGraph.Node node : graph.nodes()) {
+      List<String> inputs = node.inputs();
+      String operator = node.operator();
       if (operator.equals("QuantizeLinear")) {
-        quantizers.add(new Quantizer(floats(inputs.get(1))[0], zeroPoint(inputs.get(2))));
-      } else if (operator.equals("DequantizeLinear") && tensors.containsKey(inputs.getFirst())) {
-        weights.put(strings(node, NODE_OUTPUT).getFirst(), inputs);
+        quantizers.add(new Quantizer(floats(inputs.get(1))[0], graph.unsignedByte(inputs.get(2))));
+      } else if (operator.equals("DequantizeLinear") && graph.hasTensor(inputs.getFirst())) {
+        weights.put(node.outputs().getFirst(), inputs);
       } else if (operator.equals("MatMul") && weights.containsKey(inputs.get(1))) {
         matMuls.add(weights.get(inputs.get(1)));
       }
@@ -82,7 +61,7 @@ final class GraphReader {
   /// @param layer whose bias is added after that, if any
   Linear nextMatMul(Quantizer input, @Nullable String layer) {
     List<String> names = matMuls.remove();
-    ByteBuffer weights = data(names.get(0), TENSOR_RAW_DATA);
+    ByteBuffer weights = graph.raw(names.get(0));
     float[] scales = floats(names.get(1));
     int outputs = scales.length;
     Matrix matrix = kernel.newMatrix(weights.remaining() / outputs, outputs);
@@ -97,7 +76,7 @@ final class GraphReader {
 
   /// A Conv or Gemm, with the quantiser that follows it. Its inputs are by tap, then channel.
   Linear nextBiased(Quantizer input, String layer, int taps) {
-    ByteBuffer weights = data(layer + ".weight_quantized", TENSOR_RAW_DATA);
+    ByteBuffer weights = graph.raw(layer + ".weight_quantized");
     float[] scales = floats(layer + ".weight_scale");
     int outputs = scales.length;
     Matrix matrix = kernel.newMatrix(weights.remaining() / outputs, outputs);
@@ -108,7 +87,7 @@ final class GraphReader {
       }
     }
     int[] bias = new int[outputs];
-    data(layer + ".bias_quantized", TENSOR_RAW_DATA).asIntBuffer().get(bias);
+    graph.raw(layer + ".bias_quantized").asIntBuffer().get(bias);
     return linear(input, matrix, scales, bias, new float[outputs]);
   }
 
@@ -125,47 +104,6 @@ final class GraphReader {
   }
 
   float[] floats(String name) {
-    ByteBuffer data = data(name, TENSOR_FLOAT_DATA);
-    float[] values = new float[data.remaining() / Float.BYTES];
-    data.asFloatBuffer().get(values);
-    return values;
-  }
-
-  /// It is a varint of one byte or two.
-  private int zeroPoint(String name) {
-    ByteBuffer data = data(name, TENSOR_INT_DATA);
-    int low = data.get();
-    return low >= 0 ? low : (low & 0x7f) | data.get() << 7;
-  }
-
-  /// A tensor's values: in the given field, or else raw.
-  private ByteBuffer data(String name, int field) {
-    ByteBuffer tensor = requireNonNull(tensors.get(name), name);
-    List<ByteBuffer> found = fields(tensor, field);
-    return (found.isEmpty() ? fields(tensor, TENSOR_RAW_DATA) : found)
-        .getFirst()
-        .order(LITTLE_ENDIAN);
-  }
-
-  private static List<String> strings(ByteBuffer message, int number) {
-    return fields(message, number).stream().map(bytes -> UTF_8.decode(bytes).toString()).toList();
-  }
-
-  private static List<ByteBuffer> fields(ByteBuffer message, int number) {
-    var found = new ArrayList<ByteBuffer>();
-    var in = CodedInputStream.newInstance(message);
-    in.enableAliasing(true);
-    try {
-      for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
-        if (WireFormat.getTagFieldNumber(tag) == number) {
-          found.add(in.readByteBuffer());
-        } else {
-          in.skipField(tag);
-        }
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(RESOURCE + " is damaged", e);
-    }
-    return found;
+    return graph.floats(name);
   }
 }

@@ -1,11 +1,11 @@
 package dev.antiphon.providers.internal.acoustic;
 
-import static dev.antiphon.providers.internal.acoustic.GraphReader.GRAPH_INITIALIZER;
-import static dev.antiphon.providers.internal.acoustic.GraphReader.MODEL_GRAPH;
-import static dev.antiphon.providers.internal.acoustic.GraphReader.TENSOR_NAME;
-import static dev.antiphon.providers.internal.acoustic.GraphReader.TENSOR_RAW_DATA;
 import static dev.antiphon.providers.internal.acoustic.Network.TOKENS;
 import static dev.antiphon.providers.internal.acoustic.Network.WIDTH;
+import static dev.antiphon.providers.internal.onnx.OnnxGraph.GRAPH_INITIALIZER;
+import static dev.antiphon.providers.internal.onnx.OnnxGraph.MODEL_GRAPH;
+import static dev.antiphon.providers.internal.onnx.OnnxGraph.TENSOR_NAME;
+import static dev.antiphon.providers.internal.onnx.OnnxGraph.TENSOR_RAW_DATA;
 
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
