@@ -243,4 +243,12 @@ class CustomTurnsTest {
 
     assertThat(seen).containsExactly(early);
   }
+
+  @Test
+  @Execution(CONCURRENT)
+  void aModelThatHangsUpInAnEarlyReplyIsHeardFirst() throws Exception {
+    try (var server = serverHearing("Goodbye.").setting("TURN_VOTE_WAIT_MS", "1000").start()) {
+      assertThat(call(server.uri()).each("reply")).singleElement().asString().contains("Goodbye");
+    }
+  }
 }

@@ -25,6 +25,9 @@ final class ModelDriver {
   /// The round of the agent's that this thread is working on.
   private static final ScopedValue<Effect.AskAgent> ROUND = ScopedValue.newInstance();
 
+  /// On a model's thread, the round that has asked it.
+  private static final ScopedValue<Effect.AskAgent> ASKING_ROUND = ScopedValue.newInstance();
+
   private final CallResources call;
   private final Inbox inbox;
   private final ProviderHealth health;
@@ -48,9 +51,9 @@ final class ModelDriver {
             });
   }
 
-  /// Null unless this thread is in an agent's `respond`.
+  /// Null unless this thread is in the `respond` of an agent or of its model.
   static Effect.@Nullable AskAgent currentRound() {
-    return ROUND.isBound() ? ROUND.get() : null;
+    return ROUND.isBound() ? ROUND.get() : ASKING_ROUND.isBound() ? ASKING_ROUND.get() : null;
   }
 
   /// The model as an agent sees it. Outside a round, as in a tool, the core has no part, and the
@@ -81,7 +84,7 @@ final class ModelDriver {
   private void request(Effect.AskAgent round, Tiers<Agent> models, Prompt prompt, Reply reply)
       throws Exception {
     long id = lastRequest.incrementAndGet();
-    var request = new ModelRequest(models, prompt, reply, round.spoken(), inbox);
+    var request = new ModelRequest(models, prompt, reply, round, inbox);
     requests.put(id, request);
     try {
       inbox.post(new Input.ModelAsked(round.attempt(), id));
@@ -97,7 +100,11 @@ final class ModelDriver {
   void start(Effect.AskModel ask, Scope scope) {
     ModelRequest request = requests.get(ask.request());
     if (request != null) { // Otherwise the core is about to hear that it is over.
-      scope.fork(call.id() + "-model", () -> request.attempt(ask, scope));
+      scope.fork(
+          call.id() + "-model",
+          () ->
+              ScopedValue.where(ASKING_ROUND, request.round())
+                  .run(() -> request.attempt(ask, scope)));
     }
   }
 

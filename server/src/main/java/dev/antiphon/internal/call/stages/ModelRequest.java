@@ -37,7 +37,7 @@ final class ModelRequest {
   private final Tiers<Agent> models;
   private final Prompt prompt;
   private final Reply reply;
-  private final boolean spoken;
+  private final Effect.AskAgent round;
   private final Inbox inbox;
 
   /// For the agent's thread. An empty element ends the request.
@@ -47,12 +47,17 @@ final class ModelRequest {
   private @Nullable Writer winner;
   private @Nullable Failure failure;
 
-  ModelRequest(Tiers<Agent> models, Prompt prompt, Reply reply, boolean spoken, Inbox inbox) {
+  ModelRequest(
+      Tiers<Agent> models, Prompt prompt, Reply reply, Effect.AskAgent round, Inbox inbox) {
     this.models = models;
     this.prompt = prompt;
     this.reply = reply;
-    this.spoken = spoken;
+    this.round = round;
     this.inbox = inbox;
+  }
+
+  Effect.AskAgent round() {
+    return round;
   }
 
   /// The response's deadlines bound the wait, by interrupting it.
@@ -112,7 +117,7 @@ final class ModelRequest {
     private final StringBuilder held = new StringBuilder();
     private final SentenceSplitter splitter =
         new SentenceSplitter(SynthesisSession.MAX_SENTENCE_CHARS, true);
-    private boolean canBeSpoken = !spoken;
+    private boolean canBeSpoken = !round.spoken();
     volatile boolean hasContent;
 
     Writer(long attempt, Scope scope) {
