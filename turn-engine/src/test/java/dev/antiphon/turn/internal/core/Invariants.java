@@ -32,6 +32,9 @@ final class Invariants {
     String text = "";
     String finalText;
     boolean ruledDroppable;
+
+    /// Its first text was long, and so may be taken for noise until the sound's length is known.
+    boolean inDoubt;
   }
 
   private record Asked(int step, boolean stable) {}
@@ -93,6 +96,7 @@ final class Invariants {
       input.changedStep = step;
       input.ruledDroppable = false;
     }
+    input.inDoubt = (input.text.isEmpty() || input.inDoubt) && NoiseText.isTooLongFor(text, 1);
     input.text = text;
     input.everHadWords |= !text.isEmpty();
     input.mayMeanStop |= text.contains("stop");
@@ -135,7 +139,8 @@ final class Invariants {
               "a sound with no text stops a response");
       case TurnDecision.Respond _ ->
           check(
-              inputs.values().stream().noneMatch(it -> isRequest(it.text) && !it.failed),
+              inputs.values().stream()
+                  .noneMatch(it -> isRequest(it.text) && !it.failed && !it.inDoubt),
               "a response starts over the user's request");
       case TurnDecision.CapabilityFailure _ when code.equals("final_timeout") ->
           inputs.keySet().stream()
