@@ -70,7 +70,7 @@ public sealed interface Input
   /// The turn manager has asked for a tick.
   record TurnManagerWoke() implements ForCascade {}
 
-  /// @param transcriptsStream whether the recogniser does in the chosen language, if there is one
+  /// If a language is chosen, `transcriptsStream` says whether the recogniser streams in it.
   record AgentChose(AgentChoices choices, boolean transcriptsStream) implements ForCascade {}
 
   record AgentHungUp() implements ForCascade {}
