@@ -1,18 +1,27 @@
 package dev.antiphon.internal.call.admission;
 
+import static dev.antiphon.internal.call.NoRoom.Reason.DRAINING;
+import static dev.antiphon.internal.call.NoRoom.Reason.FULL;
+import static dev.antiphon.internal.call.NoRoom.Reason.LATE;
+import static dev.antiphon.internal.call.NoRoom.Reason.MEMORY;
+
 import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.limits.HeapWatch;
 import dev.antiphon.internal.telemetry.log.RepeatedLine;
 import dev.antiphon.media.internal.pacing.ProcessorLoad;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /// Decides whether there is room for one more call. Any thread may use it.
 final class Admission implements AutoCloseable {
+  /// @param why for the log, with a place for the number of open calls
+  private record Refusal(NoRoom.Reason reason, String why) {}
+
   private final int maxCalls;
   private final BooleanSupplier recorderIsFull;
-  private final Semaphore slots;
+  private final AtomicInteger active = new AtomicInteger();
   private final ProcessorLoad load;
   private final GrowthLimit growth =
       new GrowthLimit(Runtime.getRuntime().availableProcessors(), System.nanoTime());
@@ -26,7 +35,6 @@ final class Admission implements AutoCloseable {
     this.maxCalls = maxCalls;
     this.load = load;
     this.recorderIsFull = recorderIsFull;
-    slots = new Semaphore(maxCalls);
     heap = new HeapWatch(this::active, shed);
   }
 
@@ -34,54 +42,53 @@ final class Admission implements AutoCloseable {
     stopped = true;
   }
 
-  void takeSlot() throws NoRoom {
-    if (stopped) {
-      throw new NoRoom(NoRoom.Reason.DRAINING);
+  /// May wait for a measurement of the heap.
+  synchronized void takeSlot() throws NoRoom {
+    Refusal refusal = refusal();
+    if (refusal != null) {
+      if (!stopped) {
+        log.warn("Refusing new calls: " + refusal.why().formatted(active()));
+      }
+      throw new NoRoom(refusal.reason());
     }
-    if (load.isLate()) {
-      warn("the processor is not keeping up with the " + active() + " that are open");
-      throw new NoRoom(NoRoom.Reason.LATE);
-    }
-    if (recorderIsFull.getAsBoolean()) {
-      warn("recording more than " + active() + " needs more heap or more cores");
-      throw new NoRoom(NoRoom.Reason.MEMORY);
-    }
-    if (slots.availablePermits() > 0 && !heap.hasRoom()) {
-      warn("the " + active() + " that are open nearly fill the heap");
-      throw new NoRoom(NoRoom.Reason.MEMORY);
-    }
-    if (!slots.tryAcquire()) {
-      warn("all " + maxCalls + " of VOICEAGENT_MAX_CALLS are open");
-      throw new NoRoom(NoRoom.Reason.FULL);
-    }
-    if (!growth.tryOpen(load.isBehind(), System.nanoTime())) {
-      slots.release();
-      warn("the cost of the newest of the " + active() + " that are open has yet to show");
-      throw new NoRoom(NoRoom.Reason.LATE);
-    }
+    active.incrementAndGet();
+    growth.open(System.nanoTime());
     heap.callOpened();
   }
 
   boolean hasRoom() {
-    return !stopped
-        && slots.availablePermits() > 0
-        && !load.isLate()
-        && !recorderIsFull.getAsBoolean()
-        && heap.hasRoom()
-        && growth.hasRoom(load.isBehind(), System.nanoTime());
+    return refusal() == null;
+  }
+
+  private @Nullable Refusal refusal() {
+    if (stopped) {
+      return new Refusal(DRAINING, "the server is stopping");
+    }
+    if (load.isLate()) {
+      return new Refusal(LATE, "the processor is not keeping up with the %s that are open");
+    }
+    if (recorderIsFull.getAsBoolean()) {
+      return new Refusal(MEMORY, "recording more than %s needs more heap or more cores");
+    }
+    if (active() >= maxCalls) {
+      return new Refusal(FULL, "all %s of VOICEAGENT_MAX_CALLS are open");
+    }
+    if (!heap.hasRoom()) {
+      return new Refusal(MEMORY, "the %s that are open nearly fill the heap");
+    }
+    if (!growth.hasRoom(load.isBehind(), System.nanoTime())) {
+      return new Refusal(LATE, "the cost of the newest of the %s that are open has yet to show");
+    }
+    return null;
   }
 
   void releaseSlot() {
     growth.close(System.nanoTime());
-    slots.release();
+    active.decrementAndGet();
   }
 
   int active() {
-    return maxCalls - slots.availablePermits();
-  }
-
-  private void warn(String why) {
-    log.warn("Refusing new calls: " + why);
+    return active.get();
   }
 
   @Override

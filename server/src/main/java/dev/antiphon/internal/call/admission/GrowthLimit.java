@@ -29,12 +29,9 @@ final class GrowthLimit {
     return open < Math.max(freeCalls, settled * (behind ? GROWTH_WHILE_BEHIND : GROWTH));
   }
 
-  synchronized boolean tryOpen(boolean behind, long nowNanos) {
-    if (!hasRoom(behind, nowNanos)) {
-      return false;
-    }
+  synchronized void open(long nowNanos) {
+    settle(nowNanos);
     open++;
-    return true;
   }
 
   synchronized void close(long nowNanos) {

@@ -14,7 +14,8 @@ class GrowthLimitTest {
 
   private int burst(boolean behind) {
     int taken = 0;
-    while (taken < 100_000 && limit.tryOpen(behind, now)) {
+    while (taken < 100_000 && limit.hasRoom(behind, now)) {
+      limit.open(now);
       taken++;
     }
     return taken;
