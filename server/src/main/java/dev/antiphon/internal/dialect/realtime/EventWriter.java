@@ -11,6 +11,7 @@ import dev.antiphon.media.internal.ring.Frame;
 import dev.antiphon.media.internal.ring.ScratchPool;
 import java.io.IOException;
 import java.util.HexFormat;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /// Puts events and audio on the socket in order, and numbers the events. Only the writer uses it.
@@ -75,7 +76,7 @@ final class EventWriter {
   }
 
   void audioAsDelta(CallEvent.Part part, Frame frame) throws IOException {
-    if (!part.equals(audioPart)) {
+    if (!Objects.equals(part, audioPart)) { // Mostly the same object, so this is quick.
       sendDelta();
       prepareDelta(part);
     } else if (audioLength + frame.length() > MAX_DELTA_BYTES) {
