@@ -52,6 +52,9 @@ public final class TestCaller implements CallClient, AutoCloseable {
   /// Taken by a test to stop the client from reading.
   public final Semaphore reading = new Semaphore(1);
 
+  /// Set by a test for a server that is too busy to read.
+  public volatile boolean unreadInput;
+
   public TestCaller(TestCalls server, TurnDetection detection) {
     this(server, detection, SPOKEN);
   }
@@ -184,6 +187,11 @@ public final class TestCaller implements CallClient, AutoCloseable {
   private synchronized void record(Object entry) {
     log.add(entry);
     notifyAll();
+  }
+
+  @Override
+  public boolean hasUnreadInput() {
+    return unreadInput;
   }
 
   @Override

@@ -39,6 +39,12 @@ public interface CallClient {
     return 0;
   }
 
+  /// Whether the client has sent something that the server has not got round to. Any thread may
+  /// ask.
+  default boolean hasUnreadInput() {
+    return false;
+  }
+
   void send(CallEvent event) throws IOException;
 
   /// Sends the text of the whole sentence whose audio comes next.

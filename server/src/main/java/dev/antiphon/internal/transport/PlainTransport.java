@@ -70,6 +70,15 @@ final class PlainTransport implements Transport, SocketPoller.Watcher {
   }
 
   @Override
+  public boolean hasInput() {
+    try {
+      return channel.socket().getInputStream().available() > 0;
+    } catch (IOException _) {
+      return false; // It is closed.
+    }
+  }
+
+  @Override
   public void write(ByteBuffer bytes) throws IOException {
     channel.write(bytes);
     while (bytes.hasRemaining()) {

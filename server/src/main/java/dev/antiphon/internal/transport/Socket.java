@@ -18,6 +18,11 @@ public interface Socket {
 
   void flush() throws IOException;
 
+  /// Whether bytes have come that the reader is still waiting to be woken for. Any thread may ask.
+  default boolean hasUnreadInput() {
+    return false;
+  }
+
   /// Stops sends and deliveries, sends what is gathered and then a close frame, and aborts after
   /// [SocketTimeouts#close] if the client has not answered. It never blocks, and only the first
   /// call counts. The reason is cut to the 123 bytes that the frame holds.

@@ -77,6 +77,10 @@ final class SocketStream {
     limit = position + received.remaining();
   }
 
+  boolean hasUnreadInput() {
+    return reading.isRunning() && transport.hasInput();
+  }
+
   void write(ByteBuffer data) throws IOException {
     writing.start();
     try {

@@ -118,6 +118,11 @@ final class TlsTransport implements Transport {
   }
 
   @Override
+  public boolean hasInput() {
+    return plain.hasInput();
+  }
+
+  @Override
   public synchronized void write(ByteBuffer bytes) throws IOException {
     ByteBuffer record = BUFFERS.take();
     try {

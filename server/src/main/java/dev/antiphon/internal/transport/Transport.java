@@ -14,6 +14,11 @@ interface Transport {
   /// null once the client has gone.
   @Nullable ByteBuffer read() throws IOException;
 
+  /// Whether the kernel holds bytes for the next read. Any thread may ask.
+  default boolean hasInput() {
+    return false;
+  }
+
   /// Blocks until all that remains of a heap buffer has been taken.
   void write(ByteBuffer bytes) throws IOException;
 

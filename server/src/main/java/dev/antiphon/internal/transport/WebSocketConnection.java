@@ -78,6 +78,11 @@ final class WebSocketConnection implements Socket {
   }
 
   @Override
+  public boolean hasUnreadInput() {
+    return stream.hasUnreadInput();
+  }
+
+  @Override
   public void close(int code, String reason) {
     if (beginClosing()) {
       control.close(code, reason);

@@ -133,10 +133,11 @@ final class DetectorLane implements CallerGate.Listener {
     updateTape();
   }
 
-  /// Any thread: how long there has been no audio to score. Audio that waits for a slow detector is
-  /// no stall.
+  /// Any thread: how long there has been no audio to score. Audio that waits for a busy server, in
+  /// the socket or for the detector, is no stall.
   synchronized long stalledMillis() {
-    return queued ? 0 : (System.nanoTime() - scoredNanos) / 1_000_000;
+    long millis = queued ? 0 : (System.nanoTime() - scoredNanos) / 1_000_000;
+    return millis >= STALL_MILLIS && call.hasUnreadInput().getAsBoolean() ? 0 : millis;
   }
 
   /// Goes through steady noise, and queues the lane at the first window that needs the model.

@@ -8,6 +8,7 @@ import dev.antiphon.media.Scope;
 import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.media.internal.ring.FramePool;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /// What a call lends its [Pipeline].
@@ -16,6 +17,7 @@ import java.util.function.Consumer;
 /// @param scope ends with the call
 /// @param frames the server's pool
 /// @param memory counts what the client makes the server hold
+/// @param hasUnreadInput as [CallClient#hasUnreadInput]
 /// @param end ends the call; any thread may use it
 public record CallResources(
     String id,
@@ -27,4 +29,5 @@ public record CallResources(
     OpusCodec opus,
     FramePool frames,
     CallMemory memory,
+    BooleanSupplier hasUnreadInput,
     Consumer<CallClient.Ending> end) {}

@@ -230,6 +230,7 @@ public final class LiveCall implements Call {
             shared.opus(),
             shared.frames(),
             memory,
+            client::hasUnreadInput,
             this::end);
     Pipeline pipeline = shared.pipelines().open(resources, options);
     var thread =

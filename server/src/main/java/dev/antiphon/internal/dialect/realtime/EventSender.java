@@ -152,6 +152,11 @@ final class EventSender implements CallClient {
   }
 
   @Override
+  public boolean hasUnreadInput() {
+    return socket.hasUnreadInput();
+  }
+
+  @Override
   public void flush() throws IOException {
     out.flush();
   }

@@ -92,6 +92,11 @@ final class StreamSender implements CallClient {
   }
 
   @Override
+  public boolean hasUnreadInput() {
+    return socket.hasUnreadInput();
+  }
+
+  @Override
   public void flush() throws IOException {
     sendBurst();
     socket.flush();

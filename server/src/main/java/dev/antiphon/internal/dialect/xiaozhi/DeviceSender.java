@@ -158,6 +158,11 @@ final class DeviceSender implements CallClient {
   }
 
   @Override
+  public boolean hasUnreadInput() {
+    return socket.hasUnreadInput();
+  }
+
+  @Override
   public void flush() throws IOException {
     if (!responding) {
       stopIfSpeaking();

@@ -11,6 +11,7 @@ import dev.antiphon.testing.TestCaller;
 import dev.antiphon.testing.TestCalls;
 import java.util.Arrays;
 import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -48,6 +49,24 @@ class DetectorLaneTest {
 
     assertThat(given.length).isGreaterThanOrEqualTo(8_000 * RoomAudio.PER_MILLI);
     assertThat(Arrays.mismatch(given, Arrays.copyOf(mix, given.length))).isEqualTo(-1);
+  }
+
+  @Test
+  void speechGoesOnWhileItsAudioWaitsToBeRead() throws Exception {
+    var recognizer = new ListeningRecognizer("hello", false);
+    try (var server = new TestCalls()) {
+      server.recognizer = (pcm, _) -> recognizer.transcribe(pcm);
+      try (var caller = new TestCaller(server, TestCaller.BY_SILENCE)) {
+        caller.unreadInput = true;
+        caller.stayQuiet(2_500);
+        caller.speak(500);
+        Thread.sleep(2_500);
+        caller.speak(500);
+        caller.unreadInput = false; // And the client sends no silence.
+        caller.await(Transcribed.class);
+      }
+    }
+    assertThat(ListeningRecognizer.soundMillis(recognizer.given().getFirst())).isGreaterThan(900);
   }
 
   private static short[] recognised(short[] mix, boolean streaming) throws InterruptedException {
