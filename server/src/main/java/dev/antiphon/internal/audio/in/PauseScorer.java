@@ -122,13 +122,16 @@ public final class PauseScorer implements AutoCloseable {
   }
 
   private void work() {
+    var rest = new ScorerRest();
     while (!closed) {
       try {
         awaitPause();
         if (behind.getAsBoolean()) {
           Thread.sleep(GIVE_WAY);
         } else {
-          score(takeBatch());
+          score(takeBatch(rest.millis() == 0 ? MAX_BATCH : 1));
+          rest.afterBatch(behind.getAsBoolean());
+          Thread.sleep(rest.millis());
         }
       } catch (InterruptedException _) {
         // Closed, or the classifier left the flag set.
@@ -146,9 +149,9 @@ public final class PauseScorer implements AutoCloseable {
     }
   }
 
-  private synchronized List<Pause> takeBatch() {
-    var batch = new ArrayList<Pause>(MAX_BATCH);
-    while (batch.size() < MAX_BATCH && !waiting.isEmpty()) {
+  private synchronized List<Pause> takeBatch(int most) {
+    var batch = new ArrayList<Pause>(most);
+    while (batch.size() < most && !waiting.isEmpty()) {
       batch.add(waiting.removeFirst());
     }
     return batch;

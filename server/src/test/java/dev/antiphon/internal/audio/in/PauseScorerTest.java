@@ -89,6 +89,23 @@ class PauseScorerTest {
   }
 
   @Test
+  void takesOnePauseAtATimeAfterABatchThatLeftOtherWorkBehind() throws Exception {
+    var behindOnce = new AtomicBoolean();
+    scorer.giveWayWhile(() -> behindOnce.getAndSet(false));
+    occupy();
+    for (int pause = 1; pause <= 3; pause++) {
+      submit(pause);
+    }
+
+    behindOnce.set(true);
+    answer(0);
+    assertThat(next(batches)).containsExactly(3);
+
+    answer(0);
+    assertThat(next(batches)).containsExactly(2, 1);
+  }
+
+  @Test
   void refusesAPauseWhenFullAndNotAfterwards() throws Exception {
     occupy();
     for (int pause = 0; pause <= PauseScorer.CAPACITY; pause++) {
