@@ -16,8 +16,10 @@ import java.util.concurrent.locks.LockSupport;
 public final class JitWarmUp {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
-  /// Leaves the processor to the compiler. Running the kernels meanwhile would only make garbage.
-  private static final Duration PAUSE = Duration.ofMillis(2);
+  // A pause of twice the last round leaves the processor to the compiler, whose priority may be
+  // low. But the JVM drops a method from its queue if it has not run for 50 ms.
+  private static final Duration MIN_PAUSE = Duration.ofMillis(2);
+  private static final Duration MAX_PAUSE = Duration.ofMillis(40);
 
   private JitWarmUp() {}
 
@@ -33,13 +35,15 @@ public final class JitWarmUp {
     long deadline = System.nanoTime() + TIMEOUT.toNanos();
     var slow = new ArrayList<>(List.of(exercises));
     while (!slow.isEmpty() && System.nanoTime() - deadline < 0) {
+      long start = System.nanoTime();
       slow.removeIf(
           exercise -> {
             long before = threads.getCurrentThreadAllocatedBytes();
             exercise.run();
             return threads.getCurrentThreadAllocatedBytes() == before;
           });
-      LockSupport.parkNanos(PAUSE.toNanos());
+      long took = System.nanoTime() - start;
+      LockSupport.parkNanos(Math.clamp(2 * took, MIN_PAUSE.toNanos(), MAX_PAUSE.toNanos()));
     }
     return slow.isEmpty();
   }
