@@ -154,6 +154,11 @@ public class RealtimeBenchmark extends ShortRun {
     public void sendBinary(byte[] bytes, int offset, int length) {}
 
     @Override
+    public boolean hasUnreadInput() {
+      return false;
+    }
+
+    @Override
     public void flush() {}
 
     @Override

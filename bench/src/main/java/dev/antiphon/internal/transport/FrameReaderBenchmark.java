@@ -73,6 +73,11 @@ public class FrameReaderBenchmark extends ShortRun {
     }
 
     @Override
+    public boolean hasInput() {
+      return true;
+    }
+
+    @Override
     public void write(ByteBuffer unsent) {}
 
     @Override

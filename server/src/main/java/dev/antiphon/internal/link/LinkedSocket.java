@@ -62,6 +62,11 @@ public final class LinkedSocket implements Socket {
   }
 
   @Override
+  public boolean hasUnreadInput() {
+    return false; // It carries no audio.
+  }
+
+  @Override
   public void flush() throws IOException {
     try {
       if (!gathered.isEmpty()) {

@@ -51,6 +51,7 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
   private volatile State state = State.SERVING;
   private volatile long graceEndNanos;
   private volatile long deadlineNanos;
+  private volatile boolean hasRead;
   private volatile boolean answered;
 
   // Reader only, except that another thread writes a refusal's close frame.
@@ -106,6 +107,7 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
     try {
       throttle();
       ByteBuffer received = transport.read();
+      hasRead = true;
       if (betweenRequests) {
         requestDeadlineNanos = nanosFromNow(timeouts.request());
       }
@@ -118,6 +120,11 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
     } finally {
       startServing();
     }
+  }
+
+  @Override
+  public boolean hasInput() {
+    return plain.hasInput();
   }
 
   private void count(int bytes) throws IOException, InterruptedException {
@@ -190,10 +197,15 @@ final class PendingTransport implements Transport, PendingConnections.Pending {
   @Override
   public boolean mayBeDropped(long nowNanos) {
     return switch (state) {
-      case AWAITING_CLIENT -> nowNanos - graceEndNanos > 0;
+      case AWAITING_CLIENT -> nowNanos - graceEndNanos > 0 && !awaitsServer();
       case SERVING -> nowNanos - deadlineNanos > 0;
       case AWAITING_TLS_THROTTLE -> false;
     };
+  }
+
+  /// A first request that a busy server has yet to read has come in time.
+  private boolean awaitsServer() {
+    return !hasRead && hasInput();
   }
 
   @Override

@@ -18,10 +18,8 @@ public interface Socket {
 
   void flush() throws IOException;
 
-  /// Whether bytes have come that the reader is still waiting to be woken for. Any thread may ask.
-  default boolean hasUnreadInput() {
-    return false;
-  }
+  /// Whether bytes have come that the listener has not finished with. Any thread may ask.
+  boolean hasUnreadInput();
 
   /// Stops sends and deliveries, sends what is gathered and then a close frame, and aborts after
   /// [SocketTimeouts#close] if the client has not answered. It never blocks, and only the first

@@ -78,7 +78,7 @@ final class SocketStream {
   }
 
   boolean hasUnreadInput() {
-    return reading.isRunning() && transport.hasInput();
+    return !reading.isRunning() || transport.hasInput();
   }
 
   void write(ByteBuffer data) throws IOException {

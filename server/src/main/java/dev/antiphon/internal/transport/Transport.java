@@ -15,9 +15,7 @@ interface Transport {
   @Nullable ByteBuffer read() throws IOException;
 
   /// Whether the kernel holds bytes for the next read. Any thread may ask.
-  default boolean hasInput() {
-    return false;
-  }
+  boolean hasInput();
 
   /// Blocks until all that remains of a heap buffer has been taken.
   void write(ByteBuffer bytes) throws IOException;

@@ -79,7 +79,7 @@ final class WebSocketConnection implements Socket {
 
   @Override
   public boolean hasUnreadInput() {
-    return stream.hasUnreadInput();
+    return !isClosing() && stream.hasUnreadInput();
   }
 
   @Override

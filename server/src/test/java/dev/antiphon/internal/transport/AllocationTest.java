@@ -35,6 +35,11 @@ class AllocationTest {
           final ByteBuffer input = ByteBuffer.wrap(sent.toByteArray()).limit(0);
 
           @Override
+          public boolean hasInput() {
+            return true;
+          }
+
+          @Override
           public ByteBuffer read() {
             input.position(input.limit()).limit(Math.min(input.capacity(), input.limit() + 8192));
             return input.hasRemaining() ? input : null;

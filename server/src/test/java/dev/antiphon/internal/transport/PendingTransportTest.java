@@ -8,11 +8,43 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class PendingTransportTest {
   private static final long TWO_SECONDS = TimeUnit.SECONDS.toNanos(2);
+
+  @Test
+  @Timeout(60)
+  void aRequestThatWaitsToBeReadIsNotDroppedForRoom() throws Exception {
+    var loopback = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+    try (var listening = ServerSocketChannel.open().bind(loopback);
+        var client = SocketChannel.open(listening.getLocalAddress());
+        var accepted = listening.accept()) {
+      PendingTransport transport;
+      try (var poller = new SocketPoller(new Lateness(System.nanoTime()))) {
+        transport =
+            new PendingTransport(accepted, poller, PendingLimits.ofThisJvm(false), Probe.PATIENT);
+      } // Nothing wakes the reader now.
+      transport.open(null);
+      var read = new FutureTask<>(transport::read);
+      Thread reader = Thread.startVirtualThread(read);
+      while (reader.getState() != Thread.State.WAITING && reader.isAlive()) {
+        Thread.sleep(1);
+      }
+      assertThat(transport.mayBeDropped(System.nanoTime() + TWO_SECONDS)).isTrue();
+
+      client.write(ByteBuffer.allocate(1));
+      while (!transport.hasInput()) {
+        Thread.sleep(1);
+      }
+
+      assertThat(transport.mayBeDropped(System.nanoTime() + TWO_SECONDS)).isFalse();
+      reader.interrupt();
+    }
+  }
 
   /// A proxy's pooled connections are the oldest, and so the first to be looked at for room.
   @Test

@@ -232,6 +232,11 @@ class AudioPathsTest {
     }
 
     @Override
+    public boolean hasUnreadInput() {
+      return false;
+    }
+
+    @Override
     public void flush() {}
 
     @Override
