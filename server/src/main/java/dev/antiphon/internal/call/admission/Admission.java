@@ -43,7 +43,17 @@ final class Admission implements AutoCloseable {
   }
 
   /// May wait for a measurement of the heap.
-  synchronized void takeSlot() throws NoRoom {
+  void takeSlot() throws NoRoom {
+    requireRoom(); // Callers share that wait here, and would queue for it under the lock.
+    synchronized (this) {
+      requireRoom();
+      active.incrementAndGet();
+      growth.open(System.nanoTime());
+      heap.callOpened();
+    }
+  }
+
+  private void requireRoom() throws NoRoom {
     Refusal refusal = refusal();
     if (refusal != null) {
       if (!stopped) {
@@ -51,9 +61,6 @@ final class Admission implements AutoCloseable {
       }
       throw new NoRoom(refusal.reason());
     }
-    active.incrementAndGet();
-    growth.open(System.nanoTime());
-    heap.callOpened();
   }
 
   boolean hasRoom() {
