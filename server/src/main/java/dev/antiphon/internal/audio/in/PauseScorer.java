@@ -128,8 +128,11 @@ public final class PauseScorer implements AutoCloseable {
         awaitPause();
         if (behind.getAsBoolean()) {
           Thread.sleep(GIVE_WAY);
-        } else {
-          score(takeBatch(rest.millis() == 0 ? MAX_BATCH : 1));
+          continue;
+        }
+        List<Pause> batch = takeBatch(rest.millis() == 0 ? MAX_BATCH : 1);
+        if (!batch.isEmpty()) { // Another worker may have been quicker.
+          score(batch);
           rest.afterBatch(behind.getAsBoolean());
           Thread.sleep(rest.millis());
         }
@@ -169,9 +172,6 @@ public final class PauseScorer implements AutoCloseable {
   }
 
   private void score(List<Pause> batch) {
-    if (batch.isEmpty()) { // Another worker was quicker.
-      return;
-    }
     double[] scores;
     try {
       scores =

@@ -106,6 +106,21 @@ class PauseScorerTest {
   }
 
   @Test
+  void restsWhileItsBatchesKeepLeavingOtherWorkBehind() throws Exception {
+    var behindOnce = new AtomicBoolean();
+    scorer.giveWayWhile(() -> behindOnce.getAndSet(false));
+    long start = System.nanoTime();
+
+    for (int i = 0; i < 9; i++) {
+      occupy();
+      behindOnce.set(true);
+      answer(0);
+    }
+
+    assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofMillis(250));
+  }
+
+  @Test
   void refusesAPauseWhenFullAndNotAfterwards() throws Exception {
     occupy();
     for (int pause = 0; pause <= PauseScorer.CAPACITY; pause++) {
