@@ -17,7 +17,7 @@ public final class JitWarmUp {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
   // A pause of twice the last round leaves the processor to the compiler, whose priority may be
-  // low. But the JVM drops a method from its queue if it has not run for 50 ms.
+  // low. It is short, since the JVM drops from its queue the methods that have stopped running.
   private static final Duration MIN_PAUSE = Duration.ofMillis(2);
   private static final Duration MAX_PAUSE = Duration.ofMillis(40);
 

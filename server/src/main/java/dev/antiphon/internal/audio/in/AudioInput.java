@@ -28,7 +28,7 @@ public final class AudioInput implements AutoCloseable {
   private final PcmSink sink = this::write;
   private AudioFormat format;
   private AudioDecoder decoder;
-  private @Nullable GateSettings gate;
+  private volatile @Nullable GateSettings gate;
   private long pushedFrom = -1;
   private boolean justCut;
 
@@ -173,6 +173,11 @@ public final class AudioInput implements AutoCloseable {
   /// Any thread: how long no audio has come for the detector.
   public long stalledMillis() {
     return lane.stalledMillis();
+  }
+
+  /// Any thread: whether the server is so late to read that speech may not have been detected.
+  public boolean isLagging() {
+    return gate != null && lane.isLagging();
   }
 
   /// Any thread: ends speech whose audio has stopped coming.

@@ -29,6 +29,9 @@ final class DetectorLane implements CallerGate.Listener {
   /// Held speech is judged once its audio has stopped coming for this long.
   private static final long STALL_MILLIS = 2_000;
 
+  /// Longer than a full server takes between a socket's reads.
+  private static final long LAG_MILLIS = 200;
+
   final VoiceModel.State modelState;
 
   /// When the lane was last queued; the detector's queue publishes it.
@@ -136,8 +139,18 @@ final class DetectorLane implements CallerGate.Listener {
   /// Any thread: how long there has been no audio to score. Audio that waits for a busy server, in
   /// the socket or for the detector, is no stall.
   synchronized long stalledMillis() {
-    long millis = queued ? 0 : (System.nanoTime() - scoredNanos) / 1_000_000;
-    return millis >= STALL_MILLIS && call.hasUnreadInput().getAsBoolean() ? 0 : millis;
+    long millis = idleMillis();
+    return millis >= STALL_MILLIS && isLagging() ? STALL_MILLIS - LAG_MILLIS : millis;
+  }
+
+  /// Any thread: whether input has waited so long to be read that the caller may be speaking
+  /// unheard.
+  synchronized boolean isLagging() {
+    return idleMillis() >= LAG_MILLIS && call.hasUnreadInput().getAsBoolean();
+  }
+
+  private long idleMillis() {
+    return queued ? 0 : (System.nanoTime() - scoredNanos) / 1_000_000;
   }
 
   /// Goes through steady noise, and queues the lane at the first window that needs the model.

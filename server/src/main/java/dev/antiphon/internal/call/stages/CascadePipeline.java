@@ -173,6 +173,11 @@ final class CascadePipeline implements Pipeline {
   }
 
   @Override
+  public boolean inputLags() {
+    return audio.isLagging();
+  }
+
+  @Override
   public Availability availability() {
     return recovery.health().availability();
   }

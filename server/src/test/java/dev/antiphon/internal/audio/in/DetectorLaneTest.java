@@ -3,12 +3,16 @@ package dev.antiphon.internal.audio.in;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.internal.call.CallEvent.Transcribed;
+import dev.antiphon.internal.call.CallLimits;
+import dev.antiphon.internal.call.TurnDetection;
 import dev.antiphon.media.internal.codec.Pcm;
 import dev.antiphon.testing.ListeningRecognizer;
 import dev.antiphon.testing.LoudnessModel;
 import dev.antiphon.testing.RoomAudio;
 import dev.antiphon.testing.TestCaller;
 import dev.antiphon.testing.TestCalls;
+import dev.antiphon.turn.TurnCoordinator;
+import java.time.Duration;
 import java.util.Arrays;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
@@ -67,6 +71,27 @@ class DetectorLaneTest {
       }
     }
     assertThat(ListeningRecognizer.soundMillis(recognizer.given().getFirst())).isGreaterThan(900);
+  }
+
+  @Test
+  void aPauseEndsNoTurnWhileAudioWaitsToBeRead() throws Exception {
+    try (var server =
+        new TestCalls(
+            new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO),
+            TurnCoordinator.builder().build(),
+            Duration.ofMinutes(1))) {
+      server.recognizer = (_, _) -> "I would like to"; // It is given 3.3 s, and then 3 more.
+      try (var caller = new TestCaller(server, new TurnDetection.Semantic(0, true, true))) {
+        caller.unreadInput = true;
+        caller.takeTurn();
+        long paused = System.nanoTime();
+
+        caller.await(Transcribed.class);
+
+        assertThat(Duration.ofNanos(System.nanoTime() - paused))
+            .isGreaterThan(Duration.ofSeconds(5));
+      }
+    }
   }
 
   private static short[] recognised(short[] mix, boolean streaming) throws InterruptedException {
