@@ -95,24 +95,27 @@ final class LoadDriver implements AutoCloseable {
             RAMP.toMillis() / Math.max(1, count - calls()),
             MIN_DIAL_PAUSE_MILLIS,
             MAX_DIAL_PAUSE_MILLIS);
+    int lostBefore = lostCalls.get();
     for (int number = 0; number < count; number++) {
       if (number == loadCalls.size()) {
-        loadCalls.add(dialPatiently(number));
+        loadCalls.add(dialPatiently(number, lostBefore));
         Thread.sleep(pause);
       } else if (!loadCalls.get(number).isOpen()) {
-        loadCalls.set(number, dialPatiently(number));
+        loadCalls.set(number, dialPatiently(number, lostBefore));
         Thread.sleep(pause);
       }
     }
   }
 
-  /// A server may let its load grow only so fast.
-  private LoadCall dialPatiently(int number) throws IOException, InterruptedException {
+  /// A server may let its load grow only so fast. One that is losing calls is not waited for, since
+  /// replacing them could take many minutes.
+  private LoadCall dialPatiently(int number, int lostBefore)
+      throws IOException, InterruptedException {
     for (int redials = 0; ; redials++) {
       try {
         return dial(number);
       } catch (Dialler.Refused refusal) {
-        if (!refusal.isUnavailable() || redials == MAX_REDIALS) {
+        if (!refusal.isUnavailable() || redials == MAX_REDIALS || lostCalls.get() > lostBefore) {
           throw refusal;
         }
         Thread.sleep(REDIAL_PAUSE);
