@@ -23,7 +23,9 @@ class GrowthLimitTest {
 
   @Test
   void aBurstIsCutOffAndMoreAreTakenOnceItHasBeenCarried() {
-    assertThat(burst(true)).isEqualTo(FREE);
+    int whileBehind = burst(true);
+    assertThat(whileBehind).isEqualTo(2 * GrowthLimit.FREE_CALLS_PER_CORE_WHILE_BEHIND);
+    assertThat(whileBehind + burst(false)).isEqualTo(FREE);
     now += 2 * SECOND;
     assertThat(limit.hasRoom(false, now)).isFalse();
     assertThat(burst(false)).isZero();
