@@ -9,6 +9,9 @@ final class Capacity {
   /// refused sooner because the server runs late.
   private static final int CALLS_PER_CORE = 400;
 
+  /// These calls cost more, and past their limit they fail: a service drops audio that comes late.
+  private static final int SPEECH_TO_SPEECH_CALLS_PER_CORE = 200;
+
   /// A call's own memory, and the room that the collector needs beside it.
   private static final long HEAP_BYTES_PER_CALL = 1 << 20;
 
@@ -19,16 +22,17 @@ final class Capacity {
 
   private Capacity() {}
 
-  static int ofThisJvm() {
+  static int ofThisJvm(boolean cascade) {
     Runtime jvm = Runtime.getRuntime();
-    return of(jvm.availableProcessors(), jvm.maxMemory(), FileDescriptors.limit());
+    return of(cascade, jvm.availableProcessors(), jvm.maxMemory(), FileDescriptors.limit());
   }
 
-  static int of(int cores, long heapBytes, long descriptors) {
+  static int of(boolean cascade, int cores, long heapBytes, long descriptors) {
+    int perCore = cascade ? CALLS_PER_CORE : SPEECH_TO_SPEECH_CALLS_PER_CORE;
     long byHeap = (heapBytes - HEAP_BYTES_WITHOUT_CALLS) / HEAP_BYTES_PER_CALL;
     return Math.clamp(
         Math.min(byHeap, descriptors / DESCRIPTORS_PER_CALL),
         1,
-        Math.min(cores * CALLS_PER_CORE, Setting.MOST_CALLS));
+        Math.min(cores * perCore, Setting.MOST_CALLS));
   }
 }

@@ -148,7 +148,7 @@ public final class Settings {
 
   /// How many calls may be open at once.
   public int maxCalls() {
-    return find(Setting.MAX_CALLS).orElseGet(Capacity::ofThisJvm);
+    return find(Setting.MAX_CALLS).orElseGet(() -> Capacity.ofThisJvm(isCascade()));
   }
 
   /// Whether calls go through separate stages, and not to a speech-to-speech service.
