@@ -36,6 +36,9 @@ final class LoadDriver implements AutoCloseable {
   private static final long MIN_DIAL_PAUSE_MILLIS = 5;
   private static final long MAX_DIAL_PAUSE_MILLIS = 300;
 
+  /// A Twilio stream can be refused after its upgrade. It is then dialled again, like any other.
+  private static final String STREAM_REFUSED = "not taking more calls";
+
   private final Dialler dialler;
   private final Callers callers;
   private final long epoch = Ticks.nearest(System.nanoTime());
@@ -286,7 +289,9 @@ final class LoadDriver implements AutoCloseable {
   private void drop(LoadCall call, IOException cause) {
     call.hangUp(buffers);
     if (call.readMode == LoadCall.ReadMode.READS) {
-      lostCalls.incrementAndGet();
+      if (!String.valueOf(cause.getMessage()).contains(STREAM_REFUSED)) {
+        lostCalls.incrementAndGet();
+      }
       stats.fault("a call was lost: " + cause.getMessage());
     }
   }
