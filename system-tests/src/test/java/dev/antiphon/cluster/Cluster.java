@@ -58,6 +58,8 @@ final class Cluster implements AutoCloseable {
     settings.put("VOICEAGENT_PUBLIC_URL", PUBLIC_URL);
     settings.put("VOICEAGENT_XIAOZHI_DEVICES", DeviceCall.ID);
     settings.put("VOICEAGENT_TURN_MANAGER", "plain");
+    // A telephone call waits in silence while a node starts, which a slow machine makes long.
+    settings.put("VOICEAGENT_REPROMPT_SECONDS", "0");
     settings.put("TWILIO_AUTH_TOKEN", TWILIO_TOKEN);
   }
 
