@@ -9,7 +9,6 @@ import dev.antiphon.internal.call.NoRoom;
 import dev.antiphon.internal.limits.HeapWatch;
 import dev.antiphon.internal.telemetry.log.RepeatedLine;
 import dev.antiphon.media.internal.pacing.ProcessorLoad;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +20,6 @@ final class Admission implements AutoCloseable {
 
   private final int maxCalls;
   private final BooleanSupplier recorderIsFull;
-  private final AtomicInteger active = new AtomicInteger();
   private final ProcessorLoad load;
   private final GrowthLimit growth =
       new GrowthLimit(Runtime.getRuntime().availableProcessors(), System.nanoTime());
@@ -47,30 +45,27 @@ final class Admission implements AutoCloseable {
     requireRoom(); // Callers share that wait here, and would queue for it under the lock.
     synchronized (this) {
       requireRoom();
-      active.incrementAndGet();
       growth.open(System.nanoTime());
       heap.callOpened();
     }
   }
 
   private void requireRoom() throws NoRoom {
+    if (stopped) {
+      throw new NoRoom(DRAINING);
+    }
     Refusal refusal = refusal();
     if (refusal != null) {
-      if (!stopped) {
-        log.warn("Refusing new calls: " + refusal.why().formatted(active()));
-      }
+      log.warn("Refusing new calls: " + refusal.why().formatted(active()));
       throw new NoRoom(refusal.reason());
     }
   }
 
   boolean hasRoom() {
-    return refusal() == null;
+    return !stopped && refusal() == null;
   }
 
   private @Nullable Refusal refusal() {
-    if (stopped) {
-      return new Refusal(DRAINING, "the server is stopping");
-    }
     if (load.isLate()) {
       return new Refusal(LATE, "the processor is not keeping up with the %s that are open");
     }
@@ -91,11 +86,10 @@ final class Admission implements AutoCloseable {
 
   void releaseSlot() {
     growth.close(System.nanoTime());
-    active.decrementAndGet();
   }
 
   int active() {
-    return active.get();
+    return growth.openCalls();
   }
 
   @Override

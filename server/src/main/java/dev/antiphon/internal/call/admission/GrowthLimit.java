@@ -7,14 +7,11 @@ final class GrowthLimit {
   /// So many are taken at any pace. `docs/operate/performance.md` has what a core holds.
   static final int FREE_CALLS_PER_CORE = 700;
 
-  /// The same while the server is behind: a core holds about so many of the costliest calls.
-  static final int FREE_CALLS_PER_CORE_WHILE_BEHIND = 200;
-
   private static final double SETTLING_NANOS = 5e9;
   private static final double GROWTH = 1.2;
   private static final double GROWTH_WHILE_BEHIND = 1.05;
 
-  private final int cores;
+  private final int freeCalls;
   private int open;
 
   /// The open calls, as a moving average. Callers who drop and dial again thus find their room.
@@ -23,15 +20,13 @@ final class GrowthLimit {
   private long settledAtNanos;
 
   GrowthLimit(int cores, long nowNanos) {
-    this.cores = cores;
+    freeCalls = cores * FREE_CALLS_PER_CORE;
     settledAtNanos = nowNanos;
   }
 
   synchronized boolean hasRoom(boolean behind, long nowNanos) {
     settle(nowNanos);
-    return behind
-        ? open < Math.max(cores * FREE_CALLS_PER_CORE_WHILE_BEHIND, settled * GROWTH_WHILE_BEHIND)
-        : open < Math.max(cores * FREE_CALLS_PER_CORE, settled * GROWTH);
+    return open < Math.max(freeCalls, settled * (behind ? GROWTH_WHILE_BEHIND : GROWTH));
   }
 
   synchronized void open(long nowNanos) {
@@ -42,6 +37,10 @@ final class GrowthLimit {
   synchronized void close(long nowNanos) {
     settle(nowNanos);
     open--;
+  }
+
+  synchronized int openCalls() {
+    return open;
   }
 
   private void settle(long nowNanos) {

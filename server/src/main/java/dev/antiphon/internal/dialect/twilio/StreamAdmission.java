@@ -38,7 +38,7 @@ final class StreamAdmission {
   }
 
   /// Tries a slot, so that a full node refuses the upgrade and a proxy goes on to another.
-  synchronized void checkRoom() throws NoRoom {
+  void checkRoom() throws NoRoom {
     takeSlot().close();
   }
 

@@ -23,9 +23,7 @@ class GrowthLimitTest {
 
   @Test
   void aBurstIsCutOffAndMoreAreTakenOnceItHasBeenCarried() {
-    int whileBehind = burst(true);
-    assertThat(whileBehind).isEqualTo(2 * GrowthLimit.FREE_CALLS_PER_CORE_WHILE_BEHIND);
-    assertThat(whileBehind + burst(false)).isEqualTo(FREE);
+    assertThat(burst(true)).isEqualTo(FREE);
     now += 2 * SECOND;
     assertThat(limit.hasRoom(false, now)).isFalse();
     assertThat(burst(false)).isZero();
