@@ -175,9 +175,9 @@ public final class AudioInput implements AutoCloseable {
     return lane.stalledMillis();
   }
 
-  /// Any thread: whether the server is so late to read that speech may not have been detected.
-  public boolean isLagging() {
-    return gate != null && lane.isLagging();
+  /// Any thread: how long the server has been late to hear audio that has come, or 0.
+  public long lagMillis() {
+    return gate == null ? 0 : lane.lagMillis();
   }
 
   /// Any thread: ends speech whose audio has stopped coming.

@@ -59,6 +59,10 @@ final class DetectorLane implements CallerGate.Listener {
   private boolean watchingForStall;
   private long scoredNanos;
 
+  // The latest time for which no audio was read.
+  private long gapMillis;
+  private long gapEndedNanos;
+
   DetectorLane(
       VoiceModel.State modelState,
       Consumer<DetectorLane> enqueue,
@@ -76,6 +80,11 @@ final class DetectorLane implements CallerGate.Listener {
   void extend(int count) throws InterruptedException {
     long backlog;
     synchronized (this) {
+      long idle = idleMillis();
+      if (idle >= LAG_MILLIS) {
+        gapMillis = idle;
+        gapEndedNanos = System.nanoTime();
+      }
       written += count;
       advance();
       backlog = backlog();
@@ -140,13 +149,15 @@ final class DetectorLane implements CallerGate.Listener {
   /// the socket or for the detector, is no stall.
   synchronized long stalledMillis() {
     long millis = idleMillis();
-    return millis >= STALL_MILLIS && isLagging() ? STALL_MILLIS - LAG_MILLIS : millis;
+    return millis >= STALL_MILLIS && lagMillis() > 0 ? STALL_MILLIS - LAG_MILLIS : millis;
   }
 
-  /// Any thread: whether input has waited so long to be read that the caller may be speaking
-  /// unheard.
-  synchronized boolean isLagging() {
-    return idleMillis() >= LAG_MILLIS && call.hasUnreadInput().getAsBoolean();
+  /// Any thread: how long the caller may have been speaking unheard, or 0. That is so while input
+  /// waits long to be read, and for a moment while what came after such a gap is worked off.
+  synchronized long lagMillis() {
+    long sinceGap = (System.nanoTime() - gapEndedNanos) / 1_000_000;
+    long millis = sinceGap < LAG_MILLIS ? gapMillis + sinceGap : idleMillis();
+    return millis >= LAG_MILLIS && (queued || call.hasUnreadInput().getAsBoolean()) ? millis : 0;
   }
 
   private long idleMillis() {

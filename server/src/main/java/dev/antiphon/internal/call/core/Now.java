@@ -20,5 +20,6 @@ public record Now(
   /// @param received the position up to which audio has come
   /// @param published the position up to which a streaming recogniser may read
   /// @param stalledMillis how long no audio has come for the voice detector
-  public record InputProgress(long received, long published, long stalledMillis) {}
+  /// @param lagMillis how long the server has been late to hear audio that has come, or 0
+  public record InputProgress(long received, long published, long stalledMillis, long lagMillis) {}
 }

@@ -23,7 +23,7 @@ final class Step {
   private final Playhead playhead = new Playhead(this);
   private final RandomGenerator random;
   private final Consumer<CallEvent> onEvent;
-  private Now now = new Now(0, 0, 0, new Now.InputProgress(0, 0, 0), 0, Availability.ALL);
+  private Now now = new Now(0, 0, 0, new Now.InputProgress(0, 0, 0, 0), 0, Availability.ALL);
   private Consumer<Effect> effects = _ -> {};
   private long deadline = NO_DEADLINE;
   private boolean endRequested;

@@ -37,6 +37,7 @@ final class TurnDriver {
 
   private final TurnManagerFactory managers;
   private final Step step;
+  private final TurnClock clock;
   private final PendingInputs inputs;
   private final Transcriber transcriber;
   private final AgentResponder responder;
@@ -81,6 +82,7 @@ final class TurnDriver {
     this.inputs = inputs;
     this.responder = responder;
     this.responses = responses;
+    clock = new TurnClock(step);
     transcriber = inputs.transcriber();
     responses.reportTo(this::responseChanged);
   }
@@ -158,6 +160,7 @@ final class TurnDriver {
   }
 
   void speechStarted(Input.SpeechStarted started) {
+    clock.catchUp();
     if (responses.isBusy()) {
       responder.announcements().noteOverlap();
     }
@@ -180,6 +183,7 @@ final class TurnDriver {
   }
 
   void speechStopped(Input.SpeechStopped stopped) {
+    clock.catchUp();
     long began = speech == null ? stopped.sample() : speech.sample();
     transcriber.speechStopped(began, stopped.sample(), stopped.knownAt());
     awaitingBatchText = !transcriber.streams();
@@ -274,7 +278,7 @@ final class TurnDriver {
     if (manager == null) {
       return;
     }
-    step.wakeAt(manager.deadlineMillis());
+    clock.wakeAt(manager.deadlineMillis());
     if (step.isDue(unclaimedDueMillis)) {
       unclaimedDueMillis = Step.NO_DEADLINE;
       inputs.dropUnclaimed();
@@ -289,7 +293,7 @@ final class TurnDriver {
   }
 
   private void tickIfDue() {
-    long now = step.millis();
+    long now = clock.millis();
     boolean due = manager != null && now >= manager.deadlineMillis() && now != lastTickMillis;
     if (tickWanted || due) {
       tickWanted = false;
@@ -306,7 +310,7 @@ final class TurnDriver {
       if (event instanceof TurnEvent.Transcript && !transcriber.isOpen(requireNonNull(revised))) {
         continue; // An earlier event's decision has closed that input.
       }
-      manager.send(event, step.millis(), decisions::add);
+      manager.send(event, clock.millis(), decisions::add);
       decisions.forEach(this::carryOut);
       decisions.clear();
       reportFloor(manager.snapshot());

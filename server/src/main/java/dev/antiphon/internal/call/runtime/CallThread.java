@@ -30,11 +30,6 @@ final class CallThread {
   /// A deadline further off is of no use, and would overflow in nanoseconds.
   private static final long LONGEST_WAIT_MILLIS = Duration.ofDays(1).toMillis();
 
-  // A deadline waits for input that the server is late to read, or a pause could end a turn that
-  // the caller has gone on with.
-  private static final long POSTPONE_MILLIS = 100;
-  private static final long MAX_POSTPONED_MILLIS = 3_000;
-
   private final LiveCall call;
   private final CallResources resources;
   private final Pipeline pipeline;
@@ -44,7 +39,6 @@ final class CallThread {
   private final Thread thread;
   private final CountDownLatch recorded = new CountDownLatch(1);
   private long deadlineMillis;
-  private long postponedMillis;
   private boolean starting = true;
   private volatile boolean finishing;
   private volatile boolean onlyToolsLeft;
@@ -118,13 +112,7 @@ final class CallThread {
 
   /// Takes one step, or returns without one if it is woken.
   private void stepOrWait() throws InterruptedException {
-    if (stepIfReady() || resources.inbox().awaitUntil(call.nanoTimeAt(deadlineMillis))) {
-      return;
-    }
-    if (postponedMillis < MAX_POSTPONED_MILLIS && pipeline.inputLags()) {
-      postponedMillis += POSTPONE_MILLIS;
-      deadlineMillis = call.millis() + POSTPONE_MILLIS;
-    } else {
+    if (!stepIfReady() && !resources.inbox().awaitUntil(call.nanoTimeAt(deadlineMillis))) {
       step(Input.TIME_PASSED);
     }
   }
@@ -138,7 +126,6 @@ final class CallThread {
   }
 
   private void step(Input input) {
-    postponedMillis = 0;
     Playback playback = resources.playback();
     var now =
         new Now(

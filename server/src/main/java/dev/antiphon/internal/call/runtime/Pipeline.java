@@ -55,11 +55,6 @@ public interface Pipeline {
   /// Call thread: sampled for each step.
   Now.InputProgress progress();
 
-  /// Call thread: whether the caller may be speaking, in audio that the server is late to read.
-  default boolean inputLags() {
-    return false;
-  }
-
   /// Call thread: sampled for each step.
   default Availability availability() {
     return Availability.ALL;

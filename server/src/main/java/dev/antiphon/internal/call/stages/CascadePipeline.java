@@ -169,12 +169,8 @@ final class CascadePipeline implements Pipeline {
 
   @Override
   public Now.InputProgress progress() {
-    return new Now.InputProgress(tape.position(), tape.published(), audio.stalledMillis());
-  }
-
-  @Override
-  public boolean inputLags() {
-    return audio.isLagging();
+    return new Now.InputProgress(
+        tape.position(), tape.published(), audio.stalledMillis(), audio.lagMillis());
   }
 
   @Override

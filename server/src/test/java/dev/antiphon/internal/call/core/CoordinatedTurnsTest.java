@@ -69,6 +69,10 @@ class CoordinatedTurnsTest {
             | 0 say 1500 "My number is four one five.", 2700 say 900 "five five five.", \
               4800 say 1200 "two six seven one." \
             | ask "My number is four one five. five five five. two six seven one."
+          and goes on while the server is late to hear it \
+            | sound 10, recognizer 1200 / 100, 0 say 800 "Book a table.", 1150 lag 2000, \
+              1200 say "For six." \
+            | ask "Book a table. For six."
           words before a slow reply join its prompt \
             | agent never / "Very well.", 0 say 800 "Book a table.", 2500 say "For six." \
             | ask "Book a table.", done#1 interrupted, ask "Book a table. For six.", \
@@ -82,6 +86,14 @@ class CoordinatedTurnsTest {
           """)
   void theCallerPauses(String name, String story, String expected) {
     check(story, expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 1800", "1000, 2160", "60000, 4800"})
+  void aLagPutsOffTheEndOfATurnByThreeSecondsAtMost(int lag, int committed) {
+    Timeline.check(
+        "coordinator, sound 10, 0 say 800 \"Book a table.\", 1150 lag " + lag,
+        committed + " committed");
   }
 
   @Test

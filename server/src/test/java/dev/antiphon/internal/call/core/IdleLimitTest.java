@@ -65,7 +65,7 @@ class IdleLimitTest {
   private void begin(int second) {
     var now =
         new Now(
-            second * 1000L, 0, 0, new Now.InputProgress(0, 0, 0), soundMillis, Availability.ALL);
+            second * 1000L, 0, 0, new Now.InputProgress(0, 0, 0, 0), soundMillis, Availability.ALL);
     step.begin(now, effect -> ended |= effect instanceof Effect.EndCall);
   }
 

@@ -61,6 +61,7 @@ final class SimulatedMicrophone {
 
   private long onset = NONE;
   private boolean audioBegun;
+  private long lagFromMillis = NONE;
   private long wakeMillis = VirtualClock.NEVER;
 
   SimulatedMicrophone(CallSimulator call) {
@@ -83,6 +84,17 @@ final class SimulatedMicrophone {
     }
     soundUntilMillis = Math.min(soundUntilMillis, call.clock.millis());
     flowUntil(Math.min(flowUntilMillis, call.clock.millis()));
+  }
+
+  /// The detector hears nothing for so long, and then catches up.
+  void lag(long millis) {
+    lagFromMillis = call.clock.millis();
+    call.clock.after(
+        millis,
+        () -> {
+          lagFromMillis = NONE;
+          detect();
+        });
   }
 
   /// Speaks in real time, after anything that is still being said. Noise has no words.
@@ -161,7 +173,10 @@ final class SimulatedMicrophone {
     long position = position();
     long stalledMillis = Math.max(0, call.clock.millis() - flowUntilMillis);
     return new Now.InputProgress(
-        position, requireNonNull(listener).published(position), stalledMillis);
+        position,
+        requireNonNull(listener).published(position),
+        stalledMillis,
+        Math.max(0, call.clock.millis() - lagFromMillis));
   }
 
   /// How much the caller has yet to say.
@@ -224,7 +239,7 @@ final class SimulatedMicrophone {
   }
 
   private void detect() {
-    if (listener == null || call.hasEnded()) {
+    if (listener == null || lagFromMillis != NONE || call.hasEnded()) {
       return;
     }
     for (long at = nextFinding(); at <= position(); at = nextFinding()) {

@@ -363,6 +363,7 @@ final class Story {
       case "upload" -> call.microphone.upload(words.numberOr(500), words.text());
       case "upload-silence" -> call.microphone.uploadSilence(words.number());
       case "mute" -> call.microphone.mute();
+      case "lag" -> call.microphone.lag(words.number());
       case "hang-up" -> call.hangUp();
       case "press" ->
           words.text().chars().forEach(key -> call.submit(new Command.PressKey((char) key)));

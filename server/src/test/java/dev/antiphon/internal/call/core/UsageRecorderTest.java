@@ -16,7 +16,7 @@ class UsageRecorderTest {
   private void at(long millis) {
     long samples = millis * Samples.PER_MILLI;
     step.begin(
-        new Now(millis, 0, 0, new Now.InputProgress(samples, samples, 0), 0, Availability.ALL),
+        new Now(millis, 0, 0, new Now.InputProgress(samples, samples, 0, 0), 0, Availability.ALL),
         effect -> records.add((JournalRecord.Used) ((Effect.Observe) effect).observation()));
   }
 

@@ -198,7 +198,7 @@ final class RelayPipeline implements Pipeline {
   @Override
   public Now.InputProgress progress() {
     long samples = uplink.audioMillis() * Samples.PER_MILLI;
-    return new Now.InputProgress(samples, samples, 0);
+    return new Now.InputProgress(samples, samples, 0, 0);
   }
 
   @Override
