@@ -21,6 +21,13 @@ final class LoadCall {
     NEVER_READS
   }
 
+  /// The server's first word was to try again later, as it may be on a Twilio stream.
+  static final class RefusedAfterUpgrade extends ProtocolException {
+    RefusedAfterUpgrade(String why) {
+      super(why);
+    }
+  }
+
   /// What all the calls of one thread work in.
   static final class Buffers {
     final ByteBuffer received =
@@ -33,6 +40,7 @@ final class LoadCall {
 
   private static final int HALF_A_PACKET = 40;
   private static final byte[] NORMAL_CLOSURE = {0x03, (byte) 0xe8};
+  private static final int TRY_AGAIN_LATER = 1013;
 
   final ReadMode readMode;
   final LoadConnection connection;
@@ -50,6 +58,7 @@ final class LoadCall {
   private @Nullable ByteBuffer pong;
   private byte @Nullable [] partOfFrame;
   private long readAt;
+  private boolean answered;
   private volatile boolean open = true;
 
   LoadCall(
@@ -143,11 +152,18 @@ final class LoadCall {
           pong =
               ClientFrames.masked(
                   ClientFrames.PONG, Arrays.copyOfRange(bytes, from, from + length));
-      case ClientFrames.CLOSE ->
-          throw new ProtocolException(
-              "the server closed it"
-                  + (length > 2 ? ": " + new String(bytes, from + 2, length - 2, UTF_8) : ""));
+      case ClientFrames.CLOSE -> throw closure(ByteBuffer.wrap(bytes, from, length));
       default -> {}
     }
+    answered = true;
+  }
+
+  private ProtocolException closure(ByteBuffer payload) {
+    int code = payload.remaining() < Short.BYTES ? 0 : payload.getChar();
+    String why =
+        "the server closed it" + (payload.hasRemaining() ? ": " + UTF_8.decode(payload) : "");
+    return code == TRY_AGAIN_LATER && !answered
+        ? new RefusedAfterUpgrade(why)
+        : new ProtocolException(why);
   }
 }

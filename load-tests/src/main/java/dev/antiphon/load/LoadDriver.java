@@ -6,9 +6,13 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Queue;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
@@ -17,6 +21,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /// Carries all the calls on one thread, sending each frame when it is due. One other thread sets
@@ -33,17 +38,18 @@ final class LoadDriver implements AutoCloseable {
   private static final Duration RAMP = Duration.ofSeconds(2);
   private static final Duration REDIAL_PAUSE = Duration.ofMillis(250);
   private static final int MAX_REDIALS = 20;
+
+  /// A full server takes a tenth of a second or more to answer each.
+  private static final int DIALS_AT_ONCE = 16;
+
   private static final long MIN_DIAL_PAUSE_MILLIS = 5;
   private static final long MAX_DIAL_PAUSE_MILLIS = 300;
-
-  /// A Twilio stream can be refused after its upgrade. It is then dialled again, like any other.
-  private static final String STREAM_REFUSED = "not taking more calls";
 
   private final Dialler dialler;
   private final Callers callers;
   private final long epoch = Ticks.nearest(System.nanoTime());
   private final WindowStats unjudged = WindowStats.unjudged();
-  private final List<LoadCall> loadCalls = new ArrayList<>();
+  private final NavigableMap<Integer, LoadCall> loadCalls = new TreeMap<>();
 
   /// Work for the driver's thread: at most one join and one hang-up for each call.
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
@@ -82,48 +88,54 @@ final class LoadDriver implements AutoCloseable {
   }
 
   int calls() {
-    return (int) loadCalls.stream().filter(LoadCall::isOpen).count();
+    return (int) loadCalls.values().stream().filter(LoadCall::isOpen).count();
   }
 
-  /// Hangs up or dials, one call after another, until there are this many.
+  /// Hangs up or dials until there are this many. A server may let its load grow only so fast. One
+  /// that is losing calls is not waited for, since replacing them could take many minutes.
   ///
-  /// @throws IOException if the server keeps refusing one
+  /// @throws IOException if the server keeps refusing them
   void setCalls(int count) throws IOException, InterruptedException {
-    while (loadCalls.size() > count) {
-      LoadCall last = loadCalls.removeLast();
-      tasks.add(() -> last.hangUp(buffers));
-    }
-    long pause =
-        Math.clamp(
-            RAMP.toMillis() / Math.max(1, count - calls()),
-            MIN_DIAL_PAUSE_MILLIS,
-            MAX_DIAL_PAUSE_MILLIS);
+    Collection<LoadCall> excess = loadCalls.tailMap(count).values();
+    excess.forEach(call -> tasks.add(() -> call.hangUp(buffers)));
+    excess.clear();
+    int most = calls();
+    Duration pause =
+        Duration.ofMillis(
+            Math.clamp(
+                RAMP.toMillis() / Math.max(1, count - most),
+                MIN_DIAL_PAUSE_MILLIS,
+                MAX_DIAL_PAUSE_MILLIS));
     int lostBefore = lostCalls.get();
-    for (int number = 0; number < count; number++) {
-      if (number == loadCalls.size()) {
-        loadCalls.add(dialPatiently(number, lostBefore));
-        Thread.sleep(pause);
-      } else if (!loadCalls.get(number).isOpen()) {
-        loadCalls.set(number, dialPatiently(number, lostBefore));
-        Thread.sleep(pause);
+    int redials = 0;
+    for (List<Integer> next = missing(count); !next.isEmpty(); next = missing(count)) {
+      List<IOException> failures = dial(next, pause).failures();
+      // A stream's refusal may follow its upgrade, so the last calls are given time for that.
+      Thread.sleep(failures.isEmpty() && calls() < count ? pause : REDIAL_PAUSE);
+      redials = calls() > most ? 0 : redials + 1;
+      most = Math.max(most, calls());
+      for (IOException failure : failures) {
+        if (!isUnavailable(failure) || redials > MAX_REDIALS || lostCalls.get() > lostBefore) {
+          throw failure;
+        }
+      }
+      if (redials > MAX_REDIALS) {
+        throw new IOException("the server closes calls as fast as they are dialled");
       }
     }
   }
 
-  /// A server may let its load grow only so fast. One that is losing calls is not waited for, since
-  /// replacing them could take many minutes.
-  private LoadCall dialPatiently(int number, int lostBefore)
-      throws IOException, InterruptedException {
-    for (int redials = 0; ; redials++) {
-      try {
-        return dial(number);
-      } catch (Dialler.Refused refusal) {
-        if (!refusal.isUnavailable() || redials == MAX_REDIALS || lostCalls.get() > lostBefore) {
-          throw refusal;
-        }
-        Thread.sleep(REDIAL_PAUSE);
-      }
-    }
+  private List<Integer> missing(int count) {
+    return IntStream.range(0, count).filter(n -> !isOpen(n)).limit(DIALS_AT_ONCE).boxed().toList();
+  }
+
+  private boolean isOpen(int number) {
+    LoadCall call = loadCalls.get(number);
+    return call != null && call.isOpen();
+  }
+
+  private static boolean isUnavailable(IOException failure) {
+    return failure instanceof Dialler.Refused refusal && refusal.isUnavailable();
   }
 
   /// Dials one more call, and hangs it up.
@@ -134,53 +146,57 @@ final class LoadDriver implements AutoCloseable {
     tasks.add(() -> extra.hangUp(buffers));
   }
 
-  /// Dials this many more calls, evenly over `spread`. None waits for another's answer.
+  /// Dials this many calls on a server that has none, evenly over `spread`.
   Arrivals dialTogether(int count, Duration spread) throws InterruptedException {
     long start = System.nanoTime();
-    var lastDialled = new AtomicLong();
-    var answers = new ArrayList<Future<LoadCall>>();
-    int before = loadCalls.size();
+    Dialled dialled = dial(IntStream.range(0, count).boxed().toList(), spread.dividedBy(count));
+    List<String> faults =
+        dialled.failures().stream()
+            .filter(failure -> !isUnavailable(failure))
+            .map(Throwable::toString)
+            .toList();
+    int failed = dialled.failures().size();
+    return new Arrivals(
+        count - failed, failed - faults.size(), faults, start, dialled.lastAt(), System.nanoTime());
+  }
+
+  /// @param lastAt when the last call was dialled
+  private record Dialled(List<IOException> failures, long lastAt) {}
+
+  /// Dials one of these after each pause. None waits for another's answer.
+  private Dialled dial(List<Integer> numbers, Duration pause) throws InterruptedException {
+    long start = System.nanoTime();
+    var lastAfter = new AtomicLong();
+    var answers = new LinkedHashMap<Integer, Future<LoadCall>>();
     try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
-      for (int i = 0; i < count; i++) {
-        int number = before + i;
-        Thread.sleep(spread.multipliedBy(i).dividedBy(count).minusNanos(System.nanoTime() - start));
-        answers.add(
+      for (int number : numbers) {
+        Thread.sleep(pause.multipliedBy(answers.size()).minusNanos(System.nanoTime() - start));
+        answers.put(
+            number,
             threads.submit(
                 () -> {
-                  lastDialled.accumulateAndGet(System.nanoTime() - start, Math::max);
+                  lastAfter.accumulateAndGet(System.nanoTime() - start, Math::max);
                   return dial(number);
                 }));
       }
     }
-    long lastAnsweredAt = System.nanoTime();
-    int refused = 0;
-    var failures = new ArrayList<String>();
-    for (Future<LoadCall> answer : answers) {
+    var failures = new ArrayList<IOException>();
+    for (var answer : answers.entrySet()) {
       try {
-        loadCalls.add(answer.get());
+        loadCalls.put(answer.getKey(), answer.getValue().get());
       } catch (ExecutionException e) {
-        if (e.getCause() instanceof Dialler.Refused refusal && refusal.isUnavailable()) {
-          refused++;
-        } else {
-          failures.add(String.valueOf(e.getMessage()));
-        }
+        failures.add(e.getCause() instanceof IOException cause ? cause : new IOException(e));
       }
     }
-    return new Arrivals(
-        loadCalls.size() - before,
-        refused,
-        failures,
-        start,
-        start + lastDialled.get(),
-        lastAnsweredAt);
+    return new Dialled(failures, start + lastAfter.get());
   }
 
   /// Replaces the slow consumers that the server has closed, and returns how many those were.
   int redialSlowConsumers() throws IOException, InterruptedException {
     int count = 0;
     for (int number = 0; callers.slowConsumers() && number < loadCalls.size(); number++) {
-      if (readMode(number) != LoadCall.ReadMode.READS && !loadCalls.get(number).isOpen()) {
-        loadCalls.set(number, dial(number));
+      if (readMode(number) != LoadCall.ReadMode.READS && !isOpen(number)) {
+        loadCalls.put(number, dial(number));
         count++;
       }
     }
@@ -287,12 +303,14 @@ final class LoadDriver implements AutoCloseable {
   }
 
   private void drop(LoadCall call, IOException cause) {
-    call.hangUp(buffers);
     if (call.readMode == LoadCall.ReadMode.READS) {
-      if (!String.valueOf(cause.getMessage()).contains(STREAM_REFUSED)) {
+      if (cause instanceof LoadCall.RefusedAfterUpgrade) {
+        stats.fault("a call was refused: " + cause.getMessage());
+      } else {
         lostCalls.incrementAndGet();
+        stats.fault("a call was lost: " + cause.getMessage());
       }
-      stats.fault("a call was lost: " + cause.getMessage());
     }
+    call.hangUp(buffers);
   }
 }

@@ -36,7 +36,7 @@ record TargetServers(
   String javaOptions() {
     boolean oneCore = !cores.server().isEmpty() || Runtime.getRuntime().availableProcessors() == 1;
     return System.getenv()
-        .getOrDefault("JAVA_OPTS", oneCore ? "-Xms300m -Xmx300m" : "-Xms1g -Xmx1g");
+        .getOrDefault("JAVA_OPTS", oneCore ? "-Xms600m -Xmx600m" : "-Xms1g -Xmx1g");
   }
 
   /// Antiphon, started as its users start it.
