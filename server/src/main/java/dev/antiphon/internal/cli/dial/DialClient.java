@@ -251,8 +251,8 @@ public final class DialClient implements AutoCloseable {
     }
   }
 
-  /// Every reply so far, end to end, at [SpeechClip#RATE].
-  public ShortBuffer heard() throws IOException {
+  /// Every reply, end to end, at [SpeechClip#RATE]. The call must be over.
+  public ShortBuffer heard() throws IOException, InterruptedException {
     return player.heard();
   }
 

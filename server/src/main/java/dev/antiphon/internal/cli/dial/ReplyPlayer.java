@@ -67,8 +67,9 @@ final class ReplyPlayer implements AutoCloseable {
         / 1_000_000;
   }
 
-  /// Every reply, end to end.
-  ShortBuffer heard() throws IOException {
+  /// Every reply, end to end, once the call is over.
+  ShortBuffer heard() throws IOException, InterruptedException {
+    decoder.finish(heard); // A decoder that resamples holds its last samples back.
     return heard.samples();
   }
 
