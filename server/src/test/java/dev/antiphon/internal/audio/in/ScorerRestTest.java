@@ -26,8 +26,17 @@ class ScorerRestTest {
   void aFullServerIsLeftAloneUntilItHasRoomAgain() {
     assertThat(run("xx.", 20)).isEqualTo(1_000);
 
-    run(".", 10);
+    run(".", 40);
 
     assertThat(rest.millis()).isZero();
+  }
+
+  @Test
+  void aLongRestIsNotUndoneByTheRoomThatItMade() {
+    run("x", 11);
+
+    run("x...", 50);
+
+    assertThat(rest.millis()).isGreaterThan(500);
   }
 }
