@@ -2,11 +2,11 @@ package dev.antiphon.turn.internal.core;
 
 import static dev.antiphon.turn.internal.core.Timers.NEVER;
 
-import dev.antiphon.turn.internal.language.EchoFilter;
 import dev.antiphon.turn.internal.language.Languages;
 import dev.antiphon.turn.internal.language.NoiseText;
 import dev.antiphon.turn.internal.language.PhraseRules;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// What the recogniser has reported about one input.
@@ -37,17 +37,18 @@ final class InputText {
     reportedMillis = openedMillis;
   }
 
-  /// Returns whether the text has changed. `played` is what the text may be an echo of.
+  /// Returns whether the text has changed. `own` gives that text less any echo.
   ///
   /// @param named the call's language; if it is empty, the latest `conversation` may show one
-  boolean revise(String revised, String played, String named, String conversation, long now) {
+  boolean revise(
+      String revised, Supplier<String> own, String named, String conversation, long now) {
     reportedMillis = now;
     awaitedSinceMillis = NEVER;
     if (revised.equals(text)) {
       return false;
     }
     text = revised;
-    withoutEcho = (played.isEmpty() ? revised : EchoFilter.remove(revised, played)).strip();
+    withoutEcho = own.get().strip();
     hasWords = NoiseText.hasWords(withoutEcho);
     language = Languages.forPhrases(named, withoutEcho, List.of(), conversation);
     match = hasWords ? PhraseRules.match(withoutEcho, language) : PhraseRules.Match.NONE;

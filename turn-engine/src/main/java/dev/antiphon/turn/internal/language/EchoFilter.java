@@ -34,7 +34,10 @@ public final class EchoFilter {
 
   /// What is left of `heard` without the words of `played`: nothing if it was all echo, the user's
   /// words if they were mixed in, and `heard` itself if it is no echo.
-  public static String remove(String heard, String played) {
+  ///
+  /// @param echoing whether this reply has been echoed already, which makes a fragment of it echo
+  ///   too
+  public static String remove(String heard, String played, boolean echoing) {
     if (heard.length() > LONGEST_HEARD) {
       return heard;
     }
@@ -68,7 +71,7 @@ public final class EchoFilter {
     }
     if (isMisheard(
         others, after, playedWords.subList(lastSource + 1, playedWords.size()), length)) {
-      return isRepeatedOnPurpose(repeated, heard, recent) ? heard : "";
+      return isRepeatedOnPurpose(repeated, heard, recent, echoing) ? heard : "";
     }
     boolean spokenOver =
         length >= SURE_ECHO && Words.englishLength(after) >= 3 && others.size() - after.size() <= 1;
@@ -120,7 +123,8 @@ public final class EchoFilter {
     return playedWord.startsWith(key(cut));
   }
 
-  private static boolean isRepeatedOnPurpose(List<String> repeated, String heard, String played) {
+  private static boolean isRepeatedOnPurpose(
+      List<String> repeated, String heard, String played, boolean echoing) {
     double length = Words.englishLength(repeated);
     if (length > LONGEST_REPEAT) {
       return false;
@@ -134,7 +138,7 @@ public final class EchoFilter {
             .map(EchoFilter::keys)
             .anyMatch(sentence -> Collections.indexOfSubList(sentence, repeated) == 0);
     boolean picksOne = length <= 4 && Set.of("1", "个").contains(repeated.getLast());
-    return checks || picksOne || (!opensStatement && (answers || length < 3));
+    return checks || picksOne || (!opensStatement && (answers || (length < 3 && !echoing)));
   }
 
   private static List<String> keys(String text) {

@@ -24,6 +24,23 @@ class EchoedSpeechTest {
   }
 
   @WithEachRecogniser
+  void twoWordsAfterAGapInAnEchoAreEchoToo(Recogniser recogniser) {
+    recogniser.plays(
+        SPEAKING
+            + """
+        150-600 say the museum opens
+        2500-2900 say every day
+        > 450 pause 1: overlap
+        streaming: > 600 resume 1: echo
+        streaming: > 1856 discard 1: echo
+        streaming: > 4156 discard 2: echo
+        batch: > 856 resume 1: echo
+        batch: > 856 discard 1: echo
+        batch: > 3156 discard 2: echo
+        """);
+  }
+
+  @WithEachRecogniser
   void aStopMixedIntoEchoStillStops(Recogniser recogniser) {
     recogniser.plays(
         SPEAKING

@@ -37,8 +37,8 @@ class AnyTextTest {
                 PhraseRules.couldBeBackchannel(user, "");
                 PhraseRules.couldBeBackchannel(user, "ja");
                 PhraseRules.isFarewell(NoiseText.withoutLabels(user), "");
-                EchoFilter.remove(user, assistant);
-                EchoFilter.remove(assistant + " " + user, assistant);
+                EchoFilter.remove(user, assistant, false);
+                EchoFilter.remove(assistant + " " + user, assistant, false);
                 LocalClassifiers.endOfTurn()
                     .classify(new EndOfTurnClassifier.Request(user, history, state));
                 LocalClassifiers.interruption()

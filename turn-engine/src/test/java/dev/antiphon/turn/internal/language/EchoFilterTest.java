@@ -28,7 +28,7 @@ class EchoFilterTest {
           Chinese, misheard | 您的订单已经发货，预计周五送达。        | 的定单已经发货预计周五
           """)
   void anEchoLeavesNothing(String story, String played, String heard) {
-    assertThat(EchoFilter.remove(heard, played)).isEmpty();
+    assertThat(EchoFilter.remove(heard, played, false)).isEmpty();
   }
 
   @ParameterizedTest
@@ -46,7 +46,7 @@ class EchoFilterTest {
           Your parcel left our depot this morning and arrives on Monday. | your parcel left our depot this morning and arrives can I change the address | can i change the address
           """)
   void theUsersWordsOverAnEchoAreKept(String played, String heard, String left) {
-    assertThat(EchoFilter.remove(heard, played)).isEqualTo(left);
+    assertThat(EchoFilter.remove(heard, played, false)).isEqualTo(left);
   }
 
   @ParameterizedTest
@@ -72,14 +72,15 @@ class EchoFilterTest {
           已为您预订周五去上海的机票。            | 不是周五去上海的机票
           """)
   void anAnswerAQuotationOrACorrectionIsNoEcho(String played, String heard) {
-    assertThat(EchoFilter.remove(heard, played)).isEqualTo(heard);
+    assertThat(EchoFilter.remove(heard, played, false)).isEqualTo(heard);
+    assertThat(EchoFilter.remove(heard, played, true)).isEqualTo(heard);
   }
 
   @Test
   void onlyTheEndOfALongReplyIsCompared() {
     String played = "The parcel arrives on Monday. " + "Thank you for waiting. ".repeat(100_000);
-    assertThat(EchoFilter.remove("thank you for waiting", played)).isEmpty();
-    assertThat(EchoFilter.remove("The parcel arrives on Monday", played)).isNotEmpty();
-    assertThat(EchoFilter.remove(played, played)).isSameAs(played);
+    assertThat(EchoFilter.remove("thank you for waiting", played, false)).isEmpty();
+    assertThat(EchoFilter.remove("The parcel arrives on Monday", played, false)).isNotEmpty();
+    assertThat(EchoFilter.remove(played, played, false)).isSameAs(played);
   }
 }
