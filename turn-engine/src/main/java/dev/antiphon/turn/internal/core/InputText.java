@@ -6,7 +6,6 @@ import dev.antiphon.turn.internal.language.Languages;
 import dev.antiphon.turn.internal.language.NoiseText;
 import dev.antiphon.turn.internal.language.PhraseRules;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// What the recogniser has reported about one input.
@@ -37,18 +36,17 @@ final class InputText {
     reportedMillis = openedMillis;
   }
 
-  /// Returns whether the text has changed. `own` gives that text less any echo.
+  /// Returns whether the text has changed. `own` is that text less any echo.
   ///
   /// @param named the call's language; if it is empty, the latest `conversation` may show one
-  boolean revise(
-      String revised, Supplier<String> own, String named, String conversation, long now) {
+  boolean revise(String revised, String own, String named, String conversation, long now) {
     reportedMillis = now;
     awaitedSinceMillis = NEVER;
     if (revised.equals(text)) {
       return false;
     }
     text = revised;
-    withoutEcho = own.get().strip();
+    withoutEcho = own.strip();
     hasWords = NoiseText.hasWords(withoutEcho);
     language = Languages.forPhrases(named, withoutEcho, List.of(), conversation);
     match = hasWords ? PhraseRules.match(withoutEcho, language) : PhraseRules.Match.NONE;

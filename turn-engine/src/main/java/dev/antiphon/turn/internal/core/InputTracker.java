@@ -115,7 +115,7 @@ final class InputTracker {
     String text = withoutNoise(input, reported);
     boolean changed =
         input.transcript.revise(
-            text, () -> withoutEcho(input, text), state.language, conversation(), state.now());
+            text, withoutEcho(input, text), state.language, conversation(), state.now());
     if (input.overlap != null && input.transcript.isEcho()) {
       input.overlap.response.echoes = true;
     }

@@ -130,7 +130,8 @@ public final class EchoFilter {
       return false;
     }
     boolean checks = QuestionMarks.occurIn(heard) && !QuestionMarks.occurIn(played);
-    boolean answers = CHOICE.matcher(played).find() && !ASKING_WORDS.occursIn(repeated);
+    boolean asks = CHOICE.matcher(played).find();
+    boolean answers = asks && !ASKING_WORDS.occursIn(repeated);
     boolean opensStatement =
         SENTENCE_END
             .splitAsStream(played)
@@ -138,7 +139,10 @@ public final class EchoFilter {
             .map(EchoFilter::keys)
             .anyMatch(sentence -> Collections.indexOfSubList(sentence, repeated) == 0);
     boolean picksOne = length <= 4 && Set.of("1", "个").contains(repeated.getLast());
-    return checks || picksOne || (!opensStatement && (answers || (length < 3 && !echoing)));
+    boolean stops =
+        PhraseRules.STOPS.occursIn(repeated) || PhraseRules.AMBIGUOUS_STOPS.occursIn(repeated);
+    boolean tooShortToTell = length < 3 && (!echoing || asks || stops);
+    return checks || picksOne || (!opensStatement && (answers || tooShortToTell));
   }
 
   private static List<String> keys(String text) {

@@ -66,6 +66,9 @@ class EchoFilterTest {
           The meeting is at five on Monday.       | No, the meeting is not at five
           I booked your flight to Boston.         | flight to Austin
           The bus will stop at the station.       | Stop!
+          Please hold on while I check.           | hold on
+          Would you like me to do that?           | do that
+          Would May fifth or June second suit?    | May fifth
           The weather in Paris is sunny today.    | Set a timer for ten minutes.
           ""                                      | Hello there
           您要靠窗的座位还是靠过道的座位？        | 靠窗的座位
