@@ -38,7 +38,7 @@ final class LoadOptions {
   @Option(
       names = "--workload",
       paramLabel = "NAME",
-      description = "plain, production or telephone (plain calls, with providers on TLS).")
+      description = "plain, production or telephone. Without it, only the providers use TLS.")
   @Nullable Workload workload;
 
   @Option(
