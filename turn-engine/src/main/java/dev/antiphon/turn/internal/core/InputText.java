@@ -2,6 +2,7 @@ package dev.antiphon.turn.internal.core;
 
 import static dev.antiphon.turn.internal.core.Timers.NEVER;
 
+import dev.antiphon.turn.internal.language.EchoFilter;
 import dev.antiphon.turn.internal.language.Languages;
 import dev.antiphon.turn.internal.language.NoiseText;
 import dev.antiphon.turn.internal.language.PhraseRules;
@@ -36,17 +37,20 @@ final class InputText {
     reportedMillis = openedMillis;
   }
 
-  /// Returns whether the text has changed. `own` is that text less any echo.
+  /// Returns whether the text has changed. `played` is what the text may be an echo of.
   ///
+  /// @param echoing whether the reply under this input has been echoed already
   /// @param named the call's language; if it is empty, the latest `conversation` may show one
-  boolean revise(String revised, String own, String named, String conversation, long now) {
+  boolean revise(
+      String revised, String played, boolean echoing, String named, String conversation, long now) {
     reportedMillis = now;
     awaitedSinceMillis = NEVER;
     if (revised.equals(text)) {
       return false;
     }
     text = revised;
-    withoutEcho = own.strip();
+    withoutEcho =
+        (played.isEmpty() ? revised : EchoFilter.remove(revised, played, echoing)).strip();
     hasWords = NoiseText.hasWords(withoutEcho);
     language = Languages.forPhrases(named, withoutEcho, List.of(), conversation);
     match = hasWords ? PhraseRules.match(withoutEcho, language) : PhraseRules.Match.NONE;

@@ -6,7 +6,6 @@ import dev.antiphon.turn.TurnDecision;
 import dev.antiphon.turn.TurnDecision.Reason;
 import dev.antiphon.turn.TurnEvent;
 import dev.antiphon.turn.TurnPolicy.Admission;
-import dev.antiphon.turn.internal.language.EchoFilter;
 import dev.antiphon.turn.internal.language.NoiseText;
 import dev.antiphon.turn.internal.language.PhraseRules;
 import org.jspecify.annotations.Nullable;
@@ -113,19 +112,14 @@ final class InputTracker {
 
   private boolean revise(UserInput input, String reported) {
     String text = withoutNoise(input, reported);
+    String played = state.responses.echoSource(text, input.echoFromMillis);
+    boolean echoing = input.overlap != null && input.overlap.response.echoes;
     boolean changed =
-        input.transcript.revise(
-            text, withoutEcho(input, text), state.language, conversation(), state.now());
+        input.transcript.revise(text, played, echoing, state.language, conversation(), state.now());
     if (input.overlap != null && input.transcript.isEcho()) {
       input.overlap.response.echoes = true;
     }
     return changed;
-  }
-
-  private String withoutEcho(UserInput input, String text) {
-    String played = state.responses.echoSource(text, input.echoFromMillis);
-    boolean echoing = input.overlap != null && input.overlap.response.echoes;
-    return played.isEmpty() ? text : EchoFilter.remove(text, played, echoing);
   }
 
   /// The latest words of each side.
