@@ -5,8 +5,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.antiphon.media.testing.Prerequisites;
 import java.io.File;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
@@ -25,7 +23,7 @@ public final class LocalPostgres implements AutoCloseable {
 
   private final Path programs = programs();
   private final Path folder = Files.createTempDirectory("antiphon-postgres");
-  private final int port = freePort();
+  private final int port = Ports.freePort();
   private final Thread ifForgotten = new Thread(this::remove);
   private final String options;
   private int databases;
@@ -59,12 +57,6 @@ public final class LocalPostgres implements AutoCloseable {
             .orElse(null);
     Prerequisites.require(newest != null, "PostgreSQL");
     return newest;
-  }
-
-  public static int freePort() throws IOException {
-    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
   }
 
   /// Makes an empty database, and returns its JDBC URL.
@@ -126,7 +118,9 @@ public final class LocalPostgres implements AutoCloseable {
       Process process = builder.start();
       if (!process.waitFor(90, SECONDS) || process.exitValue() != 0) {
         process.destroyForcibly();
-        throw new AssertionError(command + " failed: " + Files.readString(output));
+        Path log = folder.resolve("log");
+        String logged = Files.exists(log) ? Files.readString(log) : "";
+        throw new AssertionError(command + " failed: " + Files.readString(output) + logged);
       }
     } catch (IOException | InterruptedException e) {
       throw new AssertionError(e);

@@ -6,6 +6,7 @@ import dev.antiphon.internal.cli.Program;
 import dev.antiphon.media.testing.Prerequisites;
 import dev.antiphon.testing.Eventually;
 import dev.antiphon.testing.LocalPostgres;
+import dev.antiphon.testing.Ports;
 import dev.antiphon.testing.SimulatedWebhook;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -28,7 +29,7 @@ class ClusterControlTest {
     Prerequisites.require(
         Files.exists(SCRIPTS.resolve("node_modules/@openai/agents-realtime")),
         "@openai/agents-realtime, which .ci/run installs,");
-    int port = LocalPostgres.freePort();
+    int port = Ports.freePort();
     try (var postgres = new LocalPostgres();
         var cluster = new Cluster(folder, postgres)) {
       cluster.providers.onChat(

@@ -11,6 +11,7 @@ import dev.antiphon.media.testing.Prerequisites;
 import dev.antiphon.providers.testing.ChatStream;
 import dev.antiphon.providers.testing.OpenAiSimulator;
 import dev.antiphon.testing.Eventually;
+import dev.antiphon.testing.Ports;
 import dev.antiphon.testing.RealtimeTestClient;
 import dev.antiphon.testing.ScriptedSpeech;
 import java.io.IOException;
@@ -122,7 +123,7 @@ class McpServersTest {
 
   @Test
   void aCallUsesAToolOfEachServerAndGoesOnWhenEitherIsKilled() throws Exception {
-    int port = RealServers.freePort();
+    int port = Ports.freePort();
     Process clinic = servers.startClinic("streamable-http", port);
     Map<String, ?> config =
         Map.of(
@@ -182,7 +183,7 @@ class McpServersTest {
 
   @Test
   void aServerThatIsDownAtStartUpJoinsACallAndASlowToolCostsOnlyItsResult() throws Exception {
-    int port = RealServers.freePort();
+    int port = Ports.freePort();
     Map<String, ?> clinic =
         Map.of(
             "url",
@@ -206,7 +207,7 @@ class McpServersTest {
 
   @Test
   void sessionsAndClientSecretsChooseAmongTheToolsAndKeepThemOnAResume() throws Exception {
-    int port = RealServers.freePort();
+    int port = Ports.freePort();
     servers.startClinic("streamable-http", port);
     String url = "http://127.0.0.1:" + port + "/mcp?key=hush-1";
     Map<String, ?> clinic = Map.of("url", url, "headers", Map.of("X-Key", "hush-2"));

@@ -7,7 +7,6 @@ import dev.antiphon.media.testing.Prerequisites;
 import dev.antiphon.testing.Eventually;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,12 +32,6 @@ final class RealServers implements AutoCloseable {
         Files.exists(Path.of(PYTHON)) && Files.exists(EVERYTHING),
         "The MCP servers, which .ci/run installs,");
     this.folder = folder;
-  }
-
-  static int freePort() throws IOException {
-    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
   }
 
   static Map<String, Object> clinicOverStdio() {

@@ -6,7 +6,7 @@ import dev.antiphon.Antiphon;
 import dev.antiphon.internal.cli.Program;
 import dev.antiphon.media.testing.Prerequisites;
 import dev.antiphon.testing.ControlledServer;
-import dev.antiphon.testing.LocalPostgres;
+import dev.antiphon.testing.Ports;
 import dev.antiphon.testing.SimulatedWebhook;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,7 +41,7 @@ final class AppointmentLine implements AutoCloseable {
       Path folder, SimulatedClinic clinic, Map<String, String> settings, Path program)
       throws Exception {
     Sdk.PYTHON.require();
-    int port = LocalPostgres.freePort();
+    int port = Ports.freePort();
     Antiphon.Builder builder =
         Antiphon.builder()
             .setting("API_KEYS", ControlledServer.KEY)

@@ -6,7 +6,7 @@ import dev.antiphon.Antiphon;
 import dev.antiphon.internal.cli.Program;
 import dev.antiphon.media.testing.Prerequisites;
 import dev.antiphon.testing.ControlledServer;
-import dev.antiphon.testing.LocalPostgres;
+import dev.antiphon.testing.Ports;
 import dev.antiphon.testing.SimulatedWebhook;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,7 +20,7 @@ class PythonCallControlTest {
   void everyShapeIsTheSdksAndForgeriesAndStrangersFail(@TempDir Path folder) throws Exception {
     Sdk.PYTHON.require();
     Path scripts = Prerequisites.root().resolve("system-tests/sdks");
-    int port = LocalPostgres.freePort();
+    int port = Ports.freePort();
     try (var server = new ControlledServer()) {
       server.providers.onChat(
           (request, chat) ->
