@@ -29,6 +29,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
@@ -37,12 +39,15 @@ import org.openjdk.jmh.annotations.TearDown;
 /// passed to the gate as steady noise.
 @SuppressWarnings("NullAway.Init") // JMH calls the set-up.
 public class HearingBenchmark extends ShortRun {
+  /// Twenty minutes: within a call's burst of audio, and each invocation has a new call.
+  private static final int FRAMES = 60_000;
+
   private final byte[] frame = new byte[960];
   private Cascades cascades;
   private Calls calls;
   private Call call;
 
-  @Setup
+  @Setup(Level.Invocation)
   public void openCall() throws NoRoom {
     Resampler.useVectorApi();
     new Random(1).nextBytes(frame);
@@ -84,7 +89,7 @@ public class HearingBenchmark extends ShortRun {
         new NoClient());
   }
 
-  @TearDown
+  @TearDown(Level.Invocation)
   public void hangUp() {
     call.close();
     calls.close();
@@ -92,8 +97,11 @@ public class HearingBenchmark extends ShortRun {
   }
 
   @Benchmark
+  @OperationsPerInvocation(FRAMES)
   public void hear() throws InterruptedException {
-    call.hear(frame, 0, frame.length);
+    for (int i = 0; i < FRAMES; i++) {
+      call.hear(frame, 0, frame.length);
+    }
   }
 
   private static final class NoSpeech implements VoiceModel {

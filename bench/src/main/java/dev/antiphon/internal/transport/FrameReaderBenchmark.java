@@ -5,6 +5,7 @@ import dev.antiphon.bench.ShortRun;
 import dev.antiphon.internal.limits.HeapShare;
 import java.nio.ByteBuffer;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
@@ -13,8 +14,9 @@ import org.openjdk.jmh.annotations.Setup;
 /// from memory. It shares the socket's package to reach the reader.
 @SuppressWarnings("NullAway.Init") // JMH sets the parameter and calls the set-up.
 public class FrameReaderBenchmark extends ShortRun {
-  /// The reader returns only at a close frame, which follows this many.
-  private static final int FRAMES = 1024;
+  /// The reader returns only at a close frame, which follows this many. They are within a
+  /// connection's burst, and each invocation has a new connection.
+  private static final int FRAMES = 200_000;
 
   private static final int MASK = 0x37FA219D;
 
@@ -25,7 +27,7 @@ public class FrameReaderBenchmark extends ShortRun {
   private final SummingReceiver receiver = new SummingReceiver();
   private FrameReader reader;
 
-  @Setup
+  @Setup(Level.Invocation)
   public void connect() {
     var stream =
         new SocketStream(
@@ -65,11 +67,7 @@ public class FrameReaderBenchmark extends ShortRun {
 
     @Override
     public ByteBuffer read() {
-      if (left-- > 0) {
-        return audio.rewind();
-      }
-      left = FRAMES;
-      return close.rewind();
+      return left-- > 0 ? audio.rewind() : close;
     }
 
     @Override
