@@ -1,6 +1,7 @@
 package dev.antiphon.internal.call;
 
 import dev.antiphon.media.AudioFormat;
+import dev.antiphon.media.internal.pacing.ProcessorLoad;
 import dev.antiphon.media.internal.ring.Frame;
 import java.time.Instant;
 
@@ -33,7 +34,10 @@ public interface AudioTap extends CallObserver {
     /// @param pausesAtOnce see [CallClient#pausesAtOnce]
     AudioTap open(String callId, Instant startedAt, boolean resumed, boolean pausesAtOnce);
 
-    /// Whether one more call would cost the others their recordings.
+    /// Adds the lateness of its own work.
+    default void join(ProcessorLoad load) {}
+
+    /// Whether one more call's audio would find no room in the heap.
     default boolean isFull() {
       return false;
     }

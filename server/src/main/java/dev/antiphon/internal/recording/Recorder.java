@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.antiphon.internal.call.AudioTap;
 import dev.antiphon.media.internal.codec.OpusCodec;
 import dev.antiphon.media.internal.pacing.Lateness;
+import dev.antiphon.media.internal.pacing.ProcessorLoad;
 import dev.antiphon.media.internal.ring.FramePool;
 import dev.antiphon.media.internal.thread.SharedThreads;
 import java.nio.file.Path;
@@ -22,7 +23,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 ///
 /// **When full.** A slow disk holds up only the pool. Audio then waits within the [BufferBudget],
 /// and what does not fit is counted in the [RecordingLosses]. A busy processor fills the budget
-/// too, and new calls are refused before that loses any.
+/// too, so the acoustic classifier gives way, and then new calls are refused.
 public final class Recorder implements AudioTap.Factory, AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Recorder.class.getName());
   private static final long INTERVAL_MILLIS = 500;
@@ -81,10 +82,16 @@ public final class Recorder implements AudioTap.Factory, AutoCloseable {
     return job.tap;
   }
 
-  /// A slow disk turns nobody away: calls matter more than their recordings.
+  /// Waiting for a slow disk is not lateness, so it turns nobody away: calls matter more than their
+  /// recordings.
+  @Override
+  public void join(ProcessorLoad load) {
+    load.add(lateness);
+  }
+
   @Override
   public boolean isFull() {
-    return live.get() >= maxLive || lateness.isStanding(System.nanoTime());
+    return live.get() >= maxLive;
   }
 
   /// Finishes every file. It is for after the last call has been closed.

@@ -26,22 +26,7 @@ class RecorderTest {
     var losses = new RecordingLosses();
     try (var recorder =
             new Recorder(new RecordingFolder(folder), OpusCodec.best(), losses, 1 << 20);
-        var calls =
-            new Calls(
-                new CallLimits(9, Duration.ZERO, Duration.ofHours(1), Duration.ZERO),
-                OpusCodec.best(),
-                new Pipeline.Factory() {
-                  @Override
-                  public Pipeline open(CallResources call, CallOptions options) {
-                    throw new AssertionError("No call starts");
-                  }
-
-                  @Override
-                  public Duration stallTimeout() {
-                    return Duration.ZERO;
-                  }
-                },
-                recorder)) {
+        var calls = callsRecordedBy(recorder)) {
       until("there is room", calls::hasRoom);
 
       List<AudioTap> taps =
@@ -53,6 +38,61 @@ class RecorderTest {
       assertThat(losses.failures()).isZero();
       taps.forEach(tap -> tap.observe(new Observation.Closed(EndReason.CLIENT_CLOSED, 0)));
       until("there is room again", calls::hasRoom);
+    }
+  }
+
+  @Test
+  void workThatCallsCanDoWithoutGivesWayToALateRecorder(@TempDir Path folder) throws Exception {
+    try (var recorder =
+            new Recorder(
+                new RecordingFolder(folder), new StarvedCodec(), new RecordingLosses(), 1 << 30);
+        var calls = callsRecordedBy(recorder)) {
+      for (int i = 0; i < 3 * Runtime.getRuntime().availableProcessors(); i++) {
+        recorder.open("call_" + i, Instant.now(), false, false);
+      }
+
+      until("the server is behind", calls.load()::isBehind);
+    }
+  }
+
+  private static Calls callsRecordedBy(Recorder recorder) {
+    return new Calls(
+        new CallLimits(9, Duration.ZERO, Duration.ofHours(1), Duration.ZERO),
+        OpusCodec.best(),
+        new Pipeline.Factory() {
+          @Override
+          public Pipeline open(CallResources call, CallOptions options) {
+            throw new AssertionError("No call starts");
+          }
+
+          @Override
+          public Duration stallTimeout() {
+            return Duration.ZERO;
+          }
+        },
+        recorder);
+  }
+
+  /// Takes long to begin each recording, as on a full core.
+  private static final class StarvedCodec implements OpusCodec {
+    @Override
+    public String name() {
+      return "starved";
+    }
+
+    @Override
+    public Encoder encoder(Tuning tuning) {
+      try {
+        Thread.sleep(800);
+      } catch (InterruptedException _) {
+        Thread.currentThread().interrupt();
+      }
+      return OpusCodec.best().encoder(tuning);
+    }
+
+    @Override
+    public Decoder decoder(int wantedRate) {
+      return OpusCodec.best().decoder(wantedRate);
     }
   }
 }

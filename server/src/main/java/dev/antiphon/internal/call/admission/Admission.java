@@ -70,7 +70,7 @@ final class Admission implements AutoCloseable {
       return new Refusal(LATE, "the processor is not keeping up with the %s that are open");
     }
     if (recorderIsFull.getAsBoolean()) {
-      return new Refusal(MEMORY, "recording more than %s needs more heap or more cores");
+      return new Refusal(MEMORY, "recording more than %s needs more heap");
     }
     if (active() >= maxCalls) {
       return new Refusal(FULL, "all %s of VOICEAGENT_MAX_CALLS are open");

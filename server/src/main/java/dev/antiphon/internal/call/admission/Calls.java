@@ -46,6 +46,7 @@ public final class Calls implements CallGate, AutoCloseable {
     admission = new Admission(limits.maxCalls(), load, taps::isFull, this::shedNewest);
     load.add(ticker.lateness());
     pipelines.join(load);
+    taps.join(load);
     var frames = new FramePool(limits.maxCalls() * LiveCall.MAX_FRAMES);
     shared =
         new LiveCall.Shared(
