@@ -42,7 +42,7 @@ public final class Recorder implements AudioTap.Factory, AutoCloseable {
   private final Set<Job> jobs = ConcurrentHashMap.newKeySet();
   private final long maxLive;
   private final AtomicInteger live = new AtomicInteger();
-  private final Lateness lateness = new Lateness(System.nanoTime());
+  private final Lateness lateness = new Lateness(System.nanoTime(), TOLERATED_NANOS);
 
   /// A folder that cannot be used is only warned of, since calls matter more than their recordings.
   public static Recorder start(Path path, OpusCodec opus, RecordingLosses losses) {
@@ -160,7 +160,7 @@ public final class Recorder implements AudioTap.Factory, AutoCloseable {
       if (write()) {
         long end = System.nanoTime();
         boolean diskWasSlow = 2 * recording.takeDiskNanos() > end - start;
-        lateness.record(diskWasSlow ? start : dueNanos + TOLERATED_NANOS, start);
+        lateness.record(diskWasSlow ? start : dueNanos, start);
         dueNanos = end + MILLISECONDS.toNanos(INTERVAL_MILLIS);
         var _ = pool.schedule(this::repeat, INTERVAL_MILLIS, MILLISECONDS);
       }
