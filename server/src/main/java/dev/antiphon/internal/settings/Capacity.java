@@ -22,13 +22,22 @@ final class Capacity {
 
   private Capacity() {}
 
-  static int ofThisJvm(boolean cascade) {
+  static int ofThisJvm(boolean cascade, boolean recorded) {
     Runtime jvm = Runtime.getRuntime();
-    return of(cascade, jvm.availableProcessors(), jvm.maxMemory(), FileDescriptors.limit());
+    return of(
+        perCore(cascade, recorded),
+        jvm.availableProcessors(),
+        jvm.maxMemory(),
+        FileDescriptors.limit());
   }
 
-  static int of(boolean cascade, int cores, long heapBytes, long descriptors) {
-    int perCore = cascade ? CALLS_PER_CORE : SPEECH_TO_SPEECH_CALLS_PER_CORE;
+  /// A recording costs about as much as its call, and a burst past the limit loses some of it.
+  static int perCore(boolean cascade, boolean recorded) {
+    int calls = cascade ? CALLS_PER_CORE : SPEECH_TO_SPEECH_CALLS_PER_CORE;
+    return recorded ? calls / 2 : calls;
+  }
+
+  static int of(int perCore, int cores, long heapBytes, long descriptors) {
     long byHeap = (heapBytes - HEAP_BYTES_WITHOUT_CALLS) / HEAP_BYTES_PER_CALL;
     return Math.clamp(
         Math.min(byHeap, descriptors / DESCRIPTORS_PER_CALL),

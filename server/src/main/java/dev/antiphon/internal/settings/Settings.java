@@ -148,7 +148,8 @@ public final class Settings {
 
   /// How many calls may be open at once.
   public int maxCalls() {
-    return find(Setting.MAX_CALLS).orElseGet(() -> Capacity.ofThisJvm(isCascade()));
+    return find(Setting.MAX_CALLS)
+        .orElseGet(() -> Capacity.ofThisJvm(isCascade(), isSet(Setting.RECORDING_DIR)));
   }
 
   /// Whether calls go through separate stages, and not to a speech-to-speech service.

@@ -2,7 +2,6 @@ package dev.antiphon.internal.settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -17,11 +16,13 @@ class CapacityTest {
     "512, 900000, 1048576, 100000"
   })
   void theDefaultFollowsWhateverIsScarcest(int cores, long heapMib, long descriptors, int calls) {
-    assertThat(Capacity.of(true, cores, heapMib << 20, descriptors)).isEqualTo(calls);
+    assertThat(Capacity.of(400, cores, heapMib << 20, descriptors)).isEqualTo(calls);
   }
 
-  @Test
-  void aSpeechToSpeechServiceGetsFewerCallsOnACore() {
-    assertThat(Capacity.of(false, 2, 6144L << 20, 65536)).isEqualTo(400);
+  @ParameterizedTest
+  @CsvSource({"true, false, 400", "false, false, 200", "true, true, 200", "false, true, 100"})
+  void aCoreTakesFewerCallsThatAreSpeechToSpeechOrRecorded(
+      boolean cascade, boolean recorded, int calls) {
+    assertThat(Capacity.perCore(cascade, recorded)).isEqualTo(calls);
   }
 }
