@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.antiphon.internal.call.AudioTap;
 import dev.antiphon.media.internal.codec.OpusCodec;
-import dev.antiphon.media.internal.pacing.Lateness;
 import dev.antiphon.media.internal.pacing.ProcessorLoad;
 import dev.antiphon.media.internal.ring.FramePool;
 import dev.antiphon.media.internal.thread.SharedThreads;
@@ -27,7 +26,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Recorder implements AudioTap.Factory, AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Recorder.class.getName());
   private static final long INTERVAL_MILLIS = 500;
-  private static final long TOLERATED_NANOS = Duration.ofMillis(500).toNanos();
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
 
   /// What a recording counts for with no audio, which bounds how many can wait for the disk.
@@ -42,7 +40,7 @@ public final class Recorder implements AudioTap.Factory, AutoCloseable {
   private final Set<Job> jobs = ConcurrentHashMap.newKeySet();
   private final long maxLive;
   private final AtomicInteger live = new AtomicInteger();
-  private final Lateness lateness = new Lateness(System.nanoTime(), TOLERATED_NANOS);
+  private final WriteLateness writes = new WriteLateness(System.nanoTime());
 
   /// A folder that cannot be used is only warned of, since calls matter more than their recordings.
   public static Recorder start(Path path, OpusCodec opus, RecordingLosses losses) {
@@ -82,11 +80,9 @@ public final class Recorder implements AudioTap.Factory, AutoCloseable {
     return job.tap;
   }
 
-  /// Waiting for a slow disk is not lateness, so it turns nobody away: calls matter more than their
-  /// recordings.
   @Override
   public void join(ProcessorLoad load) {
-    load.add(lateness);
+    load.add(writes.lateness);
   }
 
   @Override
@@ -159,8 +155,7 @@ public final class Recorder implements AudioTap.Factory, AutoCloseable {
       long start = System.nanoTime();
       if (write()) {
         long end = System.nanoTime();
-        boolean diskWasSlow = 2 * recording.takeDiskNanos() > end - start;
-        lateness.record(diskWasSlow ? start : dueNanos, start);
+        writes.record(dueNanos, start, end, recording.takeDiskNanos());
         dueNanos = end + MILLISECONDS.toNanos(INTERVAL_MILLIS);
         var _ = pool.schedule(this::repeat, INTERVAL_MILLIS, MILLISECONDS);
       }

@@ -74,7 +74,7 @@ final class Recording {
     return more;
   }
 
-  /// How long its appends have taken since this was last asked.
+  /// How long it has waited for the disk, in vain too, since this was last asked.
   synchronized long takeDiskNanos() {
     long taken = diskNanos;
     diskNanos = 0;
@@ -86,7 +86,7 @@ final class Recording {
     long unwritten = mixer.position();
     try {
       if (file == null) {
-        file = resumed ? takeOver() : create();
+        file = open();
       }
       if (file == null) {
         return !tooLate;
@@ -111,6 +111,15 @@ final class Recording {
       shared.losses().failed(callId, RecordingFolder.explain(e));
     }
     return !mixer.hasEnded();
+  }
+
+  private @Nullable RecordingFile open() throws IOException {
+    long start = System.nanoTime();
+    try {
+      return resumed ? takeOver() : create();
+    } finally {
+      diskNanos += System.nanoTime() - start;
+    }
   }
 
   /// Returns null if the call is over, since it may have been erased while the disk was slow.
@@ -152,8 +161,11 @@ final class Recording {
     }
     boolean hasAudio = page.packets() > 0;
     long start = System.nanoTime();
-    to.append(first, page, mixer.hasEnded() && !mixer.hasFrame());
-    diskNanos += System.nanoTime() - start;
+    try {
+      to.append(first, page, mixer.hasEnded() && !mixer.hasFrame());
+    } finally {
+      diskNanos += System.nanoTime() - start;
+    }
     hasWritten |= hasAudio;
   }
 

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,15 +44,20 @@ class RecorderTest {
 
   @Test
   void workThatCallsCanDoWithoutGivesWayToALateRecorder(@TempDir Path folder) throws Exception {
+    var codec = new StarvedCodec();
     try (var recorder =
-            new Recorder(
-                new RecordingFolder(folder), new StarvedCodec(), new RecordingLosses(), 1 << 30);
+            new Recorder(new RecordingFolder(folder), codec, new RecordingLosses(), 1 << 30);
         var calls = callsRecordedBy(recorder)) {
-      for (int i = 0; i < 3 * Runtime.getRuntime().availableProcessors(); i++) {
-        recorder.open("call_" + i, Instant.now(), false, false);
-      }
-
-      until("the server is behind", calls.load()::isBehind);
+      var opened = new AtomicInteger();
+      until(
+          "the server is behind",
+          () -> {
+            for (int i = 0; i < Runtime.getRuntime().availableProcessors(); i++) {
+              recorder.open("call_" + opened.incrementAndGet(), Instant.now(), false, false);
+            }
+            return calls.load().isBehind();
+          });
+      codec.millis = 0;
     }
   }
 
@@ -75,6 +81,8 @@ class RecorderTest {
 
   /// Takes long to begin each recording, as on a full core.
   private static final class StarvedCodec implements OpusCodec {
+    volatile int millis = 100;
+
     @Override
     public String name() {
       return "starved";
@@ -83,7 +91,7 @@ class RecorderTest {
     @Override
     public Encoder encoder(Tuning tuning) {
       try {
-        Thread.sleep(800);
+        Thread.sleep(millis);
       } catch (InterruptedException _) {
         Thread.currentThread().interrupt();
       }

@@ -37,6 +37,13 @@ class SettingsTest {
   }
 
   @Test
+  void recordingLowersOnlyTheDefaultLimitOnCalls() throws IOException {
+    String recorded = "VOICEAGENT_RECORDING_DIR=" + folder.resolve("sound");
+    assertThat(file(recorded).maxCalls()).isEqualTo(Capacity.ofThisJvm(true, true));
+    assertThat(file(recorded + "\nVOICEAGENT_MAX_CALLS=900").maxCalls()).isEqualTo(900);
+  }
+
+  @Test
   void flagsBeatTheEnvironmentWhichBeatsTheFile() throws IOException {
     Settings settings =
         read(
