@@ -1,5 +1,6 @@
 package dev.antiphon.load;
 
+import dev.antiphon.providers.testing.Ports;
 import dev.antiphon.providers.testing.http.Transport;
 import java.io.IOException;
 import java.time.Duration;
@@ -21,7 +22,7 @@ final class RedundantSimulators implements LoadSimulators {
       stages.add(
           new Stage(
               name,
-              new LoadOpenAiSimulator(0, transport, speech),
+              new LoadOpenAiSimulator(Ports.freePort(), transport, speech),
               new LoadOpenAiSimulator(0, transport, speech)));
     }
   }

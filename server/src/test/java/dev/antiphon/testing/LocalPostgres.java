@@ -3,6 +3,7 @@ package dev.antiphon.testing;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.antiphon.media.testing.Prerequisites;
+import dev.antiphon.providers.testing.Ports;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.antiphon.internal.cli.Program;
 import dev.antiphon.media.testing.Prerequisites;
+import dev.antiphon.providers.testing.Ports;
 import dev.antiphon.testing.Eventually;
 import dev.antiphon.testing.LocalPostgres;
-import dev.antiphon.testing.Ports;
 import dev.antiphon.testing.SimulatedWebhook;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,6 +1,6 @@
 package dev.antiphon.cluster;
 
-import static dev.antiphon.testing.Ports.freePort;
+import static dev.antiphon.providers.testing.Ports.freePort;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 

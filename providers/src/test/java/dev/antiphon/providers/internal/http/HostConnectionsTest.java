@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.antiphon.providers.testing.OpenAiSimulator;
+import dev.antiphon.providers.testing.Ports;
 import dev.antiphon.providers.testing.http.LoopbackCertificate;
 import dev.antiphon.providers.testing.http.SimulatorRequest;
 import dev.antiphon.providers.testing.http.SimulatorResponse;
@@ -54,7 +55,7 @@ class HostConnectionsTest {
 
   private void serve(Transport transport) throws IOException {
     SSLContext.setDefault(LoopbackCertificate.get().context());
-    server = new SimulatorServer(0, transport, this::answer);
+    server = new SimulatorServer(Ports.freePort(), transport, this::answer);
     host =
         new HostConnections(
             URI.create(server.origin() + "/"),

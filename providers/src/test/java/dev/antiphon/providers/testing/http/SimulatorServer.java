@@ -48,7 +48,7 @@ public final class SimulatorServer implements Closeable {
   private ServerSocket listener;
   private Thread acceptor;
 
-  /// @param port 0 for any free one
+  /// @param port 0 for any free one, unless it is to restart: then one from `Ports`
   public SimulatorServer(int port, Transport transport, Handler handler) throws IOException {
     this.transport = transport;
     this.handler = handler;

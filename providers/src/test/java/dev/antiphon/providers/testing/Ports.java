@@ -1,4 +1,4 @@
-package dev.antiphon.testing;
+package dev.antiphon.providers.testing;
 
 import java.io.IOException;
 import java.net.BindException;
