@@ -47,8 +47,8 @@ public class HearingBenchmark extends ShortRun {
   private Calls calls;
   private Call call;
 
-  @Setup(Level.Invocation)
-  public void openCall() throws NoRoom {
+  @Setup
+  public void start() {
     Resampler.useVectorApi();
     new Random(1).nextBytes(frame);
     Agent mute = (_, _) -> {};
@@ -71,6 +71,10 @@ public class HearingBenchmark extends ShortRun {
             new CallLimits(1, Duration.ofMillis(200), Duration.ofHours(1), Duration.ZERO),
             OpusCodec.concentus(),
             cascades);
+  }
+
+  @Setup(Level.Invocation)
+  public void openCall() throws NoRoom {
     AudioFormat format = AudioFormat.pcm(24_000);
     var reply =
         new ReplyOptions(
@@ -92,6 +96,10 @@ public class HearingBenchmark extends ShortRun {
   @TearDown(Level.Invocation)
   public void hangUp() {
     call.close();
+  }
+
+  @TearDown
+  public void stop() {
     calls.close();
     cascades.close();
   }
